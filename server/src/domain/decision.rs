@@ -1,0 +1,144 @@
+//! The decision table. The first rule that applies wins.
+
+use chrono::{Days, NaiveDate};
+
+use super::codes::{KeyStatus, Reason, Status};
+use super::ids::LoadId;
+
+/// What is known of a whole arrival. Rules 1 to 3 quarantine all of it or none.
+#[derive(Clone, Copy, Debug)]
+pub struct ArrivalFacts {
+    /// Why the file breaks its feed.
+    pub fault: Option<Reason>,
+    pub date_mismatch: bool,
+    pub key_status: KeyStatus,
+    pub key_repeats: bool,
+}
+
+/// A load that the slot already has, and that stores rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Earlier {
+    pub id: LoadId,
+    pub status: Status,
+    pub same_content: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SlotFacts {
+    /// Oldest first.
+    pub earlier: Vec<Earlier>,
+    /// The new load holds exactly the rows of all the slot's counted loads.
+    pub same_as_all_counted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub status: Status,
+    pub reason: Reason,
+    /// The earlier load that explains the decision.
+    pub because_of: Option<LoadId>,
+}
+
+pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
+    use Status::*;
+    let decision = |status: Status, reason: Reason, because_of: Option<LoadId>| Decision { status, reason, because_of };
+    let find = |wanted: &dyn Fn(&Earlier) -> bool| slot.earlier.iter().find(|load| wanted(load)).map(|load| load.id);
+    let same_as = |status: Status| find(&|load| load.same_content && load.status == status);
+    let counted = find(&|load| load.status == Accepted);
+
+    // Rules 1 to 3.
+    if let Some(reason) = quarantine(arrival) {
+        return decision(Quarantined, reason, None);
+    }
+    // Rule 4.
+    let all_counted = counted.filter(|_| slot.same_as_all_counted);
+    if let Some(original) = same_as(Accepted).or(all_counted).or(same_as(CorrectionPending)) {
+        return decision(DuplicateRetry, Reason::SameContent, Some(original));
+    }
+    if let Some(original) = same_as(Rejected) {
+        return decision(DuplicateRetry, Reason::RejectedBefore, Some(original));
+    }
+    // Rule 5.
+    if let Some(former) = same_as(Superseded).or(same_as(Withdrawn)) {
+        return decision(CorrectionPending, Reason::Reverts, Some(former));
+    }
+    if let Some(other) = counted.or(slot.earlier.last().map(|load| load.id)) {
+        return decision(CorrectionPending, Reason::ContentDiffers, Some(other));
+    }
+    // Rule 7.
+    decision(Accepted, Reason::FirstValid, None)
+}
+
+pub fn quarantine(arrival: &ArrivalFacts) -> Option<Reason> {
+    arrival
+        .fault
+        .or(arrival.date_mismatch.then_some(Reason::DateMismatch))
+        .or((arrival.key_status == KeyStatus::Missing).then_some(Reason::KeyMissing))
+        .or(arrival.key_repeats.then_some(Reason::KeyRepeated))
+}
+
+/// The only business date that a run may deliver. There is no fallback to another.
+pub fn expected_date(execution_date: NaiveDate, lag_days: u16) -> NaiveDate {
+    execution_date - Days::new(lag_days.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Reason::*;
+    use Status::*;
+
+    const SOUND: ArrivalFacts =
+        ArrivalFacts { fault: None, date_mismatch: false, key_status: KeyStatus::None, key_repeats: false };
+    const SAME: bool = true;
+    const OTHER: bool = false;
+
+    fn slot(earlier: &[(Status, bool)]) -> SlotFacts {
+        let earlier = earlier.iter().zip(1..);
+        SlotFacts {
+            earlier: earlier
+                .map(|(&(status, same_content), id)| Earlier { id: LoadId(id), status, same_content })
+                .collect(),
+            same_as_all_counted: false,
+        }
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_table() {
+        let broken = ArrivalFacts { fault: Some(BadValue), date_mismatch: true, key_status: KeyStatus::Missing, key_repeats: true };
+        let stale = ArrivalFacts { fault: None, ..broken };
+        let keyless = ArrivalFacts { date_mismatch: false, ..stale };
+        let repeated = ArrivalFacts { key_status: KeyStatus::Present, ..keyless };
+        let waived = ArrivalFacts { key_status: KeyStatus::Waived, ..SOUND };
+        let partial = ArrivalFacts { key_status: KeyStatus::Partial, ..SOUND };
+        let together = SlotFacts { same_as_all_counted: true, ..slot(&[(CorrectionPending, SAME), (Accepted, OTHER), (Accepted, OTHER)]) };
+
+        let table = [
+            (broken,   slot(&[(Accepted, SAME)]),                            Quarantined,       BadValue,       None),
+            (stale,    slot(&[(Accepted, SAME)]),                            Quarantined,       DateMismatch,   None),
+            (keyless,  slot(&[(Accepted, SAME)]),                            Quarantined,       KeyMissing,     None),
+            (repeated, slot(&[]),                                            Quarantined,       KeyRepeated,    None),
+            (SOUND,    slot(&[(Accepted, SAME)]),                            DuplicateRetry,    SameContent,    Some(1)),
+            (SOUND,    slot(&[(Rejected, SAME), (Accepted, SAME)]),          DuplicateRetry,    SameContent,    Some(2)),
+            (SOUND,    slot(&[(CorrectionPending, SAME), (Accepted, SAME)]), DuplicateRetry,    SameContent,    Some(2)),
+            (SOUND,    together,                                             DuplicateRetry,    SameContent,    Some(2)),
+            (SOUND,    slot(&[(Accepted, OTHER), (CorrectionPending, SAME)]), DuplicateRetry,   SameContent,    Some(2)),
+            (SOUND,    slot(&[(Rejected, SAME), (CorrectionPending, SAME)]), DuplicateRetry,    SameContent,    Some(2)),
+            (SOUND,    slot(&[(Accepted, OTHER), (Rejected, SAME)]),         DuplicateRetry,    RejectedBefore, Some(2)),
+            (SOUND,    slot(&[(Superseded, SAME), (Rejected, SAME)]),        DuplicateRetry,    RejectedBefore, Some(2)),
+            (SOUND,    slot(&[(Superseded, SAME), (Accepted, OTHER)]),       CorrectionPending, Reverts,        Some(1)),
+            (SOUND,    slot(&[(Withdrawn, SAME)]),                           CorrectionPending, Reverts,        Some(1)),
+            (SOUND,    slot(&[(Accepted, OTHER), (Rejected, OTHER)]),        CorrectionPending, ContentDiffers, Some(1)),
+            (SOUND,    slot(&[(Rejected, OTHER)]),                           CorrectionPending, ContentDiffers, Some(1)),
+            (SOUND,    slot(&[(Withdrawn, OTHER)]),                          CorrectionPending, ContentDiffers, Some(1)),
+            (SOUND,    slot(&[]),                                            Accepted,          FirstValid,     None),
+            (waived,   slot(&[]),                                            Accepted,          FirstValid,     None),
+            (partial,  slot(&[]),                                            Accepted,          FirstValid,     None),
+        ];
+        for (arrival, slot, status, reason, because_of) in table {
+            let expected = Decision { status, reason, because_of: because_of.map(LoadId) };
+            assert_eq!(decide(&arrival, &slot), expected, "{arrival:?} in {slot:?}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Fingerprint recipe 1. Its results are stored data: nothing here may change them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use super::feed::{Column, ColumnRole, Feed};
+use super::value::Value;
+
+/// A SHA-256 in lower-case hex.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type, utoipa::ToSchema)]
+#[sqlx(transparent)]
+pub struct Digest(String);
+
+impl Digest {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self::from(Sha256::new_with_prefix(bytes))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<Sha256> for Digest {
+    fn from(hasher: Sha256) -> Self {
+        Self(hex::encode(hasher.finalize()))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+pub type RowHash = [u8; 32];
+
+/// Hashes chosen columns of a row.
+#[derive(Clone, Debug)]
+pub struct RowHasher {
+    /// Each column's place in the row, and whether it is hashed in upper case.
+    columns: Vec<(usize, bool)>,
+    joined: String,
+}
+
+impl RowHasher {
+    pub fn content(feed: &Feed) -> Self {
+        Self::over(&feed.columns, Column::is_content)
+    }
+
+    pub fn content_and_keys(feed: &Feed) -> Self {
+        Self::over(&feed.columns, |column| column.fingerprint)
+    }
+
+    pub fn over(columns: &[Column], chosen: impl Fn(&Column) -> bool) -> Self {
+        let upper_case = |column: &Column| matches!(column.role, Some(ColumnRole::Vendor | ColumnRole::Batch));
+        let columns = columns.iter().enumerate().filter(|(_, column)| chosen(column));
+        Self { columns: columns.map(|(index, column)| (index, upper_case(column))).collect(), joined: String::new() }
+    }
+
+    pub fn hash(&mut self, row: &[Value<'_>]) -> RowHash {
+        self.joined.clear();
+        for &(index, upper_case) in &self.columns {
+            match &row[index] {
+                Value::Text(text) if upper_case => push_upper_case(&mut self.joined, text),
+                Value::Text(text) => push_escaped(&mut self.joined, text),
+                other => other.write_canonical(&mut self.joined),
+            }
+            self.joined.push('|');
+        }
+        self.joined.pop();
+        Sha256::digest(&self.joined).into()
+    }
+}
+
+pub(super) fn push_upper_case(out: &mut String, text: &str) {
+    if text.is_ascii() {
+        let start = out.len();
+        push_escaped(out, text);
+        out[start..].make_ascii_uppercase();
+    } else {
+        push_escaped(out, &text.to_uppercase());
+    }
+}
+
+fn push_escaped(out: &mut String, text: &str) {
+    if memchr::memchr2(b'\\', b'|', text.as_bytes()).is_none() {
+        out.push_str(text);
+    } else {
+        out.push_str(&text.replace('\\', r"\\").replace('|', r"\|"));
+    }
+}
+
+/// SHA-256 of the row hashes in hex, sorted, repeats kept, joined by `|`.
+pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
+    const HEX: &[u8; 16] = b"0123456789abcdef";
+    rows.sort_unstable();
+    let mut hasher = Sha256::new();
+    let mut text = [b'|'; 65];
+    for (index, row) in rows.iter().enumerate() {
+        for (pair, byte) in text[1..].chunks_exact_mut(2).zip(row) {
+            pair.copy_from_slice(&[HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
+        }
+        hasher.update(&text[usize::from(index == 0)..]);
+    }
+    hasher.into()
+}
+
+/// What a load holds, as far as sameness goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Content {
+    pub fingerprint: Digest,
+    pub key_fingerprint: Option<Digest>,
+}
+
+impl Content {
+    /// Not symmetric: a resend that lost its keys is a retry, one that brings them back is news.
+    pub fn is_same_as(&self, earlier: &Self) -> bool {
+        self.fingerprint == earlier.fingerprint
+            && (self.key_fingerprint.is_none() || self.key_fingerprint == earlier.key_fingerprint)
+    }
+}

@@ -1,0 +1,14 @@
+//! The rules, as pure code: no queries, clock or HTTP.
+
+pub mod access;
+pub mod chain;
+pub mod codes;
+pub mod decision;
+pub mod feed;
+pub mod fingerprint;
+pub mod ids;
+pub mod money;
+pub mod review;
+pub mod slot;
+pub mod value;
+pub mod wording;

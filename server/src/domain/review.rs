@@ -1,0 +1,53 @@
+//! When a review may be decided.
+
+use super::codes::{ReviewState, code};
+
+code!(
+    /// What approval does to the loads that already count in the review's slots.
+    ApproveAs, "snake_case" { Replacement, Addition }
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("You sent this file, so a second person must approve it. You may reject it.")]
+    Maker,
+    #[error("This review is already {}. Nothing was changed.", .0.as_str().to_lowercase())]
+    Decided(ReviewState),
+    #[error(
+        "This review has changed since you saw it (version {seen}, now {now}): another file arrived or was \
+         approved. Nothing was changed. Look at it again before you decide."
+    )]
+    Stale { seen: i32, now: i32 },
+    #[error(
+        "These rows share a key with rows that already count, so adding them would count those twice. \
+         Approve them as a replacement, or reject them."
+    )]
+    SharedKey,
+    #[error("These rows already count, so adding them would count them twice. Reject them instead.")]
+    AlreadyCounts,
+}
+
+/// A review as it stands under its feed's lock.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub state: ReviewState,
+    pub version: i32,
+    pub actor_is_maker: bool,
+}
+
+impl Position {
+    pub fn check_approval(self, seen: i32) -> Result<(), Obstacle> {
+        if self.actor_is_maker {
+            return Err(Obstacle::Maker);
+        }
+        self.check_rejection(Some(seen))
+    }
+
+    pub fn check_rejection(self, seen: Option<i32>) -> Result<(), Obstacle> {
+        match seen {
+            _ if self.state != ReviewState::Open => Err(Obstacle::Decided(self.state)),
+            Some(seen) if seen != self.version => Err(Obstacle::Stale { seen, now: self.version }),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Small helpers for messages that people read.
+
+const QUOTED_CHARS: usize = 60;
+
+/// A value from a file, cut short, with control characters spelled out: Postgres cannot store NUL.
+pub fn quoted(value: &str) -> String {
+    let mut shown = String::from('"');
+    for character in value.chars().take(QUOTED_CHARS) {
+        if character.is_control() {
+            shown.extend(character.escape_debug());
+        } else {
+            shown.push(character);
+        }
+    }
+    if value.chars().nth(QUOTED_CHARS).is_some() {
+        shown.push('…');
+    }
+    shown.push('"');
+    shown
+}
+
+/// "1 row", "3 rows".
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// "a, b, c".
+pub fn listed(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
+}

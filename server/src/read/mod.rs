@@ -1,0 +1,29 @@
+//! Bytes to rows. The only reader: the command line, intake and previews all come through here.
+//!
+//! `container` unpacks parts, `delimited` and `workbook` cut them into records, `header` finds the
+//! feed's columns, `scan` sorts records into data and the rest, `cells` types the values, and
+//! `summary` adds the rows up by slot.
+
+mod cells;
+mod container;
+mod controls;
+mod delimited;
+mod header;
+mod keys;
+mod layout;
+mod problem;
+mod quoting;
+mod record;
+mod row_shape;
+mod scan;
+mod stated;
+mod summary;
+mod table;
+mod totals_row;
+mod workbook;
+
+pub use container::Parts;
+pub use controls::Tally;
+pub use problem::{Problem, ReadError, Refusal};
+pub use scan::{Row, Shape};
+pub use summary::{Reading, SlotSummary, read, unknown_vendor};

@@ -1,0 +1,145 @@
+//! Notices a totals row that reads as valid data, which would double the file.
+//!
+//! Most totals rows fail on a blank date or vendor. These are the ones that do not.
+
+use super::problem::Problem;
+use super::record::Record;
+use crate::domain::codes::Reason;
+use crate::domain::money::{Amount, Totals};
+use crate::domain::wording::quoted;
+
+const WORDS: [&str; 12] = [
+    "total",
+    "totals",
+    "totale",
+    "totaal",
+    "totaux",
+    "subtotal",
+    "sum",
+    "summe",
+    "gesamt",
+    "gesamtsumme",
+    "gesamtbetrag",
+    "合計",
+];
+const QUALIFIERS: [&str; 5] = ["grand", "sub", "net", "daily", "batch"];
+const MAX_LABEL_BYTES: usize = 48;
+/// A file with more labelled rows than this uses the word as data.
+const MAX_SUSPECTS: usize = 20_000;
+
+struct Suspect {
+    line: u64,
+    currency: String,
+    amount: Amount,
+    label: String,
+    /// The label is nothing but the word.
+    bare: bool,
+    filled: u64,
+    sums_rows_above: bool,
+}
+
+/// The latest unlabelled row, in case it turns out to be the last.
+#[derive(Default)]
+struct Latest {
+    line: u64,
+    currency: String,
+    amount: Amount,
+    lacks_cells: bool,
+}
+
+pub(super) struct TotalsWatch {
+    /// The date is not read from each row, so nothing else would stop a totals row.
+    undated_rows: bool,
+    plain_rows: u64,
+    plain_totals: Totals,
+    /// `plain_totals` as it stood at the last subtotal.
+    subtotalled: Totals,
+    /// A bit for each of the first 64 cells that every unlabelled row fills.
+    always_filled: u64,
+    suspects: Vec<Suspect>,
+    latest: Latest,
+}
+
+impl TotalsWatch {
+    pub fn new(undated_rows: bool) -> Self {
+        Self {
+            undated_rows,
+            plain_rows: 0,
+            plain_totals: Totals::default(),
+            subtotalled: Totals::default(),
+            always_filled: u64::MAX,
+            suspects: Vec::new(),
+            latest: Latest::default(),
+        }
+    }
+
+    pub fn see(&mut self, record: &Record, currency: &str, amount: Amount) {
+        let (mut filled, mut found) = (0, None);
+        for (index, text) in record.texts().enumerate().filter(|(_, text)| !text.is_empty()) {
+            filled |= 1_u64.unbounded_shl(index as u32);
+            found = found.or_else(|| label(text).map(|bare| (text, bare)));
+        }
+        if let Some((label, bare)) = found.filter(|_| self.suspects.len() < MAX_SUSPECTS) {
+            let sums_rows_above = self.plain_totals.of(currency).minus(self.subtotalled.of(currency)) == Ok(amount);
+            if sums_rows_above {
+                let _ = self.subtotalled.add(currency, amount);
+            }
+            let (currency, label) = (currency.to_owned(), label.to_owned());
+            self.suspects.push(Suspect { line: record.line, currency, amount, label, bare, filled, sums_rows_above });
+            return;
+        }
+        currency.clone_into(&mut self.latest.currency);
+        (self.latest.line, self.latest.amount) = (record.line, amount);
+        self.latest.lacks_cells = self.always_filled & !filled != 0;
+        self.always_filled &= filled;
+        self.plain_rows += 1;
+        // A total too long to hold is reported where the file is added up.
+        let _ = self.plain_totals.add(currency, amount);
+    }
+
+    pub fn finish(self) -> Vec<Problem> {
+        let mut all = self.plain_totals.clone();
+        for suspect in &self.suspects {
+            let _ = all.add(&suspect.currency, suspect.amount);
+        }
+        let is_half =
+            |currency: &str, amount: Amount| amount != Amount::ZERO && amount.plus(amount) == Ok(all.of(currency));
+        let mut problems = Vec::new();
+        for suspect in &self.suspects {
+            let Suspect { currency, amount, .. } = suspect;
+            let sums =
+                suspect.sums_rows_above || *amount == self.plain_totals.of(currency) || is_half(currency, *amount);
+            let lacks_cells = self.plain_rows > 0 && self.always_filled & !suspect.filled != 0;
+            if (sums && *amount != Amount::ZERO) || (suspect.bare && (lacks_cells || self.undated_rows)) {
+                problems.push(refusal(&format!("it says {} beside {amount}", quoted(&suspect.label)), suspect.line));
+            }
+        }
+        let Latest { line, currency, amount, lacks_cells } = &self.latest;
+        if problems.is_empty() && self.plain_rows > 2 && *lacks_cells && is_half(currency, *amount) {
+            problems.push(refusal(
+                &format!("its {amount} is the sum of all other rows, and it lacks cells that they have"),
+                *line,
+            ));
+        }
+        problems
+    }
+}
+
+fn refusal(evidence: &str, line: u64) -> Problem {
+    let message = format!(
+        "This looks like a totals row: {evidence}. Leave it out with `skip` under [file], or check it with \
+         [[controls]]. If it is a real transaction, set `detect_totals = false` under [file]."
+    );
+    Problem::new(Reason::BadValue, message).at_line(line)
+}
+
+/// `Some` if a cell reads like the label of a total; `Some(true)` if it is only that.
+pub(super) fn label(text: &str) -> Option<bool> {
+    if text.len() > MAX_LABEL_BYTES {
+        return None;
+    }
+    let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    let words = || text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    let is_label = words().next().into_iter().chain(words().next_back()).any(|word| is_in(&WORDS, word));
+    is_label.then(|| words().all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word)))
+}
