@@ -3,6 +3,8 @@
 //! Imports run one way: `cli` → `http` → `service` → `db`, `read` → `domain`.
 #![recursion_limit = "256"]
 
+pub mod db;
 pub mod domain;
 pub mod limits;
 pub mod read;
+pub mod service;

@@ -8,8 +8,9 @@ use sha2::{Digest as _, Sha256};
 use super::fingerprint::Digest;
 use super::ids::{ArrivalId, LoadId, ReviewId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Action {
     ArrivalReceived,
     LoadDecided,

@@ -27,6 +27,19 @@ pub enum Obstacle {
     AlreadyCounts,
 }
 
+impl Obstacle {
+    /// For the audit trail, which speaks of the reviewer, not to them.
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Maker => "they are its maker",
+            Self::Decided(_) => "it was already decided",
+            Self::Stale { .. } => "it had changed since they saw it",
+            Self::SharedKey => "it shares a key with what counts",
+            Self::AlreadyCounts => "its rows already count",
+        }
+    }
+}
+
 /// A review as it stands under its feed's lock.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {

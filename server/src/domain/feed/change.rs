@@ -50,3 +50,10 @@ pub fn hashes_alike(one: &Feed, other: &Feed) -> bool {
     }
     hashed(one).eq(hashed(other))
 }
+
+/// The columns on which a new load is compared with loads that were read under other versions.
+pub fn comparable_columns(new: &Feed, new_has_keys: bool, others: &[std::sync::Arc<Feed>]) -> Vec<Column> {
+    let is_hashed = |column: &&Column| column.is_content() || (column.is_key() && new_has_keys);
+    let is_stored = |column: &&Column| others.iter().all(|other| other.column(&column.name).is_some());
+    new.columns.iter().filter(is_hashed).filter(is_stored).cloned().collect()
+}

@@ -1,0 +1,70 @@
+-- What arrived, and the contracts under which it is read. All of it is append-only.
+
+CREATE TABLE loadgate.feeds (
+    id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name    text NOT NULL UNIQUE,
+    -- Every change to a feed's loads locks this row.
+    version integer NOT NULL
+);
+
+CREATE TABLE loadgate.feed_versions (
+    feed_id    bigint NOT NULL REFERENCES loadgate.feeds,
+    version    integer NOT NULL,
+    toml       text NOT NULL,
+    applied_by bigint NOT NULL REFERENCES loadgate.users,
+    applied_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (feed_id, version)
+);
+CALL loadgate.make_append_only('loadgate.feed_versions');
+
+-- Each feed gets a typed table of rows here.
+CREATE SCHEMA loadgate_rows;
+
+-- Original bytes, once per SHA-256.
+CREATE TABLE loadgate.blobs (
+    sha256     text PRIMARY KEY,
+    byte_count bigint NOT NULL
+);
+CALL loadgate.make_append_only('loadgate.blobs');
+
+CREATE TABLE loadgate.blob_chunks (
+    sha256   text NOT NULL REFERENCES loadgate.blobs,
+    position integer NOT NULL,
+    zstd     bytea NOT NULL,
+    PRIMARY KEY (sha256, position)
+);
+-- Already compressed.
+ALTER TABLE loadgate.blob_chunks ALTER zstd SET STORAGE EXTERNAL;
+CALL loadgate.make_append_only('loadgate.blob_chunks');
+
+CREATE TABLE loadgate.arrivals (
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id        bigint NOT NULL REFERENCES loadgate.feeds,
+    filename       text NOT NULL,
+    file_sha256    text NOT NULL REFERENCES loadgate.blobs,
+    sender_id      bigint NOT NULL REFERENCES loadgate.users,
+    origin         text NOT NULL CHECK (origin IN ('upload', 'api', 'inbox', 'backfill')),
+    received_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    execution_date date,
+    run_id         text,
+    -- The vendor that the sender named, which an empty file cannot.
+    stated_vendor  text
+);
+CREATE INDEX ON loadgate.arrivals (feed_id, id);
+CALL loadgate.make_append_only('loadgate.arrivals');
+
+-- An arrival's bytes under one feed version. An arrival that is reopened gets another.
+CREATE TABLE loadgate.readings (
+    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    arrival_id    bigint NOT NULL REFERENCES loadgate.arrivals,
+    read_by       bigint NOT NULL REFERENCES loadgate.users,
+    read_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
+    headers       text[] NOT NULL,
+    skipped_rows  bigint NOT NULL,
+    notices       text[] NOT NULL,
+    -- The first hundred.
+    problems      jsonb NOT NULL,
+    problem_count bigint NOT NULL
+);
+CREATE INDEX ON loadgate.readings (arrival_id, id);
+CALL loadgate.make_append_only('loadgate.readings');

@@ -1,0 +1,107 @@
+//! The one write path. A change and its audit events commit together or not at all.
+
+use serde_json::Value as Json;
+use sqlx::{PgConnection, PgPool, Postgres, Transaction};
+
+use crate::domain::chain::{Action, Body, Event, Subject, link_hash};
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::{FeedId, LoadId};
+
+/// Dropping it rolls everything back.
+pub struct Change {
+    transaction: Transaction<'static, Postgres>,
+    actor: String,
+    events: Vec<Event>,
+    count_changes: Vec<(i64, bool)>,
+}
+
+impl Change {
+    pub async fn begin(pool: &PgPool, actor: &str) -> sqlx::Result<Self> {
+        // A stricter level would miss the commit of whoever held the feed's lock before.
+        let transaction = pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        Ok(Self { transaction, actor: actor.to_owned(), events: Vec::new(), count_changes: Vec::new() })
+    }
+
+    /// For an event that changes nothing else, such as an export.
+    pub async fn only_record(
+        pool: &PgPool,
+        actor: &str,
+        action: Action,
+        subject: Subject,
+        after: Json,
+    ) -> sqlx::Result<i64> {
+        let mut change = Self::begin(pool, actor).await?;
+        change.record(action, subject, Json::Null, after);
+        change.commit().await
+    }
+
+    pub fn db(&mut self) -> &mut PgConnection {
+        &mut self.transaction
+    }
+
+    /// Waits for every other change to this feed, and returns its version as it then stands.
+    pub async fn lock_feed(&mut self, feed: FeedId) -> sqlx::Result<i32> {
+        sqlx::query_scalar!("SELECT version FROM loadgate.feeds WHERE id = $1 FOR NO KEY UPDATE", feed.0)
+            .fetch_one(self.db())
+            .await
+    }
+
+    pub fn record(&mut self, action: Action, subject: Subject, before: Json, after: Json) {
+        self.events.push(Event { action, subject, before, after });
+    }
+
+    /// A load begins or ceases to count, at the moment of the commit.
+    pub fn note_counting(&mut self, load: LoadId, counts: bool) {
+        self.count_changes.push((load.0, counts));
+    }
+
+    /// Returns the number of the last event.
+    pub async fn commit(mut self) -> sqlx::Result<i64> {
+        if self.events.is_empty() {
+            return Err(sqlx::Error::InvalidArgument("a change must record an audit event".to_owned()));
+        }
+        // The clock is read once the lock is held, and never runs backwards along the chain.
+        let head = sqlx::query!(
+            r#"WITH head AS MATERIALIZED (SELECT seq, hash, at FROM loadgate.audit_head FOR UPDATE)
+               SELECT seq, hash AS "hash: Digest", greatest(at, clock_timestamp()) AS "at!" FROM head"#
+        )
+        .fetch_one(&mut *self.transaction)
+        .await?;
+        let (mut seq, mut hashes, mut bodies, mut feeds) = (head.seq, vec![head.hash], Vec::new(), Vec::new());
+        for event in self.events {
+            seq += 1;
+            feeds.push(event.subject.feed.clone());
+            let body = serde_json::to_string(&Body { seq, at: head.at, actor: self.actor.clone(), event });
+            let body = body.map_err(|error| sqlx::Error::Encode(error.into()))?;
+            hashes.push(link_hash(&hashes[bodies.len()], &body));
+            bodies.push(body);
+        }
+        let (loads, counts): (Vec<i64>, Vec<bool>) = self.count_changes.into_iter().unzip();
+        sqlx::query!(
+            "WITH events AS (
+                 INSERT INTO loadgate.audit_events (seq, prev, hash, body, feed, at)
+                 SELECT $1 + number, prev, hash, body, feed, $2
+                 FROM unnest($3::text[], $4::text[], $5::text[], $6::text[])
+                      WITH ORDINALITY AS event (prev, hash, body, feed, number)
+             ), changes AS (
+                 INSERT INTO loadgate.count_changes (load_id, counts, at)
+                 SELECT load_id, counts, $2 FROM unnest($7::bigint[], $8::boolean[]) AS change (load_id, counts)
+             )
+             UPDATE loadgate.audit_head SET seq = $9, hash = $10, at = $2",
+            head.seq,
+            head.at,
+            &hashes[..bodies.len()] as _,
+            &hashes[1..] as _,
+            &bodies,
+            &feeds as _,
+            &loads,
+            &counts,
+            seq,
+            hashes[bodies.len()].as_str(),
+        )
+        .execute(&mut *self.transaction)
+        .await?;
+        self.transaction.commit().await?;
+        Ok(seq)
+    }
+}

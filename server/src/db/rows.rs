@@ -1,0 +1,73 @@
+//! Stored rows, read back as the values that were hashed.
+
+use std::borrow::Cow;
+
+use futures_util::{Stream, TryStreamExt};
+use sqlx::postgres::PgRow;
+use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row as _};
+
+use super::feed_table::{stored_names, table};
+use crate::domain::feed::{Column, ColumnType, Feed};
+use crate::domain::fingerprint::{Digest, RowHasher, fingerprint};
+use crate::domain::ids::LoadId;
+use crate::domain::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct StoredRow {
+    pub line: i32,
+    pub values: Vec<Value<'static>>,
+}
+
+/// A load's rows in the file's order; with no `limit`, all from `offset` on.
+pub fn in_order<'e>(
+    db: impl PgExecutor<'e> + 'e,
+    feed: &'e Feed,
+    load: LoadId,
+    offset: i64,
+    limit: Option<i64>,
+) -> impl Stream<Item = sqlx::Result<StoredRow>> + Send + 'e {
+    let statement = format!(
+        "SELECT source_line, {} FROM {} WHERE load_id = $1 ORDER BY _part, source_line OFFSET $2 LIMIT $3",
+        stored_names(&feed.columns),
+        table(feed)
+    );
+    let rows = sqlx::query(AssertSqlSafe(statement)).bind(load).bind(offset).bind(limit);
+    rows.try_map(|row: PgRow| Ok(StoredRow { line: row.try_get(0)?, values: decode(&row, 1, &feed.columns)? }))
+        .fetch(db)
+}
+
+/// The fingerprint of these loads' rows taken together, over these columns only.
+pub async fn fingerprint_of(
+    db: &mut PgConnection,
+    feed: &Feed,
+    loads: &[LoadId],
+    columns: &[Column],
+) -> sqlx::Result<Digest> {
+    let statement = format!("SELECT {} FROM {} WHERE load_id = ANY ($1)", stored_names(columns), table(feed));
+    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(loads).fetch(db);
+    let (mut hasher, mut hashes) = (RowHasher::over(columns, |_| true), Vec::new());
+    while let Some(row) = rows.try_next().await? {
+        hashes.push(hasher.hash(&decode(&row, 0, columns)?));
+    }
+    Ok(fingerprint(&mut hashes))
+}
+
+/// Reads `stored_names(columns)`, starting at field `first`.
+pub fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
+    let mut fields = first..;
+    let mut next = || fields.next().unwrap_or(usize::MAX);
+    let mut value = |column: &Column| {
+        let value = match column.kind {
+            ColumnType::Text => row.try_get::<Option<String>, _>(next())?.map(|text| Value::Text(Cow::Owned(text))),
+            ColumnType::Decimal => row.try_get::<Option<_>, _>(next())?.map(Value::Decimal),
+            ColumnType::Integer => row.try_get::<Option<_>, _>(next())?.map(Value::Integer),
+            ColumnType::Date => row.try_get::<Option<_>, _>(next())?.map(Value::Date),
+            ColumnType::Timestamp => {
+                let (at, utc): (Option<_>, Option<_>) = (row.try_get(next())?, row.try_get(next())?);
+                at.zip(utc).map(|(at, utc)| Value::Timestamp { at, utc })
+            }
+        };
+        Ok(value.unwrap_or(Value::Null))
+    };
+    columns.iter().map(&mut value).collect()
+}

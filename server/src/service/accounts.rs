@@ -1,0 +1,162 @@
+//! Users and their tokens. Whoever can reach the database may manage them.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::secrets::random_hex;
+use super::{COMMAND_LINE, Error, Result, Service};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Role};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::UserId;
+use crate::domain::wording::quoted;
+
+pub(super) const MAX_NAME_BYTES: usize = 64;
+
+#[derive(Debug, Serialize)]
+pub struct User {
+    pub name: String,
+    pub role: Role,
+    pub disabled_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Token {
+    pub id: i64,
+    pub user: String,
+    pub created_at: DateTime<Utc>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+pub fn generate_password() -> Result<String> {
+    random_hex::<8>()
+}
+
+/// One spelling for each name, so that `Dana` cannot approve what `dana` sent.
+pub(super) fn user_name(written: &str) -> Result<String> {
+    let name = written.trim().to_ascii_lowercase();
+    let is_allowed = |character: char| character.is_ascii_alphanumeric() || "._-@+".contains(character);
+    if name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.len() <= MAX_NAME_BYTES
+        && name.chars().all(is_allowed)
+    {
+        return Ok(name);
+    }
+    Err(Error::Invalid(format!(
+        "The user name {} must start with a letter, and hold at most {MAX_NAME_BYTES} of a-z, 0-9 and . _ - @ +",
+        quoted(written)
+    )))
+}
+
+impl Service {
+    /// Without a password the user can only use tokens.
+    pub async fn add_user(&self, name: &str, role: Role, password: Option<&str>) -> Result<Actor> {
+        let name = user_name(name)?;
+        let hash = match password {
+            Some(password) => Some(self.hash_password(password).await?),
+            None => None,
+        };
+        insert_user(Change::begin(&self.pool, COMMAND_LINE).await?, name, role, hash).await
+    }
+
+    /// Sessions and tokens look their user up on every request, so they end at once.
+    pub async fn disable_user(&self, name: &str) -> Result<()> {
+        let user = self.active_user(name).await?;
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        sqlx::query!("UPDATE loadgate.users SET disabled_at = now() WHERE id = $1", user.id.0)
+            .execute(change.db())
+            .await?;
+        let state = |disabled: bool| json!({"user": user.name, "role": user.role, "disabled": disabled});
+        change.record(Action::UserDisabled, Subject::default(), state(false), state(true));
+        change.commit().await?;
+        Ok(())
+    }
+
+    pub async fn users(&self) -> Result<Vec<User>> {
+        let users = sqlx::query_as!(
+            User,
+            r#"SELECT name, role AS "role: Role", disabled_at FROM loadgate.users ORDER BY name"#
+        );
+        Ok(users.fetch_all(&self.pool).await?)
+    }
+
+    pub async fn create_token(&self, user: &str) -> Result<String> {
+        let user = self.active_user(user).await?;
+        let token = format!("lg_{}", random_hex::<32>()?);
+        let sha256 = Digest::of(&token);
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let insert = sqlx::query_scalar!(
+            "INSERT INTO loadgate.tokens (user_id, sha256) VALUES ($1, $2) RETURNING id",
+            user.id.0,
+            sha256.as_str()
+        );
+        let id = insert.fetch_one(change.db()).await?;
+        change.record(Action::TokenCreated, Subject::default(), Json::Null, json!({"token_id": id, "user": user.name}));
+        change.commit().await?;
+        Ok(token)
+    }
+
+    /// `which` is a token's id, the token itself, or a user's name for all of theirs. Returns the ids.
+    pub async fn revoke_tokens(&self, which: &str) -> Result<Vec<i64>> {
+        let sha256 = Digest::of(which);
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let revoked = sqlx::query!(
+            "UPDATE loadgate.tokens token SET revoked_at = now()
+             FROM loadgate.users owner
+             WHERE owner.id = token.user_id AND token.revoked_at IS NULL
+               AND (token.id::text = $1 OR owner.name = $1 OR token.sha256 = $2)
+             RETURNING token.id, owner.name",
+            which.to_ascii_lowercase(),
+            sha256.as_str()
+        )
+        .fetch_all(change.db())
+        .await?;
+        if revoked.is_empty() {
+            return Err(Error::NotFound("No active token matches. `loadgate token list` shows their ids.".to_owned()));
+        }
+        for token in &revoked {
+            let state = |revoked: bool| json!({"token_id": token.id, "user": token.name, "revoked": revoked});
+            change.record(Action::TokenRevoked, Subject::default(), state(false), state(true));
+        }
+        change.commit().await?;
+        Ok(revoked.into_iter().map(|token| token.id).collect())
+    }
+
+    pub async fn tokens(&self) -> Result<Vec<Token>> {
+        let tokens = sqlx::query_as!(
+            Token,
+            "SELECT token.id, owner.name AS user, token.created_at, token.revoked_at
+             FROM loadgate.tokens token JOIN loadgate.users owner ON owner.id = token.user_id ORDER BY token.id"
+        );
+        Ok(tokens.fetch_all(&self.pool).await?)
+    }
+
+    async fn active_user(&self, name: &str) -> Result<Actor> {
+        let name = user_name(name)?;
+        let user = sqlx::query_as!(
+            Actor,
+            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
+            name
+        );
+        let unknown =
+            || Error::NotFound(format!("There is no active user {name}. `loadgate user list` shows who there is."));
+        user.fetch_optional(&self.pool).await?.ok_or_else(unknown)
+    }
+}
+
+pub(super) async fn insert_user(mut change: Change, name: String, role: Role, hash: Option<String>) -> Result<Actor> {
+    let insert = sqlx::query_scalar!(
+        "INSERT INTO loadgate.users (name, role, password_hash) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id",
+        name,
+        role.as_str(),
+        hash
+    );
+    let Some(id) = insert.fetch_optional(change.db()).await? else {
+        return Err(Error::Conflict(format!("A user named {name} exists already. Choose another name.")));
+    };
+    change.record(Action::UserAdded, Subject::default(), Json::Null, json!({"user": name, "role": role}));
+    change.commit().await?;
+    Ok(Actor { id: UserId(id), name, role })
+}

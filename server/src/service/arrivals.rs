@@ -1,0 +1,147 @@
+//! Reading what arrived.
+
+use bytes::Bytes;
+use chrono::{DateTime, NaiveDate, Utc};
+use futures_util::Stream;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sqlx::types::Json;
+use sqlx::{PgConnection, QueryBuilder};
+
+use super::loads::{self, Load, LoadFilter, Which};
+use super::paging::{Page, Paging};
+use super::{Error, Result, Service, checked_text};
+use crate::db::blobs;
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::codes::{Origin, Standing};
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::ArrivalId;
+use crate::limits;
+use crate::read::Problem;
+
+/// One delivery, with its newest reading.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Arrival {
+    pub id: ArrivalId,
+    pub feed: String,
+    pub filename: String,
+    pub file_sha256: Digest,
+    pub byte_count: i64,
+    pub sender: String,
+    pub origin: Origin,
+    pub received_at: DateTime<Utc>,
+    pub execution_date: Option<NaiveDate>,
+    pub run_id: Option<String>,
+    /// Whether all of its content counts now.
+    pub counts: bool,
+    pub standing: Standing,
+    pub loads: Vec<Load>,
+    pub skipped_rows: i64,
+    pub notices: Vec<String>,
+    /// The first hundred.
+    pub problems: Vec<Problem>,
+    pub problem_count: i64,
+}
+
+impl Service {
+    pub async fn arrival(&self, actor: &Actor, id: ArrivalId) -> Result<Arrival> {
+        actor.require(Permission::ReadLoads)?;
+        one(&mut *self.pool.acquire().await?, id).await
+    }
+
+    /// Newest first. `search` is part of a file name, or the start of a fingerprint or of a file's SHA-256.
+    pub async fn arrivals(
+        &self,
+        actor: &Actor,
+        filter: &LoadFilter,
+        search: Option<&str>,
+        paging: Paging,
+    ) -> Result<Page<Arrival>> {
+        actor.require(Permission::ReadLoads)?;
+        let mut query = QueryBuilder::new("SELECT arrival.id FROM loadgate.arrivals arrival WHERE arrival.id < ");
+        query.push_bind(paging.after.unwrap_or(i64::MAX));
+        query.push(" AND EXISTS (SELECT FROM loadgate.loads load WHERE load.arrival_id = arrival.id");
+        filter.push_to(&mut query)?;
+        if let Some(search) = search {
+            let search = checked_text("search", search, limits::FILENAME_BYTES)?;
+            let hash = search.to_ascii_lowercase();
+            query.push(" AND (strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
+            query.push(" OR starts_with(load.content_fingerprint, ").push_bind(hash.clone());
+            query.push(") OR starts_with(arrival.file_sha256, ").push_bind(hash).push("))");
+        }
+        query.push(") ORDER BY arrival.id DESC LIMIT ").push_bind(paging.fetch_limit()?);
+        let mut db = self.pool.acquire().await?;
+        let ids: Vec<ArrivalId> = query.build_query_scalar().fetch_all(&mut *db).await?;
+        paging.page(several(&mut db, &ids).await?, |arrival| arrival.id.0)
+    }
+
+    pub async fn export_file(
+        &self,
+        actor: &Actor,
+        id: ArrivalId,
+    ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
+        let arrival = self.arrival(actor, id).await?;
+        let subject = Subject { arrival_id: Some(id), ..Subject::feed(&arrival.feed) };
+        Change::only_record(
+            &self.pool,
+            &actor.name,
+            Action::FileExported,
+            subject,
+            json!({"filename": arrival.filename}),
+        )
+        .await?;
+        let bytes = blobs::stream(self.pool.clone(), arrival.file_sha256.clone());
+        Ok((arrival, bytes))
+    }
+}
+
+pub(super) async fn one(db: &mut PgConnection, id: ArrivalId) -> Result<Arrival> {
+    several(db, &[id]).await?.pop().ok_or_else(|| Error::NotFound(format!("There is no arrival {id}.")))
+}
+
+async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival>> {
+    let rows = sqlx::query!(
+        r#"SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256 AS "file_sha256: Digest",
+                  blob.byte_count, sender.name AS sender, arrival.origin AS "origin: Origin", arrival.received_at,
+                  arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows,
+                  reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count
+           FROM loadgate.arrivals arrival
+           JOIN loadgate.feeds feed ON feed.id = arrival.feed_id
+           JOIN loadgate.blobs blob ON blob.sha256 = arrival.file_sha256
+           JOIN loadgate.users sender ON sender.id = arrival.sender_id
+           JOIN loadgate.readings reading
+             ON reading.id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)
+           WHERE arrival.id = ANY ($1) ORDER BY arrival.id DESC"#,
+        ids as _
+    )
+    .fetch_all(&mut *db)
+    .await?;
+    let readings: Vec<i64> = rows.iter().map(|row| row.reading_id).collect();
+    let mut all_loads = loads::find(db, Which::Readings(&readings)).await?;
+    let arrivals = rows.into_iter().map(|row| {
+        let loads: Vec<Load> = all_loads.extract_if(.., |load| load.arrival_id.0 == row.id).collect();
+        let standing = loads.iter().map(|load| load.standing).max().unwrap_or(Standing::NotCounted);
+        Arrival {
+            id: ArrivalId(row.id),
+            feed: row.feed,
+            filename: row.filename,
+            file_sha256: row.file_sha256,
+            byte_count: row.byte_count,
+            sender: row.sender,
+            origin: row.origin,
+            received_at: row.received_at,
+            execution_date: row.execution_date,
+            run_id: row.run_id,
+            counts: standing == Standing::Counted,
+            standing,
+            loads,
+            skipped_rows: row.skipped_rows,
+            notices: row.notices,
+            problems: row.problems.0,
+            problem_count: row.problem_count,
+        }
+    });
+    Ok(arrivals.collect())
+}

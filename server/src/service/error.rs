@@ -1,0 +1,59 @@
+//! Why an operation did not happen. A quarantine or a duplicate is an outcome, not an error.
+
+use crate::domain::access::Denied;
+use crate::domain::feed::FeedError;
+use crate::domain::money::Inexact;
+use crate::domain::review::Obstacle;
+use crate::limits;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Unauthenticated(&'static str),
+    #[error("Too many failed sign-ins. Wait {} minutes, then try again.", limits::SIGN_IN_WINDOW_MINUTES)]
+    Throttled,
+    #[error(transparent)]
+    Denied(#[from] Denied),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error(transparent)]
+    Review(#[from] Obstacle),
+    #[error("The file is larger than {} MiB. Compress it with gzip, or send a shorter period.", .0 >> 20)]
+    TooLarge(u64),
+    #[error("The upload broke off ({0}), so nothing was recorded. Send the file again.")]
+    Interrupted(String),
+    #[error("database: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("{0}")]
+    Internal(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(super) fn internal(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Internal(std::io::Error::other(cause))
+    }
+}
+
+impl From<FeedError> for Error {
+    fn from(error: FeedError) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl From<Inexact> for Error {
+    fn from(error: Inexact) -> Self {
+        Self::Invalid(format!("A total {error}."))
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::internal(error)
+    }
+}

@@ -1,0 +1,225 @@
+//! Feeds and their versions.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use sqlx::{PgConnection, PgExecutor};
+
+use super::{Error, Result, Service, checked_text};
+use crate::db::change::Change;
+use crate::db::feed_table;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::feed::{Feed, change};
+use crate::domain::ids::FeedId;
+use crate::domain::wording::quoted;
+use crate::limits;
+
+const LOCK_NOT_AVAILABLE: &str = "55P03";
+const DEPENDENT_OBJECTS: &str = "2BP01";
+const DUPLICATE_TABLE: &str = "42P07";
+
+/// A feed at one of its versions.
+#[derive(Clone, Debug)]
+pub struct Versioned {
+    pub id: FeedId,
+    pub version: i32,
+    pub feed: Arc<Feed>,
+}
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Applied {
+    pub name: String,
+    pub version: i32,
+    /// False if the text was that of the current version.
+    pub changed: bool,
+}
+
+#[derive(Debug)]
+pub struct FeedListing {
+    pub name: String,
+    pub version: i32,
+    pub last_arrival_at: Option<DateTime<Utc>>,
+    pub open_reviews: i64,
+}
+
+#[derive(Debug)]
+pub struct FeedVersion {
+    pub version: i32,
+    pub toml: String,
+    pub applied_by: String,
+    pub applied_at: DateTime<Utc>,
+}
+
+/// What the caller takes the feed to be, so that an edit cannot overwrite one that it has not seen.
+#[derive(Clone, Copy, Debug)]
+pub enum Expecting<'a> {
+    NewFeed,
+    Named(&'a str),
+    Version(&'a str, i32),
+}
+
+impl Service {
+    pub async fn apply_feed(&self, actor: &Actor, expecting: Expecting<'_>, toml: &str) -> Result<Applied> {
+        actor.require(Permission::ManageFeeds)?;
+        // A browser and Windows send CRLF, which must not make a new version.
+        let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::FEED_FILE_BYTES)?;
+        let toml = toml.replace("\r\n", "\n") + "\n";
+        let feed = Feed::parse(&toml)?;
+        let name = feed.name.clone();
+        if let Expecting::Named(expected) | Expecting::Version(expected, _) = expecting
+            && expected != name
+        {
+            let message =
+                format!("The file describes the feed {name}, not {}. A feed cannot be renamed.", quoted(expected));
+            return Err(Error::Invalid(message));
+        }
+
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        let claimed = sqlx::query!(
+            "INSERT INTO loadgate.feeds AS feed (name, version) VALUES ($1, 1)
+             ON CONFLICT (name) DO UPDATE SET version = feed.version + 1 RETURNING id, version",
+            name
+        );
+        let claimed = claimed.fetch_one(change.db()).await?;
+        let (id, version) = (FeedId(claimed.id), claimed.version);
+        let earlier = versions(change.db(), &name).await?;
+        match (expecting, earlier.last()) {
+            (_, Some(current)) if current.toml == toml => {
+                return Ok(Applied { name, version: current.version, changed: false });
+            }
+            (Expecting::NewFeed, Some(_)) => {
+                return Err(Error::Conflict(format!(
+                    "A feed named {name} exists already. Choose another name, or edit that feed."
+                )));
+            }
+            (Expecting::Version(_, seen), Some(current)) if seen != current.version => {
+                let by = &current.applied_by;
+                return Err(Error::Conflict(format!(
+                    "{by} changed this feed while you were editing it. Compare, then save again."
+                )));
+            }
+            _ => {}
+        }
+        shape_table(change.db(), id, &earlier, &feed).await.map_err(|error| explain_ddl(error, &name))?;
+        sqlx::query!(
+            "INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
+            id.0,
+            version,
+            toml,
+            actor.id.0
+        )
+        .execute(change.db())
+        .await?;
+        let before =
+            earlier.last().map_or(Json::Null, |current| json!({"version": current.version, "toml": current.toml}));
+        change.record(Action::FeedApplied, Subject::feed(&name), before, json!({"version": version, "toml": toml}));
+        change.commit().await?;
+        Ok(Applied { name, version, changed: true })
+    }
+
+    pub async fn feed_names(&self, actor: &Actor) -> Result<Vec<String>> {
+        actor.require(Permission::ReadLoads)?;
+        Ok(sqlx::query_scalar!("SELECT name FROM loadgate.feeds ORDER BY name").fetch_all(&self.pool).await?)
+    }
+
+    pub async fn feeds(&self, actor: &Actor) -> Result<Vec<FeedListing>> {
+        actor.require(Permission::Read)?;
+        let feeds = sqlx::query_as!(
+            FeedListing,
+            r#"SELECT name, version,
+                      (SELECT received_at FROM loadgate.arrivals WHERE feed_id = feed.id ORDER BY id DESC LIMIT 1) AS last_arrival_at,
+                      (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND state = 'OPEN') AS "open_reviews!"
+               FROM loadgate.feeds feed ORDER BY name"#
+        );
+        Ok(feeds.fetch_all(&self.pool).await?)
+    }
+
+    /// Oldest first.
+    pub async fn feed_versions(&self, actor: &Actor, name: &str) -> Result<Vec<FeedVersion>> {
+        actor.require(Permission::Read)?;
+        by_name(&self.pool, name, None).await?;
+        versions(&self.pool, name).await
+    }
+}
+
+/// At its current version, unless one is given.
+pub(super) async fn by_name(db: impl PgExecutor<'_>, name: &str, version: Option<i32>) -> Result<Versioned> {
+    let found = sqlx::query!(
+        "SELECT feed.id, text.version, text.toml
+         FROM loadgate.feeds feed
+         JOIN loadgate.feed_versions text ON text.feed_id = feed.id AND text.version = coalesce($2, feed.version)
+         WHERE feed.name = $1",
+        checked_text("feed name", name, limits::FILENAME_BYTES)?,
+        version
+    );
+    let unknown =
+        || Error::NotFound(format!("There is no feed {}. Add it with `loadgate feed apply FEED.toml`.", quoted(name)));
+    let found = found.fetch_optional(db).await?.ok_or_else(unknown)?;
+    Ok(Versioned { id: FeedId(found.id), version: found.version, feed: Arc::new(stored(&found.toml)?) })
+}
+
+fn stored(toml: &str) -> Result<Feed> {
+    Feed::parse(toml).map_err(Error::internal)
+}
+
+async fn versions(db: impl PgExecutor<'_>, name: &str) -> Result<Vec<FeedVersion>> {
+    let versions = sqlx::query_as!(
+        FeedVersion,
+        "SELECT text.version, text.toml, author.name AS applied_by, text.applied_at
+         FROM loadgate.feed_versions text
+         JOIN loadgate.feeds feed ON feed.id = text.feed_id
+         JOIN loadgate.users author ON author.id = text.applied_by
+         WHERE feed.name = $1 ORDER BY text.version",
+        name
+    );
+    Ok(versions.fetch_all(db).await?)
+}
+
+async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion], feed: &Feed) -> Result<()> {
+    let Some(current) = earlier.last() else {
+        return Ok(feed_table::create(db, id, feed).await?);
+    };
+    let first_with_rows = sqlx::query_scalar!(
+        "SELECT min(feed_version) FROM loadgate.loads WHERE feed_id = $1 AND status <> 'QUARANTINED'",
+        id.0
+    );
+    // Until a file has passed, the feed is a draft, and anything in it may be mended.
+    let Some(first_with_rows) = first_with_rows.fetch_one(&mut *db).await? else {
+        let columns = stored(&current.toml)?.columns;
+        let only_grows = columns.iter().all(|old| feed.column(&old.name).is_some_and(|new| new.kind == old.kind));
+        return Ok(if only_grows {
+            feed_table::grow(db, feed).await?
+        } else {
+            feed_table::recreate(db, id, feed).await?
+        });
+    };
+    let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
+    change::check(&binding.collect::<Result<Vec<Feed>>>()?, feed).map_err(|forbidden| {
+        Error::Invalid(format!(
+            "The feed {} has loads, so {forbidden}. For another contract, add a new feed.",
+            feed.name
+        ))
+    })?;
+    Ok(feed_table::grow(db, feed).await?)
+}
+
+fn explain_ddl(error: Error, name: &str) -> Error {
+    let code = match &error {
+        Error::Database(sqlx::Error::Database(cause)) => cause.code().unwrap_or_default().into_owned(),
+        _ => return error,
+    };
+    Error::Conflict(match code.as_str() {
+        LOCK_NOT_AVAILABLE => {
+            format!("A running query holds reporting.{name}. Apply the feed again when it has finished.")
+        }
+        DEPENDENT_OBJECTS => format!(
+            "Removing a column or changing its type would drop reporting.{name}, and other views depend on it. \
+             Keep the column, or drop those views first."
+        ),
+        DUPLICATE_TABLE => format!("The database already has something named {name}. Call the feed something else."),
+        _ => return error,
+    })
+}

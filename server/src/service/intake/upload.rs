@@ -1,0 +1,47 @@
+//! A file's bytes, hashed on their way to a temporary file.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use sha2::{Digest as _, Sha256};
+use tempfile::{NamedTempFile, TempPath};
+use tokio::io::{AsyncWriteExt, BufWriter};
+
+use crate::domain::fingerprint::Digest;
+use crate::limits;
+use crate::service::{Error, Result};
+
+pub struct Upload {
+    file: TempPath,
+    pub(super) sha256: Digest,
+    pub(super) byte_count: u64,
+}
+
+impl Upload {
+    pub async fn receive(chunks: impl Stream<Item = Result<Bytes, impl Display>>) -> Result<Self> {
+        let mut chunks = std::pin::pin!(chunks);
+        let (file, path) = NamedTempFile::new()?.into_parts();
+        let mut file = BufWriter::with_capacity(512 * 1024, tokio::fs::File::from_std(file));
+        let (mut hasher, mut byte_count) = (Sha256::new(), 0);
+        let patience = Duration::from_secs(limits::UPLOAD_STALL_SECONDS);
+        let stalled = |_| Error::Interrupted(format!("nothing came for {} seconds", patience.as_secs()));
+        while let Some(chunk) = tokio::time::timeout(patience, chunks.next()).await.map_err(stalled)? {
+            let chunk = chunk.map_err(|error| Error::Interrupted(error.to_string()))?;
+            byte_count += chunk.len() as u64;
+            if byte_count > limits::ARRIVAL_BYTES {
+                return Err(Error::TooLarge(limits::ARRIVAL_BYTES));
+            }
+            hasher.update(&chunk);
+            file.write_all(&chunk).await?;
+        }
+        file.flush().await?;
+        Ok(Self { file: path, sha256: hasher.into(), byte_count })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.file
+    }
+}

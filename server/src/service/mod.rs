@@ -1,0 +1,64 @@
+//! What Loadgate does. Each operation takes an actor, authorizes them, and owns its SQL.
+
+pub mod accounts;
+pub mod arrivals;
+pub mod audit;
+mod error;
+pub mod feeds;
+pub mod intake;
+pub mod loads;
+pub mod paging;
+pub mod reporting;
+pub mod reviews;
+mod secrets;
+pub mod sign_in;
+pub mod spreadsheet;
+
+use std::sync::Arc;
+
+use sqlx::PgPool;
+use tokio::sync::Semaphore;
+
+pub use error::{Error, Result};
+
+use crate::limits;
+
+/// The actor in the audit trail for commands that are run against the database itself.
+const COMMAND_LINE: &str = "(command line)";
+
+#[derive(Clone)]
+pub struct Service {
+    pool: PgPool,
+    intakes: Arc<Semaphore>,
+    password_hashes: Arc<Semaphore>,
+}
+
+impl Service {
+    pub fn new(pool: PgPool) -> Self {
+        Self {
+            pool,
+            intakes: Arc::new(Semaphore::new(limits::CONCURRENT_INTAKES)),
+            password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
+        }
+    }
+
+    pub fn pool(&self) -> &PgPool {
+        &self.pool
+    }
+
+    pub async fn is_ready(&self) -> bool {
+        let probe = sqlx::query!("SELECT seq FROM loadgate.audit_head").fetch_one(&self.pool);
+        tokio::time::timeout(std::time::Duration::from_secs(2), probe).await.is_ok_and(|answer| answer.is_ok())
+    }
+}
+
+/// Users' free text, checked before it reaches the database or the trail.
+fn checked_text<'a>(what: &str, text: &'a str, max_bytes: usize) -> Result<&'a str> {
+    if text.len() > max_bytes {
+        return Err(Error::Invalid(format!("The {what} is longer than {max_bytes} bytes. Shorten it.")));
+    }
+    if text.contains('\0') {
+        return Err(Error::Invalid(format!("The {what} holds a NUL character. Remove it.")));
+    }
+    Ok(text.trim())
+}

@@ -1,0 +1,34 @@
+//! Read access for the reporting layer.
+
+use serde_json::{Value as Json, json};
+use sqlx::AssertSqlSafe;
+
+use super::{COMMAND_LINE, Error, Result, Service};
+use crate::db::change::Change;
+use crate::db::identifier;
+use crate::domain::chain::{Action, Subject};
+use crate::domain::wording::quoted;
+
+impl Service {
+    /// The role is the operator's to create: roles span the cluster, and Loadgate has no right to make them.
+    pub async fn grant_reporting(&self, role: &str) -> Result<()> {
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let known = sqlx::query!("SELECT 1 AS known FROM pg_roles WHERE rolname::text = $1", role);
+        let grantee = identifier(role);
+        if known.fetch_optional(change.db()).await?.is_none() {
+            let message =
+                format!("PostgreSQL has no role {}. Create it first: CREATE ROLE {grantee} LOGIN;", quoted(role));
+            return Err(Error::NotFound(message));
+        }
+        // The default privileges cover the views of feeds that are added later.
+        let grants = format!(
+            "GRANT USAGE ON SCHEMA reporting TO {grantee};
+             GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO {grantee};
+             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO {grantee}"
+        );
+        sqlx::raw_sql(AssertSqlSafe(grants)).execute(change.db()).await?;
+        change.record(Action::ReportingGranted, Subject::default(), Json::Null, json!({"database_role": role}));
+        change.commit().await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
+
+use serde_json::{Value as Json, json};
+
+use crate::db::change::Change;
+use crate::domain::access::Actor;
+use crate::domain::chain::{Action, Subject};
+use crate::domain::codes::{ReviewKind, ReviewState};
+use crate::domain::ids::{ArrivalId, LoadId, ReviewId, SlotId};
+use crate::service::Result;
+use crate::service::feeds::Versioned;
+
+pub async fn open_correction(
+    change: &mut Change,
+    feed: &Versioned,
+    arrival: ArrivalId,
+    maker: &Actor,
+) -> Result<ReviewId> {
+    let kind = ReviewKind::Correction;
+    let insert = sqlx::query_scalar!(
+        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids) VALUES ($1, $2, $3) RETURNING id",
+        feed.id.0,
+        kind.as_str(),
+        &[maker.id.0]
+    );
+    let id = ReviewId(insert.fetch_one(change.db()).await?);
+    let subject = Subject { arrival_id: Some(arrival), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
+    let after = json!({"kind": kind, "state": ReviewState::Open, "version": 1, "makers": [maker.name]});
+    change.record(Action::ReviewOpened, subject, Json::Null, after);
+    Ok(id)
+}
+
+/// New loads have come to slots with open reviews. Content that a review has met before does not move it again.
+pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Result<()> {
+    let moved = sqlx::query_scalar!(
+        "INSERT INTO loadgate.review_rivals (review_id, load_id)
+         SELECT pending.review_id, coalesce(new.duplicate_of, new.id)
+         FROM loadgate.loads new
+         JOIN loadgate.loads pending ON pending.slot_id = new.slot_id AND pending.status = 'CORRECTION_PENDING'
+         WHERE new.id = ANY ($1) AND pending.id <> new.id AND pending.id <> ALL (new.same_as)
+         ON CONFLICT DO NOTHING RETURNING review_id",
+        new as _
+    );
+    let moved = moved.fetch_all(change.db()).await?;
+    move_versions(change, feed, &moved, "another file arrived").await
+}
+
+/// What counts in these slots has changed.
+pub(super) async fn note_counted(change: &mut Change, feed: &str, slots: &[SlotId]) -> Result<()> {
+    let moved = sqlx::query_scalar!(
+        r#"SELECT review_id AS "id!" FROM loadgate.loads WHERE slot_id = ANY ($1) AND status = 'CORRECTION_PENDING'"#,
+        slots as _
+    );
+    let moved = moved.fetch_all(change.db()).await?;
+    move_versions(change, feed, &moved, "another review was approved").await
+}
+
+async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: &str) -> Result<()> {
+    let moved = sqlx::query!(
+        "UPDATE loadgate.reviews SET version = version + 1 WHERE id = ANY ($1) RETURNING id, version",
+        reviews
+    );
+    for review in moved.fetch_all(change.db()).await? {
+        let subject = Subject { review_id: Some(ReviewId(review.id)), ..Subject::feed(feed) };
+        let after = json!({"version": review.version, "cause": cause});
+        change.record(Action::ReviewMoved, subject, json!({"version": review.version - 1}), after);
+    }
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! Proving who one is: by password, session or token, or as the first admin.
+
+use std::net::IpAddr;
+
+use serde_json::{Value as Json, json};
+
+use super::accounts::{insert_user, user_name};
+use super::secrets::random_hex;
+use super::{COMMAND_LINE, Error, Result, Service};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Role};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::UserId;
+use crate::limits;
+
+const ANONYMOUS: &str = "(anonymous)";
+
+impl Service {
+    pub async fn sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<Actor> {
+        let (name, address) = (user_name(name).unwrap_or_default(), address.to_string());
+        self.admit_attempt(&name, &address).await?;
+        let user = sqlx::query!(
+            r#"SELECT id, role AS "role: Role", password_hash FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
+            name
+        );
+        let user = user.fetch_optional(&self.pool).await?;
+        let matches =
+            self.password_matches(password, user.as_ref().and_then(|user| user.password_hash.clone())).await?;
+        let Some(user) = user.as_ref().filter(|_| matches) else {
+            // An unknown name may be a password typed in the wrong field, and the trail is for ever.
+            let after = json!({"user": user.map(|_| &name), "address": address});
+            Change::only_record(&self.pool, ANONYMOUS, Action::SignInFailed, Subject::default(), after).await?;
+            return Err(Error::Unauthenticated("The name or the password is wrong."));
+        };
+        let mut change = Change::begin(&self.pool, &name).await?;
+        sqlx::query!(
+            "WITH expired AS (DELETE FROM loadgate.sessions WHERE expiry_date < now())
+             DELETE FROM loadgate.sign_in_attempts WHERE name = $1 AND address = $2",
+            Digest::of(&name) as _,
+            address
+        )
+        .execute(change.db())
+        .await?;
+        change.record(Action::SignedIn, Subject::default(), Json::Null, json!({"address": address}));
+        change.commit().await?;
+        Ok(Actor { id: UserId(user.id), name, role: user.role })
+    }
+
+    /// An attempt is counted before it is checked, so that parallel guesses cannot all slip in.
+    async fn admit_attempt(&self, name: &str, address: &str) -> Result<()> {
+        let mut transaction = self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        sqlx::query!("LOCK loadgate.sign_in_attempts IN EXCLUSIVE MODE").execute(&mut *transaction).await?;
+        sqlx::query!(
+            "DELETE FROM loadgate.sign_in_attempts WHERE at < now() - make_interval(mins => $1)",
+            limits::SIGN_IN_WINDOW_MINUTES
+        )
+        .execute(&mut *transaction)
+        .await?;
+        let admitted = sqlx::query!(
+            "INSERT INTO loadgate.sign_in_attempts (name, address)
+             SELECT $1, $2 FROM loadgate.sign_in_attempts
+             HAVING count(*) FILTER (WHERE name = $1 AND address = $2) < $3
+                AND count(*) FILTER (WHERE name = $1) < $4
+                AND count(*) FILTER (WHERE address = $2) < $5",
+            Digest::of(name) as _,
+            address,
+            limits::SIGN_IN_FAILURES_PER_NAME_AND_ADDRESS,
+            limits::SIGN_IN_FAILURES_PER_NAME,
+            limits::SIGN_IN_FAILURES_PER_ADDRESS
+        )
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await?;
+        if admitted.rows_affected() == 1 { Ok(()) } else { Err(Error::Throttled) }
+    }
+
+    pub async fn note_sign_out(&self, actor: &Actor) -> Result<()> {
+        Change::only_record(&self.pool, &actor.name, Action::SignedOut, Subject::default(), Json::Null).await?;
+        Ok(())
+    }
+
+    pub async fn actor_by_id(&self, id: UserId) -> Result<Option<Actor>> {
+        let actor = sqlx::query_as!(
+            Actor,
+            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE id = $1 AND disabled_at IS NULL"#,
+            id.0
+        );
+        Ok(actor.fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn actor_by_token(&self, token: &str) -> Result<Actor> {
+        let actor = sqlx::query_as!(
+            Actor,
+            r#"SELECT owner.id, owner.name, owner.role AS "role: Role"
+               FROM loadgate.tokens token JOIN loadgate.users owner ON owner.id = token.user_id
+               WHERE token.sha256 = $1 AND token.revoked_at IS NULL AND owner.disabled_at IS NULL"#,
+            Digest::of(token) as _
+        );
+        let unknown =
+            Error::Unauthenticated("The token is unknown or revoked. `loadgate token create USER` makes a new one.");
+        actor.fetch_optional(&self.pool).await?.ok_or(unknown)
+    }
+
+    /// The secret of a link that creates the first admin, while there are no users.
+    pub async fn issue_setup_secret(&self) -> Result<Option<String>> {
+        let secret = random_hex::<32>()?;
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let insert = sqlx::query!(
+            "INSERT INTO loadgate.setup_links SELECT $1, now() + interval '1 day' WHERE NOT EXISTS (TABLE loadgate.users)",
+            Digest::of(&secret) as _
+        );
+        if insert.execute(change.db()).await?.rows_affected() == 0 {
+            return Ok(None);
+        }
+        change.record(Action::SetupLinkIssued, Subject::default(), Json::Null, Json::Null);
+        change.commit().await?;
+        Ok(Some(secret))
+    }
+
+    pub async fn check_setup_secret(&self, secret: &str) -> Result<()> {
+        check_setup_secret(&self.pool, secret).await
+    }
+
+    pub async fn create_first_admin(&self, secret: &str, name: &str, password: &str) -> Result<Actor> {
+        self.check_setup_secret(secret).await?;
+        let (name, hash) = (user_name(name)?, self.hash_password(password).await?);
+        let mut change = Change::begin(&self.pool, &name).await?;
+        sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
+        check_setup_secret(change.db(), secret).await?;
+        insert_user(change, name, Role::Admin, Some(hash)).await
+    }
+}
+
+async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Result<()> {
+    let link = sqlx::query!(
+        "SELECT expires_at FROM loadgate.setup_links
+         WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.users)",
+        Digest::of(secret) as _
+    );
+    let spent = "This set-up link has been used or has expired. Sign in, or if there are no users yet, \
+                 restart the server for a new link.";
+    link.fetch_optional(db).await?.map(drop).ok_or_else(|| Error::NotFound(spent.to_owned()))
+}
