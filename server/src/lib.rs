@@ -3,8 +3,10 @@
 //! Imports run one way: `cli` → `http` → `service` → `db`, `read` → `domain`.
 #![recursion_limit = "256"]
 
+pub mod cli;
 pub mod db;
 pub mod domain;
+pub mod http;
 pub mod limits;
 pub mod read;
 pub mod service;

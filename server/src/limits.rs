@@ -3,6 +3,8 @@
 const MIB: u64 = 1024 * 1024;
 
 pub const ARRIVAL_BYTES: u64 = 1024 * MIB;
+pub const UPLOAD_FORM_BYTES: usize = (ARRIVAL_BYTES + 16 * MIB) as usize;
+pub const UPLOAD_FORM_FIELDS: usize = 16;
 pub const UPLOAD_STALL_SECONDS: u64 = 60;
 pub const UNPACKED_BYTES: u64 = 4096 * MIB;
 /// A workbook's strings are held in memory, so it gets less room than text does.

@@ -26,6 +26,7 @@ pub enum Action {
     FeedSampled,
     UserAdded,
     UserDisabled,
+    PasswordChanged,
     TokenCreated,
     TokenRevoked,
     SetupLinkIssued,

@@ -61,6 +61,22 @@ impl Service {
         insert_user(Change::begin(&self.pool, COMMAND_LINE).await?, name, role, hash).await
     }
 
+    /// Ends the user's sessions.
+    pub async fn set_password(&self, name: &str, password: &str) -> Result<Actor> {
+        let (user, hash) = (self.active_user(name).await?, self.hash_password(password).await?);
+        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        sqlx::query!(
+            "UPDATE loadgate.users SET password_hash = $2, session_epoch = session_epoch + 1 WHERE id = $1",
+            user.id.0,
+            hash
+        )
+        .execute(change.db())
+        .await?;
+        change.record(Action::PasswordChanged, Subject::default(), Json::Null, json!({"user": user.name}));
+        change.commit().await?;
+        Ok(user)
+    }
+
     /// Sessions and tokens look their user up on every request, so they end at once.
     pub async fn disable_user(&self, name: &str) -> Result<()> {
         let user = self.active_user(name).await?;

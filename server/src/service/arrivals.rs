@@ -45,18 +45,32 @@ pub struct Arrival {
     pub problem_count: i64,
 }
 
+impl Arrival {
+    /// The load that explains the arrival's standing.
+    pub fn leading_load(&self) -> Option<&Load> {
+        self.loads.iter().find(|load| load.standing == self.standing)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// Part of a file name, or the start of a fingerprint or of a file's SHA-256.
+    pub q: Option<String>,
+}
+
 impl Service {
     pub async fn arrival(&self, actor: &Actor, id: ArrivalId) -> Result<Arrival> {
         actor.require(Permission::ReadLoads)?;
         one(&mut *self.pool.acquire().await?, id).await
     }
 
-    /// Newest first. `search` is part of a file name, or the start of a fingerprint or of a file's SHA-256.
+    /// Newest first.
     pub async fn arrivals(
         &self,
         actor: &Actor,
         filter: &LoadFilter,
-        search: Option<&str>,
+        search: &Search,
         paging: Paging,
     ) -> Result<Page<Arrival>> {
         actor.require(Permission::ReadLoads)?;
@@ -64,7 +78,7 @@ impl Service {
         query.push_bind(paging.after.unwrap_or(i64::MAX));
         query.push(" AND EXISTS (SELECT FROM loadgate.loads load WHERE load.arrival_id = arrival.id");
         filter.push_to(&mut query)?;
-        if let Some(search) = search {
+        if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
             let hash = search.to_ascii_lowercase();
             query.push(" AND (strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::accounts::{insert_user, user_name};
@@ -16,12 +17,19 @@ use crate::limits;
 
 const ANONYMOUS: &str = "(anonymous)";
 
+/// What a session holds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SessionKey {
+    user: UserId,
+    epoch: i32,
+}
+
 impl Service {
-    pub async fn sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<Actor> {
+    pub async fn sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<SessionKey> {
         let (name, address) = (user_name(name).unwrap_or_default(), address.to_string());
         self.admit_attempt(&name, &address).await?;
         let user = sqlx::query!(
-            r#"SELECT id, role AS "role: Role", password_hash FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
+            "SELECT id, session_epoch, password_hash FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL",
             name
         );
         let user = user.fetch_optional(&self.pool).await?;
@@ -44,7 +52,7 @@ impl Service {
         .await?;
         change.record(Action::SignedIn, Subject::default(), Json::Null, json!({"address": address}));
         change.commit().await?;
-        Ok(Actor { id: UserId(user.id), name, role: user.role })
+        Ok(SessionKey { user: UserId(user.id), epoch: user.session_epoch })
     }
 
     /// An attempt is counted before it is checked, so that parallel guesses cannot all slip in.
@@ -80,11 +88,13 @@ impl Service {
         Ok(())
     }
 
-    pub async fn actor_by_id(&self, id: UserId) -> Result<Option<Actor>> {
+    pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<Actor>> {
         let actor = sqlx::query_as!(
             Actor,
-            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE id = $1 AND disabled_at IS NULL"#,
-            id.0
+            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users
+               WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
+            key.user.0,
+            key.epoch
         );
         Ok(actor.fetch_optional(&self.pool).await?)
     }
@@ -122,13 +132,13 @@ impl Service {
         check_setup_secret(&self.pool, secret).await
     }
 
-    pub async fn create_first_admin(&self, secret: &str, name: &str, password: &str) -> Result<Actor> {
+    pub async fn create_first_admin(&self, secret: &str, name: &str, password: &str) -> Result<SessionKey> {
         self.check_setup_secret(secret).await?;
         let (name, hash) = (user_name(name)?, self.hash_password(password).await?);
         let mut change = Change::begin(&self.pool, &name).await?;
         sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
         check_setup_secret(change.db(), secret).await?;
-        insert_user(change, name, Role::Admin, Some(hash)).await
+        Ok(SessionKey { user: insert_user(change, name, Role::Admin, Some(hash)).await?.id, epoch: 0 })
     }
 }
 

@@ -47,6 +47,12 @@ pub struct Decided {
     pub at: DateTime<Utc>,
 }
 
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReviewFilter {
+    pub state: Option<ReviewState>,
+}
+
 /// A review with what it would change.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct ReviewWithDiff {
@@ -74,7 +80,12 @@ impl Service {
     }
 
     /// Open reviews oldest first, as a queue; any other list newest first.
-    pub async fn reviews(&self, actor: &Actor, state: Option<ReviewState>, paging: Paging) -> Result<Page<Review>> {
+    pub async fn reviews(
+        &self,
+        actor: &Actor,
+        ReviewFilter { state }: ReviewFilter,
+        paging: Paging,
+    ) -> Result<Page<Review>> {
         actor.require(Permission::Read)?;
         let mut snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
         let direction: i64 = if state == Some(ReviewState::Open) { 1 } else { -1 };

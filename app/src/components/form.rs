@@ -1,0 +1,80 @@
+//! Fields that keep what was typed, and errors that stand at the top and beside their field.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Debug)]
+pub struct FormError {
+    /// The name of the field at fault, if one is.
+    pub field: Option<&'static str>,
+    pub message: String,
+}
+
+#[component]
+pub fn ErrorSummary(error: Option<FormError>) -> impl IntoView {
+    error.map(|FormError { field, message }| {
+        let said = match field {
+            Some(field) => view! { <a href=format!("#{field}")>{message}</a> }.into_any(),
+            None => message.into_any(),
+        };
+        view! { <section class="banner bad" role="alert"><h2>"There is a problem"</h2><p class="said">{said}</p></section> }
+    })
+}
+
+/// The control within must have `name` as its id.
+#[component]
+pub fn Field(
+    #[prop(into)] name: String,
+    #[prop(into)] label: String,
+    #[prop(optional)] hint: Option<&'static str>,
+    #[prop(optional_no_strip)] error: Option<FormError>,
+    children: Children,
+) -> impl IntoView {
+    let error = error.filter(|error| error.field == Some(name.as_str()));
+    let is_invalid = error.is_some();
+    view! {
+        <div class="field" class:invalid=is_invalid>
+            <label for=name>
+                {label}
+                {hint.map(|hint| view! { <small class="hint">{hint}</small> })}
+                {error.map(|error| view! { <span class="error said">{error.message}</span> })}
+            </label>
+            {children()}
+        </div>
+    }
+}
+
+/// Leptos writes a `textarea`'s children unescaped, so users' text must come through here.
+#[component]
+pub fn TextArea(name: &'static str, text: String, rows: usize, #[prop(optional)] is_code: bool) -> impl IntoView {
+    // A browser drops the first line break.
+    let escaped = format!("\n{}", html_escape::encode_text(&text));
+    view! { <textarea id=name name=name rows=rows class:source=is_code spellcheck=(!is_code).to_string() inner_html=escaped></textarea> }
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
+impl Choice {
+    pub fn new(value: impl ToString, label: impl ToString) -> Self {
+        Self { value: value.to_string(), label: label.to_string() }
+    }
+}
+
+#[component]
+pub fn Select(
+    #[prop(into)] name: String,
+    /// The label of a first choice that has no value.
+    #[prop(optional)]
+    blank: Option<&'static str>,
+    choices: Vec<Choice>,
+    #[prop(into)] chosen: String,
+) -> impl IntoView {
+    let options =
+        blank.map(|label| Choice::new("", label)).into_iter().chain(choices).map(|Choice { value, label }| {
+            view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
+        });
+    view! { <select id=name.clone() name=name>{options.collect_view()}</select> }
+}

@@ -1,0 +1,54 @@
+//! The parts that give pages one shape.
+
+use leptos::prelude::*;
+
+#[component]
+pub fn Heading(
+    #[prop(into)] title: String,
+    #[prop(optional, into)] lead: Option<String>,
+    /// The page's own actions.
+    #[prop(optional)]
+    children: Option<Children>,
+) -> impl IntoView {
+    view! {
+        <div class="heading">
+            <div><h1>{title}</h1>{lead.map(|lead| view! { <p class="lead">{lead}</p> })}</div>
+            {children.map(|children| view! { <div class="actions">{children()}</div> })}
+        </div>
+    }
+}
+
+/// Says why there is nothing, and what to do next.
+#[component]
+pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
+    view! { <div class="empty"><h2>{title}</h2><p>{children()}</p></div> }
+}
+
+#[component]
+pub fn Fact(label: &'static str, children: Children) -> impl IntoView {
+    view! { <div><dt>{label}</dt><dd>{children()}</dd></div> }
+}
+
+/// Lets a wide table scroll by itself, by keyboard too.
+#[component]
+pub fn Scroll(label: &'static str, children: Children) -> impl IntoView {
+    view! { <div class="scroll" role="region" aria-label=label tabindex="0">{children()}</div> }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PagerLinks {
+    pub first: Option<String>,
+    pub next: Option<String>,
+}
+
+#[component]
+pub fn Pager(links: PagerLinks) -> impl IntoView {
+    (links.first.is_some() || links.next.is_some()).then(|| {
+        view! {
+            <nav class="pager" aria-label="Pages">
+                {links.first.map(|first| view! { <a class="button" href=first>"First page"</a> })}
+                {links.next.map(|next| view! { <a class="button" rel="next" href=next>"Next page"</a> })}
+            </nav>
+        }
+    })
+}

@@ -1,0 +1,72 @@
+//! Loads, or whole arrivals, one to a line.
+
+use chrono::{DateTime, Utc};
+use leptos::prelude::*;
+
+use super::{Badge, Moment, Money, MoneyLines, Scroll, StatusBadge};
+use crate::format::grouped;
+
+const SHOWN_HASH_CHARS: usize = 10;
+
+#[derive(Clone, Debug)]
+pub struct LoadLine {
+    pub href: String,
+    pub filename: String,
+    pub feed: String,
+    pub received_at: DateTime<Utc>,
+    pub vendor: Option<String>,
+    pub date: Option<String>,
+    pub batch: Option<String>,
+    /// `None` for a file that could not be read.
+    pub row_count: Option<i64>,
+    pub money: Money,
+    pub key_status: Option<&'static str>,
+    pub fingerprint: Option<String>,
+    pub decision: Badge,
+    /// The line that the page is about.
+    pub is_current: bool,
+}
+
+#[component]
+pub fn LoadTable(label: &'static str, lines: Vec<LoadLine>) -> impl IntoView {
+    view! {
+        <Scroll label>
+            <table class="cards">
+                <thead>
+                    <tr>
+                        <th>"File"</th>
+                        <th>"Decision"</th>
+                        <th>"Vendor"</th>
+                        <th>"Date"</th>
+                        <th class="number">"Rows"</th>
+                        <th class="number">"Total"</th>
+                        <th>"Key"</th>
+                        <th>"Fingerprint"</th>
+                    </tr>
+                </thead>
+                <tbody>{lines.into_iter().map(|line| view! { <LoadRow line /> }).collect_view()}</tbody>
+            </table>
+        </Scroll>
+    }
+}
+
+#[component]
+fn LoadRow(line: LoadLine) -> impl IntoView {
+    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
+    let short_hash = or_dash(line.fingerprint.as_ref().map(|hash| hash.chars().take(SHOWN_HASH_CHARS).collect()));
+    view! {
+        <tr aria-current=line.is_current.then_some("true")>
+            <td class="title">
+                <a href=line.href>{line.filename}</a>
+                <small><Moment at=line.received_at />" · "{line.feed}</small>
+            </td>
+            <td class="decision"><StatusBadge badge=line.decision /></td>
+            <td data-label="Vendor">{or_dash(line.vendor)}</td>
+            <td data-label="Date" class="date">{or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}</td>
+            <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
+            <td data-label="Total" class="number"><MoneyLines money=line.money /></td>
+            <td data-label="Key">{line.key_status.unwrap_or("–")}</td>
+            <td data-label="Fingerprint"><code title=line.fingerprint>{short_hash}</code></td>
+        </tr>
+    }
+}

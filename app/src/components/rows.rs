@@ -1,0 +1,104 @@
+//! A file's rows, and its problems.
+
+use leptos::prelude::*;
+
+use super::Scroll;
+use crate::format::{counted, grouped};
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    pub columns: Vec<RowsColumn>,
+    pub lines: Vec<RowLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RowsColumn {
+    pub name: String,
+    pub is_number: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RowLine {
+    pub line: i64,
+    pub change: Option<Change>,
+    pub cells: Vec<String>,
+}
+
+/// With how many times the row was added or removed.
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Added(i64),
+    Removed(i64),
+}
+
+#[component]
+pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
+    let Rows { columns, lines } = rows;
+    let is_diff = lines.iter().any(|line| line.change.is_some());
+    let body = lines.into_iter().map(|RowLine { line, change, cells }| {
+        let (class, mark) = change.map(describe).unzip();
+        let cells = cells
+            .into_iter()
+            .zip(&columns)
+            .map(|(cell, column)| view! { <td class:number=column.is_number>{cell}</td> });
+        view! {
+            <tr class=class>
+                {mark.map(|mark| view! { <th scope="row">{mark}</th> })}
+                <td class="number line">{grouped(line)}</td>
+                {cells.collect_view()}
+            </tr>
+        }
+    });
+    let body = body.collect_view();
+    let heads =
+        columns.into_iter().map(|column| view! { <th class:number=column.is_number>{column.name}</th> }).collect_view();
+    view! {
+        <Scroll label>
+            <table class="rows">
+                <thead><tr>{is_diff.then(|| view! { <th>"Change"</th> })}<th class="number line">"Line"</th>{heads}</tr></thead>
+                <tbody>{body}</tbody>
+            </table>
+        </Scroll>
+    }
+}
+
+fn describe(change: Change) -> (&'static str, String) {
+    let (class, words, times) = match change {
+        Change::Added(times) => ("added", "+ Added", times),
+        Change::Removed(times) => ("removed", "− Removed", times),
+    };
+    (class, if times == 1 { words.to_owned() } else { format!("{words} ×{}", grouped(times)) })
+}
+
+#[derive(Clone, Debug)]
+pub struct FileProblem {
+    pub part: Option<String>,
+    pub line: Option<u64>,
+    pub column: Option<String>,
+    pub message: String,
+}
+
+#[component]
+pub fn ProblemTable(problems: Vec<FileProblem>, total: i64) -> impl IntoView {
+    let unlisted = total - problems.len() as i64;
+    let lines = problems.into_iter().map(|problem| {
+        view! {
+            <tr>
+                <td class="number line">{problem.line.map_or_else(|| "–".to_owned(), grouped)}{problem.part.map(|part| view! { <small>{part}</small> })}</td>
+                <td>{problem.column.unwrap_or_else(|| "–".to_owned())}</td>
+                <td class="prose">{problem.message}</td>
+            </tr>
+        }
+    });
+    let lines = lines.collect_view();
+    view! {
+        <h2>{counted(total, "problem")}</h2>
+        <Scroll label="Problems">
+            <table>
+                <thead><tr><th class="number line">"Line"</th><th>"Column"</th><th>"What is wrong, and the way out"</th></tr></thead>
+                <tbody>{lines}</tbody>
+            </table>
+        </Scroll>
+        {(unlisted > 0).then(|| view! { <p class="note">{format!("{} more are not listed.", grouped(unlisted))}</p> })}
+    }
+}

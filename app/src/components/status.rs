@@ -1,0 +1,59 @@
+//! A state in plain words and with a sign, so that colour is never its only mark.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Waiting,
+    Bad,
+    Quiet,
+}
+
+impl Tone {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Waiting => "waiting",
+            Self::Bad => "bad",
+            Self::Quiet => "quiet",
+        }
+    }
+
+    fn sign(self) -> impl IntoView {
+        let path = match self {
+            Self::Good => "M3 8.5l3.5 3.5L13 4.5",
+            Self::Waiting => "M8 4.5V8l2.5 1.5M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5",
+            Self::Bad => "M4 4l8 8M12 4l-8 8",
+            Self::Quiet => "M3.5 6h9M3.5 10h9",
+        };
+        view! { <svg class="sign" viewBox="0 0 16 16" aria-hidden="true"><path d=path /></svg> }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Badge {
+    pub tone: Tone,
+    pub words: String,
+    /// As the API and the manifest spell it.
+    pub code: String,
+}
+
+#[component]
+pub fn StatusBadge(badge: Badge) -> impl IntoView {
+    view! {
+        <span class=format!("badge {}", badge.tone.class())>{badge.tone.sign()}{badge.words}</span>
+        <small class="code">{badge.code}</small>
+    }
+}
+
+/// What a page has to say first.
+#[component]
+pub fn Banner(badge: Badge, children: Children) -> impl IntoView {
+    view! {
+        <section class=format!("banner {}", badge.tone.class())>
+            <h2>{badge.tone.sign()}<span>{badge.words}</span><small class="code">{badge.code}</small></h2>
+            {children()}
+        </section>
+    }
+}

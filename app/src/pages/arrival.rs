@@ -1,0 +1,145 @@
+use chrono::{DateTime, Utc};
+use leptos::prelude::*;
+
+use crate::components::{
+    Badge, Banner, Fact, FileProblem, Fingerprint, Heading, LoadLine, LoadTable, Moment, MoneyLines, Pager, PagerLinks,
+    ProblemTable, Rows, RowsTable,
+};
+use crate::format::{counted, grouped};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct ArrivalPage {
+    pub id: i64,
+    pub filename: String,
+    pub delivery: Delivery,
+    /// For a file that fills several slots: how it stands as a whole, and each of its loads.
+    pub split: Option<(Badge, Vec<LoadLine>)>,
+    pub load: ShownLoad,
+    pub notices: Vec<String>,
+    pub problems: Vec<FileProblem>,
+    pub problem_count: i64,
+}
+
+pub struct Delivery {
+    pub feed: String,
+    pub feed_version: i32,
+    pub sender: String,
+    pub origin: &'static str,
+    pub received_at: DateTime<Utc>,
+    pub execution_date: Option<String>,
+    pub run_id: Option<String>,
+    pub byte_count: i64,
+    pub file_sha256: String,
+}
+
+pub struct ShownLoad {
+    pub id: i64,
+    pub line: LoadLine,
+    pub verdict: Badge,
+    /// Why it was so decided, then what has happened to it since.
+    pub story: Vec<String>,
+    /// Labels and addresses.
+    pub links: Vec<(String, String)>,
+    pub history: Vec<LoadLine>,
+    pub history_total: i64,
+    /// Or why there are none.
+    pub rows: Result<(Rows, PagerLinks), &'static str>,
+}
+
+impl Page for ArrivalPage {
+    const SECTION: &'static str = paths::ARRIVALS;
+
+    fn title(&self) -> String {
+        self.filename.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        let ShownLoad { id: load_id, line, verdict, story, links, history, history_total, rows } = self.load;
+        let split = self.split.map(|(whole, lines)| {
+            let said = format!(
+                "It fills {}, each decided by itself. Choose one to see it below.",
+                counted(lines.len() as i64, "slot")
+            );
+            view! {
+                <Banner badge=whole><p>{said}</p></Banner>
+                <div class="capped"><LoadTable label="This file's loads" lines /></div>
+                <h2 id="load">{format!("Load {load_id}")}</h2>
+            }
+        });
+        let links =
+            links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> }).collect_view();
+        view! {
+            <Heading title=self.filename lead=format!("Arrival {}", self.id)>
+                <a class="button" href=paths::arrival_file(self.id)>"Download the original file"</a>
+            </Heading>
+            {split}
+            <Banner badge=verdict>
+                {story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
+                <div class="actions">{links}</div>
+            </Banner>
+            {self.notices.into_iter().map(|notice| view! { <p class="notice"><strong>"Notice. "</strong>{notice}</p> }).collect_view()}
+            {(self.problem_count > 1).then(|| view! { <ProblemTable problems=self.problems total=self.problem_count /> })}
+            <div class="columns"><Content line /><DeliveryFacts delivery=self.delivery /></div>
+            <History lines=history total=history_total />
+            <div class="heading" id="rows">
+                <h2>"Rows"</h2>
+                {rows.is_ok().then(|| view! { <a href=paths::load_rows(load_id)>"Download as CSV"</a> })}
+            </div>
+            {match rows {
+                Ok((rows, links)) => view! { <RowsTable label="Rows" rows /><Pager links /> }.into_any(),
+                Err(why) => view! { <p class="note">{why}</p> }.into_any(),
+            }}
+        }
+    }
+}
+
+#[component]
+fn Content(line: LoadLine) -> impl IntoView {
+    line.row_count.map(|row_count| {
+        view! {
+            <section class="panel">
+                <h2>"Content"</h2>
+                <dl>
+                    <Fact label="Total"><strong><MoneyLines money=line.money /></strong></Fact>
+                    <Fact label="Rows">{grouped(row_count)}</Fact>
+                    {line.vendor.map(|vendor| view! { <Fact label="Vendor">{vendor}</Fact> })}
+                    {line.date.map(|date| view! { <Fact label="Business date">{date}</Fact> })}
+                    {line.batch.map(|batch| view! { <Fact label="Batch">{batch}</Fact> })}
+                    {line.key_status.map(|key| view! { <Fact label="Key">{key}</Fact> })}
+                    {line.fingerprint.map(|hash| view! { <Fact label="Fingerprint"><Fingerprint hash what="the fingerprint" /></Fact> })}
+                </dl>
+            </section>
+        }
+    })
+}
+
+#[component]
+fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
+    view! {
+        <section class="panel">
+            <h2>"Delivery"</h2>
+            <dl>
+                <Fact label="Arrived"><Moment at=delivery.received_at /></Fact>
+                <Fact label="Sent by">{format!("{}, {}", delivery.sender, delivery.origin)}</Fact>
+                <Fact label="Feed"><a href=paths::feed(&delivery.feed)>{delivery.feed.clone()}</a>{format!(", version {}", delivery.feed_version)}</Fact>
+                {delivery.execution_date.map(|date| view! { <Fact label="Execution date">{date}</Fact> })}
+                {delivery.run_id.map(|run| view! { <Fact label="Run">{run}</Fact> })}
+                <Fact label="Size">{counted(delivery.byte_count, "byte")}</Fact>
+                <Fact label="File's SHA-256"><Fingerprint hash=delivery.file_sha256 what="the file's SHA-256" /></Fact>
+            </dl>
+        </section>
+    }
+}
+
+#[component]
+fn History(lines: Vec<LoadLine>, total: i64) -> impl IntoView {
+    let unlisted = total - lines.len() as i64;
+    (!lines.is_empty()).then(|| {
+        view! {
+            <h2>"History of this slot"</h2>
+            <LoadTable label="History of this slot" lines />
+            {(unlisted > 0).then(|| view! { <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p> })}
+        }
+    })
+}

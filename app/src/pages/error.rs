@@ -1,0 +1,24 @@
+use leptos::prelude::*;
+
+use crate::shell::Page;
+
+pub struct ErrorPage {
+    pub title: String,
+    pub detail: String,
+}
+
+impl Page for ErrorPage {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        view! {
+            <div class="empty">
+                <h1>{self.title}</h1>
+                <p class="said">{self.detail}</p>
+                <p><a href="/">"Go to the first page"</a></p>
+            </div>
+        }
+    }
+}

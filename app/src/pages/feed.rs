@@ -1,0 +1,101 @@
+use chrono::{DateTime, Utc};
+use leptos::prelude::*;
+
+use crate::components::{Heading, Moment, Scroll};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct FeedPage {
+    pub name: String,
+    pub lead: String,
+    pub columns: Vec<ColumnLine>,
+    /// Newest first.
+    pub versions: Vec<Version>,
+    pub may_manage: bool,
+    pub may_upload: bool,
+}
+
+pub struct ColumnLine {
+    pub name: String,
+    pub role: &'static str,
+    pub kind: &'static str,
+    pub source: String,
+    pub is_fingerprinted: bool,
+}
+
+pub struct Version {
+    pub number: i32,
+    pub applied_by: String,
+    pub applied_at: DateTime<Utc>,
+    /// Its whole text, with the lines that it removed from the version before.
+    pub lines: Vec<TextLine>,
+}
+
+pub enum TextLine {
+    Kept(String),
+    Added(String),
+    Removed(String),
+}
+
+impl Page for FeedPage {
+    const SECTION: &'static str = paths::FEEDS;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        let name = self.name;
+        let columns = self.columns.into_iter().map(|column| {
+            view! {
+                <tr>
+                    <th scope="row">{column.name}</th>
+                    <td>{column.role}</td>
+                    <td>{column.kind}</td>
+                    <td>{column.source}</td>
+                    <td>{if column.is_fingerprinted { "Yes" } else { "No" }}</td>
+                </tr>
+            }
+        });
+        let columns = columns.collect_view();
+        let versions = self
+            .versions
+            .into_iter()
+            .enumerate()
+            .map(|(place, version)| view! { <VersionText version is_current={place == 0} /> });
+        view! {
+            <Heading title=name.clone() lead=self.lead>
+                <a class="button" href=format!("{}?feed={name}", paths::ARRIVALS)>"See its arrivals"</a>
+                {self.may_upload.then(|| view! { <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a> })}
+                {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
+            </Heading>
+            <h2>"Columns"</h2>
+            <Scroll label="Columns">
+                <table>
+                    <thead><tr><th>"Name"</th><th>"Role"</th><th>"Type"</th><th>"Read from"</th><th>"In the fingerprint"</th></tr></thead>
+                    <tbody>{columns}</tbody>
+                </table>
+            </Scroll>
+            <h2>"Versions"</h2>
+            {versions.collect_view()}
+        }
+    }
+}
+
+#[component]
+fn VersionText(version: Version, is_current: bool) -> impl IntoView {
+    let lines = version.lines.into_iter().map(|line| match line {
+        TextLine::Kept(text) => view! { <span>{format!("  {text}\n")}</span> }.into_any(),
+        TextLine::Added(text) => view! { <ins>{format!("+ {text}\n")}</ins> }.into_any(),
+        TextLine::Removed(text) => view! { <del>{format!("− {text}\n")}</del> }.into_any(),
+    });
+    view! {
+        <details class="version" open=is_current>
+            <summary>
+                <strong>{format!("Version {}{}", version.number, if is_current { " (current)" } else { "" })}</strong>
+                {format!(" by {}, ", version.applied_by)}<Moment at=version.applied_at />
+            </summary>
+            <pre tabindex="0">{lines.collect_view()}</pre>
+        </details>
+    }
+}

@@ -1,0 +1,40 @@
+use leptos::prelude::*;
+
+use crate::components::{ErrorSummary, Field, FormError, Heading, TextArea};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct FeedEditorPage {
+    /// The name and version of the feed that is being changed; `None` for a new one.
+    pub editing: Option<(String, i32)>,
+    pub toml: String,
+    pub error: Option<FormError>,
+}
+
+impl Page for FeedEditorPage {
+    const SECTION: &'static str = paths::FEEDS;
+
+    fn title(&self) -> String {
+        self.editing.as_ref().map_or_else(|| "Add a feed".to_owned(), |(name, _)| format!("Edit {name}"))
+    }
+
+    fn view(self) -> impl IntoView {
+        let title = self.title();
+        let (action, version, label) = match self.editing {
+            Some((name, version)) => {
+                (paths::edit_feed(&name), Some(version), format!("Save as version {}", version + 1))
+            }
+            None => (paths::NEW_FEED.to_owned(), None, "Save the feed".to_owned()),
+        };
+        let rows = self.toml.lines().count().clamp(12, 40) + 2;
+        view! {
+            <ErrorSummary error=self.error.clone() />
+            <Heading title lead="Files that arrive from now on are read under it. What counts already stays as it is." />
+            <form class="panel" method="post" action=action>
+                {version.map(|version| view! { <input type="hidden" name="version" value=version /> })}
+                <Field name="toml" label="The feed file" error=self.error><TextArea name="toml" text=self.toml rows is_code=true /></Field>
+                <button class="primary">{label}</button>
+            </form>
+        }
+    }
+}

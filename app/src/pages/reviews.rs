@@ -1,0 +1,99 @@
+use chrono::{DateTime, Utc};
+use leptos::prelude::*;
+
+use crate::components::{Badge, Empty, Heading, Moment, Money, MoneyLines, Pager, PagerLinks, Scroll, StatusBadge};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct ReviewsPage {
+    /// Each tab's label and address, and whether it is the one shown.
+    pub tabs: Vec<(&'static str, String, bool)>,
+    pub is_queue: bool,
+    pub lines: Vec<ReviewLine>,
+    pub pager: PagerLinks,
+}
+
+pub struct ReviewLine {
+    pub id: i64,
+    pub filename: String,
+    pub feed: String,
+    /// Which vendors and dates.
+    pub slots: String,
+    pub makers: String,
+    pub opened_at: DateTime<Utc>,
+    pub before: Money,
+    pub after: Money,
+    pub net: Money,
+    pub state: Badge,
+}
+
+impl Page for ReviewsPage {
+    const SECTION: &'static str = paths::REVIEWS;
+
+    fn title(&self) -> String {
+        "Reviews".to_owned()
+    }
+
+    fn view(self) -> impl IntoView {
+        let tabs = self
+            .tabs
+            .into_iter()
+            .map(|(label, href, is_shown)| view! { <a href=href aria-current=is_shown.then_some("page")>{label}</a> });
+        let list = match (self.lines.is_empty(), self.is_queue) {
+            (true, true) => view! {
+                <Empty title="Nothing awaits review">"When a file differs from what already counts, it waits here for a second person."</Empty>
+            }
+            .into_any(),
+            (true, false) => view! {
+                <Empty title="No review has ended this way">"Those that still wait are under "<a href=paths::REVIEWS>"Open"</a>"."</Empty>
+            }
+            .into_any(),
+            (false, _) => view! { <ReviewTable lines=self.lines /> }.into_any(),
+        };
+        view! {
+            <Heading title="Reviews" lead="A held file counts only once a second person approves it." />
+            <nav class="tabs" aria-label="States">{tabs.collect_view()}</nav>
+            {list}
+            <Pager links=self.pager />
+        }
+    }
+}
+
+#[component]
+fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
+    let lines = lines.into_iter().map(|line| {
+        view! {
+            <tr>
+                <td class="title">
+                    <a href=paths::review(line.id)>{line.filename}</a>
+                    <small><Moment at=line.opened_at />" · "{line.feed}</small>
+                </td>
+                <td class="decision"><StatusBadge badge=line.state /></td>
+                <td data-label="For">{line.slots}</td>
+                <td data-label="Sent by">{line.makers}</td>
+                <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
+                <td data-label="After" class="number"><MoneyLines money=line.after /></td>
+                <td data-label="Net" class="number"><strong><MoneyLines money=line.net is_change=true /></strong></td>
+            </tr>
+        }
+    });
+    let lines = lines.collect_view();
+    view! {
+        <Scroll label="Reviews">
+            <table class="cards">
+                <thead>
+                    <tr>
+                        <th>"File"</th>
+                        <th>"State"</th>
+                        <th>"For"</th>
+                        <th>"Sent by"</th>
+                        <th class="number">"Before"</th>
+                        <th class="number">"After"</th>
+                        <th class="number">"Net"</th>
+                    </tr>
+                </thead>
+                <tbody>{lines}</tbody>
+            </table>
+        </Scroll>
+    }
+}

@@ -1,0 +1,58 @@
+use leptos::prelude::*;
+
+use crate::components::{ErrorSummary, Field, FormError};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct SignInPage {
+    pub purpose: Purpose,
+    pub name: String,
+    pub error: Option<FormError>,
+}
+
+pub enum Purpose {
+    SignIn { next: String },
+    FirstAdmin { secret: String },
+}
+
+impl Page for SignInPage {
+    fn title(&self) -> String {
+        match self.purpose {
+            Purpose::SignIn { .. } => "Sign in",
+            Purpose::FirstAdmin { .. } => "Create the first admin",
+        }
+        .to_owned()
+    }
+
+    fn view(self) -> impl IntoView {
+        let title = self.title();
+        let (action, (kept_name, kept_value), autocomplete, note) = match self.purpose {
+            Purpose::SignIn { next } => {
+                (paths::SIGN_IN, ("next", next), "current-password", "No account yet? Ask an administrator.")
+            }
+            Purpose::FirstAdmin { secret } => (
+                paths::SETUP,
+                ("secret", secret),
+                "new-password",
+                "Choose a password of at least 10 characters. This link works once.",
+            ),
+        };
+        view! {
+            <div class="narrow">
+                <ErrorSummary error=self.error.clone() />
+                <form class="panel" method="post" action=action>
+                    <h1>{title.clone()}</h1>
+                    <input type="hidden" name=kept_name value=kept_value />
+                    <Field name="name" label="Name" error=self.error.clone()>
+                        <input id="name" name="name" value=self.name autocomplete="username" autocapitalize="none" required autofocus />
+                    </Field>
+                    <Field name="password" label="Password" error=self.error>
+                        <input id="password" name="password" type="password" autocomplete=autocomplete required />
+                    </Field>
+                    <button class="primary">{title}</button>
+                    <p class="note">{note}</p>
+                </form>
+            </div>
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The pages' addresses.
+
+pub const ARRIVALS: &str = "/arrivals";
+pub const REVIEWS: &str = "/reviews";
+pub const UPLOAD: &str = "/upload";
+pub const FEEDS: &str = "/feeds";
+/// Not under `/feeds`, where it would hide a feed of that name.
+pub const NEW_FEED: &str = "/new-feed";
+pub const AUDIT: &str = "/audit";
+pub const AUDIT_EXPORT: &str = "/audit/export";
+pub const SIGN_IN: &str = "/sign-in";
+pub const SIGN_OUT: &str = "/sign-out";
+pub const SETUP: &str = "/setup";
+
+pub fn arrival(id: i64) -> String {
+    format!("{ARRIVALS}/{id}")
+}
+
+pub fn arrival_file(id: i64) -> String {
+    format!("{ARRIVALS}/{id}/file")
+}
+
+/// Leads to the load on its arrival's page.
+pub fn load(id: i64) -> String {
+    format!("/loads/{id}")
+}
+
+pub fn load_rows(id: i64) -> String {
+    format!("/loads/{id}/rows")
+}
+
+pub fn review(id: i64) -> String {
+    format!("{REVIEWS}/{id}")
+}
+
+/// A feed's name holds nothing that an address would need to escape.
+pub fn feed(name: &str) -> String {
+    format!("{FEEDS}/{name}")
+}
+
+pub fn edit_feed(name: &str) -> String {
+    format!("{FEEDS}/{name}/edit")
+}

@@ -1,0 +1,97 @@
+//! The document around every page.
+
+use std::sync::Arc;
+
+use hydration_context::SsrSharedContext;
+use leptos::prelude::*;
+
+use crate::paths;
+
+pub trait Page: Send + 'static {
+    /// The address of the navigation entry that the page stands under.
+    const SECTION: &'static str = "";
+
+    fn title(&self) -> String;
+
+    fn view(self) -> impl IntoView;
+}
+
+pub struct Frame {
+    /// The folder of the embedded assets, without its leading slash.
+    pub assets: &'static str,
+    pub viewer: Option<Viewer>,
+}
+
+pub struct Viewer {
+    pub name: String,
+    pub role: &'static str,
+    /// `None` for someone who may read nothing but arrivals.
+    pub open_reviews: Option<i64>,
+    pub may_upload: bool,
+}
+
+pub struct Document {
+    pub html: String,
+    /// Names the page's own scripts in its content security policy.
+    pub nonce: String,
+}
+
+pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
+    let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
+    let document = owner.with(|| {
+        leptos::nonce::provide_nonce();
+        let options = LeptosOptions::builder().output_name("loadgate").site_pkg_dir(assets).build();
+        // As a child, the title would be followed by a hydration marker, which a browser shows as text.
+        let title = format!("{} · Loadgate", html_escape::encode_text(&page.title()));
+        let html = view! {
+            <!DOCTYPE html>
+            <html lang="en">
+                <head>
+                    <meta charset="utf-8" />
+                    <meta name="viewport" content="width=device-width, initial-scale=1" />
+                    <title inner_html=title></title>
+                    <link rel="icon" href=format!("/{assets}/icon.svg") />
+                    <link rel="stylesheet" href=format!("/{assets}/loadgate.css") />
+                    <HydrationScripts options islands=true />
+                </head>
+                <body>
+                    <a class="skip-link" href="#content">"Skip to the content"</a>
+                    <header class="masthead">
+                        <a class="brand" href="/"><img src=format!("/{assets}/icon.svg") alt="" />"Loadgate"</a>
+                        {viewer.map(|viewer| view! { <Navigation viewer section=P::SECTION /> })}
+                    </header>
+                    <main id="content">{page.view()}</main>
+                </body>
+            </html>
+        };
+        let nonce = leptos::nonce::use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
+        Document { html: html.to_html(), nonce }
+    });
+    owner.unset_with_forced_cleanup();
+    document
+}
+
+#[component]
+fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
+    let may_read = viewer.open_reviews.is_some();
+    let entries = [
+        (paths::ARRIVALS, "Arrivals", true),
+        (paths::REVIEWS, "Reviews", may_read),
+        (paths::UPLOAD, "Upload", viewer.may_upload),
+        (paths::FEEDS, "Feeds", may_read),
+        (paths::AUDIT, "Audit trail", may_read),
+    ];
+    let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
+        let waiting = viewer.open_reviews.filter(|count| path == paths::REVIEWS && *count > 0);
+        let count = waiting
+            .map(|count| view! { <span class="count">{count}<span class="visually-hidden">" open"</span></span> });
+        view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
+    });
+    view! {
+        <nav aria-label="Main">{links.collect_view()}</nav>
+        <form class="account" method="post" action=paths::SIGN_OUT>
+            <span>{viewer.name}" "<small>{viewer.role}</small></span>
+            <button class="small">"Sign out"</button>
+        </form>
+    }
+}

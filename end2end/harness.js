@@ -1,0 +1,104 @@
+// A real Loadgate on its private PostgreSQL, and a real Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const root = path.join(import.meta.dirname, "..");
+const binary = process.env.LOADGATE_BIN ?? path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/loadgate");
+const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+
+export const PASSWORD = "correct horse battery";
+
+export function example(name) {
+  return path.join(root, "examples", name);
+}
+
+function findChromium() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env.CHROMIUM ?? candidates.find(existsSync);
+}
+
+/** Starts `loadgate serve` or `loadgate demo`, and stops it with the test. */
+export async function start(t, command = "serve") {
+  const folder = mkdtempSync(path.join(tmpdir(), "loadgate-test-"));
+  const env = { ...process.env, DATABASE_URL: "", LOADGATE_DATA_DIR: folder };
+  const server = spawn(binary, [command, "--json", "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const exit = once(server, "exit");
+  const browser = await chromium.launch({ executablePath: findChromium(), args: quiet });
+  const faults = [];
+  t.after(async () => {
+    await browser.close();
+    server.kill();
+    await exit;
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(faults, []);
+  });
+  const first = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+  const announced = JSON.parse(first.value);
+  assert.ok(announced.url, announced.error);
+
+  const admin = (args, input) => execFileSync(binary, args, { env, input, encoding: "utf8" }).trim();
+  const gate = {
+    ...announced,
+
+    /** Returns a function that runs the command line as the new user. */
+    addUser(name, role) {
+      admin(["user", "add", name, "--role", role, "--password-stdin"], PASSWORD);
+      const client = { ...env, LOADGATE_URL: announced.url, LOADGATE_TOKEN: admin(["token", "create", name]) };
+      return (...args) => spawnSync(binary, args, { env: client, encoding: "utf8" });
+    },
+
+    sql(query) {
+      return execFileSync("psql", ["-XAt", admin(["database-url"]), "-c", query], { encoding: "utf8" }).trim();
+    },
+
+    async open(options = {}) {
+      const context = await browser.newContext({ baseURL: announced.url, viewport: { width: 1280, height: 800 }, ...options });
+      const page = await context.newPage();
+      page.on("pageerror", (error) => faults.push(error.message));
+      page.on("dialog", (dialog) => faults.push(`a script opened a dialog: ${dialog.message()}`));
+      // A 409 or 422 is an answer that the tests ask for; a blocked script or a missing asset is not.
+      page.on("console", (message) => {
+        if (message.type() === "error" && message.location().url !== page.url() && !/status of 4(09|22)/.test(message.text())) {
+          faults.push(message.text());
+        }
+      });
+      return page;
+    },
+
+    async signIn(name, { password = PASSWORD, ...options } = {}) {
+      const page = await gate.open(options);
+      await page.goto("/");
+      await page.getByLabel("Name").fill(name);
+      await page.getByLabel("Password").fill(password);
+      await page.getByRole("button", { name: "Sign in" }).click();
+      await page.getByRole("button", { name: "Sign out" }).waitFor();
+      return page;
+    },
+  };
+  return gate;
+}
+
+export async function assertSays(page, pattern, selector = "main") {
+  await page.waitForLoadState();
+  assert.match((await page.locator(selector).first().innerText()).replace(/\s+/g, " "), pattern);
+}
+
+/** Holds the page to WCAG's automatic rules and to its window's width, and keeps a picture of it. */
+export async function inspect(page, name) {
+  await page.waitForLoadState("networkidle");
+  await page.screenshot({ path: path.join(import.meta.dirname, "screenshots", `${name}.png`), fullPage: true });
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth), `${name} scrolls sideways`);
+  await page.evaluate(axe);
+  const { violations } = await page.evaluate(() => window.axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21aa"] }));
+  assert.deepEqual(violations.map((violation) => `${name}: ${violation.id} at ${violation.nodes[0].html}`), []);
+}

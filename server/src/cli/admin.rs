@@ -1,0 +1,170 @@
+//! Commands that go to the database itself.
+
+use anyhow::{Context, Result};
+use clap::Subcommand;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+
+use super::database::{Database, DatabaseOptions};
+use super::output::{Exit, Output};
+use crate::db::private::Sharing;
+use crate::domain::access::Role;
+use crate::domain::wording::counted;
+use crate::service::Service;
+
+#[derive(Subcommand)]
+pub enum AdminCommand {
+    /// Add, list and disable users, and set their passwords
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Create, list and revoke API tokens
+    #[command(subcommand)]
+    Token(TokenCommand),
+    /// Give reports access
+    #[command(subcommand)]
+    Reporting(ReportingCommand),
+    /// Bring the database's schema up to date, as every command that opens it does
+    Migrate,
+    /// Print the address of the running private PostgreSQL, for psql
+    DatabaseUrl,
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Add a user
+    Add {
+        name: String,
+        #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| role.parse::<Role>()))]
+        role: Role,
+        /// Read the password from standard input; without one, the user can only use tokens
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// Give a user a new password, and end their sessions
+    Password {
+        name: String,
+        /// Read the password from standard input
+        #[arg(long, required = true)]
+        password_stdin: bool,
+    },
+    /// List users
+    List,
+    /// End a user's sessions and tokens, and refuse their sign-ins
+    Disable { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum TokenCommand {
+    /// Print a new token for a user; it cannot be shown again
+    Create { user: String },
+    /// List tokens by id
+    List,
+    /// Revoke tokens
+    Revoke {
+        /// A token's id, the token itself, or a user's name for all of theirs
+        which: String,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ReportingCommand {
+    /// Let a PostgreSQL role read the schema `reporting`, and nothing else
+    Grant { role: String },
+}
+
+impl AdminCommand {
+    pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
+        let database = options.open(Sharing::Join).await?;
+        let outcome = self.run_on(&database, output).await;
+        database.close().await;
+        outcome.map(|()| Exit::Well)
+    }
+
+    async fn run_on(self, database: &Database, output: Output) -> Result<()> {
+        let service = &database.service;
+        match self {
+            Self::User(command) => command.run(service, output).await,
+            Self::Token(command) => command.run(service, output).await,
+            Self::Reporting(ReportingCommand::Grant { role }) => {
+                service.grant_reporting(&role).await?;
+                output.show(
+                    &json!({"role": role}),
+                    [format!("{role} may read the schema reporting, also for future feeds.")],
+                )
+            }
+            Self::Migrate => output.show(&json!({"migrated": true}), ["The database is up to date.".to_owned()]),
+            Self::DatabaseUrl => {
+                let private = database.private.as_ref().context("DATABASE_URL is set, so that is the address")?;
+                anyhow::ensure!(
+                    !private.is_owned(),
+                    "no Loadgate is running on this data folder. Start `loadgate serve` first"
+                );
+                output.show(&json!({"url": private.url()}), [private.url()])
+            }
+        }
+    }
+}
+
+impl UserCommand {
+    async fn run(self, service: &Service, output: Output) -> Result<()> {
+        match self {
+            Self::Add { name, role, password_stdin } => {
+                let user =
+                    service.add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref()).await?;
+                let limit = if password_stdin { "" } else { " They have no password, so they can only use tokens." };
+                output
+                    .show(&json!({"name": user.name, "role": role}), [format!("Added {} as {role}.{limit}", user.name)])
+            }
+            Self::Password { name, .. } => {
+                let user = service.set_password(&name, &read_password()?).await?;
+                output.show(&json!({"name": user.name}), [format!("{} has a new password.", user.name)])
+            }
+            Self::List => {
+                let users = service.users().await?;
+                let lines = users.iter().map(|user| {
+                    format!(
+                        "{:<24} {}{}",
+                        user.name,
+                        user.role,
+                        if user.disabled_at.is_some() { ", disabled" } else { "" }
+                    )
+                });
+                output.show(&json!({"users": users}), lines)
+            }
+            Self::Disable { name } => {
+                service.disable_user(&name).await?;
+                output.show(
+                    &json!({"name": name, "disabled": true}),
+                    [format!("Disabled {name}, with their sessions and tokens.")],
+                )
+            }
+        }
+    }
+}
+
+fn read_password() -> Result<String> {
+    Ok(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']).to_owned())
+}
+
+impl TokenCommand {
+    async fn run(self, service: &Service, output: Output) -> Result<()> {
+        match self {
+            Self::Create { user } => {
+                let token = service.create_token(&user).await?;
+                output.show(&json!({"token": token}), [token.clone()])
+            }
+            Self::List => {
+                let tokens = service.tokens().await?;
+                let lines = tokens.iter().map(|token| {
+                    let state = if token.revoked_at.is_some() { ", revoked" } else { "" };
+                    format!("{:>4}  {:<24} created {}{state}", token.id, token.user, token.created_at.date_naive())
+                });
+                output.show(&json!({"tokens": tokens}), lines)
+            }
+            Self::Revoke { which } => {
+                let ids = service.revoke_tokens(&which).await?;
+                output.show(&json!({"revoked": ids}), [format!("Revoked {}.", counted(ids.len(), "token"))])
+            }
+        }
+    }
+}

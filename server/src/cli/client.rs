@@ -1,0 +1,76 @@
+//! The API, as the command line calls it.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use reqwest::{Method, RequestBuilder, Response, Url};
+use serde::de::DeserializeOwned;
+
+use crate::http::{API_ROOT, ProblemDocument};
+
+const DEFAULT_URL: &str = "http://127.0.0.1:3000";
+
+pub struct Client {
+    http: reqwest::Client,
+    url: String,
+    token: String,
+}
+
+impl Client {
+    pub fn from_environment() -> Result<Self> {
+        let variable = |name: &str| {
+            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        let url = variable("LOADGATE_URL").unwrap_or_else(|| DEFAULT_URL.to_owned()).trim_end_matches('/').to_owned();
+        let token = variable("LOADGATE_TOKEN")
+            .context("LOADGATE_TOKEN is not set. `loadgate token create USER` makes a token")?;
+        // A redirect would turn a POST into a GET, and a file would seem sent.
+        let http = reqwest::Client::builder()
+            .connect_timeout(Duration::from_secs(10))
+            .redirect(reqwest::redirect::Policy::none());
+        Ok(Self { http: http.build()?, url, token })
+    }
+
+    pub fn request(&self, method: Method, segments: &[&str]) -> Result<RequestBuilder> {
+        let invalid = || anyhow!("LOADGATE_URL is not an address like {DEFAULT_URL}");
+        let mut url: Url = format!("{}{API_ROOT}", self.url).parse().map_err(|_| invalid())?;
+        url.path_segments_mut().map_err(|()| invalid())?.extend(segments);
+        Ok(self.http.request(method, url).bearer_auth(&self.token))
+    }
+
+    /// The address of a page, for people to open.
+    pub fn page(&self, path: &str) -> String {
+        format!("{}{path}", self.url)
+    }
+
+    pub async fn answer(&self, request: RequestBuilder) -> Result<Result<Response, ProblemDocument>> {
+        let unreachable = || format!("no answer from {} (is the server running, and LOADGATE_URL right?)", self.url);
+        let response = request.send().await.map_err(reqwest::Error::without_url).with_context(unreachable)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(Ok(response));
+        }
+        response
+            .json()
+            .await
+            .map(Err)
+            .map_err(|_| anyhow!("{} answered {status}, and not as Loadgate does. Check LOADGATE_URL", self.url))
+    }
+
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        match self.answer(request).await? {
+            Ok(response) => Ok(response),
+            Err(problem) => bail!("{}", problem.detail),
+        }
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        self.send(request).await?.json().await.context("the server's answer could not be read")
+    }
+}
+
+/// Parses one of the fixed words in either case, and lists them all if it is none.
+pub fn one_of<T: strum::VariantArray + std::fmt::Display + Copy>(text: &str) -> Result<T, String> {
+    let found = T::VARIANTS.iter().find(|word| word.to_string().eq_ignore_ascii_case(text));
+    found.copied().ok_or_else(|| format!("choose from {}", crate::domain::wording::listed(T::VARIANTS)))
+}

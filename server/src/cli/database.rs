@@ -1,0 +1,59 @@
+//! Which database a command uses: `DATABASE_URL`, else the private one.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::db;
+use crate::db::private::{PrivatePostgres, Sharing};
+use crate::service::Service;
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct DatabaseOptions {
+    /// Where the private PostgreSQL lives, if DATABASE_URL is not set [default: ~/.local/share/loadgate]
+    #[arg(long, global = true, env = "LOADGATE_DATA_DIR", value_name = "FOLDER")]
+    pub data_dir: Option<PathBuf>,
+}
+
+pub struct Database {
+    pub service: Service,
+    pub private: Option<PrivatePostgres>,
+}
+
+impl DatabaseOptions {
+    pub async fn open(&self, sharing: Sharing) -> Result<Database> {
+        self.open_as("loadgate", sharing).await
+    }
+
+    /// `default_name` is the private database's folder, where none is given.
+    pub async fn open_as(&self, default_name: &str, sharing: Sharing) -> Result<Database> {
+        let Some(url) = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty()) else {
+            return self.open_private(default_name, sharing).await;
+        };
+        let options = url
+            .parse()
+            .context("DATABASE_URL is not a PostgreSQL address like postgres://user:password@host/database")?;
+        Ok(Database { service: Service::new(db::open(options).await?), private: None })
+    }
+
+    async fn open_private(&self, default_name: &str, sharing: Sharing) -> Result<Database> {
+        let private = PrivatePostgres::start(&self.folder(default_name)?, sharing)?;
+        Ok(Database { service: Service::new(db::open(private.options()).await?), private: Some(private) })
+    }
+
+    fn folder(&self, default_name: &str) -> Result<PathBuf> {
+        let data_home = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let data_home = data_home.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+        self.data_dir
+            .clone()
+            .or(data_home.map(|home| home.join(default_name)))
+            .context("there is no home folder; give --data-dir")
+    }
+}
+
+impl Database {
+    /// Connections first, so that PostgreSQL has none to cut off.
+    pub async fn close(self) {
+        self.service.pool().close().await;
+    }
+}

@@ -1,0 +1,84 @@
+//! The command line. Commands need nothing (`offline`), the database (`admin`, `serve`, `demo`)
+//! or a server (`submit`, `review`, `remote`).
+
+mod admin;
+mod client;
+mod database;
+mod demo;
+mod offline;
+mod output;
+mod remote;
+mod review;
+mod serve;
+mod submit;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use database::DatabaseOptions;
+use output::{Exit, Output};
+
+/// Decides which arriving files count in finance reporting.
+#[derive(Parser)]
+#[command(version, after_help = output::EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(flatten)]
+    database: DatabaseOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server
+    Serve(serve::Serve),
+    /// Run the server with sample data and generated sign-ins
+    Demo(serve::Serve),
+    /// Read a file under a feed and print its fingerprints; needs no server
+    Fingerprint(offline::Fingerprint),
+    /// Add or change feeds
+    #[command(subcommand)]
+    Feed(FeedCommand),
+    /// Send files to the server
+    Submit(submit::Submit),
+    /// List, read and decide reviews
+    #[command(subcommand)]
+    Review(review::ReviewCommand),
+    /// Export the audit trail
+    #[command(subcommand)]
+    Audit(remote::AuditCommand),
+    #[command(flatten)]
+    Admin(admin::AdminCommand),
+}
+
+#[derive(Subcommand)]
+enum FeedCommand {
+    /// Send a feed file to the server, as a new feed or a new version
+    Apply(remote::Apply),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let output = Output { json: cli.json };
+    // `block_on` keeps the command on the main thread, to which the private PostgreSQL's life is tied.
+    let outcome =
+        tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| runtime.block_on(run(cli, output)));
+    ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
+}
+
+async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Result<Exit> {
+    match command {
+        Command::Serve(serve) => serve.run(&database, output).await,
+        Command::Demo(serve) => demo::run(serve, &database, output).await,
+        Command::Fingerprint(fingerprint) => fingerprint.run(output),
+        Command::Feed(FeedCommand::Apply(apply)) => apply.run(output).await,
+        Command::Submit(submit) => submit.run(output).await,
+        Command::Review(review) => review.run(output).await,
+        Command::Audit(audit) => audit.run().await,
+        Command::Admin(admin) => admin.run(&database, output).await,
+    }
+}

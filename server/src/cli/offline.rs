@@ -1,0 +1,93 @@
+//! Commands that need neither a server nor a database.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::output::{Exit, Output};
+use crate::domain::feed::Feed;
+use crate::domain::wording::counted;
+use crate::read::{self, Parts, Problem, ReadError, SlotSummary};
+
+#[derive(clap::Args)]
+pub struct Fingerprint {
+    /// The feed file
+    #[arg(long, value_name = "FEED.toml")]
+    feed: PathBuf,
+    file: PathBuf,
+}
+
+impl Fingerprint {
+    pub fn run(self, output: Output) -> Result<Exit> {
+        let (feed, _) = read_feed(&self.feed)?;
+        let reading = Parts::open(&self.file, &file_name(&self.file)?).and_then(|parts| read::read(&feed, &parts));
+        let refusal = match reading {
+            Err(ReadError::Refused(refusal)) => *refusal,
+            Err(error) => return Err(error.into()),
+            Ok(read::Reading { repeated_keys: Some(refusal), .. }) => refusal,
+            Ok(read::Reading { slots, shape, .. }) => {
+                let loads: Vec<_> = slots.iter().map(load_json).collect();
+                let document = json!({"loads": loads, "skipped_rows": shape.skipped_rows, "notices": shape.notices});
+                let empty = slots.is_empty().then(|| "No rows: nothing today.".to_owned());
+                let lines = slots.iter().map(load_line).chain(empty).chain(skipped_line(shape.skipped_rows));
+                output.show(&document, lines.chain(shape.notices.clone()))?;
+                return Ok(Exit::Well);
+            }
+        };
+        let heading = format!("{}: this file would be quarantined.", refusal.reason);
+        output.show(&refusal, [heading].into_iter().chain(problem_lines(&refusal.problems, refusal.problem_count)))?;
+        Ok(Exit::NotCounted)
+    }
+}
+
+fn load_json(slot: &SlotSummary) -> serde_json::Value {
+    json!({
+        "vendor": slot.vendor,
+        "business_date": slot.last_row_date,
+        "batch": slot.batch,
+        "row_count": slot.tally.row_count(),
+        "totals": slot.tally.totals,
+        "key_status": slot.key_status,
+        "content_fingerprint": slot.content.fingerprint,
+    })
+}
+
+fn load_line(slot: &SlotSummary) -> String {
+    let batch = slot.batch.as_ref().map(|batch| format!(" batch {batch}")).unwrap_or_default();
+    let rows = counted(slot.tally.row_count(), "row");
+    let SlotSummary { vendor, last_row_date, key_status, .. } = slot;
+    format!(
+        "{}  {vendor} {last_row_date}{batch}: {rows}, {}, key {key_status}",
+        slot.content.fingerprint, slot.tally.totals
+    )
+}
+
+pub(super) fn skipped_line(rows: u64) -> Option<String> {
+    (rows > 0).then(|| format!("Left out by `keep` and `skip`: {}.", counted(rows, "row")))
+}
+
+pub(super) fn problem_lines(problems: &[Problem], total: u64) -> impl Iterator<Item = String> {
+    let unlisted = total.saturating_sub(problems.len() as u64);
+    let more = (unlisted > 0).then(|| format!("  … and {unlisted} more: {} in all.", counted(total, "problem")));
+    problems.iter().map(|problem| format!("  {problem}")).chain(more)
+}
+
+pub(super) fn read_feed(path: &Path) -> Result<(Feed, String)> {
+    let toml =
+        std::fs::read_to_string(path).with_context(|| format!("could not read the feed file {}", path.display()))?;
+    Ok((Feed::parse(&toml).with_context(|| path.display().to_string())?, toml))
+}
+
+/// Also checks that it is a file: a pipe could be read only once.
+pub(super) fn file_name(path: &Path) -> Result<String> {
+    let unreadable = || format!("could not read {}", path.display());
+    ensure!(
+        path.metadata().with_context(unreadable)?.is_file(),
+        "{} is not a regular file. Name the files themselves",
+        path.display()
+    );
+    File::open(path).with_context(unreadable)?;
+    Ok(path.file_name().unwrap_or_default().to_string_lossy().into_owned())
+}

@@ -1,0 +1,66 @@
+//! Results on standard output, messages on standard error, and the exit status.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::domain::codes::Standing;
+
+pub const EXIT_STATUSES: &str =
+    "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not count; 4 it awaits review.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Well = 0,
+    Error = 1,
+    NotCounted = 3,
+    AwaitsReview = 4,
+}
+
+impl From<Standing> for Exit {
+    fn from(standing: Standing) -> Self {
+        match standing {
+            Standing::Counted => Self::Well,
+            Standing::AwaitingReview => Self::AwaitsReview,
+            Standing::NotCounted => Self::NotCounted,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// `document` under `--json`, else `lines`.
+    pub fn show(self, document: &impl Serialize, lines: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
+        let text = match self.json {
+            true => serde_json::to_string(document)? + "\n",
+            false => lines.into_iter().map(|line| printable(&line) + "\n").collect(),
+        };
+        match io::stdout().write_all(text.as_bytes()) {
+            // A reader that has seen enough, such as `head`, must not change the exit status.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn fail(self, error: &anyhow::Error) -> Exit {
+        let mut message = String::new();
+        for cause in error.chain().map(|cause| cause.to_string()) {
+            // Some errors already spell out their cause.
+            if !message.contains(&cause) {
+                message += &if message.is_empty() { cause } else { format!(": {cause}") };
+            }
+        }
+        eprintln!("error: {}", printable(&message));
+        let _ = self.show(&serde_json::json!({"error": message}), []);
+        Exit::Error
+    }
+}
+
+/// A vendor's text must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}

@@ -1,0 +1,147 @@
+//! `loadgate submit`.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use chrono::NaiveDate;
+use reqwest::{Body, Method, header};
+use serde_json::json;
+use tokio_util::io::ReaderStream;
+use zip::write::SimpleFileOptions;
+
+use super::client::Client;
+use super::offline::{file_name, problem_lines, skipped_line};
+use super::output::{Exit, Output};
+use crate::domain::codes::{Standing, Status};
+use crate::domain::wording::counted;
+use crate::http::{ProblemDocument, review_path};
+use crate::service::arrivals::Arrival;
+use crate::service::intake::Submission;
+use crate::service::loads::Load;
+
+const READ_BYTES: usize = 256 * 1024;
+
+#[derive(clap::Args)]
+pub struct Submit {
+    /// The feed's name
+    feed: String,
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// The date that this run is for; a file of another date is quarantined
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    execution_date: Option<NaiveDate>,
+    /// Your scheduler's name for this run, kept with the arrival
+    #[arg(long, value_name = "ID")]
+    run_id: Option<String>,
+    /// Whose file it is: an empty file needs this, and any other must agree with it
+    #[arg(long)]
+    vendor: Option<String>,
+    /// The files are parts of one extract, and arrive as one
+    #[arg(long)]
+    parts: bool,
+}
+
+impl Submit {
+    pub async fn run(self, output: Output) -> Result<Exit> {
+        let client = Client::from_environment()?;
+        // Every name first, so that a typing error in the last does not leave the first half sent.
+        let names: Vec<String> = self.files.iter().map(|path| file_name(path)).collect::<Result<_>>()?;
+        let mut arrivals = Vec::new();
+        let outcome = self.send_all(&client, &names, &mut arrivals).await;
+        let lines = arrivals.iter().flat_map(|arrival| describe(&client, arrival));
+        // What has arrived is reported even if a later file could not be sent.
+        if outcome.is_ok() || !arrivals.is_empty() {
+            output.show(&json!({"arrivals": arrivals}), lines)?;
+        }
+        match outcome {
+            Ok(()) => Ok(arrivals.iter().map(|arrival| arrival.standing).max().map_or(Exit::Error, Exit::from)),
+            Err(error) if arrivals.is_empty() => Err(error),
+            Err(error) => Ok(Output { json: false }.fail(&error)),
+        }
+    }
+
+    async fn send_all(&self, client: &Client, names: &[String], arrivals: &mut Vec<Arrival>) -> Result<()> {
+        if self.parts {
+            let first = names.iter().min().map_or("parts", String::as_str);
+            arrivals.push(self.send(client, &format!("{first}.zip"), zipped(&self.files, names)?).await?);
+            return Ok(());
+        }
+        for (path, name) in self.files.iter().zip(names) {
+            arrivals.push(
+                self.send(client, name, File::open(path)?).await.with_context(|| format!("could not send {name}"))?,
+            );
+        }
+        Ok(())
+    }
+
+    async fn send(&self, client: &Client, name: &str, file: File) -> Result<Arrival> {
+        let submission = Submission {
+            filename: Some(name.to_owned()),
+            execution_date: self.execution_date,
+            run_id: self.run_id.clone(),
+            vendor: self.vendor.clone(),
+        };
+        let request = client.request(Method::POST, &["feeds", &self.feed, "arrivals"])?.query(&submission);
+        let request = request.header(header::CONTENT_LENGTH, file.metadata()?.len());
+        let bytes = ReaderStream::with_capacity(tokio::fs::File::from_std(file), READ_BYTES);
+        match client.answer(request.body(Body::wrap_stream(bytes))).await? {
+            Ok(response) => Ok(response.json().await?),
+            Err(ProblemDocument { arrival: Some(arrival), .. }) => Ok(*arrival),
+            Err(problem) => bail!("{}", problem.detail),
+        }
+    }
+}
+
+/// In name order and without times, so that the same parts always make the same bytes.
+fn zipped(paths: &[PathBuf], names: &[String]) -> Result<File> {
+    let mut parts: Vec<(&String, &PathBuf)> = names.iter().zip(paths).collect();
+    parts.sort();
+    if let Some(twins) = parts.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        bail!("two parts are named {}. Give each part once, under a name of its own", twins[0].0);
+    }
+    let mut zip = zip::ZipWriter::new(tempfile::tempfile()?);
+    for (name, path) in parts {
+        zip.start_file(name.as_str(), SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored))?;
+        io::copy(&mut File::open(path)?, &mut zip)?;
+    }
+    let mut file = zip.finish()?;
+    file.rewind()?;
+    Ok(file)
+}
+
+fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
+    let standing = match arrival.standing {
+        Standing::Counted => "counts",
+        Standing::AwaitingReview => "awaits review",
+        Standing::NotCounted => "does not count",
+    };
+    let mut lines = vec![format!("{} {standing} (arrival {}).", arrival.filename, arrival.id)];
+    for load in &arrival.loads {
+        lines.push(format!("  {}", load_line(load)));
+        if load.status == Status::Quarantined {
+            lines.extend(problem_lines(&arrival.problems, arrival.problem_count as u64));
+        } else if arrival.loads.len() == 1 || load.standing != Standing::Counted {
+            lines.push(format!("  {}", load.message));
+        }
+    }
+    let remarks = skipped_line(arrival.skipped_rows as u64).into_iter().chain(arrival.notices.iter().cloned());
+    lines.extend(remarks.map(|remark| format!("  {remark}")));
+    let waiting = arrival.loads.iter().filter(|load| load.standing == Standing::AwaitingReview);
+    let reviews: std::collections::BTreeSet<_> = waiting.filter_map(|load| load.review_id).collect();
+    lines.extend(
+        reviews.into_iter().map(|id| format!("  A second person decides at {}", client.page(&review_path(id.0)))),
+    );
+    lines
+}
+
+pub(super) fn load_line(load: &Load) -> String {
+    let decision = format!("{} ({})", load.status, load.reason);
+    let Some(date) = load.business_date else {
+        return decision;
+    };
+    let vendor = load.vendor.as_deref().unwrap_or("several vendors");
+    let batch = load.batch.as_ref().map(|batch| format!(" batch {batch}")).unwrap_or_default();
+    format!("{decision}  {vendor} {date}{batch}: {}, {}", counted(load.row_count, "row"), load.totals)
+}

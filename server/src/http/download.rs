@@ -1,0 +1,57 @@
+//! The downloads that the API and the pages share.
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures_util::{Stream, TryStreamExt};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+
+use crate::domain::access::Actor;
+use crate::domain::ids::{ArrivalId, LoadId};
+use crate::service::audit::{ExportFormat, TrailFilter};
+use crate::service::loads::CsvFor;
+use crate::service::{Error, Result, Service};
+
+const CSV: &str = "text/csv; charset=utf-8";
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Format {
+    /// Default `jsonl`.
+    #[param(inline)]
+    format: Option<ExportFormat>,
+}
+
+pub async fn file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Response> {
+    let (arrival, bytes) = service.export_file(actor, id).await?;
+    Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
+}
+
+pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Result<Response> {
+    Ok(attachment(&format!("load-{id}.csv"), CSV, service.export_rows(actor, id, reader).await?))
+}
+
+pub async fn audit(service: &Service, actor: &Actor, format: Format, filter: TrailFilter) -> Result<Response> {
+    let format = format.format.unwrap_or(ExportFormat::Jsonl);
+    let content_type = if format == ExportFormat::Csv { CSV } else { "application/x-ndjson" };
+    Ok(attachment(
+        &format!("loadgate-audit.{format}"),
+        content_type,
+        service.export_audit(actor, format, filter).await?,
+    ))
+}
+
+/// An error midway breaks the connection, so a download is whole or visibly failed.
+fn attachment(
+    filename: &str,
+    content_type: &str,
+    bytes: impl Stream<Item = Result<Bytes>> + Send + 'static,
+) -> Response {
+    let disposition = format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(filename, ENCODED));
+    let bytes = bytes.inspect_err(|error| tracing::error!(%error, "a download failed"));
+    let headers = [(header::CONTENT_TYPE, content_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)];
+    (headers, Body::from_stream(bytes)).into_response()
+}

@@ -1,0 +1,93 @@
+//! The API and the pages, over one `Service`.
+
+mod api;
+mod download;
+mod params;
+mod problem;
+mod web;
+
+use std::net::SocketAddr;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+pub use api::API_ROOT;
+pub use problem::ProblemDocument;
+pub use web::review_path;
+
+use crate::limits;
+use crate::service::Service;
+
+/// For everything that is not a page; pages bring their own policy.
+const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// Finishes the requests that are under way once `stop` resolves.
+pub async fn serve(
+    service: Service,
+    listener: TcpListener,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> std::io::Result<()> {
+    let mut router =
+        probes().router.merge(web::router(&service)?).nest(API_ROOT, api::router()).layer(CatchPanicLayer::new());
+    for (name, value) in DEFAULT_HEADERS {
+        router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));
+    }
+    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+    let app = router.with_state(service).into_make_service_with_connect_info::<SocketAddr>();
+    axum::serve(listener, app).with_graceful_shutdown(stop).await
+}
+
+/// Every route that is served, so that a test can demand an access rule for each.
+pub fn routes() -> Vec<(Method, String)> {
+    [probes().listed, web::routes().listed, api::listed()].concat()
+}
+
+fn probes() -> Routes {
+    async fn ready(State(service): State<Service>) -> (StatusCode, &'static str) {
+        match service.is_ready().await {
+            true => (StatusCode::OK, "ready\n"),
+            false => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
+        }
+    }
+    Routes::default().get("/healthz", || async { "ok\n" }).get("/readyz", ready)
+}
+
+/// A router that can say what it serves.
+#[derive(Default)]
+struct Routes {
+    router: Router<Service>,
+    listed: Vec<(Method, String)>,
+}
+
+impl Routes {
+    fn get<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
+        self.add(Method::GET, path, axum::routing::get(handler))
+    }
+
+    fn post<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
+        self.add(Method::POST, path, axum::routing::post(handler))
+    }
+
+    /// A post that carries a file.
+    fn upload<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
+        self.add(
+            Method::POST,
+            path,
+            axum::routing::post(handler).layer(DefaultBodyLimit::max(limits::UPLOAD_FORM_BYTES)),
+        )
+    }
+
+    fn add(mut self, method: Method, path: &str, route: axum::routing::MethodRouter<Service>) -> Self {
+        self.listed.push((method, path.to_owned()));
+        Self { router: self.router.route(path, route), listed: self.listed }
+    }
+}

@@ -1,0 +1,104 @@
+//! Errors as HTTP sees them: a status, and an RFC 9457 problem document.
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+
+use crate::domain::review::Obstacle;
+use crate::service::Error;
+use crate::service::arrivals::Arrival;
+
+const MAX_REJECTION_BYTES: usize = 16 * 1024;
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Problem)]
+pub struct ProblemDocument {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub title: String,
+    pub status: u16,
+    pub detail: String,
+    /// The arrival that was recorded but does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrival: Option<Box<Arrival>>,
+}
+
+impl ProblemDocument {
+    pub(super) fn new(status: StatusCode, kind: &str, detail: String) -> Self {
+        let title = status.canonical_reason().unwrap_or_default().to_owned();
+        Self { kind: format!("urn:loadgate:problem:{kind}"), title, status: status.as_u16(), detail, arrival: None }
+    }
+
+    pub(super) fn status(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    /// The problem behind an error response, also one of axum's own, such as for a malformed id.
+    pub(super) async fn behind(response: Response) -> Result<Self, Response> {
+        let status = response.status();
+        let is_page =
+            response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+        if status.as_u16() < 400 || is_page {
+            return Err(response);
+        }
+        if let Some(problem) = response.extensions().get::<Self>() {
+            return Ok(problem.clone());
+        }
+        let said = axum::body::to_bytes(response.into_body(), MAX_REJECTION_BYTES).await.unwrap_or_default();
+        let detail = match status {
+            _ if !said.is_empty() => String::from_utf8_lossy(&said).into_owned(),
+            StatusCode::FORBIDDEN => "The request came from another site, so nothing was changed.".to_owned(),
+            _ => "There is nothing at this address for this method. Check the link.".to_owned(),
+        };
+        Ok(Self { kind: "about:blank".to_owned(), ..Self::new(status, "", detail) })
+    }
+}
+
+impl From<Error> for ProblemDocument {
+    fn from(error: Error) -> Self {
+        let (status, kind) = match &error {
+            Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+            Error::Throttled => (StatusCode::TOO_MANY_REQUESTS, "throttled"),
+            Error::Denied(_) => (StatusCode::FORBIDDEN, "role"),
+            Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
+            Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+            Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Error::Review(Obstacle::Maker) => (StatusCode::FORBIDDEN, "maker"),
+            Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
+            Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),
+            Error::Review(Obstacle::SharedKey | Obstacle::AlreadyCounts) => (StatusCode::CONFLICT, "would-count-twice"),
+            Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
+            Error::Interrupted(_) => (StatusCode::BAD_REQUEST, "interrupted"),
+            Error::Database(sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)) => {
+                (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
+            }
+            Error::Database(_) | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+        };
+        if !status.is_server_error() {
+            return Self::new(status, kind, error.to_string());
+        }
+        tracing::error!(%error, "a request failed");
+        let detail =
+            "Loadgate could not finish this; the server's log says why. It is safe to try again: nothing counts twice.";
+        Self::new(status, kind, detail.to_owned())
+    }
+}
+
+impl IntoResponse for ProblemDocument {
+    fn into_response(self) -> Response {
+        let mut response =
+            (self.status(), [(header::CONTENT_TYPE, "application/problem+json")], Json(&self)).into_response();
+        if self.status() == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        ProblemDocument::from(self).into_response()
+    }
+}

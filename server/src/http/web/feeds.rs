@@ -1,0 +1,143 @@
+use axum::Form;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::pages::feed::{ColumnLine, FeedPage, TextLine, Version};
+use loadgate_app::pages::feed_editor::FeedEditorPage;
+use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
+use loadgate_app::paths;
+use serde::Deserialize;
+use similar::{ChangeTag, TextDiff};
+
+use super::visitor::{Visitor, form_error};
+use crate::domain::access::Permission;
+use crate::domain::feed::{Column, Feed, Source};
+use crate::domain::wording::quoted;
+use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
+use crate::service::{Error, Result};
+
+const STARTER: &str = r#"name = "vendor_settlement"
+columns = [
+  { name = "vendor_id", role = "vendor" },
+  { name = "settlement_date", role = "date" },
+  { name = "amount", role = "amount" },
+  { name = "currency_code", role = "currency" },
+  { name = "description" },
+]
+"#;
+
+pub async fn list(visitor: Visitor) -> Result<Response> {
+    let line = |FeedListing { name, version, last_arrival_at, open_reviews }| FeedLine {
+        name,
+        version,
+        last_arrival_at,
+        open_reviews,
+    };
+    let lines = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
+    visitor.show(FeedsPage { lines, may_manage: visitor.may(Permission::ManageFeeds) }).await
+}
+
+pub async fn show(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
+    let versions = visitor.service.feed_versions(&visitor.actor, &name).await?;
+    let feed = Feed::parse(&current(&versions)?.toml)?;
+    let shown =
+        versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
+    let several = if feed.delivery.split { " One file may fill several." } else { "" };
+    let page = FeedPage {
+        name,
+        lead: format!("One file counts for each {}.{several}", feed.delivery.slot),
+        columns: feed.columns.iter().map(|column| column_line(&feed, column)).collect(),
+        versions: shown.collect(),
+        may_manage: visitor.may(Permission::ManageFeeds),
+        may_upload: visitor.may(Permission::Submit),
+    };
+    visitor.show(page).await
+}
+
+fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {
+    versions.last().ok_or_else(|| Error::NotFound("The feed has no version.".to_owned()))
+}
+
+fn compared(before: &FeedVersion, version: &FeedVersion) -> Version {
+    let diff = TextDiff::from_lines(&before.toml, &version.toml);
+    let lines = diff.iter_all_changes().map(|change| {
+        let text = change.value().trim_end().to_owned();
+        match change.tag() {
+            ChangeTag::Equal => TextLine::Kept(text),
+            ChangeTag::Insert => TextLine::Added(text),
+            ChangeTag::Delete => TextLine::Removed(text),
+        }
+    });
+    Version {
+        number: version.version,
+        applied_by: version.applied_by.clone(),
+        applied_at: version.applied_at,
+        lines: lines.collect(),
+    }
+}
+
+fn column_line(feed: &Feed, column: &Column) -> ColumnLine {
+    let source = match &column.source {
+        Source::Default if feed.file.header => quoted(&column.name),
+        Source::Default => "its place in the row".to_owned(),
+        Source::Cell(cell) => cell.to_string(),
+        Source::Constant(value) => format!("always {}", quoted(value)),
+        Source::Filename(_) => "the file's name".to_owned(),
+        Source::Row { row, from } => format!("{from} of the row where {row}"),
+        Source::DebitCredit { debit, credit, debit_signed } => {
+            format!("{credit} {} {debit}", if *debit_signed { "plus" } else { "minus" })
+        }
+    };
+    let sign = column.sign.as_ref().map(|test| format!(", negated where {test}")).unwrap_or_default();
+    ColumnLine {
+        name: column.name.clone(),
+        role: column.role.map_or("–", |role| role.as_str()),
+        kind: column.kind.as_str(),
+        source: source + &sign,
+        is_fingerprinted: column.is_content(),
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Typed {
+    toml: String,
+    #[serde(default)]
+    version: i32,
+}
+
+pub async fn add_form(visitor: Visitor) -> Result<Response> {
+    visitor.actor.require(Permission::ManageFeeds)?;
+    visitor.show(FeedEditorPage { editing: None, toml: STARTER.to_owned(), error: None }).await
+}
+
+pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {
+    save(&visitor, None, typed).await
+}
+
+pub async fn edit_form(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
+    visitor.actor.require(Permission::ManageFeeds)?;
+    let versions = visitor.service.feed_versions(&visitor.actor, &name).await?;
+    let FeedVersion { version, toml, .. } = current(&versions)?;
+    visitor.show(FeedEditorPage { editing: Some((name, *version)), toml: toml.clone(), error: None }).await
+}
+
+pub async fn edit(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<Typed>) -> Result<Response> {
+    save(&visitor, Some(name), typed).await
+}
+
+async fn save(visitor: &Visitor, name: Option<String>, Typed { toml, version }: Typed) -> Result<Response> {
+    let Visitor { actor, service } = visitor;
+    let expecting = name.as_deref().map_or(Expecting::NewFeed, |name| Expecting::Version(name, version));
+    let error = match service.apply_feed(actor, expecting, &toml).await {
+        Ok(applied) => return Ok(Redirect::to(&paths::feed(&applied.name)).into_response()),
+        Err(error) => error,
+    };
+    // Once told of another's edit, the author may save over it.
+    let version = match (&name, &error) {
+        (Some(name), Error::Conflict(_)) => current(&service.feed_versions(actor, name).await?)?.version,
+        _ => version,
+    };
+    let (status, error) = form_error(error, Some("toml"))?;
+    visitor
+        .show_as(status, FeedEditorPage { editing: name.map(|name| (name, version)), toml, error: Some(error) })
+        .await
+}

@@ -1,0 +1,72 @@
+//! The pages. A handler asks the service, builds a view model and renders it.
+//! A form post answers 303, or 422 with what was typed kept, or 409 when stale.
+
+mod arrivals;
+mod assets;
+mod audit;
+mod feeds;
+mod present;
+mod reviews;
+mod sign_in;
+mod upload;
+mod visitor;
+
+use std::io;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
+use axum::response::Redirect;
+use loadgate_app::paths;
+use tower_http::csrf::CsrfLayer;
+use tower_sessions::cookie::{SameSite, time::Duration};
+use tower_sessions::{Expiry, SessionManagerLayer};
+use tower_sessions_sqlx_store::PostgresStore;
+
+pub use loadgate_app::paths::review as review_path;
+
+use super::Routes;
+use crate::limits;
+use crate::service::Service;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get("/", || async { Redirect::to(paths::ARRIVALS) })
+        .get(paths::SIGN_IN, sign_in::form)
+        .post(paths::SIGN_IN, sign_in::sign_in)
+        .post(paths::SIGN_OUT, sign_in::sign_out)
+        .get(paths::SETUP, sign_in::setup_form)
+        .post(paths::SETUP, sign_in::setup)
+        .get(paths::ARRIVALS, arrivals::list)
+        .get("/arrivals/{id}", arrivals::show)
+        .get("/arrivals/{id}/file", arrivals::file)
+        .get("/loads/{id}", arrivals::find_load)
+        .get("/loads/{id}/rows", arrivals::rows)
+        .get(paths::REVIEWS, reviews::list)
+        .get("/reviews/{id}", reviews::show)
+        .post("/reviews/{id}", reviews::decide)
+        .get(paths::UPLOAD, upload::form)
+        .upload(paths::UPLOAD, upload::submit)
+        .get(paths::FEEDS, feeds::list)
+        .get("/feeds/{feed}", feeds::show)
+        .get("/feeds/{feed}/edit", feeds::edit_form)
+        .post("/feeds/{feed}/edit", feeds::edit)
+        .get(paths::NEW_FEED, feeds::add_form)
+        .post(paths::NEW_FEED, feeds::add)
+        .get(paths::AUDIT, audit::trail)
+        .get(paths::AUDIT_EXPORT, audit::export)
+        .get("/assets/{build}/{name}", assets::asset)
+}
+
+pub(super) fn router(service: &Service) -> io::Result<Router<Service>> {
+    let store = PostgresStore::new(service.pool().clone()).with_schema_name("loadgate");
+    let store = store.and_then(|store| store.with_table_name("sessions")).map_err(io::Error::other)?;
+    // A session is saved only at sign-in, so its expiry never slides. Lax lets a link from an email through.
+    let sessions = SessionManagerLayer::new(store)
+        .with_name("loadgate_session")
+        .with_expiry(Expiry::OnInactivity(Duration::hours(limits::SESSION_HOURS)))
+        .with_same_site(SameSite::Lax)
+        .with_secure(false);
+    let pages = routes().router.fallback(|| async { StatusCode::NOT_FOUND });
+    Ok(pages.layer(CsrfLayer::new()).layer(from_fn_with_state(service.clone(), visitor::identify)).layer(sessions))
+}

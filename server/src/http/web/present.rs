@@ -1,0 +1,154 @@
+//! The service's answers in the words and shapes that pages show.
+
+use std::collections::BTreeSet;
+
+use axum::http::Uri;
+use loadgate_app::components::{Badge, Choice, FileProblem, LoadLine, Money, PagerLinks, RowsColumn, Tone};
+use loadgate_app::format::{counted, grouped};
+use loadgate_app::paths;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::codes::{KeyStatus, Standing, Status};
+use crate::domain::feed::{Column, ColumnType};
+use crate::domain::money::{NO_CURRENCY, Totals};
+use crate::domain::slot::vendor_key;
+use crate::domain::value::Value;
+use crate::limits;
+use crate::read::Problem;
+use crate::service::loads::Load;
+
+pub fn money(totals: &Totals) -> Money {
+    let lines = totals
+        .iter()
+        .map(|(currency, amount)| (amount.to_string(), (currency != NO_CURRENCY).then(|| currency.to_owned())));
+    Money(lines.collect())
+}
+
+pub fn status_words(status: Status) -> &'static str {
+    match status {
+        Status::Accepted => "Counted",
+        Status::DuplicateRetry => "Retry, not counted again",
+        Status::CorrectionPending => "Awaits review",
+        Status::Quarantined => "Quarantined",
+        Status::Rejected => "Rejected",
+        Status::Superseded => "Replaced",
+        Status::Withdrawn => "Withdrawn",
+    }
+}
+
+pub fn decision(load: &Load) -> Badge {
+    let words = status_words(load.status);
+    // A retry is harmless only while its content counts.
+    let (tone, words) = match (load.status, load.standing) {
+        (Status::Accepted, _) => (Tone::Good, words),
+        (Status::DuplicateRetry, Standing::AwaitingReview) => (Tone::Waiting, "Retry, awaits review"),
+        (Status::DuplicateRetry, Standing::NotCounted) => (Tone::Bad, "Retry, does not count"),
+        (Status::CorrectionPending, _) => (Tone::Waiting, words),
+        (Status::Quarantined | Status::Rejected, _) => (Tone::Bad, words),
+        (Status::DuplicateRetry | Status::Superseded | Status::Withdrawn, _) => (Tone::Quiet, words),
+    };
+    let code = if load.status == Status::Quarantined { load.reason.as_str() } else { load.status.as_str() };
+    Badge { tone, words: words.to_owned(), code: code.to_owned() }
+}
+
+pub fn load_line(load: &Load) -> LoadLine {
+    LoadLine {
+        href: paths::load(load.id.0),
+        filename: load.filename.clone(),
+        feed: load.feed.clone(),
+        received_at: load.received_at,
+        vendor: load.vendor.clone(),
+        date: load.business_date.map(|date| date.to_string()),
+        batch: load.batch.clone(),
+        row_count: load.business_date.map(|_| load.row_count),
+        money: money(&load.totals),
+        key_status: load.key_status.map(key_words),
+        fingerprint: load.content_fingerprint.as_ref().map(ToString::to_string),
+        decision: decision(load),
+        is_current: false,
+    }
+}
+
+pub fn key_words(status: KeyStatus) -> &'static str {
+    match status {
+        KeyStatus::None => "None",
+        KeyStatus::Present => "Present",
+        KeyStatus::Partial => "Partial",
+        KeyStatus::Missing => "Missing",
+        KeyStatus::Waived => "Waived",
+    }
+}
+
+/// "VND-4182", or "3 vendors".
+pub fn vendors_of(loads: &[Load]) -> Option<String> {
+    let vendors: BTreeSet<String> = loads.iter().filter_map(|load| load.vendor.as_deref().map(vendor_key)).collect();
+    if vendors.len() > 1 { Some(counted(vendors.len() as i64, "vendor")) } else { loads.first()?.vendor.clone() }
+}
+
+/// One date, or the first and the last.
+pub fn dates_of(loads: &[Load]) -> Option<String> {
+    let dates = || loads.iter().filter_map(|load| load.business_date);
+    let (first, last) = (dates().min()?, dates().max()?);
+    Some(if first == last { first.to_string() } else { format!("{first} to {last}") })
+}
+
+pub fn columns(columns: &[Column]) -> Vec<RowsColumn> {
+    let is_number = |column: &Column| matches!(column.kind, ColumnType::Decimal | ColumnType::Integer);
+    columns.iter().map(|column| RowsColumn { name: column.name.clone(), is_number: is_number(column) }).collect()
+}
+
+/// Integers are often identifiers, so only decimals are grouped.
+pub fn cells(values: &[Value<'_>]) -> Vec<String> {
+    values
+        .iter()
+        .map(|value| if let Value::Decimal(amount) = value { grouped(amount) } else { value.to_string() })
+        .collect()
+}
+
+pub fn problems(problems: &[Problem]) -> Vec<FileProblem> {
+    problems
+        .iter()
+        .cloned()
+        .map(|Problem { part, line, column, message, .. }| FileProblem { part, line, column, message })
+        .collect()
+}
+
+pub fn choices(names: Vec<String>) -> Vec<Choice> {
+    names.iter().map(|name| Choice::new(name, name)).collect()
+}
+
+pub fn with_query(path: &str, query: &impl Serialize) -> String {
+    match serde_urlencoded::to_string(query).unwrap_or_default() {
+        query if query.is_empty() => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+/// Links that keep the address's filters, and change only `cursor`.
+pub fn pager(uri: &Uri, cursor: &str, next: Option<i64>) -> PagerLinks {
+    let mut pairs: Vec<(String, String)> =
+        serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
+    let is_later_page = pairs.iter().any(|(name, _)| name == cursor);
+    pairs.retain(|(name, value)| name != cursor && !value.is_empty());
+    let first = is_later_page.then(|| with_query(uri.path(), &pairs));
+    pairs.extend(next.map(|next| (cursor.to_owned(), next.to_string())));
+    PagerLinks { first, next: next.map(|_| with_query(uri.path(), &pairs)) }
+}
+
+/// How many rows come before the page of rows that is shown.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub struct RowOffset {
+    #[serde(default)]
+    pub offset: u32,
+}
+
+impl RowOffset {
+    pub fn next(self) -> i64 {
+        i64::from(self.offset) + limits::PAGE_ITEMS
+    }
+
+    pub fn pager(self, uri: &Uri, has_more: bool) -> PagerLinks {
+        let PagerLinks { first, next } = pager(uri, "offset", has_more.then(|| self.next()));
+        PagerLinks { first: first.map(|href| href + "#rows"), next: next.map(|href| href + "#rows") }
+    }
+}

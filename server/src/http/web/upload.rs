@@ -1,0 +1,94 @@
+use std::collections::HashMap;
+
+use axum::extract::Multipart;
+use axum::extract::multipart::Field;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::components::FormError;
+use loadgate_app::pages::upload::{Typed, UploadPage};
+use loadgate_app::paths;
+
+use super::present;
+use super::visitor::{Visitor, form_error};
+use crate::domain::access::Permission;
+use crate::domain::codes::Origin;
+use crate::domain::ids::ArrivalId;
+use crate::http::params::Params;
+use crate::limits;
+use crate::service::intake::{Submission, Upload};
+use crate::service::loads::LoadFilter;
+use crate::service::{Error, Result};
+
+/// What went wrong, and the field at fault.
+type Fault = (Error, &'static str);
+
+pub async fn form(visitor: Visitor, Params(filter): Params<LoadFilter>) -> Result<Response> {
+    visitor.actor.require(Permission::Submit)?;
+    visitor.show(page(&visitor, Typed { feed: filter.feed.unwrap_or_default(), ..Typed::default() }, None).await?).await
+}
+
+pub async fn submit(visitor: Visitor, mut form: Multipart) -> Result<Response> {
+    visitor.actor.require(Permission::Submit)?;
+    let mut typed = Typed::default();
+    let (error, field) = match take_in(&visitor, &mut form, &mut typed).await {
+        Ok(id) => return Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
+        Err(fault) => fault,
+    };
+    let (status, error) = form_error(error, Some(field))?;
+    visitor.show_as(status, page(&visitor, typed, Some(error)).await?).await
+}
+
+async fn page(visitor: &Visitor, typed: Typed, error: Option<FormError>) -> Result<UploadPage> {
+    Ok(UploadPage { feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?), typed, error })
+}
+
+async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> Result<ArrivalId, Fault> {
+    let invalid = |message: &str, field: &'static str| (Error::Invalid(message.to_owned()), field);
+    let (mut texts, file) = read_form(form).await.map_err(|error| (error, "file"))?;
+    let mut text = |name: &str| texts.remove(name).unwrap_or_default();
+    *typed = Typed { feed: text("feed"), execution_date: text("execution_date"), vendor: text("vendor") };
+    if typed.feed.is_empty() {
+        return Err(invalid("Choose the feed that the file belongs to, and the file again.", "feed"));
+    }
+    let execution_date =
+        Some(&typed.execution_date).filter(|date| !date.is_empty()).map(|date| date.parse()).transpose();
+    let execution_date = execution_date.map_err(|_| invalid("Write the date like 2026-05-30.", "execution_date"))?;
+    let (filename, upload) = file.ok_or_else(|| invalid("Choose a file.", "file"))?;
+    let submission = Submission {
+        filename: Some(filename),
+        execution_date,
+        vendor: Some(typed.vendor.clone()),
+        ..Submission::default()
+    };
+    let Visitor { actor, service } = visitor;
+    let admission =
+        service.admit(actor, Origin::Upload, &typed.feed, submission).await.map_err(|error| (error, "file"))?;
+    Ok(service.submit(admission, upload).await.map_err(|error| (error, "file"))?.id)
+}
+
+/// A form's short texts by name, and its one file with its name.
+pub(super) async fn read_form(form: &mut Multipart) -> Result<(HashMap<String, String>, Option<(String, Upload)>)> {
+    let (mut texts, mut file) = (HashMap::new(), None);
+    for _ in 0..limits::UPLOAD_FORM_FIELDS {
+        let Some(field) = form.next_field().await.map_err(|error| Error::Interrupted(error.body_text()))? else {
+            return Ok((texts, file));
+        };
+        match field.file_name().map(str::to_owned) {
+            None => drop(texts.insert(field.name().unwrap_or_default().to_owned(), short_text(field).await?)),
+            Some(name) if name.is_empty() => {}
+            Some(name) if file.is_none() => file = Some((name, Upload::receive(field).await?)),
+            Some(_) => return Err(Error::Invalid("Send one file at a time, or several parts in one zip.".to_owned())),
+        }
+    }
+    Err(Error::Invalid("The form has more fields than its page offers. Reload the page.".to_owned()))
+}
+
+async fn short_text(mut field: Field<'_>) -> Result<String> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = field.chunk().await.map_err(|error| Error::Interrupted(error.body_text()))? {
+        bytes.extend(chunk);
+        if bytes.len() > limits::COMMENT_BYTES {
+            return Err(Error::Invalid(format!("A field is longer than {} bytes. Shorten it.", limits::COMMENT_BYTES)));
+        }
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
