@@ -41,15 +41,14 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
     let document = owner.with(|| {
         leptos::nonce::provide_nonce();
         let options = LeptosOptions::builder().output_name("loadgate").site_pkg_dir(assets).build();
-        // As a child, the title would be followed by a hydration marker, which a browser shows as text.
-        let title = format!("{} · Loadgate", html_escape::encode_text(&page.title()));
+        // Not in the view: Leptos ends an element with a hydration marker, which a title shows as text.
+        let title = format!("<title>{} · Loadgate</title></head>", html_escape::encode_text(&page.title()));
         let html = view! {
             <!DOCTYPE html>
             <html lang="en">
                 <head>
                     <meta charset="utf-8" />
                     <meta name="viewport" content="width=device-width, initial-scale=1" />
-                    <title inner_html=title></title>
                     <link rel="icon" href=format!("/{assets}/icon.svg") />
                     <link rel="stylesheet" href=format!("/{assets}/loadgate.css") />
                     <HydrationScripts options islands=true />
@@ -65,7 +64,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
             </html>
         };
         let nonce = leptos::nonce::use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
-        Document { html: html.to_html(), nonce }
+        Document { html: html.to_html().replacen("</head>", &title, 1), nonce }
     });
     owner.unset_with_forced_cleanup();
     document

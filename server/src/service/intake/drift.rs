@@ -24,9 +24,9 @@ pub(super) async fn notices(
     let last_files = sqlx::query!(
         "SELECT arrival.filename, reading.headers
          FROM loadgate.readings reading JOIN loadgate.arrivals arrival ON arrival.id = reading.arrival_id
-         WHERE reading.id IN (SELECT (SELECT reading_id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = vendor
+         WHERE reading.id IN (SELECT (SELECT reading_id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = wanted
                                       ORDER BY id DESC LIMIT 1)
-                              FROM unnest($2::text[]) vendor)
+                              FROM unnest($2::text[]) wanted)
            AND cardinality(reading.headers) > 0
          ORDER BY reading.id",
         feed.0,

@@ -1,0 +1,199 @@
+use std::collections::BTreeSet;
+
+use loadgate::domain::access::Role;
+
+use crate::harness::files::*;
+use crate::harness::{Answer, PASSWORD, with_feed};
+
+const PUBLIC: &str = "anyone";
+const ALL: &str = "auditor pipeline reviewer engineer admin";
+const READERS: &str = "auditor reviewer engineer admin";
+const SENDERS: &str = "pipeline reviewer engineer admin";
+const DECIDERS: &str = "reviewer engineer admin";
+const ENGINEERS: &str = "engineer admin";
+
+/// Every route, and who gets past its door.
+const GRID: &[(&str, &str)] = &[
+    ("GET /healthz", PUBLIC),
+    ("GET /readyz", PUBLIC),
+    ("GET /", PUBLIC),
+    ("GET /assets/{build}/{name}", PUBLIC),
+    ("GET /sign-in", PUBLIC),
+    ("POST /sign-in", PUBLIC),
+    ("GET /setup", PUBLIC),
+    ("POST /setup", PUBLIC),
+    ("GET /arrivals", ALL),
+    ("GET /arrivals/{id}", ALL),
+    ("GET /arrivals/{id}/file", ALL),
+    ("GET /loads/{id}", ALL),
+    ("GET /loads/{id}/rows", ALL),
+    ("GET /reviews", READERS),
+    ("GET /reviews/{id}", READERS),
+    ("POST /reviews/{id}", DECIDERS),
+    ("GET /upload", SENDERS),
+    ("POST /upload", SENDERS),
+    ("GET /feeds", READERS),
+    ("GET /feeds/{feed}", READERS),
+    ("GET /feeds/{feed}/edit", ENGINEERS),
+    ("POST /feeds/{feed}/edit", ENGINEERS),
+    ("GET /new-feed", ENGINEERS),
+    ("POST /new-feed", ENGINEERS),
+    ("GET /audit", READERS),
+    ("GET /audit/export", READERS),
+    ("PUT /api/v1/feeds/{feed}", ENGINEERS),
+    ("POST /api/v1/feeds/{feed}/arrivals", SENDERS),
+    ("GET /api/v1/arrivals", ALL),
+    ("GET /api/v1/arrivals/{id}", ALL),
+    ("GET /api/v1/arrivals/{id}/file", ALL),
+    ("GET /api/v1/loads", ALL),
+    ("GET /api/v1/loads/{id}", ALL),
+    ("GET /api/v1/loads/{id}/rows", ALL),
+    ("GET /api/v1/reviews", READERS),
+    ("GET /api/v1/reviews/{id}", READERS),
+    ("POST /api/v1/reviews/{id}/approve", DECIDERS),
+    ("POST /api/v1/reviews/{id}/reject", DECIDERS),
+    ("GET /api/v1/audit/export", READERS),
+    // Last, because it ends the session.
+    ("POST /sign-out", ALL),
+];
+
+#[test]
+fn the_grid_names_every_route() {
+    let served: BTreeSet<String> =
+        loadgate::http::routes().iter().map(|(method, path)| format!("{method} {path}")).collect();
+    assert_eq!(served, GRID.iter().map(|(route, _)| route.to_string()).collect());
+}
+
+#[test]
+fn each_role_gets_exactly_its_routes() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(SETTLEMENT).await;
+        gate.send(CORRECTION).await;
+        for role in Role::ALL.iter().copied().map(Some).chain([None]) {
+            let (token, cookie) = match role {
+                Some(role) => {
+                    (gate.user(&format!("a-{role}"), role).await.token, gate.sign_in(&format!("a-{role}")).await)
+                }
+                None => (String::new(), String::new()),
+            };
+            for (route, allowed) in GRID {
+                let (method, path) = route.split_once(' ').unwrap();
+                let url = gate.url.clone() + &path.replace("{id}", "1").replace("{feed}", FEED);
+                let request = gate.pipeline.http.request(method.parse().unwrap(), url);
+                // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
+                let request = match path {
+                    _ if path.starts_with("/api/") => request.bearer_auth(&token).body("{}"),
+                    "/upload" => request
+                        .header("cookie", &cookie)
+                        .header("content-type", "multipart/form-data; boundary=b")
+                        .body("--b--"),
+                    _ => request
+                        .header("cookie", &cookie)
+                        .header("content-type", "application/x-www-form-urlencoded")
+                        .body("version=0&action=rejection&toml="),
+                };
+                let response = request.send().await.unwrap();
+                let to_sign_in =
+                    response.headers().get("location").is_some_and(|to| to.as_bytes().starts_with(b"/sign-in"));
+                let met = match response.status().as_u16() {
+                    401 => "a sign-in",
+                    303 if to_sign_in && (role.is_none() || path != "/sign-out") => "a sign-in",
+                    403 => "a refusal",
+                    400 | 405 | 415 | 500.. => "a fault",
+                    _ => "an answer",
+                };
+                let expected = match role {
+                    _ if *allowed == PUBLIC => "an answer",
+                    Some(role) if allowed.contains(role.as_str()) => "an answer",
+                    Some(_) => "a refusal",
+                    None => "a sign-in",
+                };
+                assert_eq!(met, expected, "{role:?} at {route}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_session_opens_no_api_and_another_site_posts_no_form() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(SETTLEMENT).await;
+        gate.send(CORRECTION).await;
+        let cookie = gate.sign_in("reviewer").await;
+        Answer::to(gate.page("/api/v1/loads", &cookie)).await.assert_refused(401, "Bearer");
+        let approval = || gate.form("/reviews/1", &cookie, "version=1&action=replacement");
+        assert_eq!(Answer::to(approval().header("origin", "https://elsewhere.example")).await.status, 403);
+        assert_eq!(Answer::to(approval().header("sec-fetch-site", "same-site")).await.status, 403);
+        assert_eq!(gate.sql("SELECT state FROM loadgate.reviews").await, "OPEN");
+        assert_eq!(Answer::to(approval().header("origin", &gate.url)).await.status, 303);
+    });
+}
+
+#[test]
+fn a_session_ends_by_time_sign_out_new_password_or_disabling() {
+    with_feed(KEYLESS, async |gate| {
+        for ending in ["time", "sign-out", "password", "disabling"] {
+            let cookie = gate.sign_in("reviewer").await;
+            assert_eq!(Answer::to(gate.page("/arrivals", &cookie)).await.status, 200);
+            match ending {
+                "time" => {
+                    drop(gate.sql("UPDATE loadgate.sessions SET expiry_date = expiry_date - interval '12 hours'").await)
+                }
+                "sign-out" => drop(Answer::to(gate.form("/sign-out", &cookie, "")).await),
+                "password" => gate
+                    .admin("user password reviewer --password-stdin", "another long password\n")
+                    .await
+                    .assert(0, "new password"),
+                _ => gate.admin("user disable reviewer", "").await.assert(0, "Disabled"),
+            }
+            assert_eq!(Answer::to(gate.page("/arrivals", &cookie)).await.status, 303, "{ending}");
+        }
+        assert_eq!(gate.reviewer.get("/loads").await.status, 401);
+    });
+}
+
+#[test]
+fn guessing_is_throttled_for_that_name_alone() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        let guesses =
+            futures_util::future::join_all((0..9).map(|_| gate.post_sign_in("reviewer", "a wrong guess", ""))).await;
+        assert_eq!(guesses.iter().filter(|guess| guess.status() == 422).count(), 5);
+        assert_eq!(gate.post_sign_in("Reviewer", PASSWORD, "").await.status(), 429);
+        gate.sign_in("engineer").await;
+        gate.sql("UPDATE loadgate.sign_in_attempts SET at = at - interval '15 minutes'").await;
+        assert_eq!(gate.post_sign_in("reviewer", PASSWORD, "").await.status(), 303);
+    });
+}
+
+#[test]
+fn a_sign_in_leads_only_to_this_site() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        for (next, led_to) in [
+            ("/reviews/1?offset=50", "/reviews/1?offset=50"),
+            ("//a.example", "/"),
+            ("/\\a.example", "/"),
+            ("/\t/a.example", "/"),
+        ] {
+            let response = gate.post_sign_in("reviewer", PASSWORD, next).await;
+            assert_eq!(response.headers()["location"], led_to);
+            assert!(response.headers()["set-cookie"].to_str().unwrap().contains("HttpOnly; SameSite=Lax"));
+        }
+    });
+}
+
+#[test]
+fn no_secret_is_stored_as_it_was_given() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        gate.post_sign_in("a-password-typed-as-name", "", "").await;
+        let tables = ["users", "tokens", "audit_events", "sign_in_attempts"]
+            .map(|table| format!("SELECT t::text FROM loadgate.{table} t"));
+        let stored = gate.sql(&tables.join(" UNION ALL ")).await;
+        assert!(stored.contains("$argon2id$"));
+        assert!(
+            ![PASSWORD, &gate.pipeline.token, "a-password-typed-as-name"].iter().any(|secret| stored.contains(secret))
+        );
+    });
+}

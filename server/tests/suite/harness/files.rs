@@ -1,0 +1,41 @@
+//! Feeds and files that many tests use.
+
+use std::io::Write;
+
+pub const FEED: &str = "vendor_settlement";
+pub const KEYLESS: &str = include_str!("../../../../examples/settlement/feed.toml");
+pub const SETTLEMENT: &str = include_str!("../../../../examples/settlement/settlement.csv");
+pub const RETRY: &str = include_str!("../../../../examples/settlement/settlement-retry.csv");
+pub const CORRECTION: &str = include_str!("../../../../examples/settlement/settlement-correction.csv");
+pub const FINGERPRINT: &str = "02457e02356d54d16c0549dbceda8afce6514b16463159457d6f01e718c74e4f";
+pub const HEADER: &str = "vendor_id,settlement_date,amount,currency_code,description\n";
+
+pub fn keyed() -> String {
+    KEYLESS.replace("  { name = \"amount\"", "  { name = \"invoice_number\", role = \"key\" },\n  { name = \"amount\"")
+}
+
+pub fn with_delivery(feed: &str, settings: &str) -> String {
+    format!("{feed}\n[delivery]\n{settings}\n")
+}
+
+/// One row in USD for each amount, described by its place.
+pub fn day(date: &str, amounts: &[&str]) -> String {
+    HEADER.to_owned() + &rows("V1", date, amounts)
+}
+
+pub fn rows(vendor: &str, date: &str, amounts: &[&str]) -> String {
+    amounts.iter().enumerate().map(|(place, amount)| format!("{vendor},{date},{amount},USD,item {place}\n")).collect()
+}
+
+/// Invoice numbers and amounts.
+pub fn keyed_day(date: &str, lines: &[(&str, &str)]) -> String {
+    let lines = lines.iter().map(|(key, amount)| format!("V1,{date},{key},{amount},USD,item\n"));
+    "vendor_id,settlement_date,invoice_number,amount,currency_code,description\n".to_owned()
+        + &lines.collect::<String>()
+}
+
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes.as_ref()).unwrap();
+    packer.finish().unwrap()
+}

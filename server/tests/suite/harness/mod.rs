@@ -1,0 +1,131 @@
+//! A running Loadgate with one feed, and the people around it.
+
+mod cluster;
+pub mod files;
+mod invariants;
+mod user;
+
+use std::sync::Arc;
+
+use loadgate::domain::access::Role;
+use loadgate::service::Service;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AssertSqlSafe, PgPool, Row};
+use tokio::net::TcpListener;
+
+pub use cluster::Cluster;
+pub use user::{Answer, Ran, User, loadgate};
+
+pub const PASSWORD: &str = "correct horse battery";
+
+pub struct Gate {
+    pub url: String,
+    pub service: Service,
+    pub pipeline: User,
+    pub reviewer: User,
+    pub engineer: User,
+    pub database: PgConnectOptions,
+    pub cluster: Arc<Cluster>,
+}
+
+/// Runs a test against its own database, then verifies the audit chain and the manifest.
+pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
+    let (cluster, folder) = (Cluster::shared(), tempfile::tempdir().unwrap());
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let database = cluster.new_database().await;
+        let service = Service::new(loadgate::db::open(database.clone()).await.unwrap());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(loadgate::http::serve(service.clone(), listener, std::future::pending()));
+        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let nobody = User { url: url.clone(), token: String::new(), folder: folder.path().to_owned(), http };
+        let gate = Gate {
+            pipeline: enrol(&service, &nobody, "pipeline", Role::Pipeline).await,
+            reviewer: enrol(&service, &nobody, "reviewer", Role::Reviewer).await,
+            engineer: enrol(&service, &nobody, "engineer", Role::Engineer).await,
+            cluster: cluster.clone(),
+            url,
+            service,
+            database,
+        };
+        gate.apply(feed).await;
+        test(&gate).await;
+        invariants::verify(gate.pool()).await;
+    });
+}
+
+async fn enrol(service: &Service, like: &User, name: &str, role: Role) -> User {
+    service.add_user(name, role, None).await.unwrap();
+    User { token: service.create_token(name).await.unwrap(), ..like.clone() }
+}
+
+impl Gate {
+    pub fn pool(&self) -> &PgPool {
+        self.service.pool()
+    }
+
+    pub async fn user(&self, name: &str, role: Role) -> User {
+        enrol(&self.service, &self.pipeline, name, role).await
+    }
+
+    pub async fn apply(&self, feed: &str) {
+        let applied = self.engineer.apply(feed).await;
+        assert_eq!(applied.status, 200, "{}", applied.text);
+    }
+
+    /// Sends a file as the pipeline, and says how it fared.
+    pub async fn send(&self, file: impl AsRef<[u8]>) -> String {
+        self.pipeline.send(file).await.outcome()
+    }
+
+    /// Sends a file that will be held, and decides its review.
+    pub async fn send_and(&self, how: &str, file: impl AsRef<[u8]>) {
+        let decided = self.reviewer.decide(self.pipeline.send(file).await.review_id(), how).await;
+        assert_eq!(decided.status, 200, "{}", decided.text);
+    }
+
+    /// The answer as `psql -At` prints it.
+    pub async fn sql(&self, query: &str) -> String {
+        let rows = sqlx::raw_sql(AssertSqlSafe(query)).fetch_all(self.pool()).await.unwrap();
+        let line = |row: &sqlx::postgres::PgRow| {
+            let cells = (0..row.len()).map(|index| row.get_unchecked::<Option<&str>, _>(index).unwrap_or_default());
+            cells.collect::<Vec<_>>().join("|")
+        };
+        rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    pub async fn counted_total(&self) -> String {
+        self.sql("SELECT sum(amount) FROM reporting.vendor_settlement").await
+    }
+
+    pub fn database_url(&self) -> String {
+        let (socket, name) = (self.database.get_socket().unwrap().display(), self.database.get_username());
+        format!("postgresql:///{name}?host={socket}&user={name}")
+    }
+
+    /// A command that goes to the database itself.
+    pub async fn admin(&self, line: &str, stdin: &str) -> Ran {
+        Ran::of(loadgate(line).env("DATABASE_URL", self.database_url()), stdin).await
+    }
+
+    pub async fn post_sign_in(&self, name: &str, password: &str, next: &str) -> reqwest::Response {
+        let form = serde_urlencoded::to_string([("name", name), ("password", password), ("next", next)]).unwrap();
+        self.form("/sign-in", "", &form).send().await.unwrap()
+    }
+
+    /// Returns the session's cookie.
+    pub async fn sign_in(&self, name: &str) -> String {
+        self.service.set_password(name, PASSWORD).await.unwrap();
+        let response = self.post_sign_in(name, PASSWORD, "").await;
+        response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned()
+    }
+
+    pub fn page(&self, path: &str, cookie: &str) -> reqwest::RequestBuilder {
+        self.pipeline.http.get(format!("{}{path}", self.url)).header("cookie", cookie)
+    }
+
+    pub fn form(&self, path: &str, cookie: &str, body: &str) -> reqwest::RequestBuilder {
+        let request = self.pipeline.http.post(format!("{}{path}", self.url)).header("cookie", cookie);
+        request.header("content-type", "application/x-www-form-urlencoded").body(body.to_owned())
+    }
+}
