@@ -1,4 +1,4 @@
--- What arrived, and the contracts under which it is read. All of it is append-only.
+-- What arrived, and the contracts under which it is read.
 
 CREATE TABLE loadgate.feeds (
     id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -68,3 +68,10 @@ CREATE TABLE loadgate.readings (
 );
 CREATE INDEX ON loadgate.readings (arrival_id, id);
 CALL loadgate.make_append_only('loadgate.readings');
+
+-- The file from which a user is making a feed. It is not an arrival, and goes when the feed is saved.
+CREATE TABLE loadgate.samples (
+    user_id  bigint PRIMARY KEY REFERENCES loadgate.users,
+    filename text NOT NULL,
+    bytes    bytea NOT NULL
+);

@@ -6,6 +6,8 @@ pub const UPLOAD: &str = "/upload";
 pub const FEEDS: &str = "/feeds";
 /// Not under `/feeds`, where it would hide a feed of that name.
 pub const NEW_FEED: &str = "/new-feed";
+pub const NEW_FEED_DRAFT: &str = "/new-feed/draft";
+pub const NEW_FEED_TEXT: &str = "/new-feed/text";
 pub const AUDIT: &str = "/audit";
 pub const AUDIT_EXPORT: &str = "/audit/export";
 pub const SIGN_IN: &str = "/sign-in";

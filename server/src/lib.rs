@@ -1,6 +1,6 @@
 //! Loadgate decides which arriving files count in finance reporting.
 //!
-//! Imports run one way: `cli` → `http` → `service` → `db`, `read` → `domain`.
+//! Imports run one way: `cli` → `http` → `service` → `db`, `propose` → `read` → `domain`.
 #![recursion_limit = "256"]
 
 pub mod cli;
@@ -8,5 +8,6 @@ pub mod db;
 pub mod domain;
 pub mod http;
 pub mod limits;
+pub mod propose;
 pub mod read;
 pub mod service;

@@ -24,7 +24,7 @@ impl Page for FeedEditorPage {
             Some((name, version)) => {
                 (paths::edit_feed(&name), Some(version), format!("Save as version {}", version + 1))
             }
-            None => (paths::NEW_FEED.to_owned(), None, "Save the feed".to_owned()),
+            None => (paths::NEW_FEED_TEXT.to_owned(), None, "Save the feed".to_owned()),
         };
         let rows = self.toml.lines().count().clamp(12, 40) + 2;
         view! {

@@ -1,10 +1,11 @@
-//! The command line. Commands need nothing (`offline`), the database (`admin`, `serve`, `demo`)
+//! The command line. Commands need nothing (`offline`, `feed_init`), the database (`admin`, `serve`, `demo`)
 //! or a server (`submit`, `review`, `remote`).
 
 mod admin;
 mod client;
 mod database;
 mod demo;
+mod feed_init;
 mod offline;
 mod output;
 mod remote;
@@ -57,6 +58,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum FeedCommand {
+    /// Propose a feed file from a sample or a preset; needs no server
+    Init(feed_init::Init),
     /// Send a feed file to the server, as a new feed or a new version
     Apply(remote::Apply),
 }
@@ -75,6 +78,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Serve(serve) => serve.run(&database, output).await,
         Command::Demo(serve) => demo::run(serve, &database, output).await,
         Command::Fingerprint(fingerprint) => fingerprint.run(output),
+        Command::Feed(FeedCommand::Init(init)) => init.run(output),
         Command::Feed(FeedCommand::Apply(apply)) => apply.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
         Command::Review(review) => review.run(output).await,

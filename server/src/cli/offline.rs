@@ -42,7 +42,7 @@ impl Fingerprint {
     }
 }
 
-fn load_json(slot: &SlotSummary) -> serde_json::Value {
+pub(super) fn load_json(slot: &SlotSummary) -> serde_json::Value {
     json!({
         "vendor": slot.vendor,
         "business_date": slot.last_row_date,

@@ -54,10 +54,14 @@ impl Output {
                 message += &if message.is_empty() { cause } else { format!(": {cause}") };
             }
         }
-        eprintln!("error: {}", printable(&message));
+        tell(&format!("error: {message}"));
         let _ = self.show(&serde_json::json!({"error": message}), []);
         Exit::Error
     }
+}
+
+pub fn tell(message: &str) {
+    eprintln!("{}", printable(message));
 }
 
 /// A vendor's text must not drive the terminal.

@@ -50,6 +50,10 @@ impl Parts {
         Ok(parts)
     }
 
+    pub fn filename(&self) -> &str {
+        &self.filename
+    }
+
     fn add(&mut self, path: PathBuf, name: Option<String>, depth: u8) -> Result<(), ReadError> {
         let refuse = |message: &str| Err(Problem::unreadable(message).in_part(name.as_deref()).into());
         let mut magic = Vec::new();

@@ -106,12 +106,15 @@ impl Reading {
         let changed = || io::Error::other("the file changed while it was being read");
         let places = self.slots.iter().enumerate().map(|(index, slot)| (slot.key.clone(), index));
         let mut router = Router { places: places.collect(), ..Router::default() };
+        let mut wants_more = true;
         let (_, problems) = scan(feed, parts, &mut |row| {
             let slot = router.find(feed, row).ok_or_else(changed)?;
             let is_collapsed = self.collapsed.binary_search(&(row.part, row.line)).is_ok();
-            if is_collapsed || visit(slot, row)? { Ok(None) } else { Err(Halt::SeenEnough) }
+            wants_more = wants_more && (is_collapsed || visit(slot, row)?);
+            if wants_more { Ok(None) } else { Err(Halt::SeenEnough) }
         })?;
-        if problems.is_empty() { Ok(()) } else { Err(changed()) }
+        // A pass that stops early cannot meet the controls.
+        if problems.is_empty() || !wants_more { Ok(()) } else { Err(changed()) }
     }
 }
 

@@ -134,7 +134,7 @@ fn refusal(evidence: &str, line: u64) -> Problem {
 }
 
 /// `Some` if a cell reads like the label of a total; `Some(true)` if it is only that.
-pub(super) fn label(text: &str) -> Option<bool> {
+fn label(text: &str) -> Option<bool> {
     if text.len() > MAX_LABEL_BYTES {
         return None;
     }
@@ -142,4 +142,8 @@ pub(super) fn label(text: &str) -> Option<bool> {
     let words = || text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_label = words().next().into_iter().chain(words().next_back()).any(|word| is_in(&WORDS, word));
     is_label.then(|| words().all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word)))
+}
+
+pub fn is_totals_label(text: &str) -> bool {
+    label(text) == Some(true)
 }

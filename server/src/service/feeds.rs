@@ -105,7 +105,8 @@ impl Service {
         }
         shape_table(change.db(), id, &earlier, &feed).await.map_err(|error| explain_ddl(error, &name))?;
         sqlx::query!(
-            "INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
+            "WITH used AS (DELETE FROM loadgate.samples WHERE user_id = $4 AND $2 = 1)
+             INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
             id.0,
             version,
             toml,

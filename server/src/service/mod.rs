@@ -10,6 +10,7 @@ pub mod loads;
 pub mod paging;
 pub mod reporting;
 pub mod reviews;
+pub mod samples;
 mod secrets;
 pub mod sign_in;
 pub mod spreadsheet;

@@ -38,6 +38,10 @@ const GRID: &[(&str, &str)] = &[
     ("POST /feeds/{feed}/edit", ENGINEERS),
     ("GET /new-feed", ENGINEERS),
     ("POST /new-feed", ENGINEERS),
+    ("GET /new-feed/draft", ENGINEERS),
+    ("POST /new-feed/draft", ENGINEERS),
+    ("GET /new-feed/text", ENGINEERS),
+    ("POST /new-feed/text", ENGINEERS),
     ("GET /audit", READERS),
     ("GET /audit/export", READERS),
     ("PUT /api/v1/feeds/{feed}", ENGINEERS),
@@ -83,7 +87,7 @@ fn each_role_gets_exactly_its_routes() {
                 // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
                 let request = match path {
                     _ if path.starts_with("/api/") => request.bearer_auth(&token).body("{}"),
-                    "/upload" => request
+                    "/upload" | "/new-feed" => request
                         .header("cookie", &cookie)
                         .header("content-type", "multipart/form-data; boundary=b")
                         .body("--b--"),

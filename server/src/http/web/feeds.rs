@@ -12,6 +12,8 @@ use super::visitor::{Visitor, form_error};
 use crate::domain::access::Permission;
 use crate::domain::feed::{Column, Feed, Source};
 use crate::domain::wording::quoted;
+use crate::http::params::Params;
+use crate::propose::Preset;
 use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
 use crate::service::{Error, Result};
 
@@ -104,9 +106,15 @@ pub struct Typed {
     version: i32,
 }
 
-pub async fn add_form(visitor: Visitor) -> Result<Response> {
+#[derive(Deserialize)]
+pub struct Start {
+    preset: Option<Preset>,
+}
+
+pub async fn add_form(visitor: Visitor, Params(start): Params<Start>) -> Result<Response> {
     visitor.actor.require(Permission::ManageFeeds)?;
-    visitor.show(FeedEditorPage { editing: None, toml: STARTER.to_owned(), error: None }).await
+    let toml = start.preset.map_or_else(|| STARTER.to_owned(), |preset| preset.proposal(None).toml);
+    visitor.show(FeedEditorPage { editing: None, toml, error: None }).await
 }
 
 pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {

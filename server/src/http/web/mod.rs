@@ -5,6 +5,7 @@ mod arrivals;
 mod assets;
 mod audit;
 mod feeds;
+mod new_feed;
 mod present;
 mod reviews;
 mod sign_in;
@@ -51,8 +52,12 @@ pub(super) fn routes() -> Routes {
         .get("/feeds/{feed}", feeds::show)
         .get("/feeds/{feed}/edit", feeds::edit_form)
         .post("/feeds/{feed}/edit", feeds::edit)
-        .get(paths::NEW_FEED, feeds::add_form)
-        .post(paths::NEW_FEED, feeds::add)
+        .get(paths::NEW_FEED, new_feed::form)
+        .upload(paths::NEW_FEED, new_feed::take_sample)
+        .get(paths::NEW_FEED_DRAFT, new_feed::draft)
+        .post(paths::NEW_FEED_DRAFT, new_feed::act)
+        .get(paths::NEW_FEED_TEXT, feeds::add_form)
+        .post(paths::NEW_FEED_TEXT, feeds::add)
         .get(paths::AUDIT, audit::trail)
         .get(paths::AUDIT_EXPORT, audit::export)
         .get("/assets/{build}/{name}", assets::asset)

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::http::Uri;
+use chrono::NaiveDate;
 use loadgate_app::components::{Badge, Choice, FileProblem, LoadLine, Money, PagerLinks, RowsColumn, Tone};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
@@ -85,10 +86,13 @@ pub fn vendors_of(loads: &[Load]) -> Option<String> {
     if vendors.len() > 1 { Some(counted(vendors.len() as i64, "vendor")) } else { loads.first()?.vendor.clone() }
 }
 
-/// One date, or the first and the last.
 pub fn dates_of(loads: &[Load]) -> Option<String> {
-    let dates = || loads.iter().filter_map(|load| load.business_date);
-    let (first, last) = (dates().min()?, dates().max()?);
+    span(loads.iter().filter_map(|load| load.business_date))
+}
+
+/// One date, or the first and the last.
+pub fn span(dates: impl Iterator<Item = NaiveDate> + Clone) -> Option<String> {
+    let (first, last) = (dates.clone().min()?, dates.max()?);
     Some(if first == last { first.to_string() } else { format!("{first} to {last}") })
 }
 

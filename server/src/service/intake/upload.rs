@@ -16,8 +16,8 @@ use crate::service::{Error, Result};
 
 pub struct Upload {
     file: TempPath,
-    pub(super) sha256: Digest,
-    pub(super) byte_count: u64,
+    pub(in crate::service) sha256: Digest,
+    pub(in crate::service) byte_count: u64,
 }
 
 impl Upload {
@@ -41,7 +41,7 @@ impl Upload {
         Ok(Self { file: path, sha256: hasher.into(), byte_count })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(in crate::service) fn path(&self) -> &Path {
         &self.file
     }
 }

@@ -39,3 +39,36 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     packer.write_all(bytes.as_ref()).unwrap();
     packer.finish().unwrap()
 }
+
+pub fn with_file(feed: &str, settings: &str) -> String {
+    format!("{feed}\n[file]\n{settings}\n")
+}
+
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        archive.start_file(*name, zip::write::SimpleFileOptions::DEFAULT).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// As a spreadsheet saves comma-separated text: numbers as floats, ISO dates as day numbers.
+pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let date_format = rust_xlsxwriter::Format::new().set_num_format("m/d/yy");
+    for (name, text) in sheets {
+        let sheet = workbook.add_worksheet().set_name(*name).unwrap();
+        for (row, line) in (0..).zip(text.lines()) {
+            for (column, cell) in (0..).zip(line.split(',')) {
+                match (cell.parse::<f64>(), rust_xlsxwriter::ExcelDateTime::parse_from_str(cell)) {
+                    (Ok(number), _) => sheet.write(row, column, number),
+                    (_, Ok(date)) => sheet.write_with_format(row, column, &date, &date_format),
+                    _ => sheet.write(row, column, cell),
+                }
+                .unwrap();
+            }
+        }
+    }
+    workbook.save_to_buffer().unwrap()
+}

@@ -3,6 +3,7 @@
 mod cluster;
 pub mod files;
 mod invariants;
+pub mod offline;
 mod user;
 
 use std::sync::Arc;

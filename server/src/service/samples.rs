@@ -1,0 +1,71 @@
+//! Making a feed from a sample file, over several requests.
+
+use std::io::Write;
+
+use serde_json::{Value as Json, json};
+
+use super::intake::Upload;
+use super::{Error, Result, Service, checked_text};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+use crate::limits;
+use crate::propose::{Answers, Proposal, Trial, propose};
+use crate::read::{Parts, ReadError, Refusal};
+
+pub struct Drafted {
+    pub filename: String,
+    /// Or why not even the sample's cells can be read.
+    pub outcome: Result<(Proposal, Trial), Refusal>,
+}
+
+impl Service {
+    /// Takes the place of the user's last sample.
+    pub async fn keep_sample(&self, actor: &Actor, filename: &str, upload: Upload) -> Result<()> {
+        actor.require(Permission::ManageFeeds)?;
+        let filename = checked_text("file name", filename, limits::FILENAME_BYTES)?;
+        if upload.byte_count > limits::FEED_SAMPLE_BYTES as u64 {
+            return Err(Error::TooLarge(limits::FEED_SAMPLE_BYTES as u64));
+        }
+        let bytes = tokio::fs::read(upload.path()).await?;
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        sqlx::query!(
+            "INSERT INTO loadgate.samples VALUES ($1, $2, $3) ON CONFLICT (user_id) DO UPDATE SET filename = $2, bytes = $3",
+            actor.id.0,
+            filename,
+            bytes
+        )
+        .execute(change.db())
+        .await?;
+        change.record(
+            Action::FeedSampled,
+            Subject::default(),
+            Json::Null,
+            json!({"filename": filename, "file_sha256": upload.sha256}),
+        );
+        change.commit().await?;
+        Ok(())
+    }
+
+    pub async fn draft_feed(&self, actor: &Actor, answers: Answers) -> Result<Drafted> {
+        actor.require(Permission::ManageFeeds)?;
+        let sample = sqlx::query!("SELECT filename, bytes FROM loadgate.samples WHERE user_id = $1", actor.id.0);
+        let gone =
+            || Error::NotFound("You have no sample in progress. Start again under Feeds, with Add a feed.".to_owned());
+        let sample = sample.fetch_optional(&self.pool).await?.ok_or_else(gone)?;
+        let (_turn, filename) = (self.intakes.acquire().await.map_err(Error::internal)?, sample.filename.clone());
+        let outcome = tokio::task::spawn_blocking(move || {
+            let mut file = tempfile::NamedTempFile::new()?;
+            file.write_all(&sample.bytes)?;
+            let parts = Parts::open(file.path(), &sample.filename)?;
+            let proposal = propose(&parts, &answers)?;
+            let trial = Trial::of(&proposal.toml, &parts)?;
+            Ok((proposal, trial))
+        });
+        match outcome.await? {
+            Ok(drafted) => Ok(Drafted { filename, outcome: Ok(drafted) }),
+            Err(ReadError::Refused(refusal)) => Ok(Drafted { filename, outcome: Err(*refusal) }),
+            Err(ReadError::Io(error)) => Err(error.into()),
+        }
+    }
+}

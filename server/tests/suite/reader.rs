@@ -1,0 +1,179 @@
+//! Files as vendors send them: read rightly, or refused with the cause.
+
+use crate::harness::files::*;
+use crate::harness::offline::*;
+use crate::harness::{Ran, loadgate};
+
+fn unload() -> String {
+    with_file(&keyed(), "header = false\nquoting = \"backslash\"")
+}
+
+fn counted() -> String {
+    format!("{KEYLESS}[[controls]]\ncheck = \"rows\"\nrow = {{ from = 1, is = [\"TRAILER\"] }}\nfrom = 2\n")
+}
+
+fn amounts_feed(amount: &str) -> String {
+    format!(
+        "name = \"f\"\ncolumns = [{{ name = \"day\", role = \"date\" }}, {{ name = \"amount\", role = \"amount\", {amount} }}]\n"
+    )
+}
+
+/// The answers come from a separate implementation of the recipe.
+#[test]
+fn known_files_have_their_known_fingerprints() {
+    let known = [
+        ("VND-4182_20260530_0_0_0.csv.gz", unload(), FINGERPRINT),
+        ("two-gzip-members.csv.gz", KEYLESS.into(), FINGERPRINT),
+        ("identical-lines.csv", KEYLESS.into(), "49088af531b58f3ffae0bc94e8811c0da5e08ea0551d8bfe90eafa3cd7d511b9"),
+        ("blank-description.csv", KEYLESS.into(), "fea5cfd287aca56f58b1f9853126dffb031ed501d0834efb5cb0fbb4a2d9dd98"),
+        ("pipe-in-text.csv", KEYLESS.into(), "e68af48965e013a63bc5055f99e0d303bf80219212e484794758bfcb33819a5a"),
+        ("negatives.csv", KEYLESS.into(), "728e3a8c74f474311bd589cd10f98d713b80020e94a1d720d53d64f6d251b1d4"),
+        ("late-evening.csv", KEYLESS.into(), "d3d031a2ecb4ae5d5b3627d3235022adcd70f239997adeffcfb679cec41c8b3c"),
+        (
+            "thousands-point.csv",
+            with_file(KEYLESS, "decimal_mark = \",\""),
+            "f612dc3946a45c5f8e048ed2e6dd665408f814fe335e6db0effea7b7c88484f4",
+        ),
+        (
+            "refund-in-debit.csv",
+            amounts_feed(r#"debit = "debit", credit = "credit""#),
+            "0330642632f5860a559cea88bad1b0e37bf9eabb690ef35ffa8648ac686f927c",
+        ),
+    ];
+    for (name, feed, expected) in known {
+        assert_eq!(fingerprint(&feed, made(name)), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_file_saved_again_in_any_form_is_the_same_content() {
+    let (head, tail) = SETTLEMENT.split_at(SETTLEMENT.rfind("VND").unwrap());
+    let tail = format!("{HEADER}{tail}");
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", SETTLEMENT.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms = [
+        ("byte-order mark and CRLF", format!("\u{feff}{}", SETTLEMENT.replace('\n', "\r\n")).into_bytes()),
+        ("CR", SETTLEMENT.replace('\n', "\r").into()),
+        ("Excel's hint", format!("sep=;\n{}", SETTLEMENT.replace(',', ";")).into()),
+        ("titles and blank rows", format!("Report\n,,,,\n{SETTLEMENT},,,,\n\n").into()),
+        ("a delimiter after every row", SETTLEMENT.replace('\n', ",\n").into()),
+        ("no last line break", SETTLEMENT.trim_end().into()),
+        ("as shown", SETTLEMENT.replace("1250.00", "\"$1,250.00\"").replace("2026-05-30", "5/30/2026").into()),
+        ("Unicode text", utf16),
+        ("xlsx", xlsx(&[("Notes", "read me"), ("Data", SETTLEMENT)])),
+        ("gzipped xlsx", gzip(xlsx(&[("Data", SETTLEMENT)]))),
+        ("parts", zip(&[("a.csv", head.as_bytes()), ("__MACOSX/._a.csv", b"\0"), ("b.csv.gz", &gzip(tail))])),
+    ];
+    for (form, bytes) in forms {
+        assert_eq!(
+            read(KEYLESS, bytes).map(|reading| reading.slots[0].content.fingerprint.to_string()).expect(form),
+            FINGERPRINT,
+            "{form}"
+        );
+    }
+}
+
+#[test]
+fn settings_read_what_they_promise() {
+    let typed_rows = r#"name = "f"
+        columns = [
+          { name = "account", role = "vendor", from_row = { row = { from = 1, is = ["H"] }, from = 2 } },
+          { name = "day", role = "date", from_filename = '_(\d{8})' },
+          { name = "amount", role = "amount", from = 2, implied_decimals = 2, sign = { from = 3, is = ["DR"] } },
+          { name = "currency", role = "currency", from = 4 },
+        ]
+        file = { header = false, keep = [{ from = 1, is = ["D"] }] }
+        controls = [{ check = "total", row = { from = 1, is = ["T"] }, from = 3, currency_from = 2 }]"#;
+    let file = "H,ACME\nD,5200,CR,USD\nD,200,dr,USD\nD,7,CR,EUR\nT,USD,5000\nT,EUR,7\n";
+    assert_eq!(summary(read_named(typed_rows, "x_20260530.csv", file)), "3 on 2026-05-30: 0.07 EUR, 50.00 USD");
+    assert!(
+        summary(read_named(typed_rows, "x_20260530.csv", file.replace("T,EUR,7\n", "")))
+            .starts_with("CONTROL_MISMATCH")
+    );
+    assert!(summary(read_named(typed_rows, "renamed.csv", file)).contains("does not match `from_filename`"));
+
+    let signed = amounts_feed(r#"debit = ["Out", "Debit"], credit = 3, debit_signed = true"#);
+    assert_eq!(summary(read(&signed, "day,DEBIT,in\n2026-05-30,-2.50,-\n2026-05-30,,10\n")), "2 on 2026-05-30: 7.50");
+
+    let western = with_file(KEYLESS, "encoding = \"windows-1252\"\nnull = [\"NULL\"]");
+    let bytes = [HEADER.as_bytes(), b"V1,2026-05-30,1,EUR,caf\xe9\nV1,2026-05-30,1,EUR,NULL\n"].concat();
+    assert_eq!(
+        fingerprint(&western, bytes),
+        fingerprint(KEYLESS, format!("{HEADER}V1,2026-05-30,1,EUR,cafe\u{301}\nV1,2026-05-30,1,EUR,\n"))
+    );
+
+    let escaped = "V1,2026-05-30,A,1.00,USD,a\\, \"b\\\nc\nV1,2026-05-30,B,1.00,USD,\\N\n";
+    assert_eq!(
+        fingerprint(&unload(), escaped),
+        fingerprint(KEYLESS, format!("{HEADER}V1,2026-05-30,1,USD,\"a, \"\"b\nc\"\nV1,2026-05-30,1,USD,\n"))
+    );
+
+    let workbook = xlsx(&[("May", SETTLEMENT), ("June", &day("2026-06-01", &["0.30000000000000004"]))]);
+    assert_eq!(summary(read(&with_file(KEYLESS, "sheet = \"june\""), workbook)), "1 on 2026-06-01: 0.30 USD");
+}
+
+#[test]
+fn nothing_is_swallowed() {
+    let changed = |from: &str, to: &str| SETTLEMENT.replacen(from, to, 1).into_bytes();
+    let packed = gzip(SETTLEMENT);
+    let faults: Vec<(&str, String, Vec<u8>)> = vec![
+        ("an unclosed quote", KEYLESS.into(), made("unclosed-quote.csv")),
+        (
+            "two stray quotes",
+            KEYLESS.into(),
+            SETTLEMENT.replace("software", "\"software").replace("adjustment", "adjustment\"").into(),
+        ),
+        ("a cut gzip stream", KEYLESS.into(), packed[..packed.len() - 9].to_vec()),
+        ("a file cut in a row", KEYLESS.into(), SETTLEMENT.replace(",usage settlement\n", "").into()),
+        ("a file cut before its trailer", counted(), made("cut-before-trailer.csv")),
+        ("more cells than headers", KEYLESS.into(), changed("support adjustment", "support, adjustment")),
+        ("a repeated header", KEYLESS.into(), changed("description", "description,Amount")),
+        ("two files joined", KEYLESS.into(), SETTLEMENT.repeat(2).into()),
+        (
+            "a part twice",
+            KEYLESS.into(),
+            zip(&[("a.csv", SETTLEMENT.as_bytes()), ("a copy.csv", SETTLEMENT.as_bytes())]),
+        ),
+        ("two sheets that fit", KEYLESS.into(), xlsx(&[("A", SETTLEMENT), ("B", SETTLEMENT)])),
+        ("a NUL", KEYLESS.into(), changed("usage", "us\0age")),
+        ("another encoding", KEYLESS.into(), [SETTLEMENT.as_bytes(), b"VND-4182,2026-05-30,1,USD,caf\xe9\n"].concat()),
+        ("too many digits", KEYLESS.into(), changed("740.00", "740.000000000000000000000000000001")),
+        ("an amount with two meanings", KEYLESS.into(), made("ambiguous-amount.csv")),
+        ("a date with two meanings", KEYLESS.into(), made("ambiguous-date.csv")),
+        ("another currency's symbol", KEYLESS.into(), changed("740.00", "€740.00")),
+        ("a bare totals row", KEYLESS.into(), format!("{SETTLEMENT},,4000.00,,\n").into()),
+        (
+            "a totals row that looks like data",
+            KEYLESS.into(),
+            format!("{SETTLEMENT}VND-4182,2026-05-30,4000.00,USD,Total\n").into(),
+        ),
+        ("two days", KEYLESS.into(), made("two-days.csv")),
+        ("a repeated key", keyed(), made("repeated-key.csv")),
+    ];
+    let said = faults.into_iter().map(|(fault, feed, bytes)| {
+        let refusal = read(&feed, bytes).expect_err(fault);
+        format!("{fault}\n  {} {refusal}", refusal.reason)
+    });
+    insta::assert_snapshot!(said.collect::<Vec<_>>().join("\n"));
+}
+
+#[tokio::test]
+async fn fingerprint_reports_a_hundred_problems_and_their_total() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("feed.toml"), keyed()).unwrap();
+    let run = async |file: String| {
+        std::fs::write(folder.path().join("file.csv"), file).unwrap();
+        Ran::of(loadgate("fingerprint --json --feed feed.toml file.csv").current_dir(&folder), "").await
+    };
+    let refused = run(day("2026-05-30", &["x"; 250])).await;
+    let said = refused.json();
+    assert_eq!(
+        (refused.exit, said["problems"].as_array().unwrap().len(), said["problem_count"].as_i64()),
+        (3, 100, Some(250))
+    );
+    assert_eq!(
+        (said["problems"][0]["line"].as_i64(), said["problems"][0]["column"].as_str()),
+        (Some(2), Some("amount"))
+    );
+    run(SETTLEMENT.into()).await.assert(0, r#""key_status":"MISSING""#);
+}
