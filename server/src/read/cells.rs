@@ -193,12 +193,17 @@ fn text<'r>(column: &Column, written: &'r str) -> Result<Value<'r>, Problem> {
         Some(_) if text.contains("E+") && number::is_scientific(&text) => {
             Err(Problem::bad_value(written, NumberError::Scientific))
         }
+        Some(ColumnRole::Vendor | ColumnRole::Batch) if number::is_respelled_id(&text) => {
+            let complaint = "looks like an id that a spreadsheet has formatted as a number, and would count beside the real one. \
+                             Send the original file, or format the column as text";
+            Err(Problem::bad_value(written, complaint))
+        }
         _ => Ok(Value::Text(text)),
     }
 }
 
 pub(super) fn number<'r>(cell: Cell<'r>, settings: &FileSettings) -> Result<Number<'r>, Problem> {
-    check_intact(cell)?;
+    check_intact(if cell.text.starts_with('#') { Cell { kind: CellKind::Error, ..cell } } else { cell })?;
     let mark = if cell.kind == CellKind::Number { Some(DecimalMark::Point) } else { settings.decimal_mark };
     number::parse(cell.text, mark).map_err(|error| Problem::bad_value(cell.text, error))
 }

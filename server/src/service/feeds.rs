@@ -191,11 +191,9 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
     let Some(first_with_rows) = first_with_rows.fetch_one(&mut *db).await? else {
         let columns = stored(&current.toml)?.columns;
         let only_grows = columns.iter().all(|old| feed.column(&old.name).is_some_and(|new| new.kind == old.kind));
-        return Ok(if only_grows {
-            feed_table::grow(db, feed).await?
-        } else {
-            feed_table::recreate(db, id, feed).await?
-        });
+        let shaped =
+            if only_grows { feed_table::grow(db, feed).await } else { feed_table::recreate(db, id, feed).await };
+        return Ok(shaped?);
     };
     let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
     change::check(&binding.collect::<Result<Vec<Feed>>>()?, feed).map_err(|forbidden| {

@@ -147,6 +147,10 @@ fn nothing_is_swallowed() {
             KEYLESS.into(),
             format!("{SETTLEMENT}VND-4182,2026-05-30,4000.00,USD,Total\n").into(),
         ),
+        ("an id respelled as a number", KEYLESS.into(), changed("VND-4182", "4182.0")),
+        ("an id grouped as a number", KEYLESS.into(), changed("VND-4182", "\"4,182\"")),
+        ("an amount rounded by an exponent", KEYLESS.into(), changed("1250.00", "1.25E+03")),
+        ("a spreadsheet error", KEYLESS.into(), changed("740.00", "#DIV/0!")),
         ("two days", KEYLESS.into(), made("two-days.csv")),
         ("a repeated key", keyed(), made("repeated-key.csv")),
     ];

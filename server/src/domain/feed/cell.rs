@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::domain::value::canonical_text;
 use crate::domain::wording::quoted;
@@ -56,7 +57,7 @@ impl fmt::Display for CellRef {
 /// Headers match without regard to case, spaces, `_` or `-`.
 pub fn header_key(header: &str) -> String {
     let is_ignored = |character: char| character.is_whitespace() || matches!(character, '_' | '-' | '\u{feff}');
-    canonical_text(header).to_lowercase().replace(is_ignored, "")
+    header.nfkc().collect::<String>().to_lowercase().replace(is_ignored, "")
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

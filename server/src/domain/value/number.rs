@@ -86,15 +86,29 @@ pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, Number
         start -= 1;
     }
     let (before, body, after) = (&text[..start], &text[start..=last], &text[last + 1..]);
-    if is_scientific(body) {
-        return Err(NumberError::Scientific);
-    }
     let (negative, marks) = sign_and_marks(before, after)?;
-    let (whole, fraction) = split_at_mark(body, mark)?;
+    let ((whole, fraction), scale) = match is_scientific(body) {
+        true => to_the_cent(body).ok_or(NumberError::Scientific)?,
+        false => split_at_mark(body, mark).map(|(whole, fraction)| ((whole, fraction), fraction.len() as u32))?,
+    };
     let mut digits = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
     let append = |number: i128, digit: u8| number.checked_mul(10)?.checked_add(i128::from(digit - b'0'));
     let digits = digits.try_fold(0, append).ok_or(NumberError::TooLong)?;
-    Ok(Number { digits: if negative { -digits } else { digits }, scale: fraction.len() as u32, marks })
+    Ok(Number { digits: if negative { -digits } else { digits }, scale, marks })
+}
+
+/// A scientific number's digits and scale, if they reach the hundredths and so have lost no money.
+fn to_the_cent(body: &str) -> Option<((&str, &str), u32)> {
+    let (mantissa, exponent) = body.split_once(['E', 'e'])?;
+    let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let scale = u32::try_from(fraction.len() as i32 - exponent.parse::<i32>().ok()?).ok()?;
+    (whole.len() == 1 && scale >= 2 && !fraction.contains(['.', ','])).then_some(((whole, fraction), scale))
+}
+
+/// `380.0` or `1,380`: an id that a spreadsheet has written as a quantity.
+pub fn is_respelled_id(text: &str) -> bool {
+    let is_whole = |(whole, fraction): (&str, &str)| !whole.is_empty() && fraction.bytes().all(|digit| digit == b'0');
+    text.contains(['.', ',']) && read_with(text, '.', ',').is_some_and(is_whole)
 }
 
 /// `1.82E+15`: what a spreadsheet leaves of a long number.
@@ -211,6 +225,8 @@ mod tests {
             ("+31070,11", "31070.11"),
             ("-10,22\u{a0}€", "-10.22"),
             ("-0.00", "0.00"),
+            ("1.25000E+03", "1250.00"),
+            ("-5e-04", "-0.0005"),
         ];
         for (written, canonical) in cases {
             assert_eq!(read(written, None).as_deref(), Ok(canonical), "{written}");
