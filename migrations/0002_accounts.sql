@@ -11,6 +11,9 @@ CREATE TABLE loadgate.users (
     created_at    timestamptz NOT NULL DEFAULT now(),
     disabled_at   timestamptz
 );
+-- The sender of what inboxes take. No person can have or use such a name.
+INSERT INTO loadgate.users (name, role) VALUES ('(inbox)', 'pipeline');
+CREATE VIEW loadgate.people AS SELECT * FROM loadgate.users WHERE name <> '(inbox)';
 
 -- A token is 256 random bits, so a plain hash keeps it safe.
 CREATE TABLE loadgate.tokens (

@@ -41,7 +41,9 @@ CREATE TABLE loadgate.arrivals (
     id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     feed_id        bigint NOT NULL REFERENCES loadgate.feeds,
     filename       text NOT NULL,
-    file_sha256    text NOT NULL REFERENCES loadgate.blobs,
+    -- Checked at commit, which a dry run never reaches, so it need store no bytes.
+    file_sha256    text NOT NULL REFERENCES loadgate.blobs DEFERRABLE INITIALLY DEFERRED,
+    byte_count     bigint NOT NULL,
     sender_id      bigint NOT NULL REFERENCES loadgate.users,
     origin         text NOT NULL CHECK (origin IN ('upload', 'api', 'inbox', 'backfill')),
     received_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -55,19 +57,50 @@ CALL loadgate.make_append_only('loadgate.arrivals');
 
 -- An arrival's bytes under one feed version. An arrival that is reopened gets another.
 CREATE TABLE loadgate.readings (
-    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    arrival_id    bigint NOT NULL REFERENCES loadgate.arrivals,
-    read_by       bigint NOT NULL REFERENCES loadgate.users,
-    read_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
-    headers       text[] NOT NULL,
-    skipped_rows  bigint NOT NULL,
-    notices       text[] NOT NULL,
+    id                bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    arrival_id        bigint NOT NULL REFERENCES loadgate.arrivals,
+    read_by           bigint NOT NULL REFERENCES loadgate.users,
+    read_at           timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- Null for the first reading.
+    reopening_comment text,
+    headers           text[] NOT NULL,
+    skipped_rows      bigint NOT NULL,
+    notices           text[] NOT NULL,
     -- The first hundred.
-    problems      jsonb NOT NULL,
-    problem_count bigint NOT NULL
+    problems          jsonb NOT NULL,
+    problem_count     bigint NOT NULL,
+    -- The keys of the vendors whose rows lack the feed's key, waived or not.
+    keyless_vendors   text[] NOT NULL
 );
 CREATE INDEX ON loadgate.readings (arrival_id, id);
 CALL loadgate.make_append_only('loadgate.readings');
+
+-- A sender's name for one delivery. Inboxes and backfills use them too, to take each delivery once.
+CREATE TABLE loadgate.idempotency_keys (
+    user_id        bigint NOT NULL REFERENCES loadgate.users,
+    key            text NOT NULL,
+    request_sha256 text NOT NULL,
+    arrival_id     bigint NOT NULL REFERENCES loadgate.arrivals,
+    PRIMARY KEY (user_id, key)
+);
+CALL loadgate.make_append_only('loadgate.idempotency_keys');
+
+CREATE FUNCTION loadgate.today() RETURNS date LANGUAGE sql AS $$ SELECT (clock_timestamp() AT TIME ZONE 'UTC')::date $$;
+
+-- Leave for a vendor's files to lack their key, through the UTC date `until`.
+CREATE TABLE loadgate.waivers (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id    bigint NOT NULL REFERENCES loadgate.feeds,
+    vendor     text NOT NULL,
+    vendor_key text NOT NULL,
+    until      date NOT NULL,
+    comment    text NOT NULL,
+    granted_by bigint NOT NULL REFERENCES loadgate.users,
+    granted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    ended_at   timestamptz
+);
+CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.waivers
+    FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
 
 -- The file from which a user is making a feed. It is not an arrival, and goes when the feed is saved.
 CREATE TABLE loadgate.samples (

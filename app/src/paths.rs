@@ -10,6 +10,7 @@ pub const NEW_FEED_DRAFT: &str = "/new-feed/draft";
 pub const NEW_FEED_TEXT: &str = "/new-feed/text";
 pub const AUDIT: &str = "/audit";
 pub const AUDIT_EXPORT: &str = "/audit/export";
+pub const API_DESCRIPTION: &str = "/api/v1/openapi.json";
 pub const SIGN_IN: &str = "/sign-in";
 pub const SIGN_OUT: &str = "/sign-out";
 pub const SETUP: &str = "/setup";
@@ -20,6 +21,10 @@ pub fn arrival(id: i64) -> String {
 
 pub fn arrival_file(id: i64) -> String {
     format!("{ARRIVALS}/{id}/file")
+}
+
+pub fn reopen(id: i64) -> String {
+    format!("{ARRIVALS}/{id}/reopen")
 }
 
 /// Leads to the load on its arrival's page.
@@ -42,4 +47,12 @@ pub fn feed(name: &str) -> String {
 
 pub fn edit_feed(name: &str) -> String {
     format!("{FEEDS}/{name}/edit")
+}
+
+pub fn waivers(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/waivers")
+}
+
+pub fn end_waiver(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/waivers/end")
 }

@@ -60,6 +60,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
                         {viewer.map(|viewer| view! { <Navigation viewer section=P::SECTION /> })}
                     </header>
                     <main id="content">{page.view()}</main>
+                    <footer><a href=paths::API_DESCRIPTION>"The API, as OpenAPI"</a></footer>
                 </body>
             </html>
         };

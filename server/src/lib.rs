@@ -1,6 +1,6 @@
 //! Loadgate decides which arriving files count in finance reporting.
 //!
-//! Imports run one way: `cli` → `http` → `service` → `db`, `propose` → `read` → `domain`.
+//! Imports run one way: `cli` → `http`, `worker` → `service` → `db`, `propose` → `read` → `domain`.
 #![recursion_limit = "256"]
 
 pub mod cli;
@@ -11,3 +11,4 @@ pub mod limits;
 pub mod propose;
 pub mod read;
 pub mod service;
+pub mod worker;

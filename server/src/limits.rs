@@ -14,6 +14,8 @@ pub const ROWS: u64 = 20_000_000;
 pub const RECORD_BYTES: usize = MIB as usize;
 pub const COLUMNS: usize = 1_000;
 pub const SLOTS: usize = 10_000;
+pub const BACKFILL_GROUPS: usize = 10_000;
+pub const DELIVERY_DAYS: i64 = 1_000;
 /// How far down a file the header is looked for.
 pub const TITLE_ROWS: usize = 1_000;
 pub const REPORTED_PROBLEMS: usize = 100;

@@ -12,4 +12,4 @@ pub use form::{Choice, ErrorSummary, Field, FormError, Select, TextArea};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll};
 pub use loads::{LoadLine, LoadTable};
 pub use rows::{Change, FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable};
-pub use status::{Badge, Banner, StatusBadge, Tone};
+pub use status::{Badge, Banner, FlagList, FlagNote, StatusBadge, Tone};

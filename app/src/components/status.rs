@@ -57,3 +57,25 @@ pub fn Banner(badge: Badge, children: Children) -> impl IntoView {
         </section>
     }
 }
+
+/// A doubt about a load.
+#[derive(Clone, Debug)]
+pub struct FlagNote {
+    pub title: &'static str,
+    pub code: &'static str,
+    pub message: String,
+    /// The other load's address.
+    pub href: Option<String>,
+}
+
+#[component]
+pub fn FlagList(flags: Vec<FlagNote>) -> impl IntoView {
+    let note = |FlagNote { title, code, message, href }| {
+        view! {
+            <p class="notice">
+                <strong>{title}". "</strong>{message}" "{href.map(|href| view! { <a href=href>"See that load"</a>" " })}<small class="code">{code}</small>
+            </p>
+        }
+    };
+    flags.into_iter().map(note).collect_view()
+}

@@ -2,8 +2,8 @@ use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
 use crate::components::{
-    Badge, Banner, Fact, FileProblem, Fingerprint, Heading, LoadLine, LoadTable, Moment, MoneyLines, Pager, PagerLinks,
-    ProblemTable, Rows, RowsTable,
+    Badge, Banner, ErrorSummary, Fact, Field, FileProblem, Fingerprint, FlagList, FlagNote, FormError, Heading,
+    LoadLine, LoadTable, Moment, MoneyLines, Pager, PagerLinks, ProblemTable, Rows, RowsTable, TextArea,
 };
 use crate::format::{counted, grouped};
 use crate::paths;
@@ -19,6 +19,11 @@ pub struct ArrivalPage {
     pub notices: Vec<String>,
     pub problems: Vec<FileProblem>,
     pub problem_count: i64,
+    /// Who had it read again and why, with the address of the reading before.
+    pub reopenings: Vec<(String, Option<String>)>,
+    /// The comment so far; `None` for someone who may not reopen it.
+    pub reopening_comment: Option<String>,
+    pub error: Option<FormError>,
 }
 
 pub struct Delivery {
@@ -39,6 +44,7 @@ pub struct ShownLoad {
     pub verdict: Badge,
     /// Why it was so decided, then what has happened to it since.
     pub story: Vec<String>,
+    pub flags: Vec<FlagNote>,
     /// Labels and addresses.
     pub links: Vec<(String, String)>,
     pub history: Vec<LoadLine>,
@@ -55,7 +61,7 @@ impl Page for ArrivalPage {
     }
 
     fn view(self) -> impl IntoView {
-        let ShownLoad { id: load_id, line, verdict, story, links, history, history_total, rows } = self.load;
+        let ShownLoad { id: load_id, line, verdict, story, flags, links, history, history_total, rows } = self.load;
         let split = self.split.map(|(whole, lines)| {
             let said = format!(
                 "It fills {}, each decided by itself. Choose one to see it below.",
@@ -69,7 +75,11 @@ impl Page for ArrivalPage {
         });
         let links =
             links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> }).collect_view();
+        let reopenings = self.reopenings.into_iter().map(|(said, href)| {
+            view! { <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"See the reading before"</a> })}</p> }
+        });
         view! {
+            <ErrorSummary error=self.error.clone() />
             <Heading title=self.filename lead=format!("Arrival {}", self.id)>
                 <a class="button" href=paths::arrival_file(self.id)>"Download the original file"</a>
             </Heading>
@@ -78,6 +88,8 @@ impl Page for ArrivalPage {
                 {story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
                 <div class="actions">{links}</div>
             </Banner>
+            <FlagList flags />
+            {reopenings.collect_view()}
             {self.notices.into_iter().map(|notice| view! { <p class="notice"><strong>"Notice. "</strong>{notice}</p> }).collect_view()}
             {(self.problem_count > 1).then(|| view! { <ProblemTable problems=self.problems total=self.problem_count /> })}
             <div class="columns"><Content line /><DeliveryFacts delivery=self.delivery /></div>
@@ -90,6 +102,7 @@ impl Page for ArrivalPage {
                 Ok((rows, links)) => view! { <RowsTable label="Rows" rows /><Pager links /> }.into_any(),
                 Err(why) => view! { <p class="note">{why}</p> }.into_any(),
             }}
+            {self.reopening_comment.map(|text| view! { <ReopenForm id=self.id text error=self.error /> })}
         }
     }
 }
@@ -142,4 +155,22 @@ fn History(lines: Vec<LoadLine>, total: i64) -> impl IntoView {
             {(unlisted > 0).then(|| view! { <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p> })}
         }
     })
+}
+
+#[component]
+fn ReopenForm(id: i64, text: String, error: Option<FormError>) -> impl IntoView {
+    let is_open = error.is_some();
+    view! {
+        <details class="panel" open=is_open>
+            <summary><strong>"Read this file again"</strong></summary>
+            <form method="post" action=paths::reopen(id)>
+                <p>
+                    "Do this after the feed has been mended, or if the decision was wrong. A quarantined file is decided afresh. "
+                    "Any other waits for a second person, and what counts stays until then."
+                </p>
+                <Field name="comment" label="Why" error><TextArea name="comment" text rows=2 /></Field>
+                <button>"Reopen it under today's feed"</button>
+            </form>
+        </details>
+    }
 }

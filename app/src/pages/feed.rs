@@ -1,7 +1,8 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use crate::components::{Heading, Moment, Scroll};
+use super::waivers::{WaiverSection, Waivers};
+use crate::components::{ErrorSummary, FormError, Heading, Moment, Scroll};
 use crate::paths;
 use crate::shell::Page;
 
@@ -11,6 +12,9 @@ pub struct FeedPage {
     pub columns: Vec<ColumnLine>,
     /// Newest first.
     pub versions: Vec<Version>,
+    /// `None` for a feed that has no key.
+    pub waivers: Option<Waivers>,
+    pub error: Option<FormError>,
     pub may_manage: bool,
     pub may_upload: bool,
 }
@@ -63,12 +67,15 @@ impl Page for FeedPage {
             .into_iter()
             .enumerate()
             .map(|(place, version)| view! { <VersionText version is_current={place == 0} /> });
+        let (banners, feed) = (self.waivers.as_ref().map(Waivers::banners), name.clone());
         view! {
+            <ErrorSummary error=self.error.clone() />
             <Heading title=name.clone() lead=self.lead>
                 <a class="button" href=format!("{}?feed={name}", paths::ARRIVALS)>"See its arrivals"</a>
                 {self.may_upload.then(|| view! { <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
+            {banners}
             <h2>"Columns"</h2>
             <Scroll label="Columns">
                 <table>
@@ -76,6 +83,7 @@ impl Page for FeedPage {
                     <tbody>{columns}</tbody>
                 </table>
             </Scroll>
+            {self.waivers.map(|waivers| view! { <WaiverSection feed waivers error=self.error /> })}
             <h2>"Versions"</h2>
             {versions.collect_view()}
         }

@@ -13,3 +13,4 @@ pub mod review;
 pub mod reviews;
 pub mod sign_in;
 pub mod upload;
+pub mod waivers;

@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 
 use crate::components::{
-    Badge, Banner, ErrorSummary, Field, FormError, Heading, LoadLine, LoadTable, Money, MoneyLines, Pager, PagerLinks,
-    Rows, RowsTable, TextArea,
+    Badge, Banner, ErrorSummary, Field, FlagList, FlagNote, FormError, Heading, LoadLine, LoadTable, Money, MoneyLines,
+    Pager, PagerLinks, Rows, RowsTable, TextArea,
 };
 use crate::format::{counted, grouped};
 use crate::paths;
@@ -16,6 +16,7 @@ pub struct ReviewPage {
     pub state: Badge,
     /// Why it is here or, once decided, the receipt.
     pub story: Vec<String>,
+    pub flags: Vec<FlagNote>,
     pub before: Money,
     pub after: Money,
     pub net: Money,
@@ -63,6 +64,7 @@ impl Page for ReviewPage {
             <ErrorSummary error=self.error.clone() />
             <Heading title=self.title lead=self.lead />
             <Banner badge=self.state>{self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}</Banner>
+            <FlagList flags=self.flags />
             <dl class="figures">
                 <div><dt>{before}</dt><dd><MoneyLines money=self.before /></dd></div>
                 <div><dt>{after}</dt><dd><MoneyLines money=self.after /></dd></div>

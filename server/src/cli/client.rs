@@ -27,6 +27,7 @@ impl Client {
         // A redirect would turn a POST into a GET, and a file would seem sent.
         let http = reqwest::Client::builder()
             .connect_timeout(Duration::from_secs(10))
+            .tcp_keepalive(Duration::from_secs(15))
             .redirect(reqwest::redirect::Policy::none());
         Ok(Self { http: http.build()?, url, token })
     }

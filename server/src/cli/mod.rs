@@ -1,8 +1,11 @@
 //! The command line. Commands need nothing (`offline`, `feed_init`), the database (`admin`, `serve`, `demo`)
-//! or a server (`submit`, `review`, `remote`).
+//! or a server (all others).
 
 mod admin;
+mod backfill;
+mod check;
 mod client;
+mod config;
 mod database;
 mod demo;
 mod feed_init;
@@ -12,6 +15,8 @@ mod remote;
 mod review;
 mod serve;
 mod submit;
+mod transfer;
+mod waiver;
 
 use std::process::ExitCode;
 
@@ -46,6 +51,15 @@ enum Command {
     Feed(FeedCommand),
     /// Send files to the server
     Submit(submit::Submit),
+    /// Say, by exit status, whether a business date counts
+    Check(check::Check),
+    /// Send an export of a polluted raw table through the gate, and list what to keep
+    Backfill(backfill::Backfill),
+    /// Have an arrival read again under today's feed
+    Reopen(submit::Reopen),
+    /// Let a vendor's files in without their key
+    #[command(subcommand)]
+    Waiver(waiver::WaiverCommand),
     /// List, read and decide reviews
     #[command(subcommand)]
     Review(review::ReviewCommand),
@@ -81,6 +95,10 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Feed(FeedCommand::Init(init)) => init.run(output),
         Command::Feed(FeedCommand::Apply(apply)) => apply.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
+        Command::Check(check) => check.run(output).await,
+        Command::Backfill(backfill) => backfill.run(output).await,
+        Command::Reopen(reopen) => reopen.run(output).await,
+        Command::Waiver(waiver) => waiver.run(output).await,
         Command::Review(review) => review.run(output).await,
         Command::Audit(audit) => audit.run().await,
         Command::Admin(admin) => admin.run(&database, output).await,

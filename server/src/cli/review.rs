@@ -101,7 +101,10 @@ fn describe(shown: &ReviewWithDiff) -> Vec<String> {
         format!("  After   {}", diff.money.after),
         format!("  Rows    {} added, {} removed, {} unchanged", diff.added, diff.removed, diff.unchanged),
     ];
-    lines.extend(review.loads.iter().map(|load| format!("  {}", load_line(load))));
+    for load in &review.loads {
+        lines.push(format!("  {}", load_line(load)));
+        lines.extend(load.flag_notes.iter().map(|flag| format!("  {}: {}", flag.flag, flag.message)));
+    }
     let decisions = review.approvals.iter().chain(&review.rejection);
     lines.extend(
         decisions.map(|decided| format!("  Decided by {} as {}. {}", decided.user, decided.action, decided.comment)),

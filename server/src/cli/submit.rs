@@ -1,27 +1,26 @@
-//! `loadgate submit`.
+//! `loadgate submit` and `loadgate reopen`.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
-use reqwest::{Body, Method, header};
+use reqwest::Method;
 use serde_json::json;
-use tokio_util::io::ReaderStream;
 use zip::write::SimpleFileOptions;
 
 use super::client::Client;
 use super::offline::{file_name, problem_lines, skipped_line};
 use super::output::{Exit, Output};
+use super::transfer::Transfer;
 use crate::domain::codes::{Standing, Status};
 use crate::domain::wording::counted;
-use crate::http::{ProblemDocument, review_path};
+use crate::http::{IDEMPOTENCY_KEY, ProblemDocument, review_path};
+use crate::service::accounts::generate_secret;
 use crate::service::arrivals::Arrival;
 use crate::service::intake::Submission;
 use crate::service::loads::Load;
-
-const READ_BYTES: usize = 256 * 1024;
 
 #[derive(clap::Args)]
 pub struct Submit {
@@ -41,11 +40,39 @@ pub struct Submit {
     /// The files are parts of one extract, and arrive as one
     #[arg(long)]
     parts: bool,
+    /// Your name for this delivery: sent again with it, the file makes no second arrival [default: a new one]
+    #[arg(long, value_name = "KEY")]
+    idempotency_key: Option<String>,
+    #[command(flatten)]
+    transfer: Transfer,
+}
+
+#[derive(clap::Args)]
+pub struct Reopen {
+    /// The arrival's id
+    id: i64,
+    /// Why
+    #[arg(long)]
+    comment: String,
+}
+
+impl Reopen {
+    pub async fn run(self, output: Output) -> Result<Exit> {
+        let client = Client::from_environment()?;
+        let request = client.request(Method::POST, &["arrivals", &self.id.to_string(), "reopen"])?;
+        let arrival: Arrival = client.json(request.json(&json!({"comment": self.comment}))).await?;
+        output.show(&arrival, describe(&client, &arrival))?;
+        Ok(arrival.standing.into())
+    }
 }
 
 impl Submit {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
+        ensure!(
+            self.idempotency_key.is_none() || self.parts || self.files.len() == 1,
+            "--idempotency-key names one delivery. Send one file, or use --parts"
+        );
         // Every name first, so that a typing error in the last does not leave the first half sent.
         let names: Vec<String> = self.files.iter().map(|path| file_name(path)).collect::<Result<_>>()?;
         let mut arrivals = Vec::new();
@@ -77,17 +104,24 @@ impl Submit {
     }
 
     async fn send(&self, client: &Client, name: &str, file: File) -> Result<Arrival> {
-        let submission = Submission {
-            filename: Some(name.to_owned()),
-            execution_date: self.execution_date,
-            run_id: self.run_id.clone(),
-            vendor: self.vendor.clone(),
+        let key = self.idempotency_key.clone().map_or_else(generate_secret, Ok)?;
+        let request = |dry_run: bool| {
+            let (filename, run_id, vendor) = (Some(name.to_owned()), self.run_id.clone(), self.vendor.clone());
+            let submission = Submission {
+                filename,
+                execution_date: self.execution_date,
+                run_id,
+                vendor,
+                dry_run,
+                idempotency_key: None,
+            };
+            Ok(client
+                .request(Method::POST, &["feeds", &self.feed, "arrivals"])?
+                .query(&submission)
+                .header(IDEMPOTENCY_KEY, &key))
         };
-        let request = client.request(Method::POST, &["feeds", &self.feed, "arrivals"])?.query(&submission);
-        let request = request.header(header::CONTENT_LENGTH, file.metadata()?.len());
-        let bytes = ReaderStream::with_capacity(tokio::fs::File::from_std(file), READ_BYTES);
-        match client.answer(request.body(Body::wrap_stream(bytes))).await? {
-            Ok(response) => Ok(response.json().await?),
+        match self.transfer.send(client, name, &file, request).await? {
+            Ok(arrival) => Ok(serde_json::from_value(arrival)?),
             Err(ProblemDocument { arrival: Some(arrival), .. }) => Ok(*arrival),
             Err(problem) => bail!("{}", problem.detail),
         }
@@ -106,18 +140,13 @@ fn zipped(paths: &[PathBuf], names: &[String]) -> Result<File> {
         zip.start_file(name.as_str(), SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored))?;
         io::copy(&mut File::open(path)?, &mut zip)?;
     }
-    let mut file = zip.finish()?;
-    file.rewind()?;
-    Ok(file)
+    Ok(zip.finish()?)
 }
 
-fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
-    let standing = match arrival.standing {
-        Standing::Counted => "counts",
-        Standing::AwaitingReview => "awaits review",
-        Standing::NotCounted => "does not count",
-    };
-    let mut lines = vec![format!("{} {standing} (arrival {}).", arrival.filename, arrival.id)];
+pub(super) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
+    let recorded =
+        if arrival.dry_run { "dry run, nothing recorded".to_owned() } else { format!("arrival {}", arrival.id) };
+    let mut lines = vec![format!("{} {} ({recorded}).", arrival.filename, arrival.standing.words())];
     for load in &arrival.loads {
         lines.push(format!("  {}", load_line(load)));
         if load.status == Status::Quarantined {
@@ -125,10 +154,18 @@ fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
         } else if arrival.loads.len() == 1 || load.standing != Standing::Counted {
             lines.push(format!("  {}", load.message));
         }
+        lines.extend(
+            load.flag_notes
+                .iter()
+                .filter(|flag| flag.flag != load.reason)
+                .map(|flag| format!("  {}: {}", flag.flag, flag.message)),
+        );
     }
     let remarks = skipped_line(arrival.skipped_rows as u64).into_iter().chain(arrival.notices.iter().cloned());
     lines.extend(remarks.map(|remark| format!("  {remark}")));
-    let waiting = arrival.loads.iter().filter(|load| load.standing == Standing::AwaitingReview);
+    let waiting = arrival.loads.iter().filter(|load| {
+        !arrival.dry_run && (load.standing == Standing::AwaitingReview || load.status == Status::CorrectionPending)
+    });
     let reviews: std::collections::BTreeSet<_> = waiting.filter_map(|load| load.review_id).collect();
     lines.extend(
         reviews.into_iter().map(|id| format!("  A second person decides at {}", client.page(&review_path(id.0)))),

@@ -6,8 +6,9 @@ use std::path::Path;
 use bytes::Bytes;
 use futures_util::Stream;
 use sha2::{Digest as _, Sha256};
-use sqlx::{PgConnection, PgPool};
-use tokio::io::AsyncReadExt;
+use sqlx::{PgConnection, PgExecutor, PgPool};
+use tempfile::{NamedTempFile, TempPath};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::domain::fingerprint::Digest;
 
@@ -37,21 +38,48 @@ pub async fn store(db: &mut PgConnection, sha256: &Digest, byte_count: u64, path
 /// Fails before the last chunk if the bytes are no longer those that arrived.
 pub fn stream(pool: PgPool, sha256: Digest) -> impl Stream<Item = sqlx::Result<Bytes>> + Send + 'static {
     async_stream::try_stream! {
-        let (mut hasher, mut held) = (Sha256::new(), Bytes::new());
-        for position in 0.. {
-            let query = sqlx::query_scalar!(
-                "SELECT zstd FROM loadgate.blob_chunks WHERE sha256 = $1 AND position = $2",
-                sha256.as_str(),
-                position
-            );
-            let Some(packed) = query.fetch_optional(&pool).await? else { break };
-            let chunk = Bytes::from(zstd::bulk::decompress(&packed, CHUNK_BYTES)?);
-            hasher.update(&chunk);
+        let (mut chunks, mut held) = (Chunks::of(&sha256), Bytes::new());
+        while let Some(chunk) = chunks.next(&pool).await? {
             yield std::mem::replace(&mut held, chunk);
         }
-        if Digest::from(hasher) != sha256 {
-            Err(io::Error::other(format!("the stored bytes of {sha256} no longer have that hash")))?;
-        }
         yield held;
+    }
+}
+
+pub async fn to_file(db: &mut PgConnection, sha256: &Digest) -> sqlx::Result<TempPath> {
+    let (file, path) = NamedTempFile::new()?.into_parts();
+    let (mut file, mut chunks) = (tokio::fs::File::from_std(file), Chunks::of(sha256));
+    while let Some(chunk) = chunks.next(&mut *db).await? {
+        file.write_all(&chunk).await?;
+    }
+    file.flush().await?;
+    Ok(path)
+}
+
+struct Chunks<'a> {
+    sha256: &'a Digest,
+    position: i32,
+    hasher: Sha256,
+}
+
+impl<'a> Chunks<'a> {
+    fn of(sha256: &'a Digest) -> Self {
+        Self { sha256, position: 0, hasher: Sha256::new() }
+    }
+
+    async fn next(&mut self, db: impl PgExecutor<'_>) -> sqlx::Result<Option<Bytes>> {
+        let query = sqlx::query_scalar!(
+            "SELECT zstd FROM loadgate.blob_chunks WHERE sha256 = $1 AND position = $2",
+            self.sha256.as_str(),
+            self.position
+        );
+        let Some(packed) = query.fetch_optional(db).await? else {
+            let altered = || io::Error::other(format!("the stored bytes of {} no longer have that hash", self.sha256));
+            return if Digest::from(self.hasher.clone()) == *self.sha256 { Ok(None) } else { Err(altered().into()) };
+        };
+        let chunk = zstd::bulk::decompress(&packed, CHUNK_BYTES)?;
+        self.hasher.update(&chunk);
+        self.position += 1;
+        Ok(Some(chunk.into()))
     }
 }

@@ -50,6 +50,10 @@ impl Change {
         self.events.push(Event { action, subject, before, after });
     }
 
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     /// A load begins or ceases to count, at the moment of the commit.
     pub fn note_counting(&mut self, load: LoadId, counts: bool) {
         self.count_changes.push((load.0, counts));
@@ -57,7 +61,7 @@ impl Change {
 
     /// Returns the number of the last event.
     pub async fn commit(mut self) -> sqlx::Result<i64> {
-        if self.events.is_empty() {
+        if !self.has_events() {
             return Err(sqlx::Error::InvalidArgument("a change must record an audit event".to_owned()));
         }
         // The clock is read once the lock is held, and never runs backwards along the chain.

@@ -52,6 +52,20 @@ pub async fn fingerprint_of(
     Ok(fingerprint(&mut hashes))
 }
 
+/// Whether `these` loads hold a row, on these columns, more often than `those` do.
+pub async fn has_rows_beyond(
+    db: &mut PgConnection,
+    feed: &Feed,
+    these: &[LoadId],
+    those: &[LoadId],
+    columns: &[Column],
+) -> sqlx::Result<bool> {
+    let side =
+        |loads: &str| format!("SELECT {} FROM {} WHERE load_id = ANY ({loads})", stored_names(columns), table(feed));
+    let statement = format!("SELECT EXISTS ({} EXCEPT ALL {})", side("$1"), side("$2"));
+    sqlx::query_scalar(AssertSqlSafe(statement)).bind(these).bind(those).fetch_one(db).await
+}
+
 /// Reads `stored_names(columns)`, starting at field `first`.
 pub fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
     let mut fields = first..;

@@ -13,6 +13,7 @@ use super::ids::{ArrivalId, LoadId, ReviewId};
 #[strum(serialize_all = "snake_case")]
 pub enum Action {
     ArrivalReceived,
+    ArrivalReopened,
     LoadDecided,
     LoadAccepted,
     LoadRejected,
@@ -24,6 +25,8 @@ pub enum Action {
     ApprovalRefused,
     FeedApplied,
     FeedSampled,
+    WaiverGranted,
+    WaiverEnded,
     UserAdded,
     UserDisabled,
     PasswordChanged,

@@ -50,10 +50,19 @@ code!(
     RejectedBefore,
     ContentDiffers,
     Reverts,
+    Reopened,
+    SlotMoved,
+    SuspectReplay,
+    KeySeen,
+    RepeatedRows,
+    WithCorrection,
     FirstValid,
 });
 
-code!(KeyStatus, "SCREAMING_SNAKE_CASE" { None, Present, Partial, Missing, Waived });
+code!(
+    /// Of several, the greatest stands for all.
+    KeyStatus, "SCREAMING_SNAKE_CASE" { None, Present, Partial, Waived, Missing }
+);
 
 code!(Origin, "snake_case" { Upload, Api, Inbox, Backfill });
 
@@ -65,6 +74,16 @@ code!(
     /// Whether some content counts now. Of several, the greatest stands for all.
     Standing, "SCREAMING_SNAKE_CASE" { Counted, AwaitingReview, NotCounted }
 );
+
+impl Standing {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Counted => "counts",
+            Self::AwaitingReview => "awaits review",
+            Self::NotCounted => "does not count",
+        }
+    }
+}
 
 impl Status {
     /// Duplicates and quarantined loads keep their bytes, but no rows.

@@ -1,7 +1,5 @@
 //! The decision table. The first rule that applies wins.
 
-use chrono::{Days, NaiveDate};
-
 use super::codes::{KeyStatus, Reason, Status};
 use super::ids::LoadId;
 
@@ -13,6 +11,8 @@ pub struct ArrivalFacts {
     pub date_mismatch: bool,
     pub key_status: KeyStatus,
     pub key_repeats: bool,
+    /// It is being read again, and its last reading was not quarantined.
+    pub is_reopened: bool,
 }
 
 /// A load that the slot already has, and that stores rows.
@@ -29,6 +29,7 @@ pub struct SlotFacts {
     pub earlier: Vec<Earlier>,
     /// The new load holds exactly the rows of all the slot's counted loads.
     pub same_as_all_counted: bool,
+    pub first_flag: Option<Reason>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,9 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     if let Some(reason) = quarantine(arrival) {
         return decision(Quarantined, reason, None);
     }
+    if arrival.is_reopened {
+        return decision(CorrectionPending, Reason::Reopened, counted);
+    }
     // Rule 4.
     let all_counted = counted.filter(|_| slot.same_as_all_counted);
     if let Some(original) = same_as(Accepted).or(all_counted).or(same_as(CorrectionPending)) {
@@ -65,6 +69,10 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     if let Some(other) = counted.or(slot.earlier.last().map(|load| load.id)) {
         return decision(CorrectionPending, Reason::ContentDiffers, Some(other));
     }
+    // Rule 6.
+    if let Some(flag) = slot.first_flag {
+        return decision(CorrectionPending, flag, None);
+    }
     // Rule 7.
     decision(Accepted, Reason::FirstValid, None)
 }
@@ -77,19 +85,19 @@ pub fn quarantine(arrival: &ArrivalFacts) -> Option<Reason> {
         .or(arrival.key_repeats.then_some(Reason::KeyRepeated))
 }
 
-/// The only business date that a run may deliver. There is no fallback to another.
-pub fn expected_date(execution_date: NaiveDate, lag_days: u16) -> NaiveDate {
-    execution_date - Days::new(lag_days.into())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use Reason::*;
     use Status::*;
 
-    const SOUND: ArrivalFacts =
-        ArrivalFacts { fault: None, date_mismatch: false, key_status: KeyStatus::None, key_repeats: false };
+    const SOUND: ArrivalFacts = ArrivalFacts {
+        fault: None,
+        date_mismatch: false,
+        key_status: KeyStatus::None,
+        key_repeats: false,
+        is_reopened: false,
+    };
     const SAME: bool = true;
     const OTHER: bool = false;
 
@@ -99,19 +107,21 @@ mod tests {
             earlier: earlier
                 .map(|(&(status, same_content), id)| Earlier { id: LoadId(id), status, same_content })
                 .collect(),
-            same_as_all_counted: false,
+            ..SlotFacts::default()
         }
     }
 
     #[test]
     #[rustfmt::skip]
     fn the_table() {
-        let broken = ArrivalFacts { fault: Some(BadValue), date_mismatch: true, key_status: KeyStatus::Missing, key_repeats: true };
+        let broken = ArrivalFacts { fault: Some(BadValue), date_mismatch: true, key_status: KeyStatus::Missing, key_repeats: true, is_reopened: true };
         let stale = ArrivalFacts { fault: None, ..broken };
         let keyless = ArrivalFacts { date_mismatch: false, ..stale };
         let repeated = ArrivalFacts { key_status: KeyStatus::Present, ..keyless };
         let waived = ArrivalFacts { key_status: KeyStatus::Waived, ..SOUND };
         let partial = ArrivalFacts { key_status: KeyStatus::Partial, ..SOUND };
+        let reopened = ArrivalFacts { is_reopened: true, ..SOUND };
+        let flagged = |earlier| SlotFacts { first_flag: Some(KeySeen), ..slot(earlier) };
         let together = SlotFacts { same_as_all_counted: true, ..slot(&[(CorrectionPending, SAME), (Accepted, OTHER), (Accepted, OTHER)]) };
 
         let table = [
@@ -132,6 +142,10 @@ mod tests {
             (SOUND,    slot(&[(Accepted, OTHER), (Rejected, OTHER)]),        CorrectionPending, ContentDiffers, Some(1)),
             (SOUND,    slot(&[(Rejected, OTHER)]),                           CorrectionPending, ContentDiffers, Some(1)),
             (SOUND,    slot(&[(Withdrawn, OTHER)]),                          CorrectionPending, ContentDiffers, Some(1)),
+            (reopened, slot(&[(Accepted, SAME)]),                            CorrectionPending, Reopened,       Some(1)),
+            (SOUND,    flagged(&[(Accepted, SAME)]),                         DuplicateRetry,    SameContent,    Some(1)),
+            (SOUND,    flagged(&[(Accepted, OTHER)]),                        CorrectionPending, ContentDiffers, Some(1)),
+            (SOUND,    flagged(&[]),                                         CorrectionPending, KeySeen,        None),
             (SOUND,    slot(&[]),                                            Accepted,          FirstValid,     None),
             (waived,   slot(&[]),                                            Accepted,          FirstValid,     None),
             (partial,  slot(&[]),                                            Accepted,          FirstValid,     None),

@@ -108,6 +108,26 @@ pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
     hasher.into()
 }
 
+/// How far a load's rows repeat one another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Repetition {
+    pub distinct_rows: u64,
+    /// The greatest number that divides how often each row stands.
+    pub times_over: u64,
+}
+
+impl Repetition {
+    pub fn of(sorted: &[RowHash]) -> Self {
+        fn divisor(one: u64, other: u64) -> u64 {
+            if other == 0 { one } else { divisor(other, one % other) }
+        }
+        sorted.chunk_by(PartialEq::eq).fold(Self::default(), |so_far, run| Self {
+            distinct_rows: so_far.distinct_rows + 1,
+            times_over: divisor(run.len() as u64, so_far.times_over),
+        })
+    }
+}
+
 /// What a load holds, as far as sameness goes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {

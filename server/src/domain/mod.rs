@@ -1,6 +1,7 @@
 //! The rules, as pure code: no queries, clock or HTTP.
 
 pub mod access;
+pub mod calendar;
 pub mod chain;
 pub mod codes;
 pub mod decision;

@@ -52,6 +52,10 @@ impl Amount {
         if self.0.is_zero() { self } else { Self(-self.0) }
     }
 
+    pub fn magnitude(self) -> Self {
+        Self(self.0.abs())
+    }
+
     /// No grouping, at least two decimals, no further trailing zeros, no negative zero.
     pub fn write_canonical(self, out: &mut String) {
         let mut buffer = itoa::Buffer::new();

@@ -23,7 +23,9 @@ pub enum Obstacle {
          Approve them as a replacement, or reject them."
     )]
     SharedKey,
-    #[error("These rows already count, so adding them would count them twice. Reject them instead.")]
+    #[error(
+        "These rows already count, so adding them would count them twice. Approve them as a replacement, or reject them."
+    )]
     AlreadyCounts,
 }
 

@@ -15,7 +15,7 @@ use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use api::API_ROOT;
+pub use api::{API_ROOT, IDEMPOTENCY_KEY};
 pub use problem::ProblemDocument;
 pub use web::review_path;
 
@@ -37,7 +37,7 @@ pub async fn serve(
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
     let mut router =
-        probes().router.merge(web::router(&service)?).nest(API_ROOT, api::router()).layer(CatchPanicLayer::new());
+        public().router.merge(web::router(&service)?).nest(API_ROOT, api::router()).layer(CatchPanicLayer::new());
     for (name, value) in DEFAULT_HEADERS {
         router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));
     }
@@ -48,17 +48,20 @@ pub async fn serve(
 
 /// Every route that is served, so that a test can demand an access rule for each.
 pub fn routes() -> Vec<(Method, String)> {
-    [probes().listed, web::routes().listed, api::listed()].concat()
+    [public().listed, web::routes().listed, api::listed()].concat()
 }
 
-fn probes() -> Routes {
+fn public() -> Routes {
     async fn ready(State(service): State<Service>) -> (StatusCode, &'static str) {
         match service.is_ready().await {
             true => (StatusCode::OK, "ready\n"),
             false => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
         }
     }
-    Routes::default().get("/healthz", || async { "ok\n" }).get("/readyz", ready)
+    Routes::default()
+        .get("/healthz", || async { "ok\n" })
+        .get("/readyz", ready)
+        .get(web::API_DESCRIPTION, api::description::document)
 }
 
 /// A router that can say what it serves.

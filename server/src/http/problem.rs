@@ -64,6 +64,7 @@ impl From<Error> for ProblemDocument {
             Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
             Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Error::KeyReused => (StatusCode::CONFLICT, "idempotency-key-reused"),
             Error::Review(Obstacle::Maker) => (StatusCode::FORBIDDEN, "maker"),
             Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
             Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),

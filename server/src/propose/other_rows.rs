@@ -12,7 +12,16 @@ use crate::domain::wording::quoted;
 use crate::read::{SampleRow, is_totals_label};
 
 const COUNTS: &[&str] = &["rows", "records", "count", "lines", "trailer", "footer", "t", "trl"];
-const PAYOUTS: [&str; 3] = ["payout", "merchantpayout", "transfer"];
+const DOUBTS: [(&[&str], &str); 2] = [
+    (
+        &["payout", "merchantpayout", "transfer"],
+        "If it only pays out the other rows, it must be skipped, or it will cancel or double them.",
+    ),
+    (
+        &["failed", "declined", "denied", "pending", "cancelled", "canceled", "void"],
+        "If no money moved, such rows must be skipped.",
+    ),
+];
 const SUMMARIES: &[&str] = &["total", "totals", "subtotal", "sum", "summe", "balance", "saldo", "solde", "kontostand"];
 
 /// The place of a cell, and the text that marks the row there.
@@ -33,10 +42,13 @@ pub(super) fn explain(
 ) -> OtherRows {
     let total = total(roles).filter(|total| table.is_whole && *total != Amount::ZERO);
     let mut explained = OtherRows { skips: asked_skip.into_iter().collect(), ..OtherRows::default() };
-    let is_payout = |(_, text): &(usize, &str)| PAYOUTS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if let Some((line, (_, text))) = table.data.iter().find_map(|row| Some((row.line, row.filled().find(is_payout)?))) {
-        let doubt = "If it only pays out the other rows, it must be skipped, or it will cancel or double them";
-        remarks.guesses.push(format!("Line {line} says {}, and is taken as a transaction. {doubt}.", quoted(text)));
+    for (words, doubt) in DOUBTS {
+        let is_doubtful = |(_, text): &(usize, &str)| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        if let Some((line, (_, text))) =
+            table.data.iter().find_map(|row| Some((row.line, row.filled().find(is_doubtful)?)))
+        {
+            remarks.guesses.push(format!("Line {line} says {}, and is taken as a transaction. {doubt}", quoted(text)));
+        }
     }
     for row in &table.others {
         let figure = |wanted: Amount| {

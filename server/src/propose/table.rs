@@ -18,7 +18,9 @@ impl<'a> Table<'a> {
         let rows = &sample.rows[..];
         let date = date_place(rows);
         let widest = rows.iter().filter(|row| has_figures(row, date)).map(SampleRow::width).max().unwrap_or(0);
-        let is_data = |row: &SampleRow| has_figures(row, date) && !row.filled().any(|(_, text)| is_totals_label(text));
+        let is_data = |row: &SampleRow| {
+            has_figures(row, date) && !row.filled().any(|(_, text)| is_totals_label(text) || is_balance_label(text))
+        };
         let first = rows.iter().position(|row| is_data(row) && row.width() * 2 > widest).unwrap_or(rows.len());
         let needed_cells = rows.get(first).map_or(0, |row| row.filled().count());
         let is_header = |row: &SampleRow| {
@@ -57,4 +59,16 @@ fn date_place(rows: &[SampleRow]) -> Option<usize> {
 fn has_figures(row: &SampleRow, date: Option<usize>) -> bool {
     date.is_none_or(|date| is_date(row.text(date)))
         && row.filled().any(|(place, text)| Some(place) != date && is_number(text))
+}
+
+fn is_balance_label(text: &str) -> bool {
+    const LABELS: [&str; 6] = [
+        "opening balance",
+        "closing balance",
+        "beginning balance",
+        "ending balance",
+        "balance brought forward",
+        "balance carried forward",
+    ];
+    LABELS.iter().any(|label| label.eq_ignore_ascii_case(text))
 }

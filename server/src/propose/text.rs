@@ -135,7 +135,7 @@ impl Draft<'_> {
         let roles = self.roles;
         let role = |role: &str| Some(format!("role = \"{role}\""));
         let format = |pattern: &String| format!("format = {}", string(pattern));
-        let hundredths = self.answers.is_in_hundredths.then(|| "implied_decimals = 2".to_owned());
+        let hundredths = roles.is_in_hundredths.then(|| "implied_decimals = 2".to_owned());
         let settings = match chosen {
             Use::Date => vec![role("date"), roles.date_format.as_ref().map(format)],
             Use::Amount => {

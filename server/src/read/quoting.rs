@@ -38,7 +38,7 @@ pub(super) fn check(raw: &[u8], delimiter: u8) -> Quotes {
 pub(super) fn unmerged(record: &Record, delimiter: u8) -> Vec<Record> {
     let mut rows = Vec::new();
     let mut row = Record::default();
-    for text in record.texts() {
+    for text in record.untrimmed_texts() {
         if !text.contains(['\r', '\n']) {
             row.push(text, CellKind::Text);
             continue;

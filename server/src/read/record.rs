@@ -83,8 +83,14 @@ impl Record {
         (0..self.width()).map(|index| self.cell(index).text)
     }
 
+    pub fn untrimmed_texts(&self) -> impl Iterator<Item = &str> {
+        let ends = self.ends.iter().map(|(end, _)| *end);
+        [0].into_iter().chain(ends.clone()).zip(ends).map(|(start, end)| &self.text[start..end])
+    }
+
+    /// DOS ends a file with Ctrl-Z.
     pub fn is_blank(&self) -> bool {
-        self.text.trim_start().is_empty()
+        matches!(self.text.trim_start(), "" | "\u{1a}")
     }
 
     pub fn check(&self) -> Result<(), Problem> {

@@ -17,12 +17,22 @@ pub(super) struct RowShape<'a> {
     /// How many blank cells the first data row has past the header's end.
     overhang: Option<usize>,
     narrowest: usize,
+    widest: usize,
+    first_short_line: Option<u64>,
 }
 
 impl<'a> RowShape<'a> {
     pub fn new(feed: &'a Feed, layout: &'a Layout, form: &Form) -> Self {
         let delimiter = if let Form::Delimited(delimiter) = form { Some(*delimiter) } else { None };
-        Self { feed, layout, delimiter, overhang: None, narrowest: layout.explained_width }
+        Self {
+            feed,
+            layout,
+            delimiter,
+            overhang: None,
+            narrowest: layout.explained_width,
+            widest: 0,
+            first_short_line: None,
+        }
     }
 
     pub fn check_quotes(&self, record: &Record) -> Result<(), Problem> {
@@ -80,8 +90,17 @@ impl<'a> RowShape<'a> {
                 counted(width, "cell")
             )));
         }
-        self.narrowest = self.narrowest.min(width);
+        (self.narrowest, self.widest) = (self.narrowest.min(width), self.widest.max(width));
+        self.first_short_line = self.first_short_line.or((width < explained).then_some(record.line));
         Ok(())
+    }
+
+    /// Short rows are most often harmless, but a cell that is lost in the middle of one looks just the same.
+    pub fn notice(&self) -> Option<String> {
+        let line = self.first_short_line.filter(|_| self.narrowest < self.widest)?;
+        Some(format!(
+            "Rows differ in length; the first short one is on line {line}. Their last cells were read as blank, so check that none has shifted."
+        ))
     }
 
     pub fn data_in_heading(&self, record: &Record) -> Problem {

@@ -1,11 +1,8 @@
 //! One pass over an arrival: every record is data, explained by the feed, or a problem.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 
 use chrono::NaiveDate;
-use sha2::{Digest as _, Sha256};
 
 use super::cells::{RowReader, Unnamed, looks_like_data};
 use super::container::{Part, Parts};
@@ -18,10 +15,9 @@ use super::row_shape::RowShape;
 use super::stated::{self, Stated};
 use super::totals_row::TotalsWatch;
 use crate::domain::feed::{ColumnRole, Feed};
-use crate::domain::fingerprint::Digest;
 use crate::domain::money::{Amount, NO_CURRENCY};
 use crate::domain::value::Value;
-use crate::domain::wording::{listed, quoted};
+use crate::domain::wording::listed;
 use crate::limits;
 
 /// One data row, with the values that its roles point at.
@@ -63,7 +59,6 @@ pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Sh
         tally: Tally::default(),
         row_count: 0,
         unnamed: Unnamed::default(),
-        seen_parts: HashMap::new(),
     };
     for (index, part) in parts.all.iter().enumerate() {
         match scan.part(index, part, sink) {
@@ -92,7 +87,6 @@ struct Scan<'a> {
     tally: Tally,
     row_count: u64,
     unnamed: Unnamed,
-    seen_parts: HashMap<Digest, &'a Part>,
 }
 
 impl<'a> Scan<'a> {
@@ -109,19 +103,7 @@ impl<'a> Scan<'a> {
             let sheets = listed(&located.unread_sheets);
             self.shape.notices.push(format!("Not read, because they lack the feed's columns: the sheets {sheets}."));
         }
-        let rows_before = self.row_count;
-        self.rows(index, &located, sink)?;
-        if self.parts.all.len() > 1
-            && self.row_count > rows_before
-            && let Some(twin) = self.seen_parts.insert(digest_of(part)?, part)
-        {
-            let twin = quoted(twin.name.as_deref().unwrap_or_default());
-            return Err(Problem::unreadable(format!(
-                "It is a copy of the part {twin}, and would count twice. Remove one."
-            ))
-            .into());
-        }
-        Ok(())
+        self.rows(index, &located, sink)
     }
 
     fn rows(&mut self, index: usize, located: &Located<'_>, sink: Sink<'_>) -> Result<(), Halt> {
@@ -164,6 +146,7 @@ impl<'a> Scan<'a> {
                 .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part_name)));
             Ok(())
         })?;
+        self.shape.notices.extend(shape.notice().into_iter().chain(totals.notice()));
         totals.finish().into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
         Ok(())
     }
@@ -222,14 +205,4 @@ impl Roles {
             amount: feed.position_of(ColumnRole::Amount),
         }
     }
-}
-
-fn digest_of(part: &Part) -> io::Result<Digest> {
-    let (mut file, mut hasher) = (BufReader::new(File::open(&part.path)?), Sha256::new());
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        file.consume(length);
-    }
-    Ok(hasher.into())
 }

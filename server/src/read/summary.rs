@@ -1,18 +1,19 @@
 //! Adds a file's rows up by slot, keeping hashes and totals but no rows.
 
 use std::collections::HashMap;
-use std::io;
+use std::{fmt, io};
 
 use chrono::NaiveDate;
 
 use super::container::Parts;
 use super::controls::Tally;
 use super::keys::{KeyReader, KeyVerdict, LoadKeys};
+use super::part_copies::PartContents;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
 use super::scan::{Row, Shape, scan};
 use crate::domain::codes::{KeyStatus, Reason};
 use crate::domain::feed::{BlankKeys, ColumnRole, Feed, SlotKind};
-use crate::domain::fingerprint::{Content, RowHash, RowHasher, fingerprint};
+use crate::domain::fingerprint::{Content, Repetition, RowHash, RowHasher, fingerprint};
 use crate::domain::slot::{vendor_key, write_slot_key};
 use crate::domain::value::canonical_text;
 use crate::domain::wording::{counted, listed, quoted};
@@ -31,6 +32,16 @@ pub struct SlotSummary {
     pub tally: Tally,
     pub key_status: KeyStatus,
     pub content: Content,
+    pub repetition: Repetition,
+}
+
+impl fmt::Display for SlotSummary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.batch {
+            Some(batch) => write!(formatter, "{}'s batch {batch}", self.vendor),
+            None => write!(formatter, "{}'s {}", self.vendor, self.last_row_date),
+        }
+    }
 }
 
 impl SlotSummary {
@@ -47,6 +58,7 @@ impl SlotSummary {
             tally: Tally::default(),
             key_status: if feed.keys().next().is_some() { KeyStatus::Present } else { KeyStatus::None },
             content: Content { fingerprint: fingerprint(&mut []), key_fingerprint: None },
+            repetition: Repetition::default(),
         }
     }
 }
@@ -75,8 +87,10 @@ pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
         first_blank_key: None,
         repeated_keys: Problems::default(),
         collapsed: Vec::new(),
+        part_contents: PartContents::new(parts),
     };
     let (shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
+    summary.part_contents.copies().for_each(|copy| problems.push(copy));
     if summary.slots.is_empty() && problems.is_empty() && !feed.delivery.allow_empty {
         let skipped = match shape.skipped_rows {
             0 => String::new(),
@@ -153,6 +167,7 @@ struct Summary<'a> {
     slots: Vec<Growing>,
     first_blank_key: Option<Problem>,
     repeated_keys: Problems,
+    part_contents: PartContents<'a>,
     collapsed: Vec<(usize, u64)>,
 }
 
@@ -179,7 +194,9 @@ impl Summary<'_> {
                 }
             }
         }
-        slot.row_hashes.push(self.hasher.hash(row.values));
+        let row_hash = self.hasher.hash(row.values);
+        slot.row_hashes.push(row_hash);
+        self.part_contents.add(row.part, slot.keys.row_hashes.last().unwrap_or(&row_hash));
         let summary = &mut slot.summary;
         summary.first_row_date = summary.first_row_date.min(row.date);
         summary.last_row_date = summary.last_row_date.max(row.date);
@@ -243,7 +260,9 @@ impl Summary<'_> {
                 summary.key_status = if is_partial { KeyStatus::Partial } else { KeyStatus::Missing };
             }
             let key_fingerprint = keys.has_keys.then(|| fingerprint(&mut keys.row_hashes));
-            SlotSummary { content: Content { fingerprint: fingerprint(&mut row_hashes), key_fingerprint }, ..summary }
+            let content = Content { fingerprint: fingerprint(&mut row_hashes), key_fingerprint };
+            let repetition = Repetition::of(if keys.has_keys { &keys.row_hashes } else { &row_hashes });
+            SlotSummary { content, repetition, ..summary }
         };
         let mut slots: Vec<SlotSummary> = self.slots.into_iter().map(finish).collect();
         slots.sort_by(|one, other| one.key.cmp(&other.key));

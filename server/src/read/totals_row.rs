@@ -8,7 +8,9 @@ use crate::domain::codes::Reason;
 use crate::domain::money::{Amount, Totals};
 use crate::domain::wording::quoted;
 
-const WORDS: [&str; 12] = [
+const WORDS: [&str; 14] = [
+    "summary",
+    "trailer",
     "total",
     "totals",
     "totale",
@@ -22,7 +24,7 @@ const WORDS: [&str; 12] = [
     "gesamtbetrag",
     "合計",
 ];
-const QUALIFIERS: [&str; 5] = ["grand", "sub", "net", "daily", "batch"];
+const QUALIFIERS: [&str; 8] = ["grand", "sub", "net", "daily", "batch", "amount", "debits", "credits"];
 const MAX_LABEL_BYTES: usize = 48;
 /// A file with more labelled rows than this uses the word as data.
 const MAX_SUSPECTS: usize = 20_000;
@@ -52,6 +54,9 @@ pub(super) struct TotalsWatch {
     undated_rows: bool,
     plain_rows: u64,
     plain_totals: Totals,
+    /// Of the amounts above zero, which a row for all credits would state.
+    plain_gains: Totals,
+    largest: Amount,
     /// `plain_totals` as it stood at the last subtotal.
     subtotalled: Totals,
     /// A bit for each of the first 64 cells that every unlabelled row fills.
@@ -66,6 +71,8 @@ impl TotalsWatch {
             undated_rows,
             plain_rows: 0,
             plain_totals: Totals::default(),
+            plain_gains: Totals::default(),
+            largest: Amount::ZERO,
             subtotalled: Totals::default(),
             always_filled: u64::MAX,
             suspects: Vec::new(),
@@ -95,6 +102,17 @@ impl TotalsWatch {
         self.plain_rows += 1;
         // A total too long to hold is reported where the file is added up.
         let _ = self.plain_totals.add(currency, amount);
+        let _ = self.plain_gains.add(currency, amount.max(Amount::ZERO));
+        self.largest = self.largest.max(amount.magnitude());
+    }
+
+    /// Too common among real rows to refuse.
+    pub fn notice(&self) -> Option<String> {
+        let Latest { line, currency, amount, .. } = &self.latest;
+        let is_sum = self.plain_rows > 2
+            && *amount != Amount::ZERO
+            && amount.plus(*amount) == Ok(self.plain_totals.of(currency));
+        is_sum.then(|| format!("The last row's {amount}, on line {line}, is the sum of all others. If it is a total, leave it out with `skip`."))
     }
 
     pub fn finish(self) -> Vec<Problem> {
@@ -107,10 +125,16 @@ impl TotalsWatch {
         let mut problems = Vec::new();
         for suspect in &self.suspects {
             let Suspect { currency, amount, .. } = suspect;
-            let sums =
-                suspect.sums_rows_above || *amount == self.plain_totals.of(currency) || is_half(currency, *amount);
+            let (total, gains) = (self.plain_totals.of(currency), self.plain_gains.of(currency));
+            let is_a_sum = [Ok(total), Ok(gains), total.minus(gains)]
+                .into_iter()
+                .flatten()
+                .any(|sum| sum.magnitude() == amount.magnitude());
+            let sums = *amount != Amount::ZERO && (suspect.sums_rows_above || is_a_sum || is_half(currency, *amount));
             let lacks_cells = self.plain_rows > 0 && self.always_filled & !suspect.filled != 0;
-            if (sums && *amount != Amount::ZERO) || (suspect.bare && (lacks_cells || self.undated_rows)) {
+            // A total that is wrong, or that covers skipped rows, still stands last and outweighs each row.
+            let closes = self.plain_rows > 1 && suspect.line > self.latest.line && amount.magnitude() > self.largest;
+            if sums || (suspect.bare && (lacks_cells || closes || self.undated_rows)) {
                 problems.push(refusal(&format!("it says {} beside {amount}", quoted(&suspect.label)), suspect.line));
             }
         }
@@ -140,8 +164,7 @@ fn label(text: &str) -> Option<bool> {
     }
     let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let words = || text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    let is_label = words().next().into_iter().chain(words().next_back()).any(|word| is_in(&WORDS, word));
-    is_label.then(|| words().all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word)))
+    words().any(|word| is_in(&WORDS, word)).then(|| words().all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word)))
 }
 
 pub fn is_totals_label(text: &str) -> bool {

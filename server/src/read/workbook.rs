@@ -47,11 +47,13 @@ pub(super) fn for_each(path: &Path, sheet: &str, visit: Visit<'_>) -> Result<(),
     let width = (cells.dimensions().end.1 as usize + 1).min(limits::COLUMNS);
     let pad = |record: &mut Record, width: usize| (record.width()..width).for_each(|_| record.push("", CellKind::Text));
     let mut record = Record::default();
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let Some((text, kind)) = shown(cell.get_value()) else {
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        // A program can write a formula without its result, which must not pass as blank.
+        let uncalculated = || cell.formula.as_ref().map(|_| ("#NOT CALCULATED".to_owned(), CellKind::Error));
+        let Some((text, kind)) = shown(&cell.value).or_else(uncalculated) else {
             continue;
         };
-        let (line, index) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+        let (line, index) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
         if line < record.line || (line == record.line && index < record.width()) {
             return Err(damaged(XlsxError::Unexpected("cells out of order")));
         }

@@ -30,7 +30,7 @@ pub struct Token {
     pub revoked_at: Option<DateTime<Utc>>,
 }
 
-pub fn generate_password() -> Result<String> {
+pub fn generate_secret() -> Result<String> {
     random_hex::<8>()
 }
 
@@ -93,7 +93,7 @@ impl Service {
     pub async fn users(&self) -> Result<Vec<User>> {
         let users = sqlx::query_as!(
             User,
-            r#"SELECT name, role AS "role: Role", disabled_at FROM loadgate.users ORDER BY name"#
+            r#"SELECT name AS "name!", role AS "role!: Role", disabled_at FROM loadgate.people ORDER BY name"#
         );
         Ok(users.fetch_all(&self.pool).await?)
     }

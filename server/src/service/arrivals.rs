@@ -15,9 +15,9 @@ use crate::db::blobs;
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Permission};
 use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{Origin, Standing};
+use crate::domain::codes::{Origin, Standing, Status};
 use crate::domain::fingerprint::Digest;
-use crate::domain::ids::ArrivalId;
+use crate::domain::ids::{ArrivalId, LoadId};
 use crate::limits;
 use crate::read::Problem;
 
@@ -34,10 +34,15 @@ pub struct Arrival {
     pub received_at: DateTime<Utc>,
     pub execution_date: Option<NaiveDate>,
     pub run_id: Option<String>,
+    pub stated_vendor: Option<String>,
+    /// Nothing was recorded, and the ids name nothing.
+    pub dry_run: bool,
     /// Whether all of its content counts now.
     pub counts: bool,
     pub standing: Standing,
     pub loads: Vec<Load>,
+    /// Oldest first.
+    pub reopenings: Vec<Reopened>,
     pub skipped_rows: i64,
     pub notices: Vec<String>,
     /// The first hundred.
@@ -45,7 +50,20 @@ pub struct Arrival {
     pub problem_count: i64,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Reopened {
+    pub user: String,
+    pub at: DateTime<Utc>,
+    pub comment: String,
+    /// The loads of the reading before.
+    pub earlier_loads: Vec<LoadId>,
+}
+
 impl Arrival {
+    pub fn is_quarantined(&self) -> bool {
+        self.loads.iter().any(|load| load.status == Status::Quarantined)
+    }
+
     /// The load that explains the arrival's standing.
     pub fn leading_load(&self) -> Option<&Load> {
         self.loads.iter().find(|load| load.standing == self.standing)
@@ -77,6 +95,7 @@ impl Service {
         let mut query = QueryBuilder::new("SELECT arrival.id FROM loadgate.arrivals arrival WHERE arrival.id < ");
         query.push_bind(paging.after.unwrap_or(i64::MAX));
         query.push(" AND EXISTS (SELECT FROM loadgate.loads load WHERE load.arrival_id = arrival.id");
+        query.push(" AND load.reading_id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)");
         filter.push_to(&mut query)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
@@ -118,12 +137,21 @@ pub(super) async fn one(db: &mut PgConnection, id: ArrivalId) -> Result<Arrival>
 async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival>> {
     let rows = sqlx::query!(
         r#"SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256 AS "file_sha256: Digest",
-                  blob.byte_count, sender.name AS sender, arrival.origin AS "origin: Origin", arrival.received_at,
+                  arrival.byte_count, arrival.stated_vendor, sender.name AS sender, arrival.origin AS "origin: Origin", arrival.received_at,
                   arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows,
-                  reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count
+                  reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
+                  (SELECT coalesce(jsonb_agg(jsonb_build_object(
+                              'user', reader.name, 'at', again.read_at, 'comment', again.reopening_comment,
+                              'earlier_loads', array(
+                                  SELECT id FROM loadgate.loads WHERE arrival_id = arrival.id AND reading_id =
+                                      (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id AND id < again.id)
+                                  ORDER BY id)
+                          ) ORDER BY again.id), '[]')
+                   FROM loadgate.readings again JOIN loadgate.users reader ON reader.id = again.read_by
+                   WHERE again.arrival_id = arrival.id AND again.reopening_comment IS NOT NULL
+                  ) AS "reopenings!: Json<Vec<Reopened>>"
            FROM loadgate.arrivals arrival
            JOIN loadgate.feeds feed ON feed.id = arrival.feed_id
-           JOIN loadgate.blobs blob ON blob.sha256 = arrival.file_sha256
            JOIN loadgate.users sender ON sender.id = arrival.sender_id
            JOIN loadgate.readings reading
              ON reading.id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)
@@ -148,6 +176,9 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             received_at: row.received_at,
             execution_date: row.execution_date,
             run_id: row.run_id,
+            stated_vendor: row.stated_vendor,
+            dry_run: false,
+            reopenings: row.reopenings.0,
             counts: standing == Standing::Counted,
             standing,
             loads,

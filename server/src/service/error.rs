@@ -22,6 +22,10 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     Conflict(String),
+    #[error(
+        "This Idempotency-Key was used for another file or other parameters, so nothing was recorded. Give each delivery its own."
+    )]
+    KeyReused,
     #[error(transparent)]
     Review(#[from] Obstacle),
     #[error("The file is larger than {} MiB. Compress it with gzip, or send a shorter period.", .0 >> 20)]

@@ -1,5 +1,6 @@
 //! Feeds and their versions.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
@@ -27,6 +28,33 @@ pub struct Versioned {
     pub id: FeedId,
     pub version: i32,
     pub feed: Arc<Feed>,
+}
+
+/// A feed's other versions, each fetched once.
+pub(super) struct Versions<'a> {
+    pub current: &'a Versioned,
+    known: HashMap<i32, Arc<Feed>>,
+}
+
+impl<'a> Versions<'a> {
+    pub fn of(current: &'a Versioned) -> Self {
+        Self { current, known: HashMap::from([(current.version, current.feed.clone())]) }
+    }
+
+    pub async fn get(&mut self, db: &mut PgConnection, version: i32) -> Result<Arc<Feed>> {
+        if !self.known.contains_key(&version) {
+            self.known.insert(version, by_name(db, &self.current.feed.name, Some(version)).await?.feed);
+        }
+        Ok(self.known[&version].clone())
+    }
+
+    pub async fn several(&mut self, db: &mut PgConnection, versions: &[i32]) -> Result<Vec<Arc<Feed>>> {
+        let mut feeds = Vec::new();
+        for &version in versions {
+            feeds.push(self.get(db, version).await?);
+        }
+        Ok(feeds)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]

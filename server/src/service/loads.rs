@@ -41,10 +41,14 @@ pub struct Load {
     pub batch: Option<String>,
     pub status: Status,
     pub reason: Reason,
-    pub flags: Vec<String>,
+    pub flags: Vec<Reason>,
+    #[sqlx(json)]
+    pub flag_notes: Vec<Flag>,
     pub message: String,
     /// Whether this content counts now, whatever this load's own status is.
     pub standing: Standing,
+    /// The counted loads through which it does.
+    pub counts_as: Vec<LoadId>,
     pub row_count: i64,
     #[sqlx(json)]
     pub totals: Totals,
@@ -52,9 +56,20 @@ pub struct Load {
     pub content_fingerprint: Option<Digest>,
     pub duplicate_of: Option<LoadId>,
     pub superseded_by: Option<LoadId>,
+    /// Counted loads that its approval replaces, whatever their slot.
+    pub supersedes: Vec<LoadId>,
     pub is_addition: bool,
     /// For a retry, the review of the load that it repeats.
     pub review_id: Option<ReviewId>,
+}
+
+/// A doubt about a load.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Flag {
+    pub flag: Reason,
+    /// The other load that raises it.
+    pub load_id: Option<LoadId>,
+    pub message: String,
 }
 
 impl Load {
@@ -108,13 +123,15 @@ pub(super) enum Which<'a> {
     Ids(&'a [LoadId]),
     Readings(&'a [i64]),
     Review(ReviewId),
-    CountedInSlots(&'a [SlotId]),
+    /// What counts in these loads' slots, and whatever else they would supersede.
+    Displaced(&'a [Load]),
 }
 
 fn select() -> QueryBuilder<Postgres> {
     QueryBuilder::new(
         "SELECT load.id, load.arrival_id, feed.name AS feed, load.feed_version, arrival.filename, arrival.received_at,
                 load.slot_id, load.vendor, load.business_date, load.batch, load.status, load.reason, load.flags,
+                load.flag_notes, load.supersedes, loadgate.counts_as(load) AS counts_as,
                 load.message, loadgate.standing(load) AS standing, load.row_count, load.totals, load.key_status,
                 load.content_fingerprint, load.duplicate_of, load.superseded_by, load.is_addition,
                 coalesce(load.review_id, original.review_id) AS review_id
@@ -133,7 +150,12 @@ pub(super) async fn find(db: impl PgExecutor<'_>, which: Which<'_>) -> Result<Ve
         Which::Ids(ids) => query.push("load.id = ANY (").push_bind(ids),
         Which::Readings(ids) => query.push("load.reading_id = ANY (").push_bind(ids),
         Which::Review(id) => query.push("load.review_id = (").push_bind(id),
-        Which::CountedInSlots(ids) => query.push("load.status = 'ACCEPTED' AND load.slot_id = ANY (").push_bind(ids),
+        Which::Displaced(by) => {
+            let slots: Vec<SlotId> = by.iter().filter_map(|load| load.slot_id).collect();
+            let others: Vec<LoadId> = by.iter().flat_map(|load| load.supersedes.iter().copied()).collect();
+            query.push("load.status = 'ACCEPTED' AND (load.slot_id = ANY (").push_bind(slots);
+            query.push(") OR load.id = ANY (").push_bind(others).push(")")
+        }
     };
     Ok(query.push(") ORDER BY load.id").build_query_as().fetch_all(db).await?)
 }

@@ -3,6 +3,8 @@
 pub mod accounts;
 pub mod arrivals;
 pub mod audit;
+pub mod changes;
+pub mod deliveries;
 mod error;
 pub mod feeds;
 pub mod intake;
@@ -14,9 +16,11 @@ pub mod samples;
 mod secrets;
 pub mod sign_in;
 pub mod spreadsheet;
+pub mod waivers;
 
 use std::sync::Arc;
 
+use chrono::{Datelike, NaiveDate};
 use sqlx::PgPool;
 use tokio::sync::Semaphore;
 
@@ -62,4 +66,17 @@ fn checked_text<'a>(what: &str, text: &'a str, max_bytes: usize) -> Result<&'a s
         return Err(Error::Invalid(format!("The {what} holds a NUL character. Remove it.")));
     }
     Ok(text.trim())
+}
+
+/// A comment that must not be blank.
+fn checked_reason<'a>(why: &str, comment: &'a str) -> Result<&'a str> {
+    match checked_text("comment", comment, limits::COMMENT_BYTES)? {
+        "" => Err(Error::Invalid(format!("Say why {why}: the auditor will read the comment."))),
+        comment => Ok(comment),
+    }
+}
+
+fn checked_date(what: &str, date: NaiveDate) -> Result<NaiveDate> {
+    let invalid = || Error::Invalid(format!("The {what} needs a year of four digits, as in 2026-05-30."));
+    Some(date).filter(|date| (1900..=9000).contains(&date.year())).ok_or_else(invalid)
 }

@@ -112,12 +112,20 @@ impl Service {
         actor.fetch_optional(&self.pool).await?.ok_or(unknown)
     }
 
+    pub async fn inbox_actor(&self) -> Result<Actor> {
+        let actor = sqlx::query_as!(
+            Actor,
+            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE name = '(inbox)'"#
+        );
+        Ok(actor.fetch_one(&self.pool).await?)
+    }
+
     /// The secret of a link that creates the first admin, while there are no users.
     pub async fn issue_setup_secret(&self) -> Result<Option<String>> {
         let secret = random_hex::<32>()?;
         let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
         let insert = sqlx::query!(
-            "INSERT INTO loadgate.setup_links SELECT $1, now() + interval '1 day' WHERE NOT EXISTS (TABLE loadgate.users)",
+            "INSERT INTO loadgate.setup_links SELECT $1, now() + interval '1 day' WHERE NOT EXISTS (TABLE loadgate.people)",
             Digest::of(&secret) as _
         );
         if insert.execute(change.db()).await?.rows_affected() == 0 {
@@ -145,7 +153,7 @@ impl Service {
 async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Result<()> {
     let link = sqlx::query!(
         "SELECT expires_at FROM loadgate.setup_links
-         WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.users)",
+         WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.people)",
         Digest::of(secret) as _
     );
     let spent = "This set-up link has been used or has expired. Sign in, or if there are no users yet, \

@@ -16,6 +16,7 @@ const ENGINEERS: &str = "engineer admin";
 const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
+    ("GET /api/v1/openapi.json", PUBLIC),
     ("GET /", PUBLIC),
     ("GET /assets/{build}/{name}", PUBLIC),
     ("GET /sign-in", PUBLIC),
@@ -25,6 +26,9 @@ const GRID: &[(&str, &str)] = &[
     ("GET /arrivals", ALL),
     ("GET /arrivals/{id}", ALL),
     ("GET /arrivals/{id}/file", ALL),
+    ("POST /arrivals/{id}/reopen", DECIDERS),
+    ("POST /feeds/{feed}/waivers", ENGINEERS),
+    ("POST /feeds/{feed}/waivers/end", ENGINEERS),
     ("GET /loads/{id}", ALL),
     ("GET /loads/{id}/rows", ALL),
     ("GET /reviews", READERS),
@@ -56,10 +60,28 @@ const GRID: &[(&str, &str)] = &[
     ("GET /api/v1/reviews/{id}", READERS),
     ("POST /api/v1/reviews/{id}/approve", DECIDERS),
     ("POST /api/v1/reviews/{id}/reject", DECIDERS),
+    ("POST /api/v1/arrivals/{id}/reopen", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/backfills", SENDERS),
+    ("GET /api/v1/feeds/{feed}/waivers", READERS),
+    ("POST /api/v1/feeds/{feed}/waivers", ENGINEERS),
+    ("POST /api/v1/feeds/{feed}/waivers/end", ENGINEERS),
+    ("GET /api/v1/deliveries", ALL),
+    ("GET /api/v1/changes", ALL),
     ("GET /api/v1/audit/export", READERS),
     // Last, because it ends the session.
     ("POST /sign-out", ALL),
 ];
+
+/// A query and a JSON body that the route takes.
+fn well_formed(path: &str) -> (&'static str, &'static str) {
+    match path.rsplit('/').next().unwrap() {
+        "backfills" => ("?group_by=file", ""),
+        "deliveries" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
+        "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
+        "end" => ("", r#"{"vendor": "V1"}"#),
+        _ => ("", "{}"),
+    }
+}
 
 #[test]
 fn the_grid_names_every_route() {
@@ -83,10 +105,11 @@ fn each_role_gets_exactly_its_routes() {
             for (route, allowed) in GRID {
                 let (method, path) = route.split_once(' ').unwrap();
                 let url = gate.url.clone() + &path.replace("{id}", "1").replace("{feed}", FEED);
-                let request = gate.pipeline.http.request(method.parse().unwrap(), url);
+                let (query, json) = well_formed(path);
+                let request = gate.pipeline.http.request(method.parse().unwrap(), url + query);
                 // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
                 let request = match path {
-                    _ if path.starts_with("/api/") => request.bearer_auth(&token).body("{}"),
+                    _ if path.starts_with("/api/") => request.bearer_auth(&token).body(json),
                     "/upload" | "/new-feed" => request
                         .header("cookie", &cookie)
                         .header("content-type", "multipart/form-data; boundary=b")

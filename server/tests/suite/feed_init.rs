@@ -48,6 +48,16 @@ fn it_finds_its_way_through_the_shapes_that_banks_and_processors_use() {
     );
     assert_reads("CARD,2026/05/30,coffee,($3.50)\nWIRE,2026/05/30,pay,$10.00\n", &[], "2 on 2026-05-30: 6.50");
     assert_reads("Date,Amount,DR/CR\n2026-05-30,5.00,CR\n2026-05-30,2.00,DR\n", &[], "2 on 2026-05-30: 3.00");
+    assert_reads("Datum,Bedrag,Af Bij\n2026-05-30,100.00,Bij\n2026-05-30,30.00,Af\n", &[], "2 on 2026-05-30: 70.00");
+    assert_reads("date,amount_cents\n2026-05-30,10000\n2026-05-30,3050\n", &[], "2 on 2026-05-30: 130.50");
+    assert_reads(
+        "Date,Amount,Foreign Amount,Foreign Currency\n2026-05-30,20.00,3000,JPY\n",
+        &[],
+        "1 on 2026-05-30: 20.00",
+    );
+    assert_reads("Date,Amount (GBP),Currency\n2026-05-30,20.00,JPY\n", &[], "1 on 2026-05-30: 20.00 GBP");
+    let statement = "Date,Text,Amount\n2026-05-30,Opening balance,1000.00\n2026-05-30,a,100.00\n2026-05-30,b,-30.00\n2026-05-30,Closing balance,1070.00\n";
+    assert_reads(statement, &[], "2 on 2026-05-30: 70.00");
     assert_reads("item,amount\na,1.00\nb,2.00\n", &[], "2 on 2026-05-30: 3.00");
     assert_reads("Statement date,2026-05-29\nitem,amount\na,1.00\nb,2.00\n", &[], "2 on 2026-05-29: 3.00");
     assert_reads("date,amount,note,note,load id,\n2026-05-30,1.00,a,b,c,\n", &[], "1 on 2026-05-30: 1.00");

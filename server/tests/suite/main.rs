@@ -2,14 +2,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod backfill;
 mod command_line;
 mod concurrency;
 mod database;
 mod feed_changes;
 mod feed_init;
 mod fingerprints;
+mod flags;
 mod harness;
+mod inbox;
+mod incidents;
 mod intake;
 mod pages;
+mod pipelines;
 mod reader;
+mod reopening;
 mod reviews;

@@ -18,6 +18,20 @@ fn amounts_feed(amount: &str) -> String {
     )
 }
 
+fn uncalculated_workbook() -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(xlsx(&[("Data", SETTLEMENT)]))).unwrap();
+    let entries: Vec<(String, String)> = (0..archive.len())
+        .map(|index| {
+            let entry = archive.by_index(index).unwrap();
+            (
+                entry.name().unwrap().to_string(),
+                std::io::read_to_string(entry).unwrap().replace("<v>740</v>", "<f>2*370</f><v></v>"),
+            )
+        })
+        .collect();
+    zip(&entries.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect::<Vec<_>>())
+}
+
 /// The answers come from a separate implementation of the recipe.
 #[test]
 fn known_files_have_their_known_fingerprints() {
@@ -57,6 +71,7 @@ fn a_file_saved_again_in_any_form_is_the_same_content() {
         ("Excel's hint", format!("sep=;\n{}", SETTLEMENT.replace(',', ";")).into()),
         ("titles and blank rows", format!("Report\n,,,,\n{SETTLEMENT},,,,\n\n").into()),
         ("a delimiter after every row", SETTLEMENT.replace('\n', ",\n").into()),
+        ("Ctrl-Z at the end", format!("{SETTLEMENT}\u{1a}").into()),
         ("no last line break", SETTLEMENT.trim_end().into()),
         ("as shown", SETTLEMENT.replace("1250.00", "\"$1,250.00\"").replace("2026-05-30", "5/30/2026").into()),
         ("Unicode text", utf16),
@@ -151,6 +166,17 @@ fn nothing_is_swallowed() {
         ("an id grouped as a number", KEYLESS.into(), changed("VND-4182", "\"4,182\"")),
         ("an amount rounded by an exponent", KEYLESS.into(), changed("1250.00", "1.25E+03")),
         ("a spreadsheet error", KEYLESS.into(), changed("740.00", "#DIV/0!")),
+        (
+            "ditto marks",
+            KEYLESS.into(),
+            SETTLEMENT.replace("support adjustment", "\"").replace("usage settlement", "\"").into(),
+        ),
+        (
+            "a retry among the parts",
+            KEYLESS.into(),
+            zip(&[("a.csv", SETTLEMENT.as_bytes()), ("b.csv", RETRY.as_bytes())]),
+        ),
+        ("a formula without its result", KEYLESS.into(), uncalculated_workbook()),
         ("two days", KEYLESS.into(), made("two-days.csv")),
         ("a repeated key", keyed(), made("repeated-key.csv")),
     ];
@@ -159,6 +185,35 @@ fn nothing_is_swallowed() {
         format!("{fault}\n  {} {refusal}", refusal.reason)
     });
     insta::assert_snapshot!(said.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
+    let with_last = |amount: &str, label: &str| {
+        read(
+            KEYLESS,
+            format!("{}V1,2026-05-30,{amount},USD,{label}\n", day("2026-05-30", &["10.00", "25.00", "-5.00"])),
+        )
+    };
+    for (amount, label) in [
+        ("30.00", "Batch Total (3 items)"),
+        ("30.00", "TRAILER"),
+        ("30.01", "Total"),
+        ("-30.00", "Total"),
+        ("-5.00", "Total debits"),
+    ] {
+        assert!(summary(with_last(amount, label)).contains("looks like a totals row"), "{label} {amount}");
+    }
+    assert_eq!(summary(with_last("12.00", "TOTAL")), "4 on 2026-05-30: 42.00 USD");
+    assert_eq!(summary(with_last("99.00", "Total Wine & More")), "4 on 2026-05-30: 129.00 USD");
+    assert!(with_last("30.00", "Net settlement").unwrap().shape.notices[0].contains("is the sum of all others"));
+}
+
+#[test]
+fn rows_of_uneven_length_are_a_notice() {
+    let notices = |file: String| read(KEYLESS, file).unwrap().shape.notices;
+    assert!(notices(SETTLEMENT.replace(",support adjustment", ""))[0].contains("the first short one is on line 3"));
+    assert_eq!(notices(SETTLEMENT.into()), [""; 0]);
 }
 
 #[tokio::test]

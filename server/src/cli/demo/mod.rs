@@ -7,17 +7,18 @@ use serde_json::json;
 
 use super::database::DatabaseOptions;
 use super::output::{Exit, Output};
-use super::serve::{self, Serve};
+use super::serve::Serve;
 use crate::db::private::Sharing;
 use crate::domain::access::{Actor, Role};
 use crate::service::Service;
-use crate::service::accounts::generate_password;
+use crate::service::accounts::generate_secret;
 
 /// Apart from the default folder, so that sample data never mixes with real data.
 const FOLDER: &str = "loadgate-demo";
 
 pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Result<Exit> {
-    let (listener, url) = serve.bind().await?;
+    let server = serve.prepare().await?;
+    let url = server.url.clone();
     let database = options.open_as(FOLDER, Sharing::Own).await?;
     let service = &database.service;
     let known: Vec<String> = service.users().await?.into_iter().map(|user| user.name).collect();
@@ -29,7 +30,7 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
 
     let mut sign_ins = Vec::new();
     let mut enrol = async |role: Role| -> Result<Actor> {
-        let (name, password) = (name_of(role), generate_password()?);
+        let (name, password) = (name_of(role), generate_secret()?);
         let actor = match known.contains(&name) {
             true => service.set_password(&name, &password).await?,
             false => service.add_user(&name, role, Some(&password)).await?,
@@ -65,7 +66,7 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
         .map(|(actor, password)| json!({"name": actor.name, "role": actor.role, "password": password}))
         .collect();
     let document = json!({"url": url, "users": users, "token": token, "database_url": database_url});
-    serve::until_stopped(database, listener, || output.show(&document, lines)).await
+    server.run(database, || output.show(&document, lines)).await
 }
 
 fn name_of(role: Role) -> String {

@@ -1,6 +1,7 @@
 //! What a new version of a feed may change, once the feed has loads.
 
-use super::{Column, ColumnRole, ColumnType, Feed};
+use super::{Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
+use crate::domain::fingerprint::Digest;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Forbidden {
@@ -56,4 +57,44 @@ pub fn comparable_columns(new: &Feed, new_has_keys: bool, others: &[std::sync::A
     let is_hashed = |column: &&Column| column.is_content() || (column.is_key() && new_has_keys);
     let is_stored = |column: &&Column| others.iter().all(|other| other.column(&column.name).is_some());
     new.columns.iter().filter(is_hashed).filter(is_stored).cloned().collect()
+}
+
+/// Equal for two versions that put the same bytes in the same slots. It only ever keys a cache.
+pub fn slot_rule(feed: &Feed) -> Digest {
+    let placing = feed.columns.iter().enumerate().filter(|(_, column)| feed.delivery.slot.holds(column.role));
+    let mut sources: Vec<String> = placing
+        .map(|(index, column)| {
+            let implied =
+                matches!(column.source, Source::Default).then(|| (&column.name, (!feed.file.header).then_some(index)));
+            format!("{:?}", (column.role, &column.source, implied, &column.formats))
+        })
+        .collect();
+    sources.sort();
+    Digest::of(format!("{:?}", (sources, feed.file.encoding, feed.file.quoting)))
+}
+
+/// The feed with every check loosened that has no bearing on a row's slot, so that older files still pass.
+pub fn reading_slots_only(feed: &Feed) -> Feed {
+    let loosened = |column: &Column| match column.role {
+        Some(ColumnRole::Date | ColumnRole::Amount) => column.clone(),
+        role if feed.delivery.slot.holds(role) => column.clone(),
+        _ if matches!(column.source, Source::DebitCredit { .. }) => Column { optional: true, ..column.clone() },
+        // A file without headers shows a lost key only by its width.
+        _ if column.is_key() && !feed.file.header => column.clone(),
+        _ => Column {
+            role: None,
+            kind: ColumnType::Text,
+            optional: feed.file.header || column.optional,
+            ..column.clone()
+        },
+    };
+    let mut controls = feed.controls.clone();
+    controls.iter_mut().for_each(|control| control.optional = true);
+    Feed {
+        columns: feed.columns.iter().map(loosened).collect(),
+        file: FileSettings { detect_totals: false, ..feed.file.clone() },
+        delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
+        controls,
+        ..feed.clone()
+    }
 }

@@ -6,12 +6,15 @@ mod column;
 mod settings;
 mod validate;
 
+use chrono::NaiveDate;
 use serde::Deserialize;
 
 pub use cell::{CellRef, RowTest, header_key};
 pub use column::{Column, ColumnRole, ColumnType, Source};
 pub use settings::{BlankKeys, Control, ControlKind, Delivery, FileSettings, Quoting, RepeatedKeys, SlotKind};
 pub use validate::{MAX_FEED_NAME_BYTES, is_reserved_column_name};
+
+use super::calendar::Calendar;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +27,8 @@ pub struct Feed {
     pub controls: Vec<Control>,
     #[serde(default)]
     pub delivery: Delivery,
+    #[serde(default)]
+    pub expect: Calendar,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +60,19 @@ impl Feed {
 
     pub fn keys(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| column.is_key())
+    }
+
+    /// The vendor of every file, where files do not name their own.
+    pub fn fixed_vendor(&self) -> Option<&str> {
+        match self.column_with(ColumnRole::Vendor).map(|column| &column.source) {
+            None => Some(&self.name),
+            Some(Source::Constant(vendor)) => Some(vendor.trim()),
+            Some(_) => None,
+        }
+    }
+
+    pub fn business_date(&self, execution_date: NaiveDate) -> NaiveDate {
+        self.expect.business_date(execution_date, self.delivery.lag_days)
     }
 
     /// Every cell that a row test, a control or a `from_row` looks at.

@@ -5,6 +5,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
 use super::cell::{CellRef, RowTest};
+use super::column::ColumnRole;
 use crate::domain::value::number::DecimalMark;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -80,7 +81,7 @@ pub enum ControlKind {
     Rows,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Delivery {
     pub slot: SlotKind,
@@ -89,19 +90,47 @@ pub struct Delivery {
     pub allow_empty: bool,
     pub blank_keys: BlankKeys,
     pub repeated_keys: RepeatedKeys,
+    pub replay_min_rows: u64,
+    pub key_window_days: u16,
     pub vendors: Option<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
+impl Default for Delivery {
+    fn default() -> Self {
+        Self {
+            slot: SlotKind::Date,
+            split: false,
+            lag_days: 0,
+            allow_empty: false,
+            blank_keys: BlankKeys::Quarantine,
+            repeated_keys: RepeatedKeys::Quarantine,
+            replay_min_rows: 3,
+            key_window_days: 7,
+            vendors: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(try_from = "Vec<String>")]
 pub enum SlotKind {
-    #[default]
     #[strum(to_string = "vendor and date")]
     Date,
     #[strum(to_string = "vendor and batch")]
     Batch,
     #[strum(to_string = "vendor, date and batch")]
     DateAndBatch,
+}
+
+impl SlotKind {
+    pub fn holds(self, role: Option<ColumnRole>) -> bool {
+        match role {
+            Some(ColumnRole::Vendor) => true,
+            Some(ColumnRole::Date) => self != Self::Batch,
+            Some(ColumnRole::Batch) => self != Self::Date,
+            _ => false,
+        }
+    }
 }
 
 impl TryFrom<Vec<String>> for SlotKind {
@@ -118,18 +147,16 @@ impl TryFrom<Vec<String>> for SlotKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BlankKeys {
-    #[default]
     Quarantine,
     Allow,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RepeatedKeys {
-    #[default]
     Quarantine,
     Collapse,
 }

@@ -17,7 +17,9 @@ pub enum DateError {
          or if this row is not data, leave it out with `skip` under [file]"
     )]
     NotADate,
-    #[error("can mean {0} or {1}. Set the column's `format` to one pattern, such as \"%d/%m/%Y\" or \"%m/%d/%y\"")]
+    #[error(
+        "can mean {0} or {1}. Set the column's `format` to one pattern, such as \"%d/%m/%Y\", \"%m/%d/%y\" or \"%d-%b-%y\""
+    )]
     Ambiguous(NaiveDate, NaiveDate),
     #[error("does not fit the column's `format` ({0}). Correct it, or add its pattern to that setting")]
     OtherFormat(String),

@@ -1,36 +1,39 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::{API_ROOT, Bearer};
+use super::{API_ROOT, Bearer, Comment, IDEMPOTENCY_KEY, JsonBody};
 use crate::domain::codes::{Origin, Standing};
 use crate::domain::ids::ArrivalId;
 use crate::http::params::Params;
 use crate::http::{ProblemDocument, download};
 use crate::service::arrivals::{Arrival, Search};
-use crate::service::intake::{Submission, Upload};
+use crate::service::intake::{BackfillReport, Grouping, Submission, Upload};
 use crate::service::loads::LoadFilter;
 use crate::service::paging::{Page, Paging};
-use crate::service::{Result, Service};
+use crate::service::{Error, Result, Service};
 
 /// Send a file. It is safe to send again.
-#[utoipa::path(post, path = "/feeds/{feed}/arrivals", params(("feed" = String, Path), Submission),
-    request_body(content = Vec<u8>, content_type = "application/octet-stream"),
+#[utoipa::path(post, path = "/feeds/{feed}/arrivals", params(("feed" = String, Path), Submission,
+        ("Idempotency-Key" = Option<String>, Header, description = "The same key and request returns the first arrival as it stands now")),
+    request_body(content = String, content_type = "application/octet-stream"),
     responses(
         (status = 201, description = "Its content counts", body = Arrival),
         (status = 202, description = "It awaits review", body = Arrival),
-        (status = 422, description = "It does not count", body = ProblemDocument)))]
+        (status = 422, description = "It does not count", body = ProblemDocument, content_type = "application/problem+json")))]
 pub(super) async fn submit(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(feed): Path<String>,
     Params(submission): Params<Submission>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    let admission = service.admit(&actor, Origin::Api, &feed, submission).await?;
-    let arrival = service.submit(admission, Upload::receive(body.into_data_stream()).await?).await?;
+    let idempotency_key = headers.get(IDEMPOTENCY_KEY).map(|key| key.as_bytes().escape_ascii().to_string());
+    let admission = service.admit(&actor, Origin::Api, &feed, Submission { idempotency_key, ..submission }).await?;
+    let arrival = service.submit(admission, receive(&headers, body).await?).await?;
     let location = [(header::LOCATION, format!("{API_ROOT}/arrivals/{}", arrival.id))];
     Ok(match arrival.standing {
         Standing::Counted => (StatusCode::CREATED, location, Json(arrival)).into_response(),
@@ -43,9 +46,45 @@ pub(super) async fn submit(
     })
 }
 
+/// Send an export of a raw table through the gate, group by group. It is safe to send again.
+#[utoipa::path(post, path = "/feeds/{feed}/backfills", params(("feed" = String, Path), Grouping),
+    request_body(content = String, content_type = "application/octet-stream"),
+    responses((status = 200, body = BackfillReport)))]
+pub(super) async fn backfill(
+    State(service): State<Service>,
+    Bearer(actor): Bearer,
+    Path(feed): Path<String>,
+    Params(grouping): Params<Grouping>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<BackfillReport>> {
+    let admission = service.admit(&actor, Origin::Backfill, &feed, Submission::default()).await?;
+    service.backfill(admission, grouping, receive(&headers, body).await?).await.map(Json)
+}
+
+async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
+    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        return Err(Error::Invalid(
+            "Send the file itself as the body, not a form: with curl, --data-binary @FILE.".to_owned(),
+        ));
+    }
+    Upload::receive(body.into_data_stream()).await
+}
+
+/// Read its bytes again under today's feed.
+#[utoipa::path(post, path = "/arrivals/{id}/reopen", request_body = Comment, responses((status = 200, body = Arrival)))]
+pub(super) async fn reopen(
+    State(service): State<Service>,
+    Bearer(actor): Bearer,
+    Path(id): Path<ArrivalId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<Json<Arrival>> {
+    service.reopen(&actor, id, &said.comment).await.map(Json)
+}
+
 /// Arrivals, newest first.
 #[utoipa::path(get, path = "/arrivals", params(LoadFilter, Search, Paging), responses((status = 200, body = Page<Arrival>)))]
-pub(super) async fn list(
+pub(super) async fn list_arrivals(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Params(filter): Params<LoadFilter>,
@@ -57,7 +96,7 @@ pub(super) async fn list(
 
 /// An arrival as it stands now.
 #[utoipa::path(get, path = "/arrivals/{id}", responses((status = 200, body = Arrival)))]
-pub(super) async fn show(
+pub(super) async fn show_arrival(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(id): Path<ArrivalId>,
@@ -67,7 +106,7 @@ pub(super) async fn show(
 
 /// Its original bytes.
 #[utoipa::path(get, path = "/arrivals/{id}/file", responses((status = 200, content_type = "application/octet-stream")))]
-pub(super) async fn file(
+pub(super) async fn download_file(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(id): Path<ArrivalId>,

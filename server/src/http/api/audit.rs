@@ -9,7 +9,7 @@ use crate::service::{Result, Service};
 
 /// The audit trail, oldest first.
 #[utoipa::path(get, path = "/audit/export", params(Format, TrailFilter), responses((status = 200, content_type = "application/x-ndjson")))]
-pub(super) async fn export(
+pub(super) async fn export_audit(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Params(format): Params<Format>,

@@ -8,8 +8,8 @@ use crate::service::{Result, Service};
 
 /// Add a feed, or a new version of one.
 #[utoipa::path(put, path = "/feeds/{feed}", request_body(content = String, content_type = "application/toml"),
-    responses((status = 200, body = Applied), (status = 422, body = ProblemDocument)))]
-pub(super) async fn apply(
+    responses((status = 200, body = Applied), (status = 422, body = ProblemDocument, content_type = "application/problem+json")))]
+pub(super) async fn apply_feed(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(feed): Path<String>,

@@ -12,7 +12,7 @@ use crate::service::{Result, Service};
 
 /// The manifest, oldest first.
 #[utoipa::path(get, path = "/loads", params(LoadFilter, Paging), responses((status = 200, body = Page<Load>)))]
-pub(super) async fn list(
+pub(super) async fn list_loads(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Params(filter): Params<LoadFilter>,
@@ -23,7 +23,7 @@ pub(super) async fn list(
 
 /// One load.
 #[utoipa::path(get, path = "/loads/{id}", responses((status = 200, body = Load)))]
-pub(super) async fn show(
+pub(super) async fn show_load(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(id): Path<LoadId>,
@@ -33,7 +33,7 @@ pub(super) async fn show(
 
 /// Its rows in canonical form, exactly as stored.
 #[utoipa::path(get, path = "/loads/{id}/rows", responses((status = 200, content_type = "text/csv")))]
-pub(super) async fn rows(
+pub(super) async fn download_rows(
     State(service): State<Service>,
     Bearer(actor): Bearer,
     Path(id): Path<LoadId>,

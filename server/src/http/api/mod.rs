@@ -2,16 +2,21 @@
 
 mod arrivals;
 mod audit;
+pub(super) mod description;
+mod downstream;
 mod feeds;
 mod loads;
 mod reviews;
+mod waivers;
 
 use axum::Router;
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use serde::de::DeserializeOwned;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -20,22 +25,29 @@ use crate::domain::access::Actor;
 use crate::service::{Error, Service};
 
 pub const API_ROOT: &str = "/api/v1";
+pub const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 
 fn described() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
-        .routes(routes!(feeds::apply))
+        .routes(routes!(feeds::apply_feed))
         .routes(routes!(arrivals::submit))
-        .routes(routes!(arrivals::list))
-        .routes(routes!(arrivals::show))
-        .routes(routes!(arrivals::file))
-        .routes(routes!(loads::list))
-        .routes(routes!(loads::show))
-        .routes(routes!(loads::rows))
-        .routes(routes!(reviews::list))
-        .routes(routes!(reviews::show))
+        .routes(routes!(arrivals::backfill))
+        .routes(routes!(arrivals::list_arrivals))
+        .routes(routes!(arrivals::show_arrival))
+        .routes(routes!(arrivals::download_file))
+        .routes(routes!(arrivals::reopen))
+        .routes(routes!(loads::list_loads))
+        .routes(routes!(loads::show_load))
+        .routes(routes!(loads::download_rows))
+        .routes(routes!(reviews::list_reviews))
+        .routes(routes!(reviews::show_review))
         .routes(routes!(reviews::approve))
         .routes(routes!(reviews::reject))
-        .routes(routes!(audit::export))
+        .routes(routes!(waivers::grant_waiver, waivers::list_waivers))
+        .routes(routes!(waivers::end_waiver))
+        .routes(routes!(downstream::list_deliveries))
+        .routes(routes!(downstream::list_changes))
+        .routes(routes!(audit::export_audit))
 }
 
 pub(super) fn router() -> Router<Service> {
@@ -80,4 +92,25 @@ impl FromRequestParts<Service> for Bearer {
             )),
         }
     }
+}
+
+/// JSON whatever the `Content-Type`, so that a plain `curl -d` works.
+struct JsonBody<T>(T);
+
+impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, service: &Service) -> Result<Self, Error> {
+        let body = Bytes::from_request(request, service).await.map_err(|error| Error::Invalid(error.body_text()))?;
+        serde_json::from_slice(&body)
+            .map(Self)
+            .map_err(|error| Error::Invalid(format!("The body is not the JSON that this route takes: {error}.")))
+    }
+}
+
+#[derive(serde::Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Comment {
+    #[serde(default)]
+    comment: String,
 }

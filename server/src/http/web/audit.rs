@@ -68,8 +68,14 @@ fn sentence(event: &Event) -> String {
         .filter(|comment| !comment.is_empty())
         .map(|comment| format!(" “{comment}”"))
         .unwrap_or_default();
+    let vendor = event.subject.vendor.as_deref().unwrap_or_default();
     match event.action {
         Action::ArrivalReceived => format!("Sent {}.", said("filename")),
+        Action::ArrivalReopened => format!("Had the file read again.{comment}"),
+        Action::WaiverGranted => {
+            format!("Let {vendor}'s files in without their key, until {}.{comment}", said("until"))
+        }
+        Action::WaiverEnded => format!("Ended {vendor}'s waiver.{comment}"),
         Action::LoadDecided => format!("{}. {}", said("status"), said("message")),
         Action::LoadAccepted => "The load began to count.".to_owned(),
         Action::LoadRejected => "The load was rejected.".to_owned(),

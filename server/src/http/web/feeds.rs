@@ -4,11 +4,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::pages::feed::{ColumnLine, FeedPage, TextLine, Version};
 use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
+use loadgate_app::pages::waivers::TypedWaiver;
 use loadgate_app::paths;
 use serde::Deserialize;
 use similar::{ChangeTag, TextDiff};
 
 use super::visitor::{Visitor, form_error};
+use super::waivers;
 use crate::domain::access::Permission;
 use crate::domain::feed::{Column, Feed, Source};
 use crate::domain::wording::quoted;
@@ -39,20 +41,26 @@ pub async fn list(visitor: Visitor) -> Result<Response> {
 }
 
 pub async fn show(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
+    visitor.show(page(&visitor, name, None).await?).await
+}
+
+pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWaiver>) -> Result<FeedPage> {
     let versions = visitor.service.feed_versions(&visitor.actor, &name).await?;
     let feed = Feed::parse(&current(&versions)?.toml)?;
     let shown =
         versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
     let several = if feed.delivery.split { " One file may fill several." } else { "" };
-    let page = FeedPage {
+    Ok(FeedPage {
+        waivers: Some(waivers::section(visitor, &name, typed).await?)
+            .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
+        error: None,
         name,
         lead: format!("One file counts for each {}.{several}", feed.delivery.slot),
         columns: feed.columns.iter().map(|column| column_line(&feed, column)).collect(),
         versions: shown.collect(),
         may_manage: visitor.may(Permission::ManageFeeds),
         may_upload: visitor.may(Permission::Submit),
-    };
-    visitor.show(page).await
+    })
 }
 
 fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {

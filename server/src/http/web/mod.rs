@@ -1,6 +1,7 @@
 //! The pages. A handler asks the service, builds a view model and renders it.
 //! A form post answers 303, or 422 with what was typed kept, or 409 when stale.
 
+mod arrival;
 mod arrivals;
 mod assets;
 mod audit;
@@ -11,6 +12,7 @@ mod reviews;
 mod sign_in;
 mod upload;
 mod visitor;
+mod waivers;
 
 use std::io;
 
@@ -24,7 +26,7 @@ use tower_sessions::cookie::{SameSite, time::Duration};
 use tower_sessions::{Expiry, SessionManagerLayer};
 use tower_sessions_sqlx_store::PostgresStore;
 
-pub use loadgate_app::paths::review as review_path;
+pub use loadgate_app::paths::{API_DESCRIPTION, review as review_path};
 
 use super::Routes;
 use crate::limits;
@@ -39,10 +41,11 @@ pub(super) fn routes() -> Routes {
         .get(paths::SETUP, sign_in::setup_form)
         .post(paths::SETUP, sign_in::setup)
         .get(paths::ARRIVALS, arrivals::list)
-        .get("/arrivals/{id}", arrivals::show)
-        .get("/arrivals/{id}/file", arrivals::file)
-        .get("/loads/{id}", arrivals::find_load)
-        .get("/loads/{id}/rows", arrivals::rows)
+        .get("/arrivals/{id}", arrival::show)
+        .get("/arrivals/{id}/file", arrival::file)
+        .post("/arrivals/{id}/reopen", arrival::reopen)
+        .get("/loads/{id}", arrival::find_load)
+        .get("/loads/{id}/rows", arrival::rows)
         .get(paths::REVIEWS, reviews::list)
         .get("/reviews/{id}", reviews::show)
         .post("/reviews/{id}", reviews::decide)
@@ -52,6 +55,8 @@ pub(super) fn routes() -> Routes {
         .get("/feeds/{feed}", feeds::show)
         .get("/feeds/{feed}/edit", feeds::edit_form)
         .post("/feeds/{feed}/edit", feeds::edit)
+        .post("/feeds/{feed}/waivers", waivers::grant)
+        .post("/feeds/{feed}/waivers/end", waivers::end)
         .get(paths::NEW_FEED, new_feed::form)
         .upload(paths::NEW_FEED, new_feed::take_sample)
         .get(paths::NEW_FEED_DRAFT, new_feed::draft)

@@ -14,7 +14,7 @@ use loadgate_app::pages::new_feed::NewFeedPage;
 use loadgate_app::paths;
 use serde::Deserialize;
 
-use super::arrivals::skipped_notice;
+use super::arrival::skipped_notice;
 use super::present::{self, with_query};
 use super::upload::read_form;
 use super::visitor::{Visitor, form_error};

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use axum::http::Uri;
 use chrono::NaiveDate;
-use loadgate_app::components::{Badge, Choice, FileProblem, LoadLine, Money, PagerLinks, RowsColumn, Tone};
+use loadgate_app::components::{Badge, Choice, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, Tone};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::codes::{KeyStatus, Standing, Status};
+use crate::domain::codes::{KeyStatus, Reason, Standing, Status};
 use crate::domain::feed::{Column, ColumnType};
 use crate::domain::money::{NO_CURRENCY, Totals};
 use crate::domain::slot::vendor_key;
@@ -67,6 +67,30 @@ pub fn load_line(load: &Load) -> LoadLine {
         fingerprint: load.content_fingerprint.as_ref().map(ToString::to_string),
         decision: decision(load),
         is_current: false,
+    }
+}
+
+pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
+    load.flag_notes.iter().map(|note| FlagNote {
+        title: match note.flag {
+            Reason::SlotMoved => "It counts already, elsewhere",
+            Reason::SuspectReplay => "Perhaps an old file sent anew",
+            Reason::KeySeen => "Perhaps counted already",
+            Reason::RepeatedRows => "Every row is repeated",
+            Reason::WithCorrection => "It came with a correction",
+            _ => "Check this",
+        },
+        code: note.flag.as_str(),
+        message: note.message.clone(),
+        href: note.load_id.map(|id| paths::load(id.0)),
+    })
+}
+
+/// Why a load was so decided, unless one of its flags says just that.
+pub fn reason_told(load: &Load) -> String {
+    match load.flags.contains(&load.reason) {
+        true => "It is the first file for its slot, and was held because of the doubt below.".to_owned(),
+        false => load.message.clone(),
     }
 }
 

@@ -23,6 +23,7 @@ use crate::service::paging::Paging;
 use crate::service::reviews::{DiffRows, Review, ReviewFilter, ReviewWithDiff, Verdict};
 
 const TOLD_LOADS: usize = 3;
+const TOLD_FLAGS: usize = 20;
 
 pub async fn list(
     visitor: Visitor,
@@ -164,6 +165,7 @@ async fn page(
         ),
         state: state_badge(review.state),
         story: story(&review),
+        flags: review.loads.iter().flat_map(present::flags).take(TOLD_FLAGS).collect(),
         before: present::money(&diff.money.before),
         after: present::money(&diff.money.after),
         net: present::money(&diff.money.net),
@@ -182,7 +184,7 @@ async fn page(
 fn story(review: &Review) -> Vec<String> {
     if review.state == ReviewState::Open {
         let untold = review.loads.len().saturating_sub(TOLD_LOADS) as i64;
-        let mut told: Vec<String> = review.loads.iter().take(TOLD_LOADS).map(|load| load.message.clone()).collect();
+        let mut told: Vec<String> = review.loads.iter().take(TOLD_LOADS).map(present::reason_told).collect();
         told.dedup();
         told.extend(
             (untold > 0).then(|| format!("The table below lists {} of this file.", counted(untold, "more held load"))),

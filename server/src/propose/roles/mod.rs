@@ -55,6 +55,7 @@ pub(super) struct Roles<'a> {
     pub decimal_mark: Option<DecimalMark>,
     pub constant_currency: Option<String>,
     pub is_debit_signed: bool,
+    pub is_in_hundredths: bool,
     pub split: bool,
     /// The places that a person has decided.
     answered: BTreeSet<usize>,
@@ -79,6 +80,7 @@ impl<'a> Roles<'a> {
             decimal_mark: None,
             constant_currency: None,
             is_debit_signed: false,
+            is_in_hundredths: answers.is_in_hundredths,
             split: false,
             answered: answers.uses.keys().copied().collect(),
         };

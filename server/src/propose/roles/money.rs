@@ -15,8 +15,23 @@ const NOT_MONEY: &[&str] = &["rate", "quantity", "qty", "percent", "units"];
 const DEBITS: &[&str] = &["debit", "debits", "débit", "withdrawal", "withdrawals", "out", "soll"];
 const CREDITS: &[&str] = &["credit", "credits", "crédit", "deposit", "deposits", "in", "haben"];
 const CURRENCIES: &[&str] = &["currency", "ccy", "währung", "devise", "moneda", "valuta"];
-const DEBIT_MARKS: [&str; 6] = ["dr", "d", "debit", "dbit", "s", "soll"];
-const CREDIT_MARKS: [&str; 6] = ["cr", "c", "credit", "crdt", "h", "haben"];
+/// What a column may say of a debit, and what it then says of a credit.
+const DIRECTIONS: [(&str, &str); 13] = [
+    ("DR", "CR"),
+    ("D", "C"),
+    ("DEBIT", "CREDIT"),
+    ("DBIT", "CRDT"),
+    ("S", "H"),
+    ("SOLL", "HABEN"),
+    ("AF", "BIJ"),
+    ("OUT", "IN"),
+    ("-", "+"),
+    ("WITHDRAWAL", "DEPOSIT"),
+    ("REFUND", "SALE"),
+    ("REFUND", "CHARGE"),
+    ("EXPENSE", "INCOME"),
+];
+const HUNDREDTHS: &[&str] = &["cents", "cent", "pence", "minor"];
 const OFFERED_AMOUNTS: usize = 12;
 
 impl<'a> Roles<'a> {
@@ -42,33 +57,35 @@ impl<'a> Roles<'a> {
         if let Some(amount) = self.column(Use::Amount) {
             if amount.amounts(self.decimal_mark).all(|amount| amount >= Amount::ZERO) {
                 self.guess(Use::Sign, remarks, "says which amounts are debits, and those are negated", |profile| {
-                    let is_mark = |text: &&str| {
-                        DEBIT_MARKS.iter().chain(&CREDIT_MARKS).any(|mark| mark.eq_ignore_ascii_case(text))
+                    let is_direction = |text: &&str| {
+                        DIRECTIONS
+                            .iter()
+                            .any(|(debit, credit)| [debit, credit].iter().any(|mark| mark.eq_ignore_ascii_case(text)))
                     };
-                    profile.is_complete() && profile.texts.iter().all(is_mark)
+                    // Only credits, or only debits, may be there by chance; only the header can then tell.
+                    profile.is_complete()
+                        && profile.texts.iter().all(is_direction)
+                        && (profile.distinct().len() > 1 || profile.says(&["dr", "cr", "debit", "sign", "direction"]))
                 });
             }
             if !answers.is_in_hundredths && amount.texts.iter().all(|text| !text.contains(['.', ','])) {
-                remarks.guesses.push("Every amount is a whole number, and is read as one. If they are cents, add `implied_decimals = 2`.".to_owned());
+                self.is_in_hundredths = amount.says(HUNDREDTHS);
+                remarks.guesses.push(match self.is_in_hundredths {
+                    true => format!("{} is in hundredths, as its header says.", amount.named()),
+                    false => "Every amount is a whole number, and is read as one. If they are cents, add `implied_decimals = 2`.".to_owned(),
+                });
             }
         }
         self.choose_currency(money, answers, remarks);
     }
 
     /// The spellings that mark a debit in the column that gives the sign.
-    pub fn debit_marks(sign: &Profile<'a>) -> Vec<String> {
-        let is_credit = |text: &&str| CREDIT_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text));
-        let seen = sign.distinct();
-        let debits = seen.iter().filter(|text| DEBIT_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text)));
-        // A sample may hold only credits, whose spelling gives away that of the debits.
-        let implied = seen
-            .iter()
-            .copied()
-            .filter(is_credit)
-            .filter_map(|text| CREDIT_MARKS.iter().position(|mark| mark.eq_ignore_ascii_case(text)));
-        let marks =
-            debits.map(|text| text.to_uppercase()).chain(implied.map(|index| DEBIT_MARKS[index].to_uppercase()));
-        marks.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    pub fn debit_marks(sign: &Profile<'a>) -> Vec<&'static str> {
+        let seen: Vec<String> = sign.distinct().iter().map(|text| text.to_uppercase()).collect();
+        let used = DIRECTIONS.iter().filter(|(debit, credit)| seen.iter().any(|text| text == debit || text == credit));
+        let mut marks: Vec<&str> = used.map(|(debit, _)| *debit).collect();
+        marks.dedup();
+        marks
     }
 
     /// Left unset where it can be, so that a file saved again in another locale is still read.
@@ -173,6 +190,15 @@ impl<'a> Roles<'a> {
     fn choose_currency(&mut self, money: Option<&Profile<'_>>, answers: &Answers, remarks: &mut Remarks) {
         let mut columns: Vec<_> =
             self.free().filter(|profile| profile.holds == Holds::Currencies && profile.is_complete()).collect();
+        // `Foreign Currency` goes with `Foreign Amount`, and a header that names its currency needs no column.
+        let other_figures: Vec<_> = self.free().filter(|profile| profile.holds == Holds::Decimals).collect();
+        let is_anothers = |profile: &Profile<'_>| {
+            profile.words.iter().any(|word| {
+                other_figures.iter().any(|figure| figure.says(&[word]))
+                    && money.is_some_and(|money| !money.says(&[word]))
+            })
+        };
+        columns.retain(|profile| !is_anothers(profile) && money.and_then(currency_in_header).is_none());
         if columns.iter().any(|profile| profile.says(CURRENCIES)) {
             columns.retain(|profile| profile.says(CURRENCIES));
         }
@@ -203,7 +229,8 @@ impl<'a> Roles<'a> {
                 });
             }
             (_, []) => {
-                self.constant_currency = answers.currency.clone().or_else(|| currency_beside(money?));
+                self.constant_currency =
+                    answers.currency.clone().or_else(|| currency_in_header(money?).or(currency_in_cells(money?)));
                 remarks.guesses.push(match &self.constant_currency {
                     Some(code) => format!("No column gives the currency, so all amounts are taken as {code}."),
                     None => "Nothing gives the currency, so totals carry none.".to_owned(),
@@ -213,16 +240,27 @@ impl<'a> Roles<'a> {
     }
 }
 
-/// From a header such as `Betrag (€)`, or from the symbols in its cells.
-fn currency_beside(money: &Profile<'_>) -> Option<String> {
-    let in_header =
-        money.header.split(['(', ')', '[', ']', ' ', '_']).skip(1).filter(|word| word.to_uppercase() == *word);
-    let in_cells = money
+/// As in `Betrag (€)` or `Amount USD`.
+fn currency_in_header(money: &Profile<'_>) -> Option<String> {
+    money
+        .header
+        .split(['(', ')', '[', ']', ' ', '_'])
+        .skip(1)
+        .filter(|word| word.to_uppercase() == *word)
+        .find_map(only_meaning)
+}
+
+fn currency_in_cells(money: &Profile<'_>) -> Option<String> {
+    money
         .written
         .iter()
         .filter_map(|text| number::parse(text, None).ok())
         .flat_map(|number| number.marks)
-        .flatten();
-    let meanings = in_header.chain(in_cells.take(1)).map(currency::meanings);
-    meanings.into_iter().find_map(|codes| if let [only] = codes[..] { Some(only.to_owned()) } else { None })
+        .flatten()
+        .next()
+        .and_then(only_meaning)
+}
+
+fn only_meaning(mark: &str) -> Option<String> {
+    if let [only] = currency::meanings(mark)[..] { Some(only.to_owned()) } else { None }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::PgConnection;
 
+use super::Occasion;
 use crate::domain::feed::header_key;
-use crate::domain::ids::FeedId;
 use crate::domain::slot::vendor_key;
 use crate::domain::wording::{listed, quoted};
 use crate::read::SlotSummary;
@@ -13,7 +13,7 @@ use crate::service::Result;
 
 pub(super) async fn notices(
     db: &mut PgConnection,
-    feed: FeedId,
+    occasion: &Occasion<'_>,
     slots: &[SlotSummary],
     headers: &[String],
 ) -> Result<Vec<String>> {
@@ -25,11 +25,13 @@ pub(super) async fn notices(
         "SELECT arrival.filename, reading.headers
          FROM loadgate.readings reading JOIN loadgate.arrivals arrival ON arrival.id = reading.arrival_id
          WHERE reading.id IN (SELECT (SELECT reading_id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = wanted
+                                        AND arrival_id < $2
                                       ORDER BY id DESC LIMIT 1)
-                              FROM unnest($2::text[]) wanted)
+                              FROM unnest($3::text[]) wanted)
            AND cardinality(reading.headers) > 0
          ORDER BY reading.id",
-        feed.0,
+        occasion.feed.id.0,
+        occasion.arrival.0,
         &Vec::from_iter(vendors)
     );
     // Vendors whose last files were alike share one notice.

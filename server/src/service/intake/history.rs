@@ -10,12 +10,12 @@ use super::ReadFile;
 use crate::db::rows;
 use crate::domain::codes::Status;
 use crate::domain::decision::{Earlier, SlotFacts};
-use crate::domain::feed::{Column, Feed, change};
+use crate::domain::feed::{Column, change};
 use crate::domain::fingerprint::{Content, Digest, RowHasher, fingerprint};
 use crate::domain::ids::{LoadId, SlotId};
 use crate::read::SlotSummary;
 use crate::service::Result;
-use crate::service::feeds::{self, Versioned};
+use crate::service::feeds::{Versioned, Versions};
 
 /// A load that stores rows.
 pub(super) struct Stored {
@@ -24,10 +24,10 @@ pub(super) struct Stored {
     pub filename: String,
     pub received_at: DateTime<Utc>,
     slot_id: SlotId,
-    feed_version: i32,
+    pub feed_version: i32,
     row_count: i64,
     content_fingerprint: Digest,
-    key_fingerprint: Option<Digest>,
+    pub key_fingerprint: Option<Digest>,
 }
 
 pub(super) struct SlotHistory {
@@ -71,7 +71,7 @@ pub(super) async fn of(
         by_slot.entry(load.slot_id).or_default().push(load);
     }
 
-    let mut comparer = Comparer { db, feed, file, versions: HashMap::new(), projections: HashMap::new() };
+    let mut comparer = Comparer { db, feed, file, versions: Versions::of(feed), projections: HashMap::new() };
     let mut histories = Vec::new();
     for (place, (slot, id)) in slots.iter().zip(ids).enumerate() {
         let stored = by_slot.remove(&id).unwrap_or_default();
@@ -91,7 +91,7 @@ struct Comparer<'a> {
     db: &'a mut PgConnection,
     feed: &'a Versioned,
     file: &'a Arc<ReadFile>,
-    versions: HashMap<i32, Arc<Feed>>,
+    versions: Versions<'a>,
     /// For a choice of columns, the new file's fingerprint in each slot.
     projections: HashMap<Vec<String>, Vec<Digest>>,
 }
@@ -107,10 +107,8 @@ impl Comparer<'_> {
             return Ok(true);
         }
         let feed = self.feed.feed.clone();
-        let mut versions = Vec::new();
-        for other in others {
-            versions.push(self.version(other.feed_version).await?);
-        }
+        let versions: Vec<i32> = others.iter().map(|other| other.feed_version).collect();
+        let versions = self.versions.several(self.db, &versions).await?;
         if let ([other], [version]) = (others, &versions[..])
             && change::hashes_alike(&feed, version)
         {
@@ -124,17 +122,6 @@ impl Comparer<'_> {
         let ids: Vec<LoadId> = others.iter().map(|other| other.id).collect();
         let theirs = rows::fingerprint_of(self.db, &feed, &ids, &columns).await?;
         Ok(self.projection(&columns).await?[place] == theirs)
-    }
-
-    async fn version(&mut self, version: i32) -> Result<Arc<Feed>> {
-        if version == self.feed.version {
-            return Ok(self.feed.feed.clone());
-        }
-        if !self.versions.contains_key(&version) {
-            self.versions
-                .insert(version, feeds::by_name(&mut *self.db, &self.feed.feed.name, Some(version)).await?.feed);
-        }
-        Ok(self.versions[&version].clone())
     }
 
     async fn projection(&mut self, columns: &[Column]) -> Result<&[Digest]> {

@@ -1,17 +1,23 @@
 //! Why a load was so decided, in a sentence that stays true whatever happens to it later.
 
-use super::history::SlotHistory;
-use crate::domain::codes::{Reason, Status};
-use crate::domain::decision::Decision;
+use super::Occasion;
+use super::new_load::Candidate;
+use crate::domain::codes::{KeyStatus, Reason, Status};
 use crate::domain::wording::{counted, quoted};
-use crate::read::SlotSummary;
 
-pub(super) fn explain(decision: Decision, slot: &SlotSummary, history: &SlotHistory) -> String {
+pub(super) fn explain(occasion: &Occasion<'_>, load: &Candidate<'_>) -> String {
+    let Candidate { slot, history, decision, flags, .. } = load;
     let rows = counted(slot.tally.row_count(), "row");
+    if let (Reason::Reopened, Some(reopening)) = (decision.reason, occasion.reopening) {
+        return format!("Held for review: {} had it read again, saying: {}", occasion.actor.name, reopening.comment);
+    }
     let Some(other) = history.stored.iter().find(|load| Some(load.id) == decision.because_of) else {
-        let place =
-            slot.batch.as_ref().map_or_else(|| slot.last_row_date.to_string(), |batch| format!("batch {batch}"));
-        return format!("The first valid file from {} for {place}, with {rows}.", slot.vendor);
+        let waived =
+            if slot.key_status == KeyStatus::Waived { " It lacks its key, which a waiver allows." } else { "" };
+        return match flags.first() {
+            Some(flag) => format!("Held for review. {}", flag.message),
+            None => format!("The first valid file for {slot}, with {rows}.{waived}"),
+        };
     };
     let file = format!("{}, which arrived {}", quoted(&other.filename), other.received_at.format("%Y-%m-%d %H:%M UTC"));
     match (decision.reason, other.status) {

@@ -1,79 +1,39 @@
 //! A file arrives: read and hash it, lock its feed, decide, write, commit.
 
+mod backfill;
 mod drift;
+mod flags;
 mod history;
+mod idempotency;
+mod lost_key;
 mod message;
+mod moves;
+mod new_load;
 mod record;
+mod reopen;
+mod submission;
 mod upload;
 mod verdict;
 
+use std::path::Path;
 use std::sync::Arc;
 
-use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+pub use backfill::{BackfillLine, BackfillReport, Grouping};
+pub use submission::{Admission, Submission};
 pub use upload::Upload;
 
 use super::arrivals::{self, Arrival};
 use super::feeds::{self, Versioned};
-use super::{Error, Result, Service, checked_text};
+use super::{Error, Result, Service};
 use crate::db::blobs;
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
+use crate::domain::access::Actor;
 use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::Origin;
+use crate::domain::feed::Feed;
 use crate::domain::ids::ArrivalId;
-use crate::domain::value::canonical_text;
-use crate::limits;
 use crate::read::{self, Parts, ReadError, Reading, Refusal};
-
-/// What the sender says about a file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct Submission {
-    pub filename: Option<String>,
-    /// The date that the run is for. The data must be of that date, less the feed's `lag_days`.
-    pub execution_date: Option<NaiveDate>,
-    pub run_id: Option<String>,
-    /// Whose file it is. An empty file needs this; any other must agree with it.
-    pub vendor: Option<String>,
-}
-
-impl Submission {
-    fn checked(self) -> Result<Self> {
-        let checked = |what: &str, text: Option<String>, max_bytes: usize| -> Result<Option<String>> {
-            Ok(Some(checked_text(what, &text.unwrap_or_default(), max_bytes)?.to_owned())
-                .filter(|text| !text.is_empty()))
-        };
-        if self.execution_date.is_some_and(|date| !(1900..=9999).contains(&chrono::Datelike::year(&date))) {
-            return Err(Error::Invalid("The execution date needs a year of four digits, as in 2026-05-30.".to_owned()));
-        }
-        Ok(Self {
-            filename: checked("file name", self.filename, limits::FILENAME_BYTES)?,
-            execution_date: self.execution_date,
-            run_id: checked("run id", self.run_id, limits::FILENAME_BYTES)?,
-            vendor: checked(
-                "vendor",
-                self.vendor.map(|vendor| canonical_text(&vendor).into_owned()),
-                limits::SLOT_TEXT_BYTES,
-            )?,
-        })
-    }
-
-    fn filename(&self) -> &str {
-        self.filename.as_deref().unwrap_or("unnamed")
-    }
-}
-
-/// A submission that is allowed, and whose bytes are now worth receiving.
-pub struct Admission {
-    actor: Actor,
-    origin: Origin,
-    feed: Versioned,
-    submission: Submission,
-}
 
 /// A file that passes rule 1, kept unpacked so that its rows can be read again.
 struct ReadFile {
@@ -81,42 +41,50 @@ struct ReadFile {
     reading: Reading,
 }
 
+type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
+
+/// One reading of an arrival: its first, or one after it was reopened.
+struct Occasion<'a> {
+    feed: &'a Versioned,
+    actor: &'a Actor,
+    arrival: ArrivalId,
+    submission: &'a Submission,
+    reopening: Option<reopen::Reopening<'a>>,
+}
+
 impl Service {
-    pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
-        actor.require(Permission::Submit)?;
-        let feed = feeds::by_name(&self.pool, feed, None).await?;
-        Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()? })
-    }
-
     /// Runs to its end even if the sender hangs up: the bytes have arrived, so they are recorded.
-    pub async fn submit(&self, admission: Admission, upload: Upload) -> Result<Arrival> {
+    pub async fn submit(&self, mut admission: Admission, upload: Upload) -> Result<Arrival> {
         let service = self.clone();
-        tokio::spawn(async move { service.take_in(admission, upload).await }).await?
+        tokio::spawn(async move { service.take_in(&mut admission, &upload).await }).await?
     }
 
-    async fn take_in(&self, mut admission: Admission, upload: Upload) -> Result<Arrival> {
+    async fn take_in(&self, admission: &mut Admission, upload: &Upload) -> Result<Arrival> {
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        if let Some(first) = idempotency::first_arrival(&mut *self.pool.acquire().await?, admission, upload).await? {
+            return Ok(first);
+        }
         loop {
-            let file = read_file(&admission, &upload).await?;
+            let file = read_file(&admission.feed.feed, upload.path(), admission.submission.filename()).await?;
             let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
-            blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?;
+            // Before the lock, which others wait for.
+            store_bytes(&mut change, admission, upload).await?;
             if change.lock_feed(admission.feed.id).await? != admission.feed.version {
                 drop(change);
                 admission.feed = feeds::by_name(&self.pool, &admission.feed.feed.name, None).await?;
                 continue;
             }
-            let id = insert_arrival(&mut change, &admission, &upload).await?;
-            record::decide_and_write(&mut change, &admission, id, file).await?;
-            let arrival = arrivals::one(change.db(), id).await?;
-            change.commit().await?;
+            let arrival = write_arrival(&mut change, admission, upload, file).await?;
+            if change.has_events() && !admission.submission.dry_run {
+                change.commit().await?;
+            }
             return Ok(arrival);
         }
     }
 }
 
-async fn read_file(admission: &Admission, upload: &Upload) -> Result<Result<Arc<ReadFile>, Refusal>> {
-    let (feed, path) = (admission.feed.feed.clone(), upload.path().to_owned());
-    let filename = admission.submission.filename().to_owned();
+async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
+    let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
     let outcome = tokio::task::spawn_blocking(move || {
         let parts = Parts::open(&path, &filename)?;
         Ok(ReadFile { reading: read::read(&feed, &parts)?, parts })
@@ -128,14 +96,40 @@ async fn read_file(admission: &Admission, upload: &Upload) -> Result<Result<Arc<
     }
 }
 
+async fn store_bytes(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<()> {
+    match admission.submission.dry_run {
+        true => Ok(()),
+        false => Ok(blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?),
+    }
+}
+
+/// The feed must be locked, and the bytes stored unless it is a dry run.
+async fn write_arrival(
+    change: &mut Change,
+    admission: &Admission,
+    upload: &Upload,
+    file: ReadOutcome,
+) -> Result<Arrival> {
+    if let Some(first) = idempotency::first_arrival(change.db(), admission, upload).await? {
+        return Ok(first);
+    }
+    let Admission { actor, feed, submission, .. } = admission;
+    let id = insert_arrival(change, admission, upload).await?;
+    idempotency::remember(change.db(), admission, upload, id).await?;
+    record::decide_and_write(change, &Occasion { feed, actor, arrival: id, submission, reopening: None }, file).await?;
+    Ok(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? })
+}
+
 async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {
-    let Admission { actor, origin, feed, submission } = admission;
+    let Admission { actor, origin, feed, submission, .. } = admission;
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.arrivals (feed_id, filename, file_sha256, sender_id, origin, execution_date, run_id, stated_vendor)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+        "INSERT INTO loadgate.arrivals
+             (feed_id, filename, file_sha256, byte_count, sender_id, origin, execution_date, run_id, stated_vendor)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
         feed.id.0,
         submission.filename(),
         upload.sha256.as_str(),
+        upload.byte_count as i64,
         actor.id.0,
         origin.as_str(),
         submission.execution_date,
@@ -152,11 +146,7 @@ async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upl
         "run_id": submission.run_id,
         "stated_vendor": submission.vendor,
     });
-    change.record(
-        Action::ArrivalReceived,
-        Subject { arrival_id: Some(id), ..Subject::feed(&feed.feed.name) },
-        Json::Null,
-        after,
-    );
+    let subject = Subject { arrival_id: Some(id), ..Subject::feed(&feed.feed.name) };
+    change.record(Action::ArrivalReceived, subject, Json::Null, after);
     Ok(id)
 }

@@ -9,10 +9,13 @@ use futures_util::{Stream, StreamExt};
 use sha2::{Digest as _, Sha256};
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncWriteExt, BufWriter};
+use tokio_util::io::ReaderStream;
 
 use crate::domain::fingerprint::Digest;
 use crate::limits;
 use crate::service::{Error, Result};
+
+const BUFFER_BYTES: usize = 512 * 1024;
 
 pub struct Upload {
     file: TempPath,
@@ -24,7 +27,7 @@ impl Upload {
     pub async fn receive(chunks: impl Stream<Item = Result<Bytes, impl Display>>) -> Result<Self> {
         let mut chunks = std::pin::pin!(chunks);
         let (file, path) = NamedTempFile::new()?.into_parts();
-        let mut file = BufWriter::with_capacity(512 * 1024, tokio::fs::File::from_std(file));
+        let mut file = BufWriter::with_capacity(BUFFER_BYTES, tokio::fs::File::from_std(file));
         let (mut hasher, mut byte_count) = (Sha256::new(), 0);
         let patience = Duration::from_secs(limits::UPLOAD_STALL_SECONDS);
         let stalled = |_| Error::Interrupted(format!("nothing came for {} seconds", patience.as_secs()));
@@ -39,6 +42,17 @@ impl Upload {
         }
         file.flush().await?;
         Ok(Self { file: path, sha256: hasher.into(), byte_count })
+    }
+
+    /// Takes a temporary file over.
+    pub(super) async fn adopt(path: &Path) -> Result<Self> {
+        let file = TempPath::try_from_path(path)?;
+        let mut chunks = ReaderStream::with_capacity(tokio::fs::File::open(&file).await?, BUFFER_BYTES);
+        let mut hasher = Sha256::new();
+        while let Some(chunk) = chunks.next().await {
+            hasher.update(chunk?);
+        }
+        Ok(Self { byte_count: file.metadata()?.len(), sha256: hasher.into(), file })
     }
 
     pub(in crate::service) fn path(&self) -> &Path {

@@ -1,36 +1,59 @@
 //! The facts that rules 1 to 3 judge, each with the words for its quarantine.
 
-use super::Submission;
+use sqlx::PgConnection;
+
+use super::{Occasion, Submission, lost_key};
 use crate::domain::codes::{KeyStatus, Reason};
 use crate::domain::decision::{self, ArrivalFacts};
-use crate::domain::feed::{ColumnRole, Feed, Source};
+use crate::domain::feed::{ColumnRole, Feed};
 use crate::domain::slot::vendor_key;
-use crate::domain::wording::{listed, quoted};
+use crate::domain::wording::quoted;
 use crate::read::{Problem, Reading, Refusal, SlotSummary, unknown_vendor};
+use crate::service::{self, waivers};
 
 pub(super) struct Verdict {
     pub facts: ArrivalFacts,
     pub slots: Vec<SlotSummary>,
     pub quarantine: Option<Refusal>,
+    /// Their keys, waived or not.
+    pub keyless_vendors: Vec<String>,
 }
 
-pub(super) fn judge(feed: &Feed, submission: &Submission, reading: Result<&Reading, &Refusal>) -> Verdict {
+/// The feed must be locked, so that a waiver cannot come or go meanwhile.
+pub(super) async fn judge(
+    db: &mut PgConnection,
+    occasion: &Occasion<'_>,
+    reading: Result<&Reading, &Refusal>,
+) -> service::Result<Verdict> {
+    let (feed, submission) = (&occasion.feed.feed, occasion.submission);
     let slots = reading.map_err(Refusal::clone).and_then(|reading| Ok(slots_of(feed, submission, reading)?));
-    let (slots, fault) = slots.map_or_else(|refusal| (Vec::new(), Some(refusal)), |slots| (slots, None));
+    let (mut slots, fault) = slots.map_or_else(|refusal| (Vec::new(), Some(refusal)), |slots| (slots, None));
+    let is_keyless = |slot: &SlotSummary| slot.key_status == KeyStatus::Missing;
+    let mut keyless_vendors: Vec<String> =
+        slots.iter().filter(|slot| is_keyless(slot)).map(|slot| vendor_key(&slot.vendor)).collect();
+    keyless_vendors.dedup();
+    if !keyless_vendors.is_empty() {
+        let waived = waivers::waived(db, occasion.feed.id, &keyless_vendors).await?;
+        let excused = slots.iter_mut().filter(|slot| is_keyless(slot) && waived.contains(&vendor_key(&slot.vendor)));
+        excused.for_each(|slot| slot.key_status = KeyStatus::Waived);
+    }
+    let keyless = match slots.iter().find(|slot| is_keyless(slot)).zip(reading.ok()) {
+        Some((slot, reading)) => Some(Refusal::from(lost_key::problem(db, occasion, slot, reading).await?)),
+        None => None,
+    };
     let stale = date_mismatch(feed, submission, &slots).map(Refusal::from);
-    let keyless = slots.iter().find(|slot| slot.key_status == KeyStatus::Missing);
     let repeats = reading.ok().and_then(|reading| reading.repeated_keys.clone());
     let facts = ArrivalFacts {
         fault: fault.as_ref().map(|fault| fault.reason),
         date_mismatch: stale.is_some(),
         key_status: slots.iter().map(|slot| slot.key_status).max().unwrap_or(KeyStatus::None),
         key_repeats: repeats.is_some(),
+        is_reopened: occasion.reopening.is_some_and(|reopening| !reopening.was_quarantined),
     };
-    let keyless = keyless.zip(reading.ok()).map(|(slot, reading)| key_missing(feed, slot, reading).into());
     let reason = decision::quarantine(&facts);
     let quarantine =
         [fault, stale, keyless, repeats].into_iter().flatten().find(|refusal| Some(refusal.reason) == reason);
-    Verdict { facts, slots, quarantine }
+    Ok(Verdict { facts, slots, quarantine, keyless_vendors })
 }
 
 fn slots_of(feed: &Feed, submission: &Submission, reading: &Reading) -> Result<Vec<SlotSummary>, Problem> {
@@ -47,23 +70,19 @@ fn slots_of(feed: &Feed, submission: &Submission, reading: &Reading) -> Result<V
 }
 
 fn nothing_today(feed: &Feed, submission: &Submission) -> Result<SlotSummary, Problem> {
-    let vendor = match feed.column_with(ColumnRole::Vendor).map(|column| &column.source) {
-        None => Some(feed.name.as_str()),
-        Some(Source::Constant(vendor)) => Some(vendor.trim()),
-        Some(_) => submission.vendor.as_deref(),
-    };
+    let vendor = feed.fixed_vendor().or(submission.vendor.as_deref());
     let (Some(vendor), Some(execution_date)) = (vendor, submission.execution_date) else {
         let needed = if vendor.is_none() { "--execution-date and --vendor" } else { "--execution-date" };
         let message = format!("The file has no rows, so it cannot say whose day was empty. Send it with {needed}.");
         return Err(Problem::new(Reason::Empty, message));
     };
-    let date = decision::expected_date(execution_date, feed.delivery.lag_days);
+    let date = feed.business_date(execution_date);
     unknown_vendor(feed, vendor).map_or_else(|| Ok(SlotSummary::empty(feed, vendor, date)), Err)
 }
 
 fn date_mismatch(feed: &Feed, submission: &Submission, slots: &[SlotSummary]) -> Option<Problem> {
     let execution_date = submission.execution_date?;
-    let expected = decision::expected_date(execution_date, feed.delivery.lag_days);
+    let expected = feed.business_date(execution_date);
     // A file that may hold only one date has no other, so the latest speaks for every row.
     let latest = slots.iter().map(|slot| slot.last_row_date).max().filter(|latest| *latest != expected)?;
     let message = format!(
@@ -71,21 +90,4 @@ fn date_mismatch(feed: &Feed, submission: &Submission, slots: &[SlotSummary]) ->
          or if files always come later than their data, set `lag_days` under [delivery]."
     );
     Some(Problem::new(Reason::DateMismatch, message).in_column(&feed.column_with(ColumnRole::Date)?.name))
-}
-
-fn key_missing(feed: &Feed, slot: &SlotSummary, reading: &Reading) -> Problem {
-    let key = listed(feed.keys().map(|column| &column.name));
-    let message = match slot.content.key_fingerprint {
-        None => format!(
-            "The key {key} is gone from {}'s rows, so a repeated line could not be told from a real one. \
-             Ask the sender to restore it, or take role = \"key\" out of the feed.",
-            quoted(&slot.vendor)
-        ),
-        Some(_) => {
-            "The key is blank. Fill it in, or if some rows have none, set `blank_keys = \"allow\"` under [delivery]."
-                .to_owned()
-        }
-    };
-    let place = reading.first_blank_key.clone().unwrap_or_else(|| Problem::new(Reason::KeyMissing, ""));
-    Problem { message, ..place }
 }

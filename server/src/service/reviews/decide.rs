@@ -9,12 +9,12 @@ use super::{Review, diff, version};
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Permission};
 use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{ReviewState, Standing, Status};
+use crate::domain::codes::{ReviewState, Status};
 use crate::domain::ids::{FeedId, LoadId, ReviewId};
 use crate::domain::review::{ApproveAs, Obstacle, Position};
 use crate::limits;
 use crate::service::loads::Load;
-use crate::service::{Error, Result, Service, checked_text};
+use crate::service::{Error, Result, Service, checked_reason, checked_text};
 
 pub(super) const REJECTION: &str = "rejection";
 
@@ -57,7 +57,9 @@ impl Service {
         // First, or the unique index would see two counted loads.
         if approve_as == ApproveAs::Replacement {
             let successors: HashMap<_, _> = review.loads.iter().map(|load| (load.slot_id, load.id)).collect();
-            let successor = |old: &Load| successors.get(&old.slot_id).copied();
+            let moved_into =
+                |old: &Load| review.loads.iter().find(|load| load.supersedes.contains(&old.id)).map(|load| load.id);
+            let successor = |old: &Load| successors.get(&old.slot_id).copied().or_else(|| moved_into(old));
             move_loads(&mut change, &review, &review.against, Status::Superseded, false, successor).await?;
         }
         move_loads(&mut change, &review, &review.loads, Status::Accepted, approve_as == ApproveAs::Addition, |_| None)
@@ -69,14 +71,8 @@ impl Service {
     pub async fn reject(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
         let (mut change, review) = self.lock_review(actor, id).await?;
         position(&review, actor).check_rejection(verdict.version)?;
-        let reason = verdict.comment()?;
-        if reason.is_empty() {
-            return Err(Error::Invalid(
-                "Say why you reject it: the sender and the auditor will read the comment.".to_owned(),
-            ));
-        }
-        close(&mut change, &review, actor, ReviewState::Rejected, REJECTION, reason).await?;
-        move_loads(&mut change, &review, &review.loads, Status::Rejected, false, |_| None).await?;
+        let reason = checked_reason("you reject it", verdict.comment()?)?;
+        close_rejected(&mut change, &review, actor, reason).await?;
         finish(change, id).await
     }
 
@@ -92,6 +88,17 @@ impl Service {
     }
 }
 
+/// The feed must be locked.
+pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<()> {
+    let review = super::one(change.db(), id).await?;
+    close_rejected(change, &review, actor, &format!("The file was reopened: {comment}")).await
+}
+
+async fn close_rejected(change: &mut Change, review: &Review, actor: &Actor, reason: &str) -> Result<()> {
+    close(change, review, actor, ReviewState::Rejected, REJECTION, reason).await?;
+    move_loads(change, review, &review.loads, Status::Rejected, false, |_| None).await
+}
+
 fn position(review: &Review, actor: &Actor) -> Position {
     Position { state: review.state, version: review.version, actor_is_maker: review.makers.contains(&actor.name) }
 }
@@ -102,7 +109,8 @@ fn subject(review: &Review) -> Subject {
 }
 
 async fn obstacle_to_adding(change: &mut Change, review: &Review) -> Result<Option<Obstacle>> {
-    if review.loads.iter().any(|load| load.standing == Standing::Counted) {
+    // The very bytes that count, read another way. A copy that arrived by itself may really be a second file.
+    if review.against.iter().any(|old| review.loads.iter().any(|load| load.supersedes.contains(&old.id))) {
         return Ok(Some(Obstacle::AlreadyCounts));
     }
     Ok(diff::shares_a_key(change.db(), review).await?.then_some(Obstacle::SharedKey))

@@ -13,6 +13,7 @@ use crate::domain::money::Totals;
 use crate::domain::value::Value;
 use crate::domain::wording::listed;
 use crate::limits;
+use crate::service::feeds::Versions;
 use crate::service::loads::Load;
 use crate::service::{Error, Result, Service, feeds};
 
@@ -75,11 +76,9 @@ struct Sides {
 impl Sides {
     async fn of(db: &mut PgConnection, review: &Review) -> Result<Self> {
         let first = review.loads.first().ok_or_else(|| Error::internal("a review has no loads"))?;
-        let feed = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?.feed;
-        let mut versions = Vec::new();
-        for version in std::collections::BTreeSet::from_iter(review.replaced().iter().map(|load| load.feed_version)) {
-            versions.push(feeds::by_name(&mut *db, &review.feed, Some(version)).await?.feed);
-        }
+        let versioned = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?;
+        let versions: Vec<i32> = review.replaced().iter().map(|load| load.feed_version).collect();
+        let (feed, versions) = (versioned.feed.clone(), Versions::of(&versioned).several(db, &versions).await?);
         let has_keys =
             review.loads.iter().any(|load| matches!(load.key_status, Some(KeyStatus::Present | KeyStatus::Partial)));
         let ids = |loads: &[Load]| loads.iter().map(|load| load.id).collect();

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
 pub use decide::Verdict;
+pub(super) use decide::reject_for_reopening;
 pub use diff::{Diff, DiffRow, DiffRows, Money};
 pub(super) use version::{note_rivals, open_correction};
 
@@ -29,7 +30,7 @@ pub struct Review {
     pub version: i32,
     pub opened_at: DateTime<Utc>,
     pub loads: Vec<Load>,
-    /// What counts in those loads' slots; once decided, what counted then.
+    /// What approval would replace; once decided, what it would have then.
     pub against: Vec<Load>,
     pub makers: Vec<String>,
     pub approvals: Vec<Decided>,
@@ -62,8 +63,9 @@ pub struct ReviewWithDiff {
 }
 
 impl Review {
+    /// Every slot in which its approval changes what counts.
     fn slots(&self) -> Vec<SlotId> {
-        self.loads.iter().filter_map(|load| load.slot_id).collect()
+        self.loads.iter().chain(&self.against).filter_map(|load| load.slot_id).collect()
     }
 
     pub fn was_added(&self) -> bool {
@@ -149,7 +151,7 @@ async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
         approvals,
         rejection: rejections.pop(),
     };
-    let slots = review.slots();
-    review.against = loads::find(db, row.against.as_deref().map_or(Which::CountedInSlots(&slots), Which::Ids)).await?;
+    let against = row.against.as_deref().map_or(Which::Displaced(&review.loads), Which::Ids);
+    review.against = loads::find(db, against).await?;
     Ok(review)
 }

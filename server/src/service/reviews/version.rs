@@ -3,29 +3,27 @@
 use serde_json::{Value as Json, json};
 
 use crate::db::change::Change;
-use crate::domain::access::Actor;
 use crate::domain::chain::{Action, Subject};
 use crate::domain::codes::{ReviewKind, ReviewState};
 use crate::domain::ids::{ArrivalId, LoadId, ReviewId, SlotId};
 use crate::service::Result;
 use crate::service::feeds::Versioned;
 
-pub async fn open_correction(
-    change: &mut Change,
-    feed: &Versioned,
-    arrival: ArrivalId,
-    maker: &Actor,
-) -> Result<ReviewId> {
+/// Its makers are all who have sent or reopened the arrival.
+pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: ArrivalId) -> Result<ReviewId> {
     let kind = ReviewKind::Correction;
-    let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids) VALUES ($1, $2, $3) RETURNING id",
+    let insert = sqlx::query!(
+        r#"INSERT INTO loadgate.reviews (feed_id, kind, maker_ids)
+           VALUES ($1, $2, array(SELECT DISTINCT read_by FROM loadgate.readings WHERE arrival_id = $3))
+           RETURNING id, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS "makers!""#,
         feed.id.0,
         kind.as_str(),
-        &[maker.id.0]
+        arrival.0
     );
-    let id = ReviewId(insert.fetch_one(change.db()).await?);
+    let opened = insert.fetch_one(change.db()).await?;
+    let id = ReviewId(opened.id);
     let subject = Subject { arrival_id: Some(arrival), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
-    let after = json!({"kind": kind, "state": ReviewState::Open, "version": 1, "makers": [maker.name]});
+    let after = json!({"kind": kind, "state": ReviewState::Open, "version": 1, "makers": opened.makers});
     change.record(Action::ReviewOpened, subject, Json::Null, after);
     Ok(id)
 }
@@ -48,7 +46,8 @@ pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Res
 /// What counts in these slots has changed.
 pub(super) async fn note_counted(change: &mut Change, feed: &str, slots: &[SlotId]) -> Result<()> {
     let moved = sqlx::query_scalar!(
-        r#"SELECT review_id AS "id!" FROM loadgate.loads WHERE slot_id = ANY ($1) AND status = 'CORRECTION_PENDING'"#,
+        r#"SELECT review_id AS "id!" FROM loadgate.loads WHERE status = 'CORRECTION_PENDING'
+             AND (slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1)))"#,
         slots as _
     );
     let moved = moved.fetch_all(change.db()).await?;

@@ -55,6 +55,11 @@ pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
     });
 }
 
+pub fn url_of(database: &PgConnectOptions) -> String {
+    let (socket, name) = (database.get_socket().unwrap().display(), database.get_username());
+    format!("postgresql:///{name}?host={socket}&user={name}")
+}
+
 async fn enrol(service: &Service, like: &User, name: &str, role: Role) -> User {
     service.add_user(name, role, None).await.unwrap();
     User { token: service.create_token(name).await.unwrap(), ..like.clone() }
@@ -100,8 +105,7 @@ impl Gate {
     }
 
     pub fn database_url(&self) -> String {
-        let (socket, name) = (self.database.get_socket().unwrap().display(), self.database.get_username());
-        format!("postgresql:///{name}?host={socket}&user={name}")
+        url_of(&self.database)
     }
 
     /// A command that goes to the database itself.

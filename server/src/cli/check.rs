@@ -1,0 +1,79 @@
+//! `loadgate check`: lets a later stage refuse to run on a day that does not count.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use reqwest::Method;
+use serde_json::json;
+
+use super::client::Client;
+use super::output::{Exit, Output, tell};
+use crate::domain::codes::Standing;
+use crate::domain::slot::vendor_key;
+use crate::domain::value::canonical_text;
+use crate::service::deliveries::{Delivery, DeliveryRange, DeliveryState};
+use crate::service::paging::Page;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The feed's name
+    feed: String,
+    /// The business date
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    date: NaiveDate,
+    /// Only this vendor; otherwise every expected one must count
+    #[arg(long)]
+    vendor: Option<String>,
+    /// Keep asking until it counts, for at most this long, such as 30m
+    #[arg(long, value_parser = humantime::parse_duration, value_name = "DURATION")]
+    wait: Option<Duration>,
+}
+
+impl Check {
+    pub async fn run(self, output: Output) -> Result<Exit> {
+        let (client, started) = (Client::from_environment()?, Instant::now());
+        let range = DeliveryRange { feed: self.feed.clone(), from: self.date, to: self.date };
+        let mut pause = FIRST_PAUSE;
+        let (standing, deliveries) = loop {
+            let answer = client.answer(client.request(Method::GET, &["deliveries"])?.query(&range)).await;
+            let time_left = self.wait.unwrap_or_default().saturating_sub(started.elapsed());
+            // A sensor outlasts a restart of the server.
+            let is_away =
+                answer.as_ref().map_or(true, |answer| answer.as_ref().is_err_and(|problem| problem.status == 503));
+            if !is_away || time_left.is_zero() {
+                let page: Page<Delivery> = answer?.map_err(|problem| anyhow::anyhow!(problem.detail))?.json().await?;
+                let (standing, deliveries) = self.judge(page.items);
+                if standing == Standing::Counted || time_left.is_zero() {
+                    break (standing, deliveries);
+                }
+            }
+            if pause == FIRST_PAUSE {
+                tell(&format!("Waiting for {} of {} to count.", self.date, self.feed));
+            }
+            tokio::time::sleep(pause.min(time_left)).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        };
+        let heading = format!("{} of {} {}.", self.date, self.feed, standing.words());
+        let none = deliveries.is_empty().then(|| "  No file has come for that date, and none is expected.".to_owned());
+        let lines = deliveries.iter().map(|delivery| format!("  {}: {}", delivery.vendor, delivery.state));
+        let document = json!({"feed": self.feed, "business_date": self.date, "counts": standing == Standing::Counted, "items": deliveries});
+        output.show(&document, [heading].into_iter().chain(lines).chain(none))?;
+        Ok(standing.into())
+    }
+
+    fn judge(&self, mut deliveries: Vec<Delivery>) -> (Standing, Vec<Delivery>) {
+        if let Some(vendor) = &self.vendor {
+            deliveries.retain(|delivery| vendor_key(&delivery.vendor) == vendor_key(&canonical_text(vendor)));
+        }
+        let standings = deliveries.iter().map(|delivery| match delivery.state {
+            DeliveryState::Counted => Standing::Counted,
+            DeliveryState::AwaitingReview => Standing::AwaitingReview,
+            DeliveryState::Quarantined | DeliveryState::Due | DeliveryState::Missing => Standing::NotCounted,
+        });
+        (standings.max().unwrap_or(Standing::NotCounted), deliveries)
+    }
+}

@@ -1,0 +1,209 @@
+use axum::Form;
+use axum::extract::Path;
+use axum::http::Uri;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::components::{Badge, LoadLine, PagerLinks, RowLine, Rows};
+use loadgate_app::format::{counted, moment};
+use loadgate_app::pages::arrival::{ArrivalPage, Delivery, ShownLoad};
+use loadgate_app::paths;
+use serde::Deserialize;
+
+use super::arrivals::whole_decision;
+use super::present::{self, RowOffset, load_line};
+use super::visitor::{Visitor, form_error};
+use crate::domain::access::Permission;
+use crate::domain::codes::{Origin, Reason, Standing, Status};
+use crate::domain::ids::{ArrivalId, LoadId};
+use crate::http::download;
+use crate::http::params::Params;
+use crate::service::arrivals::Reopened;
+use crate::service::loads::{CsvFor, Load};
+use crate::service::{Error, Result};
+
+#[derive(Deserialize)]
+pub struct Chosen {
+    load: Option<LoadId>,
+}
+
+pub async fn show(
+    visitor: Visitor,
+    uri: Uri,
+    Path(id): Path<ArrivalId>,
+    Params(chosen): Params<Chosen>,
+    Params(offset): Params<RowOffset>,
+) -> Result<Response> {
+    visitor.show(page(&visitor, id, chosen.load, &uri, offset).await?).await
+}
+
+#[derive(Deserialize)]
+pub struct Typed {
+    #[serde(default)]
+    comment: String,
+}
+
+pub async fn reopen(
+    visitor: Visitor,
+    Path(id): Path<ArrivalId>,
+    Form(Typed { comment }): Form<Typed>,
+) -> Result<Response> {
+    let Err(error) = visitor.service.reopen(&visitor.actor, id, &comment).await else {
+        return Ok(Redirect::to(&paths::arrival(id.0)).into_response());
+    };
+    let (status, error) = form_error(error, Some("comment").filter(|_| comment.trim().is_empty()))?;
+    let page =
+        page(&visitor, id, None, &paths::arrival(id.0).parse().unwrap_or_default(), RowOffset::default()).await?;
+    visitor.show_as(status, ArrivalPage { reopening_comment: Some(comment), error: Some(error), ..page }).await
+}
+
+async fn page(
+    visitor: &Visitor,
+    id: ArrivalId,
+    chosen: Option<LoadId>,
+    uri: &Uri,
+    offset: RowOffset,
+) -> Result<ArrivalPage> {
+    let arrival = visitor.service.arrival(&visitor.actor, id).await?;
+    let load = match chosen {
+        Some(load) => Some(visitor.service.load(&visitor.actor, load).await?).filter(|load| load.arrival_id == id),
+        None => arrival.leading_load().cloned(),
+    };
+    let load = load.ok_or_else(|| Error::NotFound(format!("That load is not one of arrival {id}'s.")))?;
+    let split = whole_decision(&arrival)
+        .filter(|_| arrival.loads.len() > 1)
+        .map(|whole| (whole, lines_around(&arrival.loads, &load)));
+    let is_newest = arrival.loads.iter().any(|newest| newest.id == load.id);
+    let told = |Reopened { user, at, comment, earlier_loads }: &Reopened| {
+        (
+            format!("{user} had it read again at {}: “{comment}”", moment(*at)),
+            earlier_loads.first().filter(|_| is_newest).map(|id| paths::load(id.0)),
+        )
+    };
+    let mut shown = shown_load(visitor, &load, uri, offset).await?;
+    if !is_newest {
+        shown.story = vec![load.message.clone(), "This is an earlier reading of the file.".to_owned()];
+        shown.links.insert(0, ("See how it stands now".to_owned(), paths::arrival(id.0)));
+    }
+    Ok(ArrivalPage {
+        id: id.0,
+        reopenings: arrival.reopenings.iter().map(told).collect(),
+        reopening_comment: visitor.may(Permission::Decide).then(String::new),
+        error: None,
+        split,
+        load: shown,
+        problems: present::problems(&arrival.problems),
+        problem_count: arrival.problem_count,
+        notices: skipped_notice(arrival.skipped_rows).into_iter().chain(arrival.notices).collect(),
+        filename: arrival.filename,
+        delivery: Delivery {
+            feed: arrival.feed,
+            feed_version: load.feed_version,
+            sender: arrival.sender,
+            origin: origin_words(arrival.origin),
+            received_at: arrival.received_at,
+            execution_date: arrival.execution_date.map(|date| date.to_string()),
+            run_id: arrival.run_id,
+            byte_count: arrival.byte_count,
+            file_sha256: arrival.file_sha256.to_string(),
+        },
+    })
+}
+
+pub(super) fn skipped_notice(rows: i64) -> Option<String> {
+    (rows > 0).then(|| format!("Left out by the feed's `keep` and `skip`: {}.", counted(rows, "row")))
+}
+
+fn origin_words(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Upload => "in a browser",
+        Origin::Api => "through the API",
+        Origin::Inbox => "from an inbox",
+        Origin::Backfill => "in a backfill",
+    }
+}
+
+fn lines_around(loads: &[Load], current: &Load) -> Vec<LoadLine> {
+    loads.iter().map(|load| LoadLine { is_current: load.id == current.id, ..load_line(load) }).collect()
+}
+
+async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset) -> Result<ShownLoad> {
+    let (history, history_total) = match load.slot_id {
+        Some(slot) => visitor.service.slot_history(&visitor.actor, slot).await?,
+        None => (Vec::new(), 0),
+    };
+    let review = load.review_id.filter(|_| visitor.may(Permission::Read));
+    let links = [
+        review.map(|id| (format!("Open review {id}"), paths::review(id.0))),
+        (load.reason == Reason::KeyMissing && visitor.may(Permission::Read))
+            .then(|| ("See the feed's waivers".to_owned(), paths::feed(&load.feed) + "#waivers")),
+        load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
+        load.superseded_by.map(|id| ("See the file that replaced it".to_owned(), paths::load(id.0))),
+    ];
+    Ok(ShownLoad {
+        id: load.id.0,
+        line: load_line(load),
+        verdict: Badge { code: format!("{} · {}", load.status, load.reason), ..present::decision(load) },
+        story: [present::reason_told(load)].into_iter().chain(since_then(load).map(str::to_owned)).collect(),
+        flags: present::flags(load).collect(),
+        links: links.into_iter().flatten().collect(),
+        history: lines_around(&history, load),
+        history_total,
+        rows: rows_of(visitor, load, uri, offset).await?,
+    })
+}
+
+/// A load's message tells how it was decided, and never changes.
+fn since_then(load: &Load) -> Option<&'static str> {
+    Some(match (load.status, load.standing) {
+        (Status::Accepted, _) if load.is_addition => {
+            "It was approved as an addition, and counts beside the slot's other rows."
+        }
+        (Status::Accepted, _) if load.review_id.is_some() => "It was approved, and counts now.",
+        (Status::Accepted, _) => return None,
+        (Status::Quarantined, _) => "Nothing in this file counts. A corrected file can be sent at any time.",
+        (Status::CorrectionPending, _) => "Reports do not change until a second person approves it.",
+        (Status::DuplicateRetry, Standing::Counted) => "These rows count, once.",
+        (Status::DuplicateRetry, Standing::AwaitingReview) => "These rows do not count yet.",
+        (Status::DuplicateRetry, Standing::NotCounted) => "These rows do not count now.",
+        (Status::Rejected, _) => "It was rejected, and never counted.",
+        (Status::Superseded, _) => "It counted until an approved correction replaced it.",
+        (Status::Withdrawn, _) => "It counted until it was withdrawn.",
+    })
+}
+
+async fn rows_of(
+    visitor: &Visitor,
+    load: &Load,
+    uri: &Uri,
+    offset: RowOffset,
+) -> Result<Result<(Rows, PagerLinks), &'static str>> {
+    match load.status {
+        Status::Quarantined => {
+            return Ok(Err("A quarantined file keeps its bytes but no rows. Download the original to look into it."));
+        }
+        Status::DuplicateRetry => {
+            return Ok(Err("A retry keeps its bytes but no rows: they are those of the file that it repeats."));
+        }
+        _ if load.row_count == 0 => return Ok(Err("The file says that there was nothing on this day.")),
+        _ => {}
+    }
+    let (columns, rows) = visitor.service.rows(&visitor.actor, load, offset.offset.into()).await?;
+    let lines =
+        rows.iter().map(|row| RowLine { line: row.line.into(), change: None, cells: present::cells(&row.values) });
+    Ok(Ok((
+        Rows { columns: present::columns(&columns), lines: lines.collect() },
+        offset.pager(uri, offset.next() < load.row_count),
+    )))
+}
+
+pub async fn find_load(visitor: Visitor, Path(id): Path<LoadId>) -> Result<Redirect> {
+    let load = visitor.service.load(&visitor.actor, id).await?;
+    Ok(Redirect::to(&format!("{}?load={id}#load", paths::arrival(load.arrival_id.0))))
+}
+
+pub async fn file(visitor: Visitor, Path(id): Path<ArrivalId>) -> Result<Response> {
+    download::file(&visitor.service, &visitor.actor, id).await
+}
+
+pub async fn rows(visitor: Visitor, Path(id): Path<LoadId>) -> Result<Response> {
+    download::rows(&visitor.service, &visitor.actor, id, CsvFor::People).await
+}

@@ -1,0 +1,154 @@
+//! An export of a polluted raw table, sent through the gate group by group. Nothing is ever deleted.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Admission, Submission, Upload, read_file, write_arrival};
+use crate::db::change::Change;
+use crate::domain::codes::Standing;
+use crate::domain::fingerprint::Digest;
+use crate::domain::money::Totals;
+use crate::domain::wording::listed;
+use crate::read::{self, Group, Groups, Parts, ReadError};
+use crate::service::arrivals::Arrival;
+use crate::service::loads::Load;
+use crate::service::{Error, Result, Service, feeds};
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Grouping {
+    /// The headers, joined by commas, whose values tell one loaded file from another.
+    pub group_by: String,
+    /// Send groups by their least value in this column, not in order of first appearance.
+    pub order_by: Option<String>,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+impl Grouping {
+    pub fn columns(&self) -> Vec<&str> {
+        self.group_by.split(',').map(str::trim).collect()
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct BackfillReport {
+    pub dry_run: bool,
+    pub standing: Standing,
+    pub groups: usize,
+    /// Of the whole export, but for the rows of groups that could not be read.
+    pub before: Totals,
+    /// Of the lines to keep.
+    pub after: Totals,
+    pub rows_before: u64,
+    pub rows_after: i64,
+    pub unread_rows: u64,
+    pub lines: Vec<BackfillLine>,
+}
+
+/// One group's rows for one slot.
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct BackfillLine {
+    pub group: Vec<String>,
+    /// True for one copy of whatever counts, even if it reached Loadgate another way.
+    pub keep: bool,
+    pub load: Load,
+}
+
+impl Service {
+    /// Runs to its end even if the sender hangs up. Run again, it records only the groups that it had not reached.
+    pub async fn backfill(&self, admission: Admission, grouping: Grouping, export: Upload) -> Result<BackfillReport> {
+        let service = self.clone();
+        tokio::spawn(async move {
+            let groups = service.cut(&admission, &grouping, export).await?;
+            let arrivals = match grouping.dry_run {
+                true => service.rehearse(admission, &groups.all).await?,
+                false => service.send_each(admission, &groups.all).await?,
+            };
+            report(&groups.all, arrivals, grouping.dry_run)
+        })
+        .await?
+    }
+
+    async fn cut(&self, admission: &Admission, grouping: &Grouping, export: Upload) -> Result<Groups> {
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        let (feed, grouping) = (admission.feed.feed.clone(), grouping.clone());
+        let groups = tokio::task::spawn_blocking(move || {
+            read::groups(
+                &Parts::open(export.path(), "export")?,
+                &feed.file,
+                &grouping.columns(),
+                grouping.order_by.as_deref(),
+            )
+        });
+        groups.await?.map_err(|error| match error {
+            ReadError::Refused(refusal) => {
+                Error::Invalid(format!("The export cannot be grouped, so nothing was recorded. {refusal}"))
+            }
+            ReadError::Io(error) => error.into(),
+        })
+    }
+
+    async fn send_each(&self, mut admission: Admission, groups: &[Group]) -> Result<Vec<Arrival>> {
+        let mut arrivals = Vec::new();
+        for group in groups {
+            let upload = prepare(&mut admission, group, false).await?;
+            arrivals.push(self.take_in(&mut admission, &upload).await?);
+        }
+        Ok(arrivals)
+    }
+
+    /// In one transaction that never commits, so that each group meets those before it.
+    async fn rehearse(&self, mut admission: Admission, groups: &[Group]) -> Result<Vec<Arrival>> {
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
+        change.lock_feed(admission.feed.id).await?;
+        admission.feed = feeds::by_name(change.db(), &admission.feed.feed.name, None).await?;
+        let mut arrivals = Vec::new();
+        for group in groups {
+            let upload = prepare(&mut admission, group, true).await?;
+            let file = read_file(&admission.feed.feed, upload.path(), admission.submission.filename()).await?;
+            arrivals.push(write_arrival(&mut change, &admission, &upload, file).await?);
+        }
+        Ok(arrivals)
+    }
+}
+
+async fn prepare(admission: &mut Admission, group: &Group, dry_run: bool) -> Result<Upload> {
+    let upload = Upload::adopt(&group.path).await?;
+    // With the feed's version, so that a run after mending the feed tries the quarantined groups afresh.
+    let delivery = json!([admission.feed.feed.name, admission.feed.version, group.values, upload.sha256]);
+    let idempotency_key = Some(format!("backfill {}", Digest::of(delivery.to_string())));
+    let name = listed(&group.values);
+    let filename = Some(name[..name.floor_char_boundary(crate::limits::FILENAME_BYTES)].to_owned());
+    admission.submission = Submission { filename, idempotency_key, dry_run, ..Submission::default() }.checked()?;
+    Ok(upload)
+}
+
+fn report(groups: &[Group], arrivals: Vec<Arrival>, dry_run: bool) -> Result<BackfillReport> {
+    let standing = arrivals.iter().map(|arrival| arrival.standing).max().unwrap_or(Standing::NotCounted);
+    let (mut lines, mut kept, mut unread_rows) = (Vec::new(), HashSet::new(), 0);
+    for (group, arrival) in groups.iter().zip(arrivals) {
+        for load in arrival.loads {
+            unread_rows += if load.business_date.is_none() { group.row_count } else { 0 };
+            let keep = !load.counts_as.is_empty() && !load.counts_as.iter().any(|id| kept.contains(id));
+            kept.extend(load.counts_as.iter().copied().filter(|_| keep));
+            lines.push(BackfillLine { group: group.values.clone(), keep, load });
+        }
+    }
+    let to_keep = || lines.iter().filter(|line| line.keep).map(|line| &line.load);
+    Ok(BackfillReport {
+        dry_run,
+        standing,
+        groups: groups.len(),
+        before: Totals::sum(lines.iter().map(|line| &line.load.totals))?,
+        after: Totals::sum(to_keep().map(|load| &load.totals))?,
+        rows_before: groups.iter().map(|group| group.row_count).sum(),
+        rows_after: to_keep().map(|load| load.row_count).sum(),
+        unread_rows,
+        lines,
+    })
+}

@@ -1,0 +1,240 @@
+//! Doubts about a load that could count. Its rows are stored by now, and its feed is locked.
+
+use sqlx::{AssertSqlSafe, PgConnection};
+
+use super::new_load::Candidate;
+use super::{Occasion, moves};
+use crate::db::feed_table::table;
+use crate::db::{identifier, rows};
+use crate::domain::codes::{KeyStatus, Reason, Status};
+use crate::domain::feed::{Column, ColumnRole, change};
+use crate::domain::ids::LoadId;
+use crate::domain::slot::vendor_key;
+use crate::domain::wording::{counted, listed, quoted};
+use crate::service::Result;
+use crate::service::feeds::Versions;
+use crate::service::loads::{self, Flag, Load, Which};
+
+const REPEATED_DISTINCT_ROWS: u64 = 3;
+
+/// In the order of the decision table.
+pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &mut [Candidate<'_>]) -> Result<()> {
+    if !all.iter().any(could_count) {
+        return Ok(());
+    }
+    let mut inquiry = Inquiry { db, occasion, versions: Versions::of(occasion.feed) };
+    let moved = moves::moved_loads(inquiry.db, &mut inquiry.versions).await?;
+    let respelled =
+        moves::respelled_loads(inquiry.db, &all.iter().map(|load| load.history.id).collect::<Vec<_>>()).await?;
+    let earlier_reading = inquiry.counted_from_earlier_readings().await?;
+    let shrinking = inquiry.shrinking_corrections(all).await?;
+    for load in all.iter_mut().filter(|load| could_count(load)) {
+        let moved_here = moved.get(&load.slot.key).map_or(&[][..], Vec::as_slice);
+        let respelled_here = respelled.get(&load.history.id).map_or(&[][..], Vec::as_slice);
+        load.supersedes = [moved_here, respelled_here, &earlier_reading].concat();
+        let correction = shrinking.iter().find(|(id, ..)| *id != load.id);
+        let flags = [
+            inquiry.slot_moved(moved_here, respelled_here).await?,
+            inquiry.suspect_replay(load).await?,
+            inquiry.key_seen(load).await?,
+            repeated_rows(load),
+            correction.map(|(_, shown, slot)| {
+                flag(
+                    Reason::WithCorrection,
+                    Some(*shown),
+                    format!("The same file removes rows from {slot}, and they may have moved here."),
+                )
+            }),
+        ];
+        load.flags = flags.into_iter().flatten().collect();
+    }
+    Ok(())
+}
+
+fn could_count(load: &Candidate<'_>) -> bool {
+    load.decision.status.stores_rows()
+}
+
+fn flag(flag: Reason, load_id: Option<LoadId>, message: String) -> Flag {
+    Flag { flag, load_id, message }
+}
+
+fn repeated_rows(load: &Candidate<'_>) -> Option<Flag> {
+    let repetition = load.slot.repetition;
+    (repetition.distinct_rows >= REPEATED_DISTINCT_ROWS && repetition.times_over > 1).then(|| {
+        let rows = counted(load.slot.tally.row_count() / repetition.times_over, "row");
+        flag(
+            Reason::RepeatedRows,
+            None,
+            format!(
+                "The same {rows} stand in it {} times over, as if an export had been appended to itself.",
+                repetition.times_over
+            ),
+        )
+    })
+}
+
+/// `"a.csv" (VND-1, 2026-05-30)`.
+fn named(load: &Load) -> String {
+    let slot = [
+        load.vendor.clone(),
+        load.business_date.map(|date| date.to_string()),
+        load.batch.as_ref().map(|batch| format!("batch {batch}")),
+    ];
+    format!("{} ({})", quoted(&load.filename), listed(slot.into_iter().flatten()))
+}
+
+struct Inquiry<'a> {
+    db: &'a mut PgConnection,
+    occasion: &'a Occasion<'a>,
+    versions: Versions<'a>,
+}
+
+impl Inquiry<'_> {
+    async fn about(
+        &mut self,
+        other: LoadId,
+        reason: Reason,
+        say: impl FnOnce(String) -> String,
+    ) -> Result<Option<Flag>> {
+        let other = loads::find(&mut *self.db, Which::Ids(&[other])).await?.pop();
+        Ok(other.map(|other| flag(reason, Some(other.id), say(named(&other)))))
+    }
+
+    async fn counted_from_earlier_readings(&mut self) -> Result<Vec<LoadId>> {
+        if self.occasion.reopening.is_none() {
+            return Ok(Vec::new());
+        }
+        let counted = sqlx::query_scalar!(
+            r#"SELECT id AS "id: LoadId" FROM loadgate.loads WHERE arrival_id = $1 AND status = 'ACCEPTED'"#,
+            self.occasion.arrival.0
+        );
+        Ok(counted.fetch_all(&mut *self.db).await?)
+    }
+
+    async fn slot_moved(&mut self, moved: &[LoadId], respelled: &[LoadId]) -> Result<Option<Flag>> {
+        let (other, cause) = match (moved.first(), respelled.first()) {
+            (Some(&other), _) => (other, "The feed has changed, and read today,"),
+            (_, Some(&other)) => (other, "But for leading zeros, which spreadsheets drop,"),
+            _ => return Ok(None),
+        };
+        self.about(other, Reason::SlotMoved, |other| {
+            format!("{cause} the rows of {other} belong here. Approval replaces them.")
+        })
+        .await
+    }
+
+    /// The columns on which stored loads can be compared, but for those that name the slot.
+    async fn comparable(&mut self, with_keys: bool, other_versions: &[i32]) -> Result<Vec<Column>> {
+        let feed = &self.occasion.feed.feed;
+        let others = self.versions.several(self.db, other_versions).await?;
+        let mut columns = change::comparable_columns(feed, with_keys, &others);
+        columns.retain(|column| !feed.delivery.slot.holds(column.role));
+        Ok(columns)
+    }
+
+    async fn suspect_replay(&mut self, load: &Candidate<'_>) -> Result<Option<Flag>> {
+        let (feed, row_count) = (self.occasion.feed, load.slot.tally.row_count());
+        let least = feed.feed.delivery.replay_min_rows;
+        if least == 0 || row_count < least {
+            return Ok(None);
+        }
+        let alike = sqlx::query!(
+            r#"SELECT id AS "id: LoadId", feed_version FROM loadgate.loads
+               WHERE feed_id = $1 AND row_count = $2 AND md5(totals::text) = md5($3::jsonb::text)
+                 AND status IN ('ACCEPTED', 'CORRECTION_PENDING')
+                 AND slot_id <> $4 AND id <> ALL ($5)
+               ORDER BY status, id DESC"#,
+            feed.id.0,
+            row_count as i64,
+            serde_json::json!(load.slot.tally.totals),
+            load.history.id.0,
+            &load.supersedes as _
+        );
+        for other in alike.fetch_all(&mut *self.db).await? {
+            let columns = self.comparable(false, &[other.feed_version]).await?;
+            if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &[other.id], &columns).await? {
+                let say = |other: String| {
+                    format!(
+                        "Its {} are those of {other} under another date, batch or vendor.",
+                        counted(row_count, "row")
+                    )
+                };
+                return self.about(other.id, Reason::SuspectReplay, say).await;
+            }
+        }
+        Ok(None)
+    }
+
+    async fn key_seen(&mut self, load: &Candidate<'_>) -> Result<Option<Flag>> {
+        let feed = &self.occasion.feed.feed;
+        if feed.delivery.key_window_days == 0 || load.slot.content.key_fingerprint.is_none() {
+            return Ok(None);
+        }
+        let nearby = sqlx::query_scalar!(
+            "SELECT id FROM loadgate.loads
+             WHERE feed_id = $1 AND vendor_key = $2 AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
+               AND status = 'ACCEPTED' AND slot_id <> $5 AND id <> ALL ($6)",
+            self.occasion.feed.id.0,
+            vendor_key(&load.slot.vendor),
+            load.slot.last_row_date,
+            i32::from(feed.delivery.key_window_days),
+            load.history.id.0,
+            &load.supersedes as _
+        );
+        let nearby = nearby.fetch_all(&mut *self.db).await?;
+        if nearby.is_empty() {
+            return Ok(None);
+        }
+        let is_matched =
+            |column: &&Column| matches!(column.role, Some(ColumnRole::Key | ColumnRole::Amount | ColumnRole::Currency));
+        let statement = format!(
+            "SELECT max(old.load_id), count(*), min(concat_ws(', ', {})) FROM {table} new JOIN {table} old USING ({})
+             WHERE new.load_id = $1 AND old.load_id = ANY ($2) GROUP BY old.load_id ORDER BY 2 DESC, 1 LIMIT 1",
+            listed(feed.keys().map(|column| identifier(&column.name))),
+            listed(feed.columns.iter().filter(is_matched).map(|column| identifier(&column.name))),
+            table = table(feed)
+        );
+        let seen =
+            sqlx::query_as(AssertSqlSafe(statement)).bind(load.id).bind(nearby).fetch_optional(&mut *self.db).await?;
+        let Some((other, count, example)): Option<(LoadId, i64, String)> = seen else {
+            return Ok(None);
+        };
+        let keys = if count == 1 {
+            format!("The key {} counts", quoted(&example))
+        } else {
+            format!("{count} of its keys, such as {}, count", quoted(&example))
+        };
+        self.about(other, Reason::KeySeen, |other| format!("{keys} already, with the same amount, in {other}.")).await
+    }
+
+    /// The arrival's loads that would take rows out of their slots: each with the load that has its rows, and its slot in words.
+    async fn shrinking_corrections(&mut self, all: &[Candidate<'_>]) -> Result<Vec<(LoadId, LoadId, String)>> {
+        let mut shrinking = Vec::new();
+        // Two are enough to give every load one other than itself.
+        for load in all.iter().filter(|_| all.len() > 1) {
+            let stored = &load.history.stored;
+            let original = stored.iter().find(|other| Some(other.id) == load.decision.because_of);
+            let (rows_of, version) = match (load.decision.status, original) {
+                (Status::CorrectionPending, _) => (load.id, self.occasion.feed.version),
+                (Status::DuplicateRetry, Some(original)) if original.status != Status::Accepted => {
+                    (original.id, original.feed_version)
+                }
+                _ => continue,
+            };
+            let counted = stored.iter().filter(|other| other.status == Status::Accepted);
+            let (ids, mut versions): (Vec<LoadId>, Vec<i32>) =
+                counted.map(|other| (other.id, other.feed_version)).unzip();
+            versions.push(version);
+            let all_keyed =
+                stored.iter().filter(|other| ids.contains(&other.id)).all(|other| other.key_fingerprint.is_some());
+            let columns = self.comparable(all_keyed && load.slot.key_status == KeyStatus::Present, &versions).await?;
+            if shrinking.len() < 2
+                && rows::has_rows_beyond(self.db, &self.occasion.feed.feed, &ids, &[rows_of], &columns).await?
+            {
+                shrinking.push((load.id, rows_of, load.slot.to_string()));
+            }
+        }
+        Ok(shrinking)
+    }
+}

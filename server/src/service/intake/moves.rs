@@ -1,0 +1,110 @@
+//! Where counted loads would stand if their bytes were read today.
+//!
+//! After a feed changes how it reads vendor, date or batch, a retry lands in a new slot and would count twice.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use sqlx::{AssertSqlSafe, PgConnection};
+
+use super::read_file;
+use crate::db::blobs;
+use crate::db::feed_table::table;
+use crate::domain::feed::change;
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::{LoadId, SlotId};
+use crate::service::Result;
+use crate::service::feeds::{Versioned, Versions};
+
+/// By the key of the slot in which they now belong. Each file is read once for each way of reading slots.
+pub(super) async fn moved_loads(
+    db: &mut PgConnection,
+    versions: &mut Versions<'_>,
+) -> Result<HashMap<String, Vec<LoadId>>> {
+    let feed = versions.current;
+    let rule = change::slot_rule(&feed.feed);
+    let mut other_rules = Vec::new();
+    for version in 1..feed.version {
+        other_rules.extend((change::slot_rule(&*versions.get(db, version).await?) != rule).then_some(version));
+    }
+    if other_rules.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let unplaced = sqlx::query!(
+        r#"SELECT arrival.filename, arrival.file_sha256 AS "sha256: Digest", array_agg(load.id) AS "loads!: Vec<LoadId>"
+           FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+           WHERE load.feed_id = $1 AND load.feed_version = ANY ($2) AND load.status = 'ACCEPTED'
+             AND NOT EXISTS (SELECT FROM loadgate.slots_today WHERE load_id = load.id AND rule = $3)
+           GROUP BY arrival.id"#,
+        feed.id.0,
+        &other_rules,
+        rule.as_str()
+    );
+    for arrival in unplaced.fetch_all(&mut *db).await? {
+        let mut slots = slots_today(db, feed, &arrival.sha256, &arrival.filename, &arrival.loads).await?;
+        for load in arrival.loads {
+            let keys = Vec::from_iter(slots.remove(&load).unwrap_or_default());
+            sqlx::query!("INSERT INTO loadgate.slots_today VALUES ($1, $2, $3)", load.0, rule.as_str(), &keys)
+                .execute(&mut *db)
+                .await?;
+        }
+    }
+    let moved = sqlx::query!(
+        r#"SELECT today AS "key!", array_agg(load.id ORDER BY load.id) AS "loads!: Vec<LoadId>"
+           FROM loadgate.slots_today
+           JOIN loadgate.loads load ON load.id = load_id AND load.status = 'ACCEPTED'
+           JOIN loadgate.slots own ON own.id = load.slot_id
+           CROSS JOIN unnest(slot_keys) today
+           WHERE load.feed_id = $1 AND rule = $2 AND today <> own.key GROUP BY today"#,
+        feed.id.0,
+        rule.as_str()
+    );
+    Ok(moved.fetch_all(db).await?.into_iter().map(|slot| (slot.key, slot.loads)).collect())
+}
+
+/// Nothing for bytes whose slots today's feed cannot read: no resend of them can count either.
+async fn slots_today(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    sha256: &Digest,
+    filename: &str,
+    loads: &[LoadId],
+) -> Result<HashMap<LoadId, BTreeSet<String>>> {
+    let lenient = Arc::new(change::reading_slots_only(&feed.feed));
+    let bytes = blobs::to_file(db, sha256).await?;
+    let Ok(file) = read_file(&lenient, &bytes, filename).await? else {
+        return Ok(HashMap::new());
+    };
+    let statement = format!("SELECT _part, source_line, load_id FROM {} WHERE load_id = ANY ($1)", table(&feed.feed));
+    let stored = sqlx::query_as(AssertSqlSafe(statement)).bind(loads).fetch(db);
+    let load_of: HashMap<(usize, u64), LoadId> =
+        stored.map_ok(|(part, line, load): (i16, i32, _)| ((part as usize, line as u64), load)).try_collect().await?;
+    let slots = tokio::task::spawn_blocking(move || {
+        let mut places: HashMap<LoadId, BTreeSet<usize>> = HashMap::new();
+        file.reading.for_each_row(&lenient, &file.parts, |place, row| {
+            if let Some(&load) = load_of.get(&(row.part, row.line)) {
+                places.entry(load).or_default().insert(place);
+            }
+            Ok(true)
+        })?;
+        let keys =
+            |places: BTreeSet<usize>| places.into_iter().map(|place| file.reading.slots[place].key.clone()).collect();
+        std::io::Result::Ok(places.into_iter().map(|(load, places)| (load, keys(places))).collect())
+    });
+    Ok(slots.await??)
+}
+
+/// Counted loads whose slot differs from one of these only by the zeros that lead a vendor or batch.
+pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> Result<HashMap<SlotId, Vec<LoadId>>> {
+    let respelled = sqlx::query!(
+        r#"SELECT own.id AS "slot: SlotId", array_agg(load.id ORDER BY load.id) AS "loads!: Vec<LoadId>"
+           FROM loadgate.slots own
+           JOIN loadgate.slots other ON other.feed_id = own.feed_id AND other.id <> own.id
+                AND loadgate.without_leading_zeros(other.key) = loadgate.without_leading_zeros(own.key)
+           JOIN loadgate.loads load ON load.slot_id = other.id AND load.status = 'ACCEPTED'
+           WHERE own.id = ANY ($1) AND other.id <> ALL ($1) GROUP BY own.id"#,
+        slots as _
+    );
+    Ok(respelled.fetch_all(db).await?.into_iter().map(|slot| (slot.slot, slot.loads)).collect())
+}

@@ -1,0 +1,119 @@
+//! A load on its way into the manifest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use super::history::SlotHistory;
+use crate::domain::codes::{KeyStatus, Reason, Status};
+use crate::domain::decision::Decision;
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::{LoadId, ReviewId, SlotId};
+use crate::domain::money::Totals;
+use crate::domain::slot::vendor_key;
+use crate::read::SlotSummary;
+use crate::service::loads::Flag;
+
+/// A load that has its id, and whose flags are being worked out.
+pub(super) struct Candidate<'a> {
+    pub id: LoadId,
+    pub slot: &'a SlotSummary,
+    pub history: &'a SlotHistory,
+    pub decision: Decision,
+    pub flags: Vec<Flag>,
+    /// Counted loads of other slots that would cease to count if it were approved.
+    pub supersedes: Vec<LoadId>,
+}
+
+/// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
+#[derive(Serialize)]
+pub(super) struct NewLoad {
+    pub id: LoadId,
+    feed_version: i32,
+    slot_id: Option<SlotId>,
+    pub vendor: Option<String>,
+    vendor_key: Option<String>,
+    business_date: Option<NaiveDate>,
+    batch: Option<String>,
+    first_row_date: Option<NaiveDate>,
+    row_count: u64,
+    totals: Totals,
+    currency_rows: BTreeMap<String, u64>,
+    key_status: Option<KeyStatus>,
+    content_fingerprint: Option<Digest>,
+    key_fingerprint: Option<Digest>,
+    pub status: Status,
+    reason: Reason,
+    flags: Vec<Reason>,
+    flag_notes: Vec<Flag>,
+    supersedes: Vec<LoadId>,
+    message: String,
+    duplicate_of: Option<LoadId>,
+    same_as: Vec<LoadId>,
+    same_as_together: Option<Vec<LoadId>>,
+    pub review_id: Option<ReviewId>,
+}
+
+impl NewLoad {
+    /// Describes `slots` as one: what they share, and what they add up to.
+    pub fn spanning(
+        id: LoadId,
+        feed_version: i32,
+        slots: &[SlotSummary],
+        status: Status,
+        reason: Reason,
+        message: String,
+    ) -> Self {
+        let vendors: BTreeSet<String> = slots.iter().map(|slot| vendor_key(&slot.vendor)).collect();
+        let vendor = slots.first().filter(|_| vendors.len() == 1).map(|slot| slot.vendor.clone());
+        let only = slots.first().filter(|_| slots.len() == 1);
+        let mut currency_rows = BTreeMap::new();
+        for (currency, rows) in slots.iter().flat_map(|slot| &slot.tally.rows) {
+            *currency_rows.entry(currency.clone()).or_default() += rows;
+        }
+        Self {
+            id,
+            feed_version,
+            slot_id: None,
+            vendor_key: vendor.as_deref().map(vendor_key),
+            vendor,
+            business_date: slots.iter().map(|slot| slot.last_row_date).max(),
+            batch: only.and_then(|slot| slot.batch.clone()),
+            first_row_date: slots.iter().map(|slot| slot.first_row_date).min(),
+            row_count: currency_rows.values().sum(),
+            // Only a quarantine spans slots, and it shows no total rather than a rounded one.
+            totals: Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default(),
+            currency_rows,
+            key_status: slots.iter().map(|slot| slot.key_status).max(),
+            content_fingerprint: only.map(|slot| slot.content.fingerprint.clone()),
+            key_fingerprint: only.and_then(|slot| slot.content.key_fingerprint.clone()),
+            status,
+            reason,
+            flags: Vec::new(),
+            flag_notes: Vec::new(),
+            supersedes: Vec::new(),
+            message,
+            duplicate_of: None,
+            same_as: Vec::new(),
+            same_as_together: None,
+            review_id: None,
+        }
+    }
+
+    pub fn decided(feed_version: i32, load: Candidate<'_>, message: String) -> Self {
+        let Candidate { id, slot, history, decision, flags, supersedes } = load;
+        let earlier = || history.facts.earlier.iter();
+        let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
+        Self {
+            slot_id: Some(history.id),
+            flags: flags.iter().map(|flag| flag.flag).collect(),
+            flag_notes: flags,
+            supersedes,
+            duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
+            same_as: earlier().filter(|load| load.same_content).map(|load| load.id).collect(),
+            same_as_together: history.facts.same_as_all_counted.then(|| counted.collect()),
+            ..Self::spanning(id, feed_version, std::slice::from_ref(slot), decision.status, decision.reason, message)
+        }
+    }
+}

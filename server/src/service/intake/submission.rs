@@ -1,0 +1,67 @@
+//! What a sender says about a file, checked before its bytes are received.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::access::{Actor, Permission};
+use crate::domain::codes::Origin;
+use crate::domain::value::canonical_text;
+use crate::limits;
+use crate::service::feeds::{self, Versioned};
+use crate::service::{Result, Service, checked_date, checked_text};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Submission {
+    pub filename: Option<String>,
+    /// The date that the run is for. The data must be of that date, less the feed's `lag_days`.
+    pub execution_date: Option<NaiveDate>,
+    pub run_id: Option<String>,
+    /// Whose file it is. An empty file needs this; any other must agree with it.
+    pub vendor: Option<String>,
+    /// Decide, answer, and record nothing.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// It travels as a header.
+    #[serde(skip)]
+    pub idempotency_key: Option<String>,
+}
+
+impl Submission {
+    pub(super) fn checked(self) -> Result<Self> {
+        let checked = |what: &str, text: Option<String>, max_bytes: usize| -> Result<Option<String>> {
+            Ok(Some(checked_text(what, &text.unwrap_or_default(), max_bytes)?.to_owned())
+                .filter(|text| !text.is_empty()))
+        };
+        let vendor = self.vendor.map(|vendor| canonical_text(&vendor).into_owned());
+        Ok(Self {
+            filename: checked("file name", self.filename, limits::FILENAME_BYTES)?,
+            execution_date: self.execution_date.map(|date| checked_date("execution date", date)).transpose()?,
+            run_id: checked("run id", self.run_id, limits::FILENAME_BYTES)?,
+            vendor: checked("vendor", vendor, limits::SLOT_TEXT_BYTES)?,
+            dry_run: self.dry_run,
+            idempotency_key: checked("idempotency key", self.idempotency_key, limits::FILENAME_BYTES)?,
+        })
+    }
+
+    pub(super) fn filename(&self) -> &str {
+        self.filename.as_deref().unwrap_or("unnamed")
+    }
+}
+
+/// A submission that is allowed, and whose bytes are now worth receiving.
+pub struct Admission {
+    pub(super) actor: Actor,
+    pub(super) origin: Origin,
+    pub(super) feed: Versioned,
+    pub(super) submission: Submission,
+}
+
+impl Service {
+    pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
+        actor.require(Permission::Submit)?;
+        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()? })
+    }
+}

@@ -1,0 +1,228 @@
+//! Letting a vendor's files in without their key, for a time.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use sqlx::PgConnection;
+
+use super::arrivals::Arrival;
+use super::feeds::{self, Versioned};
+use super::{Error, Result, Service, checked_date, checked_reason, checked_text};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::ids::{ArrivalId, FeedId};
+use crate::domain::slot::vendor_key;
+use crate::domain::value::canonical_text;
+use crate::domain::wording::quoted;
+use crate::limits;
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Grant {
+    pub vendor: String,
+    /// The last UTC date on which it holds.
+    pub until: NaiveDate,
+    pub comment: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ending {
+    pub vendor: String,
+    #[serde(default)]
+    pub comment: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Waiver {
+    pub id: i64,
+    pub vendor: String,
+    pub until: NaiveDate,
+    pub comment: String,
+    pub granted_by: String,
+    pub granted_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    pub is_active: bool,
+    /// The vendor's latest file has the key again, so the waiver can end.
+    pub key_is_back: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Granted {
+    #[serde(flatten)]
+    pub waiver: Waiver,
+    /// The arrivals that were held for the key, as they stand now.
+    pub reopened: Vec<Arrival>,
+}
+
+/// A vendor whose files are quarantined for their key.
+#[derive(Debug)]
+pub struct Held {
+    pub vendor: String,
+    pub arrivals: Vec<ArrivalId>,
+    pub since: DateTime<Utc>,
+}
+
+impl Service {
+    /// Takes the place of the vendor's waiver, if it has one. Granting again finishes a grant that was interrupted.
+    pub async fn grant_waiver(&self, actor: &Actor, feed: &str, grant: &Grant) -> Result<Granted> {
+        let (mut change, feed) = self.lock_waivers(actor, feed).await?;
+        let (vendor, comment) =
+            (checked_vendor(&grant.vendor)?, checked_reason("the key may be missing", &grant.comment)?);
+        if feed.feed.keys().next().is_none() {
+            return Err(Error::Invalid(format!(
+                "The feed {} declares no key, so there is nothing to waive.",
+                feed.feed.name
+            )));
+        }
+        end_active(&mut change, &feed, &vendor, "A new waiver took its place.").await?;
+        let insert = sqlx::query_scalar!(
+            "INSERT INTO loadgate.waivers (feed_id, vendor, vendor_key, until, comment, granted_by)
+             SELECT $1, $2, $3, $4, $5, $6 WHERE $4 >= loadgate.today() RETURNING id",
+            feed.id.0,
+            vendor,
+            vendor_key(&vendor),
+            checked_date("end date", grant.until)?,
+            comment,
+            actor.id.0
+        );
+        let past = || {
+            Error::Invalid(format!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until))
+        };
+        let id = insert.fetch_optional(change.db()).await?.ok_or_else(past)?;
+        let subject = Subject { vendor: Some(vendor.clone()), ..Subject::feed(&feed.feed.name) };
+        change.record(
+            Action::WaiverGranted,
+            subject,
+            Json::Null,
+            json!({"waiver_id": id, "until": grant.until, "comment": comment}),
+        );
+        let held = held(change.db(), feed.id).await?.into_iter().find(|held| held.vendor == vendor_key(&vendor));
+        change.commit().await?;
+
+        let (service, actor, comment) = (self.clone(), actor.clone(), format!("Waiver {id}: {comment}"));
+        let reopening = tokio::spawn(async move {
+            let mut reopened = Vec::new();
+            for id in held.into_iter().flat_map(|held| held.arrivals) {
+                let seen = service.arrival(&actor, id).await?;
+                if seen.is_quarantined() {
+                    reopened.extend(service.read_again(&actor, &seen, &comment).await?);
+                }
+            }
+            Result::<_>::Ok(reopened)
+        });
+        let reopened = reopening.await??;
+        Ok(Granted { waiver: one(&mut *self.pool.acquire().await?, feed.id, id).await?, reopened })
+    }
+
+    pub async fn end_waiver(&self, actor: &Actor, feed: &str, ending: &Ending) -> Result<Waiver> {
+        let (mut change, feed) = self.lock_waivers(actor, feed).await?;
+        let (vendor, comment) =
+            (checked_vendor(&ending.vendor)?, checked_text("comment", &ending.comment, limits::COMMENT_BYTES)?);
+        let none = || {
+            Error::Conflict(format!(
+                "{} has no waiver in force. The feed's page lists those that are.",
+                quoted(&vendor)
+            ))
+        };
+        let id = end_active(&mut change, &feed, &vendor, comment).await?.ok_or_else(none)?;
+        let waiver = one(change.db(), feed.id, id).await?;
+        change.commit().await?;
+        Ok(waiver)
+    }
+
+    /// Newest first, with the vendors that are held for want of one.
+    pub async fn waivers(&self, actor: &Actor, feed: &str) -> Result<(Vec<Waiver>, Vec<Held>)> {
+        actor.require(Permission::Read)?;
+        let (feed, mut db) = (feeds::by_name(&self.pool, feed, None).await?, self.pool.acquire().await?);
+        Ok((all(&mut db, feed.id).await?, held(&mut db, feed.id).await?))
+    }
+
+    async fn lock_waivers(&self, actor: &Actor, feed: &str) -> Result<(Change, Versioned)> {
+        actor.require(Permission::ManageFeeds)?;
+        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        change.lock_feed(feed.id).await?;
+        Ok((change, feed))
+    }
+}
+
+fn checked_vendor(vendor: &str) -> Result<String> {
+    match checked_text("vendor", &canonical_text(vendor), limits::SLOT_TEXT_BYTES)? {
+        "" => Err(Error::Invalid("Name the vendor, as its files do.".to_owned())),
+        vendor => Ok(vendor.to_owned()),
+    }
+}
+
+/// Those of these vendor keys that have a waiver in force.
+pub(super) async fn waived(db: &mut PgConnection, feed: FeedId, vendors: &[String]) -> Result<Vec<String>> {
+    let waived = sqlx::query_scalar!(
+        "SELECT vendor_key FROM loadgate.waivers
+         WHERE feed_id = $1 AND vendor_key = ANY ($2) AND ended_at IS NULL AND until >= loadgate.today()",
+        feed.0,
+        vendors
+    );
+    Ok(waived.fetch_all(db).await?)
+}
+
+async fn end_active(change: &mut Change, feed: &Versioned, vendor: &str, comment: &str) -> Result<Option<i64>> {
+    let ended = sqlx::query_scalar!(
+        "UPDATE loadgate.waivers SET ended_at = clock_timestamp()
+         WHERE feed_id = $1 AND vendor_key = $2 AND ended_at IS NULL AND until >= loadgate.today() RETURNING id",
+        feed.id.0,
+        vendor_key(vendor)
+    );
+    let ended = ended.fetch_optional(change.db()).await?;
+    if let Some(id) = ended {
+        let subject = Subject { vendor: Some(vendor.to_owned()), ..Subject::feed(&feed.feed.name) };
+        change.record(
+            Action::WaiverEnded,
+            subject,
+            json!({"waiver_id": id, "ended": false}),
+            json!({"waiver_id": id, "ended": true, "comment": comment}),
+        );
+    }
+    Ok(ended)
+}
+
+async fn one(db: &mut PgConnection, feed: FeedId, id: i64) -> Result<Waiver> {
+    all(db, feed)
+        .await?
+        .into_iter()
+        .find(|waiver| waiver.id == id)
+        .ok_or_else(|| Error::internal("a waiver has vanished"))
+}
+
+async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
+    let waivers = sqlx::query_as!(
+        Waiver,
+        r#"SELECT waiver.id, vendor, until, comment, author.name AS granted_by, granted_at, ended_at,
+                  ended_at IS NULL AND until >= loadgate.today() AS "is_active!",
+                  coalesce((SELECT load.key_status IN ('PRESENT', 'PARTIAL') AND arrival.received_at > granted_at
+                            FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+                            WHERE load.feed_id = $1 AND load.vendor_key = waiver.vendor_key AND load.row_count > 0
+                            ORDER BY load.id DESC LIMIT 1), false) AS "key_is_back!"
+           FROM loadgate.waivers waiver JOIN loadgate.users author ON author.id = waiver.granted_by
+           WHERE feed_id = $1 ORDER BY waiver.id DESC"#,
+        feed.0
+    );
+    Ok(waivers.fetch_all(db).await?)
+}
+
+async fn held(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Held>> {
+    let held = sqlx::query_as!(
+        Held,
+        r#"SELECT keyless AS "vendor!", array_agg(load.arrival_id ORDER BY load.arrival_id) AS "arrivals!: Vec<ArrivalId>",
+                  min(arrival.received_at) AS "since!"
+           FROM loadgate.loads load
+           JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+           JOIN loadgate.readings reading ON reading.id = load.reading_id
+           CROSS JOIN unnest(reading.keyless_vendors) keyless
+           WHERE load.feed_id = $1 AND load.status = 'QUARANTINED' AND load.reason = 'KEY_MISSING'
+             AND NOT EXISTS (SELECT FROM loadgate.readings later WHERE later.arrival_id = load.arrival_id AND later.id > reading.id)
+           GROUP BY keyless ORDER BY keyless"#,
+        feed.0
+    );
+    Ok(held.fetch_all(db).await?)
+}

@@ -1,0 +1,143 @@
+use serde_json::json;
+
+use crate::harness::files::*;
+use crate::harness::with_feed;
+
+const THREE: [&str; 3] = ["1.00", "2.00", "4.00"];
+
+#[test]
+fn yesterdays_rows_under_todays_date_are_held() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(day("2024-11-09", &THREE)).await;
+        let replay = gate.pipeline.send(day("2024-11-10", &THREE)).await;
+        assert_eq!(replay.outcome(), "202 CORRECTION_PENDING/SUSPECT_REPLAY");
+        assert_eq!(
+            (&replay.load()["flags"], &replay.load()["flag_notes"][0]["load_id"]),
+            (&json!(["SUSPECT_REPLAY"]), &json!(1))
+        );
+        assert_eq!(gate.send(day("2024-11-10", &THREE)).await, "202 DUPLICATE_RETRY/SAME_CONTENT");
+        assert_eq!(
+            gate.send(day("2024-11-11", &["2.00", "1.00", "4.00"])).await,
+            "201 ACCEPTED/FIRST_VALID",
+            "same count and total, other rows"
+        );
+        gate.reviewer.decide(1, "replacement").await;
+        assert_eq!(gate.counted_total().await, "21.00");
+
+        for date in ["2024-11-12", "2024-11-13"] {
+            assert_eq!(gate.send(day(date, &THREE[..2])).await, "201 ACCEPTED/FIRST_VALID", "too few rows to tell");
+        }
+        gate.apply(&with_delivery(KEYLESS, "replay_min_rows = 0")).await;
+        assert_eq!(gate.send(day("2024-11-14", &THREE)).await, "201 ACCEPTED/FIRST_VALID");
+    });
+}
+
+#[test]
+fn a_key_that_counts_nearby_with_the_same_amount_is_held() {
+    with_feed(&keyed(), async |gate| {
+        gate.send(keyed_day("2026-05-29", &[("A", "1.00"), ("B", "2.00")])).await;
+        let again = gate.pipeline.send(keyed_day("2026-06-05", &[("A", "1.00"), ("C", "5.00")])).await;
+        assert_eq!(again.outcome(), "202 CORRECTION_PENDING/KEY_SEEN");
+        assert_eq!(
+            again.load()["message"],
+            "Held for review. The key \"A\" counts already, with the same amount, in \"file.csv\" (V1, 2026-05-29)."
+        );
+        for harmless in [
+            keyed_day("2026-05-30", &[("A", "-1.00")]),
+            keyed_day("2026-06-06", &[("B", "2.00")]),
+            keyed_day("2026-05-31", &[("B", "2.00")]).replace("V1", "V2"),
+        ] {
+            assert_eq!(gate.send(harmless).await, "201 ACCEPTED/FIRST_VALID");
+        }
+    });
+}
+
+#[test]
+fn a_file_appended_to_itself_is_held_but_honest_repeats_are_not() {
+    with_feed(KEYLESS, async |gate| {
+        let times =
+            |date: &str, amounts: &[&str], times: usize| HEADER.to_owned() + &rows("V1", date, amounts).repeat(times);
+        assert_eq!(gate.send(times("2026-05-28", &THREE, 3)).await, "202 CORRECTION_PENDING/REPEATED_ROWS");
+        assert_eq!(gate.send(times("2026-05-29", &THREE[..2], 2)).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(
+            gate.send(times("2026-05-30", &THREE, 2) + &rows("V1", "2026-05-30", &THREE[..1])).await,
+            "201 ACCEPTED/FIRST_VALID"
+        );
+        gate.send(times("2026-05-31", &["7.00", "8.00", "9.00"], 1)).await;
+        let correction = gate.pipeline.send(times("2026-05-31", &["7.00", "8.00", "9.00"], 2)).await;
+        assert_eq!(
+            (correction.outcome().as_str(), &correction.load()["flags"]),
+            ("202 CORRECTION_PENDING/CONTENT_DIFFERS", &json!(["REPEATED_ROWS"]))
+        );
+    });
+}
+
+#[test]
+fn a_row_that_moves_to_a_new_day_waits_with_the_day_that_loses_it() {
+    with_feed(&with_delivery(KEYLESS, "split = true"), async |gate| {
+        gate.send(day("2026-05-29", &["1.00", "2.00"])).await;
+        let moved = |date| day("2026-05-29", &["1.00"]) + &rows("V1", date, &["2.00"]);
+        assert_eq!(
+            gate.send(moved("2026-05-30")).await,
+            "202 CORRECTION_PENDING/CONTENT_DIFFERS CORRECTION_PENDING/WITH_CORRECTION"
+        );
+        assert_eq!(
+            gate.send(moved("2026-05-31")).await,
+            "202 DUPLICATE_RETRY/SAME_CONTENT CORRECTION_PENDING/WITH_CORRECTION"
+        );
+        assert_eq!(gate.counted_total().await, "3.00");
+        let grown = day("2026-05-29", &["1.00", "2.00", "4.00"]) + &rows("V1", "2026-06-01", &["8.00"]);
+        assert_eq!(gate.send(grown).await, "202 CORRECTION_PENDING/CONTENT_DIFFERS ACCEPTED/FIRST_VALID");
+        gate.reviewer.decide(1, "replacement").await;
+        assert_eq!(gate.counted_total().await, "11.00");
+    });
+}
+
+#[test]
+fn a_retry_that_a_mended_feed_puts_in_another_slot_replaces_its_original() {
+    let dated = |format: &str| {
+        with_delivery(
+            &KEYLESS.replace(r#"role = "date""#, &format!(r#"role = "date", format = "{format}""#)),
+            "split = true",
+        )
+    };
+    with_feed(&dated("%m/%d/%Y"), async |gate| {
+        let file = day("03/04/2026", &["1.00"]) + &rows("V1", "05/05/2026", &["2.00"]);
+        gate.send(&file).await;
+        gate.apply(&dated("%d/%m/%Y")).await;
+        assert_eq!(gate.send(day("06/04/2026", &["4.00"])).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(gate.send(&file).await, "202 CORRECTION_PENDING/SLOT_MOVED DUPLICATE_RETRY/SAME_CONTENT");
+        assert_eq!(gate.reviewer.get("/reviews/1").await.json["diff"]["net"], json!({"USD": "0.00"}));
+        gate.reviewer.decide(1, "addition").await.assert_refused(409, "already count");
+        gate.reviewer.decide(1, "replacement").await;
+        assert_eq!(
+            gate.sql("SELECT business_date, amount_total FROM reporting.daily_totals ORDER BY 1").await,
+            "2026-04-03|1.00\n2026-04-06|4.00\n2026-05-05|2.00"
+        );
+    });
+}
+
+#[test]
+fn so_does_one_after_a_vendor_column_is_added() {
+    let unnamed = KEYLESS.replace("  { name = \"vendor_id\", role = \"vendor\" },\n", "");
+    with_feed(&unnamed, async |gate| {
+        gate.send(day("2026-05-30", &["1.00"])).await;
+        gate.apply(&KEYLESS.replace("{ name = \"description\" },", "{ name = \"description\" }, { name = \"tax\" },"))
+            .await;
+        let resent =
+            day("2026-05-30", &["1.00"]).replace("description", "description,tax").replace("item 0", "item 0,x");
+        assert_eq!(gate.send(resent).await, "202 CORRECTION_PENDING/SLOT_MOVED");
+    });
+}
+
+#[test]
+fn so_does_one_whose_vendor_has_lost_its_leading_zeros() {
+    with_feed(KEYLESS, async |gate| {
+        let file = |vendor| HEADER.to_owned() + &rows(vendor, "2026-05-30", &["1.00"]);
+        gate.send(file("004182")).await;
+        assert_eq!(gate.send(file("4182")).await, "202 CORRECTION_PENDING/SLOT_MOVED");
+        assert_eq!(gate.send(file("41820")).await, "201 ACCEPTED/FIRST_VALID");
+        gate.reviewer.decide(1, "replacement").await;
+        assert_eq!(gate.counted_total().await, "2.00");
+    });
+}
