@@ -61,6 +61,12 @@ export async function start(t, command = "serve") {
       return execFileSync("psql", ["-XAt", admin(["database-url"]), "-c", query], { encoding: "utf8" }).trim();
     },
 
+    /** One of the demo's generated users. */
+    signInAs(role, options = {}) {
+      const { name, password } = announced.users.find((user) => user.role === role);
+      return gate.signIn(name, { password, ...options });
+    },
+
     async open(options = {}) {
       const context = await browser.newContext({ baseURL: announced.url, viewport: { width: 1280, height: 800 }, ...options });
       const page = await context.newPage();

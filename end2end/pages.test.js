@@ -11,7 +11,6 @@ const SCREENS = {
 
 test("every page of the demo is accessible on a desktop, in the dark and on a phone", async (t) => {
   const gate = await start(t, "demo");
-  const { name, password } = gate.users.find((user) => user.role === "engineer");
   const arrival = (where) => `/arrivals/${gate.sql(`SELECT min(arrival_id) FROM reporting.manifest WHERE ${where}`)}`;
   const review = (state) => `/reviews/${gate.sql(`SELECT min(id) FROM loadgate.reviews WHERE state = '${state}'`)}`;
   const pages = {
@@ -21,6 +20,10 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     counted: arrival("status = 'ACCEPTED'"),
     retry: arrival("status = 'DUPLICATE_RETRY'"),
     quarantined: arrival("reason = 'BAD_VALUE'"),
+    stale: arrival("reason = 'DATE_MISMATCH'"),
+    keyless: arrival("vendor = 'VND-7730'"),
+    waived: arrival("key_status = 'WAIVED'"),
+    flagged: arrival("reason = 'SUSPECT_REPLAY'"),
     reviews: "/reviews",
     review: review("OPEN"),
     approved: review("APPROVED"),
@@ -32,7 +35,7 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     audit: "/audit",
   };
   for (const [screen, options] of Object.entries(SCREENS)) {
-    const page = await gate.signIn(name, { password, ...options });
+    const page = await gate.signInAs("engineer", options);
     for (const [title, address] of Object.entries(pages)) {
       assert.equal((await page.goto(address)).status(), 200, address);
       await inspect(page, `${screen}-${title}`);

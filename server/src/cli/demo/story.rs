@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bytes::Bytes;
-use chrono::NaiveDate;
+use chrono::{Days, NaiveDate, Utc};
 
 use crate::domain::access::Actor;
 use crate::domain::codes::{Origin, Status};
@@ -11,6 +11,7 @@ use crate::service::arrivals::Arrival;
 use crate::service::feeds::Expecting;
 use crate::service::intake::{Submission, Upload};
 use crate::service::reviews::Verdict;
+use crate::service::waivers::Grant;
 
 macro_rules! example {
     ($path:literal) => {
@@ -24,19 +25,34 @@ pub struct Cast {
     pub engineer: Actor,
 }
 
+const KEYED: &str = example!("incidents/vendor_settlement.toml");
+
 pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
+    saturday_47_times(service, cast).await?;
     ordinary_week(service, cast).await?;
-    retry_and_correction(service, cast).await
+    doubled_settlement(service, cast).await
+}
+
+/// A job that finds no data falls back to Saturday's, all weekend. Then it sends those rows under Monday's date.
+async fn saturday_47_times(service: &Service, cast: &Cast) -> Result<()> {
+    let feed = Sender::new(service, cast, example!("incidents/card_sales.toml")).await?;
+    let saturday = example!("incidents/card_sales_20241109.csv");
+    for run in 0..47 {
+        let execution_date = NaiveDate::from_ymd_opt(2024, 11, 9 + (run + 20) / 24);
+        feed.send("card_sales_20241109.csv", saturday, execution_date).await?;
+    }
+    let redated = saturday.replace("2024-11-09", "2024-11-11");
+    feed.send("card_sales_20241111.csv", redated, NaiveDate::from_ymd_opt(2024, 11, 11)).await.map(drop)
 }
 
 async fn ordinary_week(service: &Service, cast: &Cast) -> Result<()> {
-    let feed = Sender::new(service, cast, example!("settlement/feed.toml")).await?;
+    let feed = Sender::new(service, cast, KEYED).await?;
     let file = |day: u32, usage: &str| {
         format!(
-            "vendor_id,settlement_date,amount,currency_code,description\n\
-             VND-2207,2026-05-{day},{}.00,EUR,platform fee\n\
-             VND-2207,2026-05-{day},{usage},EUR,usage settlement\n\
-             VND-2207,2026-05-{day},-{day}.50,EUR,service credit\n",
+            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\n\
+             VND-2207,2026-05-{day},E-{day}1,{}.00,EUR,platform fee\n\
+             VND-2207,2026-05-{day},E-{day}2,{usage},EUR,usage settlement\n\
+             VND-2207,2026-05-{day},E-{day}3,-{day}.50,EUR,service credit\n",
             day * 40
         )
     };
@@ -50,11 +66,18 @@ async fn ordinary_week(service: &Service, cast: &Cast) -> Result<()> {
     feed.send("VND-2207_20260529.csv", file(29, "n/a"), None).await.map(drop)
 }
 
-async fn retry_and_correction(service: &Service, cast: &Cast) -> Result<()> {
-    let feed = Sender::new(service, cast, example!("settlement/feed.toml")).await?;
+/// The vendor's new billing system has no invoice numbers, and its delivery job retries overnight.
+async fn doubled_settlement(service: &Service, cast: &Cast) -> Result<()> {
+    let feed = Sender::new(service, cast, KEYED).await?;
+    feed.send("VND-4182_20260529.csv", example!("incidents/VND-4182_20260529.csv"), None).await?;
     feed.send("VND-4182_20260530.csv", example!("settlement/settlement.csv"), None).await?;
     feed.send("VND-4182_20260530_retry_0214.csv", example!("settlement/settlement-retry.csv"), None).await?;
-    feed.send("VND-4182_20260530_corrected.csv", example!("settlement/settlement-correction.csv"), None).await.map(drop)
+    let comment = "Their new billing system cannot export invoice numbers for a month.".to_owned();
+    let waiver = Grant { vendor: "VND-4182".to_owned(), until: Utc::now().date_naive() + Days::new(30), comment };
+    service.grant_waiver(&cast.engineer, &feed.feed, &waiver).await?;
+    feed.send("VND-4182_20260530_corrected.csv", example!("settlement/settlement-correction.csv"), None).await?;
+    // Left held, for the visitor to waive.
+    feed.send("VND-7730_20260530.csv", example!("incidents/VND-7730_20260530.csv"), None).await.map(drop)
 }
 
 /// One feed, and the people around it.

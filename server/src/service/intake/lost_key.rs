@@ -51,7 +51,7 @@ pub(super) async fn problem(
         past.last_keyed.map_or_else(|| "none has had it".to_owned(), |date| format!("the last with it was for {date}"));
     let waiver = past.waived_until.map(|until| format!(" Its waiver ended on {until}.")).unwrap_or_default();
     let message = format!(
-        "The key {} is gone from {}'s rows, so a repeated line could not be told from a real one. {since}, and {last_keyed}.{waiver} \
+        "The key {} is gone from the rows of {}, so a repeated line could not be told from a real one. {since}, and {last_keyed}.{waiver} \
          Ask the sender to restore it, or have an engineer grant a waiver, which lets the held files in.",
         listed(occasion.feed.feed.keys().map(|column| &column.name)),
         quoted(&slot.vendor)

@@ -1,0 +1,4 @@
+name: settlement_reports
+profile: settlement_reports
+flags:
+  send_anonymous_usage_stats: false
