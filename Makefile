@@ -50,3 +50,4 @@ example-airflow example-dbt: example-%:
 bench: build
 	@scripts/setup --bench
 	scripts/with-server target/release/loadgate scripts/bench-backfill
+	scripts/with-server target/release/loadgate scripts/bench-diff

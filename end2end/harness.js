@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const root = path.join(import.meta.dirname, "..");
@@ -54,7 +55,13 @@ export async function start(t, command = "serve") {
     addUser(name, role) {
       admin(["user", "add", name, "--role", role, "--password-stdin"], PASSWORD);
       const client = { ...env, LOADGATE_URL: announced.url, LOADGATE_TOKEN: admin(["token", "create", name]) };
-      return (...args) => spawnSync(binary, args, { env: client, encoding: "utf8" });
+      return (...args) => spawnSync(binary, args, { env: client, encoding: "utf8", cwd: folder });
+    },
+
+    /** Into the folder in which commands run. Returns its name. */
+    write(name, text) {
+      writeFileSync(path.join(folder, name), text);
+      return name;
     },
 
     sql(query) {
@@ -95,8 +102,10 @@ export async function start(t, command = "serve") {
 }
 
 export async function assertSays(page, pattern, selector = "main") {
-  await page.waitForLoadState();
-  assert.match((await page.locator(selector).first().innerText()).replace(/\s+/g, " "), pattern);
+  const said = async () => (await page.locator(selector).first().innerText()).replace(/\s+/g, " ");
+  // An island may still be at work.
+  for (let tries = 0; tries < 300 && !pattern.test(await said()); tries++) await sleep(100);
+  assert.match(await said(), pattern);
 }
 
 /** Holds the page to WCAG's automatic rules and to its window's width, and keeps a picture of it. */

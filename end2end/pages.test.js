@@ -15,6 +15,15 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
   const review = (state) => `/reviews/${gate.sql(`SELECT min(id) FROM loadgate.reviews WHERE state = '${state}'`)}`;
   const pages = {
     "sign-in": "/sign-in",
+    home: "/",
+    "home-incident": "/?date=2024-11-09",
+    quarantines: "/quarantines",
+    periods: "/periods",
+    users: "/users",
+    user: "/users/demo-pipeline",
+    account: "/account",
+    rejected: review("REJECTED"),
+    correction: `/reviews/${gate.sql("SELECT max(id) FROM loadgate.reviews")}`,
     arrivals: "/arrivals",
     "no-match": "/arrivals?q=nothing",
     counted: arrival("status = 'ACCEPTED'"),
@@ -35,7 +44,7 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     audit: "/audit",
   };
   for (const [screen, options] of Object.entries(SCREENS)) {
-    const page = await gate.signInAs("engineer", options);
+    const page = await gate.signInAs("admin", options);
     for (const [title, address] of Object.entries(pages)) {
       assert.equal((await page.goto(address)).status(), 200, address);
       await inspect(page, `${screen}-${title}`);
@@ -54,8 +63,11 @@ test("the printed link creates the first admin, once", async (t) => {
   await inspect(page, "desktop-setup");
   await page.getByLabel("Password").fill(PASSWORD);
   await page.getByRole("button").click();
-  await assertSays(page, /Nothing has arrived yet/);
-  await inspect(page, "desktop-empty");
+  await assertSays(page, /Nothing has arrived for this day/);
+  for (const empty of ["", "arrivals", "reviews", "quarantines", "periods", "upload", "feeds"]) {
+    await page.goto(`/${empty}`);
+    await inspect(page, `desktop-empty-${empty}`);
+  }
   assert.equal((await page.goto(gate.setup_url)).status(), 404);
   await assertSays(page, /has been used/);
 });

@@ -25,7 +25,7 @@ for (const javaScriptEnabled of [true, false]) {
     await assertSays(maker, /Awaits review.*rows differ from those of "settlement.csv"/);
     assert.equal(submit(correction), 4);
     await maker.getByRole("link", { name: "Open review 1" }).click();
-    await assertSays(maker, /You sent this file, so a second person must approve it/);
+    await assertSays(maker, /You sent or proposed this, so a second person must approve it/);
     assert.equal(await maker.getByRole("button", { name: "Approve" }).count(), 0);
     assert.equal(gate.sql(COUNTED), ORIGINAL);
 
@@ -33,7 +33,7 @@ for (const javaScriptEnabled of [true, false]) {
     await checker.getByRole("navigation").getByRole("link", { name: "Reviews" }).click();
     await checker.getByRole("link", { name: "settlement-correction.csv" }).click();
     await assertSays(checker, /Counts now 4,000.00 USD If approved 4,000.00 USD Net change 0.00 USD/);
-    await assertSays(checker, /2 rows added, 2 removed, 1 unchanged.*Removed 2 .*1,250.00.*Added 2 .*1,200.00/);
+    await assertSays(checker, /The total is the same, with other lines.*Changed −50.00 USD 2 .*1,250.00 → 1,200.00/);
     await checker.getByRole("button", { name: "Approve: replace" }).click();
     await assertSays(checker, /checker approved it as a replacement/);
 
@@ -50,7 +50,7 @@ test("a rejection needs a reason, and changes no number", async (t) => {
   await page.getByRole("button", { name: "Reject" }).click();
   await assertSays(page, /Say why you reject it/, "[role=alert]");
   await assertSays(page, /Say why you reject it/, "label[for=comment]");
-  await page.getByLabel("Comment").fill("Not what the invoice says.");
+  await page.getByLabel(/^Comment/).fill("Not what the invoice says.");
   await page.getByRole("button", { name: "Reject" }).click();
   await assertSays(page, /checker rejected it.*Not what the invoice says/);
   assert.equal(gate.sql(COUNTED), ORIGINAL);
@@ -63,12 +63,12 @@ test("an approval of what is no longer the whole story is refused, and its comme
   const page = await gate.signIn("checker");
   await page.goto("/reviews/1");
   const comment = "\n</textarea><script>alert(1)</script> &amp;";
-  await page.getByLabel("Comment").fill(comment);
+  await page.getByLabel(/^Comment/).fill(comment);
   assert.equal(submit(example("settlement/settlement-retry.csv")), 0);
 
   const [response] = await Promise.all([page.waitForNavigation(), page.getByRole("button", { name: "Approve: replace" }).click()]);
   assert.equal(response.status(), 409);
   await assertSays(page, /changed since you saw it/, "[role=alert]");
-  assert.equal(await page.getByLabel("Comment").inputValue(), comment);
+  assert.equal(await page.getByLabel(/^Comment/).inputValue(), comment);
   assert.equal(gate.sql(COUNTED), ORIGINAL);
 });

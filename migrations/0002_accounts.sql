@@ -6,6 +6,7 @@ CREATE TABLE loadgate.users (
     role          text NOT NULL CHECK (role IN ('auditor', 'pipeline', 'reviewer', 'engineer', 'admin')),
     -- Null for a user who only has tokens.
     password_hash text,
+    time_zone     text NOT NULL DEFAULT 'UTC',
     -- Sessions name it, so raising it ends them.
     session_epoch integer NOT NULL DEFAULT 0,
     created_at    timestamptz NOT NULL DEFAULT now(),

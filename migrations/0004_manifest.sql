@@ -14,6 +14,21 @@ CREATE FUNCTION loadgate.without_leading_zeros(key text) RETURNS text LANGUAGE s
     RETURN regexp_replace(key, '(^|\|)0+(?=[0-9]+(\||$))', '\1', 'g');
 CREATE INDEX ON loadgate.slots (feed_id, loadgate.without_leading_zeros(key));
 
+-- Days whose totals have been signed off. Any later change to them takes two approvers.
+CREATE TABLE loadgate.periods (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id     bigint NOT NULL REFERENCES loadgate.feeds,
+    first_day   date NOT NULL,
+    last_day    date NOT NULL CHECK (last_day >= first_day),
+    totals      jsonb NOT NULL,
+    comment     text NOT NULL,
+    closed_by   bigint NOT NULL REFERENCES loadgate.users,
+    closed_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+    reopened_at timestamptz
+);
+CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.periods
+    FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
+
 CREATE TABLE loadgate.reviews (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     feed_id    bigint NOT NULL REFERENCES loadgate.feeds,
@@ -24,9 +39,14 @@ CREATE TABLE loadgate.reviews (
     opened_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- The loads that counted in its slots when it was decided, so that its diff stays what was seen.
     against    bigint[],
+    -- What a person proposes to withdraw or reopen, and why. A correction's loads name their review instead.
+    load_id    bigint CHECK ((kind = 'WITHDRAWAL') = (load_id IS NOT NULL)),
+    period_id  bigint REFERENCES loadgate.periods CHECK ((kind = 'PERIOD_REOPENING') = (period_id IS NOT NULL)),
+    reason     text CHECK ((kind = 'CORRECTION') = (reason IS NULL)),
     CONSTRAINT decided_against_something CHECK ((state = 'OPEN') = (against IS NULL))
 );
 CREATE INDEX ON loadgate.reviews (state, id);
+CREATE UNIQUE INDEX one_withdrawal_per_load ON loadgate.reviews (load_id) WHERE state IN ('OPEN', 'APPROVED');
 CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.reviews
     FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
 
@@ -35,12 +55,32 @@ CREATE TABLE loadgate.review_decisions (
     review_id  bigint NOT NULL REFERENCES loadgate.reviews,
     version    integer NOT NULL,
     user_id    bigint NOT NULL REFERENCES loadgate.users,
-    action     text NOT NULL CHECK (action IN ('replacement', 'addition', 'rejection')),
+    action     text NOT NULL CHECK (action IN ('replacement', 'addition', 'withdrawal', 'reopening', 'rejection')),
     comment    text NOT NULL,
     decided_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX ON loadgate.review_decisions (review_id);
 CALL loadgate.make_append_only('loadgate.review_decisions');
+
+CREATE TABLE loadgate.review_comments (
+    id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    review_id bigint NOT NULL REFERENCES loadgate.reviews,
+    user_id   bigint NOT NULL REFERENCES loadgate.users,
+    comment   text NOT NULL,
+    at        timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX ON loadgate.review_comments (review_id);
+CALL loadgate.make_append_only('loadgate.review_comments');
+
+-- An approved change to a closed period, with the period's totals after it.
+CREATE TABLE loadgate.restatements (
+    period_id bigint NOT NULL REFERENCES loadgate.periods,
+    review_id bigint NOT NULL REFERENCES loadgate.reviews,
+    totals    jsonb NOT NULL,
+    at        timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (period_id, review_id)
+);
+CALL loadgate.make_append_only('loadgate.restatements');
 
 CREATE TABLE loadgate.loads (
     -- Drawn before the load is written, since its rows are stored first.
@@ -91,6 +131,8 @@ CREATE TABLE loadgate.loads (
 );
 CREATE UNIQUE INDEX one_counted_load_per_slot ON loadgate.loads (slot_id) WHERE status = 'ACCEPTED' AND NOT is_addition;
 CREATE INDEX ON loadgate.loads (slot_id, status);
+ALTER TABLE loadgate.reviews ADD FOREIGN KEY (load_id) REFERENCES loadgate.loads;
+CREATE INDEX ON loadgate.loads (business_date);
 CREATE INDEX ON loadgate.loads (arrival_id);
 CREATE INDEX ON loadgate.loads (reading_id);
 CREATE INDEX ON loadgate.loads (feed_id, vendor_key, business_date);
@@ -120,10 +162,42 @@ CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.loads
 -- Other content that has reached an open review's slots. Each moves its version once, so retries cannot starve it.
 CREATE TABLE loadgate.review_rivals (
     review_id bigint NOT NULL REFERENCES loadgate.reviews,
+    -- The load that stores the content, and the one that brought it, which may be a retry.
     load_id   bigint NOT NULL REFERENCES loadgate.loads,
+    bearer_id bigint NOT NULL REFERENCES loadgate.loads,
     PRIMARY KEY (review_id, load_id)
 );
 CALL loadgate.make_append_only('loadgate.review_rivals');
+
+-- The loads that open reviews are about.
+CREATE VIEW loadgate.under_review AS
+SELECT review_id, id AS load_id, slot_id, supersedes FROM loadgate.loads WHERE status = 'CORRECTION_PENDING'
+UNION ALL
+SELECT review.id, load.id, load.slot_id, '{}'
+FROM loadgate.reviews review JOIN loadgate.loads load ON load.id = review.load_id WHERE review.state = 'OPEN';
+
+CREATE TABLE loadgate.acknowledgements (
+    load_id bigint PRIMARY KEY REFERENCES loadgate.loads,
+    user_id bigint NOT NULL REFERENCES loadgate.users,
+    comment text NOT NULL,
+    at      timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CALL loadgate.make_append_only('loadgate.acknowledgements');
+
+-- Quarantines that still want attention: neither acknowledged nor read again.
+CREATE VIEW loadgate.open_quarantines AS
+SELECT load.id, load.arrival_id, load.feed_id, load.reason, arrival.file_sha256, arrival.received_at
+FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+WHERE load.status = 'QUARANTINED'
+  AND NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id)
+  AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > load.reading_id);
+
+-- Currency to amount, for a feed's business dates.
+CREATE FUNCTION loadgate.counted_totals(feed bigint, first_day date, last_day date) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT coalesce(jsonb_object_agg(currency, amount::text), '{}') FROM (
+        SELECT key AS currency, sum(value::numeric) AS amount FROM loadgate.loads, jsonb_each_text(totals)
+        WHERE feed_id = feed AND status = 'ACCEPTED' AND business_date BETWEEN first_day AND last_day GROUP BY key) sums
+$$;
 
 -- When each load began and ceased to count. Written under the audit lock, so `position` is commit order.
 CREATE TABLE loadgate.count_changes (

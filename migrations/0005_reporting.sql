@@ -52,7 +52,7 @@ SELECT feed.name AS feed,
        -- A correction of a batch can carry another date than the load that it would replace.
        (SELECT count(DISTINCT pending.review_id)
         FROM loadgate.loads same_day
-        JOIN loadgate.loads pending ON pending.slot_id = same_day.slot_id AND pending.status = 'CORRECTION_PENDING'
+        JOIN loadgate.under_review pending ON pending.slot_id = same_day.slot_id
         WHERE (same_day.feed_id, same_day.vendor_key, same_day.business_date) = (feed.id, load.vendor_key, load.business_date)
           AND same_day.status IN ('ACCEPTED', 'CORRECTION_PENDING')) AS open_reviews
 FROM loadgate.loads load
@@ -60,3 +60,10 @@ JOIN loadgate.feeds feed ON feed.id = load.feed_id
 CROSS JOIN LATERAL jsonb_each_text(load.totals) total
 WHERE load.status = 'ACCEPTED'
 GROUP BY feed.id, feed.name, load.vendor_key, load.business_date, total.key;
+
+CREATE VIEW reporting.restatements AS
+SELECT feed.name AS feed, period.first_day, period.last_day, period.closed_at, period.totals AS totals_at_close,
+       restatement.review_id, restatement.at AS restated_at, restatement.totals AS totals_after
+FROM loadgate.restatements restatement
+JOIN loadgate.periods period ON period.id = restatement.period_id
+JOIN loadgate.feeds feed ON feed.id = period.feed_id;

@@ -1,6 +1,7 @@
 //! Numbers and times as people read them.
 
 use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
 
 /// A canonical number with its thousands grouped and a minus that cannot be missed.
 pub fn grouped(canonical: impl ToString) -> String {
@@ -28,8 +29,8 @@ pub fn counted(count: i64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-pub fn moment(at: DateTime<Utc>) -> String {
-    at.format("%Y-%m-%d %H:%M UTC").to_string()
+pub fn moment(at: DateTime<Utc>, zone: Tz) -> String {
+    at.with_timezone(&zone).format("%Y-%m-%d %H:%M %Z").to_string()
 }
 
 #[cfg(test)]

@@ -1,7 +1,12 @@
 //! The pages' addresses.
 
+pub const HOME: &str = "/";
 pub const ARRIVALS: &str = "/arrivals";
 pub const REVIEWS: &str = "/reviews";
+pub const QUARANTINES: &str = "/quarantines";
+pub const PERIODS: &str = "/periods";
+pub const USERS: &str = "/users";
+pub const ACCOUNT: &str = "/account";
 pub const UPLOAD: &str = "/upload";
 pub const FEEDS: &str = "/feeds";
 /// Not under `/feeds`, where it would hide a feed of that name.
@@ -55,4 +60,25 @@ pub fn waivers(feed: &str) -> String {
 
 pub fn end_waiver(feed: &str) -> String {
     format!("{FEEDS}/{feed}/waivers/end")
+}
+
+pub fn acknowledge(arrival: i64) -> String {
+    format!("{ARRIVALS}/{arrival}/acknowledge")
+}
+
+pub fn withdraw(load: i64) -> String {
+    format!("/loads/{load}/withdraw")
+}
+
+pub fn review_diff(id: i64) -> String {
+    format!("{REVIEWS}/{id}/diff")
+}
+
+pub fn reopen_period(id: i64) -> String {
+    format!("{PERIODS}/{id}/reopen")
+}
+
+/// A user's name holds nothing that a path would need to escape.
+pub fn user(name: &str) -> String {
+    format!("{USERS}/{name}")
 }

@@ -28,6 +28,8 @@ pub struct Viewer {
     /// `None` for someone who may read nothing but arrivals.
     pub open_reviews: Option<i64>,
     pub may_upload: bool,
+    pub may_manage_users: bool,
+    pub zone: chrono_tz::Tz,
 }
 
 pub struct Document {
@@ -40,6 +42,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
     let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
     let document = owner.with(|| {
         leptos::nonce::provide_nonce();
+        provide_context(viewer.as_ref().map_or(chrono_tz::UTC, |viewer| viewer.zone));
         let options = LeptosOptions::builder().output_name("loadgate").site_pkg_dir(assets).build();
         // Not in the view: Leptos ends an element with a hydration marker, which a title shows as text.
         let title = format!("<title>{} · Loadgate</title></head>", html_escape::encode_text(&page.title()));
@@ -75,11 +78,15 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
 fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
     let may_read = viewer.open_reviews.is_some();
     let entries = [
-        (paths::ARRIVALS, "Arrivals", true),
+        (paths::HOME, "Home", may_read),
         (paths::REVIEWS, "Reviews", may_read),
+        (paths::QUARANTINES, "Quarantine", true),
+        (paths::ARRIVALS, "Arrivals", true),
         (paths::UPLOAD, "Upload", viewer.may_upload),
+        (paths::PERIODS, "Periods", may_read),
         (paths::FEEDS, "Feeds", may_read),
         (paths::AUDIT, "Audit trail", may_read),
+        (paths::USERS, "Users", viewer.may_manage_users),
     ];
     let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
         let waiting = viewer.open_reviews.filter(|count| path == paths::REVIEWS && *count > 0);
@@ -88,9 +95,9 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
     });
     view! {
-        <nav aria-label="Main">{links.collect_view()}</nav>
+        <nav aria-label="Main" id="navigation" data-live="">{links.collect_view()}</nav>
         <form class="account" method="post" action=paths::SIGN_OUT>
-            <span>{viewer.name}" "<small>{viewer.role}</small></span>
+            <a href=paths::ACCOUNT title=format!("Your account, as {}", viewer.role)>{viewer.name}</a>
             <button class="small">"Sign out"</button>
         </form>
     }

@@ -31,6 +31,9 @@ pub const PASSWORD_MIN_CHARS: usize = 10;
 pub const PAGE_ITEMS: i64 = 50;
 pub const MAX_PAGE_ITEMS: i64 = 1_000;
 
+/// Of rows that differ, over all the reviews that a server keeps worked out.
+pub const CACHED_DIFF_CELLS: u64 = 12_000_000;
+
 pub const DATABASE_CONNECTIONS: u32 = 20;
 /// Fewer than the connections, so that pages still load while intakes wait for a feed's lock.
 pub const CONCURRENT_INTAKES: usize = 8;

@@ -25,7 +25,7 @@ pub fn MoneyLines(money: Money, #[prop(optional)] is_change: bool) -> impl IntoV
 #[component]
 pub fn Moment(at: DateTime<Utc>) -> impl IntoView {
     let exact = at.to_rfc3339_opts(SecondsFormat::Secs, true);
-    view! { <time datetime=exact.clone() title=exact>{moment(at)}</time> }
+    view! { <time datetime=exact.clone() title=exact>{moment(at, use_context().unwrap_or(chrono_tz::UTC))}</time> }
 }
 
 #[component]

@@ -45,10 +45,16 @@ pub fn Field(
 
 /// Leptos writes a `textarea`'s children unescaped, so users' text must come through here.
 #[component]
-pub fn TextArea(name: &'static str, text: String, rows: usize, #[prop(optional)] is_code: bool) -> impl IntoView {
+pub fn TextArea(
+    name: &'static str,
+    #[prop(optional)] id: Option<String>,
+    text: String,
+    rows: usize,
+    #[prop(optional)] is_code: bool,
+) -> impl IntoView {
     // A browser drops the first line break.
     let escaped = format!("\n{}", html_escape::encode_text(&text));
-    view! { <textarea id=name name=name rows=rows class:source=is_code spellcheck=(!is_code).to_string() inner_html=escaped></textarea> }
+    view! { <textarea id=id.unwrap_or_else(|| name.to_owned()) name=name rows=rows class:source=is_code spellcheck=(!is_code).to_string() inner_html=escaped></textarea> }
 }
 
 #[derive(Clone, Debug)]
@@ -77,4 +83,32 @@ pub fn Select(
             view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
         });
     view! { <select id=name.clone() name=name>{options.collect_view()}</select> }
+}
+
+/// An action that needs a reason and is seldom taken, so it stays folded away.
+pub struct Reason {
+    /// Its comment's id, unique in the page.
+    pub field: String,
+    pub action: String,
+    pub summary: &'static str,
+    pub explanation: &'static str,
+    pub button: &'static str,
+    /// What was typed, if it has just been refused.
+    pub typed: Option<String>,
+}
+
+#[component]
+pub fn ReasonForm(reason: Reason, error: Option<FormError>) -> impl IntoView {
+    let Reason { field, action, summary, explanation, button, typed } = reason;
+    let (is_open, id) = (typed.is_some(), field.clone());
+    view! {
+        <details class="panel" open=is_open>
+            <summary><strong>{summary}</strong></summary>
+            <form method="post" action=action>
+                <p>{explanation}</p>
+                <Field name=field label="Why" error><TextArea name="comment" id text=typed.unwrap_or_default() rows=2 /></Field>
+                <button>{button}</button>
+            </form>
+        </details>
+    }
 }

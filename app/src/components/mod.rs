@@ -1,5 +1,7 @@
 //! What several pages share.
 
+mod chart;
+mod diff;
 mod figures;
 mod form;
 mod layout;
@@ -7,9 +9,11 @@ mod loads;
 mod rows;
 mod status;
 
+pub use chart::{Bar, Chart};
+pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Moment, Money, MoneyLines};
-pub use form::{Choice, ErrorSummary, Field, FormError, Select, TextArea};
+pub use form::{Choice, ErrorSummary, Field, FormError, Reason, ReasonForm, Select, TextArea};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll};
 pub use loads::{LoadLine, LoadTable};
-pub use rows::{Change, FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable};
+pub use rows::{FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable};
 pub use status::{Badge, Banner, FlagList, FlagNote, StatusBadge, Tone};

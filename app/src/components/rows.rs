@@ -20,30 +20,19 @@ pub struct RowsColumn {
 #[derive(Clone, Debug)]
 pub struct RowLine {
     pub line: i64,
-    pub change: Option<Change>,
     pub cells: Vec<String>,
-}
-
-/// With how many times the row was added or removed.
-#[derive(Clone, Copy, Debug)]
-pub enum Change {
-    Added(i64),
-    Removed(i64),
 }
 
 #[component]
 pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
     let Rows { columns, lines } = rows;
-    let is_diff = lines.iter().any(|line| line.change.is_some());
-    let body = lines.into_iter().map(|RowLine { line, change, cells }| {
-        let (class, mark) = change.map(describe).unzip();
+    let body = lines.into_iter().map(|RowLine { line, cells }| {
         let cells = cells
             .into_iter()
             .zip(&columns)
             .map(|(cell, column)| view! { <td class:number=column.is_number>{cell}</td> });
         view! {
-            <tr class=class>
-                {mark.map(|mark| view! { <th scope="row">{mark}</th> })}
+            <tr>
                 <td class="number line">{grouped(line)}</td>
                 {cells.collect_view()}
             </tr>
@@ -55,19 +44,11 @@ pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
     view! {
         <Scroll label>
             <table class="rows">
-                <thead><tr>{is_diff.then(|| view! { <th>"Change"</th> })}<th class="number line">"Line"</th>{heads}</tr></thead>
+                <thead><tr><th class="number line">"Line"</th>{heads}</tr></thead>
                 <tbody>{body}</tbody>
             </table>
         </Scroll>
     }
-}
-
-fn describe(change: Change) -> (&'static str, String) {
-    let (class, words, times) = match change {
-        Change::Added(times) => ("added", "+ Added", times),
-        Change::Removed(times) => ("removed", "− Removed", times),
-    };
-    (class, if times == 1 { words.to_owned() } else { format!("{words} ×{}", grouped(times)) })
 }
 
 #[derive(Clone, Debug)]

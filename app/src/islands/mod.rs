@@ -1,5 +1,11 @@
 //! What needs a browser. Every page works without these.
 
 mod copy;
+mod keys;
+mod live;
+mod uploader;
 
 pub use copy::CopyButton;
+pub use keys::Keys;
+pub use live::LiveQueue;
+pub use uploader::{Uploaded, Uploader};

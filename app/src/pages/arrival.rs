@@ -2,8 +2,8 @@ use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
 use crate::components::{
-    Badge, Banner, ErrorSummary, Fact, Field, FileProblem, Fingerprint, FlagList, FlagNote, FormError, Heading,
-    LoadLine, LoadTable, Moment, MoneyLines, Pager, PagerLinks, ProblemTable, Rows, RowsTable, TextArea,
+    Badge, Banner, ErrorSummary, Fact, FileProblem, Fingerprint, FlagList, FlagNote, FormError, Heading, LoadLine,
+    LoadTable, Moment, MoneyLines, Pager, PagerLinks, ProblemTable, Reason, ReasonForm, Rows, RowsTable,
 };
 use crate::format::{counted, grouped};
 use crate::paths;
@@ -21,8 +21,8 @@ pub struct ArrivalPage {
     pub problem_count: i64,
     /// Who had it read again and why, with the address of the reading before.
     pub reopenings: Vec<(String, Option<String>)>,
-    /// The comment so far; `None` for someone who may not reopen it.
-    pub reopening_comment: Option<String>,
+    /// What this person may do with it.
+    pub actions: Vec<Reason>,
     pub error: Option<FormError>,
 }
 
@@ -102,7 +102,7 @@ impl Page for ArrivalPage {
                 Ok((rows, links)) => view! { <RowsTable label="Rows" rows /><Pager links /> }.into_any(),
                 Err(why) => view! { <p class="note">{why}</p> }.into_any(),
             }}
-            {self.reopening_comment.map(|text| view! { <ReopenForm id=self.id text error=self.error /> })}
+            {self.actions.into_iter().map(|reason| view! { <ReasonForm reason error=self.error.clone() /> }).collect_view()}
         }
     }
 }
@@ -155,22 +155,4 @@ fn History(lines: Vec<LoadLine>, total: i64) -> impl IntoView {
             {(unlisted > 0).then(|| view! { <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p> })}
         }
     })
-}
-
-#[component]
-fn ReopenForm(id: i64, text: String, error: Option<FormError>) -> impl IntoView {
-    let is_open = error.is_some();
-    view! {
-        <details class="panel" open=is_open>
-            <summary><strong>"Read this file again"</strong></summary>
-            <form method="post" action=paths::reopen(id)>
-                <p>
-                    "Do this after the feed has been mended, or if the decision was wrong. A quarantined file is decided afresh. "
-                    "Any other waits for a second person, and what counts stays until then."
-                </p>
-                <Field name="comment" label="Why" error><TextArea name="comment" text rows=2 /></Field>
-                <button>"Reopen it under today's feed"</button>
-            </form>
-        </details>
-    }
 }

@@ -1,5 +1,6 @@
 //! One view model and one component for each page.
 
+pub mod account;
 pub mod arrival;
 pub mod arrivals;
 pub mod audit;
@@ -8,9 +9,14 @@ pub mod feed;
 pub mod feed_draft;
 pub mod feed_editor;
 pub mod feeds;
+pub mod home;
 pub mod new_feed;
+pub mod periods;
+pub mod quarantines;
 pub mod review;
 pub mod reviews;
 pub mod sign_in;
 pub mod upload;
+pub mod user;
+pub mod users;
 pub mod waivers;

@@ -1,10 +1,10 @@
 use leptos::prelude::*;
 
 use crate::components::{
-    Badge, Banner, ErrorSummary, Field, FlagList, FlagNote, FormError, Heading, LoadLine, LoadTable, Money, MoneyLines,
-    Pager, PagerLinks, Rows, RowsTable, TextArea,
+    Badge, Banner, Choice, DiffLine, DiffTable, ErrorSummary, Field, FlagList, FlagNote, FormError, Heading, LoadLine,
+    LoadTable, Money, MoneyLines, Pager, PagerLinks, RowsColumn, Select, TextArea,
 };
-use crate::format::{counted, grouped};
+use crate::islands::Keys;
 use crate::paths;
 use crate::shell::Page;
 
@@ -17,25 +17,38 @@ pub struct ReviewPage {
     /// Why it is here or, once decided, the receipt.
     pub story: Vec<String>,
     pub flags: Vec<FlagNote>,
-    pub before: Money,
-    pub after: Money,
-    pub net: Money,
-    pub added: i64,
-    pub removed: i64,
-    pub unchanged: i64,
-    pub rows: Rows,
-    pub pager: PagerLinks,
-    pub loads: Vec<LoadLine>,
-    pub against: Vec<LoadLine>,
-    /// `None` once it is decided.
-    pub decision: Option<Decision>,
+    pub next_href: Option<String>,
+    /// Each with its label: before, after and net.
+    pub figures: [(&'static str, Money); 3],
+    /// `None` for a review that changes no rows.
+    pub rows: Option<DiffRows>,
+    /// Each with its heading.
+    pub files: Vec<(&'static str, Vec<LoadLine>)>,
+    /// Who and when, and what they said, oldest first.
+    pub conversation: Vec<(String, String)>,
+    pub choices: Choices,
+    pub comment: String,
     pub error: Option<FormError>,
 }
 
-pub enum Decision {
-    Open { approve_label: String, comment: String },
-    OnlyReject { why: String, comment: String },
-    Barred { why: String },
+pub struct DiffRows {
+    pub summary: String,
+    pub counts: String,
+    pub is_filterable: bool,
+    pub change: String,
+    pub search: String,
+    pub download_href: String,
+    pub columns: Vec<RowsColumn>,
+    pub lines: Vec<DiffLine>,
+    pub pager: PagerLinks,
+}
+
+/// What this person may do. What they may not is a sentence, never a dead button.
+#[derive(Default)]
+pub struct Choices {
+    pub notes: Vec<String>,
+    /// Each with its value, class and label.
+    pub buttons: Vec<(&'static str, &'static str, String)>,
 }
 
 impl Page for ReviewPage {
@@ -46,64 +59,89 @@ impl Page for ReviewPage {
     }
 
     fn view(self) -> impl IntoView {
-        let (before, after, against) = match self.decision {
-            Some(_) => ("Counts now", "If approved", "What counts now"),
-            None => ("Before", "With this file", "What counted before"),
-        };
-        let counts = format!(
-            "{} added, {} removed, {} unchanged",
-            counted(self.added, "row"),
-            grouped(self.removed),
-            grouped(self.unchanged)
-        );
-        let rows = match self.rows.lines.is_empty() {
-            true => view! { <p class="note">"No row is added or removed."</p> }.into_any(),
-            false => view! { <RowsTable label="Rows added and removed" rows=self.rows /> }.into_any(),
-        };
+        let figures = self.figures.into_iter().zip([false, false, true]).map(|((label, money), is_change)| {
+            view! { <div class:net=is_change><dt>{label}</dt><dd><MoneyLines money is_change /></dd></div> }
+        });
+        let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, lines)| {
+            view! { <h2>{label}</h2><div class="capped"><LoadTable label lines /></div> }
+        });
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title=self.title lead=self.lead />
+            <Heading title=self.title lead=self.lead>
+                <a class="button" data-key="u" href=paths::REVIEWS>"Queue"</a>
+                {self.next_href.map(|href| view! { <a class="button" data-key="n" href=href>"Next review"</a> })}
+            </Heading>
             <Banner badge=self.state>{self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}</Banner>
             <FlagList flags=self.flags />
-            <dl class="figures">
-                <div><dt>{before}</dt><dd><MoneyLines money=self.before /></dd></div>
-                <div><dt>{after}</dt><dd><MoneyLines money=self.after /></dd></div>
-                <div class="net"><dt>"Net change"</dt><dd><MoneyLines money=self.net is_change=true /></dd></div>
-            </dl>
-            <h2 id="rows">{counts}</h2>
-            {rows}
-            <Pager links=self.pager />
-            {self.decision.map(|decision| view! { <DecisionForm id=self.id version=self.version decision error=self.error /> })}
-            <h2>"The file under review"</h2>
-            <div class="capped"><LoadTable label="The file under review" lines=self.loads /></div>
-            {(!self.against.is_empty()).then(|| view! { <h2>{against}</h2><div class="capped"><LoadTable label=against lines=self.against /></div> })}
+            <dl class="figures">{figures.collect_view()}</dl>
+            {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
+            <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices text=self.comment error=self.error />
+            {files.collect_view()}
+            <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
         }
     }
 }
 
 #[component]
-fn DecisionForm(id: i64, version: i32, decision: Decision, error: Option<FormError>) -> impl IntoView {
-    let (approve_label, why, comment) = match decision {
-        Decision::Open { approve_label, comment } => (Some(approve_label), None, Some(comment)),
-        Decision::OnlyReject { why, comment } => (None, Some(why), Some(comment)),
-        Decision::Barred { why } => (None, Some(why), None),
+fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
+    let kinds = [("added", "Added"), ("removed", "Removed"), ("changed", "Changed")]
+        .map(|(value, label)| Choice::new(value, label));
+    let is_filtered = !(rows.change.is_empty() && rows.search.is_empty());
+    let filters = rows.is_filterable.then(|| {
+        view! {
+            <form class="filters" action=format!("{}#rows", paths::review(id))>
+                <Field name="change" label="Show"><Select name="change" blank="All that differ" choices=kinds.into() chosen=rows.change /></Field>
+                <Field name="q" label="Rows that contain"><input id="q" name="q" value=rows.search /></Field>
+                <button>"Filter"</button>
+            </form>
+        }
+    });
+    let table = match (rows.lines.is_empty(), is_filtered) {
+        (true, true) => view! { <p class="note">"No row matches the filter."</p> }.into_any(),
+        (true, false) => ().into_any(),
+        (false, _) => view! { <DiffTable columns=rows.columns lines=rows.lines /> }.into_any(),
     };
-    let controls = comment.map(|text| {
+    view! {
+        <h2 id="rows">{rows.summary}</h2>
+        <p class="note">{rows.counts}" "<a href=rows.download_href>"Download them as CSV"</a></p>
+        {filters}
+        {table}
+        <Pager links=rows.pager />
+    }
+}
+
+#[component]
+fn DecisionForm(
+    id: i64,
+    version: i32,
+    conversation: Vec<(String, String)>,
+    choices: Choices,
+    text: String,
+    error: Option<FormError>,
+) -> impl IntoView {
+    let said = conversation
+        .into_iter()
+        .map(|(who, text)| view! { <li><small>{who}</small><p class="said">{text}</p></li> })
+        .collect_view();
+    let buttons = choices
+        .buttons
+        .into_iter()
+        .map(|(value, class, label)| view! { <button class=class name="action" value=value>{label}</button> })
+        .collect_view();
+    let controls = (!buttons.is_empty()).then(|| {
         view! {
             <input type="hidden" name="version" value=version />
             <Field name="comment" label="Comment" hint="Needed to reject. The sender and the auditor will read it." error>
                 <TextArea name="comment" text rows=2 />
             </Field>
-            <div class="actions">
-                {approve_label.map(|label| view! { <button class="primary" name="action" value="replacement">{label}</button> })}
-                <button class="danger" name="action" value="rejection">"Reject: keep what counts now"</button>
-            </div>
+            <div class="actions">{buttons}</div>
         }
     });
     view! {
-        <form class="panel" method="post" action=paths::review(id)>
-            <h2>"Your decision"</h2>
-            {why.map(|why| view! { <p>{why}</p> })}
+        <form class="panel" id="decision" method="post" action=paths::review(id)>
+            <h2>"Decision and comments"</h2>
+            {(!said.is_empty()).then(|| view! { <ol class="conversation">{said}</ol> })}
+            {choices.notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}
             {controls}
         </form>
     }

@@ -2,6 +2,7 @@ use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
 use crate::components::{Badge, Empty, Heading, Moment, Money, MoneyLines, Pager, PagerLinks, Scroll, StatusBadge};
+use crate::islands::{Keys, LiveQueue};
 use crate::paths;
 use crate::shell::Page;
 
@@ -53,8 +54,9 @@ impl Page for ReviewsPage {
         view! {
             <Heading title="Reviews" lead="A held file counts only once a second person approves it." />
             <nav class="tabs" aria-label="States">{tabs.collect_view()}</nav>
-            {list}
-            <Pager links=self.pager />
+            <div id="queue" data-live="">{list}<Pager links=self.pager /></div>
+            <LiveQueue />
+            <Keys hint="Keys: j and k move through the list, and Enter opens a review.".to_owned() />
         }
     }
 }
@@ -65,12 +67,12 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
         view! {
             <tr>
                 <td class="title">
-                    <a href=paths::review(line.id)>{line.filename}</a>
+                    <a href=paths::review(line.id) data-step="">{line.filename}</a>
                     <small><Moment at=line.opened_at />" · "{line.feed}</small>
                 </td>
                 <td class="decision"><StatusBadge badge=line.state /></td>
-                <td data-label="For">{line.slots}</td>
-                <td data-label="Sent by">{line.makers}</td>
+                <td data-label="For" class="prose">{line.slots}</td>
+                <td data-label="By">{line.makers}</td>
                 <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
                 <td data-label="After" class="number"><MoneyLines money=line.after /></td>
                 <td data-label="Net" class="number"><strong><MoneyLines money=line.net is_change=true /></strong></td>
@@ -83,10 +85,10 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
             <table class="cards">
                 <thead>
                     <tr>
-                        <th>"File"</th>
+                        <th>"Review"</th>
                         <th>"State"</th>
                         <th>"For"</th>
-                        <th>"Sent by"</th>
+                        <th>"By"</th>
                         <th class="number">"Before"</th>
                         <th class="number">"After"</th>
                         <th class="number">"Net"</th>

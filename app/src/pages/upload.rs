@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::components::{Choice, Empty, ErrorSummary, Field, FormError, Heading, Select};
+use crate::islands::Uploader;
 use crate::paths;
 use crate::shell::Page;
 
@@ -42,16 +43,13 @@ impl Page for UploadPage {
                 <Heading title="Upload a file" lead="Sending a file twice is safe: it counts once. If it differs from what counts, it waits for a second person." />
                 <form class="panel" method="post" action=paths::UPLOAD enctype="multipart/form-data">
                     <Field name="feed" label="Feed" error=error.clone()><Select name="feed" blank="Choose a feed" choices=feeds chosen /></Field>
-                    <Field name="execution_date" label="Execution date (optional)" hint="A file of another date is then quarantined." error=error.clone()>
+                    <Field name="execution_date" label="Execution date (optional)" hint="A file of another date is then quarantined." error>
                         <input id="execution_date" name="execution_date" type="date" value=typed.execution_date />
                     </Field>
                     <Field name="vendor" label="Vendor (optional)" hint="A file of another vendor is then quarantined. A file without rows needs it.">
                         <input id="vendor" name="vendor" value=typed.vendor />
                     </Field>
-                    <Field name="file" label="File" hint="Delimited text, xlsx, gzip or zip." error>
-                        <input id="file" name="file" type="file" required />
-                    </Field>
-                    <button class="primary">"Send the file through the gate"</button>
+                    <Uploader />
                 </form>
             </div>
         }

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use crate::components::{Badge, Banner, Field, FormError, Scroll, StatusBadge, TextArea, Tone};
-use crate::format::{counted, moment};
+use crate::components::{Badge, Banner, Field, FormError, Moment, Scroll, StatusBadge, TextArea, Tone};
+use crate::format::counted;
 use crate::paths;
 
 pub struct Waivers {
@@ -42,9 +42,9 @@ impl Waivers {
     pub fn banners(&self) -> impl IntoView + use<> {
         let held = self.held.iter().map(|held| {
             let badge = Badge { tone: Tone::Bad, words: format!("{}'s files lack their key", held.vendor), code: "KEY_MISSING".to_owned() };
-            let said = format!("Held since {}: {}, of which nothing counts. ", moment(held.since), counted(held.file_count, "file"));
+            let (at, said) = (held.since, format!(": {}, of which nothing counts. ", counted(held.file_count, "file")));
             let href = held.href.clone();
-            view! { <Banner badge><p>{said}<a href=href>"See them"</a>", or "<a href="#waivers">"grant a waiver"</a>"."</p></Banner> }
+            view! { <Banner badge><p>"Held since "<Moment at />{said}<a href=href>"See them"</a>", or "<a href="#waivers">"grant a waiver"</a>"."</p></Banner> }
         });
         let back = self.lines.iter().filter(|line| line.can_end).map(|line| {
             let badge = Badge { tone: Tone::Good, words: format!("{}'s key is back", line.vendor), code: String::new() };

@@ -5,6 +5,7 @@ use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::client::one_of;
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
 use crate::db::private::Sharing;
@@ -46,6 +47,12 @@ pub enum UserCommand {
         /// Read the password from standard input
         #[arg(long, required = true)]
         password_stdin: bool,
+    },
+    /// Give a user another role
+    Role {
+        name: String,
+        #[arg(value_parser = one_of::<Role>)]
+        role: Role,
     },
     /// List users
     List,
@@ -109,18 +116,24 @@ impl UserCommand {
     async fn run(self, service: &Service, output: Output) -> Result<()> {
         match self {
             Self::Add { name, role, password_stdin } => {
-                let user =
-                    service.add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref()).await?;
+                let user = service
+                    .accounts()
+                    .add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref())
+                    .await?;
                 let limit = if password_stdin { "" } else { " They have no password, so they can only use tokens." };
                 output
                     .show(&json!({"name": user.name, "role": role}), [format!("Added {} as {role}.{limit}", user.name)])
             }
             Self::Password { name, .. } => {
-                let user = service.set_password(&name, &read_password()?).await?;
+                let user = service.accounts().set_password(&name, &read_password()?).await?;
                 output.show(&json!({"name": user.name}), [format!("{} has a new password.", user.name)])
             }
+            Self::Role { name, role } => {
+                service.accounts().set_role(&name, role).await?;
+                output.show(&json!({"name": name, "role": role}), [format!("{name} is now {role}.")])
+            }
             Self::List => {
-                let users = service.users().await?;
+                let users = service.accounts().users().await?;
                 let lines = users.iter().map(|user| {
                     format!(
                         "{:<24} {}{}",
@@ -132,7 +145,7 @@ impl UserCommand {
                 output.show(&json!({"users": users}), lines)
             }
             Self::Disable { name } => {
-                service.disable_user(&name).await?;
+                service.accounts().disable_user(&name).await?;
                 output.show(
                     &json!({"name": name, "disabled": true}),
                     [format!("Disabled {name}, with their sessions and tokens.")],
@@ -150,11 +163,11 @@ impl TokenCommand {
     async fn run(self, service: &Service, output: Output) -> Result<()> {
         match self {
             Self::Create { user } => {
-                let token = service.create_token(&user).await?;
+                let token = service.accounts().create_token(&user).await?;
                 output.show(&json!({"token": token}), [token.clone()])
             }
             Self::List => {
-                let tokens = service.tokens().await?;
+                let tokens = service.accounts().tokens().await?;
                 let lines = tokens.iter().map(|token| {
                     let state = if token.revoked_at.is_some() { ", revoked" } else { "" };
                     format!("{:>4}  {:<24} created {}{state}", token.id, token.user, token.created_at.date_naive())
@@ -162,7 +175,7 @@ impl TokenCommand {
                 output.show(&json!({"tokens": tokens}), lines)
             }
             Self::Revoke { which } => {
-                let ids = service.revoke_tokens(&which).await?;
+                let ids = service.accounts().revoke_tokens(&which).await?;
                 output.show(&json!({"revoked": ids}), [format!("Revoked {}.", counted(ids.len(), "token"))])
             }
         }

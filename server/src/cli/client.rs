@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use reqwest::{Method, RequestBuilder, Response, Url};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::http::{API_ROOT, ProblemDocument};
+use crate::service::paging::Page;
 
 const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 
@@ -63,6 +65,35 @@ impl Client {
             Ok(response) => Ok(response),
             Err(problem) => bail!("{}", problem.detail),
         }
+    }
+
+    /// Every page of a list.
+    pub async fn all<T: DeserializeOwned>(&self, path: &str, filter: &impl Serialize) -> Result<Page<T>> {
+        let mut all = Page { items: Vec::new(), next: None };
+        loop {
+            let page: Page<T> =
+                self.json(self.request(Method::GET, &[path])?.query(filter).query(&[("after", all.next)])).await?;
+            all.items.extend(page.items);
+            all.next = page.next;
+            if all.next.is_none() {
+                return Ok(all);
+            }
+        }
+    }
+
+    /// Posts `{"comment"}` to `collection/id/action`.
+    pub async fn comment<T: DeserializeOwned>(
+        &self,
+        collection: &str,
+        id: i64,
+        action: &str,
+        comment: &str,
+    ) -> Result<T> {
+        self.json(
+            self.request(Method::POST, &[collection, &id.to_string(), action])?
+                .json(&serde_json::json!({"comment": comment})),
+        )
+        .await
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

@@ -1,4 +1,4 @@
-//! The command line. Commands need nothing (`offline`, `feed_init`), the database (`admin`, `serve`, `demo`)
+//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `serve`, `demo`)
 //! or a server (all others).
 
 mod admin;
@@ -8,9 +8,12 @@ mod client;
 mod config;
 mod database;
 mod demo;
+mod diff;
 mod feed_init;
 mod offline;
 mod output;
+mod period;
+mod quarantine;
 mod remote;
 mod review;
 mod serve;
@@ -46,6 +49,8 @@ enum Command {
     Demo(serve::Serve),
     /// Read a file under a feed and print its fingerprints; needs no server
     Fingerprint(offline::Fingerprint),
+    /// Compare two files as a review would; needs no server
+    Diff(diff::DiffCommand),
     /// Add or change feeds
     #[command(subcommand)]
     Feed(FeedCommand),
@@ -63,6 +68,14 @@ enum Command {
     /// List, read and decide reviews
     #[command(subcommand)]
     Review(review::ReviewCommand),
+    /// Propose that a load cease to count
+    Withdraw(review::Withdraw),
+    /// Close business dates, list closed ones, or propose to reopen them
+    #[command(subcommand)]
+    Period(period::PeriodCommand),
+    /// List and acknowledge quarantines
+    #[command(subcommand)]
+    Quarantine(quarantine::QuarantineCommand),
     /// Export the audit trail
     #[command(subcommand)]
     Audit(remote::AuditCommand),
@@ -100,6 +113,10 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Reopen(reopen) => reopen.run(output).await,
         Command::Waiver(waiver) => waiver.run(output).await,
         Command::Review(review) => review.run(output).await,
+        Command::Diff(diff) => diff.run(output),
+        Command::Withdraw(withdraw) => withdraw.run(output).await,
+        Command::Period(period) => period.run(output).await,
+        Command::Quarantine(quarantine) => quarantine.run(output).await,
         Command::Audit(audit) => audit.run().await,
         Command::Admin(admin) => admin.run(&database, output).await,
     }

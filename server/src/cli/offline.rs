@@ -9,7 +9,7 @@ use serde_json::json;
 use super::output::{Exit, Output};
 use crate::domain::feed::Feed;
 use crate::domain::wording::counted;
-use crate::read::{self, Parts, Problem, ReadError, SlotSummary};
+use crate::read::{self, Parts, Problem, ReadError, Reading, SlotSummary};
 
 #[derive(clap::Args)]
 pub struct Fingerprint {
@@ -22,24 +22,30 @@ pub struct Fingerprint {
 impl Fingerprint {
     pub fn run(self, output: Output) -> Result<Exit> {
         let (feed, _) = read_feed(&self.feed)?;
-        let reading = Parts::open(&self.file, &file_name(&self.file)?).and_then(|parts| read::read(&feed, &parts));
-        let refusal = match reading {
-            Err(ReadError::Refused(refusal)) => *refusal,
-            Err(error) => return Err(error.into()),
-            Ok(read::Reading { repeated_keys: Some(refusal), .. }) => refusal,
-            Ok(read::Reading { slots, shape, .. }) => {
-                let loads: Vec<_> = slots.iter().map(load_json).collect();
-                let document = json!({"loads": loads, "skipped_rows": shape.skipped_rows, "notices": shape.notices});
-                let empty = slots.is_empty().then(|| "No rows: nothing today.".to_owned());
-                let lines = slots.iter().map(load_line).chain(empty).chain(skipped_line(shape.skipped_rows));
-                output.show(&document, lines.chain(shape.notices.clone()))?;
-                return Ok(Exit::Well);
-            }
+        let Some((_, Reading { slots, shape, .. })) = read_or_explain(&feed, &self.file, output)? else {
+            return Ok(Exit::NotCounted);
         };
-        let heading = format!("{}: this file would be quarantined.", refusal.reason);
-        output.show(&refusal, [heading].into_iter().chain(problem_lines(&refusal.problems, refusal.problem_count)))?;
-        Ok(Exit::NotCounted)
+        let loads: Vec<_> = slots.iter().map(load_json).collect();
+        let document = json!({"loads": loads, "skipped_rows": shape.skipped_rows, "notices": shape.notices});
+        let empty = slots.is_empty().then(|| "No rows: nothing today.".to_owned());
+        let lines = slots.iter().map(load_line).chain(empty).chain(skipped_line(shape.skipped_rows));
+        output.show(&document, lines.chain(shape.notices.clone()))?;
+        Ok(Exit::Well)
     }
+}
+
+/// `None` once it has shown why the file would be quarantined.
+pub(super) fn read_or_explain(feed: &Feed, path: &Path, output: Output) -> Result<Option<(Parts, Reading)>> {
+    let name = file_name(path)?;
+    let refusal = match Parts::open(path, &name).and_then(|parts| Ok((read::read(feed, &parts)?, parts))) {
+        Err(ReadError::Refused(refusal)) => *refusal,
+        Err(error) => return Err(error.into()),
+        Ok((Reading { repeated_keys: Some(refusal), .. }, _)) => refusal,
+        Ok((reading, parts)) => return Ok(Some((parts, reading))),
+    };
+    let heading = format!("{}: {name} would be quarantined.", refusal.reason);
+    output.show(&refusal, [heading].into_iter().chain(problem_lines(&refusal.problems, refusal.problem_count)))?;
+    Ok(None)
 }
 
 pub(super) fn load_json(slot: &SlotSummary) -> serde_json::Value {

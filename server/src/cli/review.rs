@@ -1,16 +1,18 @@
-//! `loadgate review`.
+//! `loadgate review` and `loadgate withdraw`.
 
 use anyhow::Result;
 use reqwest::Method;
 
 use super::client::{Client, one_of};
+use super::diff::{SHOWN_ROWS, diff_lines};
 use super::output::{Exit, Output};
 use super::submit::load_line;
 use crate::domain::codes::ReviewState;
 use crate::domain::review::ApproveAs;
 use crate::domain::wording::listed;
+use crate::http::review_path;
 use crate::service::paging::Page;
-use crate::service::reviews::{ReviewFilter, ReviewWithDiff, Verdict};
+use crate::service::reviews::{DiffRow, Review, ReviewFilter, ReviewWithDiff, Verdict};
 
 #[derive(clap::Subcommand)]
 pub enum ReviewCommand {
@@ -22,7 +24,13 @@ pub enum ReviewCommand {
     },
     /// Show what a review would change, and its version
     Show { id: i64 },
-    /// Make a review's loads count
+    /// Comment on a review
+    Comment {
+        id: i64,
+        #[arg(long)]
+        comment: String,
+    },
+    /// Approve a review; it stays open if it needs a second approver
     Approve {
         id: i64,
         /// The version that you saw in `review show`
@@ -46,68 +54,88 @@ pub enum ReviewCommand {
     },
 }
 
+#[derive(clap::Args)]
+pub struct Withdraw {
+    /// The load's id
+    id: i64,
+    /// Why
+    #[arg(long)]
+    comment: String,
+}
+
+impl Withdraw {
+    pub async fn run(self, output: Output) -> Result<Exit> {
+        let client = Client::from_environment()?;
+        show_proposal(&client, client.comment("loads", self.id, "withdraw", &self.comment).await?, output)
+    }
+}
+
+pub(super) fn show_proposal(client: &Client, shown: ReviewWithDiff, output: Output) -> Result<Exit> {
+    output.show(
+        &shown,
+        [heading(&shown), format!("  A second person decides at {}", client.page(&review_path(shown.review.id.0)))],
+    )?;
+    Ok(Exit::Well)
+}
+
 impl ReviewCommand {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
-        let decide = |id: i64, action: &str, verdict: Verdict| {
-            client.request(Method::POST, &["reviews", &id.to_string(), action]).map(|request| request.json(&verdict))
+        let decide = async |id: i64, action: &str, verdict: Verdict| {
+            client.json(client.request(Method::POST, &["reviews", &id.to_string(), action])?.json(&verdict)).await
         };
-        let request = match self {
-            Self::List { state } => return list(&client, state, output).await,
-            Self::Show { id } => client.request(Method::GET, &["reviews", &id.to_string()])?,
-            Self::Approve { id, version, comment, approve_as } => {
-                decide(id, "approve", Verdict { version: Some(version), comment, approve_as: Some(approve_as) })?
+        let (shown, rows): (ReviewWithDiff, Vec<DiffRow>) = match self {
+            Self::List { state } => {
+                let all: Page<ReviewWithDiff> = client.all("reviews", &ReviewFilter { state: Some(state) }).await?;
+                let none = all.items.is_empty().then(|| format!("No review is {state}."));
+                return output.show(&all, all.items.iter().map(heading).chain(none)).map(|()| Exit::Well);
             }
+            Self::Show { id } => {
+                let shown = client.json(client.request(Method::GET, &["reviews", &id.to_string()])?).await?;
+                let rows =
+                    client.request(Method::GET, &["reviews", &id.to_string(), "diff"])?.query(&[("limit", SHOWN_ROWS)]);
+                (shown, client.json::<Page<DiffRow>>(rows).await?.items)
+            }
+            Self::Comment { id, comment } => (client.comment("reviews", id, "comments", &comment).await?, Vec::new()),
+            Self::Approve { id, version, comment, approve_as } => (
+                decide(id, "approve", Verdict { version: Some(version), comment, approve_as: Some(approve_as) })
+                    .await?,
+                Vec::new(),
+            ),
             Self::Reject { id, version, comment } => {
-                decide(id, "reject", Verdict { version, comment: Some(comment), approve_as: None })?
+                (decide(id, "reject", Verdict { version, comment: Some(comment), approve_as: None }).await?, Vec::new())
             }
         };
-        let review: ReviewWithDiff = client.json(request).await?;
-        output.show(&review, describe(&review))?;
+        output.show(&shown, describe(&shown, &rows))?;
         Ok(Exit::Well)
     }
 }
 
-async fn list(client: &Client, state: ReviewState, output: Output) -> Result<Exit> {
-    let mut all = Page::<ReviewWithDiff> { items: Vec::new(), next: None };
-    loop {
-        let request = client.request(Method::GET, &["reviews"])?.query(&ReviewFilter { state: Some(state) });
-        let page: Page<ReviewWithDiff> = client.json(request.query(&[("after", all.next)])).await?;
-        all.items.extend(page.items);
-        all.next = page.next;
-        if all.next.is_none() {
-            break;
-        }
-    }
-    let none = all.items.is_empty().then(|| format!("No review is {state}."));
-    output.show(&all, all.items.iter().map(heading).chain(none))?;
-    Ok(Exit::Well)
-}
-
-fn heading(ReviewWithDiff { review, diff }: &ReviewWithDiff) -> String {
-    let file = review.loads.first().map_or("", |load| &load.filename);
-    let (makers, net) = (listed(&review.makers), &diff.money.net);
+fn heading(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {
+    let subject = review.period.as_ref().map(|period| format!("{} to {}", period.from, period.to));
+    let subject = subject.or(review.loads.first().map(|load| load.filename.clone())).unwrap_or_default();
+    let Review { id, version, state, kind, feed, .. } = review;
     format!(
-        "Review {}, version {}, {}: {file} in {}, sent by {makers}, net {net}",
-        review.id, review.version, review.state, review.feed
+        "Review {id}, version {version}, {state}: {subject} in {feed}, {kind} by {}, net {}",
+        listed(&review.makers),
+        diff.money.net
     )
 }
 
-fn describe(shown: &ReviewWithDiff) -> Vec<String> {
-    let ReviewWithDiff { review, diff } = shown;
-    let mut lines = vec![
-        heading(shown),
-        format!("  Before  {}", diff.money.before),
-        format!("  After   {}", diff.money.after),
-        format!("  Rows    {} added, {} removed, {} unchanged", diff.added, diff.removed, diff.unchanged),
-    ];
+fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
+    let ReviewWithDiff { review, diff, second_approver, .. } = shown;
+    let mut lines: Vec<String> = review.reason.iter().map(|reason| format!("Why: {reason}")).collect();
     for load in &review.loads {
-        lines.push(format!("  {}", load_line(load)));
-        lines.extend(load.flag_notes.iter().map(|flag| format!("  {}: {}", flag.flag, flag.message)));
+        lines.push(load_line(load));
+        lines.extend(load.flag_notes.iter().map(|flag| format!("{}: {}", flag.flag, flag.message)));
     }
-    let decisions = review.approvals.iter().chain(&review.rejection);
     lines.extend(
-        decisions.map(|decided| format!("  Decided by {} as {}. {}", decided.user, decided.action, decided.comment)),
+        review.overtaken_by.iter().map(|later| format!("Overtaken: {} arrived later with other rows.", later.filename)),
     );
-    lines
+    lines.extend(diff_lines(diff, rows));
+    lines.extend(review.comments.iter().map(|said| format!("{} said: {}", said.user, said.comment)));
+    let decisions = review.approvals.iter().chain(&review.rejection);
+    lines.extend(decisions.map(|decided| format!("{} chose {}. {}", decided.user, decided.action, decided.comment)));
+    lines.extend(second_approver.map(|why| format!("It takes two approvers, because {}.", why.words())));
+    [heading(shown)].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
 }

@@ -59,8 +59,7 @@ pub struct Reopen {
 impl Reopen {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
-        let request = client.request(Method::POST, &["arrivals", &self.id.to_string(), "reopen"])?;
-        let arrival: Arrival = client.json(request.json(&json!({"comment": self.comment}))).await?;
+        let arrival: Arrival = client.comment("arrivals", self.id, "reopen", &self.comment).await?;
         output.show(&arrival, describe(&client, &arrival))?;
         Ok(arrival.standing.into())
     }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use futures_util::{Stream, TryStreamExt};
 use sqlx::postgres::PgRow;
-use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row as _};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgExecutor, Row as _};
 
 use super::feed_table::{stored_names, table};
+use crate::domain::diff::{Row, RowId};
 use crate::domain::feed::{Column, ColumnType, Feed};
 use crate::domain::fingerprint::{Digest, RowHasher, fingerprint};
 use crate::domain::ids::LoadId;
@@ -36,6 +37,54 @@ pub fn in_order<'e>(
         .fetch(db)
 }
 
+/// In no order.
+pub async fn for_each<E: From<sqlx::Error>>(
+    db: &mut PgConnection,
+    feed: &Feed,
+    loads: &[LoadId],
+    columns: &[Column],
+    mut visit: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
+    let statement = format!(
+        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1)",
+        stored_names(columns),
+        table(feed)
+    );
+    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(loads).fetch(db);
+    while let Some(row) = rows.try_next().await? {
+        visit(identified(&row, columns)?)?;
+    }
+    Ok(())
+}
+
+pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &[Column]) -> sqlx::Result<Vec<Row>> {
+    let (loads, parts, lines): (Vec<i64>, Vec<i16>, Vec<i32>) = ids.iter().copied().collect();
+    let mut distinct_loads = loads.clone();
+    distinct_loads.dedup();
+    // The planner knows nothing yet of a load that was just stored, and would loop over its rows for each id.
+    let mut db = db.begin().await?;
+    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
+    let statement = format!(
+        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1)
+           AND ((load_id, _part, source_line) IN (SELECT * FROM unnest($2::bigint[], $3::smallint[], $4::integer[])))",
+        stored_names(columns),
+        table(feed)
+    );
+    let rows = sqlx::query(AssertSqlSafe(statement))
+        .persistent(false)
+        .bind(distinct_loads)
+        .bind(loads)
+        .bind(parts)
+        .bind(lines);
+    let rows = rows.try_map(|row: PgRow| identified(&row, columns)).fetch_all(&mut *db).await?;
+    db.rollback().await?;
+    Ok(rows)
+}
+
+fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
+    Ok(Row { id: (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?), values: decode(row, 3, columns)? })
+}
+
 /// The fingerprint of these loads' rows taken together, over these columns only.
 pub async fn fingerprint_of(
     db: &mut PgConnection,
@@ -43,12 +92,12 @@ pub async fn fingerprint_of(
     loads: &[LoadId],
     columns: &[Column],
 ) -> sqlx::Result<Digest> {
-    let statement = format!("SELECT {} FROM {} WHERE load_id = ANY ($1)", stored_names(columns), table(feed));
-    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(loads).fetch(db);
     let (mut hasher, mut hashes) = (RowHasher::over(columns, |_| true), Vec::new());
-    while let Some(row) = rows.try_next().await? {
-        hashes.push(hasher.hash(&decode(&row, 0, columns)?));
-    }
+    let visit = |row: Row| {
+        hashes.push(hasher.hash(&row.values));
+        Ok::<_, sqlx::Error>(())
+    };
+    for_each(db, feed, loads, columns, visit).await?;
     Ok(fingerprint(&mut hashes))
 }
 
@@ -67,7 +116,7 @@ pub async fn has_rows_beyond(
 }
 
 /// Reads `stored_names(columns)`, starting at field `first`.
-pub fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
+fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
     let mut fields = first..;
     let mut next = || fields.next().unwrap_or(usize::MAX);
     let mut value = |column: &Column| {

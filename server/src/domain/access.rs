@@ -17,6 +17,8 @@ pub enum Permission {
     Decide,
     #[strum(to_string = "manage feeds")]
     ManageFeeds,
+    #[strum(to_string = "manage users")]
+    ManageUsers,
 }
 
 impl Role {
@@ -27,6 +29,7 @@ impl Role {
             Permission::Submit => self != Self::Auditor,
             Permission::Decide => matches!(self, Self::Reviewer | Self::Engineer | Self::Admin),
             Permission::ManageFeeds => matches!(self, Self::Engineer | Self::Admin),
+            Permission::ManageUsers => self == Self::Admin,
         }
     }
 }

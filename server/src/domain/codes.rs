@@ -51,11 +51,13 @@ code!(
     ContentDiffers,
     Reverts,
     Reopened,
+    PeriodClosed,
     SlotMoved,
     SuspectReplay,
     KeySeen,
     RepeatedRows,
     WithCorrection,
+    ManualUpload,
     FirstValid,
 });
 

@@ -5,6 +5,7 @@ pub mod calendar;
 pub mod chain;
 pub mod codes;
 pub mod decision;
+pub mod diff;
 pub mod feed;
 pub mod fingerprint;
 pub mod ids;

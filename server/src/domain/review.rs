@@ -1,6 +1,7 @@
-//! When a review may be decided.
+//! When a review may be decided, and by how many.
 
 use super::codes::{ReviewState, code};
+use super::money::{Amount, Totals};
 
 code!(
     /// What approval does to the loads that already count in the review's slots.
@@ -9,7 +10,7 @@ code!(
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
-    #[error("You sent this file, so a second person must approve it. You may reject it.")]
+    #[error("You sent or proposed this, so a second person must approve it. You may reject it.")]
     Maker,
     #[error("This review is already {}. Nothing was changed.", .0.as_str().to_lowercase())]
     Decided(ReviewState),
@@ -18,6 +19,8 @@ pub enum Obstacle {
          approved. Nothing was changed. Look at it again before you decide."
     )]
     Stale { seen: i32, now: i32 },
+    #[error("You have approved this already. It needs another person to choose the same.")]
+    SamePerson,
     #[error(
         "These rows share a key with rows that already count, so adding them would count those twice. \
          Approve them as a replacement, or reject them."
@@ -36,6 +39,7 @@ impl Obstacle {
             Self::Maker => "they are its maker",
             Self::Decided(_) => "it was already decided",
             Self::Stale { .. } => "it had changed since they saw it",
+            Self::SamePerson => "they had approved it already",
             Self::SharedKey => "it shares a key with what counts",
             Self::AlreadyCounts => "its rows already count",
         }
@@ -63,6 +67,25 @@ impl Position {
             _ if self.state != ReviewState::Open => Err(Obstacle::Decided(self.state)),
             Some(seen) if seen != self.version => Err(Obstacle::Stale { seen, now: self.version }),
             _ => Ok(()),
+        }
+    }
+}
+
+code!(
+    /// Why one approver is not enough.
+    SecondApprover, "SCREAMING_SNAKE_CASE" { PeriodClosed, AboveThreshold }
+);
+
+impl SecondApprover {
+    pub fn needed(touches_closed_date: bool, movement: &Totals, threshold: Option<Amount>) -> Option<Self> {
+        let is_above = threshold.is_some_and(|threshold| movement.iter().any(|(_, moved)| moved > threshold));
+        touches_closed_date.then_some(Self::PeriodClosed).or(is_above.then_some(Self::AboveThreshold))
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::PeriodClosed => "it changes a closed period",
+            Self::AboveThreshold => "it moves more money than the feed's threshold",
         }
     }
 }

@@ -9,9 +9,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
 use crate::domain::access::Actor;
-use crate::domain::ids::{ArrivalId, LoadId};
+use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
 use crate::service::audit::{ExportFormat, TrailFilter};
 use crate::service::loads::CsvFor;
+use crate::service::reviews::DiffFilter;
 use crate::service::{Error, Result, Service};
 
 const CSV: &str = "text/csv; charset=utf-8";
@@ -32,6 +33,11 @@ pub async fn file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Res
 
 pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Result<Response> {
     Ok(attachment(&format!("load-{id}.csv"), CSV, service.export_rows(actor, id, reader).await?))
+}
+
+pub async fn diff(service: &Service, actor: &Actor, id: ReviewId, filter: DiffFilter) -> Result<Response> {
+    let rows = service.export_diff(actor, &service.review(actor, id).await?, filter).await?;
+    Ok(attachment(&format!("review-{id}-diff.csv"), CSV, rows))
 }
 
 pub async fn audit(service: &Service, actor: &Actor, format: Format, filter: TrailFilter) -> Result<Response> {

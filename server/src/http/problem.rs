@@ -66,6 +66,7 @@ impl From<Error> for ProblemDocument {
             Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
             Error::KeyReused => (StatusCode::CONFLICT, "idempotency-key-reused"),
             Error::Review(Obstacle::Maker) => (StatusCode::FORBIDDEN, "maker"),
+            Error::Review(Obstacle::SamePerson) => (StatusCode::CONFLICT, "same-approver"),
             Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
             Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),
             Error::Review(Obstacle::SharedKey | Obstacle::AlreadyCounts) => (StatusCode::CONFLICT, "would-count-twice"),

@@ -5,6 +5,7 @@
 //! `summary` adds the rows up by slot.
 
 mod cells;
+mod compare;
 mod container;
 mod controls;
 mod delimited;
@@ -25,6 +26,7 @@ mod table;
 mod totals_row;
 mod workbook;
 
+pub use compare::compare;
 pub use container::Parts;
 pub use controls::Tally;
 pub use groups::{Group, Groups, groups};

@@ -1,13 +1,17 @@
-//! Users and their tokens. Whoever can reach the database may manage them.
+//! Users and their tokens.
+
+use std::net::IpAddr;
 
 use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::secrets::random_hex;
+use super::sign_in::SessionKey;
 use super::{COMMAND_LINE, Error, Result, Service};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Role};
+use crate::domain::access::{Actor, Permission, Role};
 use crate::domain::chain::{Action, Subject};
 use crate::domain::fingerprint::Digest;
 use crate::domain::ids::UserId;
@@ -50,21 +54,91 @@ pub(super) fn user_name(written: &str) -> Result<String> {
     )))
 }
 
+/// The right to manage users, and whose it is.
+pub struct Accounts<'a> {
+    service: &'a Service,
+    /// `None` for whoever can reach the database itself.
+    operator: Option<&'a Actor>,
+}
+
 impl Service {
+    pub fn accounts(&self) -> Accounts<'_> {
+        Accounts { service: self, operator: None }
+    }
+
+    pub fn accounts_for<'a>(&'a self, actor: &'a Actor) -> Result<Accounts<'a>> {
+        actor.require(Permission::ManageUsers)?;
+        Ok(Accounts { service: self, operator: Some(actor) })
+    }
+
+    /// Ends all their sessions, and returns the key of a new one.
+    pub async fn change_own_password(
+        &self,
+        actor: &Actor,
+        current: &str,
+        new: &str,
+        address: IpAddr,
+    ) -> Result<SessionKey> {
+        let key = self.sign_in(&actor.name, current, address).await.map_err(|error| match error {
+            Error::Unauthenticated(_) => Error::Unauthenticated("That is not your current password."),
+            other => other,
+        })?;
+        Accounts { service: self, operator: Some(actor) }.set_password(&actor.name, new).await?;
+        Ok(key.after_new_password())
+    }
+
+    pub async fn set_time_zone(&self, actor: &Actor, zone: Tz) -> Result<()> {
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        sqlx::query!("UPDATE loadgate.users SET time_zone = $2 WHERE id = $1", actor.id.0, zone.name())
+            .execute(change.db())
+            .await?;
+        change.record(Action::TimeZoneChanged, Subject::default(), Json::Null, json!({"time_zone": zone.name()}));
+        change.commit().await?;
+        Ok(())
+    }
+}
+
+impl Accounts<'_> {
+    async fn begin(&self) -> Result<Change> {
+        Ok(Change::begin(&self.service.pool, self.operator.map_or(COMMAND_LINE, |actor| &actor.name)).await?)
+    }
+
+    /// So that the last administrator cannot lock everyone out.
+    async fn other_user(&self, name: &str) -> Result<Actor> {
+        let user = self.active_user(name).await?;
+        match self.operator.is_some_and(|actor| actor.id == user.id) {
+            true => Err(Error::Conflict(
+                "You cannot disable yourself or change your own role. Ask another administrator.".to_owned(),
+            )),
+            false => Ok(user),
+        }
+    }
+
+    pub async fn set_role(&self, name: &str, role: Role) -> Result<()> {
+        let (user, mut change) = (self.other_user(name).await?, self.begin().await?);
+        sqlx::query!("UPDATE loadgate.users SET role = $2 WHERE id = $1", user.id.0, role.as_str())
+            .execute(change.db())
+            .await?;
+        let state = |role: Role| json!({"user": user.name, "role": role});
+        change.record(Action::RoleChanged, Subject::default(), state(user.role), state(role));
+        change.commit().await?;
+        Ok(())
+    }
+
     /// Without a password the user can only use tokens.
     pub async fn add_user(&self, name: &str, role: Role, password: Option<&str>) -> Result<Actor> {
         let name = user_name(name)?;
         let hash = match password {
-            Some(password) => Some(self.hash_password(password).await?),
+            Some(password) => Some(self.service.hash_password(password).await?),
             None => None,
         };
-        insert_user(Change::begin(&self.pool, COMMAND_LINE).await?, name, role, hash).await
+        insert_user(self.begin().await?, name, role, hash).await
     }
 
     /// Ends the user's sessions.
     pub async fn set_password(&self, name: &str, password: &str) -> Result<Actor> {
-        let (user, hash) = (self.active_user(name).await?, self.hash_password(password).await?);
-        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let (user, hash) = (self.active_user(name).await?, self.service.hash_password(password).await?);
+        let mut change = self.begin().await?;
         sqlx::query!(
             "UPDATE loadgate.users SET password_hash = $2, session_epoch = session_epoch + 1 WHERE id = $1",
             user.id.0,
@@ -79,8 +153,8 @@ impl Service {
 
     /// Sessions and tokens look their user up on every request, so they end at once.
     pub async fn disable_user(&self, name: &str) -> Result<()> {
-        let user = self.active_user(name).await?;
-        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let user = self.other_user(name).await?;
+        let mut change = self.begin().await?;
         sqlx::query!("UPDATE loadgate.users SET disabled_at = now() WHERE id = $1", user.id.0)
             .execute(change.db())
             .await?;
@@ -95,14 +169,20 @@ impl Service {
             User,
             r#"SELECT name AS "name!", role AS "role!: Role", disabled_at FROM loadgate.people ORDER BY name"#
         );
-        Ok(users.fetch_all(&self.pool).await?)
+        Ok(users.fetch_all(&self.service.pool).await?)
     }
 
     pub async fn create_token(&self, user: &str) -> Result<String> {
         let user = self.active_user(user).await?;
+        if self.operator.is_some_and(|actor| actor.id != user.id && user.role != Role::Pipeline) {
+            return Err(Error::Conflict(format!(
+                "A token would let you act as {}. Make tokens only for yourself and for pipelines.",
+                user.name
+            )));
+        }
         let token = format!("lg_{}", random_hex::<32>()?);
         let sha256 = Digest::of(&token);
-        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let mut change = self.begin().await?;
         let insert = sqlx::query_scalar!(
             "INSERT INTO loadgate.tokens (user_id, sha256) VALUES ($1, $2) RETURNING id",
             user.id.0,
@@ -117,7 +197,7 @@ impl Service {
     /// `which` is a token's id, the token itself, or a user's name for all of theirs. Returns the ids.
     pub async fn revoke_tokens(&self, which: &str) -> Result<Vec<i64>> {
         let sha256 = Digest::of(which);
-        let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
+        let mut change = self.begin().await?;
         let revoked = sqlx::query!(
             "UPDATE loadgate.tokens token SET revoked_at = now()
              FROM loadgate.users owner
@@ -146,7 +226,7 @@ impl Service {
             "SELECT token.id, owner.name AS user, token.created_at, token.revoked_at
              FROM loadgate.tokens token JOIN loadgate.users owner ON owner.id = token.user_id ORDER BY token.id"
         );
-        Ok(tokens.fetch_all(&self.pool).await?)
+        Ok(tokens.fetch_all(&self.service.pool).await?)
     }
 
     async fn active_user(&self, name: &str) -> Result<Actor> {
@@ -158,7 +238,7 @@ impl Service {
         );
         let unknown =
             || Error::NotFound(format!("There is no active user {name}. `loadgate user list` shows who there is."));
-        user.fetch_optional(&self.pool).await?.ok_or_else(unknown)
+        user.fetch_optional(&self.service.pool).await?.ok_or_else(unknown)
     }
 }
 

@@ -1,18 +1,12 @@
 //! Loads that began or ceased to count, in commit order, for keeping a copy in step.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::paging::{Page, Paging};
 use super::{Result, Service, feeds};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::ids::LoadId;
-
-#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct ChangeFilter {
-    pub feed: Option<String>,
-}
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct CountChange {
@@ -28,7 +22,12 @@ pub struct CountChange {
 }
 
 impl Service {
-    pub async fn changes(&self, actor: &Actor, filter: &ChangeFilter, paging: Paging) -> Result<Page<CountChange>> {
+    pub async fn changes(
+        &self,
+        actor: &Actor,
+        filter: &feeds::FeedFilter,
+        paging: Paging,
+    ) -> Result<Page<CountChange>> {
         actor.require(Permission::ReadLoads)?;
         // A misspelt feed must not look like one without changes.
         let feed = match &filter.feed {

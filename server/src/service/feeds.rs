@@ -65,6 +65,12 @@ pub struct Applied {
     pub changed: bool,
 }
 
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FeedFilter {
+    pub feed: Option<String>,
+}
+
 #[derive(Debug)]
 pub struct FeedListing {
     pub name: String,
@@ -147,6 +153,13 @@ impl Service {
         change.record(Action::FeedApplied, Subject::feed(&name), before, json!({"version": version, "toml": toml}));
         change.commit().await?;
         Ok(Applied { name, version, changed: true })
+    }
+
+    pub(super) async fn lock_feed_named(&self, actor: &Actor, feed: &str) -> Result<(Change, FeedId)> {
+        let feed = by_name(&self.pool, feed, None).await?.id;
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        change.lock_feed(feed).await?;
+        Ok((change, feed))
     }
 
     pub async fn feed_names(&self, actor: &Actor) -> Result<Vec<String>> {

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use sqlx::{PgExecutor, Postgres, QueryBuilder};
 
 use super::paging::{Page, Paging};
+use super::reviews::Comment;
 use super::spreadsheet::{csv_lines, inert};
 use super::{Error, Result, Service, checked_text, feeds};
 use crate::db::change::Change;
@@ -61,6 +62,11 @@ pub struct Load {
     pub is_addition: bool,
     /// For a retry, the review of the load that it repeats.
     pub review_id: Option<ReviewId>,
+    /// The review that proposes its withdrawal, or that withdrew it.
+    pub withdrawal_id: Option<ReviewId>,
+    /// For a quarantine that someone has acknowledged.
+    #[sqlx(json(nullable))]
+    pub acknowledgement: Option<Comment>,
 }
 
 /// A doubt about a load.
@@ -134,7 +140,10 @@ fn select() -> QueryBuilder<Postgres> {
                 load.flag_notes, load.supersedes, loadgate.counts_as(load) AS counts_as,
                 load.message, loadgate.standing(load) AS standing, load.row_count, load.totals, load.key_status,
                 load.content_fingerprint, load.duplicate_of, load.superseded_by, load.is_addition,
-                coalesce(load.review_id, original.review_id) AS review_id
+                coalesce(load.review_id, original.review_id) AS review_id,
+                (SELECT id FROM loadgate.reviews WHERE load_id = load.id AND state IN ('OPEN', 'APPROVED')) AS withdrawal_id,
+                (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at) FROM loadgate.acknowledgements
+                 JOIN loadgate.users ON users.id = user_id WHERE load_id = load.id) AS acknowledgement
          FROM loadgate.loads load
          JOIN loadgate.feeds feed ON feed.id = load.feed_id
          JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id

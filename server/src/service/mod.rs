@@ -4,12 +4,15 @@ pub mod accounts;
 pub mod arrivals;
 pub mod audit;
 pub mod changes;
+pub mod day;
 pub mod deliveries;
 mod error;
 pub mod feeds;
 pub mod intake;
 pub mod loads;
 pub mod paging;
+pub mod periods;
+pub mod quarantines;
 pub mod reporting;
 pub mod reviews;
 pub mod samples;
@@ -36,6 +39,7 @@ pub struct Service {
     pool: PgPool,
     intakes: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
+    comparisons: reviews::Comparisons,
 }
 
 impl Service {
@@ -44,6 +48,7 @@ impl Service {
             pool,
             intakes: Arc::new(Semaphore::new(limits::CONCURRENT_INTAKES)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
+            comparisons: reviews::comparisons(),
         }
     }
 

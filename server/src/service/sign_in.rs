@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
@@ -22,6 +23,12 @@ const ANONYMOUS: &str = "(anonymous)";
 pub struct SessionKey {
     user: UserId,
     epoch: i32,
+}
+
+impl SessionKey {
+    pub(super) fn after_new_password(self) -> Self {
+        Self { epoch: self.epoch + 1, ..self }
+    }
 }
 
 impl Service {
@@ -88,15 +95,17 @@ impl Service {
         Ok(())
     }
 
-    pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<Actor>> {
-        let actor = sqlx::query_as!(
-            Actor,
-            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users
-               WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
+    /// With the zone in which they read times.
+    pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<(Actor, Tz)>> {
+        let user = sqlx::query!(
+            r#"SELECT name, role AS "role: Role", time_zone FROM loadgate.users WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
             key.user.0,
             key.epoch
         );
-        Ok(actor.fetch_optional(&self.pool).await?)
+        let user = user.fetch_optional(&self.pool).await?;
+        Ok(user.map(|user| {
+            (Actor { id: key.user, name: user.name, role: user.role }, user.time_zone.parse().unwrap_or(Tz::UTC))
+        }))
     }
 
     pub async fn actor_by_token(&self, token: &str) -> Result<Actor> {

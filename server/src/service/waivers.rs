@@ -141,9 +141,8 @@ impl Service {
 
     async fn lock_waivers(&self, actor: &Actor, feed: &str) -> Result<(Change, Versioned)> {
         actor.require(Permission::ManageFeeds)?;
-        let feed = feeds::by_name(&self.pool, feed, None).await?;
-        let mut change = Change::begin(&self.pool, &actor.name).await?;
-        change.lock_feed(feed.id).await?;
+        let (mut change, _) = self.lock_feed_named(actor, feed).await?;
+        let feed = feeds::by_name(change.db(), feed, None).await?;
         Ok((change, feed))
     }
 }

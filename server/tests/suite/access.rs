@@ -11,13 +11,27 @@ const READERS: &str = "auditor reviewer engineer admin";
 const SENDERS: &str = "pipeline reviewer engineer admin";
 const DECIDERS: &str = "reviewer engineer admin";
 const ENGINEERS: &str = "engineer admin";
+const ADMINS: &str = "admin";
 
 /// Every route, and who gets past its door.
 const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
     ("GET /api/v1/openapi.json", PUBLIC),
-    ("GET /", PUBLIC),
+    ("GET /", ALL),
+    ("GET /account", ALL),
+    ("POST /account", ALL),
+    ("GET /users", ADMINS),
+    ("POST /users", ADMINS),
+    ("GET /users/{name}", ADMINS),
+    ("POST /users/{name}", ADMINS),
+    ("GET /quarantines", ALL),
+    ("POST /arrivals/{id}/acknowledge", DECIDERS),
+    ("POST /loads/{id}/withdraw", DECIDERS),
+    ("GET /reviews/{id}/diff", READERS),
+    ("GET /periods", READERS),
+    ("POST /periods", DECIDERS),
+    ("POST /periods/{id}/reopen", DECIDERS),
     ("GET /assets/{build}/{name}", PUBLIC),
     ("GET /sign-in", PUBLIC),
     ("POST /sign-in", PUBLIC),
@@ -67,6 +81,14 @@ const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/waivers/end", ENGINEERS),
     ("GET /api/v1/deliveries", ALL),
     ("GET /api/v1/changes", ALL),
+    ("GET /api/v1/quarantines", ALL),
+    ("POST /api/v1/arrivals/{id}/acknowledge", DECIDERS),
+    ("POST /api/v1/loads/{id}/withdraw", DECIDERS),
+    ("GET /api/v1/reviews/{id}/diff", READERS),
+    ("POST /api/v1/reviews/{id}/comments", DECIDERS),
+    ("GET /api/v1/periods", READERS),
+    ("POST /api/v1/feeds/{feed}/periods", DECIDERS),
+    ("POST /api/v1/periods/{id}/reopen", DECIDERS),
     ("GET /api/v1/audit/export", READERS),
     // Last, because it ends the session.
     ("POST /sign-out", ALL),
@@ -78,6 +100,7 @@ fn well_formed(path: &str) -> (&'static str, &'static str) {
         "backfills" => ("?group_by=file", ""),
         "deliveries" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
         "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
+        "periods" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
         "end" => ("", r#"{"vendor": "V1"}"#),
         _ => ("", "{}"),
     }
@@ -104,7 +127,8 @@ fn each_role_gets_exactly_its_routes() {
             };
             for (route, allowed) in GRID {
                 let (method, path) = route.split_once(' ').unwrap();
-                let url = gate.url.clone() + &path.replace("{id}", "1").replace("{feed}", FEED);
+                let url =
+                    gate.url.clone() + &path.replace("{id}", "1").replace("{feed}", FEED).replace("{name}", "reviewer");
                 let (query, json) = well_formed(path);
                 let request = gate.pipeline.http.request(method.parse().unwrap(), url + query);
                 // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
@@ -222,5 +246,26 @@ fn no_secret_is_stored_as_it_was_given() {
         assert!(
             ![PASSWORD, &gate.pipeline.token, "a-password-typed-as-name"].iter().any(|secret| stored.contains(secret))
         );
+    });
+}
+
+#[test]
+fn an_admin_can_neither_lock_themselves_out_nor_take_a_persons_token() {
+    with_feed(KEYLESS, async |gate| {
+        gate.user("admin", Role::Admin).await;
+        let cookie = gate.sign_in("admin").await;
+        let actions = [
+            ("admin", "disable", 409),
+            ("admin", "role&role=auditor", 409),
+            ("reviewer", "token", 409),
+            ("pipeline", "token", 200),
+        ];
+        for (user, action, status) in actions {
+            assert_eq!(
+                Answer::to(gate.form(&format!("/users/{user}"), &cookie, &format!("action={action}"))).await.status,
+                status,
+                "{user} {action}"
+            );
+        }
     });
 }

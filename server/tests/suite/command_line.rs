@@ -26,7 +26,7 @@ fn the_exit_status_says_whether_the_content_counts() {
 
         pipeline.run("review list").await.assert(1, "The role pipeline may not");
         reviewer.run("review list").await.assert(0, "Review 1, version 2, OPEN: b.csv");
-        reviewer.run("review show 1").await.assert(0, "2 added, 2 removed, 1 unchanged");
+        reviewer.run("review show 1").await.assert(0, "changed line 2: VND-4182, 2026-05-30, [1250.00 → 1200.00]");
         reviewer.run("review approve 1 --version 1").await.assert(1, "changed since you saw it");
         reviewer.run("review approve 1 --version 2").await.assert(0, "APPROVED");
         let sent = pipeline.run("submit vendor_settlement b.csv --json --run-id r7 --execution-date 2026-05-30").await;

@@ -14,7 +14,8 @@ fn a_correction_and_its_retry_wait_until_a_second_person_approves() {
 
         let review = gate.reviewer.get("/reviews/1").await.json;
         let total = json!({"USD": "4000.00"});
-        let diff = json!({"added": 2, "removed": 2, "changed": 0, "unchanged": 1, "before": total, "after": total, "net": {"USD": "0.00"}});
+        let diff = json!({"added": 0, "removed": 0, "changed": 2, "unchanged": 1, "movement": {"USD": "100.00"}, "shape": "SAME_TOTAL",
+            "summary": "The total is the same, with other lines: 2 rows changed in amount.", "before": total, "after": total, "net": {"USD": "0.00"}});
         assert_eq!((&review["version"], &review["makers"], &review["diff"]), (&json!(1), &json!(["pipeline"]), &diff));
 
         let approved = gate.reviewer.post("/reviews/1/approve", json!({"version": 1})).await.json;

@@ -21,7 +21,7 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
     let url = server.url.clone();
     let database = options.open_as(FOLDER, Sharing::Own).await?;
     let service = &database.service;
-    let known: Vec<String> = service.users().await?.into_iter().map(|user| user.name).collect();
+    let known: Vec<String> = service.accounts().users().await?.into_iter().map(|user| user.name).collect();
     ensure!(
         known.is_empty() || known.contains(&name_of(Role::Pipeline)),
         "this database has users of its own, and sample data could never be deleted from it. \
@@ -32,8 +32,8 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
     let mut enrol = async |role: Role| -> Result<Actor> {
         let (name, password) = (name_of(role), generate_secret()?);
         let actor = match known.contains(&name) {
-            true => service.set_password(&name, &password).await?,
-            false => service.add_user(&name, role, Some(&password)).await?,
+            true => service.accounts().set_password(&name, &password).await?,
+            false => service.accounts().add_user(&name, role, Some(&password)).await?,
         };
         sign_ins.push((actor.clone(), password));
         Ok(actor)
@@ -74,8 +74,8 @@ fn name_of(role: Role) -> String {
 }
 
 async fn fresh_token(service: &Service, actor: &Actor) -> Result<String> {
-    if service.tokens().await?.iter().any(|token| token.user == actor.name && token.revoked_at.is_none()) {
-        service.revoke_tokens(&actor.name).await?;
+    if service.accounts().tokens().await?.iter().any(|token| token.user == actor.name && token.revoked_at.is_none()) {
+        service.accounts().revoke_tokens(&actor.name).await?;
     }
-    Ok(service.create_token(&actor.name).await?)
+    Ok(service.accounts().create_token(&actor.name).await?)
 }

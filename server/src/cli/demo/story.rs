@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bytes::Bytes;
-use chrono::{Days, NaiveDate, Utc};
+use chrono::{Datelike, Days, NaiveDate, Utc};
 
 use crate::domain::access::Actor;
 use crate::domain::codes::{Origin, Status};
@@ -10,6 +10,7 @@ use crate::service::Service;
 use crate::service::arrivals::Arrival;
 use crate::service::feeds::Expecting;
 use crate::service::intake::{Submission, Upload};
+use crate::service::periods::Closing;
 use crate::service::reviews::Verdict;
 use crate::service::waivers::Grant;
 
@@ -30,7 +31,8 @@ const KEYED: &str = example!("incidents/vendor_settlement.toml");
 pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     saturday_47_times(service, cast).await?;
     ordinary_week(service, cast).await?;
-    doubled_settlement(service, cast).await
+    doubled_settlement(service, cast).await?;
+    last_three_weeks(service, cast).await
 }
 
 /// A job that finds no data falls back to Saturday's, all weekend. Then it sends those rows under Monday's date.
@@ -63,7 +65,16 @@ async fn ordinary_week(service: &Service, cast: &Cast) -> Result<()> {
     feed.decide(&mended, true, "The vendor confirmed two swapped digits.").await?;
     let tenfold = feed.send("VND-2207_20260527_v2.csv", file(27, "81200.00"), None).await?;
     feed.decide(&tenfold, false, "Usage is ten times the invoice. Asked for a new file.").await?;
-    feed.send("VND-2207_20260529.csv", file(29, "n/a"), None).await.map(drop)
+    let closing = Closing {
+        from: "2026-05-25".parse()?,
+        to: "2026-05-28".parse()?,
+        comment: "Reconciled with the bank.".to_owned(),
+    };
+    if service.periods(&cast.reviewer).await?.is_empty() {
+        service.close_period(&cast.reviewer, &feed.feed, &closing).await?;
+    }
+    feed.send("VND-2207_20260528_late.csv", file(28, "8933.10"), None).await?;
+    feed.send("VND-2207_20260529.csv", file(29, "n/a"), NaiveDate::from_ymd_opt(2026, 5, 29)).await.map(drop)
 }
 
 /// The vendor's new billing system has no invoice numbers, and its delivery job retries overnight.
@@ -76,8 +87,42 @@ async fn doubled_settlement(service: &Service, cast: &Cast) -> Result<()> {
     let waiver = Grant { vendor: "VND-4182".to_owned(), until: Utc::now().date_naive() + Days::new(30), comment };
     service.grant_waiver(&cast.engineer, &feed.feed, &waiver).await?;
     feed.send("VND-4182_20260530_corrected.csv", example!("settlement/settlement-correction.csv"), None).await?;
-    // Left held, for the visitor to waive.
-    feed.send("VND-7730_20260530.csv", example!("incidents/VND-7730_20260530.csv"), None).await.map(drop)
+    Ok(())
+}
+
+/// So that the home page has a yesterday: with a retry, a correction, and a lost key for the visitor to waive.
+async fn last_three_weeks(service: &Service, cast: &Cast) -> Result<()> {
+    let settlements = Sender::new(service, cast, KEYED).await?;
+    let sales = Sender::new(service, cast, example!("incidents/card_sales.toml")).await?;
+    for days_ago in (1..=21).rev() {
+        let day = Utc::now().date_naive() - Days::new(days_ago);
+        let name = |vendor: &str| format!("{vendor}_{}.csv", day.format("%Y%m%d"));
+        // Varied, lower at weekends, and the same on every run.
+        let scaled = |whole: u64| {
+            whole * (80 + days_ago * 37 % 41) / if day.weekday().number_from_monday() > 5 { 250 } else { 100 }
+        };
+        let dated =
+            |example: &str| example.replace("2026-05-30", &day.to_string()).replace("2024-11-09", &day.to_string());
+        let euros = format!(
+            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\n\
+             VND-2207,{day},E-{day}-1,1000.00,EUR,platform fee\nVND-2207,{day},E-{day}-2,{}.40,EUR,usage settlement\n",
+            scaled(8_300)
+        );
+        settlements.send(&name("VND-2207"), euros.clone(), Some(day)).await?;
+        let dollars = dated(example!("settlement/settlement.csv")).replace("2010", &scaled(2_010).to_string());
+        settlements.send(&name("VND-4182"), dollars.clone(), Some(day)).await?;
+        let takings =
+            dated(example!("incidents/card_sales_20241109.csv")).replace("18240", &scaled(18_240).to_string());
+        sales.send(&name("card_sales"), takings, Some(day)).await?;
+        if days_ago == 1 {
+            settlements.send(&name("VND-4182_retry"), dollars, Some(day)).await?;
+            let corrected =
+                euros.replace("1000.00", "1150.00") + &format!("VND-2207,{day},E-{day}-3,-320.00,EUR,service credit\n");
+            settlements.send(&name("VND-2207_corrected"), corrected, Some(day)).await?;
+            settlements.send(&name("VND-7730"), dated(example!("incidents/VND-7730_20260530.csv")), Some(day)).await?;
+        }
+    }
+    Ok(())
 }
 
 /// One feed, and the people around it.

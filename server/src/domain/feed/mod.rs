@@ -11,7 +11,9 @@ use serde::Deserialize;
 
 pub use cell::{CellRef, RowTest, header_key};
 pub use column::{Column, ColumnRole, ColumnType, Source};
-pub use settings::{BlankKeys, Control, ControlKind, Delivery, FileSettings, Quoting, RepeatedKeys, SlotKind};
+pub use settings::{
+    BlankKeys, Control, ControlKind, Delivery, FileSettings, Quoting, RepeatedKeys, ReviewSettings, SlotKind,
+};
 pub use validate::{MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
 use super::calendar::Calendar;
@@ -29,6 +31,8 @@ pub struct Feed {
     pub delivery: Delivery,
     #[serde(default)]
     pub expect: Calendar,
+    #[serde(default)]
+    pub review: ReviewSettings,
 }
 
 #[derive(Debug, thiserror::Error)]

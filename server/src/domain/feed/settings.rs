@@ -1,4 +1,4 @@
-//! The `[file]`, `[[controls]]` and `[delivery]` parts of a feed.
+//! The `[file]`, `[[controls]]`, `[delivery]` and `[review]` parts of a feed.
 
 use encoding_rs::Encoding;
 use serde::de::Error as _;
@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::cell::{CellRef, RowTest};
 use super::column::ColumnRole;
+use crate::domain::money::Amount;
 use crate::domain::value::number::DecimalMark;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -159,4 +160,12 @@ pub enum BlankKeys {
 pub enum RepeatedKeys {
     Quarantine,
     Collapse,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ReviewSettings {
+    /// In any one currency.
+    pub two_approvers_above: Option<Amount>,
+    pub hold_manual_uploads: bool,
 }

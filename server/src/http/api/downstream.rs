@@ -5,8 +5,9 @@ use axum::extract::State;
 
 use super::Bearer;
 use crate::http::params::Params;
-use crate::service::changes::{ChangeFilter, CountChange};
+use crate::service::changes::CountChange;
 use crate::service::deliveries::{Delivery, DeliveryRange};
+use crate::service::feeds::FeedFilter;
 use crate::service::paging::{Page, Paging};
 use crate::service::{Result, Service};
 
@@ -21,11 +22,11 @@ pub(super) async fn list_deliveries(
 }
 
 /// Loads that began or ceased to count, in commit order.
-#[utoipa::path(get, path = "/changes", params(ChangeFilter, Paging), responses((status = 200, body = Page<CountChange>)))]
+#[utoipa::path(get, path = "/changes", params(FeedFilter, Paging), responses((status = 200, body = Page<CountChange>)))]
 pub(super) async fn list_changes(
     State(service): State<Service>,
     Bearer(actor): Bearer,
-    Params(filter): Params<ChangeFilter>,
+    Params(filter): Params<FeedFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<CountChange>>> {
     service.changes(&actor, &filter, paging).await.map(Json)

@@ -6,6 +6,8 @@ pub(super) mod description;
 mod downstream;
 mod feeds;
 mod loads;
+mod periods;
+mod quarantines;
 mod reviews;
 mod waivers;
 
@@ -45,6 +47,14 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(reviews::reject))
         .routes(routes!(waivers::grant_waiver, waivers::list_waivers))
         .routes(routes!(waivers::end_waiver))
+        .routes(routes!(reviews::list_diff_rows))
+        .routes(routes!(reviews::add_comment))
+        .routes(routes!(reviews::withdraw))
+        .routes(routes!(periods::close_period))
+        .routes(routes!(periods::list_periods))
+        .routes(routes!(periods::reopen_period))
+        .routes(routes!(quarantines::list_quarantines))
+        .routes(routes!(quarantines::acknowledge))
         .routes(routes!(downstream::list_deliveries))
         .routes(routes!(downstream::list_changes))
         .routes(routes!(audit::export_audit))

@@ -1,12 +1,13 @@
 use axum::Json;
 use axum::extract::{Path, State};
+use axum::http::StatusCode;
 
-use super::{Bearer, JsonBody};
-use crate::domain::ids::ReviewId;
+use super::{Bearer, Comment, JsonBody};
+use crate::domain::ids::{LoadId, ReviewId};
 use crate::http::ProblemDocument;
 use crate::http::params::Params;
 use crate::service::paging::{Page, Paging};
-use crate::service::reviews::{ReviewFilter, ReviewWithDiff, Verdict};
+use crate::service::reviews::{DiffFilter, DiffRow, ReviewFilter, ReviewWithDiff, Verdict};
 use crate::service::{Result, Service};
 
 /// Reviews: open ones oldest first, any other list newest first.
@@ -35,7 +36,7 @@ pub(super) async fn show_review(
     service.with_diff(service.review(&actor, id).await?).await.map(Json)
 }
 
-/// Make its loads count.
+/// Approve it. It stays open if this is the first of two approvals.
 #[utoipa::path(post, path = "/reviews/{id}/approve", request_body = Verdict, responses(
     (status = 200, body = ReviewWithDiff),
     (status = 403, description = "A maker may not approve", body = ProblemDocument, content_type = "application/problem+json"),
@@ -60,4 +61,41 @@ pub(super) async fn reject(
     JsonBody(verdict): JsonBody<Verdict>,
 ) -> Result<Json<ReviewWithDiff>> {
     service.with_diff(service.reject(&actor, id, &verdict).await?).await.map(Json)
+}
+
+/// The rows that differ, largest difference first.
+#[utoipa::path(get, path = "/reviews/{id}/diff", params(("id" = i64, Path), DiffFilter, Paging), responses((status = 200, body = Page<DiffRow>)))]
+pub(super) async fn list_diff_rows(
+    State(service): State<Service>,
+    Bearer(actor): Bearer,
+    Path(id): Path<ReviewId>,
+    Params(filter): Params<DiffFilter>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<DiffRow>>> {
+    service.diff_rows(&service.review(&actor, id).await?, &filter, paging).await.map(Json)
+}
+
+/// Comment on it.
+#[utoipa::path(post, path = "/reviews/{id}/comments", request_body = Comment, responses((status = 201, body = ReviewWithDiff)))]
+pub(super) async fn add_comment(
+    State(service): State<Service>,
+    Bearer(actor): Bearer,
+    Path(id): Path<ReviewId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<(StatusCode, Json<ReviewWithDiff>)> {
+    Ok((StatusCode::CREATED, Json(service.with_diff(service.comment(&actor, id, &said.comment).await?).await?)))
+}
+
+/// Propose that a load cease to count.
+#[utoipa::path(post, path = "/loads/{id}/withdraw", request_body = Comment, responses((status = 201, body = ReviewWithDiff)))]
+pub(super) async fn withdraw(
+    State(service): State<Service>,
+    Bearer(actor): Bearer,
+    Path(id): Path<LoadId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<(StatusCode, Json<ReviewWithDiff>)> {
+    Ok((
+        StatusCode::CREATED,
+        Json(service.with_diff(service.propose_withdrawal(&actor, id, &said.comment).await?).await?),
+    ))
 }

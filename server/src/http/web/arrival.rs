@@ -1,16 +1,16 @@
-use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Redirect, Response};
 use loadgate_app::components::{Badge, LoadLine, PagerLinks, RowLine, Rows};
-use loadgate_app::format::{counted, moment};
+use loadgate_app::format::counted;
 use loadgate_app::pages::arrival::{ArrivalPage, Delivery, ShownLoad};
 use loadgate_app::paths;
 use serde::Deserialize;
 
+use super::arrival_actions;
 use super::arrivals::whole_decision;
 use super::present::{self, RowOffset, load_line};
-use super::visitor::{Visitor, form_error};
+use super::visitor::Visitor;
 use crate::domain::access::Permission;
 use crate::domain::codes::{Origin, Reason, Standing, Status};
 use crate::domain::ids::{ArrivalId, LoadId};
@@ -35,27 +35,7 @@ pub async fn show(
     visitor.show(page(&visitor, id, chosen.load, &uri, offset).await?).await
 }
 
-#[derive(Deserialize)]
-pub struct Typed {
-    #[serde(default)]
-    comment: String,
-}
-
-pub async fn reopen(
-    visitor: Visitor,
-    Path(id): Path<ArrivalId>,
-    Form(Typed { comment }): Form<Typed>,
-) -> Result<Response> {
-    let Err(error) = visitor.service.reopen(&visitor.actor, id, &comment).await else {
-        return Ok(Redirect::to(&paths::arrival(id.0)).into_response());
-    };
-    let (status, error) = form_error(error, Some("comment").filter(|_| comment.trim().is_empty()))?;
-    let page =
-        page(&visitor, id, None, &paths::arrival(id.0).parse().unwrap_or_default(), RowOffset::default()).await?;
-    visitor.show_as(status, ArrivalPage { reopening_comment: Some(comment), error: Some(error), ..page }).await
-}
-
-async fn page(
+pub(super) async fn page(
     visitor: &Visitor,
     id: ArrivalId,
     chosen: Option<LoadId>,
@@ -74,7 +54,7 @@ async fn page(
     let is_newest = arrival.loads.iter().any(|newest| newest.id == load.id);
     let told = |Reopened { user, at, comment, earlier_loads }: &Reopened| {
         (
-            format!("{user} had it read again at {}: “{comment}”", moment(*at)),
+            format!("{user} had it read again at {}: “{comment}”", visitor.moment(*at)),
             earlier_loads.first().filter(|_| is_newest).map(|id| paths::load(id.0)),
         )
     };
@@ -86,7 +66,7 @@ async fn page(
     Ok(ArrivalPage {
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
-        reopening_comment: visitor.may(Permission::Decide).then(String::new),
+        actions: arrival_actions::offered(visitor, &load, is_newest),
         error: None,
         split,
         load: shown,
@@ -135,14 +115,25 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         review.map(|id| (format!("Open review {id}"), paths::review(id.0))),
         (load.reason == Reason::KeyMissing && visitor.may(Permission::Read))
             .then(|| ("See the feed's waivers".to_owned(), paths::feed(&load.feed) + "#waivers")),
+        load.withdrawal_id
+            .filter(|_| visitor.may(Permission::Read))
+            .map(|id| (format!("See its withdrawal, review {id}"), paths::review(id.0))),
         load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
         load.superseded_by.map(|id| ("See the file that replaced it".to_owned(), paths::load(id.0))),
     ];
+    let acknowledged = load
+        .acknowledgement
+        .as_ref()
+        .map(|said| format!("{} acknowledged it at {}: “{}”", said.user, visitor.moment(said.at), said.comment));
     Ok(ShownLoad {
         id: load.id.0,
         line: load_line(load),
         verdict: Badge { code: format!("{} · {}", load.status, load.reason), ..present::decision(load) },
-        story: [present::reason_told(load)].into_iter().chain(since_then(load).map(str::to_owned)).collect(),
+        story: [present::reason_told(load)]
+            .into_iter()
+            .chain(since_then(load).map(str::to_owned))
+            .chain(acknowledged)
+            .collect(),
         flags: present::flags(load).collect(),
         links: links.into_iter().flatten().collect(),
         history: lines_around(&history, load),
@@ -187,8 +178,7 @@ async fn rows_of(
         _ => {}
     }
     let (columns, rows) = visitor.service.rows(&visitor.actor, load, offset.offset.into()).await?;
-    let lines =
-        rows.iter().map(|row| RowLine { line: row.line.into(), change: None, cells: present::cells(&row.values) });
+    let lines = rows.iter().map(|row| RowLine { line: row.line.into(), cells: present::cells(&row.values) });
     Ok(Ok((
         Rows { columns: present::columns(&columns), lines: lines.collect() },
         offset.pager(uri, offset.next() < load.row_count),

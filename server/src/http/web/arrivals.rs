@@ -23,7 +23,7 @@ pub async fn list(
     Params(search): Params<Search>,
     Params(paging): Params<Paging>,
 ) -> Result<Response> {
-    let Visitor { actor, service } = &visitor;
+    let Visitor { actor, service, .. } = &visitor;
     let found = service.arrivals(actor, &filter, &search, paging).await?;
     let page = ArrivalsPage {
         lines: found.items.iter().filter_map(arrival_line).collect(),

@@ -13,7 +13,11 @@ macro_rules! style {
 }
 
 static ASSETS: [(&str, &str, &[u8]); 4] = [
-    ("loadgate.css", "text/css; charset=utf-8", style!("base.css", "blocks.css", "forms.css", "tables.css")),
+    (
+        "loadgate.css",
+        "text/css; charset=utf-8",
+        style!("base.css", "blocks.css", "chart.css", "forms.css", "tables.css"),
+    ),
     ("icon.svg", "image/svg+xml", style!("icon.svg")),
     ("loadgate.js", "text/javascript", include_bytes!(concat!(env!("OUT_DIR"), "/loadgate.js"))),
     ("loadgate_bg.wasm", "application/wasm", include_bytes!(concat!(env!("OUT_DIR"), "/loadgate_bg.wasm"))),

@@ -19,7 +19,7 @@ pub async fn trail(
     Params(filter): Params<TrailFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Response> {
-    let Visitor { actor, service } = &visitor;
+    let Visitor { actor, service, .. } = &visitor;
     let found = service.audit_trail(actor, &filter, paging).await?;
     let export = |format: ExportFormat| {
         let TrailFilter { from, to, feed } = filter.clone();
@@ -64,7 +64,8 @@ fn sentence(event: &Event) -> String {
         Json::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let comment = Some(said("comment"))
+    let comment = event.after["comment"]
+        .as_str()
         .filter(|comment| !comment.is_empty())
         .map(|comment| format!(" “{comment}”"))
         .unwrap_or_default();
@@ -80,7 +81,18 @@ fn sentence(event: &Event) -> String {
         Action::LoadAccepted => "The load began to count.".to_owned(),
         Action::LoadRejected => "The load was rejected.".to_owned(),
         Action::LoadSuperseded => format!("The load ceased to count: load {} replaced it.", said("superseded_by")),
-        Action::ReviewOpened => "A review opened.".to_owned(),
+        Action::LoadWithdrawn => "The load was withdrawn, and ceased to count.".to_owned(),
+        Action::QuarantineAcknowledged => format!("Acknowledged the quarantine.{comment}"),
+        Action::ReviewLapsed => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
+        Action::ReviewCommented => format!("Commented.{comment}"),
+        Action::ApprovalGiven => format!("Gave the first of two approvals ({}).{comment}", said("as")),
+        Action::PeriodClosed => format!("Closed {} to {}.{comment}", said("from"), said("to")),
+        Action::PeriodRestated => "A closed period was restated.".to_owned(),
+        Action::PeriodReopened => format!("Reopened {} to {}.", said("from"), said("to")),
+        Action::RoleChanged => format!("Gave {} the role {}.", said("user"), said("role")),
+        Action::TimeZoneChanged => format!("Chose the time zone {}.", said("time_zone")),
+        Action::DiffExported => "Downloaded a review's rows.".to_owned(),
+        Action::ReviewOpened => format!("A review opened.{comment}"),
         Action::ReviewMoved => format!("The review moved to version {}, because {}.", said("version"), said("cause")),
         Action::ReviewApproved => format!("Approved the review ({}).{comment}", said("as")),
         Action::ReviewRejected => format!("Rejected the review.{comment}"),

@@ -141,7 +141,7 @@ pub async fn edit(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<
 }
 
 async fn save(visitor: &Visitor, name: Option<String>, Typed { toml, version }: Typed) -> Result<Response> {
-    let Visitor { actor, service } = visitor;
+    let Visitor { actor, service, .. } = visitor;
     let expecting = name.as_deref().map_or(Expecting::NewFeed, |name| Expecting::Version(name, version));
     let error = match service.apply_feed(actor, expecting, &toml).await {
         Ok(applied) => return Ok(Redirect::to(&paths::feed(&applied.name)).into_response()),

@@ -1,16 +1,23 @@
 //! The pages. A handler asks the service, builds a view model and renders it.
 //! A form post answers 303, or 422 with what was typed kept, or 409 when stale.
 
+mod account;
 mod arrival;
+mod arrival_actions;
 mod arrivals;
 mod assets;
 mod audit;
 mod feeds;
+mod home;
 mod new_feed;
+mod periods;
 mod present;
+mod quarantines;
+mod review;
 mod reviews;
 mod sign_in;
 mod upload;
+mod users;
 mod visitor;
 mod waivers;
 
@@ -19,7 +26,6 @@ use std::io;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::response::Redirect;
 use loadgate_app::paths;
 use tower_http::csrf::CsrfLayer;
 use tower_sessions::cookie::{SameSite, time::Duration};
@@ -34,7 +40,7 @@ use crate::service::Service;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .get("/", || async { Redirect::to(paths::ARRIVALS) })
+        .get(paths::HOME, home::show)
         .get(paths::SIGN_IN, sign_in::form)
         .post(paths::SIGN_IN, sign_in::sign_in)
         .post(paths::SIGN_OUT, sign_in::sign_out)
@@ -43,12 +49,25 @@ pub(super) fn routes() -> Routes {
         .get(paths::ARRIVALS, arrivals::list)
         .get("/arrivals/{id}", arrival::show)
         .get("/arrivals/{id}/file", arrival::file)
-        .post("/arrivals/{id}/reopen", arrival::reopen)
+        .post("/arrivals/{id}/reopen", arrival_actions::reopen)
+        .post("/arrivals/{id}/acknowledge", arrival_actions::acknowledge)
+        .post("/loads/{id}/withdraw", arrival_actions::withdraw)
         .get("/loads/{id}", arrival::find_load)
         .get("/loads/{id}/rows", arrival::rows)
         .get(paths::REVIEWS, reviews::list)
-        .get("/reviews/{id}", reviews::show)
-        .post("/reviews/{id}", reviews::decide)
+        .get("/reviews/{id}", review::show)
+        .post("/reviews/{id}", review::decide)
+        .get("/reviews/{id}/diff", review::download_diff)
+        .get(paths::QUARANTINES, quarantines::list)
+        .get(paths::PERIODS, periods::list)
+        .post(paths::PERIODS, periods::close)
+        .post("/periods/{id}/reopen", periods::reopen)
+        .get(paths::USERS, users::list)
+        .post(paths::USERS, users::add)
+        .get("/users/{name}", users::show)
+        .post("/users/{name}", users::act)
+        .get(paths::ACCOUNT, account::show)
+        .post(paths::ACCOUNT, account::act)
         .get(paths::UPLOAD, upload::form)
         .upload(paths::UPLOAD, upload::submit)
         .get(paths::FEEDS, feeds::list)

@@ -103,7 +103,7 @@ pub async fn draft(visitor: Visitor, Params(typed): Params<Typed>) -> Result<Res
 }
 
 pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Result<Response> {
-    let Visitor { actor, service } = &visitor;
+    let Visitor { actor, service, .. } = &visitor;
     let (action, seen) = (typed.0.remove("action").unwrap_or_default(), typed.0.remove("seen"));
     let drafted = service.draft_feed(actor, typed.answers()).await?;
     let (status, error) = match (action.as_str(), &drafted.outcome) {
@@ -254,11 +254,8 @@ fn preview(questions: &[Question], trial: Trial) -> Preview {
         Trial::Refused(refusal) => refused(&refusal),
         Trial::Read { reading, columns, first_rows } => {
             let slots = &reading.slots;
-            let lines = first_rows.iter().map(|(line, values)| RowLine {
-                line: *line as i64,
-                change: None,
-                cells: present::cells(values),
-            });
+            let lines =
+                first_rows.iter().map(|(line, values)| RowLine { line: *line as i64, cells: present::cells(values) });
             Preview::Read {
                 money: present::money(&Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default()),
                 row_count: slots.iter().map(|slot| slot.tally.row_count() as i64).sum(),

@@ -73,6 +73,8 @@ pub fn load_line(load: &Load) -> LoadLine {
 pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
     load.flag_notes.iter().map(|note| FlagNote {
         title: match note.flag {
+            Reason::PeriodClosed => "Its period is closed",
+            Reason::ManualUpload => "It was sent by hand",
             Reason::SlotMoved => "It counts already, elsewhere",
             Reason::SuspectReplay => "Perhaps an old file sent anew",
             Reason::KeySeen => "Perhaps counted already",
@@ -89,7 +91,7 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
 /// Why a load was so decided, unless one of its flags says just that.
 pub fn reason_told(load: &Load) -> String {
     match load.flags.contains(&load.reason) {
-        true => "It is the first file for its slot, and was held because of the doubt below.".to_owned(),
+        true => "Nothing counts for it yet. It was held for the reason below.".to_owned(),
         false => load.message.clone(),
     }
 }
@@ -161,6 +163,13 @@ pub fn pager(uri: &Uri, cursor: &str, next: Option<i64>) -> PagerLinks {
     let first = is_later_page.then(|| with_query(uri.path(), &pairs));
     pairs.extend(next.map(|next| (cursor.to_owned(), next.to_string())));
     PagerLinks { first, next: next.map(|_| with_query(uri.path(), &pairs)) }
+}
+
+/// A form that has only a comment.
+#[derive(Deserialize)]
+pub struct Said {
+    #[serde(default)]
+    pub comment: String,
 }
 
 /// How many rows come before the page of rows that is shown.

@@ -69,10 +69,14 @@ async fn enter(outcome: Result<SessionKey>, session: &Session, purpose: Purpose,
             return Ok(render(status, None, SignInPage { purpose, name: typed.name, error: Some(error) }));
         }
     };
+    begin_session(session, key).await?;
+    Ok(Redirect::to(if is_local(&typed.next) { &typed.next } else { "/" }).into_response())
+}
+
+pub(super) async fn begin_session(session: &Session, key: SessionKey) -> Result<()> {
     // A new id, so that one planted before sign-in is worthless.
     session.cycle_id().await.map_err(io::Error::other)?;
-    session.insert(SESSION_USER, key).await.map_err(io::Error::other)?;
-    Ok(Redirect::to(if is_local(&typed.next) { &typed.next } else { "/" }).into_response())
+    Ok(session.insert(SESSION_USER, key).await.map_err(io::Error::other)?)
 }
 
 /// Browsers read `//host` and `/\host` as other sites.

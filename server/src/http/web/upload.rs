@@ -1,53 +1,74 @@
 use std::collections::HashMap;
 
+use axum::Json;
 use axum::extract::Multipart;
 use axum::extract::multipart::Field;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use loadgate_app::components::FormError;
+use loadgate_app::components::{Badge, FormError, Tone};
+use loadgate_app::islands::Uploaded;
 use loadgate_app::pages::upload::{Typed, UploadPage};
 use loadgate_app::paths;
 
+use super::arrivals::whole_decision;
 use super::present;
 use super::visitor::{Visitor, form_error};
 use crate::domain::access::Permission;
 use crate::domain::codes::Origin;
-use crate::domain::ids::ArrivalId;
 use crate::http::params::Params;
 use crate::limits;
+use crate::service::arrivals::Arrival;
+use crate::service::feeds::FeedFilter;
 use crate::service::intake::{Submission, Upload};
-use crate::service::loads::LoadFilter;
 use crate::service::{Error, Result};
 
 /// What went wrong, and the field at fault.
 type Fault = (Error, &'static str);
 
-pub async fn form(visitor: Visitor, Params(filter): Params<LoadFilter>) -> Result<Response> {
+pub async fn form(visitor: Visitor, Params(filter): Params<FeedFilter>) -> Result<Response> {
     visitor.actor.require(Permission::Submit)?;
     visitor.show(page(&visitor, Typed { feed: filter.feed.unwrap_or_default(), ..Typed::default() }, None).await?).await
 }
 
-pub async fn submit(visitor: Visitor, mut form: Multipart) -> Result<Response> {
+pub async fn submit(visitor: Visitor, headers: HeaderMap, mut form: Multipart) -> Result<Response> {
     visitor.actor.require(Permission::Submit)?;
     let mut typed = Typed::default();
-    let (error, field) = match take_in(&visitor, &mut form, &mut typed).await {
-        Ok(id) => return Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
-        Err(fault) => fault,
+    let outcome = match take_in(&visitor, &mut form, &mut typed).await {
+        Ok(arrival) => Ok(arrival),
+        Err((error, field)) => Err(form_error(error, Some(field))?),
     };
-    let (status, error) = form_error(error, Some(field))?;
-    visitor.show_as(status, page(&visitor, typed, Some(error)).await?).await
+    match outcome {
+        _ if headers.get(header::ACCEPT).is_some_and(|accepted| accepted == "application/json") => {
+            Ok(Json(for_island(outcome)).into_response())
+        }
+        Ok(arrival) => Ok(Redirect::to(&paths::arrival(arrival.id.0)).into_response()),
+        Err((status, error)) => visitor.show_as(status, page(&visitor, typed, Some(error)).await?).await,
+    }
+}
+
+fn for_island(outcome: Result<Arrival, (StatusCode, FormError)>) -> Option<Uploaded> {
+    let (href, badge, message) = match outcome {
+        Ok(arrival) => {
+            (Some(paths::arrival(arrival.id.0)), whole_decision(&arrival)?, arrival.leading_load()?.message.clone())
+        }
+        Err((_, error)) => {
+            (None, Badge { tone: Tone::Bad, words: "Not sent".to_owned(), code: String::new() }, error.message)
+        }
+    };
+    Some(Uploaded { href, tone: badge.tone.class().to_owned(), words: badge.words, message })
 }
 
 async fn page(visitor: &Visitor, typed: Typed, error: Option<FormError>) -> Result<UploadPage> {
     Ok(UploadPage { feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?), typed, error })
 }
 
-async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> Result<ArrivalId, Fault> {
+async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> Result<Arrival, Fault> {
     let invalid = |message: &str, field: &'static str| (Error::Invalid(message.to_owned()), field);
     let (mut texts, file) = read_form(form).await.map_err(|error| (error, "file"))?;
     let mut text = |name: &str| texts.remove(name).unwrap_or_default();
     *typed = Typed { feed: text("feed"), execution_date: text("execution_date"), vendor: text("vendor") };
     if typed.feed.is_empty() {
-        return Err(invalid("Choose the feed that the file belongs to, and the file again.", "feed"));
+        return Err(invalid("Choose the feed that the file belongs to.", "feed"));
     }
     let execution_date =
         Some(&typed.execution_date).filter(|date| !date.is_empty()).map(|date| date.parse()).transpose();
@@ -59,10 +80,10 @@ async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> 
         vendor: Some(typed.vendor.clone()),
         ..Submission::default()
     };
-    let Visitor { actor, service } = visitor;
+    let Visitor { actor, service, .. } = visitor;
     let admission =
         service.admit(actor, Origin::Upload, &typed.feed, submission).await.map_err(|error| (error, "file"))?;
-    Ok(service.submit(admission, upload).await.map_err(|error| (error, "file"))?.id)
+    service.submit(admission, upload).await.map_err(|error| (error, "file"))
 }
 
 /// A form's short texts by name, and its one file with its name.

@@ -5,6 +5,8 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
 use loadgate_app::components::FormError;
 use loadgate_app::pages::error::ErrorPage;
 use loadgate_app::paths;
@@ -24,11 +26,16 @@ pub const SESSION_USER: &str = "user";
 pub struct Visitor {
     pub actor: Actor,
     pub service: Service,
+    pub zone: Tz,
 }
 
 impl Visitor {
     pub fn may(&self, permission: Permission) -> bool {
         self.actor.role.may(permission)
+    }
+
+    pub fn moment(&self, at: DateTime<Utc>) -> String {
+        loadgate_app::format::moment(at, self.zone)
     }
 
     pub async fn show(&self, page: impl Page) -> Result<Response> {
@@ -41,6 +48,8 @@ impl Visitor {
             role: self.actor.role.as_str(),
             open_reviews: self.service.open_review_count(&self.actor).await?,
             may_upload: self.may(Permission::Submit),
+            may_manage_users: self.may(Permission::ManageUsers),
+            zone: self.zone,
         };
         Ok(render(status, Some(viewer), page))
     }
@@ -107,5 +116,5 @@ async fn look_up(service: Service, session: &Session) -> Result<Option<Visitor>>
     let Some(key) = session.get(SESSION_USER).await.map_err(std::io::Error::other)? else {
         return Ok(None);
     };
-    Ok(service.actor_by_session(key).await?.map(|actor| Visitor { actor, service }))
+    Ok(service.actor_by_session(key).await?.map(|(actor, zone)| Visitor { actor, service, zone }))
 }

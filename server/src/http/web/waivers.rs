@@ -1,7 +1,6 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
-use loadgate_app::format::moment;
 use loadgate_app::pages::feed::FeedPage;
 use loadgate_app::pages::waivers::{HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
@@ -29,8 +28,8 @@ pub(super) async fn section(visitor: &Visitor, feed: &str, typed: Option<TypedWa
         vendor: held.vendor,
     });
     let lines = waivers.into_iter().map(|waiver| WaiverLine {
-        granted: format!("Granted by {}, {}", waiver.granted_by, moment(waiver.granted_at)),
-        until: waiver.ended_at.map_or_else(|| waiver.until.to_string(), moment),
+        granted: format!("Granted by {}, {}", waiver.granted_by, visitor.moment(waiver.granted_at)),
+        until: waiver.ended_at.map_or_else(|| waiver.until.to_string(), |at| visitor.moment(at)),
         can_end: waiver.is_active && waiver.key_is_back,
         is_active: waiver.is_active,
         vendor: waiver.vendor,

@@ -11,9 +11,9 @@ use crate::domain::feed::{Column, ColumnRole, change};
 use crate::domain::ids::LoadId;
 use crate::domain::slot::vendor_key;
 use crate::domain::wording::{counted, listed, quoted};
-use crate::service::Result;
 use crate::service::feeds::Versions;
 use crate::service::loads::{self, Flag, Load, Which};
+use crate::service::{Result, periods};
 
 const REPEATED_DISTINCT_ROWS: u64 = 3;
 
@@ -27,6 +27,10 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
     let respelled =
         moves::respelled_loads(inquiry.db, &all.iter().map(|load| load.history.id).collect::<Vec<_>>()).await?;
     let earlier_reading = inquiry.counted_from_earlier_readings().await?;
+    let dated: Vec<_> =
+        all.iter().filter(|load| could_count(load)).map(|load| (load.id, load.slot.last_row_date)).collect();
+    let closed = periods::touched_by(inquiry.db, occasion.feed, &dated).await?;
+    let by_hand = inquiry.manual_upload().await?;
     let shrinking = inquiry.shrinking_corrections(all).await?;
     for load in all.iter_mut().filter(|load| could_count(load)) {
         let moved_here = moved.get(&load.slot.key).map_or(&[][..], Vec::as_slice);
@@ -34,6 +38,7 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
         load.supersedes = [moved_here, respelled_here, &earlier_reading].concat();
         let correction = shrinking.iter().find(|(id, ..)| *id != load.id);
         let flags = [
+            inquiry.period_closed(load, closed.iter().any(|(id, _)| *id == load.id)).await?,
             inquiry.slot_moved(moved_here, respelled_here).await?,
             inquiry.suspect_replay(load).await?,
             inquiry.key_seen(load).await?,
@@ -45,6 +50,7 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
                     format!("The same file removes rows from {slot}, and they may have moved here."),
                 )
             }),
+            by_hand.clone(),
         ];
         load.flags = flags.into_iter().flatten().collect();
     }
@@ -110,6 +116,33 @@ impl Inquiry<'_> {
             self.occasion.arrival.0
         );
         Ok(counted.fetch_all(&mut *self.db).await?)
+    }
+
+    async fn period_closed(&mut self, load: &Candidate<'_>, has_closed_rows: bool) -> Result<Option<Flag>> {
+        let counted = load.history.stored.iter().filter(|other| other.status == Status::Accepted).map(|other| other.id);
+        let displaced: Vec<LoadId> = counted.chain(load.supersedes.iter().copied()).collect();
+        let is_closed = has_closed_rows
+            || !displaced.is_empty() && {
+                let displaced = loads::find(&mut *self.db, Which::Ids(&displaced)).await?;
+                !periods::touched(self.db, self.occasion.feed, displaced.iter()).await?.is_empty()
+            };
+        let message = "It would change a period that has been closed. That is a restatement, and takes two approvers.";
+        Ok(is_closed.then(|| flag(Reason::PeriodClosed, None, message.to_owned())))
+    }
+
+    async fn manual_upload(&mut self) -> Result<Option<Flag>> {
+        if !self.occasion.feed.feed.review.hold_manual_uploads {
+            return Ok(None);
+        }
+        let person = sqlx::query_scalar!(
+            "SELECT sender.name FROM loadgate.arrivals arrival JOIN loadgate.users sender ON sender.id = sender_id
+             WHERE arrival.id = $1 AND sender.role <> 'pipeline'",
+            self.occasion.arrival.0
+        );
+        let person = person.fetch_optional(&mut *self.db).await?;
+        Ok(person.map(|name| {
+            flag(Reason::ManualUpload, None, format!("{name} sent it, not a pipeline, and this feed holds such files."))
+        }))
     }
 
     async fn slot_moved(&mut self, moved: &[LoadId], respelled: &[LoadId]) -> Result<Option<Flag>> {

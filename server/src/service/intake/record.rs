@@ -68,7 +68,7 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
         loads.iter_mut().filter(|load| is_pending(load)).for_each(|load| load.review_id = Some(review));
     }
     insert_loads(change, occasion, reading, &loads).await?;
-    if histories.iter().any(|history| history.stored.iter().any(|load| load.status == Status::CorrectionPending)) {
+    if histories.iter().any(|history| !history.stored.is_empty()) {
         reviews::note_rivals(change, &feed.feed.name, &ids).await?;
     }
     Ok(())

@@ -1,20 +1,19 @@
-//! Approving and rejecting. The swap of what counts is one transaction.
-
-use std::collections::HashMap;
+//! Approving, rejecting and commenting.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use sqlx::PgConnection;
 
-use super::{Review, diff, version};
+use super::{Review, diff, effect};
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{ReviewState, Status};
+use crate::domain::chain::Action;
+use crate::domain::codes::{ReviewKind, ReviewState};
 use crate::domain::ids::{FeedId, LoadId, ReviewId};
-use crate::domain::review::{ApproveAs, Obstacle, Position};
+use crate::domain::money::Totals;
+use crate::domain::review::{ApproveAs, Obstacle, Position, SecondApprover};
 use crate::limits;
-use crate::service::loads::Load;
-use crate::service::{Error, Result, Service, checked_reason, checked_text};
+use crate::service::{Error, Result, Service, checked_reason, checked_text, feeds, periods};
 
 pub(super) const REJECTION: &str = "rejection";
 
@@ -36,44 +35,99 @@ impl Verdict {
 }
 
 impl Service {
+    /// The review stays open if this is the first of two approvals.
     pub async fn approve(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
         let (mut change, review) = self.lock_review(actor, id).await?;
         let approve_as = verdict.approve_as.unwrap_or(ApproveAs::Replacement);
         let unversioned =
             || Error::Invalid("An approval must name the `version` of the review that you saw.".to_owned());
         let seen = verdict.version.ok_or_else(unversioned)?;
+        if approve_as == ApproveAs::Addition && review.kind != ReviewKind::Correction {
+            return Err(Error::Invalid("Only a file can be approved as an addition. Leave `as` out.".to_owned()));
+        }
+        let action = review.action_of(approve_as);
+        let alike: Vec<&str> = review
+            .approvals
+            .iter()
+            .filter(|approval| approval.action == action)
+            .map(|approval| approval.user.as_str())
+            .collect();
+        let (for_replacement, for_addition) = self.second_approvers(change.db(), &review).await?;
+        let is_first_of_two = if approve_as == ApproveAs::Addition { for_addition } else { for_replacement }.is_some()
+            && alike.iter().all(|user| *user == actor.name);
+
         let mut obstacle = position(&review, actor).check_approval(seen).err();
         if obstacle.is_none() && approve_as == ApproveAs::Addition {
-            obstacle = obstacle_to_adding(&mut change, &review).await?;
+            obstacle = obstacle_to_adding(change.db(), &review).await?;
         }
-        if let Some(obstacle) = obstacle {
-            let after = json!({"version": seen, "as": approve_as, "cause": obstacle.cause()});
-            change.record(Action::ApprovalRefused, subject(&review), Json::Null, after);
+        if let Some(obstacle) = obstacle.or((is_first_of_two && !alike.is_empty()).then_some(Obstacle::SamePerson)) {
+            let after = json!({"version": seen, "as": action, "cause": obstacle.cause()});
+            change.record(Action::ApprovalRefused, review.subject(), Json::Null, after);
             change.commit().await?;
             return Err(obstacle.into());
         }
-
-        close(&mut change, &review, actor, ReviewState::Approved, approve_as.as_str(), verdict.comment()?).await?;
-        // First, or the unique index would see two counted loads.
-        if approve_as == ApproveAs::Replacement {
-            let successors: HashMap<_, _> = review.loads.iter().map(|load| (load.slot_id, load.id)).collect();
-            let moved_into =
-                |old: &Load| review.loads.iter().find(|load| load.supersedes.contains(&old.id)).map(|load| load.id);
-            let successor = |old: &Load| successors.get(&old.slot_id).copied().or_else(|| moved_into(old));
-            move_loads(&mut change, &review, &review.against, Status::Superseded, false, successor).await?;
+        let state = if is_first_of_two { ReviewState::Open } else { ReviewState::Approved };
+        note_decision(&mut change, &review, actor, state, action, verdict.comment()?).await?;
+        if !is_first_of_two {
+            effect::approve(&mut change, &review, approve_as).await?;
         }
-        move_loads(&mut change, &review, &review.loads, Status::Accepted, approve_as == ApproveAs::Addition, |_| None)
-            .await?;
-        version::note_counted(&mut change, &review.feed, &review.slots()).await?;
         finish(change, id).await
     }
 
     pub async fn reject(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
         let (mut change, review) = self.lock_review(actor, id).await?;
         position(&review, actor).check_rejection(verdict.version)?;
-        let reason = checked_reason("you reject it", verdict.comment()?)?;
-        close_rejected(&mut change, &review, actor, reason).await?;
+        close_rejected(&mut change, &review, actor, checked_reason("you reject it", verdict.comment()?)?).await?;
         finish(change, id).await
+    }
+
+    pub async fn comment(&self, actor: &Actor, id: ReviewId, comment: &str) -> Result<Review> {
+        let (mut change, review) = self.lock_review(actor, id).await?;
+        let comment = checked_text("comment", comment, limits::COMMENT_BYTES)?;
+        if comment.is_empty() {
+            return Err(Error::Invalid("Write the comment first.".to_owned()));
+        }
+        sqlx::query!(
+            "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES ($1, $2, $3)",
+            id.0,
+            actor.id.0,
+            comment
+        )
+        .execute(change.db())
+        .await?;
+        change.record(Action::ReviewCommented, review.subject(), Json::Null, json!({"comment": comment}));
+        finish(change, id).await
+    }
+
+    /// Why this cannot be approved as an addition, if it cannot.
+    pub async fn obstacle_to_adding(&self, review: &Review) -> Result<Option<Obstacle>> {
+        obstacle_to_adding(&mut *self.pool.acquire().await?, review).await
+    }
+
+    /// As a replacement, and as an addition: by the feed and the closed periods as they are now.
+    pub(super) async fn second_approvers(
+        &self,
+        db: &mut PgConnection,
+        review: &Review,
+    ) -> Result<(Option<SecondApprover>, Option<SecondApprover>)> {
+        if review.state != ReviewState::Open {
+            return Ok((None, None));
+        }
+        let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
+        let threshold = feed.feed.review.two_approvers_above;
+        let (replacing, adding) = match threshold {
+            Some(_) => self
+                .compare(db, review)
+                .await
+                .map(|compared| (compared.diff.movement.clone(), compared.new_gross.clone()))?,
+            None => (Totals::default(), Totals::default()),
+        };
+        let closed = periods::touched(db, &feed, review.loads.iter().chain(&review.against)).await?;
+        let adds_to_closed = closed.iter().any(|(load, _)| review.loads.iter().any(|own| own.id == *load));
+        Ok((
+            SecondApprover::needed(!closed.is_empty(), &replacing, threshold),
+            SecondApprover::needed(adds_to_closed, &adding, threshold),
+        ))
     }
 
     async fn lock_review(&self, actor: &Actor, id: ReviewId) -> Result<(Change, Review)> {
@@ -95,28 +149,23 @@ pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: Review
 }
 
 async fn close_rejected(change: &mut Change, review: &Review, actor: &Actor, reason: &str) -> Result<()> {
-    close(change, review, actor, ReviewState::Rejected, REJECTION, reason).await?;
-    move_loads(change, review, &review.loads, Status::Rejected, false, |_| None).await
+    note_decision(change, review, actor, ReviewState::Rejected, REJECTION, reason).await?;
+    effect::reject(change, review).await
 }
 
 fn position(review: &Review, actor: &Actor) -> Position {
     Position { state: review.state, version: review.version, actor_is_maker: review.makers.contains(&actor.name) }
 }
 
-fn subject(review: &Review) -> Subject {
-    let arrival_id = review.loads.first().map(|load| load.arrival_id);
-    Subject { arrival_id, review_id: Some(review.id), ..Subject::feed(&review.feed) }
-}
-
-async fn obstacle_to_adding(change: &mut Change, review: &Review) -> Result<Option<Obstacle>> {
+async fn obstacle_to_adding(db: &mut PgConnection, review: &Review) -> Result<Option<Obstacle>> {
     // The very bytes that count, read another way. A copy that arrived by itself may really be a second file.
     if review.against.iter().any(|old| review.loads.iter().any(|load| load.supersedes.contains(&old.id))) {
         return Ok(Some(Obstacle::AlreadyCounts));
     }
-    Ok(diff::shares_a_key(change.db(), review).await?.then_some(Obstacle::SharedKey))
+    Ok(diff::shares_a_key(db, review).await?.then_some(Obstacle::SharedKey))
 }
 
-async fn close(
+async fn note_decision(
     change: &mut Change,
     review: &Review,
     actor: &Actor,
@@ -129,7 +178,7 @@ async fn close(
         "WITH decision AS (
              INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment) VALUES ($1, $2, $3, $4, $5)
          )
-         UPDATE loadgate.reviews SET state = $6, against = $7 WHERE id = $1",
+         UPDATE loadgate.reviews SET state = $6, against = $7 WHERE id = $1 AND $6 <> 'OPEN'",
         review.id.0,
         review.version,
         actor.id.0,
@@ -140,51 +189,14 @@ async fn close(
     )
     .execute(change.db())
     .await?;
-    let event = if state == ReviewState::Approved { Action::ReviewApproved } else { Action::ReviewRejected };
+    let event = match state {
+        ReviewState::Open => Action::ApprovalGiven,
+        ReviewState::Approved => Action::ReviewApproved,
+        ReviewState::Rejected | ReviewState::Lapsed => Action::ReviewRejected,
+    };
     let after =
         json!({"state": state, "version": review.version, "as": action, "comment": comment, "against": against});
-    change.record(event, subject(review), json!({"state": review.state}), after);
-    Ok(())
-}
-
-async fn move_loads(
-    change: &mut Change,
-    review: &Review,
-    loads: &[Load],
-    status: Status,
-    as_addition: bool,
-    successor: impl Fn(&Load) -> Option<LoadId>,
-) -> Result<()> {
-    let (ids, successors): (Vec<LoadId>, Vec<Option<LoadId>>) =
-        loads.iter().map(|load| (load.id, successor(load))).unzip();
-    sqlx::query!(
-        "UPDATE loadgate.loads load SET status = $3, is_addition = is_addition OR $4, superseded_by = moved.successor
-         FROM unnest($1::bigint[], $2::bigint[]) AS moved (id, successor) WHERE load.id = moved.id",
-        &ids as _,
-        &successors as _,
-        status.as_str(),
-        as_addition
-    )
-    .execute(change.db())
-    .await?;
-    let action = match status {
-        Status::Accepted => Action::LoadAccepted,
-        Status::Superseded => Action::LoadSuperseded,
-        _ => Action::LoadRejected,
-    };
-    for (load, successor) in loads.iter().zip(successors) {
-        let after =
-            json!({"status": status, "is_addition": load.is_addition || as_addition, "superseded_by": successor});
-        change.record(
-            action,
-            Subject { review_id: Some(review.id), ..load.subject() },
-            json!({"status": load.status}),
-            after,
-        );
-        if status == Status::Accepted || load.status == Status::Accepted {
-            change.note_counting(load.id, status == Status::Accepted);
-        }
-    }
+    change.record(event, review.subject(), json!({"state": review.state}), after);
     Ok(())
 }
 

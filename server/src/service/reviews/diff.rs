@@ -1,169 +1,237 @@
-//! What a review would change: money, and the rows added and removed.
+//! What a review would change. Stored rows never change, so a comparison is worked out once and kept in memory.
 
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::Stream;
 use serde::{Deserialize, Serialize};
-use sqlx::{AssertSqlSafe, PgConnection, Row as _};
+use serde_json::Value as Json;
+use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::{Review, ReviewWithDiff};
-use crate::db::feed_table::{stored, stored_names, table};
+use crate::db::change::Change as Transaction;
+use crate::db::feed_table::table;
 use crate::db::{identifier, rows};
-use crate::domain::codes::KeyStatus;
-use crate::domain::feed::{Column, ColumnRole, change};
+use crate::domain::access::Actor;
+use crate::domain::chain::Action;
+use crate::domain::codes::{KeyStatus, ReviewKind};
+use crate::domain::diff::{self, Change, ChangeKind, Comparison, Keys, Money, Row, Side};
+use crate::domain::feed::{Column, ColumnType, change};
 use crate::domain::ids::LoadId;
-use crate::domain::money::Totals;
-use crate::domain::value::Value;
+use crate::domain::money::{Amount, Totals};
 use crate::domain::wording::listed;
 use crate::limits;
-use crate::service::feeds::Versions;
+use crate::service::feeds::{self, Versions};
 use crate::service::loads::Load;
-use crate::service::{Error, Result, Service, feeds};
+use crate::service::paging::{Page, Paging};
+use crate::service::spreadsheet::{csv_lines, inert};
+use crate::service::{Error, Result, Service};
 
-#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Money {
-    pub before: Totals,
-    pub after: Totals,
-    pub net: Totals,
+/// By the old loads and the new.
+pub type Comparisons = moka::future::Cache<[Vec<LoadId>; 2], Arc<Comparison>>;
+
+pub fn comparisons() -> Comparisons {
+    let weight = |_: &_, comparison: &Arc<Comparison>| {
+        (comparison.changes.len() * comparison.columns.len() + 100).try_into().unwrap_or(u32::MAX)
+    };
+    Comparisons::builder()
+        .max_capacity(limits::CACHED_DIFF_CELLS)
+        .weigher(weight)
+        .eviction_policy(moka::policy::EvictionPolicy::lru())
+        .build()
 }
 
-/// Rows are compared whole, so an altered row is one removed and one added, and `changed` is 0.
-#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Diff {
-    pub added: i64,
-    pub removed: i64,
-    pub changed: i64,
-    pub unchanged: i64,
-    #[serde(flatten)]
-    pub money: Money,
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DiffFilter {
+    #[param(inline)]
+    pub change: Option<ChangeKind>,
+    /// Text that some cell holds, whatever its case.
+    pub q: Option<String>,
 }
 
-#[derive(Debug)]
-pub struct DiffRows {
-    pub columns: Vec<Column>,
-    pub rows: Vec<DiffRow>,
-    pub has_more: bool,
+impl DiffFilter {
+    pub fn apply<'a>(&self, comparison: &'a Comparison) -> impl Iterator<Item = &'a Change> + use<'a> {
+        let (kind, wanted) = (self.change, self.q.as_deref().map(|text| text.trim().to_lowercase()));
+        let holds = |change: &Change, wanted: &String| {
+            change.rows().flat_map(|row| &row.values).any(|value| value.to_string().to_lowercase().contains(wanted))
+        };
+        comparison.changes.iter().filter(move |change| {
+            kind.is_none_or(|kind| change.kind() == kind) && wanted.as_ref().is_none_or(|wanted| holds(change, wanted))
+        })
+    }
 }
 
-#[derive(Debug)]
+/// One row that differs. Values are by column, in canonical form.
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct DiffRow {
-    /// How many more times the row stands after than before; below zero if it is removed.
-    pub times: i64,
-    /// Its first line in the file that has it more often.
-    pub line: i32,
-    pub values: Vec<Value<'static>>,
+    pub change: ChangeKind,
+    pub currency: String,
+    #[schema(value_type = String)]
+    pub difference: Amount,
+    pub old_line: Option<i32>,
+    pub new_line: Option<i32>,
+    pub columns: Vec<String>,
+    pub old: Option<Vec<String>>,
+    pub new: Option<Vec<String>>,
+}
+
+impl DiffRow {
+    pub fn of(columns: &[Column], change: &Change) -> Self {
+        let texts = |row: &Row| row.values.iter().map(ToString::to_string).collect();
+        Self {
+            change: change.kind(),
+            currency: change.currency.clone(),
+            difference: change.difference,
+            old_line: change.old.as_ref().map(|row| row.id.2),
+            new_line: change.new.as_ref().map(|row| row.id.2),
+            columns: columns.iter().map(|column| column.name.clone()).collect(),
+            old: change.old.as_ref().map(texts),
+            new: change.new.as_ref().map(texts),
+        }
+    }
 }
 
 impl Review {
     /// As a replacement, unless it was approved as an addition.
     pub fn money(&self) -> Result<Money> {
-        let before = Totals::sum(self.against.iter().map(|load| &load.totals))?;
         let kept = self.against.iter().filter(|_| self.was_added());
-        let after = Totals::sum(self.loads.iter().chain(kept).map(|load| &load.totals))?;
-        Ok(Money { net: after.minus(&before)?, before, after })
+        let total = |loads: &mut dyn Iterator<Item = &Load>| Totals::sum(loads.map(|load| &load.totals));
+        Ok(Money::new(total(&mut self.against.iter())?, total(&mut self.incoming().iter().chain(kept))?)?)
     }
 
-    fn replaced(&self) -> &[Load] {
-        if self.was_added() { &[] } else { &self.against }
-    }
-}
-
-/// The two sides of a review, in its feed's table.
-struct Sides {
-    table: String,
-    columns: Vec<Column>,
-    new: Vec<LoadId>,
-    old: Vec<LoadId>,
-}
-
-impl Sides {
-    async fn of(db: &mut PgConnection, review: &Review) -> Result<Self> {
-        let first = review.loads.first().ok_or_else(|| Error::internal("a review has no loads"))?;
-        let versioned = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?;
-        let versions: Vec<i32> = review.replaced().iter().map(|load| load.feed_version).collect();
-        let (feed, versions) = (versioned.feed.clone(), Versions::of(&versioned).several(db, &versions).await?);
-        let has_keys =
-            review.loads.iter().any(|load| matches!(load.key_status, Some(KeyStatus::Present | KeyStatus::Partial)));
-        let ids = |loads: &[Load]| loads.iter().map(|load| load.id).collect();
-        let columns = change::comparable_columns(&feed, has_keys, &versions);
-        Ok(Self { table: table(&feed), columns, new: ids(&review.loads), old: ids(review.replaced()) })
-    }
-
-    /// Each distinct row that the sides hold a different number of times. `$1` is the new loads, `$2` the old.
-    fn unequal_rows(&self) -> String {
-        // The slot stands for the vendor, which matches whatever its case.
-        let is_in_slot = |column: &Column| column.role == Some(ColumnRole::Vendor);
-        let names = |column: &Column| stored(column).into_iter().map(|(name, _)| name);
-        let shown = self.columns.iter().flat_map(|column| {
-            let aggregate = if is_in_slot(column) { "min" } else { "" };
-            names(column).map(move |name| format!("{aggregate}(line.{name}) AS {name}"))
-        });
-        let grouped =
-            self.columns.iter().filter(|column| !is_in_slot(column)).flat_map(names).map(|name| format!("line.{name}"));
-        format!(
-            "SELECT sum(side.sign) AS _times,
-                    min(line.source_line) FILTER (WHERE side.sign > 0) AS _new_line,
-                    min(line.source_line) FILTER (WHERE side.sign < 0) AS _old_line,
-                    load.slot_id AS _slot, {}
-             FROM {} line
-             JOIN loadgate.loads load ON load.id = line.load_id
-             CROSS JOIN LATERAL (SELECT CASE WHEN line.load_id = ANY ($1) THEN 1 ELSE -1 END AS sign) side
-             WHERE line.load_id = ANY ($1 || $2)
-             GROUP BY load.slot_id, {} HAVING sum(side.sign) <> 0",
-            listed(shown),
-            self.table,
-            listed(grouped)
-        )
+    /// The loads that approval would make count.
+    pub fn incoming(&self) -> &[Load] {
+        if self.kind == ReviewKind::Correction { &self.loads } else { &[] }
     }
 }
 
 impl Service {
     /// Having the review shows that the caller may read it.
-    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
-        let mut db = self.pool.acquire().await?;
-        let sides = Sides::of(&mut db, &review).await?;
-        let statement = format!(
-            "SELECT coalesce(sum(greatest(_times, 0)), 0)::bigint, coalesce(sum(greatest(-_times, 0)), 0)::bigint FROM ({}) unequal",
-            sides.unequal_rows()
-        );
-        let counts = sqlx::query_as(AssertSqlSafe(statement)).bind(&sides.new).bind(&sides.old);
-        let (added, removed): (i64, i64) = counts.fetch_one(&mut *db).await?;
-        let unchanged = review.against.iter().map(|load| load.row_count).sum::<i64>() - removed;
-        Ok(ReviewWithDiff { diff: Diff { added, removed, changed: 0, unchanged, money: review.money()? }, review })
+    pub async fn comparison(&self, review: &Review) -> Result<Arc<Comparison>> {
+        self.compare(&mut *self.pool.acquire().await?, review).await
     }
 
-    /// A page of the rows added and removed, in the files' order, so that an altered row stands beside its old self.
-    pub async fn diff_rows(&self, review: &Review, offset: i64) -> Result<DiffRows> {
+    pub(super) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
+        let sides = [if review.was_added() { &[] } else { &review.against[..] }, review.incoming()];
+        let ids = sides.map(|loads| loads.iter().map(|load| load.id).collect());
+        let compared =
+            self.comparisons.try_get_with(ids, async { compare(db, &review.feed, sides).await.map(Arc::new) });
+        compared
+            .await
+            .map_err(|shared| Arc::try_unwrap(shared).unwrap_or_else(|shared| Error::internal(shared.to_string())))
+    }
+
+    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
         let mut db = self.pool.acquire().await?;
-        let sides = Sides::of(&mut db, review).await?;
-        let names = stored_names(&sides.columns);
-        let statement = format!(
-            "SELECT _times, CASE WHEN _times > 0 THEN _new_line ELSE _old_line END AS _line, {names}
-             FROM ({}) unequal ORDER BY _slot, _line, _times, {names} OFFSET $3 LIMIT $4",
-            sides.unequal_rows()
-        );
-        let page = sqlx::query(AssertSqlSafe(statement)).bind(&sides.new).bind(&sides.old).bind(offset.max(0));
-        let found = page.bind(limits::PAGE_ITEMS + 1).fetch_all(&mut *db).await?;
-        let rows = found.iter().take(limits::PAGE_ITEMS as usize).map(|row| {
-            Ok(DiffRow { times: row.try_get(0)?, line: row.try_get(1)?, values: rows::decode(row, 2, &sides.columns)? })
-        });
-        let rows: Vec<DiffRow> = rows.collect::<Result<_>>()?;
-        Ok(DiffRows { has_more: found.len() > rows.len(), columns: sides.columns, rows })
+        let mut diff = self.compare(&mut db, &review).await?.diff.clone();
+        if review.was_added() {
+            diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
+            diff.summary = "Its rows were added beside those that counted.".to_owned();
+        }
+        diff.money = review.money()?;
+        let (second_approver, second_approver_as_addition) = self.second_approvers(&mut db, &review).await?;
+        Ok(ReviewWithDiff { review, diff, second_approver, second_approver_as_addition })
+    }
+
+    /// `after` is how many rows have been seen.
+    pub async fn diff_rows(&self, review: &Review, filter: &DiffFilter, paging: Paging) -> Result<Page<DiffRow>> {
+        let (comparison, seen) = (self.comparison(review).await?, paging.after.unwrap_or(0).max(0));
+        let rows = filter.apply(&comparison).skip(seen as usize).take(paging.fetch_limit()? as usize);
+        let page = paging.page(rows.map(|change| DiffRow::of(&comparison.columns, change)).collect(), |_| 0)?;
+        Ok(Page { next: page.next.map(|_| seen + page.items.len() as i64), items: page.items })
+    }
+
+    /// For a spreadsheet.
+    pub async fn export_diff(
+        &self,
+        actor: &Actor,
+        review: &Review,
+        filter: DiffFilter,
+    ) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        let comparison = self.comparison(review).await?;
+        Transaction::only_record(&self.pool, &actor.name, Action::DiffExported, review.subject(), Json::Null).await?;
+        Ok(async_stream::try_stream! {
+            let columns = &comparison.columns;
+            let names = ["old", "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
+            yield csv_lines([["change", "difference", "currency", "old_line", "new_line"].map(String::from).into_iter().chain(names)])?;
+            for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(1_000) {
+                yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
+            }
+        })
     }
 }
 
+fn csv_row(columns: &[Column], change: &Change) -> Vec<String> {
+    let sides = [&change.old, &change.new];
+    let lines = sides.map(|row| row.as_ref().map(|row| row.id.2.to_string()).unwrap_or_default());
+    let cells = sides.into_iter().flat_map(|row| {
+        columns.iter().enumerate().map(move |(index, column)| {
+            let text = row.as_ref().map(|row| row.values[index].to_string()).unwrap_or_default();
+            if column.kind == ColumnType::Text { inert(&text).into_owned() } else { text }
+        })
+    });
+    [change.kind().to_string(), change.difference.to_string(), change.currency.clone()]
+        .into_iter()
+        .chain(lines)
+        .chain(cells)
+        .collect()
+}
+
+fn has_keys(loads: &[Load]) -> bool {
+    loads
+        .iter()
+        .any(|load| load.row_count > 0 && matches!(load.key_status, Some(KeyStatus::Present | KeyStatus::Partial)))
+}
+
+async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Result<Comparison> {
+    let [old, new] = sides;
+    let newest = feeds::by_name(&mut *db, feed, new.first().or(old.first()).map(|load| load.feed_version)).await?;
+    let versions =
+        Versions::of(&newest).several(db, &old.iter().map(|load| load.feed_version).collect::<Vec<_>>()).await?;
+    let keys = Keys { old: has_keys(old), new: has_keys(new) };
+    let columns = change::comparable_columns(
+        &newest.feed,
+        (keys.old || old.is_empty()) && (keys.new || new.is_empty()),
+        &versions,
+    );
+
+    let mut hashed = [Side::new(&columns), Side::new(&columns)];
+    for (loads, side) in sides.into_iter().zip(&mut hashed) {
+        let ids: Vec<LoadId> = loads.iter().map(|load| load.id).collect();
+        rows::for_each(db, &newest.feed, &ids, &columns, |row: Row| Result::<_>::Ok(side.add(row.id, &row.values)?))
+            .await?;
+    }
+    let sorted = tokio::task::spawn_blocking(move || {
+        let [old, new] = &mut hashed;
+        (diff::unmatched(old, new), hashed)
+    });
+    let ([removed, added], hashed) = sorted.await?;
+    let leftovers = [
+        rows::by_id(db, &newest.feed, &removed, &columns).await?,
+        rows::by_id(db, &newest.feed, &added, &columns).await?,
+    ];
+    Ok(tokio::task::spawn_blocking(move || Comparison::of(columns, keys, hashed, leftovers)).await??)
+}
+
 pub(super) async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
-    let sides = Sides::of(db, review).await?;
-    let keys = sides.columns.iter().filter(|column| column.is_key()).map(|column| identifier(&column.name));
-    let keys: Vec<String> = keys.collect();
+    let feed = feeds::by_name(&mut *db, &review.feed, review.loads.first().map(|load| load.feed_version)).await?.feed;
+    let keys = listed(feed.keys().map(|column| format!("line.{}", identifier(&column.name))));
     if keys.is_empty() {
         return Ok(false);
     }
     let side = |loads: &str| {
-        let keys = listed(keys.iter().map(|key| format!("line.{key}")));
         format!(
             "SELECT load.slot_id, {keys} FROM {} line JOIN loadgate.loads load ON load.id = line.load_id
              WHERE line.load_id = ANY ({loads}) AND ROW({keys}) IS NOT NULL",
-            sides.table
+            table(&feed)
         )
     };
+    let ids = |loads: &[Load]| loads.iter().map(|load| load.id).collect::<Vec<_>>();
     let statement = format!("SELECT EXISTS ({} INTERSECT {})", side("$1"), side("$2"));
-    Ok(sqlx::query_scalar(AssertSqlSafe(statement)).bind(&sides.new).bind(&sides.old).fetch_one(db).await?)
+    Ok(sqlx::query_scalar(AssertSqlSafe(statement))
+        .bind(ids(&review.loads))
+        .bind(ids(&review.against))
+        .fetch_one(db)
+        .await?)
 }

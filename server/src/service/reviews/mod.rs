@@ -2,23 +2,31 @@
 
 mod decide;
 mod diff;
+mod effect;
+mod propose;
 mod version;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
+use sqlx::types::Json;
 
 pub use decide::Verdict;
 pub(super) use decide::reject_for_reopening;
-pub use diff::{Diff, DiffRow, DiffRows, Money};
+pub(super) use diff::{Comparisons, comparisons};
+pub use diff::{DiffFilter, DiffRow};
 pub(super) use version::{note_rivals, open_correction};
 
 use super::loads::{self, Load, Which};
 use super::paging::{Page, Paging};
+use super::periods::{self, Period};
 use super::{Error, Result, Service};
 use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::Subject;
 use crate::domain::codes::{ReviewKind, ReviewState};
+use crate::domain::diff::Diff;
 use crate::domain::ids::{LoadId, ReviewId, SlotId};
+use crate::domain::review::{ApproveAs, SecondApprover};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Review {
@@ -33,17 +41,34 @@ pub struct Review {
     /// What approval would replace; once decided, what it would have then.
     pub against: Vec<Load>,
     pub makers: Vec<String>,
+    /// Why its maker proposes it. A correction has none.
+    pub reason: Option<String>,
+    /// The period that it would reopen.
+    pub period: Option<Period>,
+    /// Those of its current version.
     pub approvals: Vec<Decided>,
+    pub lapsed_approvals: Vec<Decided>,
     pub rejection: Option<Decided>,
+    pub comments: Vec<Comment>,
+    /// The latest load that has brought its slots other content since it opened.
+    pub overtaken_by: Option<Load>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Decided {
     pub user: String,
-    /// `replacement`, `addition` or `rejection`.
+    /// `replacement`, `addition`, `withdrawal`, `reopening` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
     pub version: i32,
+    pub comment: String,
+    pub at: DateTime<Utc>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = ReviewComment)]
+pub struct Comment {
+    pub user: String,
     pub comment: String,
     pub at: DateTime<Utc>,
 }
@@ -60,6 +85,9 @@ pub struct ReviewWithDiff {
     #[serde(flatten)]
     pub review: Review,
     pub diff: Diff,
+    /// Why approving it takes two people, if it does.
+    pub second_approver: Option<SecondApprover>,
+    pub second_approver_as_addition: Option<SecondApprover>,
 }
 
 impl Review {
@@ -69,7 +97,21 @@ impl Review {
     }
 
     pub fn was_added(&self) -> bool {
-        self.loads.iter().any(|load| load.is_addition)
+        self.incoming().iter().any(|load| load.is_addition)
+    }
+
+    /// The word for an approval of it.
+    pub fn action_of(&self, approve_as: ApproveAs) -> &'static str {
+        match self.kind {
+            ReviewKind::Correction => approve_as.as_str(),
+            ReviewKind::Withdrawal => "withdrawal",
+            ReviewKind::PeriodReopening => "reopening",
+        }
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        let arrival_id = self.loads.first().map(|load| load.arrival_id);
+        Subject { arrival_id, review_id: Some(self.id), ..Subject::feed(&self.feed) }
     }
 }
 
@@ -107,6 +149,15 @@ impl Service {
         paging.page(reviews, |review| review.id.0)
     }
 
+    /// The open review that follows this one in the queue, which wraps around.
+    pub async fn next_open_review(&self, review: &Review) -> Result<Option<ReviewId>> {
+        let next = sqlx::query_scalar!(
+            r#"SELECT coalesce(min(id) FILTER (WHERE id > $1), min(id)) AS "id: ReviewId" FROM loadgate.reviews WHERE state = 'OPEN' AND id <> $1"#,
+            review.id.0
+        );
+        Ok(next.fetch_one(&self.pool).await?)
+    }
+
     /// `None` for those who may not see reviews.
     pub async fn open_review_count(&self, actor: &Actor) -> Result<Option<i64>> {
         if !actor.role.may(Permission::Read) {
@@ -121,7 +172,11 @@ impl Service {
 async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
     let row = sqlx::query!(
         r#"SELECT feed.name AS feed, kind AS "kind: ReviewKind", state AS "state: ReviewState", review.version, opened_at,
-                  against AS "against: Vec<LoadId>",
+                  against AS "against: Vec<LoadId>", load_id AS "load_id: LoadId", period_id, reason,
+                  (SELECT max(bearer_id) FROM loadgate.review_rivals WHERE review_id = review.id) AS "rival: LoadId",
+                  array(SELECT jsonb_build_object('user', author.name, 'comment', comment, 'at', at)
+                        FROM loadgate.review_comments said JOIN loadgate.users author ON author.id = said.user_id
+                        WHERE review_id = review.id ORDER BY said.id) AS "comments!: Vec<Json<Comment>>",
                   array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS "makers!"
            FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = review.feed_id
            WHERE review.id = $1"#,
@@ -138,20 +193,38 @@ async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
     );
     let (mut rejections, approvals): (Vec<Decided>, _) =
         decisions.fetch_all(&mut *db).await?.into_iter().partition(|decided| decided.action == decide::REJECTION);
-    let mut review = Review {
+    let (approvals, lapsed_approvals) = approvals.into_iter().partition(|approval| approval.version == row.version);
+    let loads = match row.load_id {
+        Some(withdrawn) => loads::find(&mut *db, Which::Ids(&[withdrawn])).await?,
+        None => loads::find(&mut *db, Which::Review(id)).await?,
+    };
+    let against = match (row.kind, &row.against) {
+        (ReviewKind::Correction, Some(against)) => loads::find(&mut *db, Which::Ids(against)).await?,
+        (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
+        _ => loads.clone(),
+    };
+    Ok(Review {
         id,
         feed: row.feed,
         kind: row.kind,
         state: row.state,
         version: row.version,
         opened_at: row.opened_at,
-        loads: loads::find(&mut *db, Which::Review(id)).await?,
-        against: Vec::new(),
+        loads,
+        against,
         makers: row.makers,
+        reason: row.reason,
+        period: match row.period_id {
+            Some(period) => Some(periods::one(db, period).await?),
+            None => None,
+        },
         approvals,
+        lapsed_approvals,
         rejection: rejections.pop(),
-    };
-    let against = row.against.as_deref().map_or(Which::Displaced(&review.loads), Which::Ids);
-    review.against = loads::find(db, against).await?;
-    Ok(review)
+        comments: row.comments.into_iter().map(|comment| comment.0).collect(),
+        overtaken_by: match row.rival {
+            Some(rival) => loads::find(db, Which::Ids(&[rival])).await?.pop(),
+            None => None,
+        },
+    })
 }

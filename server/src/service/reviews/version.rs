@@ -31,11 +31,10 @@ pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: Arr
 /// New loads have come to slots with open reviews. Content that a review has met before does not move it again.
 pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Result<()> {
     let moved = sqlx::query_scalar!(
-        "INSERT INTO loadgate.review_rivals (review_id, load_id)
-         SELECT pending.review_id, coalesce(new.duplicate_of, new.id)
-         FROM loadgate.loads new
-         JOIN loadgate.loads pending ON pending.slot_id = new.slot_id AND pending.status = 'CORRECTION_PENDING'
-         WHERE new.id = ANY ($1) AND pending.id <> new.id AND pending.id <> ALL (new.same_as)
+        "INSERT INTO loadgate.review_rivals (review_id, load_id, bearer_id)
+         SELECT pending.review_id, coalesce(new.duplicate_of, new.id), new.id
+         FROM loadgate.loads new JOIN loadgate.under_review pending USING (slot_id)
+         WHERE new.id = ANY ($1) AND pending.load_id <> new.id AND pending.load_id <> ALL (new.same_as)
          ON CONFLICT DO NOTHING RETURNING review_id",
         new as _
     );
@@ -46,8 +45,8 @@ pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Res
 /// What counts in these slots has changed.
 pub(super) async fn note_counted(change: &mut Change, feed: &str, slots: &[SlotId]) -> Result<()> {
     let moved = sqlx::query_scalar!(
-        r#"SELECT review_id AS "id!" FROM loadgate.loads WHERE status = 'CORRECTION_PENDING'
-             AND (slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1)))"#,
+        r#"SELECT review_id AS "id!" FROM loadgate.under_review
+           WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))"#,
         slots as _
     );
     let moved = moved.fetch_all(change.db()).await?;

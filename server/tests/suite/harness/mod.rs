@@ -61,8 +61,8 @@ pub fn url_of(database: &PgConnectOptions) -> String {
 }
 
 async fn enrol(service: &Service, like: &User, name: &str, role: Role) -> User {
-    service.add_user(name, role, None).await.unwrap();
-    User { token: service.create_token(name).await.unwrap(), ..like.clone() }
+    service.accounts().add_user(name, role, None).await.unwrap();
+    User { token: service.accounts().create_token(name).await.unwrap(), ..like.clone() }
 }
 
 impl Gate {
@@ -120,7 +120,7 @@ impl Gate {
 
     /// Returns the session's cookie.
     pub async fn sign_in(&self, name: &str) -> String {
-        self.service.set_password(name, PASSWORD).await.unwrap();
+        self.service.accounts().set_password(name, PASSWORD).await.unwrap();
         let response = self.post_sign_in(name, PASSWORD, "").await;
         response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned()
     }

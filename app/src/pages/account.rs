@@ -1,0 +1,46 @@
+use leptos::prelude::*;
+
+use crate::components::{Badge, Banner, Choice, ErrorSummary, Field, FormError, Heading, Select, Tone};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct AccountPage {
+    pub zones: Vec<Choice>,
+    pub zone: &'static str,
+    pub receipt: Option<&'static str>,
+    pub error: Option<FormError>,
+}
+
+impl Page for AccountPage {
+    fn title(&self) -> String {
+        "Your account".to_owned()
+    }
+
+    fn view(self) -> impl IntoView {
+        let error = self.error;
+        let receipt =
+            self.receipt.map(|words| Badge { tone: Tone::Good, words: words.to_owned(), code: String::new() });
+        view! {
+            <div class="medium">
+                <ErrorSummary error=error.clone() />
+                <Heading title="Your account" />
+                {receipt.map(|badge| view! { <Banner badge>{()}</Banner> })}
+                <form class="panel" method="post" action=paths::ACCOUNT>
+                    <Field name="zone" label="Time zone" hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
+                        <Select name="zone" choices=self.zones chosen=self.zone />
+                    </Field>
+                    <button name="action" value="zone">"Save the time zone"</button>
+                </form>
+                <form class="panel" method="post" action=paths::ACCOUNT>
+                    <Field name="current" label="Current password" error=error.clone()>
+                        <input id="current" name="current" type="password" autocomplete="current-password" required />
+                    </Field>
+                    <Field name="password" label="New password" hint="At least 10 characters. Your other sessions end." error>
+                        <input id="password" name="password" type="password" autocomplete="new-password" required />
+                    </Field>
+                    <button name="action" value="password">"Change the password"</button>
+                </form>
+            </div>
+        }
+    }
+}

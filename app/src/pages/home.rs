@@ -1,0 +1,140 @@
+use leptos::prelude::*;
+
+use crate::components::{
+    Badge, Banner, Bar, Chart, Choice, Empty, Field, Money, MoneyLines, Pager, PagerLinks, Scroll, Select, StatusBadge,
+};
+use crate::format::counted;
+use crate::paths;
+use crate::shell::Page;
+
+pub struct HomePage {
+    pub date: String,
+    /// Such as "Yesterday, Thursday 24 December 2026".
+    pub title: String,
+    pub previous_href: String,
+    pub next_href: String,
+    pub verdict: Badge,
+    /// Sentences, each with where it leads.
+    pub findings: Vec<(String, Option<String>)>,
+    pub lines: Vec<HomeLine>,
+    pub pager: PagerLinks,
+    pub series: Option<Series>,
+}
+
+pub struct HomeLine {
+    pub feed: String,
+    pub vendor: String,
+    pub state: Badge,
+    pub counted: Option<Figure>,
+    pub pending: Option<Figure>,
+    pub quarantined: Option<(i64, String)>,
+    pub retried: Option<Figure>,
+}
+
+/// Money, what it consists of, and the way to it.
+pub struct Figure {
+    pub money: Money,
+    pub detail: String,
+    pub href: String,
+}
+
+pub struct Series {
+    pub choices: Vec<Choice>,
+    pub chosen: String,
+    pub unit: String,
+    pub bars: Vec<Bar>,
+}
+
+impl Page for HomePage {
+    const SECTION: &'static str = paths::HOME;
+
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        let findings = self.findings.into_iter().map(|(said, href)| match href {
+            Some(href) => view! { <p><a href=href>{said}</a></p> }.into_any(),
+            None => view! { <p>{said}</p> }.into_any(),
+        });
+        let table = match self.lines.is_empty() {
+            true => view! { <Empty title="No vendor has a line for this day">"A vendor appears here from its first file on."</Empty> }.into_any(),
+            false => view! { <VendorTable lines=self.lines /> }.into_any(),
+        };
+        let date = self.date.clone();
+        view! {
+            <div class="heading">
+                <h1>{self.title}</h1>
+                <form class="actions" action=paths::HOME>
+                    <a class="button" href=self.previous_href>"Day before"</a>
+                    <a class="button" href=self.next_href>"Day after"</a>
+                    <input class="inline" name="date" type="date" value=self.date aria-label="Business date" />
+                    <button>"Show"</button>
+                </form>
+            </div>
+            <Banner badge=self.verdict>{findings.collect_view()}</Banner>
+            {table}
+            <Pager links=self.pager />
+            {self.series.map(|series| view! { <ChartPanel series date /> })}
+        }
+    }
+}
+
+#[component]
+fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
+    let figure = |figure: Option<Figure>, is_change: bool| match figure {
+        Some(Figure { money, detail, href }) => {
+            view! { <a class="figure" href=href><MoneyLines money is_change /><small>{detail}</small></a> }.into_any()
+        }
+        None => "–".into_any(),
+    };
+    let lines = lines.into_iter().map(|line| {
+        let quarantined = line.quarantined.map_or_else(
+            || "–".into_any(),
+            |(files, href)| view! { <a href=href>{counted(files, "file")}</a> }.into_any(),
+        );
+        view! {
+            <tr>
+                <td class="title"><strong>{line.vendor}</strong><small>{line.feed}</small></td>
+                <td class="decision"><StatusBadge badge=line.state /></td>
+                <td data-label="Counts" class="number">{figure(line.counted, false)}</td>
+                <td data-label="Change if approved" class="number">{figure(line.pending, true)}</td>
+                <td data-label="Quarantined" class="number">{quarantined}</td>
+                <td data-label="Kept from counting twice" class="number">{figure(line.retried, false)}</td>
+            </tr>
+        }
+    });
+    let lines = lines.collect_view();
+    view! {
+        <Scroll label="Vendors">
+            <table class="cards">
+                <thead>
+                    <tr>
+                        <th>"Vendor"</th>
+                        <th>"State"</th>
+                        <th class="number">"Counts"</th>
+                        <th class="number">"Change if approved"</th>
+                        <th class="number">"Quarantined"</th>
+                        <th class="number">"Kept from counting twice"</th>
+                    </tr>
+                </thead>
+                <tbody>{lines}</tbody>
+            </table>
+        </Scroll>
+    }
+}
+
+#[component]
+fn ChartPanel(series: Series, date: String) -> impl IntoView {
+    view! {
+        <section class="panel" id="chart">
+            <h2>"Counted totals by day"</h2>
+            <form class="filters" action="/#chart">
+                <input type="hidden" name="date" value=date />
+                <Field name="series" label="Feed and currency"><Select name="series" choices=series.choices chosen=series.chosen /></Field>
+                <button>"Draw"</button>
+            </form>
+            <Chart bars=series.bars unit=series.unit />
+        </section>
+    }
+}

@@ -1,0 +1,88 @@
+use leptos::prelude::*;
+
+use crate::components::{
+    Badge, Choice, Empty, ErrorSummary, Fact, Field, FormError, Heading, Money, MoneyLines, Reason, ReasonForm, Select,
+    StatusBadge, TextArea,
+};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct PeriodsPage {
+    pub periods: Vec<PeriodCard>,
+    pub feeds: Vec<Choice>,
+    /// `None` for someone who may not close one.
+    pub typed: Option<TypedPeriod>,
+    pub error: Option<FormError>,
+}
+
+pub struct PeriodCard {
+    pub title: String,
+    pub state: Badge,
+    pub closed: String,
+    pub totals: Money,
+    pub totals_now: Money,
+    /// Each with its review's address, and the period's totals after it.
+    pub restatements: Vec<(String, String, Money)>,
+    pub reopening: Option<Reason>,
+}
+
+#[derive(Default)]
+pub struct TypedPeriod {
+    pub feed: String,
+    pub from: String,
+    pub to: String,
+    pub comment: String,
+}
+
+impl Page for PeriodsPage {
+    const SECTION: &'static str = paths::PERIODS;
+
+    fn title(&self) -> String {
+        "Periods".to_owned()
+    }
+
+    fn view(self) -> impl IntoView {
+        let error = self.error.clone();
+        let form = self.typed.map(|typed| {
+            view! {
+                <form class="panel" method="post" action=paths::PERIODS>
+                    <h2>"Close a period"</h2>
+                    <div class="settings">
+                        <Field name="feed" label="Feed"><Select name="feed" choices=self.feeds chosen=typed.feed /></Field>
+                        <Field name="from" label="First day"><input id="from" name="from" type="date" value=typed.from required /></Field>
+                        <Field name="to" label="Last day" error><input id="to" name="to" type="date" value=typed.to required /></Field>
+                    </div>
+                    <Field name="comment" label="Comment (optional)"><TextArea name="comment" text=typed.comment rows=1 /></Field>
+                    <button class="primary">"Close these days, and record their totals"</button>
+                </form>
+            }
+        });
+        let none = self.periods.is_empty().then(|| view! { <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty> });
+        view! {
+            <ErrorSummary error=self.error.clone() />
+            <Heading title="Periods" lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a restatement." />
+            {none}
+            {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
+            {form}
+        }
+    }
+}
+
+#[component]
+fn Card(period: PeriodCard, error: Option<FormError>) -> impl IntoView {
+    let restatements = period.restatements.into_iter().map(|(label, href, money)| {
+        view! { <Fact label="Restated to"><MoneyLines money /><a href=href>{label}</a></Fact> }
+    });
+    view! {
+        <section class="panel">
+            <h2>{period.title}" "<StatusBadge badge=period.state /></h2>
+            <p class="note">{period.closed}</p>
+            <dl>
+                <Fact label="At its close"><MoneyLines money=period.totals /></Fact>
+                {restatements.collect_view()}
+                <Fact label="Counts now"><strong><MoneyLines money=period.totals_now /></strong></Fact>
+            </dl>
+            {period.reopening.map(|reason| view! { <ReasonForm reason error /> })}
+        </section>
+    }
+}

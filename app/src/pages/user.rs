@@ -1,0 +1,81 @@
+use leptos::prelude::*;
+
+use crate::components::{Badge, Banner, Choice, ErrorSummary, Field, Fingerprint, FormError, Heading, Select, Tone};
+use crate::paths;
+use crate::shell::Page;
+
+pub struct UserPage {
+    pub name: String,
+    pub role: &'static str,
+    pub roles: Vec<Choice>,
+    pub is_disabled: bool,
+    pub is_self: bool,
+    pub may_have_tokens_made: bool,
+    /// Those in force: id, and when it was made.
+    pub tokens: Vec<(i64, String)>,
+    /// Shown this once.
+    pub new_token: Option<String>,
+    pub receipt: Option<&'static str>,
+    pub error: Option<FormError>,
+}
+
+impl Page for UserPage {
+    const SECTION: &'static str = paths::USERS;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        let (action, error) = (paths::user(&self.name), self.error);
+        let done = |words: &str| Badge { tone: Tone::Good, words: words.to_owned(), code: String::new() };
+        let form = |value: &'static str, class: &'static str, label: &'static str, fields: AnyView| {
+            view! { <form class="panel" method="post" action=action.clone()>{fields}<button class=class name="action" value=value>{label}</button></form> }
+        };
+        let tokens = self.tokens.into_iter().map(|(id, made)| {
+            let fields =
+                view! { <input type="hidden" name="token" value=id /><p>{format!("Token {id}, made {made}")}</p> };
+            form("revoke", "danger", "Revoke this token", fields.into_any())
+        });
+        let tokens = tokens.collect_view();
+        let for_others = (!self.is_self).then(|| {
+            let role = view! { <Field name="role" label="Role"><Select name="role" choices=self.roles chosen=self.role /></Field> };
+            let error = error.clone();
+            let password = view! {
+                <Field name="password" label="New password" hint="Their sessions end, and the audit trail shows that you set it." error>
+                    <input id="password" name="password" type="password" autocomplete="new-password" required />
+                </Field>
+            };
+            let warning = view! { <p>"Their sessions and tokens end at once. This cannot be undone."</p> };
+            (
+                form("role", "", "Change the role", role.into_any()),
+                form("password", "", "Set the password", password.into_any()),
+                form("disable", "danger", "Disable this user", warning.into_any()),
+            )
+        });
+        let new_token = match self.may_have_tokens_made {
+            true => form("token", "", "Make a token", view! { <p>"A token gives a program this user's rights."</p> }.into_any()).into_any(),
+            false => view! { <p class="note">"Here, tokens are made only for pipelines and for yourself, so that nobody approves in another's name."</p> }.into_any(),
+        };
+        let controls = match self.is_disabled {
+            true => view! { <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p> }.into_any(),
+            false => view! {
+                {for_others}
+                {self.is_self.then(|| view! { <p class="note">"Only another administrator can change your role or disable you."</p> })}
+                <h2>"Tokens"</h2>
+                {tokens}
+                {new_token}
+            }
+            .into_any(),
+        };
+        view! {
+            <div class="medium">
+                <ErrorSummary error />
+                <Heading title=self.name lead=self.role />
+                {self.receipt.map(|words| view! { <Banner badge=done(words)>{()}</Banner> })}
+                {self.new_token.map(|hash| view! { <Banner badge=done("Copy the token now: it cannot be shown again")><p><Fingerprint hash what="the token" /></p></Banner> })}
+                {controls}
+            </div>
+        }
+    }
+}

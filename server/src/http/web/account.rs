@@ -1,0 +1,65 @@
+use std::net::SocketAddr;
+
+use axum::Form;
+use axum::extract::ConnectInfo;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::components::Choice;
+use loadgate_app::pages::account::AccountPage;
+use loadgate_app::paths;
+use serde::Deserialize;
+use tower_sessions::Session;
+
+use super::present::with_query;
+use super::sign_in::begin_session;
+use super::visitor::{Visitor, form_error};
+use crate::http::params::Params;
+use crate::service::{Error, Result};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Typed {
+    action: String,
+    zone: String,
+    current: String,
+    password: String,
+}
+
+fn page(visitor: &Visitor) -> AccountPage {
+    let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| Choice::new(zone, zone));
+    AccountPage { zones: zones.collect(), zone: visitor.zone.name(), receipt: None, error: None }
+}
+
+pub async fn show(visitor: Visitor, Params(done): Params<Typed>) -> Result<Response> {
+    let receipts = [("zone", "Your time zone was saved"), ("password", "Your password was changed")];
+    let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
+    visitor.show(AccountPage { receipt, ..page(&visitor) }).await
+}
+
+pub async fn act(
+    visitor: Visitor,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    session: Session,
+    Form(typed): Form<Typed>,
+) -> Result<Response> {
+    let Visitor { actor, service, .. } = &visitor;
+    let outcome = match (typed.action.as_str(), typed.zone.parse()) {
+        ("password", _) => {
+            async {
+                begin_session(
+                    &session,
+                    service.change_own_password(actor, &typed.current, &typed.password, peer.ip()).await?,
+                )
+                .await
+            }
+            .await
+        }
+        (_, Ok(zone)) => service.set_time_zone(actor, zone).await,
+        (_, Err(_)) => Err(Error::Invalid("Choose a time zone from the list.".to_owned())),
+    };
+    let Err(error) = outcome else {
+        return Ok(Redirect::to(&with_query(paths::ACCOUNT, &[("action", typed.action)])).into_response());
+    };
+    let field = if matches!(error, Error::Unauthenticated(_)) { "current" } else { "password" };
+    let (status, error) = form_error(error, Some(field).filter(|_| typed.action == "password"))?;
+    visitor.show_as(status, AccountPage { error: Some(error), ..page(&visitor) }).await
+}

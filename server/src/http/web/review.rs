@@ -1,0 +1,317 @@
+use axum::Form;
+use axum::extract::Path;
+use axum::http::Uri;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::components::{DiffLine, FlagNote, Money};
+use loadgate_app::format::{counted, grouped};
+use loadgate_app::pages::review::{Choices, DiffRows, ReviewPage};
+use loadgate_app::paths;
+use serde::Deserialize;
+
+use super::present::{self, RowOffset, load_line, with_query};
+use super::reviews::{slots, state_badge, subject};
+use super::visitor::{Visitor, form_error};
+use crate::domain::access::Permission;
+use crate::domain::codes::{ReviewKind, ReviewState};
+use crate::domain::diff::{self, Change, Comparison, Diff};
+use crate::domain::ids::ReviewId;
+use crate::domain::money::NO_CURRENCY;
+use crate::domain::review::{ApproveAs, Obstacle, SecondApprover};
+use crate::domain::wording::listed;
+use crate::http::download;
+use crate::http::params::Params;
+use crate::limits;
+use crate::service::Result;
+use crate::service::loads::Load;
+use crate::service::reviews::{Decided, DiffFilter, Review, ReviewWithDiff, Verdict};
+
+const TOLD_LOADS: usize = 3;
+const TOLD_FLAGS: usize = 20;
+/// Fewer rows are seen at a glance.
+const FILTERED_FROM_ROWS: usize = 10;
+
+pub async fn show(
+    visitor: Visitor,
+    uri: Uri,
+    Path(id): Path<ReviewId>,
+    Params(filter): Params<DiffFilter>,
+    Params(offset): Params<RowOffset>,
+) -> Result<Response> {
+    visitor.show(page(&visitor, id, &uri, &filter, offset).await?).await
+}
+
+pub async fn download_diff(
+    visitor: Visitor,
+    Path(id): Path<ReviewId>,
+    Params(filter): Params<DiffFilter>,
+) -> Result<Response> {
+    download::diff(&visitor.service, &visitor.actor, id, filter).await
+}
+
+#[derive(Deserialize)]
+pub struct Typed {
+    version: i32,
+    action: Action,
+    #[serde(default)]
+    comment: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Rejection,
+    Comment,
+    #[serde(untagged)]
+    Approval(ApproveAs),
+}
+
+pub async fn decide(
+    visitor: Visitor,
+    uri: Uri,
+    Path(id): Path<ReviewId>,
+    Form(typed): Form<Typed>,
+) -> Result<Response> {
+    let Visitor { actor, service, .. } = &visitor;
+    let verdict = Verdict { version: Some(typed.version), comment: Some(typed.comment.clone()), approve_as: None };
+    let outcome = match typed.action {
+        Action::Approval(approve_as) => {
+            service.approve(actor, id, &Verdict { approve_as: Some(approve_as), ..verdict }).await
+        }
+        Action::Rejection => service.reject(actor, id, &verdict).await,
+        Action::Comment => service.comment(actor, id, &typed.comment).await,
+    };
+    let Err(error) = outcome else {
+        return Ok(Redirect::to(&paths::review(id.0)).into_response());
+    };
+    let (status, error) = form_error(error, Some("comment"))?;
+    let page = page(&visitor, id, &uri, &DiffFilter::default(), RowOffset::default()).await?;
+    visitor.show_as(status, ReviewPage { comment: typed.comment, error: Some(error), ..page }).await
+}
+
+async fn page(
+    visitor: &Visitor,
+    id: ReviewId,
+    uri: &Uri,
+    filter: &DiffFilter,
+    offset: RowOffset,
+) -> Result<ReviewPage> {
+    let service = &visitor.service;
+    let shown = service.with_diff(service.review(&visitor.actor, id).await?).await?;
+    let ReviewWithDiff { review, diff, .. } = &shown;
+    let is_open = review.state == ReviewState::Open;
+    let (labels, money) = match (&review.period, review.state) {
+        (Some(period), _) => {
+            (["At its close", "Counts now"], diff::Money::new(period.totals.clone(), period.totals_now.clone())?)
+        }
+        (None, ReviewState::Open) => (["Counts now", "If approved"], diff.money.clone()),
+        (None, ReviewState::Approved) => (["Before", "After"], diff.money.clone()),
+        (None, _) => (["Counted then", "Had it been approved"], diff.money.clone()),
+    };
+    let against = review.against.iter().filter(|_| review.kind == ReviewKind::Correction);
+    let overtaken = review.overtaken_by.iter().filter(|_| is_open).map(|later| FlagNote {
+        title: "A later file has overtaken this one",
+        code: later.status.as_str(),
+        message: format!(
+            "“{}” arrived at {} with other rows. Look at it before you decide.",
+            later.filename,
+            visitor.moment(later.received_at)
+        ),
+        href: Some(paths::load(later.id.0)),
+    });
+    let comparison = service.comparison(review).await?;
+    Ok(ReviewPage {
+        id: id.0,
+        version: review.version,
+        title: slots(review),
+        lead: format!(
+            "Review {id} in {}: {}, by {} at {}",
+            review.feed,
+            subject(review),
+            listed(&review.makers),
+            visitor.moment(review.opened_at)
+        ),
+        state: state_badge(review),
+        story: story(visitor, review),
+        flags: overtaken.chain(review.incoming().iter().flat_map(present::flags)).take(TOLD_FLAGS).collect(),
+        next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
+        figures: [
+            (labels[0], present::money(&money.before)),
+            (labels[1], present::money(&money.after)),
+            ("Net change", present::money(&money.net)),
+        ],
+        rows: review.period.is_none().then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
+        files: vec![
+            ("The file under review", review.loads.iter().map(load_line).collect()),
+            (if is_open { "What counts now" } else { "What counted before" }, against.map(load_line).collect()),
+        ],
+        conversation: conversation(visitor, review),
+        choices: choices(visitor, &shown).await?,
+        comment: String::new(),
+        error: None,
+    })
+}
+
+fn diff_rows(
+    id: ReviewId,
+    diff: &Diff,
+    comparison: &Comparison,
+    uri: &Uri,
+    filter: &DiffFilter,
+    offset: RowOffset,
+) -> DiffRows {
+    let mut changes = filter.apply(comparison).skip(offset.offset as usize);
+    let lines: Vec<DiffLine> =
+        changes.by_ref().take(limits::PAGE_ITEMS as usize).filter_map(|change| diff_line(comparison, change)).collect();
+    let [added, removed, changed] = [diff.added, diff.removed, diff.changed].map(grouped);
+    DiffRows {
+        summary: diff.summary.clone(),
+        counts: format!(
+            "{added} added, {removed} removed, {changed} changed, largest difference first. Not shown: {}.",
+            counted(diff.unchanged as i64, "unchanged row")
+        ),
+        is_filterable: comparison.changes.len() > FILTERED_FROM_ROWS || filter.change.is_some() || filter.q.is_some(),
+        change: filter.change.map(|kind| kind.to_string()).unwrap_or_default(),
+        search: filter.q.clone().unwrap_or_default(),
+        download_href: with_query(&paths::review_diff(id.0), filter),
+        columns: present::columns(&comparison.columns),
+        lines,
+        pager: offset.pager(uri, changes.next().is_some()),
+    }
+}
+
+fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
+    let (shown, before) = (change.rows().next()?, change.rows().last()?);
+    let texts = present::cells(&shown.values).into_iter().zip(present::cells(&before.values)).enumerate();
+    let has_changed =
+        |index: usize| diff::differs(&comparison.columns[index], &before.values[index], &shown.values[index]);
+    Some(DiffLine {
+        kind: change.kind().as_str(),
+        line: shown.id.2.into(),
+        difference: Money(vec![(
+            change.difference.to_string(),
+            Some(change.currency.clone()).filter(|currency| currency != NO_CURRENCY),
+        )]),
+        cells: texts.map(|(index, (text, was))| (text, has_changed(index).then_some(was))).collect(),
+    })
+}
+
+fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
+    let makers = listed(&review.makers);
+    let mut told: Vec<String> = match (review.state, review.kind, &review.reason) {
+        (ReviewState::Lapsed, ..) => {
+            vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
+        }
+        (ReviewState::Open, ReviewKind::Withdrawal, Some(why)) => {
+            vec![format!("{makers} proposes that this file cease to count: “{why}”")]
+        }
+        (ReviewState::Open, _, Some(why)) => vec![format!("{makers} proposes that these days be open again: “{why}”")],
+        (ReviewState::Open, ..) => review.loads.iter().take(TOLD_LOADS).map(present::reason_told).collect(),
+        _ => Vec::new(),
+    };
+    told.dedup();
+    if review.state == ReviewState::Open && review.loads.len() > 1 {
+        told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held load")));
+    }
+    let standing = review.approvals.iter().filter(|_| review.rejection.is_none()).chain(&review.rejection);
+    told.extend(
+        standing.map(|decided| format!("{} {} at {}.", decided.user, act(decided), visitor.moment(decided.at))),
+    );
+    let effect = match (review.state, review.kind) {
+        (ReviewState::Open | ReviewState::Lapsed, _) => None,
+        (ReviewState::Rejected, _) => Some("Reports did not change."),
+        (_, ReviewKind::Withdrawal) => Some("From then on, its rows no longer counted."),
+        (_, ReviewKind::PeriodReopening) => Some("From then on, these days were open."),
+        _ if review.was_added() => Some("From then on, its rows counted beside the others."),
+        _ => Some("From then on, reports showed its rows alone."),
+    };
+    told.into_iter().chain(effect.map(str::to_owned)).collect()
+}
+
+fn act(decided: &Decided) -> String {
+    match (decided.action.parse(), decided.action.as_str()) {
+        (Ok(ApproveAs::Replacement), _) => "approved it as a replacement".to_owned(),
+        (Ok(ApproveAs::Addition), _) => "approved it as an addition".to_owned(),
+        (_, "rejection") => "rejected it".to_owned(),
+        (_, action) => format!("approved the {action}"),
+    }
+}
+
+fn conversation(visitor: &Visitor, review: &Review) -> Vec<(String, String)> {
+    let decided = review.approvals.iter().chain(&review.rejection).filter(|decided| !decided.comment.is_empty());
+    let decided = decided.map(|decided| (decided.at, format!("{} {}", decided.user, act(decided)), &decided.comment));
+    let lapsed = review.lapsed_approvals.iter().map(|lapsed| {
+        (lapsed.at, format!("{} {}, which lapsed when the review changed", lapsed.user, act(lapsed)), &lapsed.comment)
+    });
+    let mut all: Vec<_> = review
+        .comments
+        .iter()
+        .map(|said| (said.at, said.user.clone(), &said.comment))
+        .chain(decided)
+        .chain(lapsed)
+        .collect();
+    all.sort();
+    all.into_iter().map(|(at, who, text)| (format!("{who} · {}", visitor.moment(at)), text.clone())).collect()
+}
+
+async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Choices> {
+    let (review, mut choices) = (&shown.review, Choices::default());
+    if let Err(denied) = visitor.actor.require(Permission::Decide) {
+        return Ok(Choices { notes: vec![denied.to_string()], ..choices });
+    }
+    if review.state == ReviewState::Open {
+        choices.notes.extend(
+            shown
+                .second_approver
+                .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words())),
+        );
+        if review.makers.contains(&visitor.actor.name) {
+            choices.notes.push(Obstacle::Maker.to_string());
+        } else {
+            offer_approval(visitor, review, ApproveAs::Replacement, shown.second_approver, &mut choices);
+            if review.kind == ReviewKind::Correction && !review.against.is_empty() {
+                match visitor.service.obstacle_to_adding(review).await? {
+                    None => offer_approval(
+                        visitor,
+                        review,
+                        ApproveAs::Addition,
+                        shown.second_approver_as_addition,
+                        &mut choices,
+                    ),
+                    Some(obstacle) => choices
+                        .notes
+                        .push(format!("It cannot be approved as an addition, because {}.", obstacle.cause())),
+                }
+            }
+        }
+        let kept = if review.period.is_some() { "keep it closed" } else { "keep what counts now" };
+        choices.buttons.push(("rejection", "danger", format!("Reject: {kept}")));
+    }
+    choices.buttons.push(("comment", "", "Only comment".to_owned()));
+    Ok(choices)
+}
+
+fn offer_approval(
+    visitor: &Visitor,
+    review: &Review,
+    approve_as: ApproveAs,
+    second: Option<SecondApprover>,
+    choices: &mut Choices,
+) {
+    let alike: Vec<&Decided> =
+        review.approvals.iter().filter(|approval| approval.action == review.action_of(approve_as)).collect();
+    if second.is_some() && alike.iter().any(|approval| approval.user == visitor.actor.name) {
+        return choices.notes.push(Obstacle::SamePerson.to_string());
+    }
+    let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
+    let (old, new) = (rows(&review.against), rows(&review.loads));
+    let effect = match (review.kind, approve_as) {
+        (ReviewKind::PeriodReopening, _) => "reopen these days".to_owned(),
+        (ReviewKind::Withdrawal, _) => format!("take {old} out of reports"),
+        (_, ApproveAs::Addition) => format!("add its {new} to the {old} that count"),
+        _ if review.against.is_empty() => format!("count {new}"),
+        _ => format!("replace {old} with its {new}"),
+    };
+    let verb = if second.is_some() && alike.is_empty() { "Approve, as the first of two" } else { "Approve" };
+    let class = if approve_as == ApproveAs::Replacement { "primary" } else { "" };
+    choices.buttons.push((approve_as.as_str(), class, format!("{verb}: {effect}")));
+}

@@ -1,0 +1,122 @@
+use axum::Form;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::components::Choice;
+use loadgate_app::pages::user::UserPage;
+use loadgate_app::pages::users::UsersPage;
+use loadgate_app::paths;
+use serde::Deserialize;
+
+use super::present::with_query;
+use super::visitor::{Visitor, form_error};
+use crate::domain::access::Role;
+use crate::http::params::Params;
+use crate::service::{Error, Result};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Typed {
+    action: String,
+    name: String,
+    role: Option<Role>,
+    password: String,
+    token: i64,
+}
+
+fn roles() -> Vec<Choice> {
+    let words = |role: Role| match role {
+        Role::Auditor => "reads and exports",
+        Role::Pipeline => "sends files and checks",
+        Role::Reviewer => "reads, uploads, decides, closes periods",
+        Role::Engineer => "a reviewer who also manages feeds",
+        Role::Admin => "an engineer who also manages users",
+    };
+    Role::ALL.iter().map(|&role| Choice::new(role, format!("{role}: {}", words(role)))).collect()
+}
+
+pub async fn list(visitor: Visitor) -> Result<Response> {
+    visitor.show(list_page(&visitor, Typed::default()).await?).await
+}
+
+async fn list_page(visitor: &Visitor, typed: Typed) -> Result<UsersPage> {
+    let users = visitor.service.accounts_for(&visitor.actor)?.users().await?;
+    let users = users.into_iter().map(|user| (user.name, user.role.as_str(), user.disabled_at.is_some()));
+    Ok(UsersPage {
+        users: users.collect(),
+        roles: roles(),
+        name: typed.name,
+        role: typed.role.unwrap_or(Role::Reviewer).to_string(),
+        error: None,
+    })
+}
+
+pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {
+    let (accounts, password) = (
+        visitor.service.accounts_for(&visitor.actor)?,
+        Some(typed.password.as_str()).filter(|password| !password.is_empty()),
+    );
+    let error = match accounts.add_user(&typed.name, typed.role.unwrap_or(Role::Auditor), password).await {
+        Ok(user) => {
+            return Ok(Redirect::to(&with_query(&paths::user(&user.name), &[("action", "add")])).into_response());
+        }
+        Err(error) => error,
+    };
+    let field = if error.to_string().contains("password") { "password" } else { "name" };
+    let (status, error) = form_error(error, Some(field))?;
+    visitor.show_as(status, UsersPage { error: Some(error), ..list_page(&visitor, typed).await? }).await
+}
+
+pub async fn show(visitor: Visitor, Path(name): Path<String>, Params(done): Params<Typed>) -> Result<Response> {
+    let receipts = [
+        ("add", "The user was added"),
+        ("role", "The role was changed"),
+        ("password", "The password was set"),
+        ("revoke", "The token was revoked"),
+    ];
+    let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
+    visitor.show(UserPage { receipt, ..page(&visitor, &name).await? }).await
+}
+
+pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<Typed>) -> Result<Response> {
+    let accounts = visitor.service.accounts_for(&visitor.actor)?;
+    let outcome = match (typed.action.as_str(), typed.role) {
+        ("role", Some(role)) => accounts.set_role(&name, role).await,
+        ("password", _) => accounts.set_password(&name, &typed.password).await.map(drop),
+        ("disable", _) => accounts.disable_user(&name).await,
+        ("revoke", _) => accounts.revoke_tokens(&typed.token.to_string()).await.map(drop),
+        ("token", _) => match accounts.create_token(&name).await {
+            // No redirect: the token must stand in no address.
+            Ok(token) => {
+                return visitor.show(UserPage { new_token: Some(token), ..page(&visitor, &name).await? }).await;
+            }
+            Err(error) => Err(error),
+        },
+        _ => Err(Error::Invalid("Choose one of the page's buttons.".to_owned())),
+    };
+    let page = page(&visitor, &name).await?;
+    let Err(error) = outcome else {
+        return Ok(Redirect::to(&with_query(&paths::user(&page.name), &[("action", typed.action)])).into_response());
+    };
+    let (status, error) = form_error(error, Some("password"))?;
+    visitor.show_as(status, UserPage { error: Some(error), ..page }).await
+}
+
+async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
+    let accounts = visitor.service.accounts_for(&visitor.actor)?;
+    let user = accounts.users().await?.into_iter().find(|user| user.name == name);
+    let user = user.ok_or_else(|| Error::NotFound("There is no such user.".to_owned()))?;
+    let tokens = accounts.tokens().await?.into_iter().filter(|token| token.user == name && token.revoked_at.is_none());
+    let is_self = user.name == visitor.actor.name;
+    Ok(UserPage {
+        role: user.role.as_str(),
+        roles: roles(),
+        is_disabled: user.disabled_at.is_some(),
+        is_self,
+        may_have_tokens_made: is_self || user.role == Role::Pipeline,
+        tokens: tokens.map(|token| (token.id, visitor.moment(token.created_at))).collect(),
+        new_token: None,
+        receipt: None,
+        error: None,
+        name: user.name,
+    })
+}

@@ -1,0 +1,73 @@
+//! Reviews that a person opens: to withdraw a load, or to reopen a closed period.
+
+use serde_json::{Value as Json, json};
+
+use super::Review;
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::Action;
+use crate::domain::codes::{ReviewKind, ReviewState, Status};
+use crate::domain::ids::{FeedId, LoadId, ReviewId};
+use crate::service::loads::{self, Which};
+use crate::service::{Error, Result, Service, checked_reason, periods};
+
+impl Service {
+    pub async fn propose_withdrawal(&self, actor: &Actor, id: LoadId, comment: &str) -> Result<Review> {
+        actor.require(Permission::Decide)?;
+        let (mut change, feed) = self.lock_feed_named(actor, &self.load(actor, id).await?.feed).await?;
+        let comment = checked_reason("it should cease to count", comment)?;
+        match loads::find(change.db(), Which::Ids(&[id])).await?.pop().map(|load| load.status) {
+            Some(Status::Accepted) | None => open(change, feed, actor, Some(id), None, comment).await,
+            Some(status) => {
+                Err(Error::Conflict(format!("Load {id} is {status}. Only a load that counts can be withdrawn.")))
+            }
+        }
+    }
+
+    pub async fn propose_reopening(&self, actor: &Actor, period: i64, comment: &str) -> Result<Review> {
+        actor.require(Permission::Decide)?;
+        let feed = periods::one(&mut *self.pool.acquire().await?, period).await?.feed;
+        let (mut change, feed) = self.lock_feed_named(actor, &feed).await?;
+        let comment = checked_reason("the period should reopen", comment)?;
+        if periods::one(change.db(), period).await?.reopened_at.is_some() {
+            return Err(Error::Conflict("This period has been reopened already.".to_owned()));
+        }
+        open(change, feed, actor, None, Some(period), comment).await
+    }
+}
+
+async fn open(
+    mut change: Change,
+    feed: FeedId,
+    maker: &Actor,
+    load: Option<LoadId>,
+    period: Option<i64>,
+    comment: &str,
+) -> Result<Review> {
+    let kind = if load.is_some() { ReviewKind::Withdrawal } else { ReviewKind::PeriodReopening };
+    let open = sqlx::query_scalar!(
+        "SELECT id FROM loadgate.reviews WHERE state = 'OPEN' AND (load_id = $1 OR period_id = $2)",
+        load as _,
+        period
+    );
+    if let Some(open) = open.fetch_optional(change.db()).await? {
+        return Err(Error::Conflict(format!("Review {open} proposes this already.")));
+    }
+    let insert = sqlx::query_scalar!(
+        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        feed.0,
+        kind.as_str(),
+        &[maker.id.0],
+        load as _,
+        period,
+        comment
+    );
+    let id = ReviewId(insert.fetch_one(change.db()).await?);
+    let review = super::one(change.db(), id).await?;
+    let after = json!({
+        "kind": kind, "state": ReviewState::Open, "version": 1, "makers": review.makers, "comment": comment, "load_id": load, "period_id": period,
+    });
+    change.record(Action::ReviewOpened, review.subject(), Json::Null, after);
+    change.commit().await?;
+    Ok(review)
+}
