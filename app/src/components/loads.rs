@@ -61,7 +61,7 @@ fn LoadRow(line: LoadLine) -> impl IntoView {
                 <small><Moment at=line.received_at />" · "{line.feed}</small>
             </td>
             <td class="decision"><StatusBadge badge=line.decision /></td>
-            <td data-label="Vendor">{or_dash(line.vendor)}</td>
+            <td data-label="Vendor" class="name">{or_dash(line.vendor)}</td>
             <td data-label="Date" class="date">{or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}</td>
             <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
             <td data-label="Total" class="number"><MoneyLines money=line.money /></td>

@@ -71,8 +71,8 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
                     <small><Moment at=line.opened_at />" · "{line.feed}</small>
                 </td>
                 <td class="decision"><StatusBadge badge=line.state /></td>
-                <td data-label="For" class="prose">{line.slots}</td>
-                <td data-label="By">{line.makers}</td>
+                <td data-label="For" class="name">{line.slots}</td>
+                <td data-label="By" class="name">{line.makers}</td>
                 <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
                 <td data-label="After" class="number"><MoneyLines money=line.after /></td>
                 <td data-label="Net" class="number"><strong><MoneyLines money=line.net is_change=true /></strong></td>

@@ -10,6 +10,7 @@ use loadgate_app::paths;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::codes::{KeyStatus, Reason, Standing, Status};
+use crate::domain::diff;
 use crate::domain::feed::{Column, ColumnType};
 use crate::domain::money::{NO_CURRENCY, Totals};
 use crate::domain::slot::vendor_key;
@@ -23,6 +24,15 @@ pub fn money(totals: &Totals) -> Money {
         .iter()
         .map(|(currency, amount)| (amount.to_string(), (currency != NO_CURRENCY).then(|| currency.to_owned())));
     Money(lines.collect())
+}
+
+/// Before, after and net, each in all of the currencies, so that their lines match.
+pub fn before_after_net(change: &diff::Money) -> [Money; 3] {
+    let line = |totals: &Totals, currency: &str| {
+        (totals.of(currency).to_string(), (currency != NO_CURRENCY).then(|| currency.to_owned()))
+    };
+    [&change.before, &change.after, &change.net]
+        .map(|totals| Money(change.net.iter().map(|(currency, _)| line(totals, currency)).collect()))
 }
 
 pub fn status_words(status: Status) -> &'static str {

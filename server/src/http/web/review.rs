@@ -118,6 +118,7 @@ async fn page(
         ),
         href: Some(paths::load(later.id.0)),
     });
+    let [before, after, net] = present::before_after_net(&money);
     let comparison = service.comparison(review).await?;
     Ok(ReviewPage {
         id: id.0,
@@ -134,11 +135,7 @@ async fn page(
         story: story(visitor, review),
         flags: overtaken.chain(review.incoming().iter().flat_map(present::flags)).take(TOLD_FLAGS).collect(),
         next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
-        figures: [
-            (labels[0], present::money(&money.before)),
-            (labels[1], present::money(&money.after)),
-            ("Net change", present::money(&money.net)),
-        ],
+        figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
         rows: review.period.is_none().then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
         files: vec![
             ("The file under review", review.loads.iter().map(load_line).collect()),

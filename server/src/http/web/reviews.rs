@@ -32,7 +32,7 @@ pub async fn list(
 }
 
 fn review_line(review: &Review) -> Result<ReviewLine> {
-    let money = review.money()?;
+    let [before, after, net] = present::before_after_net(&review.money()?);
     Ok(ReviewLine {
         id: review.id.0,
         filename: subject(review),
@@ -40,9 +40,9 @@ fn review_line(review: &Review) -> Result<ReviewLine> {
         slots: slots(review),
         makers: listed(&review.makers),
         opened_at: review.opened_at,
-        before: present::money(&money.before),
-        after: present::money(&money.after),
-        net: present::money(&money.net),
+        before,
+        after,
+        net,
         state: Badge { code: format!("review {}", review.id), ..state_badge(review) },
     })
 }
