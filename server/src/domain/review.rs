@@ -30,6 +30,11 @@ pub enum Obstacle {
         "These rows already count, so adding them would count them twice. Approve them as a replacement, or reject them."
     )]
     AlreadyCounts,
+    #[error(
+        "The feed has changed since this file was read, and now puts its rows under another vendor, date or batch. \
+         Reopen the file on its page, or reject it."
+    )]
+    ReadUnderOldFeed,
 }
 
 impl Obstacle {
@@ -41,6 +46,7 @@ impl Obstacle {
             Self::Stale { .. } => "it had changed since they saw it",
             Self::SamePerson => "they had approved it already",
             Self::SharedKey => "it shares a key with what counts",
+            Self::ReadUnderOldFeed => "the feed now puts its rows elsewhere",
             Self::AlreadyCounts => "its rows already count",
         }
     }

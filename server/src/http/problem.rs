@@ -69,7 +69,9 @@ impl From<Error> for ProblemDocument {
             Error::Review(Obstacle::SamePerson) => (StatusCode::CONFLICT, "same-approver"),
             Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
             Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),
-            Error::Review(Obstacle::SharedKey | Obstacle::AlreadyCounts) => (StatusCode::CONFLICT, "would-count-twice"),
+            Error::Review(Obstacle::SharedKey | Obstacle::AlreadyCounts | Obstacle::ReadUnderOldFeed) => {
+                (StatusCode::CONFLICT, "would-count-twice")
+            }
             Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Interrupted(_) => (StatusCode::BAD_REQUEST, "interrupted"),
             Error::Database(sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)) => {

@@ -28,7 +28,7 @@ pub fn compare(feed: &Feed, files: [(&Parts, &Reading); 2]) -> io::Result<Compar
             Ok(())
         })?;
     }
-    Comparison::of(columns, Keys { old, new }, sides, leftovers).map_err(io::Error::other)
+    Comparison::of(columns, feed.delivery.slot, Keys { old, new }, sides, leftovers).map_err(io::Error::other)
 }
 
 fn for_each(

@@ -88,7 +88,7 @@ impl Service {
         let seen = sqlx::query!(
             r#"SELECT min(vendor) AS "vendor!", min(business_date) AS "first!" FROM loadgate.loads load
                WHERE feed_id = $1 AND vendor_key IS NOT NULL
-                 AND (status IN ('ACCEPTED', 'CORRECTION_PENDING') OR reason = 'KEY_MISSING')
+                 AND (status NOT IN ('QUARANTINED', 'REJECTED', 'DUPLICATE_RETRY') OR reason = 'KEY_MISSING')
                GROUP BY vendor_key"#,
             versioned.id.0
         );

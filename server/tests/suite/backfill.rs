@@ -109,3 +109,20 @@ fn a_feed_without_headers_reads_groups_as_it_would_the_original_files() {
         },
     );
 }
+
+#[test]
+fn a_group_that_holds_a_load_and_its_addition_is_kept_rather_than_one_of_them() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(day("2024-11-09", &["100.00"])).await;
+        gate.send_and("addition", day("2024-11-09", &["50.00"]).replace("item 0", "item 1")).await;
+        gate.pipeline.write(
+            "raw.csv",
+            export(&[("a", "", "2024-11-09", &["100.00"]), ("ab", "", "2024-11-09", &["100.00", "50.00"])]),
+        );
+        gate.pipeline
+            .run("backfill vendor_settlement raw.csv --group-by load_file_name --output list.csv")
+            .await
+            .assert(0, "After   150.00 USD");
+        assert_eq!(listed(gate, "list.csv"), ["a exclude", "ab keep"]);
+    });
+}

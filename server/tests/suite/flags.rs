@@ -141,3 +141,57 @@ fn so_does_one_whose_vendor_has_lost_its_leading_zeros() {
         assert_eq!(gate.counted_total().await, "2.00");
     });
 }
+
+/// The same file fills 2026-03-04 under the first, and 2026-04-03 under the second.
+fn month_first_then_day_first() -> [String; 2] {
+    ["%m/%d/%Y", "%d/%m/%Y"]
+        .map(|format| KEYLESS.replace(r#"role = "date""#, &format!(r#"role = "date", format = "{format}""#)))
+}
+
+#[test]
+fn a_review_from_before_a_move_cannot_be_approved_in_its_old_slot() {
+    let [before, after] = month_first_then_day_first();
+    with_feed(&before, async |gate| {
+        for amount in ["600.00", "650.00"] {
+            gate.send(day("03/04/2026", &[amount])).await;
+        }
+        gate.apply(&after).await;
+        gate.send_and("replacement", day("03/04/2026", &["650.00"])).await;
+        gate.reviewer.decide(1, "replacement").await.assert_refused(409, "Reopen the file");
+        assert_eq!(gate.counted_total().await, "650.00");
+    });
+}
+
+#[test]
+fn a_withdrawn_file_does_not_slip_back_in_through_a_move() {
+    let [before, after] = month_first_then_day_first();
+    with_feed(&before, async |gate| {
+        gate.send(day("03/04/2026", &["1.00"])).await;
+        gate.engineer.run("withdraw 1 --comment x").await.assert(0, "WITHDRAWAL");
+        gate.reviewer.decide(1, "replacement").await;
+        gate.apply(&after).await;
+        assert_eq!(gate.send(day("03/04/2026", &["1.00"])).await, "202 CORRECTION_PENDING/SLOT_MOVED");
+    });
+}
+
+#[test]
+fn a_move_is_seen_even_where_the_old_file_lacks_todays_amount() {
+    let [before, after] = month_first_then_day_first();
+    with_feed(&before, async |gate| {
+        gate.send(day("03/04/2026", &["1.00"])).await;
+        gate.apply(&after.replace(r#"role = "amount""#, r#"role = "amount", from = "net""#)).await;
+        assert_eq!(
+            gate.send(day("03/04/2026", &["1.00"]).replace("amount", "net")).await,
+            "202 CORRECTION_PENDING/SLOT_MOVED"
+        );
+    });
+}
+
+#[test]
+fn two_real_vendors_that_differ_by_a_zero_can_both_count() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(HEADER.to_owned() + &rows("012", "2026-05-30", &["100.00"])).await;
+        gate.send_and("addition", HEADER.to_owned() + &rows("12", "2026-05-30", &["777.00"])).await;
+        assert_eq!(gate.counted_total().await, "877.00");
+    });
+}

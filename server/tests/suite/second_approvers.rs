@@ -111,3 +111,15 @@ fn a_batch_is_closed_by_any_of_its_rows_also_those_that_it_would_drop() {
         );
     });
 }
+
+#[test]
+fn money_that_moves_to_another_vendor_is_movement() {
+    with_feed(&with_delivery(&with_review("two_approvers_above = \"1000.00\""), "split = true"), async |gate| {
+        let file =
+            |vendor: &str| format!("{HEADER}V1,2026-05-30,1.00,USD,stays\n{vendor},2026-05-30,5000.00,USD,moves\n");
+        gate.send(file("V1")).await;
+        gate.send(file("V2")).await;
+        let review = gate.reviewer.decide(1, "replacement").await.json;
+        assert_eq!((&review["state"], &review["diff"]["movement"]), (&json!("OPEN"), &json!({"USD": "10000.00"})));
+    });
+}

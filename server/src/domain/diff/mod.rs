@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use shape::Shape;
 
 use super::codes::code;
-use super::feed::{Column, ColumnRole};
+use super::feed::{Column, ColumnRole, SlotKind};
 use super::fingerprint::{RowHash, RowHasher};
 use super::money::{Amount, Inexact, NO_CURRENCY, Totals};
 use super::value::Value;
@@ -149,6 +149,7 @@ impl Comparison {
     /// `leftovers` are the rows that `unmatched` named.
     pub fn of(
         columns: Vec<Column>,
+        slot: SlotKind,
         keys: Keys,
         [old, new]: [Side; 2],
         leftovers: [Vec<Row>; 2],
@@ -161,12 +162,21 @@ impl Comparison {
                 (old.as_ref().map(|row| money.read(&row.values)), new.as_ref().map(|row| money.read(&row.values)));
             let (currency, mut difference) =
                 after.or(before.map(|(currency, _)| (currency, Amount::ZERO))).unwrap_or((NO_CURRENCY, Amount::ZERO));
-            match before {
-                Some((same, amount)) if same == currency => difference = difference.minus(amount)?,
-                Some((other, amount)) => movement.add(other, amount.magnitude())?,
-                None => {}
+            let changes_slot = old.iter().zip(&new).any(|(old, new)| {
+                columns.iter().enumerate().any(|(index, column)| {
+                    slot.holds(column.role) && differs(column, &old.values[index], &new.values[index])
+                })
+            });
+            // A row that changes its slot or currency leaves one total whole, and enters another.
+            let whole_moves = changes_slot || before.is_some_and(|(other, _)| other != currency);
+            let entering = difference;
+            if let Some((_, amount)) = before.filter(|(same, _)| *same == currency) {
+                difference = difference.minus(amount)?;
             }
-            movement.add(currency, difference.magnitude())?;
+            if let Some((left, amount)) = before.filter(|_| whole_moves) {
+                movement.add(left, amount.magnitude())?;
+            }
+            movement.add(currency, if whole_moves { entering } else { difference }.magnitude())?;
             changes.push(Change { currency: currency.to_owned(), difference, old, new });
         }
         changes.sort_by_key(|change| (Reverse(change.difference.magnitude()), change.rows().next().map(|row| row.id)));

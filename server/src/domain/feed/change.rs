@@ -74,7 +74,8 @@ pub fn slot_rule(feed: &Feed) -> Digest {
 }
 
 /// The feed with every check loosened that has no bearing on a row's slot, so that older files still pass.
-pub fn reading_slots_only(feed: &Feed) -> Feed {
+/// First with its amount, which helps to tell data from titles; then without.
+pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
     let loosened = |column: &Column| match column.role {
         Some(ColumnRole::Date | ColumnRole::Amount) => column.clone(),
         role if feed.delivery.slot.holds(role) => column.clone(),
@@ -88,13 +89,19 @@ pub fn reading_slots_only(feed: &Feed) -> Feed {
             ..column.clone()
         },
     };
-    let mut controls = feed.controls.clone();
-    controls.iter_mut().for_each(|control| control.optional = true);
-    Feed {
+    let skip = feed.file.skip.iter().chain(feed.controls.iter().map(|control| &control.row)).cloned().collect();
+    let lenient = Feed {
         columns: feed.columns.iter().map(loosened).collect(),
-        file: FileSettings { detect_totals: false, ..feed.file.clone() },
+        file: FileSettings { detect_totals: false, skip, ..feed.file.clone() },
         delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
-        controls,
+        controls: Vec::new(),
         ..feed.clone()
+    };
+    let mut unpriced = lenient.clone();
+    for amount in
+        unpriced.columns.iter_mut().filter(|column| feed.file.header && column.role == Some(ColumnRole::Amount))
+    {
+        (amount.source, amount.sign) = (Source::Constant("0".to_owned()), None);
     }
+    [lenient, unpriced]
 }

@@ -85,7 +85,7 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
         title: match note.flag {
             Reason::PeriodClosed => "Its period is closed",
             Reason::ManualUpload => "It was sent by hand",
-            Reason::SlotMoved => "It counts already, elsewhere",
+            Reason::SlotMoved => "It has been seen under another vendor, date or batch",
             Reason::SuspectReplay => "Perhaps an old file sent anew",
             Reason::KeySeen => "Perhaps counted already",
             Reason::RepeatedRows => "Every row is repeated",

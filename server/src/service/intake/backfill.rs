@@ -9,6 +9,7 @@ use super::{Admission, Submission, Upload, read_file, write_arrival};
 use crate::db::change::Change;
 use crate::domain::codes::Standing;
 use crate::domain::fingerprint::Digest;
+use crate::domain::ids::LoadId;
 use crate::domain::money::Totals;
 use crate::domain::wording::listed;
 use crate::read::{self, Group, Groups, Parts, ReadError};
@@ -130,14 +131,19 @@ async fn prepare(admission: &mut Admission, group: &Group, dry_run: bool) -> Res
 
 fn report(groups: &[Group], arrivals: Vec<Arrival>, dry_run: bool) -> Result<BackfillReport> {
     let standing = arrivals.iter().map(|arrival| arrival.standing).max().unwrap_or(Standing::NotCounted);
-    let (mut lines, mut kept, mut unread_rows) = (Vec::new(), HashSet::new(), 0);
+    let (mut lines, mut kept, mut unread_rows) = (Vec::new(), HashSet::<LoadId>::new(), 0);
     for (group, arrival) in groups.iter().zip(arrivals) {
         for load in arrival.loads {
             unread_rows += if load.business_date.is_none() { group.row_count } else { 0 };
-            let keep = !load.counts_as.is_empty() && !load.counts_as.iter().any(|id| kept.contains(id));
-            kept.extend(load.counts_as.iter().copied().filter(|_| keep));
-            lines.push(BackfillLine { group: group.values.clone(), keep, load });
+            lines.push(BackfillLine { group: group.values.clone(), keep: false, load });
         }
+    }
+    // A group that holds several counted loads at once goes first, or one of its parts would shut the others out.
+    let mut counted: Vec<&mut BackfillLine> = lines.iter_mut().filter(|line| !line.load.counts_as.is_empty()).collect();
+    counted.sort_by_key(|line| std::cmp::Reverse(line.load.counts_as.len()));
+    for line in counted {
+        line.keep = !line.load.counts_as.iter().any(|id| kept.contains(id));
+        kept.extend(line.load.counts_as.iter().copied().filter(|_| line.keep));
     }
     let to_keep = || lines.iter().filter(|line| line.keep).map(|line| &line.load);
     Ok(BackfillReport {

@@ -35,7 +35,11 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
     for load in all.iter_mut().filter(|load| could_count(load)) {
         let moved_here = moved.get(&load.slot.key).map_or(&[][..], Vec::as_slice);
         let respelled_here = respelled.get(&load.history.id).map_or(&[][..], Vec::as_slice);
-        load.supersedes = [moved_here, respelled_here, &earlier_reading].concat();
+        let moved_and_counted = moved_here.iter().filter(|(_, status)| *status == Status::Accepted).map(|(id, _)| id);
+        load.supersedes = moved_and_counted.chain(respelled_here).chain(&earlier_reading).copied().collect();
+        // One that does not count matters only to a first load, which would otherwise pass unseen.
+        let moved_here =
+            moved_here.first().filter(|(_, status)| *status == Status::Accepted || load.history.stored.is_empty());
         let correction = shrinking.iter().find(|(id, ..)| *id != load.id);
         let flags = [
             inquiry.period_closed(load, closed.iter().any(|(id, _)| *id == load.id)).await?,
@@ -145,16 +149,16 @@ impl Inquiry<'_> {
         }))
     }
 
-    async fn slot_moved(&mut self, moved: &[LoadId], respelled: &[LoadId]) -> Result<Option<Flag>> {
-        let (other, cause) = match (moved.first(), respelled.first()) {
-            (Some(&other), _) => (other, "The feed has changed, and read today,"),
-            (_, Some(&other)) => (other, "But for leading zeros, which spreadsheets drop,"),
+    async fn slot_moved(&mut self, moved: Option<&(LoadId, Status)>, respelled: &[LoadId]) -> Result<Option<Flag>> {
+        const CHANGED: &str = "The feed has changed, and read today,";
+        const REPLACES: &str = "Approval replaces them.";
+        let (other, cause, effect) = match (moved, respelled.first()) {
+            (Some(&(other, Status::Accepted)), _) => (other, CHANGED, REPLACES),
+            (_, Some(&other)) => (other, "But for leading zeros, which spreadsheets drop,", REPLACES),
+            (Some(&(other, _)), _) => (other, CHANGED, "They were held, rejected or withdrawn."),
             _ => return Ok(None),
         };
-        self.about(other, Reason::SlotMoved, |other| {
-            format!("{cause} the rows of {other} belong here. Approval replaces them.")
-        })
-        .await
+        self.about(other, Reason::SlotMoved, |other| format!("{cause} the rows of {other} belong here. {effect}")).await
     }
 
     /// The columns on which stored loads can be compared, but for those that name the slot.

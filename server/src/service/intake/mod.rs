@@ -21,6 +21,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 pub use backfill::{BackfillLine, BackfillReport, Grouping};
+pub(super) use moves::moved_loads;
 pub use submission::{Admission, Submission};
 pub use upload::Upload;
 

@@ -13,7 +13,8 @@ use crate::domain::ids::{FeedId, LoadId, ReviewId};
 use crate::domain::money::Totals;
 use crate::domain::review::{ApproveAs, Obstacle, Position, SecondApprover};
 use crate::limits;
-use crate::service::{Error, Result, Service, checked_reason, checked_text, feeds, periods};
+use crate::service::loads::Load;
+use crate::service::{Error, Result, Service, checked_reason, checked_text, feeds, intake, periods};
 
 pub(super) const REJECTION: &str = "rejection";
 
@@ -57,6 +58,9 @@ impl Service {
             && alike.iter().all(|user| *user == actor.name);
 
         let mut obstacle = position(&review, actor).check_approval(seen).err();
+        if obstacle.is_none() && is_misplaced(change.db(), &review).await? {
+            obstacle = Some(Obstacle::ReadUnderOldFeed);
+        }
         if obstacle.is_none() && approve_as == ApproveAs::Addition {
             obstacle = obstacle_to_adding(change.db(), &review).await?;
         }
@@ -157,9 +161,25 @@ fn position(review: &Review, actor: &Actor) -> Position {
     Position { state: review.state, version: review.version, actor_is_maker: review.makers.contains(&actor.name) }
 }
 
+/// Approved in their old slots, its rows would count beside their own resend.
+async fn is_misplaced(db: &mut PgConnection, review: &Review) -> Result<bool> {
+    let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
+    let moved = intake::moved_loads(db, &mut feeds::Versions::of(&feed)).await?;
+    Ok(moved.values().flatten().any(|(id, _)| review.incoming().iter().any(|load| load.id == *id)))
+}
+
 async fn obstacle_to_adding(db: &mut PgConnection, review: &Review) -> Result<Option<Obstacle>> {
     // The very bytes that count, read another way. A copy that arrived by itself may really be a second file.
-    if review.against.iter().any(|old| review.loads.iter().any(|load| load.supersedes.contains(&old.id))) {
+    let is_same = |old: &Load, new: &Load| {
+        old.arrival_id == new.arrival_id
+            || old.vendor == new.vendor && old.batch == new.batch
+            || old.totals == new.totals
+    };
+    if review
+        .against
+        .iter()
+        .any(|old| review.loads.iter().any(|new| new.supersedes.contains(&old.id) && is_same(old, new)))
+    {
         return Ok(Some(Obstacle::AlreadyCounts));
     }
     Ok(diff::shares_a_key(db, review).await?.then_some(Obstacle::SharedKey))

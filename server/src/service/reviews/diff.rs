@@ -211,7 +211,8 @@ async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Resu
         rows::by_id(db, &newest.feed, &removed, &columns).await?,
         rows::by_id(db, &newest.feed, &added, &columns).await?,
     ];
-    Ok(tokio::task::spawn_blocking(move || Comparison::of(columns, keys, hashed, leftovers)).await??)
+    Ok(tokio::task::spawn_blocking(move || Comparison::of(columns, newest.feed.delivery.slot, keys, hashed, leftovers))
+        .await??)
 }
 
 pub(super) async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
