@@ -91,7 +91,7 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
     let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
         let waiting = viewer.open_reviews.filter(|count| path == paths::REVIEWS && *count > 0);
         let count = waiting
-            .map(|count| view! { <span class="count">{count}<span class="visually-hidden">" open"</span></span> });
+            .map(|count| view! { <span class="count">{crate::format::grouped(count)}<span class="visually-hidden">" open"</span></span> });
         view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
     });
     view! {

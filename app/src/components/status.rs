@@ -39,6 +39,12 @@ pub struct Badge {
     pub code: String,
 }
 
+impl Badge {
+    pub fn without_code(tone: Tone, words: &str) -> Self {
+        Self { tone, words: words.to_owned(), code: String::new() }
+    }
+}
+
 #[component]
 pub fn StatusBadge(badge: Badge) -> impl IntoView {
     view! {
@@ -49,11 +55,11 @@ pub fn StatusBadge(badge: Badge) -> impl IntoView {
 
 /// What a page has to say first.
 #[component]
-pub fn Banner(badge: Badge, children: Children) -> impl IntoView {
+pub fn Banner(badge: Badge, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     view! {
         <section class=format!("banner {}", badge.tone.class())>
-            <h2>{badge.tone.sign()}<span>{badge.words}</span><small class="code">{badge.code}</small></h2>
-            {children()}
+            <h2>{badge.tone.sign()}<span>{badge.words}</span>" "<small class="code">{badge.code}</small></h2>
+            {children.map(|children| children())}
         </section>
     }
 }

@@ -18,13 +18,12 @@ impl Page for AccountPage {
 
     fn view(self) -> impl IntoView {
         let error = self.error;
-        let receipt =
-            self.receipt.map(|words| Badge { tone: Tone::Good, words: words.to_owned(), code: String::new() });
+        let receipt = self.receipt.map(|words| Badge::without_code(Tone::Good, words));
         view! {
             <div class="medium">
                 <ErrorSummary error=error.clone() />
                 <Heading title="Your account" />
-                {receipt.map(|badge| view! { <Banner badge>{()}</Banner> })}
+                {receipt.map(|badge| view! { <Banner badge /> })}
                 <form class="panel" method="post" action=paths::ACCOUNT>
                     <Field name="zone" label="Time zone" hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
                         <Select name="zone" choices=self.zones chosen=self.zone />

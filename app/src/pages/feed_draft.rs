@@ -98,16 +98,15 @@ impl Page for FeedDraftPage {
 
 #[component]
 fn PreviewPart(preview: Preview) -> impl IntoView {
-    let badge = |tone: Tone, words: &str| Badge { tone, words: words.to_owned(), code: String::new() };
     match preview {
         Preview::Questions(questions) => view! {
-            <Banner badge=badge(Tone::Waiting, "Loadgate needs your answer")>
+            <Banner badge=Badge::without_code(Tone::Waiting, "Loadgate needs your answer")>
                 {questions.into_iter().map(|question| view! { <p class="said">{question}</p> }).collect_view()}
             </Banner>
         }
         .into_any(),
         Preview::Refused { problems, total } => view! {
-            <Banner badge=badge(Tone::Bad, "As it stands, this file would be quarantined")><p>"Change the choices below, then read it again."</p></Banner>
+            <Banner badge=Badge::without_code(Tone::Bad, "As it stands, this file would be quarantined")><p>"Change the choices below, then read it again."</p></Banner>
             <div class="capped"><ProblemTable problems total /></div>
         }
         .into_any(),

@@ -28,7 +28,7 @@ impl Page for UserPage {
 
     fn view(self) -> impl IntoView {
         let (action, error) = (paths::user(&self.name), self.error);
-        let done = |words: &str| Badge { tone: Tone::Good, words: words.to_owned(), code: String::new() };
+        let done = |words: &str| Badge::without_code(Tone::Good, words);
         let form = |value: &'static str, class: &'static str, label: &'static str, fields: AnyView| {
             view! { <form class="panel" method="post" action=action.clone()>{fields}<button class=class name="action" value=value>{label}</button></form> }
         };
@@ -72,7 +72,7 @@ impl Page for UserPage {
             <div class="medium">
                 <ErrorSummary error />
                 <Heading title=self.name lead=self.role />
-                {self.receipt.map(|words| view! { <Banner badge=done(words)>{()}</Banner> })}
+                {self.receipt.map(|words| view! { <Banner badge=done(words) /> })}
                 {self.new_token.map(|hash| view! { <Banner badge=done("Copy the token now: it cannot be shown again")><p><Fingerprint hash what="the token" /></p></Banner> })}
                 {controls}
             </div>

@@ -66,7 +66,7 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
         view! {
             <tr>
                 <td class="title"><strong>{line.vendor}</strong><small>{line.granted}</small></td>
-                <td class="decision"><StatusBadge badge=Badge { tone, words: words.to_owned(), code: String::new() } /></td>
+                <td class="decision"><StatusBadge badge=Badge::without_code(tone, words) /></td>
                 <td data-label="Through" class="date">{line.until}</td>
                 <td class="prose">{line.comment}</td>
                 <td>{end}</td>

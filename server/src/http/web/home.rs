@@ -95,7 +95,7 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         .latest_counted_date
         .filter(|latest| *latest != date && day.lines.iter().all(|line| line.state != Some(DeliveryState::Counted)));
     findings.extend(latest.map(|latest| (format!("The latest day that counts is {latest}."), Some(href(latest)))));
-    (Badge { tone, words: words.to_owned(), code: String::new() }, findings)
+    (Badge::without_code(tone, words), findings)
 }
 
 fn home_line(line: &DayLine, date: NaiveDate) -> HomeLine {
@@ -138,7 +138,7 @@ fn home_line(line: &DayLine, date: NaiveDate) -> HomeLine {
     HomeLine {
         feed: line.feed.clone(),
         vendor: line.vendor.clone(),
-        state: Badge { tone, words: words.to_owned(), code: String::new() },
+        state: Badge::without_code(tone, words),
         counted: (line.state == Some(DeliveryState::Counted)).then_some(counts),
         pending,
         quarantined: (line.quarantined_files > 0)

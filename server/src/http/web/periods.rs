@@ -76,7 +76,7 @@ async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, Str
         });
         PeriodCard {
             title: format!("{}, {} to {}", period.feed, period.from, period.to),
-            state: Badge { tone, words: words.to_owned(), code: String::new() },
+            state: Badge::without_code(tone, words),
             closed: format!(
                 "Closed by {} at {}. {}",
                 period.closed_by,

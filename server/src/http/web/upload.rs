@@ -51,9 +51,7 @@ fn for_island(outcome: Result<Arrival, (StatusCode, FormError)>) -> Option<Uploa
         Ok(arrival) => {
             (Some(paths::arrival(arrival.id.0)), whole_decision(&arrival)?, arrival.leading_load()?.message.clone())
         }
-        Err((_, error)) => {
-            (None, Badge { tone: Tone::Bad, words: "Not sent".to_owned(), code: String::new() }, error.message)
-        }
+        Err((_, error)) => (None, Badge::without_code(Tone::Bad, "Not sent"), error.message),
     };
     Some(Uploaded { href, tone: badge.tone.class().to_owned(), words: badge.words, message })
 }
