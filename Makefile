@@ -51,3 +51,4 @@ bench: build
 	@scripts/setup --bench
 	scripts/with-server target/release/loadgate scripts/bench-backfill
 	scripts/with-server target/release/loadgate scripts/bench-diff
+	scripts/with-server target/release/loadgate scripts/bench-audit

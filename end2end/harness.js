@@ -68,6 +68,9 @@ export async function start(t, command = "serve") {
       return execFileSync("psql", ["-XAt", admin(["database-url"]), "-c", query], { encoding: "utf8" }).trim();
     },
 
+    /** A command that goes to the database itself. */
+    admin: (...args) => spawnSync(binary, args, { env, encoding: "utf8" }),
+
     /** One of the demo's generated users. */
     signInAs(role, options = {}) {
       const { name, password } = announced.users.find((user) => user.role === role);
@@ -106,6 +109,12 @@ export async function assertSays(page, pattern, selector = "main") {
   // An island may still be at work.
   for (let tries = 0; tries < 300 && !pattern.test(await said()); tries++) await sleep(100);
   assert.match(await said(), pattern);
+}
+
+/** Clicks, and returns the file's name and bytes. */
+export async function download(page, control) {
+  const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
 }
 
 /** Holds the page to WCAG's automatic rules and to its window's width, and keeps a picture of it. */

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { PASSWORD, assertSays, example, inspect, start } from "./harness.js";
+import { PASSWORD, assertSays, download, example, inspect, start } from "./harness.js";
 
 const SCREENS = {
   desktop: {},
@@ -42,6 +41,7 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     "edit-feed": "/feeds/vendor_settlement/edit",
     "new-feed": "/new-feed",
     audit: "/audit",
+    evidence: "/audit/evidence",
   };
   for (const [screen, options] of Object.entries(SCREENS)) {
     const page = await gate.signInAs("admin", options);
@@ -89,12 +89,9 @@ test("a vendor's text stays text, search finds its file, and its fingerprint cop
   await page.getByRole("button", { name: "Copied" }).waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), fingerprint);
 
-  const download = async (name) => {
-    const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
-    return readFileSync(await file.path());
-  };
-  assert.deepEqual(await download("Download the original file"), buffer);
-  assert.match(String(await download("Download as CSV")), /,-1234.50,USD,'=1\+1\n$/);
+  const saved = async (name) => (await download(page, page.getByRole("link", { name }))).bytes;
+  assert.deepEqual(await saved("Download the original file"), buffer);
+  assert.match(String(await saved("Download as CSV")), /,-1234.50,USD,'=1\+1\n$/);
 
   for (const [search, found] of [[fingerprint.slice(0, 8), 1], ["ONERROR", 1], ["%", 0]]) {
     await page.goto("/arrivals");
@@ -104,8 +101,8 @@ test("a vendor's text stays text, search finds its file, and its fingerprint cop
   }
 
   await page.goto("/audit");
-  assert.match(String(await download("Export CSV")), /^seq,at,actor,action.*file_exported/s);
-  assert.equal(JSON.parse(String(await download("Export JSONL")).split("\n")[0]).prev, "0".repeat(64));
+  assert.match(String(await saved("Export CSV")), /^seq,at,actor,action.*file_exported/s);
+  assert.equal(JSON.parse(String(await saved("Export JSONL")).split("\n")[0]).prev, "0".repeat(64));
 });
 
 test("a feed's edit keeps what was typed when it is refused, and its page shows what changed", async (t) => {

@@ -12,7 +12,7 @@ CREATE TABLE loadgate.feed_versions (
     version    integer NOT NULL,
     toml       text NOT NULL,
     applied_by bigint NOT NULL REFERENCES loadgate.users,
-    applied_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    applied_at timestamptz NOT NULL DEFAULT loadgate.clock(),
     PRIMARY KEY (feed_id, version)
 );
 CALL loadgate.make_append_only('loadgate.feed_versions');
@@ -46,7 +46,7 @@ CREATE TABLE loadgate.arrivals (
     byte_count     bigint NOT NULL,
     sender_id      bigint NOT NULL REFERENCES loadgate.users,
     origin         text NOT NULL CHECK (origin IN ('upload', 'api', 'inbox', 'backfill')),
-    received_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    received_at    timestamptz NOT NULL DEFAULT loadgate.clock(),
     execution_date date,
     run_id         text,
     -- The vendor that the sender named, which an empty file cannot.
@@ -60,7 +60,7 @@ CREATE TABLE loadgate.readings (
     id                bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     arrival_id        bigint NOT NULL REFERENCES loadgate.arrivals,
     read_by           bigint NOT NULL REFERENCES loadgate.users,
-    read_at           timestamptz NOT NULL DEFAULT clock_timestamp(),
+    read_at           timestamptz NOT NULL DEFAULT loadgate.clock(),
     -- Null for the first reading.
     reopening_comment text,
     headers           text[] NOT NULL,
@@ -85,7 +85,7 @@ CREATE TABLE loadgate.idempotency_keys (
 );
 CALL loadgate.make_append_only('loadgate.idempotency_keys');
 
-CREATE FUNCTION loadgate.today() RETURNS date LANGUAGE sql AS $$ SELECT (clock_timestamp() AT TIME ZONE 'UTC')::date $$;
+CREATE FUNCTION loadgate.today() RETURNS date LANGUAGE sql AS $$ SELECT (loadgate.clock() AT TIME ZONE 'UTC')::date $$;
 
 -- Leave for a vendor's files to lack their key, through the UTC date `until`.
 CREATE TABLE loadgate.waivers (
@@ -96,7 +96,7 @@ CREATE TABLE loadgate.waivers (
     until      date NOT NULL,
     comment    text NOT NULL,
     granted_by bigint NOT NULL REFERENCES loadgate.users,
-    granted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    granted_at timestamptz NOT NULL DEFAULT loadgate.clock(),
     ended_at   timestamptz
 );
 CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.waivers

@@ -23,7 +23,7 @@ CREATE TABLE loadgate.periods (
     totals      jsonb NOT NULL,
     comment     text NOT NULL,
     closed_by   bigint NOT NULL REFERENCES loadgate.users,
-    closed_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+    closed_at   timestamptz NOT NULL DEFAULT loadgate.clock(),
     reopened_at timestamptz
 );
 CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.periods
@@ -36,7 +36,7 @@ CREATE TABLE loadgate.reviews (
     state      text NOT NULL DEFAULT 'OPEN' CHECK (state IN ('OPEN', 'APPROVED', 'REJECTED', 'LAPSED')),
     version    integer NOT NULL DEFAULT 1,
     maker_ids  bigint[] NOT NULL CHECK (cardinality(maker_ids) > 0),
-    opened_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    opened_at  timestamptz NOT NULL DEFAULT loadgate.clock(),
     -- The loads that counted in its slots when it was decided, so that its diff stays what was seen.
     against    bigint[],
     -- What a person proposes to withdraw or reopen, and why. A correction's loads name their review instead.
@@ -46,6 +46,7 @@ CREATE TABLE loadgate.reviews (
     CONSTRAINT decided_against_something CHECK ((state = 'OPEN') = (against IS NULL))
 );
 CREATE INDEX ON loadgate.reviews (state, id);
+CREATE INDEX ON loadgate.reviews (load_id) WHERE load_id IS NOT NULL;
 CREATE UNIQUE INDEX one_withdrawal_per_load ON loadgate.reviews (load_id) WHERE state IN ('OPEN', 'APPROVED');
 CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.reviews
     FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
@@ -57,7 +58,7 @@ CREATE TABLE loadgate.review_decisions (
     user_id    bigint NOT NULL REFERENCES loadgate.users,
     action     text NOT NULL CHECK (action IN ('replacement', 'addition', 'withdrawal', 'reopening', 'rejection')),
     comment    text NOT NULL,
-    decided_at timestamptz NOT NULL DEFAULT clock_timestamp()
+    decided_at timestamptz NOT NULL DEFAULT loadgate.clock()
 );
 CREATE INDEX ON loadgate.review_decisions (review_id);
 CALL loadgate.make_append_only('loadgate.review_decisions');
@@ -67,7 +68,7 @@ CREATE TABLE loadgate.review_comments (
     review_id bigint NOT NULL REFERENCES loadgate.reviews,
     user_id   bigint NOT NULL REFERENCES loadgate.users,
     comment   text NOT NULL,
-    at        timestamptz NOT NULL DEFAULT clock_timestamp()
+    at        timestamptz NOT NULL DEFAULT loadgate.clock()
 );
 CREATE INDEX ON loadgate.review_comments (review_id);
 CALL loadgate.make_append_only('loadgate.review_comments');
@@ -77,7 +78,7 @@ CREATE TABLE loadgate.restatements (
     period_id bigint NOT NULL REFERENCES loadgate.periods,
     review_id bigint NOT NULL REFERENCES loadgate.reviews,
     totals    jsonb NOT NULL,
-    at        timestamptz NOT NULL DEFAULT clock_timestamp(),
+    at        timestamptz NOT NULL DEFAULT loadgate.clock(),
     PRIMARY KEY (period_id, review_id)
 );
 CALL loadgate.make_append_only('loadgate.restatements');
@@ -176,11 +177,29 @@ UNION ALL
 SELECT review.id, load.id, load.slot_id, '{}'
 FROM loadgate.reviews review JOIN loadgate.loads load ON load.id = review.load_id WHERE review.state = 'OPEN';
 
+-- Whose day a quarantined file stands under, as far as is known: its run's date goes before its data's.
+CREATE TABLE loadgate.quarantines (
+    load_id       bigint PRIMARY KEY REFERENCES loadgate.loads,
+    feed_id       bigint NOT NULL REFERENCES loadgate.feeds,
+    vendor        text,
+    vendor_key    text,
+    business_date date,
+    received_on   date NOT NULL
+);
+CREATE INDEX ON loadgate.quarantines (feed_id, coalesce(business_date, received_on));
+CALL loadgate.make_append_only('loadgate.quarantines');
+
+-- Every load under exactly one day, so that periods neither share one nor miss one.
+CREATE VIEW loadgate.filed_loads AS
+SELECT id, feed_id, business_date AS day FROM loadgate.loads WHERE status <> 'QUARANTINED'
+UNION ALL
+SELECT load_id, feed_id, coalesce(business_date, received_on) FROM loadgate.quarantines;
+
 CREATE TABLE loadgate.acknowledgements (
     load_id bigint PRIMARY KEY REFERENCES loadgate.loads,
     user_id bigint NOT NULL REFERENCES loadgate.users,
     comment text NOT NULL,
-    at      timestamptz NOT NULL DEFAULT clock_timestamp()
+    at      timestamptz NOT NULL DEFAULT loadgate.clock()
 );
 CALL loadgate.make_append_only('loadgate.acknowledgements');
 
@@ -207,7 +226,24 @@ CREATE TABLE loadgate.count_changes (
     at       timestamptz NOT NULL,
     UNIQUE (load_id, counts)
 );
+CREATE INDEX ON loadgate.count_changes (at);
 CALL loadgate.make_append_only('loadgate.count_changes');
+
+-- By the trail. Null before the load was decided.
+CREATE FUNCTION loadgate.past_status(load bigint, moment timestamptz) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT body::jsonb #>> '{after,status}' FROM loadgate.audit_events
+    WHERE load_id = load AND starts_with(action, 'load_') AND at <= moment ORDER BY at DESC, seq DESC LIMIT 1
+$$;
+
+-- Here and wherever else a function takes a moment, null means now.
+CREATE FUNCTION loadgate.status_at(load bigint, status text, moment timestamptz) RETURNS text LANGUAGE sql STABLE
+    RETURN CASE WHEN moment IS NULL THEN status ELSE loadgate.past_status(load, moment) END;
+
+CREATE FUNCTION loadgate.was_open(review bigint, moment timestamptz) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT count(*) FILTER (WHERE action = 'review_opened')
+         > count(*) FILTER (WHERE action IN ('review_approved', 'review_rejected', 'review_lapsed'))
+    FROM loadgate.audit_events WHERE review_id = review AND (moment IS NULL OR at <= moment)
+$$;
 
 -- The slots in which a load's rows stand under a later way of reading them. Only a cache.
 CREATE TABLE loadgate.slots_today (

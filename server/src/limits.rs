@@ -37,6 +37,8 @@ pub const CACHED_DIFF_CELLS: u64 = 12_000_000;
 pub const DATABASE_CONNECTIONS: u32 = 20;
 /// Fewer than the connections, so that pages still load while intakes wait for a feed's lock.
 pub const CONCURRENT_INTAKES: usize = 8;
+/// Manifests and evidence packs, which each hold a connection while they are written.
+pub const CONCURRENT_EXPORTS: usize = 2;
 /// Each Argon2 hash takes 19 MiB.
 pub const CONCURRENT_PASSWORD_HASHES: usize = 4;
 

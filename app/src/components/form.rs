@@ -72,6 +72,9 @@ impl Choice {
 #[component]
 pub fn Select(
     #[prop(into)] name: String,
+    /// Where a page has two of one name.
+    #[prop(optional)]
+    id: Option<&'static str>,
     /// The label of a first choice that has no value.
     #[prop(optional)]
     blank: Option<&'static str>,
@@ -82,7 +85,7 @@ pub fn Select(
         blank.map(|label| Choice::new("", label)).into_iter().chain(choices).map(|Choice { value, label }| {
             view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
         });
-    view! { <select id=name.clone() name=name>{options.collect_view()}</select> }
+    view! { <select id=id.map_or_else(|| name.clone(), str::to_owned) name=name.clone()>{options.collect_view()}</select> }
 }
 
 /// An action that needs a reason and is seldom taken, so it stays folded away.

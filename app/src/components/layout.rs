@@ -35,6 +35,15 @@ pub fn Scroll(label: &'static str, children: Children) -> impl IntoView {
     view! { <div class="scroll" role="region" aria-label=label tabindex="0">{children()}</div> }
 }
 
+/// Each tab's label and address, and whether it is the one shown.
+#[component]
+pub fn Tabs(label: &'static str, tabs: Vec<(&'static str, String, bool)>) -> impl IntoView {
+    let tabs = tabs
+        .into_iter()
+        .map(|(label, href, is_shown)| view! { <a href=href aria-current=is_shown.then_some("page")>{label}</a> });
+    view! { <nav class="tabs" aria-label=label>{tabs.collect_view()}</nav> }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct PagerLinks {
     pub first: Option<String>,

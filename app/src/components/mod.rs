@@ -13,7 +13,7 @@ pub use chart::{Bar, Chart};
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Moment, Money, MoneyLines};
 pub use form::{Choice, ErrorSummary, Field, FormError, Reason, ReasonForm, Select, TextArea};
-pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll};
+pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Tabs};
 pub use loads::{LoadLine, LoadTable};
 pub use rows::{FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable};
 pub use status::{Badge, Banner, FlagList, FlagNote, StatusBadge, Tone};

@@ -1,20 +1,43 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use crate::components::{Choice, Empty, Field, Heading, Moment, Pager, PagerLinks, Scroll, Select};
+use crate::components::{
+    Badge, Banner, Choice, Empty, Field, Heading, Moment, Pager, PagerLinks, Scroll, Select, Tabs,
+};
 use crate::format::grouped;
 use crate::paths;
 use crate::shell::Page;
 
 pub struct AuditPage {
     pub lines: Vec<EventLine>,
+    /// The last result first.
+    pub verified: Vec<Verified>,
+    pub filters: Filters,
+    pub feeds: Vec<Choice>,
+    pub actors: Vec<Choice>,
+    pub actions: Vec<Choice>,
+    pub pager: PagerLinks,
+    /// It lacks only the format.
+    pub export_href: String,
+    pub is_extract: bool,
+}
+
+#[derive(Default, PartialEq)]
+pub struct Filters {
     pub from: String,
     pub to: String,
+    pub actor: String,
+    pub action: String,
     pub feed: String,
-    pub feeds: Vec<Choice>,
-    pub pager: PagerLinks,
-    pub csv_href: String,
-    pub jsonl_href: String,
+    pub vendor: String,
+}
+
+pub struct Verified {
+    pub badge: Badge,
+    pub extent: String,
+    /// Each with its load's address.
+    pub findings: Vec<(String, Option<String>)>,
+    pub unlisted: i64,
 }
 
 pub struct EventLine {
@@ -36,23 +59,60 @@ impl Page for AuditPage {
 
     fn view(self) -> impl IntoView {
         let list = match self.lines.is_empty() {
-            true => view! { <Empty title="No event matches">"Widen the dates, or "<a href=paths::AUDIT>"show the whole trail"</a>"."</Empty> }.into_any(),
+            true => view! { <Empty title="No event matches">"Loosen a filter, or "<a href=paths::AUDIT>"show the whole trail"</a>"."</Empty> }.into_any(),
             false => view! { <EventTable lines=self.lines /> }.into_any(),
         };
+        let is_filtered = self.filters != Filters::default();
+        let Filters { from, to, actor, action, feed, vendor } = self.filters;
+        let never = self.verified.is_empty().then(|| view! {
+            <p class="notice">"This database has not been verified yet. An engineer does that with "<code>"loadgate verify"</code>"."</p>
+        });
+        let exports = [("xlsx", "Export for Excel"), ("csv", "Export CSV"), ("jsonl", "Export JSONL")]
+            .map(|(format, label)| view! { <a class="button" href=format!("{}&format={format}", self.export_href)>{label}</a> });
+        let kind = match self.is_extract {
+            true => "With these filters an export is an extract: it cannot show that nothing is missing.",
+            false => "Filtered by time at most, the JSONL export is an unbroken chain that anyone can verify.",
+        };
         view! {
-            <Heading title="Audit trail" lead="Every change, newest first. Each event's hash covers the one before it.">
-                <a class="button" href=self.csv_href>"Export CSV"</a>
-                <a class="button" href=self.jsonl_href>"Export JSONL"</a>
-            </Heading>
+            <Heading title="Audit trail" lead="Every change, newest first. Each event's hash covers the one before it." />
+            <AuditTabs shown=paths::AUDIT />
+            {never}
+            {self.verified.into_iter().map(|verified| view! { <Verification verified /> }).collect_view()}
             <form class="filters" action=paths::AUDIT>
-                <Field name="feed" label="Feed"><Select name="feed" blank="All" choices=self.feeds chosen=self.feed /></Field>
-                <Field name="from" label="From (UTC)"><input id="from" name="from" type="date" value=self.from /></Field>
-                <Field name="to" label="Before (UTC)"><input id="to" name="to" type="date" value=self.to /></Field>
-                <div class="actions"><button>"Filter"</button></div>
+                <Field name="from" label="From (UTC)"><input id="from" name="from" type="datetime-local" value=from /></Field>
+                <Field name="to" label="Before (UTC)"><input id="to" name="to" type="datetime-local" value=to /></Field>
+                <Field name="actor" label="Who"><Select name="actor" blank="Anyone" choices=self.actors chosen=actor /></Field>
+                <Field name="action" label="Action"><Select name="action" blank="All" choices=self.actions chosen=action /></Field>
+                <Field name="feed" label="Feed"><Select name="feed" blank="All" choices=self.feeds chosen=feed /></Field>
+                <Field name="vendor" label="Vendor"><input id="vendor" name="vendor" value=vendor /></Field>
+                <div class="actions"><button>"Filter"</button>{is_filtered.then(|| view! { <a href=paths::AUDIT>"Clear"</a> })}</div>
             </form>
+            <div class="filters actions">{exports}<span class="note">{kind}</span></div>
             {list}
             <Pager links=self.pager />
         }
+    }
+}
+
+#[component]
+pub(super) fn AuditTabs(shown: &'static str) -> impl IntoView {
+    let tabs = [("Trail", paths::AUDIT), ("Evidence", paths::EVIDENCE)]
+        .map(|(label, path)| (label, path.to_owned(), path == shown));
+    view! { <Tabs label="Audit" tabs=tabs.into() /> }
+}
+
+#[component]
+fn Verification(verified: Verified) -> impl IntoView {
+    let findings = verified
+        .findings
+        .into_iter()
+        .map(|(said, href)| view! { <p>{said}" "{href.map(|href| view! { <a href=href>"See the load"</a> })}</p> });
+    view! {
+        <Banner badge=verified.badge>
+            <p>{verified.extent}</p>
+            {findings.collect_view()}
+            {(verified.unlisted > 0).then(|| view! { <p>{grouped(verified.unlisted)}" more are not listed; "<code>"loadgate verify"</code>" prints them all."</p> })}
+        </Banner>
     }
 }
 

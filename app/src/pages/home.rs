@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 
+use super::past::{ChangesSince, MomentForm, Past, PastNotice};
 use crate::components::{
     Badge, Banner, Bar, Chart, Choice, Empty, Field, Money, MoneyLines, Pager, PagerLinks, Scroll, Select, StatusBadge,
 };
@@ -19,6 +20,10 @@ pub struct HomePage {
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
     pub series: Option<Series>,
+    /// The past moment as it was typed, in `zone`.
+    pub as_of: String,
+    pub zone: &'static str,
+    pub past: Option<Past>,
 }
 
 pub struct HomeLine {
@@ -61,7 +66,11 @@ impl Page for HomePage {
             true => view! { <Empty title="No vendor has a line for this day">"A vendor appears here from its first file on."</Empty> }.into_any(),
             false => view! { <VendorTable lines=self.lines /> }.into_any(),
         };
-        let date = self.date.clone();
+        let (date, as_of) = (self.date.clone(), self.as_of.clone());
+        let notice = self
+            .past
+            .as_ref()
+            .map(|past| view! { <PastNotice moment=past.moment.clone() now_href=past.now_href.clone() /> });
         view! {
             <div class="heading">
                 <h1>{self.title}</h1>
@@ -69,13 +78,17 @@ impl Page for HomePage {
                     <a class="button" href=self.previous_href>"Day before"</a>
                     <a class="button" href=self.next_href>"Day after"</a>
                     <input class="inline" name="date" type="date" value=self.date aria-label="Business date" />
+                    <input type="hidden" name="as_of" value=as_of.clone() />
                     <button>"Show"</button>
                 </form>
             </div>
+            {notice}
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
             {table}
             <Pager links=self.pager />
-            {self.series.map(|series| view! { <ChartPanel series date /> })}
+            {self.past.map(|past| view! { <ChangesSince past /> })}
+            {self.series.map(|series| view! { <ChartPanel series date=date.clone() as_of /> })}
+            <MomentForm date as_of=self.as_of zone=self.zone />
         }
     }
 }
@@ -125,12 +138,13 @@ fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
 }
 
 #[component]
-fn ChartPanel(series: Series, date: String) -> impl IntoView {
+fn ChartPanel(series: Series, date: String, as_of: String) -> impl IntoView {
     view! {
         <section class="panel" id="chart">
             <h2>"Counted totals by day"</h2>
             <form class="filters" action="/#chart">
                 <input type="hidden" name="date" value=date />
+                <input type="hidden" name="as_of" value=as_of />
                 <Field name="series" label="Feed and currency"><Select name="series" choices=series.choices chosen=series.chosen /></Field>
                 <button>"Draw"</button>
             </form>

@@ -1,7 +1,9 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use crate::components::{Badge, Empty, Heading, Moment, Money, MoneyLines, Pager, PagerLinks, Scroll, StatusBadge};
+use crate::components::{
+    Badge, Empty, Heading, Moment, Money, MoneyLines, Pager, PagerLinks, Scroll, StatusBadge, Tabs,
+};
 use crate::islands::{Keys, LiveQueue};
 use crate::paths;
 use crate::shell::Page;
@@ -36,10 +38,6 @@ impl Page for ReviewsPage {
     }
 
     fn view(self) -> impl IntoView {
-        let tabs = self
-            .tabs
-            .into_iter()
-            .map(|(label, href, is_shown)| view! { <a href=href aria-current=is_shown.then_some("page")>{label}</a> });
         let list = match (self.lines.is_empty(), self.is_queue) {
             (true, true) => view! {
                 <Empty title="Nothing awaits review">"When a file differs from what already counts, it waits here for a second person."</Empty>
@@ -53,7 +51,7 @@ impl Page for ReviewsPage {
         };
         view! {
             <Heading title="Reviews" lead="A held file counts only once a second person approves it." />
-            <nav class="tabs" aria-label="States">{tabs.collect_view()}</nav>
+            <Tabs label="States" tabs=self.tabs />
             <div id="queue" data-live="">{list}<Pager links=self.pager /></div>
             <LiveQueue />
             <Keys hint="Keys: j and k move through the list, and Enter opens a review.".to_owned() />

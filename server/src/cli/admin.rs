@@ -8,6 +8,7 @@ use serde_json::json;
 use super::client::one_of;
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
+use super::verify::Verify;
 use crate::db::private::Sharing;
 use crate::domain::access::Role;
 use crate::domain::wording::counted;
@@ -24,6 +25,8 @@ pub enum AdminCommand {
     /// Give reports access
     #[command(subcommand)]
     Reporting(ReportingCommand),
+    /// Check the chain, the manifest against the trail, and fingerprints and rows against the stored bytes
+    Verify(Verify),
     /// Bring the database's schema up to date, as every command that opens it does
     Migrate,
     /// Print the address of the running private PostgreSQL, for psql
@@ -84,12 +87,13 @@ impl AdminCommand {
         let database = options.open(Sharing::Join).await?;
         let outcome = self.run_on(&database, output).await;
         database.close().await;
-        outcome.map(|()| Exit::Well)
+        outcome
     }
 
-    async fn run_on(self, database: &Database, output: Output) -> Result<()> {
+    async fn run_on(self, database: &Database, output: Output) -> Result<Exit> {
         let service = &database.service;
         match self {
+            Self::Verify(verify) => return verify.run(service, output).await,
             Self::User(command) => command.run(service, output).await,
             Self::Token(command) => command.run(service, output).await,
             Self::Reporting(ReportingCommand::Grant { role }) => {
@@ -108,7 +112,8 @@ impl AdminCommand {
                 );
                 output.show(&json!({"url": private.url()}), [private.url()])
             }
-        }
+        }?;
+        Ok(Exit::Well)
     }
 }
 

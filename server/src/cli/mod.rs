@@ -1,7 +1,8 @@
-//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `serve`, `demo`)
+//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `verify`, `serve`, `demo`)
 //! or a server (all others).
 
 mod admin;
+mod audit;
 mod backfill;
 mod check;
 mod client;
@@ -9,16 +10,18 @@ mod config;
 mod database;
 mod demo;
 mod diff;
+mod feed_apply;
 mod feed_init;
 mod offline;
 mod output;
 mod period;
 mod quarantine;
-mod remote;
+
 mod review;
 mod serve;
 mod submit;
 mod transfer;
+mod verify;
 mod waiver;
 
 use std::process::ExitCode;
@@ -76,9 +79,12 @@ enum Command {
     /// List and acknowledge quarantines
     #[command(subcommand)]
     Quarantine(quarantine::QuarantineCommand),
-    /// Export the audit trail
+    /// Export and verify the audit trail, and make evidence packs
     #[command(subcommand)]
-    Audit(remote::AuditCommand),
+    Audit(audit::AuditCommand),
+    /// Export the manifest
+    #[command(subcommand)]
+    Manifest(audit::ManifestCommand),
     #[command(flatten)]
     Admin(admin::AdminCommand),
 }
@@ -88,7 +94,7 @@ enum FeedCommand {
     /// Propose a feed file from a sample or a preset; needs no server
     Init(feed_init::Init),
     /// Send a feed file to the server, as a new feed or a new version
-    Apply(remote::Apply),
+    Apply(feed_apply::Apply),
 }
 
 pub fn main() -> ExitCode {
@@ -117,7 +123,8 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Withdraw(withdraw) => withdraw.run(output).await,
         Command::Period(period) => period.run(output).await,
         Command::Quarantine(quarantine) => quarantine.run(output).await,
-        Command::Audit(audit) => audit.run().await,
+        Command::Audit(audit) => audit.run(output).await,
+        Command::Manifest(manifest) => manifest.run(output).await,
         Command::Admin(admin) => admin.run(&database, output).await,
     }
 }

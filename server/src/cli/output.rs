@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::domain::codes::Standing;
 
-pub const EXIT_STATUSES: &str =
-    "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not count; 4 it awaits review.";
+pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not count, or a verification failed; 4 it awaits review.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

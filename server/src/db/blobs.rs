@@ -56,6 +56,11 @@ pub async fn to_file(db: &mut PgConnection, sha256: &Digest) -> sqlx::Result<Tem
     Ok(path)
 }
 
+/// Whether the error says that stored bytes have changed, and not that this machine has failed.
+pub fn is_altered(error: &sqlx::Error) -> bool {
+    matches!(error, sqlx::Error::Io(error) if error.kind() == io::ErrorKind::InvalidData)
+}
+
 struct Chunks<'a> {
     sha256: &'a Digest,
     position: i32,
@@ -73,11 +78,12 @@ impl<'a> Chunks<'a> {
             self.sha256.as_str(),
             self.position
         );
+        let message = || format!("the stored bytes of {} no longer have that hash", self.sha256);
+        let altered = || io::Error::new(io::ErrorKind::InvalidData, message());
         let Some(packed) = query.fetch_optional(db).await? else {
-            let altered = || io::Error::other(format!("the stored bytes of {} no longer have that hash", self.sha256));
             return if Digest::from(self.hasher.clone()) == *self.sha256 { Ok(None) } else { Err(altered().into()) };
         };
-        let chunk = zstd::bulk::decompress(&packed, CHUNK_BYTES)?;
+        let chunk = zstd::bulk::decompress(&packed, CHUNK_BYTES).map_err(|_| altered())?;
         self.hasher.update(&chunk);
         self.position += 1;
         Ok(Some(chunk.into()))

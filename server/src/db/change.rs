@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 use sqlx::{PgConnection, PgPool, Postgres, Transaction};
 
-use crate::domain::chain::{Action, Body, Event, Subject, link_hash};
+use super::events::{Copies, EventRow};
+use crate::domain::chain::{Action, Body, Event, Link, Subject, link_hash};
 use crate::domain::fingerprint::Digest;
 use crate::domain::ids::{FeedId, LoadId};
 
@@ -67,41 +68,29 @@ impl Change {
         // The clock is read once the lock is held, and never runs backwards along the chain.
         let head = sqlx::query!(
             r#"WITH head AS MATERIALIZED (SELECT seq, hash, at FROM loadgate.audit_head FOR UPDATE)
-               SELECT seq, hash AS "hash: Digest", greatest(at, clock_timestamp()) AS "at!" FROM head"#
+               SELECT seq, hash AS "hash: Digest", greatest(at, loadgate.clock()) AS "at!" FROM head"#
         )
         .fetch_one(&mut *self.transaction)
         .await?;
-        let (mut seq, mut hashes, mut bodies, mut feeds) = (head.seq, vec![head.hash], Vec::new(), Vec::new());
+        let (mut seq, mut hash, mut rows) = (head.seq, head.hash, Vec::new());
         for event in self.events {
             seq += 1;
-            feeds.push(event.subject.feed.clone());
-            let body = serde_json::to_string(&Body { seq, at: head.at, actor: self.actor.clone(), event });
-            let body = body.map_err(|error| sqlx::Error::Encode(error.into()))?;
-            hashes.push(link_hash(&hashes[bodies.len()], &body));
-            bodies.push(body);
+            let body = Body { seq, at: head.at, actor: self.actor.clone(), event };
+            let text = serde_json::to_string(&body).map_err(|error| sqlx::Error::Encode(error.into()))?;
+            let prev = hash;
+            hash = link_hash(&prev, &text);
+            rows.push(EventRow { link: Link { seq, prev, hash: hash.clone(), body: text }, copies: Copies::of(body) });
         }
         let (loads, counts): (Vec<i64>, Vec<bool>) = self.count_changes.into_iter().unzip();
         sqlx::query!(
             "WITH events AS (
-                 INSERT INTO loadgate.audit_events (seq, prev, hash, body, feed, at)
-                 SELECT $1 + number, prev, hash, body, feed, $2
-                 FROM unnest($3::text[], $4::text[], $5::text[], $6::text[])
-                      WITH ORDINALITY AS event (prev, hash, body, feed, number)
+                 INSERT INTO loadgate.audit_events SELECT * FROM jsonb_populate_recordset(NULL::loadgate.audit_events, $1)
              ), changes AS (
                  INSERT INTO loadgate.count_changes (load_id, counts, at)
-                 SELECT load_id, counts, $2 FROM unnest($7::bigint[], $8::boolean[]) AS change (load_id, counts)
+                 SELECT load_id, counts, $2 FROM unnest($3::bigint[], $4::boolean[]) AS change (load_id, counts)
              )
-             UPDATE loadgate.audit_head SET seq = $9, hash = $10, at = $2",
-            head.seq,
-            head.at,
-            &hashes[..bodies.len()] as _,
-            &hashes[1..] as _,
-            &bodies,
-            &feeds as _,
-            &loads,
-            &counts,
-            seq,
-            hashes[bodies.len()].as_str(),
+             UPDATE loadgate.audit_head SET seq = $5, hash = $6, at = $2",
+            sqlx::types::Json(rows) as _, head.at, &loads, &counts, seq, hash.as_str(),
         )
         .execute(&mut *self.transaction)
         .await?;

@@ -9,6 +9,7 @@ use tokio::sync::mpsc;
 use super::feed_table::{stored, stored_names, table};
 use crate::domain::feed::{ColumnType, Feed};
 use crate::domain::ids::LoadId;
+use crate::domain::money::Amount;
 use crate::domain::value::Value;
 
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
@@ -70,7 +71,7 @@ impl RowWriter {
                     (0..fields).for_each(|_| self.buffer.extend_from_slice(&NULL.to_be_bytes()));
                 }
                 Value::Text(text) => self.field(text.as_ref())?,
-                Value::Decimal(amount) => self.field(amount)?,
+                Value::Decimal(amount) => write_numeric(*amount, &mut self.buffer),
                 Value::Integer(number) => self.field(number)?,
                 Value::Date(date) => self.field(date)?,
                 Value::Timestamp { at, utc } => {
@@ -95,4 +96,21 @@ impl RowWriter {
         let batch = std::mem::replace(&mut *self.buffer, Vec::with_capacity(BATCH_BYTES + 1024));
         self.batches.blocking_send(batch).map_err(|_| io::Error::other("the copy ended early"))
     }
+}
+
+/// With its length. sqlx's encoder allocates for each value, and turns 0.00 into 0.
+fn write_numeric(amount: Amount, out: &mut Vec<u8>) {
+    const BASE: u128 = 10_000;
+    const NEGATIVE: i16 = 0x4000;
+    let (mantissa, scale) = amount.digits_and_scale();
+    let fraction_groups = scale.div_ceil(4);
+    let mut rest = mantissa.unsigned_abs() * 10_u128.pow(fraction_groups * 4 - scale);
+    let (mut groups, mut count) = ([0_i16; 9], 0);
+    while rest > 0 {
+        (groups[count], rest, count) = ((rest % BASE) as i16, rest / BASE, count + 1);
+    }
+    let weight = count as i16 - 1 - fraction_groups as i16;
+    let head = [count as i16, weight, if mantissa < 0 { NEGATIVE } else { 0 }, scale as i16];
+    out.extend_from_slice(&(8 + 2 * count as i32).to_be_bytes());
+    head.iter().chain(groups[..count].iter().rev()).for_each(|word| out.extend_from_slice(&word.to_be_bytes()));
 }

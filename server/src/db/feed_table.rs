@@ -1,4 +1,4 @@
-//! A feed's table of rows, and its view for reporting.
+//! A feed's table of rows, and its view and function for reporting.
 
 use sqlx::{AssertSqlSafe, PgConnection};
 
@@ -12,8 +12,12 @@ pub fn table(feed: &Feed) -> String {
     format!("loadgate_rows.{}", identifier(&feed.name))
 }
 
-fn view(feed: &Feed) -> String {
+pub fn view(feed: &Feed) -> String {
     format!("reporting.{}", identifier(&feed.name))
+}
+
+fn as_of(feed: &Feed) -> String {
+    format!("reporting.{}(moment timestamptz)", identifier(&format!("{}_as_of", feed.name)))
 }
 
 /// The names and types that a column is stored under. Names that start with `_` are Loadgate's own.
@@ -65,27 +69,39 @@ pub async fn grow(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<()> {
 
 /// Only for a feed that has no rows yet.
 pub async fn recreate(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Result<()> {
-    run(db, format!("DROP VIEW {}; DROP TABLE {}", view(feed), table(feed))).await?;
+    run(db, format!("DROP FUNCTION {}; DROP VIEW {}; DROP TABLE {}", as_of(feed), view(feed), table(feed))).await?;
     create(db, id, feed).await
 }
 
 async fn write_view(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<()> {
     let names = column_names(db, feed).await?;
     let columns: String = names.iter().map(|name| format!(", line.{}", identifier(name))).collect();
+    let (view, as_of) = (view(feed), as_of(feed));
+    let rows_where = |counted: &str| {
+        format!(
+            "SELECT line.load_id, arrival.filename AS load_file_name, line.source_line{columns}
+             FROM {} line
+             JOIN loadgate.loads load ON load.id = line.load_id AND {counted}
+             LEFT JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id",
+            table(feed)
+        )
+    };
+    let now = rows_where("load.status = 'ACCEPTED'");
+    // `$1`, since a feed may have a column named `moment`.
+    let then = rows_where(
+        "load.id IN (SELECT load_id FROM loadgate.count_changes WHERE at <= $1 GROUP BY load_id HAVING bool_and(counts))",
+    );
     let statement = format!(
-        "CREATE OR REPLACE VIEW {} AS
-         SELECT line.load_id, arrival.filename AS load_file_name, line.source_line{columns}
-         FROM {} line
-         JOIN loadgate.loads load ON load.id = line.load_id AND load.status = 'ACCEPTED'
-         LEFT JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id",
-        view(feed),
-        table(feed)
+        "CREATE OR REPLACE VIEW {view} AS {now};
+         CREATE OR REPLACE FUNCTION {as_of} RETURNS SETOF {view}
+             LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $${then}$$;
+         REVOKE ALL ON FUNCTION {as_of} FROM PUBLIC"
     );
     run(db, statement).await
 }
 
 /// Every column that the feed has had, in the order in which it got them.
-async fn column_names(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<Vec<String>> {
+pub async fn column_names(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<Vec<String>> {
     sqlx::query_scalar!(
         r#"SELECT attname::text AS "name!" FROM pg_attribute
            WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped

@@ -3,6 +3,7 @@
 pub mod blobs;
 pub mod change;
 pub mod copy;
+pub mod events;
 pub mod feed_table;
 pub mod private;
 pub mod rows;

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
+use futures_util::stream::BoxStream;
 use futures_util::{Stream, TryStreamExt};
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgExecutor, Row as _};
 
-use super::feed_table::{stored_names, table};
+use super::feed_table::{stored, stored_names, table};
+use super::identifier;
 use crate::domain::diff::{Row, RowId};
 use crate::domain::feed::{Column, ColumnType, Feed};
 use crate::domain::fingerprint::{Digest, RowHasher, fingerprint};
 use crate::domain::ids::LoadId;
 use crate::domain::value::Value;
+use crate::domain::wording::listed;
 
 #[derive(Clone, Debug)]
 pub struct StoredRow {
@@ -83,6 +86,28 @@ pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &
 
 fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
     Ok(Row { id: (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?), values: decode(row, 3, columns)? })
+}
+
+/// Part, line and cells.
+pub type TextRow = (i16, i32, Vec<Option<String>>);
+
+/// A load's rows as Postgres itself prints them: decoding could round, or fail on, what was tampered with.
+/// The feed's own columns come in canonical form, then `others`.
+pub fn as_text<'e>(
+    db: &'e mut PgConnection,
+    feed: &Feed,
+    others: &[&String],
+    load: LoadId,
+) -> BoxStream<'e, sqlx::Result<TextRow>> {
+    let own = feed.columns.iter().map(|column| match &stored(column)[..] {
+        [(at, _), (utc, _)] => format!(
+            r#"replace(to_char({at}, 'YYYY-MM-DD"T"HH24:MI:SS.US'), '.000000', '') || CASE {utc} WHEN true THEN 'Z' WHEN false THEN '' END"#
+        ),
+        _ => format!("{}::text", identifier(&column.name)),
+    });
+    let cells = listed(own.chain(others.iter().map(|name| format!("{}::text", identifier(name)))));
+    let statement = format!("SELECT _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = $1", table(feed));
+    sqlx::query_as(AssertSqlSafe(statement)).bind(load).fetch(db)
 }
 
 /// The fingerprint of these loads' rows taken together, over these columns only.

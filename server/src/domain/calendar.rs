@@ -1,6 +1,6 @@
 //! Which business dates get a file, and when each is due: the `[expect]` part of a feed.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc, Weekday};
+use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
 use chrono_tz::Tz;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -11,9 +11,11 @@ pub struct Calendar {
     #[serde(deserialize_with = "weekdays")]
     days: Option<Vec<Weekday>>,
     #[serde(deserialize_with = "dates")]
-    holidays: Vec<NaiveDate>,
-    by: Option<NaiveTime>,
-    timezone: Option<Tz>,
+    pub holidays: Vec<NaiveDate>,
+    /// On the execution date. Unset, a file is late when that day ends.
+    pub by: Option<NaiveTime>,
+    #[serde(deserialize_with = "zone")]
+    pub timezone: Option<Tz>,
 }
 
 fn weekdays<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Weekday>>, D::Error> {
@@ -23,6 +25,13 @@ fn weekdays<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Wee
     } else {
         Ok(Some(days))
     }
+}
+
+/// To Postgres, `CET` is an offset that never changes.
+fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Error> {
+    let zone = String::deserialize(deserializer)?.parse::<Tz>().ok();
+    let place = zone.filter(|zone| *zone == Tz::UTC || zone.name().contains('/'));
+    place.map(Some).ok_or_else(|| D::Error::custom(r#"`timezone` is "UTC" or a place, such as "Europe/Berlin""#))
 }
 
 /// TOML's own dates, or texts.
@@ -42,25 +51,14 @@ impl Calendar {
 
     /// The only business date that a run may deliver. There is no fallback to another.
     pub fn business_date(&self, execution_date: NaiveDate, lag_days: u16) -> NaiveDate {
-        self.step(execution_date, lag_days, NaiveDate::pred_opt)
+        let earlier = std::iter::successors(execution_date.pred_opt(), NaiveDate::pred_opt);
+        earlier.filter(|&date| self.expects(date)).take(lag_days.into()).last().unwrap_or(execution_date)
     }
 
-    /// When a business date's file is late: at `by` on its execution date, else at that day's end.
-    pub fn deadline(&self, business_date: NaiveDate, lag_days: u16) -> DateTime<Utc> {
-        let execution_date = self.step(business_date, lag_days, NaiveDate::succ_opt);
-        let local = self
-            .by
-            .map_or(execution_date.and_time(NaiveTime::MIN) + TimeDelta::days(1), |by| execution_date.and_time(by));
-        // A time that the clocks skip is due when they have moved on; one that they repeat, the second time.
-        let mut later = (0..=24).map(|hours| local + TimeDelta::hours(hours));
-        later
-            .find_map(|local| local.and_local_timezone(self.timezone.unwrap_or(Tz::UTC)).latest())
-            .map_or(local.and_utc(), |at| at.to_utc())
-    }
-
-    fn step(&self, from: NaiveDate, expected_days: u16, next: fn(&NaiveDate) -> Option<NaiveDate>) -> NaiveDate {
-        let beyond = std::iter::successors(next(&from), next).filter(|&date| self.expects(date));
-        beyond.take(expected_days.into()).last().unwrap_or(from)
+    /// Monday is 1.
+    pub fn weekday_numbers(&self) -> Vec<i32> {
+        let number = |day: &Weekday| day.number_from_monday() as i32;
+        self.days.as_ref().map_or_else(|| (1..=7).collect(), |days| days.iter().map(number).collect())
     }
 }
 
@@ -86,18 +84,5 @@ mod tests {
         for (calendar, execution_date, lag_days, expected) in cases {
             assert_eq!(calendar.business_date(date(execution_date), lag_days), date(expected));
         }
-    }
-
-    #[test]
-    fn a_deadline_follows_both_changes_of_the_clocks() {
-        let deadline = |by: &str, business_date| {
-            let calendar: Calendar = toml::from_str(&format!("by = '{by}'\ntimezone = 'America/New_York'")).unwrap();
-            calendar.deadline(date(business_date), 1).to_string()
-        };
-        assert_eq!(deadline("07:00", "2026-03-06"), "2026-03-07 12:00:00 UTC");
-        assert_eq!(deadline("07:00", "2026-03-07"), "2026-03-08 11:00:00 UTC");
-        assert_eq!(deadline("02:30", "2026-03-07"), "2026-03-08 07:30:00 UTC");
-        assert_eq!(deadline("01:30", "2026-10-31"), "2026-11-01 06:30:00 UTC");
-        assert_eq!(Calendar::default().deadline(date("2026-05-31"), 0).to_string(), "2026-06-01 00:00:00 UTC");
     }
 }

@@ -18,6 +18,11 @@ impl Digest {
         Self::from(Sha256::new_with_prefix(bytes))
     }
 
+    /// What the first audit event follows.
+    pub fn zeros() -> Self {
+        Self("0".repeat(64))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

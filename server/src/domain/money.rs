@@ -52,6 +52,10 @@ impl Amount {
         if self.0.is_zero() { self } else { Self(-self.0) }
     }
 
+    pub fn digits_and_scale(self) -> (i128, u32) {
+        (self.0.mantissa(), self.0.scale())
+    }
+
     pub fn magnitude(self) -> Self {
         Self(self.0.abs())
     }

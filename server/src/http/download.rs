@@ -10,9 +10,9 @@ use serde::Deserialize;
 
 use crate::domain::access::Actor;
 use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
-use crate::service::audit::{ExportFormat, TrailFilter};
 use crate::service::loads::CsvFor;
 use crate::service::reviews::DiffFilter;
+use crate::service::table::{Export, ExportFormat};
 use crate::service::{Error, Result, Service};
 
 const CSV: &str = "text/csv; charset=utf-8";
@@ -40,14 +40,20 @@ pub async fn diff(service: &Service, actor: &Actor, id: ReviewId, filter: DiffFi
     Ok(attachment(&format!("review-{id}-diff.csv"), CSV, rows))
 }
 
-pub async fn audit(service: &Service, actor: &Actor, format: Format, filter: TrailFilter) -> Result<Response> {
-    let format = format.format.unwrap_or(ExportFormat::Jsonl);
-    let content_type = if format == ExportFormat::Csv { CSV } else { "application/x-ndjson" };
-    Ok(attachment(
-        &format!("loadgate-audit.{format}"),
-        content_type,
-        service.export_audit(actor, format, filter).await?,
-    ))
+impl Format {
+    pub fn chosen(self) -> ExportFormat {
+        self.format.unwrap_or(ExportFormat::Jsonl)
+    }
+}
+
+pub fn export(Export { filename, bytes }: Export) -> Response {
+    let content_type = match filename.rsplit('.').next() {
+        Some("csv") => CSV,
+        Some("jsonl") => "application/x-ndjson",
+        Some("xlsx") => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        _ => "application/zip",
+    };
+    attachment(&filename, content_type, bytes)
 }
 
 /// An error midway breaks the connection, so a download is whole or visibly failed.

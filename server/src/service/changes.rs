@@ -1,12 +1,16 @@
 //! Loads that began or ceased to count, in commit order, for keeping a copy in step.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use serde::Serialize;
+use sqlx::types::Json;
 
 use super::paging::{Page, Paging};
 use super::{Result, Service, feeds};
 use crate::domain::access::{Actor, Permission};
-use crate::domain::ids::LoadId;
+use crate::domain::codes::Status;
+use crate::domain::ids::{LoadId, ReviewId};
+use crate::domain::money::Totals;
+use crate::limits;
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct CountChange {
@@ -16,12 +20,55 @@ pub struct CountChange {
     pub load_id: LoadId,
     pub feed: String,
     pub vendor: String,
-    pub business_date: chrono::NaiveDate,
+    pub business_date: NaiveDate,
     /// True if it began to count, false if it ceased.
     pub counts: bool,
 }
 
+/// A change to what counts, as people read it.
+pub struct LaterChange {
+    pub at: DateTime<Utc>,
+    pub load_id: LoadId,
+    pub filename: String,
+    pub feed: String,
+    pub vendor: String,
+    pub business_date: NaiveDate,
+    pub totals: Json<Totals>,
+    /// What the load became.
+    pub status: Status,
+    pub actor: String,
+    pub review_id: Option<ReviewId>,
+    /// Of all the changes that were asked for.
+    pub total_count: i64,
+}
+
 impl Service {
+    /// The first page of what has changed since `moment`: for that business date, then for the days before it.
+    pub async fn changes_since(
+        &self,
+        actor: &Actor,
+        date: NaiveDate,
+        moment: DateTime<Utc>,
+    ) -> Result<Vec<LaterChange>> {
+        actor.require(Permission::Read)?;
+        let changes = sqlx::query_as!(
+            LaterChange,
+            r#"SELECT change.at, load.id AS load_id, filename, event.feed AS "feed!", vendor AS "vendor!", business_date AS "business_date!",
+                      totals AS "totals: Json<Totals>", CASE WHEN counts THEN 'ACCEPTED' ELSE status END AS "status!: Status",
+                      actor, event.review_id AS "review_id: ReviewId", count(*) OVER () AS "total_count!"
+               FROM loadgate.count_changes change
+               JOIN loadgate.loads load ON load.id = change.load_id
+               JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id,
+               LATERAL (SELECT feed, actor, review_id FROM loadgate.audit_events
+                        WHERE load_id = load.id AND at = change.at AND starts_with(action, 'load_') LIMIT 1) event
+               WHERE change.at > $2 AND business_date <= $1 ORDER BY business_date DESC, position LIMIT $3"#,
+            date,
+            moment,
+            limits::PAGE_ITEMS
+        );
+        Ok(changes.fetch_all(&self.pool).await?)
+    }
+
     pub async fn changes(
         &self,
         actor: &Actor,

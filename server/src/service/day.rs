@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::{Days, NaiveDate};
+use chrono::{DateTime, Days, NaiveDate, Utc};
+use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use super::deliveries::{DeliveryRange, DeliveryState};
+use super::deliveries::{self, DeliveryState};
 use super::{Result, Service, checked_date};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::codes::Status;
-use crate::domain::ids::ReviewId;
+use crate::domain::ids::{FeedId, ReviewId};
 use crate::domain::money::{Amount, Totals};
 use crate::domain::slot::vendor_key;
 
@@ -71,61 +72,82 @@ impl Lines {
 }
 
 impl Service {
-    pub async fn day(&self, actor: &Actor, date: NaiveDate) -> Result<Day> {
+    /// As it stood at `moment`, or else now.
+    pub async fn day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
         actor.require(Permission::Read)?;
-        let mut lines = Lines::default();
-        add_money(&mut lines, &self.loads_of_day(checked_date("date", date)?).await?)?;
-        let mut unplaced_quarantines = 0;
-        for feed in self.feed_names(actor).await? {
-            let (deliveries, unplaced) = self
-                .deliveries_and_unplaced(actor, &DeliveryRange { feed: feed.clone(), from: date, to: date })
-                .await?;
-            unplaced_quarantines += unplaced;
-            for delivery in deliveries {
-                let line = lines.of(&feed, &delivery.vendor);
-                (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
-            }
-        }
-        let mut lines: Vec<DayLine> = lines.0.into_values().collect();
-        lines.sort_by_key(DayLine::is_settled);
-
-        let days = sqlx::query!(
-            r#"SELECT feed AS "feed!", currency AS "currency!", business_date AS "date!", sum(amount_total) AS "total!: Amount"
-               FROM reporting.daily_totals WHERE business_date > $1 AND business_date <= $2 GROUP BY 1, 2, 3"#,
-            date - Days::new(CHARTED_DAYS),
-            date
-        );
-        let mut series: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for day in days.fetch_all(&self.pool).await? {
-            series.entry((day.feed, day.currency)).or_default().insert(day.date, day.total);
-        }
-        let latest = sqlx::query_scalar!("SELECT max(business_date) FROM loadgate.loads WHERE status = 'ACCEPTED'");
-        Ok(Day { lines, unplaced_quarantines, latest_counted_date: latest.fetch_one(&self.pool).await?, series })
+        of(&mut *self.snapshot().await?, checked_date("date", date)?, moment).await
     }
+}
 
-    /// In one snapshot: what counts, the retries, and every pending load that would change them, oldest first.
-    async fn loads_of_day(&self, date: NaiveDate) -> Result<Vec<DayLoad>> {
-        let loads = sqlx::query_as!(
-            DayLoad,
-            r#"WITH of_day AS MATERIALIZED (
-                   SELECT id, slot_id, status FROM loadgate.loads
-                   WHERE business_date = $1 AND status IN ('ACCEPTED', 'CORRECTION_PENDING', 'DUPLICATE_RETRY')
-               ), wanted AS (
-                   SELECT id FROM of_day
-                   UNION SELECT pending.id FROM loadgate.loads pending WHERE pending.status = 'CORRECTION_PENDING'
-                       AND (pending.slot_id IN (SELECT slot_id FROM of_day WHERE status <> 'DUPLICATE_RETRY')
-                            OR EXISTS (SELECT FROM unnest(pending.supersedes) old WHERE old IN (SELECT id FROM of_day)))
-               )
-               SELECT load.id, feed.name AS feed, vendor AS "vendor!", slot_id AS "slot_id!", business_date = $1 AS "is_of_the_day!",
-                      status AS "status: Status", row_count, totals AS "totals: Json<Totals>", supersedes,
-                      CASE WHEN status = 'CORRECTION_PENDING' THEN load.review_id ELSE withdrawal.id END AS open_review
-               FROM wanted JOIN loadgate.loads load USING (id) JOIN loadgate.feeds feed ON feed.id = load.feed_id
-               LEFT JOIN loadgate.reviews withdrawal ON withdrawal.load_id = load.id AND withdrawal.state = 'OPEN'
-               ORDER BY load.id"#,
-            date
-        );
-        Ok(loads.fetch_all(&self.pool).await?)
+pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
+    let mut lines = Lines::default();
+    add_money(&mut lines, &loads_of_day(db, date, moment).await?)?;
+    let feeds = sqlx::query!(
+        r#"SELECT id, name, (SELECT count(*) FROM loadgate.quarantines_of(id, $1, $1, $2)
+                             WHERE is_open AND (vendor IS NULL OR business_date IS NULL)) AS "unplaced!"
+           FROM loadgate.feeds"#,
+        date,
+        moment
+    );
+    let feeds = feeds.fetch_all(&mut *db).await?;
+    for feed in &feeds {
+        for delivery in deliveries::find(&mut *db, FeedId(feed.id), date, date, moment).await? {
+            let line = lines.of(&feed.name, &delivery.vendor);
+            (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
+        }
     }
+    let mut lines: Vec<DayLine> = lines.0.into_values().collect();
+    lines.sort_by_key(DayLine::is_settled);
+
+    let days = sqlx::query!(
+        r#"SELECT feed.name AS feed, key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!: Amount"
+           FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id, jsonb_each_text(totals)
+           WHERE business_date > $1 AND business_date <= $2 AND loadgate.status_at(load.id, status, $3) = 'ACCEPTED'
+           GROUP BY 1, 2, 3"#,
+        date - Days::new(CHARTED_DAYS),
+        date,
+        moment
+    );
+    let mut series: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for day in days.fetch_all(&mut *db).await? {
+        series.entry((day.feed, day.currency)).or_default().insert(day.date, day.total);
+    }
+    let latest = sqlx::query_scalar!(
+        "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.status_at(id, status, $1) = 'ACCEPTED'",
+        moment
+    );
+    let unplaced_quarantines = feeds.iter().map(|feed| feed.unplaced).sum();
+    Ok(Day { lines, unplaced_quarantines, latest_counted_date: latest.fetch_one(db).await?, series })
+}
+
+/// What counts, the retries, and every pending load that would change them, oldest first.
+async fn loads_of_day(db: &mut PgConnection, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Vec<DayLoad>> {
+    let loads = sqlx::query_as!(
+        DayLoad,
+        r#"WITH of_day AS MATERIALIZED (
+               SELECT id, slot_id, loadgate.status_at(id, status, $2) AS status FROM loadgate.loads WHERE business_date = $1
+           ), open_review AS MATERIALIZED (
+               SELECT id, load_id FROM loadgate.reviews WHERE $2 IS NULL AND state = 'OPEN'
+               UNION ALL
+               SELECT id, load_id FROM loadgate.reviews WHERE $2 IS NOT NULL AND opened_at <= $2 AND loadgate.was_open(id, $2)
+           ), wanted AS (
+               SELECT id, status FROM of_day WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING', 'DUPLICATE_RETRY')
+               UNION
+               SELECT pending.id, 'CORRECTION_PENDING' FROM open_review JOIN loadgate.loads pending ON pending.review_id = open_review.id
+               WHERE pending.slot_id IN (SELECT slot_id FROM of_day WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING'))
+                  OR EXISTS (SELECT FROM unnest(pending.supersedes) old WHERE old IN (SELECT id FROM of_day WHERE status = 'ACCEPTED'))
+           )
+           SELECT load.id, feed.name AS feed, vendor AS "vendor!", slot_id AS "slot_id!", business_date = $1 AS "is_of_the_day!",
+                  wanted.status AS "status!: Status", row_count, totals AS "totals: Json<Totals>", supersedes,
+                  CASE WHEN wanted.status = 'CORRECTION_PENDING' THEN load.review_id ELSE withdrawal.id END AS open_review
+           FROM wanted JOIN loadgate.loads load USING (id)
+           JOIN loadgate.feeds feed ON feed.id = load.feed_id
+           LEFT JOIN open_review withdrawal ON withdrawal.load_id = load.id
+           ORDER BY load.id"#,
+        date,
+        moment
+    );
+    Ok(loads.fetch_all(db).await?)
 }
 
 /// Rival corrections of one slot do not add up: only the last would stand.

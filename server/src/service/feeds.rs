@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Error, Result, Service, checked_text};
+use super::{Error, Result, Service, checked_text, deliveries};
 use crate::db::change::Change;
 use crate::db::feed_table;
 use crate::domain::access::{Actor, Permission};
@@ -148,6 +148,7 @@ impl Service {
         )
         .execute(change.db())
         .await?;
+        deliveries::note_expectations(change.db(), id, version, &feed).await?;
         let before =
             earlier.last().map_or(Json::Null, |current| json!({"version": current.version, "toml": current.toml}));
         change.record(Action::FeedApplied, Subject::feed(&name), before, json!({"version": version, "toml": toml}));
@@ -207,7 +208,7 @@ fn stored(toml: &str) -> Result<Feed> {
     Feed::parse(toml).map_err(Error::internal)
 }
 
-async fn versions(db: impl PgExecutor<'_>, name: &str) -> Result<Vec<FeedVersion>> {
+pub(super) async fn versions(db: impl PgExecutor<'_>, name: &str) -> Result<Vec<FeedVersion>> {
     let versions = sqlx::query_as!(
         FeedVersion,
         "SELECT text.version, text.toml, author.name AS applied_by, text.applied_at

@@ -7,9 +7,11 @@ pub mod changes;
 pub mod day;
 pub mod deliveries;
 mod error;
+pub mod evidence;
 pub mod feeds;
 pub mod intake;
 pub mod loads;
+pub mod manifest;
 pub mod paging;
 pub mod periods;
 pub mod quarantines;
@@ -18,13 +20,15 @@ pub mod reviews;
 pub mod samples;
 mod secrets;
 pub mod sign_in;
-pub mod spreadsheet;
+mod spreadsheet;
+pub mod table;
+pub mod verify;
 pub mod waivers;
 
 use std::sync::Arc;
 
-use chrono::{Datelike, NaiveDate};
-use sqlx::PgPool;
+use chrono::{DateTime, Datelike, NaiveDate, Utc};
+use sqlx::{PgPool, Postgres, Transaction};
 use tokio::sync::Semaphore;
 
 pub use error::{Error, Result};
@@ -38,6 +42,7 @@ const COMMAND_LINE: &str = "(command line)";
 pub struct Service {
     pool: PgPool,
     intakes: Arc<Semaphore>,
+    exports: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
     comparisons: reviews::Comparisons,
 }
@@ -47,6 +52,7 @@ impl Service {
         Self {
             pool,
             intakes: Arc::new(Semaphore::new(limits::CONCURRENT_INTAKES)),
+            exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
             comparisons: reviews::comparisons(),
         }
@@ -54,6 +60,16 @@ impl Service {
 
     pub fn pool(&self) -> &PgPool {
         &self.pool
+    }
+
+    /// By the database's clock.
+    pub async fn now(&self) -> Result<DateTime<Utc>> {
+        Ok(sqlx::query_scalar!(r#"SELECT loadgate.clock() AS "now!""#).fetch_one(&self.pool).await?)
+    }
+
+    /// For reading several things as they stand at one moment.
+    async fn snapshot(&self) -> Result<Transaction<'static, Postgres>> {
+        Ok(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
     }
 
     pub async fn is_ready(&self) -> bool {

@@ -59,11 +59,12 @@ pub struct Restatement {
 impl Service {
     pub async fn close_period(&self, actor: &Actor, feed: &str, closing: &Closing) -> Result<Period> {
         actor.require(Permission::Decide)?;
+        let today = self.now().await?.date_naive();
         let (mut change, feed_id) = self.lock_feed_named(actor, feed).await?;
         let (from, to) = (checked_date("first day", closing.from)?, checked_date("last day", closing.to)?);
         let comment = checked_text("comment", &closing.comment, limits::COMMENT_BYTES)?;
         // Somewhere it is tomorrow already.
-        if from > to || (to - Utc::now().date_naive()).num_days() > 1 {
+        if from > to || (to - today).num_days() > 1 {
             return Err(Error::Invalid("A period's last day cannot be before its first, or in the future.".to_owned()));
         }
         let overlap = sqlx::query!(
@@ -174,7 +175,7 @@ pub(super) async fn note_restatements(change: &mut Change, review: &Review, outg
 }
 
 pub(super) async fn reopen(change: &mut Change, review: &Review, period: &Period) -> Result<()> {
-    sqlx::query!("UPDATE loadgate.periods SET reopened_at = clock_timestamp() WHERE id = $1", period.id)
+    sqlx::query!("UPDATE loadgate.periods SET reopened_at = loadgate.clock() WHERE id = $1", period.id)
         .execute(change.db())
         .await?;
     let state =

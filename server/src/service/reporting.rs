@@ -24,7 +24,9 @@ impl Service {
         let grants = format!(
             "GRANT USAGE ON SCHEMA reporting TO {grantee};
              GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO {grantee};
-             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO {grantee}"
+             GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA reporting TO {grantee};
+             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO {grantee};
+             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT EXECUTE ON FUNCTIONS TO {grantee}"
         );
         sqlx::raw_sql(AssertSqlSafe(grants)).execute(change.db()).await?;
         change.record(Action::ReportingGranted, Subject::default(), Json::Null, json!({"database_role": role}));

@@ -1,18 +1,20 @@
 //! CSV that people will open in a spreadsheet.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use bytes::Bytes;
+use regex::Regex;
 
 use super::{Error, Result};
 
-/// A leading apostrophe keeps users' text from running as a formula.
+/// Where a cell can start: a spreadsheet that expects semicolons or tabs cuts a line at those, quoted or not.
+static FORMULA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(^\s*|[;\t\r\n]"*)([=+\-@＝＋－＠])"#).expect("a valid pattern"));
+
+/// An apostrophe keeps users' text from running as a formula.
 pub(super) fn inert(text: &str) -> Cow<'_, str> {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        Cow::Owned(format!("'{text}"))
-    } else {
-        Cow::Borrowed(text)
-    }
+    FORMULA.replace_all(text, "$1'$2")
 }
 
 pub(super) fn csv_lines<R>(rows: impl IntoIterator<Item = R>) -> Result<Bytes>

@@ -167,7 +167,7 @@ pub(super) async fn waived(db: &mut PgConnection, feed: FeedId, vendors: &[Strin
 
 async fn end_active(change: &mut Change, feed: &Versioned, vendor: &str, comment: &str) -> Result<Option<i64>> {
     let ended = sqlx::query_scalar!(
-        "UPDATE loadgate.waivers SET ended_at = clock_timestamp()
+        "UPDATE loadgate.waivers SET ended_at = loadgate.clock()
          WHERE feed_id = $1 AND vendor_key = $2 AND ended_at IS NULL AND until >= loadgate.today() RETURNING id",
         feed.id.0,
         vendor_key(vendor)

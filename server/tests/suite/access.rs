@@ -62,6 +62,9 @@ const GRID: &[(&str, &str)] = &[
     ("POST /new-feed/text", ENGINEERS),
     ("GET /audit", READERS),
     ("GET /audit/export", READERS),
+    ("GET /audit/evidence", READERS),
+    ("GET /audit/pack", READERS),
+    ("GET /manifest/export", READERS),
     ("PUT /api/v1/feeds/{feed}", ENGINEERS),
     ("POST /api/v1/feeds/{feed}/arrivals", SENDERS),
     ("GET /api/v1/arrivals", ALL),
@@ -90,15 +93,18 @@ const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/periods", DECIDERS),
     ("POST /api/v1/periods/{id}/reopen", DECIDERS),
     ("GET /api/v1/audit/export", READERS),
+    ("GET /api/v1/audit/checkpoint", READERS),
+    ("GET /api/v1/audit/pack", READERS),
+    ("GET /api/v1/manifest/export", READERS),
     // Last, because it ends the session.
     ("POST /sign-out", ALL),
 ];
 
 /// A query and a JSON body that the route takes.
-fn well_formed(path: &str) -> (&'static str, &'static str) {
+pub fn well_formed(path: &str) -> (&'static str, &'static str) {
     match path.rsplit('/').next().unwrap() {
         "backfills" => ("?group_by=file", ""),
-        "deliveries" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
+        "deliveries" | "pack" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
         "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
         "periods" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
         "end" => ("", r#"{"vendor": "V1"}"#),

@@ -65,22 +65,6 @@ fn users_and_tokens_are_managed_on_the_database() {
     });
 }
 
-#[test]
-fn an_export_is_the_chain_and_its_spreadsheet_form_runs_nothing() {
-    with_feed(KEYLESS, async |gate| {
-        gate.send(SETTLEMENT.replace("VND-4182", "=cmd")).await;
-        let lines = gate.reviewer.run("audit export --format jsonl").await.stdout;
-        let hashes =
-            lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["hash"].as_str().unwrap().to_owned());
-        assert_eq!(
-            hashes.collect::<Vec<_>>().join("\n"),
-            gate.sql("SELECT hash FROM loadgate.audit_events ORDER BY seq").await
-        );
-        gate.reviewer.run("audit export --format csv").await.assert(0, "load_decided,vendor_settlement,'=cmd,");
-        assert_eq!(gate.reviewer.run("audit export --to 2020-01-01").await.stdout, "");
-    });
-}
-
 #[tokio::test]
 async fn the_private_database_keeps_what_was_acknowledged_through_a_kill() {
     let folder = tempfile::tempdir().unwrap();

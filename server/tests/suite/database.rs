@@ -83,6 +83,18 @@ fn a_granted_role_reads_reporting_and_nothing_else() {
                 sqlx::raw_sql(AssertSqlSafe(format!("TABLE reporting.{view}"))).fetch_all(&mut reader).await.unwrap();
             assert_eq!(rows.is_empty(), view == "added_later");
         }
+        for (function, expected) in [("vendor_settlement", 3), ("added_later", 0)] {
+            let rows = sqlx::raw_sql(AssertSqlSafe(format!("SELECT * FROM reporting.{function}_as_of(now())")));
+            assert_eq!(rows.fetch_all(&mut reader).await.unwrap().len(), expected);
+        }
+        let stranger = gate.cluster.new_role().await;
+        assert_eq!(
+            gate.sql(&format!(
+                "SELECT has_function_privilege('{stranger}', 'reporting.added_later_as_of(timestamptz)', 'execute')"
+            ))
+            .await,
+            "f"
+        );
         for statement in
             ["TABLE loadgate.users", "TABLE loadgate_rows.vendor_settlement", "CREATE TABLE reporting.mine ()"]
         {
@@ -108,5 +120,32 @@ fn readiness_follows_the_database() {
         assert_eq!(probes().await, (200, 200));
         gate.sql("ALTER TABLE loadgate.audit_head RENAME TO gone").await;
         assert_eq!(probes().await, (200, 503));
+        gate.sql("ALTER TABLE loadgate.gone RENAME TO audit_head").await;
+        assert_eq!(probes().await, (200, 200));
+    });
+}
+
+#[test]
+fn postgres_prints_a_decimal_as_it_was_hashed() {
+    let feed = KEYLESS.replace(r#""description" }"#, r#""description", type = "decimal" }"#);
+    with_feed(&with_file(&feed, "decimal_mark = '.'"), async |gate| {
+        let digits = "1234500008900001234567890123";
+        let cuts = (1..=26).map(|cut| format!("{}.{}", &digits[..cut], &digits[cut..]));
+        let small = (2..=27).map(|zeros| format!("-0.{}7", "0".repeat(zeros)));
+        let values: Vec<String> = ["0.00", "-0.50", "10000.00", "99999999.9999"]
+            .map(String::from)
+            .into_iter()
+            .chain(cuts)
+            .chain(small)
+            .collect();
+        gate.send(
+            HEADER.to_owned()
+                + &values.iter().map(|value| format!("V1,2026-05-30,1.00,USD,{value}\n")).collect::<String>(),
+        )
+        .await;
+        assert_eq!(
+            gate.sql("SELECT description FROM reporting.vendor_settlement ORDER BY source_line").await,
+            values.join("\n")
+        );
     });
 }

@@ -58,10 +58,7 @@ fn a_waiver_holds_through_its_last_day_and_no_longer() {
         for (today, outcome) in
             [("2999-01-31", "201 ACCEPTED/FIRST_VALID"), ("2999-02-01", "422 QUARANTINED/KEY_MISSING")]
         {
-            gate.sql(&format!(
-                "CREATE OR REPLACE FUNCTION loadgate.today() RETURNS date LANGUAGE sql RETURN date '{today}'"
-            ))
-            .await;
+            gate.set_clock(&format!("{today} 23:59Z")).await;
             assert_eq!(gate.send(day(today, &["1.00"])).await, outcome);
         }
         gate.pipeline.send(day("2999-02-02", &["1.00"])).await.assert_refused(422, "Its waiver ended on 2999-01-31.");

@@ -2,11 +2,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod as_of;
+mod audit_exports;
+mod audit_verify;
 mod backfill;
 mod command_line;
 mod concurrency;
 mod database;
 mod diffs;
+mod every_change;
+mod evidence;
 mod feed_changes;
 mod feed_init;
 mod fingerprints;
@@ -22,4 +27,5 @@ mod reader;
 mod reopening;
 mod reviews;
 mod second_approvers;
+mod verify;
 mod withdrawals;

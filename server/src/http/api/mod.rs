@@ -58,6 +58,9 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(downstream::list_deliveries))
         .routes(routes!(downstream::list_changes))
         .routes(routes!(audit::export_audit))
+        .routes(routes!(audit::show_checkpoint))
+        .routes(routes!(audit::export_pack))
+        .routes(routes!(audit::export_manifest))
 }
 
 pub(super) fn router() -> Router<Service> {

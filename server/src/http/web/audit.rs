@@ -1,17 +1,22 @@
 use axum::http::Uri;
 use axum::response::Response;
-use loadgate_app::pages::audit::{AuditPage, EventLine};
+use chrono::{DateTime, Utc};
+use loadgate_app::components::{Badge, Choice, Tone};
+use loadgate_app::format::counted;
+use loadgate_app::pages::audit::{AuditPage, EventLine, Filters, Verified};
 use loadgate_app::paths;
-use serde_json::Value as Json;
 
 use super::present::{self, with_query};
 use super::visitor::Visitor;
-use crate::domain::chain::{Action, Body, Event};
+use crate::domain::chain::{Action, Body};
 use crate::http::download::{self, Format};
 use crate::http::params::Params;
 use crate::service::Result;
-use crate::service::audit::{ExportFormat, TrailFilter};
+use crate::service::audit::{Entry, TrailFilter, utc_moment};
 use crate::service::paging::Paging;
+use crate::service::verify::Verification;
+
+const SHOWN_FINDINGS: usize = 10;
 
 pub async fn trail(
     visitor: Visitor,
@@ -21,22 +26,37 @@ pub async fn trail(
 ) -> Result<Response> {
     let Visitor { actor, service, .. } = &visitor;
     let found = service.audit_trail(actor, &filter, paging).await?;
-    let export = |format: ExportFormat| {
-        let TrailFilter { from, to, feed } = filter.clone();
-        with_query(
-            paths::AUDIT_EXPORT,
-            &[("format", Some(format.to_string())), ("from", from), ("to", to), ("feed", feed)],
+    let typed = |time: &Option<String>| {
+        Result::<_>::Ok(
+            utc_moment(time.as_deref())?.map(|at| present::typed_moment(at.naive_utc())).unwrap_or_default(),
         )
     };
+    let mut actions: Vec<Choice> =
+        Action::ALL.iter().map(|action| Choice::new(action, action.as_str().replace('_', " "))).collect();
+    actions.sort_by(|one, other| one.label.cmp(&other.label));
+    let query = serde_urlencoded::to_string(&filter).unwrap_or_default();
     let page = AuditPage {
         lines: found.items.into_iter().map(event_line).collect(),
+        verified: service
+            .last_verifications(actor)
+            .await?
+            .into_iter()
+            .map(|(at, result)| verified(&visitor, at, result))
+            .collect(),
         feeds: present::choices(service.feed_names(actor).await?),
+        actors: present::choices(service.audit_actors(actor).await?),
+        actions,
         pager: present::pager(&uri, "after", found.next),
-        csv_href: export(ExportFormat::Csv),
-        jsonl_href: export(ExportFormat::Jsonl),
-        from: filter.from.unwrap_or_default(),
-        to: filter.to.unwrap_or_default(),
-        feed: filter.feed.unwrap_or_default(),
+        export_href: format!("{}?{query}", paths::AUDIT_EXPORT),
+        is_extract: filter.extract().is_some(),
+        filters: Filters {
+            from: typed(&filter.from)?,
+            to: typed(&filter.to)?,
+            actor: filter.actor.unwrap_or_default(),
+            action: filter.action.map(|action| action.to_string()).unwrap_or_default(),
+            feed: filter.feed.unwrap_or_default(),
+            vendor: filter.vendor.unwrap_or_default(),
+        },
     };
     visitor.show(page).await
 }
@@ -46,76 +66,46 @@ pub async fn export(
     Params(format): Params<Format>,
     Params(filter): Params<TrailFilter>,
 ) -> Result<Response> {
-    download::audit(&visitor.service, &visitor.actor, format, filter).await
+    visitor.service.export_audit(&visitor.actor, format.chosen(), filter).await.map(download::export)
 }
 
-fn event_line(Body { seq, at, actor, event }: Body) -> EventLine {
+fn verified(visitor: &Visitor, at: DateTime<Utc>, result: Verification) -> Verified {
+    let (tone, words) = match result.ok {
+        true => (Tone::Good, format!("Verified at {}", visitor.moment(at))),
+        false => (
+            Tone::Bad,
+            format!("Verification found {} at {}", counted(result.finding_count as i64, "fault"), visitor.moment(at)),
+        ),
+    };
+    let findings = result.findings.into_iter().take(SHOWN_FINDINGS);
+    Verified {
+        badge: Badge::without_code(tone, &words),
+        extent: format!(
+            "It checked {}, and {} against their files: {}, {}.",
+            counted(result.checkpoint.seq, "event"),
+            result.scope,
+            counted(result.loads as i64, "load"),
+            counted(result.rows as i64, "row")
+        ),
+        findings: findings.map(|finding| (finding.message, finding.load_id.map(|id| paths::load(id.0)))).collect(),
+        unlisted: result.finding_count.saturating_sub(SHOWN_FINDINGS) as i64,
+    }
+}
+
+fn event_line(Entry { seq, at, body }: Entry) -> EventLine {
+    let Some(Body { actor, event, .. }) = body else {
+        let sentence = "This event cannot be read. Run loadgate verify.".to_owned();
+        return EventLine { seq, at, actor: String::new(), action: String::new(), sentence, links: Vec::new() };
+    };
     let subject = &event.subject;
     let load = subject.load_id.map(|id| (format!("load {id}"), paths::load(id.0)));
     let arrival = subject.arrival_id.map(|id| (format!("arrival {id}"), paths::arrival(id.0)));
     let review = subject.review_id.map(|id| (format!("review {id}"), paths::review(id.0)));
-    let feed = subject.feed.as_ref().map(|name| (name.clone(), paths::feed(name)));
-    let links = [load.or(arrival), review, feed].into_iter().flatten().collect();
-    EventLine { seq, at, actor, action: event.action.to_string(), sentence: sentence(&event), links }
-}
-
-fn sentence(event: &Event) -> String {
-    let said = |name: &str| match &event.after[name] {
-        Json::String(text) => text.clone(),
-        other => other.to_string(),
-    };
-    let comment = event.after["comment"]
+    let period = event.after["period_id"].as_i64().map(|id| (format!("period {id}"), paths::PERIODS.to_owned()));
+    let user = event.after["user"]
         .as_str()
-        .filter(|comment| !comment.is_empty())
-        .map(|comment| format!(" “{comment}”"))
-        .unwrap_or_default();
-    let vendor = event.subject.vendor.as_deref().unwrap_or_default();
-    match event.action {
-        Action::ArrivalReceived => format!("Sent {}.", said("filename")),
-        Action::ArrivalReopened => format!("Had the file read again.{comment}"),
-        Action::WaiverGranted => {
-            format!("Let {vendor}'s files in without their key, until {}.{comment}", said("until"))
-        }
-        Action::WaiverEnded => format!("Ended {vendor}'s waiver.{comment}"),
-        Action::LoadDecided => format!("{}. {}", said("status"), said("message")),
-        Action::LoadAccepted => "The load began to count.".to_owned(),
-        Action::LoadRejected => "The load was rejected.".to_owned(),
-        Action::LoadSuperseded => format!("The load ceased to count: load {} replaced it.", said("superseded_by")),
-        Action::LoadWithdrawn => "The load was withdrawn, and ceased to count.".to_owned(),
-        Action::QuarantineAcknowledged => format!("Acknowledged the quarantine.{comment}"),
-        Action::ReviewLapsed => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
-        Action::ReviewCommented => format!("Commented.{comment}"),
-        Action::ApprovalGiven => format!("Gave the first of two approvals ({}).{comment}", said("as")),
-        Action::PeriodClosed => format!("Closed {} to {}.{comment}", said("from"), said("to")),
-        Action::PeriodRestated => "A closed period was restated.".to_owned(),
-        Action::PeriodReopened => format!("Reopened {} to {}.", said("from"), said("to")),
-        Action::RoleChanged => format!("Gave {} the role {}.", said("user"), said("role")),
-        Action::TimeZoneChanged => format!("Chose the time zone {}.", said("time_zone")),
-        Action::DiffExported => "Downloaded a review's rows.".to_owned(),
-        Action::ReviewOpened => format!("A review opened.{comment}"),
-        Action::ReviewMoved => format!("The review moved to version {}, because {}.", said("version"), said("cause")),
-        Action::ReviewApproved => format!("Approved the review ({}).{comment}", said("as")),
-        Action::ReviewRejected => format!("Rejected the review.{comment}"),
-        Action::ApprovalRefused => format!("Their approval was refused, because {}.", said("cause")),
-        Action::FeedApplied => format!("Saved version {} of the feed.", said("version")),
-        Action::FeedSampled => format!("Tried the sample {} for a new feed.", said("filename")),
-        Action::UserAdded => format!("Added {} as {}.", said("user"), said("role")),
-        Action::UserDisabled => format!("Disabled {}.", said("user")),
-        Action::PasswordChanged => format!("Set a new password for {}.", said("user")),
-        Action::TokenCreated => format!("Created token {} for {}.", said("token_id"), said("user")),
-        Action::TokenRevoked => format!("Revoked token {} of {}.", said("token_id"), said("user")),
-        Action::SetupLinkIssued => "Issued a link to create the first admin.".to_owned(),
-        Action::SignedIn => format!("Signed in from {}.", said("address")),
-        Action::SignInFailed if event.after["user"].is_null() => {
-            format!("A sign-in under an unknown name failed, from {}.", said("address"))
-        }
-        Action::SignInFailed => format!("A sign-in as {} failed, from {}.", said("user"), said("address")),
-        Action::SignedOut => "Signed out.".to_owned(),
-        Action::ReportingGranted => {
-            format!("Let the database role {} read the reporting views.", said("database_role"))
-        }
-        Action::AuditExported => format!("Exported the audit trail as {}.", said("format").to_uppercase()),
-        Action::FileExported => format!("Downloaded {}.", said("filename")),
-        Action::RowsExported => "Downloaded a load's rows.".to_owned(),
-    }
+        .map(|name| (format!("acts of {name}"), with_query(paths::AUDIT, &[("actor", name)])));
+    let feed = subject.feed.as_ref().map(|name| (name.clone(), paths::feed(name)));
+    let links = [load.or(arrival), review, period, user, feed].into_iter().flatten().collect();
+    EventLine { seq, at, actor, action: event.action.to_string(), sentence: event.sentence(), links }
 }

@@ -1,12 +1,13 @@
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
-use chrono::{Days, NaiveDate, Utc};
+use chrono::{Days, NaiveDate};
 use loadgate_app::components::{Badge, Bar, Choice, Tone};
 use loadgate_app::format::counted;
 use loadgate_app::pages::home::{Figure, HomeLine, HomePage, Series};
 use loadgate_app::paths;
 use serde::Deserialize;
 
+use super::past;
 use super::present::{self, RowOffset, with_query};
 use super::visitor::Visitor;
 use crate::domain::access::Permission;
@@ -22,6 +23,7 @@ use crate::service::deliveries::DeliveryState;
 pub struct Chosen {
     date: Option<NaiveDate>,
     series: Option<String>,
+    as_of: Option<String>,
 }
 
 pub async fn show(
@@ -33,11 +35,20 @@ pub async fn show(
     if !visitor.may(Permission::Read) {
         return Ok(Redirect::to(paths::ARRIVALS).into_response());
     }
-    let yesterday = Utc::now().with_timezone(&visitor.zone).date_naive() - Days::new(1);
-    let date = chosen.date.unwrap_or(yesterday);
-    let day = visitor.service.day(&visitor.actor, date).await?;
+    let moment = match &chosen.as_of {
+        Some(text) => Some(past::moment(&visitor, text).await?),
+        None => None,
+    };
+    let local = moment.map(|moment| moment.with_timezone(&visitor.zone).naive_local());
+    let yesterday = visitor.today().await? - Days::new(1);
+    // What that morning's page would have opened on.
+    let date = chosen.date.or(local.and_then(|local| local.date().pred_opt())).unwrap_or(yesterday);
+    let day = visitor.service.day(&visitor.actor, date, moment).await?;
     let href = |date: NaiveDate| {
-        with_query(paths::HOME, &[("date", Some(date.to_string())), ("series", chosen.series.clone())])
+        with_query(
+            paths::HOME,
+            &[("date", Some(date.to_string())), ("series", chosen.series.clone()), ("as_of", chosen.as_of.clone())],
+        )
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
@@ -48,7 +59,13 @@ pub async fn show(
         next_href: href(date + Days::new(1)),
         verdict,
         findings,
-        lines: lines.map(|line| home_line(line, date)).collect(),
+        as_of: local.map(present::typed_moment).unwrap_or_default(),
+        zone: visitor.zone.name(),
+        past: match moment {
+            Some(moment) => Some(past::since(&visitor, date, moment).await?),
+            None => None,
+        },
+        lines: lines.map(|line| home_line(line, date, moment.is_some())).collect(),
         pager: offset.pager(&uri, offset.next() < day.lines.len() as i64),
         series: series(&day, date, chosen.series.as_deref(), href),
     };
@@ -98,7 +115,8 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
     (Badge::without_code(tone, words), findings)
 }
 
-fn home_line(line: &DayLine, date: NaiveDate) -> HomeLine {
+fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
+    // The list of files shows their status of today.
     let files = |status: Status| {
         with_query(
             paths::ARRIVALS,
@@ -106,7 +124,7 @@ fn home_line(line: &DayLine, date: NaiveDate) -> HomeLine {
                 ("feed", line.feed.as_str()),
                 ("vendor", &line.vendor),
                 ("date", &date.to_string()),
-                ("status", status.as_str()),
+                ("status", if is_past { "" } else { status.as_str() }),
             ],
         )
     };

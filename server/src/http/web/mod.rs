@@ -7,9 +7,11 @@ mod arrival_actions;
 mod arrivals;
 mod assets;
 mod audit;
+mod evidence;
 mod feeds;
 mod home;
 mod new_feed;
+mod past;
 mod periods;
 mod present;
 mod quarantines;
@@ -84,6 +86,9 @@ pub(super) fn routes() -> Routes {
         .post(paths::NEW_FEED_TEXT, feeds::add)
         .get(paths::AUDIT, audit::trail)
         .get(paths::AUDIT_EXPORT, audit::export)
+        .get(paths::EVIDENCE, evidence::show)
+        .get(paths::EVIDENCE_PACK, evidence::pack)
+        .get(paths::MANIFEST_EXPORT, evidence::manifest)
         .get("/assets/{build}/{name}", assets::asset)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::http::Uri;
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveDateTime, Timelike};
 use loadgate_app::components::{Badge, Choice, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, Tone};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
@@ -151,6 +151,11 @@ pub fn problems(problems: &[Problem]) -> Vec<FileProblem> {
         .cloned()
         .map(|Problem { part, line, column, message, .. }| FileProblem { part, line, column, message })
         .collect()
+}
+
+/// As a `datetime-local` field holds it.
+pub fn typed_moment(local: NaiveDateTime) -> String {
+    local.format(if local.second() == 0 { "%Y-%m-%dT%H:%M" } else { "%Y-%m-%dT%H:%M:%S" }).to_string()
 }
 
 pub fn choices(names: Vec<String>) -> Vec<Choice> {

@@ -5,7 +5,7 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
 use loadgate_app::components::FormError;
 use loadgate_app::pages::error::ErrorPage;
@@ -36,6 +36,10 @@ impl Visitor {
 
     pub fn moment(&self, at: DateTime<Utc>) -> String {
         loadgate_app::format::moment(at, self.zone)
+    }
+
+    pub async fn today(&self) -> Result<NaiveDate> {
+        Ok(self.service.now().await?.with_timezone(&self.zone).date_naive())
     }
 
     pub async fn show(&self, page: impl Page) -> Result<Response> {

@@ -37,9 +37,9 @@ use crate::domain::ids::ArrivalId;
 use crate::read::{self, Parts, ReadError, Reading, Refusal};
 
 /// A file that passes rule 1, kept unpacked so that its rows can be read again.
-struct ReadFile {
-    parts: Parts,
-    reading: Reading,
+pub(super) struct ReadFile {
+    pub parts: Parts,
+    pub reading: Reading,
 }
 
 type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
@@ -84,7 +84,7 @@ impl Service {
     }
 }
 
-async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
+pub(super) async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
     let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
     let outcome = tokio::task::spawn_blocking(move || {
         let parts = Parts::open(&path, &filename)?;
@@ -123,10 +123,10 @@ async fn write_arrival(
 
 async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {
     let Admission { actor, origin, feed, submission, .. } = admission;
-    let insert = sqlx::query_scalar!(
+    let insert = sqlx::query!(
         "INSERT INTO loadgate.arrivals
              (feed_id, filename, file_sha256, byte_count, sender_id, origin, execution_date, run_id, stated_vendor)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, received_at",
         feed.id.0,
         submission.filename(),
         upload.sha256.as_str(),
@@ -137,7 +137,8 @@ async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upl
         submission.run_id,
         submission.vendor
     );
-    let id = ArrivalId(insert.fetch_one(change.db()).await?);
+    let inserted = insert.fetch_one(change.db()).await?;
+    let id = ArrivalId(inserted.id);
     let after = json!({
         "filename": submission.filename(),
         "file_sha256": upload.sha256,
@@ -146,6 +147,7 @@ async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upl
         "execution_date": submission.execution_date,
         "run_id": submission.run_id,
         "stated_vendor": submission.vendor,
+        "received_at": inserted.received_at,
     });
     let subject = Subject { arrival_id: Some(id), ..Subject::feed(&feed.feed.name) };
     change.record(Action::ArrivalReceived, subject, Json::Null, after);

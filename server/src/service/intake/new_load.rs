@@ -34,7 +34,7 @@ pub(super) struct NewLoad {
     slot_id: Option<SlotId>,
     pub vendor: Option<String>,
     vendor_key: Option<String>,
-    business_date: Option<NaiveDate>,
+    pub business_date: Option<NaiveDate>,
     batch: Option<String>,
     first_row_date: Option<NaiveDate>,
     row_count: u64,

@@ -13,6 +13,7 @@ use crate::domain::chain::{Action, Subject};
 use crate::domain::codes::Status;
 use crate::domain::decision::{SlotFacts, decide};
 use crate::domain::ids::LoadId;
+use crate::domain::slot::vendor_key;
 use crate::service::{Error, Result, reviews};
 
 pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_>, file: ReadOutcome) -> Result<()> {
@@ -36,7 +37,8 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
                 refusal.reason,
                 refusal.to_string(),
             );
-            return insert_loads(change, occasion, reading, &[load]).await;
+            insert_loads(change, occasion, reading, std::slice::from_ref(&load)).await?;
+            return file_quarantine(change, occasion, &load).await;
         }
     };
 
@@ -138,6 +140,23 @@ async fn insert_loads(change: &mut Change, occasion: &Occasion<'_>, reading: i64
             change.note_counting(load.id, true);
         }
     }
+    Ok(())
+}
+
+async fn file_quarantine(change: &mut Change, occasion: &Occasion<'_>, load: &NewLoad) -> Result<()> {
+    let (feed, submission) = (&occasion.feed.feed, occasion.submission);
+    let vendor = load.vendor.as_deref().or(submission.vendor.as_deref()).or(feed.fixed_vendor());
+    sqlx::query!(
+        "INSERT INTO loadgate.quarantines
+         SELECT $1, feed_id, $2, $3, $4, (received_at AT TIME ZONE 'UTC')::date FROM loadgate.arrivals WHERE id = $5",
+        load.id.0,
+        vendor,
+        vendor.map(vendor_key),
+        submission.execution_date.map(|date| feed.business_date(date)).or(load.business_date),
+        occasion.arrival.0
+    )
+    .execute(change.db())
+    .await?;
     Ok(())
 }
 

@@ -194,28 +194,26 @@ async fn note_decision(
     comment: &str,
 ) -> Result<()> {
     let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
-    sqlx::query!(
-        "WITH decision AS (
-             INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment) VALUES ($1, $2, $3, $4, $5)
-         )
-         UPDATE loadgate.reviews SET state = $6, against = $7 WHERE id = $1 AND $6 <> 'OPEN'",
+    let decided_at = sqlx::query_scalar!(
+        "WITH closed AS (UPDATE loadgate.reviews SET state = $6, against = $7 WHERE id = $1 AND $6 <> 'OPEN')
+         INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment) VALUES ($1, $2, $3, $4, $5)
+         RETURNING decided_at",
         review.id.0,
         review.version,
         actor.id.0,
         action,
         comment,
         state.as_str(),
-        &against as _
-    )
-    .execute(change.db())
+        &against as _ ).fetch_one(change.db())
     .await?;
     let event = match state {
         ReviewState::Open => Action::ApprovalGiven,
         ReviewState::Approved => Action::ReviewApproved,
         ReviewState::Rejected | ReviewState::Lapsed => Action::ReviewRejected,
     };
-    let after =
-        json!({"state": state, "version": review.version, "as": action, "comment": comment, "against": against});
+    let after = json!({
+        "state": state, "version": review.version, "as": action, "comment": comment, "against": against, "decided_at": decided_at,
+    });
     change.record(event, review.subject(), json!({"state": review.state}), after);
     Ok(())
 }

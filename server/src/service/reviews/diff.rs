@@ -112,7 +112,7 @@ impl Service {
         self.compare(&mut *self.pool.acquire().await?, review).await
     }
 
-    pub(super) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
+    pub(in crate::service) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
         let sides = [if review.was_added() { &[] } else { &review.against[..] }, review.incoming()];
         let ids = sides.map(|loads| loads.iter().map(|load| load.id).collect());
         let compared =
@@ -123,14 +123,17 @@ impl Service {
     }
 
     pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
-        let mut db = self.pool.acquire().await?;
-        let mut diff = self.compare(&mut db, &review).await?.diff.clone();
+        self.add_diff(&mut *self.pool.acquire().await?, review).await
+    }
+
+    pub(in crate::service) async fn add_diff(&self, db: &mut PgConnection, review: Review) -> Result<ReviewWithDiff> {
+        let mut diff = self.compare(db, &review).await?.diff.clone();
         if review.was_added() {
             diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
             diff.summary = "Its rows were added beside those that counted.".to_owned();
         }
         diff.money = review.money()?;
-        let (second_approver, second_approver_as_addition) = self.second_approvers(&mut db, &review).await?;
+        let (second_approver, second_approver_as_addition) = self.second_approvers(db, &review).await?;
         Ok(ReviewWithDiff { review, diff, second_approver, second_approver_as_addition })
     }
 
@@ -151,14 +154,18 @@ impl Service {
     ) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         let comparison = self.comparison(review).await?;
         Transaction::only_record(&self.pool, &actor.name, Action::DiffExported, review.subject(), Json::Null).await?;
-        Ok(async_stream::try_stream! {
-            let columns = &comparison.columns;
-            let names = ["old", "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
-            yield csv_lines([["change", "difference", "currency", "old_line", "new_line"].map(String::from).into_iter().chain(names)])?;
-            for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(1_000) {
-                yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
-            }
-        })
+        Ok(diff_csv(comparison, filter))
+    }
+}
+
+pub fn diff_csv(comparison: Arc<Comparison>, filter: DiffFilter) -> impl Stream<Item = Result<Bytes>> {
+    async_stream::try_stream! {
+        let columns = &comparison.columns;
+        let names = ["old", "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
+        yield csv_lines([["change", "difference", "currency", "old_line", "new_line"].map(String::from).into_iter().chain(names)])?;
+        for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(1_000) {
+            yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use sqlx::types::Json;
 
 pub use decide::Verdict;
 pub(super) use decide::reject_for_reopening;
-pub(super) use diff::{Comparisons, comparisons};
+pub(super) use diff::{Comparisons, comparisons, diff_csv};
 pub use diff::{DiffFilter, DiffRow};
 pub(super) use version::{note_rivals, open_correction};
 
@@ -119,7 +119,7 @@ impl Service {
     pub async fn review(&self, actor: &Actor, id: ReviewId) -> Result<Review> {
         actor.require(Permission::Read)?;
         // One snapshot, so that the version is that of the loads that are shown with it.
-        let mut snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        let mut snapshot = self.snapshot().await?;
         one(&mut snapshot, id).await
     }
 
@@ -131,7 +131,7 @@ impl Service {
         paging: Paging,
     ) -> Result<Page<Review>> {
         actor.require(Permission::Read)?;
-        let mut snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        let mut snapshot = self.snapshot().await?;
         let direction: i64 = if state == Some(ReviewState::Open) { 1 } else { -1 };
         let ids = sqlx::query_scalar!(
             "SELECT id FROM loadgate.reviews
@@ -169,7 +169,7 @@ impl Service {
     }
 }
 
-async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
+pub(super) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
     let row = sqlx::query!(
         r#"SELECT feed.name AS feed, kind AS "kind: ReviewKind", state AS "state: ReviewState", review.version, opened_at,
                   against AS "against: Vec<LoadId>", load_id AS "load_id: LoadId", period_id, reason,

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use loadgate::domain::access::Role;
 use loadgate::service::Service;
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{AssertSqlSafe, PgPool, Row};
+use sqlx::{AssertSqlSafe, ConnectOptions, PgPool, Row};
 use tokio::net::TcpListener;
 
 pub use cluster::Cluster;
@@ -29,8 +29,18 @@ pub struct Gate {
     pub cluster: Arc<Cluster>,
 }
 
-/// Runs a test against its own database, then verifies the audit chain and the manifest.
+/// Runs a test against its own database, then verifies it: independently, and as `loadgate verify` does.
 pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
+    tampering_with(feed, async |gate| {
+        test(gate).await;
+        invariants::verify(gate.pool()).await;
+        let verified = gate.service.verify(Default::default(), &[], &|_, _, _| ()).await.unwrap();
+        assert!(verified.ok, "{:#?}", verified.findings);
+    });
+}
+
+/// For a test that leaves its database broken.
+pub fn tampering_with(feed: &str, test: impl AsyncFnOnce(&Gate)) {
     let (cluster, folder) = (Cluster::shared(), tempfile::tempdir().unwrap());
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let database = cluster.new_database().await;
@@ -51,7 +61,6 @@ pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
         };
         gate.apply(feed).await;
         test(&gate).await;
-        invariants::verify(gate.pool()).await;
     });
 }
 
@@ -98,6 +107,21 @@ impl Gate {
             cells.collect::<Vec<_>>().join("|")
         };
         rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// As a superuser, past every trigger.
+    pub async fn tamper(&self, statements: &str) {
+        let superuser = self.cluster.superuser.clone().database(self.database.get_database().unwrap());
+        let script = format!("SET session_replication_role = replica; {statements}");
+        sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut superuser.connect().await.unwrap()).await.unwrap();
+    }
+
+    /// Stops the database's clock, which is the only one, at a time in the future.
+    pub async fn set_clock(&self, at: &str) {
+        self.sql(&format!(
+            "CREATE OR REPLACE FUNCTION loadgate.clock() RETURNS timestamptz LANGUAGE sql RETURN timestamptz '{at}'"
+        ))
+        .await;
     }
 
     pub async fn counted_total(&self) -> String {

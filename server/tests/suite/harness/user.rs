@@ -138,6 +138,10 @@ impl User {
         std::fs::write(self.folder.join(name), bytes).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.folder.join(name)).unwrap()
+    }
+
     pub fn command(&self, line: &str) -> tokio::process::Command {
         let mut command = loadgate(line);
         command.env("LOADGATE_URL", &self.url).env("LOADGATE_TOKEN", &self.token).current_dir(&self.folder);

@@ -1,5 +1,5 @@
 -- All that reports may read. Views can only grow at the end, so new columns go last.
--- Applying a feed adds `reporting.<feed>`.
+-- Applying a feed adds `reporting.<feed>` and `reporting.<feed>_as_of`.
 
 CREATE SCHEMA reporting;
 
@@ -67,3 +67,22 @@ SELECT feed.name AS feed, period.first_day, period.last_day, period.closed_at, p
 FROM loadgate.restatements restatement
 JOIN loadgate.periods period ON period.id = restatement.period_id
 JOIN loadgate.feeds feed ON feed.id = period.feed_id;
+
+CREATE VIEW reporting.approvals AS
+SELECT review.id AS review_id,
+       feed.name AS feed,
+       review.kind,
+       review.state,
+       array(SELECT name FROM loadgate.users WHERE id = ANY (review.maker_ids) ORDER BY name) AS makers,
+       person.name AS decided_by,
+       decision.decided_at,
+       decision.action,
+       decision.comment,
+       decision.version,
+       decision.version <> review.version AS is_lapsed,
+       array(SELECT id FROM loadgate.loads WHERE review_id = review.id
+             UNION ALL SELECT review.load_id WHERE review.load_id IS NOT NULL ORDER BY 1) AS load_ids
+FROM loadgate.review_decisions decision
+JOIN loadgate.reviews review ON review.id = decision.review_id
+JOIN loadgate.feeds feed ON feed.id = review.feed_id
+JOIN loadgate.users person ON person.id = decision.user_id;

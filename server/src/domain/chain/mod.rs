@@ -1,17 +1,20 @@
 //! The audit trail's hash chain. Its hashes are stored data.
 
+mod sentence;
+mod walk;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use sha2::{Digest as _, Sha256};
 
+pub use walk::{Break, Checkpoint, Fault, Stretch, Walk};
+
+use super::codes::code;
 use super::fingerprint::Digest;
 use super::ids::{ArrivalId, LoadId, ReviewId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Action {
+code!(Action, "snake_case" {
     ArrivalReceived,
     ArrivalReopened,
     LoadDecided,
@@ -51,7 +54,10 @@ pub enum Action {
     FileExported,
     RowsExported,
     DiffExported,
-}
+    ManifestExported,
+    EvidenceExported,
+    DatabaseVerified,
+});
 
 /// What happened, before it has its place in the chain.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,7 +101,7 @@ pub struct Body {
 }
 
 /// One line of a JSONL export.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Link {
     pub seq: i64,
     pub prev: Digest,

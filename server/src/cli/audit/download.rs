@@ -1,0 +1,46 @@
+//! Saves what the server streams.
+
+use std::fs::Permissions;
+use std::io::{IsTerminal, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use reqwest::RequestBuilder;
+use serde_json::json;
+
+use crate::cli::client::Client;
+use crate::cli::output::{Exit, Output};
+use crate::service::table::ExportFormat;
+
+pub async fn to_stdout(client: &Client, request: RequestBuilder, format: ExportFormat) -> Result<Exit> {
+    ensure!(
+        format != ExportFormat::Xlsx || !std::io::stdout().is_terminal(),
+        "a workbook is not text. Give --output FILE.xlsx"
+    );
+    copy(client, request, &mut std::io::stdout()).await.map(|_| Exit::Well)
+}
+
+/// The file appears whole or not at all, and never in the place of earlier evidence.
+pub async fn to_file(client: &Client, request: RequestBuilder, path: &Path, output: Output) -> Result<Exit> {
+    ensure!(!path.exists(), "{} exists already. Move it, or choose another --output", path.display());
+    let unwritable = || format!("could not write {}", path.display());
+    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    let mut file = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+        .with_context(unwritable)?;
+    let byte_count = copy(client, request, &mut file).await?;
+    file.persist_noclobber(path).with_context(unwritable)?;
+    output.show(&json!({"file": path, "byte_count": byte_count}), [format!("Wrote {}.", path.display())])?;
+    Ok(Exit::Well)
+}
+
+async fn copy(client: &Client, request: RequestBuilder, out: &mut impl Write) -> Result<usize> {
+    let (mut response, mut byte_count) = (client.send(request).await?, 0);
+    while let Some(chunk) = response.chunk().await.context("the export broke off, and is not whole")? {
+        out.write_all(&chunk)?;
+        byte_count += chunk.len();
+    }
+    Ok(out.flush().map(|()| byte_count)?)
+}

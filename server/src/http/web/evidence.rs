@@ -1,0 +1,54 @@
+use axum::response::Response;
+use chrono::{Datelike, Days};
+use loadgate_app::components::FormError;
+use loadgate_app::pages::evidence::EvidencePage;
+use serde_json::json;
+
+use super::present;
+use super::visitor::{Visitor, form_error};
+use crate::http::download::{self, Format};
+use crate::http::params::Params;
+use crate::service::Result;
+use crate::service::evidence::PackRequest;
+use crate::service::loads::LoadFilter;
+use crate::service::manifest::Received;
+
+pub async fn show(visitor: Visitor) -> Result<Response> {
+    let today = visitor.today().await?;
+    let to = today - Days::new(today.day().into());
+    let last_month = PackRequest { feed: String::new(), from: to - Days::new(to.day0().into()), to, files: false };
+    visitor.show(page(&visitor, last_month, None).await?).await
+}
+
+pub async fn pack(visitor: Visitor, Params(request): Params<PackRequest>) -> Result<Response> {
+    let (status, error) = match visitor.service.evidence_pack(&visitor.actor, &request).await {
+        Ok(pack) => return Ok(download::export(pack)),
+        Err(error) => form_error(error, Some("to"))?,
+    };
+    visitor.show_as(status, page(&visitor, request, Some(error)).await?).await
+}
+
+pub async fn manifest(
+    visitor: Visitor,
+    Params(format): Params<Format>,
+    Params(received): Params<Received>,
+    Params(filter): Params<LoadFilter>,
+) -> Result<Response> {
+    visitor.service.export_manifest(&visitor.actor, format.chosen(), &filter, &received).await.map(download::export)
+}
+
+async fn page(
+    Visitor { actor, service, .. }: &Visitor,
+    typed: PackRequest,
+    error: Option<FormError>,
+) -> Result<EvidencePage> {
+    Ok(EvidencePage {
+        checkpoint: json!(service.checkpoint(actor).await?).to_string(),
+        feeds: present::choices(service.feed_names(actor).await?),
+        feed: typed.feed,
+        from: typed.from.to_string(),
+        to: typed.to.to_string(),
+        with_files: typed.files,
+        error,
+    })
+}

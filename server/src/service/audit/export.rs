@@ -1,0 +1,104 @@
+//! The trail as a file: JSONL to verify, CSV and xlsx to read.
+
+use futures_util::{Stream, StreamExt};
+use serde_json::json;
+use sqlx::{PgPool, QueryBuilder};
+
+use super::{Selection, TrailFilter};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Body, Link, Subject};
+use crate::domain::money::Totals;
+use crate::service::table::{BATCH_ROWS, ByteStream, Cell, Export, ExportFormat, Table};
+use crate::service::{Result, Service};
+
+const CHAIN_HEADER: &str = "seq prev hash body";
+const READABLE_HEADER: &str = "seq at actor action feed vendor arrival_id load_id review_id what row_count amount currency before after prev hash";
+
+impl Service {
+    /// Oldest first, at most up to the event that records this export.
+    pub async fn export_audit(&self, actor: &Actor, format: ExportFormat, filter: TrailFilter) -> Result<Export> {
+        actor.require(Permission::Read)?;
+        filter.select(&self.pool).await?;
+        let request = json!({"format": format, "from": filter.from, "to": filter.to, "extract": filter.extract()});
+        let own =
+            Change::only_record(&self.pool, &actor.name, Action::AuditExported, Subject::default(), request).await?;
+        // Again, now that every event before that one has committed.
+        let selection = filter.select(&self.pool).await?;
+        Ok(Export {
+            filename: format!("loadgate-audit{}.{format}", if filter.extract().is_some() { "-extract" } else { "" }),
+            bytes: trail(self.pool.clone(), format, Selection { through: selection.through.min(own), ..selection }),
+        })
+    }
+}
+
+/// Each line of an extract says that it is one, so that no part of it can pass for the whole.
+pub fn trail(pool: PgPool, format: ExportFormat, selection: Selection) -> ByteStream<'static> {
+    let extract = selection.filter.extract();
+    let (header, cells): (_, fn(Link) -> Vec<Cell>) = match format {
+        ExportFormat::Jsonl => (CHAIN_HEADER, chain_cells),
+        ExportFormat::Csv | ExportFormat::Xlsx => (READABLE_HEADER, readable_cells),
+    };
+    let header = header.split(' ').chain(extract.as_ref().map(|_| "extract")).map(str::to_owned).collect();
+    let title = if extract.is_some() { "Extract of the audit trail" } else { "Audit trail" };
+    let row = move |link: Link| cells(link).into_iter().chain(extract.clone().map(Cell::Text)).collect();
+    let batches = links(pool, selection).map(move |links| Ok(links?.into_iter().map(&row).collect()));
+    Table { title, header, batches: batches.boxed() }.encode(format)
+}
+
+fn links(pool: PgPool, mut selection: Selection) -> impl Stream<Item = Result<Vec<Link>>> {
+    async_stream::try_stream! {
+        loop {
+            let mut query = QueryBuilder::new("SELECT seq, prev, hash, body FROM loadgate.audit_events WHERE true");
+            selection.push_to(&mut query);
+            let links: Vec<Link> = query.push(format!(" ORDER BY seq LIMIT {BATCH_ROWS}")).build_query_as().fetch_all(&pool).await?;
+            let Some(newest) = links.last() else { break };
+            selection.after = newest.seq;
+            yield links;
+        }
+    }
+}
+
+fn chain_cells(Link { seq, prev, hash, body }: Link) -> Vec<Cell> {
+    vec![Cell::Integer(seq), Cell::Text(prev.to_string()), Cell::Text(hash.to_string()), Cell::Text(body)]
+}
+
+fn readable_cells(Link { seq, prev, hash, body }: Link) -> Vec<Cell> {
+    let mut cells = vec![Cell::Integer(seq)];
+    match serde_json::from_str(&body) {
+        Ok(body) => cells.extend(body_cells(body)),
+        // It has been tampered with, and the auditor must see it all the same.
+        Err(_) => {
+            cells.extend(READABLE_HEADER.split(' ').skip(1).take_while(|name| *name != "prev").map(|name| match name {
+                "what" => Cell::Text(format!("This event cannot be read: {body}")),
+                _ => Cell::Empty,
+            }))
+        }
+    }
+    cells.extend([prev, hash].map(|hash| Cell::Text(hash.to_string())));
+    cells
+}
+
+fn body_cells(Body { at, actor, event, .. }: Body) -> [Cell; 14] {
+    let text = |text: Option<String>| text.map(Cell::Text).unwrap_or_default();
+    let number = |number: Option<i64>| number.map(Cell::Integer).unwrap_or_default();
+    let totals: Totals = serde::Deserialize::deserialize(&event.after["totals"]).unwrap_or_default();
+    let single = totals.iter().next().filter(|_| totals.iter().len() == 1);
+    let (sentence, subject) = (event.sentence(), event.subject);
+    [
+        Cell::Moment(at),
+        Cell::Text(actor),
+        Cell::Text(event.action.to_string()),
+        text(subject.feed),
+        text(subject.vendor),
+        number(subject.arrival_id.map(|id| id.0)),
+        number(subject.load_id.map(|id| id.0)),
+        number(subject.review_id.map(|id| id.0)),
+        Cell::Text(sentence),
+        number(event.after["row_count"].as_i64()),
+        single.map(|(_, amount)| Cell::Amount(amount)).unwrap_or_default(),
+        text(single.map(|(currency, _)| currency.to_owned())),
+        Cell::Json(event.before),
+        Cell::Json(event.after),
+    ]
+}

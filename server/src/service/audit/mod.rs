@@ -1,0 +1,60 @@
+//! Reading the audit trail, and handing it to an auditor.
+
+mod export;
+mod filter;
+
+use chrono::{DateTime, Utc};
+use sqlx::{PgExecutor, QueryBuilder};
+
+pub(super) use export::trail;
+pub(super) use filter::Selection;
+pub use filter::{TrailFilter, utc_moment};
+
+use super::paging::{Page, Paging};
+use super::{Result, Service};
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Body, Checkpoint};
+
+pub struct Entry {
+    pub seq: i64,
+    pub at: DateTime<Utc>,
+    /// `None` if it has been tampered with so that it cannot be read.
+    pub body: Option<Body>,
+}
+
+impl Service {
+    /// Newest first.
+    pub async fn audit_trail(&self, actor: &Actor, filter: &TrailFilter, paging: Paging) -> Result<Page<Entry>> {
+        actor.require(Permission::Read)?;
+        let mut query = QueryBuilder::new("SELECT seq, at, body FROM loadgate.audit_events WHERE seq < ");
+        query.push_bind(paging.after.unwrap_or(i64::MAX));
+        filter.select(&self.pool).await?.push_to(&mut query);
+        query.push(" ORDER BY seq DESC LIMIT ").push_bind(paging.fetch_limit()?);
+        let rows: Vec<(i64, DateTime<Utc>, String)> = query.build_query_as().fetch_all(&self.pool).await?;
+        let entries = rows.into_iter().map(|(seq, at, body)| Entry { seq, at, body: serde_json::from_str(&body).ok() });
+        paging.page(entries.collect(), |entry| entry.seq)
+    }
+
+    /// Everyone who has an event, by name.
+    pub async fn audit_actors(&self, actor: &Actor) -> Result<Vec<String>> {
+        actor.require(Permission::Read)?;
+        let actors = sqlx::query_scalar!(
+            r#"WITH RECURSIVE known (actor) AS (
+                   SELECT min(actor) FROM loadgate.audit_events
+                   UNION ALL
+                   SELECT (SELECT min(actor) FROM loadgate.audit_events WHERE actor > known.actor) FROM known WHERE actor IS NOT NULL
+               )
+               SELECT actor AS "actor!" FROM known WHERE actor IS NOT NULL"#
+        );
+        Ok(actors.fetch_all(&self.pool).await?)
+    }
+
+    pub async fn checkpoint(&self, actor: &Actor) -> Result<Checkpoint> {
+        actor.require(Permission::Read)?;
+        head(&self.pool).await
+    }
+}
+
+pub(super) async fn head(db: impl PgExecutor<'_>) -> Result<Checkpoint> {
+    Ok(sqlx::query_as!(Checkpoint, r#"SELECT seq, hash AS "hash: _" FROM loadgate.audit_head"#).fetch_one(db).await?)
+}

@@ -1,0 +1,125 @@
+//! The parts of a pack that are written for people.
+
+use chrono::{DateTime, Utc};
+
+use super::Period;
+use super::reconciliation::{Currency, Figure, Reconciliation};
+use crate::domain::chain::Checkpoint;
+use crate::domain::codes::Status;
+use crate::domain::money::NO_CURRENCY;
+use crate::domain::wording::{counted, listed};
+use crate::service::loads::Load;
+use crate::service::reviews::{Decided, ReviewWithDiff};
+
+const FATES: [(Status, &str); 7] = [
+    (Status::Accepted, "Counted"),
+    (Status::DuplicateRetry, "Duplicate"),
+    (Status::Superseded, "Superseded"),
+    (Status::Withdrawn, "Withdrawn"),
+    (Status::Rejected, "Rejected"),
+    (Status::CorrectionPending, "Pending"),
+    (Status::Quarantined, "Quarantined"),
+];
+
+const GUIDE: &str = include_str!("guide.txt");
+
+fn moment(at: DateTime<Utc>) -> String {
+    at.format("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+pub(super) fn front_page(
+    period: &Period,
+    figures: &Reconciliation,
+    maker: &str,
+    at: DateTime<Utc>,
+    head: &Checkpoint,
+) -> String {
+    let verdict = match (figures.holds(), figures.currencies.is_empty()) {
+        (false, _) => "IT DOES NOT RECONCILE. The database has been changed outside Loadgate: run `loadgate verify`.",
+        (true, true) => "No rows were received for these days.",
+        (true, false) => "It reconciles: everything received is accounted for, and reports show exactly what counts.",
+    };
+    let mut lines = vec![
+        format!("Evidence for {}, {} to {}", period.feed.feed.name, period.from, period.to),
+        format!("Made by {maker} at {}, as of event {}.\n", moment(at), head.seq),
+        format!("{verdict}\n"),
+    ];
+    lines.extend(figures.currencies.iter().map(|(currency, figures)| currency_table(currency, figures)));
+    lines.push(format!(
+        "Quarantined with no rows that could be read, and so in no figure: {}.",
+        counted(figures.unreadable_files, "file")
+    ));
+    lines.push(format!("Empty, to say that a day had nothing: {}.\n", counted(figures.empty_files, "file")));
+    lines.join("\n") + "\n" + GUIDE
+}
+
+fn currency_table(currency: &str, figures: &Currency) -> String {
+    let line =
+        |label: &str, Figure { loads, rows, amount }: Figure| format!("{label:<34}{loads:>8}{rows:>12} {amount:>21}\n");
+    let name = if currency == NO_CURRENCY { "No currency" } else { currency };
+    let mut table = format!("{name:<34}{:>8}{:>12} {:>21}\n{}\n", "loads", "rows", "amount", "-".repeat(76));
+    table += &line("Received", figures.received);
+    table += &line("+ Read again after a reopening", figures.read_again);
+    for (status, label) in FATES {
+        table += &line(&format!("- {label}"), figures.by_status.get(&status).copied().unwrap_or_default());
+    }
+    table += &line("= Unexplained", figures.unexplained);
+    table + &line("Shown in reporting", figures.shown)
+}
+
+/// Users' text cannot start a line of its own, where it could pass for the pack's.
+fn on_one_line(text: &str) -> String {
+    text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " ")
+}
+
+pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {
+    let load = |load: &Load| {
+        let slot = listed(
+            [load.vendor.clone(), load.business_date.map(|date| date.to_string()), load.batch.clone()]
+                .into_iter()
+                .flatten(),
+        );
+        format!("load {} ({slot}) of {}: {}, {}", load.id, load.filename, counted(load.row_count, "row"), load.totals)
+    };
+    let decided = |decided: &Decided| {
+        format!(
+            "{} at {}, version {}, {}. {}",
+            decided.user,
+            moment(decided.at),
+            decided.version,
+            decided.action,
+            decided.comment
+        )
+    };
+    let mut facts = vec![("Opened", moment(review.opened_at)), ("Makers", listed(&review.makers))];
+    facts.extend(review.reason.clone().map(|reason| ("Why", reason)));
+    facts.extend(review.period.as_ref().map(|period| ("Period", format!("{} to {}", period.from, period.to))));
+    for incoming in review.incoming() {
+        facts.extend([("New", load(incoming)), ("Why", incoming.message.clone())]);
+        facts.extend(incoming.flag_notes.iter().map(|flag| ("Flag", format!("{}. {}", flag.flag, flag.message))));
+    }
+    facts.extend(review.against.iter().map(|old| ("Old", load(old))));
+    facts.extend(
+        [("Before", &diff.money.before), ("After", &diff.money.after), ("Net", &diff.money.net)]
+            .map(|(label, totals)| (label, totals.to_string())),
+    );
+    facts.push((
+        "Rows",
+        format!(
+            "{} added, {} removed, {} changed, {} unchanged. {}",
+            diff.added, diff.removed, diff.changed, diff.unchanged, diff.summary
+        ),
+    ));
+    facts.extend(
+        review
+            .comments
+            .iter()
+            .map(|said| ("Comment", format!("{} at {}. {}", said.user, moment(said.at), said.comment))),
+    );
+    facts.extend(review.lapsed_approvals.iter().map(|approval| ("Lapsed", decided(approval))));
+    facts.extend(review.approvals.iter().map(|approval| ("Approved", decided(approval))));
+    facts.extend(review.rejection.iter().map(|rejection| ("Rejected", decided(rejection))));
+    let facts: String =
+        facts.iter().map(|(label, fact)| format!("{label:<10}{}\n", on_one_line(fact).trim_end())).collect();
+    format!("Review {} of {}: {}, {}\n\n{facts}", review.id, review.feed, review.kind, review.state)
+}

@@ -1,0 +1,59 @@
+//! The manifest as a file, with the columns of `reporting.manifest`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sqlx::Execute as _;
+use sqlx::QueryBuilder;
+
+use super::audit::utc_moment;
+use super::loads::LoadFilter;
+use super::table::{Export, ExportFormat, Table, spooled};
+use super::{Error, Result, Service, feeds};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+
+/// When the files came.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Received {
+    /// A UTC date or an RFC 3339 time, included.
+    pub from: Option<String>,
+    /// Likewise, excluded.
+    pub to: Option<String>,
+}
+
+impl Service {
+    /// Oldest first, as it stands at one moment.
+    pub async fn export_manifest(
+        &self,
+        actor: &Actor,
+        format: ExportFormat,
+        filter: &LoadFilter,
+        received: &Received,
+    ) -> Result<Export> {
+        actor.require(Permission::Read)?;
+        if let Some(feed) = &filter.feed {
+            feeds::by_name(&self.pool, feed, None).await?;
+        }
+        let mut query = QueryBuilder::new(
+            "SELECT manifest.* FROM reporting.manifest JOIN loadgate.loads load ON load.id = load_id WHERE true",
+        );
+        filter.push_to(&mut query)?;
+        for (comparison, bound) in [(">=", &received.from), ("<", &received.to)] {
+            if let Some(bound) = utc_moment(bound.as_deref())? {
+                query.push(format!(" AND received_at {comparison} ")).push_bind(bound);
+            }
+        }
+        let arguments =
+            query.push(" ORDER BY load_id").build().take_arguments().map_err(Error::internal)?.unwrap_or_default();
+
+        let request = json!({"format": format, "from": received.from, "to": received.to, "filter": filter});
+        let subject = Subject { feed: filter.feed.clone(), ..Subject::default() };
+        Change::only_record(&self.pool, &actor.name, Action::ManifestExported, subject, request).await?;
+        let _turn = self.exports.acquire().await.map_err(Error::internal)?;
+        let mut db = self.pool.acquire().await?;
+        let table = Table::of_query(&mut db, "Manifest", query.into_string(), arguments).await?;
+        Ok(Export { filename: format!("loadgate-manifest.{format}"), bytes: spooled(table.encode(format)).await? })
+    }
+}

@@ -1,0 +1,95 @@
+//! Typed rows, streamed as CSV, JSONL or xlsx.
+
+mod cell;
+mod workbook;
+
+use std::io::Seek;
+
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use serde::Serializer as _;
+use sqlx::postgres::PgArguments;
+use sqlx::{AssertSqlSafe, Column as _, Executor as _, PgConnection, SqlSafeStr as _, Statement as _};
+use tokio::io::AsyncWriteExt;
+use tokio_util::io::ReaderStream;
+
+pub(super) use cell::Cell;
+
+use super::spreadsheet::csv_lines;
+use super::{Error, Result};
+use crate::domain::codes::code;
+
+pub(super) const BATCH_ROWS: usize = 1_000;
+const FILE_CHUNK_BYTES: usize = 256 * 1024;
+
+code!(ExportFormat, "snake_case" { Csv, Jsonl, Xlsx });
+
+pub type ByteStream<'a> = BoxStream<'a, Result<Bytes>>;
+pub(super) type Batch = Vec<Vec<Cell>>;
+
+pub struct Export {
+    pub filename: String,
+    pub bytes: ByteStream<'static>,
+}
+
+pub(super) struct Table<'a> {
+    /// Of its worksheet.
+    pub title: &'static str,
+    pub header: Vec<String>,
+    pub batches: BoxStream<'a, Result<Batch>>,
+}
+
+impl<'a> Table<'a> {
+    /// A query's rows, under its columns' names.
+    pub async fn of_query(
+        db: &'a mut PgConnection,
+        title: &'static str,
+        query: String,
+        arguments: PgArguments,
+    ) -> Result<Self> {
+        let query = AssertSqlSafe(query).into_sql_str();
+        let header = db.prepare(query.clone()).await?.columns().iter().map(|column| column.name().to_owned()).collect();
+        let rows = sqlx::query_with(query, arguments).try_map(|row| Cell::of_row(&row)).fetch(db);
+        Ok(Self { title, header, batches: rows.try_chunks(BATCH_ROWS).map_err(|failed| failed.1.into()).boxed() })
+    }
+
+    pub fn encode(self, format: ExportFormat) -> ByteStream<'a> {
+        let Self { title, header, batches } = self;
+        match format {
+            ExportFormat::Csv => {
+                let lines = batches.map(|batch| csv_lines(batch?.iter().map(|row| row.iter().map(Cell::for_csv))));
+                futures_util::stream::iter([csv_lines([header])]).chain(lines).boxed()
+            }
+            ExportFormat::Jsonl => batches.map(move |batch| json_lines(&header, &batch?)).boxed(),
+            ExportFormat::Xlsx => futures_util::stream::once(workbook::write(title, header, batches))
+                .and_then(async |file| read_back(file))
+                .try_flatten()
+                .boxed(),
+        }
+    }
+}
+
+fn json_lines(header: &[String], rows: &Batch) -> Result<Bytes> {
+    let mut lines = Vec::new();
+    for row in rows {
+        serde_json::Serializer::new(&mut lines).collect_map(header.iter().zip(row)).map_err(Error::internal)?;
+        lines.push(b'\n');
+    }
+    Ok(lines.into())
+}
+
+/// Through a temporary file, so that a slow reader holds no database connection.
+pub(super) async fn spooled(bytes: impl Stream<Item = Result<Bytes>>) -> Result<ByteStream<'static>> {
+    let (mut bytes, mut file) = (std::pin::pin!(bytes), tokio::fs::File::from_std(tempfile::tempfile()?));
+    while let Some(chunk) = bytes.try_next().await? {
+        file.write_all(&chunk).await?;
+    }
+    file.flush().await?;
+    read_back(file.into_std().await)
+}
+
+pub(super) fn read_back(mut file: std::fs::File) -> Result<ByteStream<'static>> {
+    file.rewind()?;
+    Ok(ReaderStream::with_capacity(tokio::fs::File::from_std(file), FILE_CHUNK_BYTES).map_err(Error::from).boxed())
+}

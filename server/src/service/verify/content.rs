@@ -1,0 +1,156 @@
+//! Each load against its stored bytes, read under its own feed version.
+
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+use sqlx::PgConnection;
+use sqlx::types::Json;
+use tempfile::TempPath;
+
+use super::{Finding, Progress, Scope, cells, guarded};
+use crate::db::{blobs, feed_table};
+use crate::domain::codes::Status;
+use crate::domain::fingerprint::{Digest, fingerprint};
+use crate::domain::ids::LoadId;
+use crate::domain::money::Totals;
+use crate::domain::wording::listed;
+use crate::read::SlotSummary;
+use crate::service::intake::read_file;
+use crate::service::{Error, Result, feeds};
+
+const READINGS_AT_ONCE: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Checked {
+    pub loads: u64,
+    pub rows: u64,
+    pub findings: Vec<Finding>,
+}
+
+struct Stored {
+    id: LoadId,
+    feed: String,
+    feed_version: i32,
+    filename: String,
+    file_sha256: Digest,
+    slot_key: Option<String>,
+    status: Status,
+    business_date: Option<NaiveDate>,
+    row_count: i64,
+    totals: Json<Totals>,
+    content_fingerprint: Option<Digest>,
+    key_fingerprint: Option<Digest>,
+}
+
+impl Stored {
+    fn is_read_like(&self, other: &Self) -> bool {
+        (&self.file_sha256, &self.filename, &self.feed, self.feed_version)
+            == (&other.file_sha256, &other.filename, &other.feed, other.feed_version)
+    }
+}
+
+pub(super) async fn check(db: &mut PgConnection, scope: &Scope, progress: Progress<'_>) -> Result<Checked> {
+    let readings = sqlx::query_scalar!(
+        r#"SELECT array_agg(load.id) AS "loads!" FROM loadgate.loads load
+           JOIN loadgate.feeds feed ON feed.id = load.feed_id JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+           WHERE ($1::text IS NULL OR feed.name = $1) AND coalesce(business_date, (received_at AT TIME ZONE 'UTC')::date)
+                 BETWEEN coalesce($2::date, '-infinity') AND coalesce($3::date, 'infinity')
+           GROUP BY reading_id ORDER BY reading_id"#,
+        scope.feed,
+        scope.from,
+        scope.to
+    );
+    let readings = readings.fetch_all(&mut *db).await?;
+    let (mut checked, total) = (Checked::default(), readings.iter().map(Vec::len).sum::<usize>() as u64);
+    for ids in readings.chunks(READINGS_AT_ONCE).map(<[_]>::concat) {
+        for loads in stored(db, &ids).await?.chunk_by(Stored::is_read_like) {
+            progress("the files", checked.loads, total);
+            let what = format!("Load {}", listed(loads.iter().map(|load| load.id)));
+            checked.findings.extend(guarded(db, &what, async |db| check_file(db, loads).await).await?);
+            checked.loads += loads.len() as u64;
+            checked.rows +=
+                loads.iter().filter(|load| load.status.stores_rows()).map(|load| load.row_count as u64).sum::<u64>();
+        }
+    }
+    Ok(checked)
+}
+
+async fn stored(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Stored>> {
+    let loads = sqlx::query_as!(
+        Stored,
+        r#"SELECT load.id, feed.name AS feed, feed_version, filename, file_sha256 AS "file_sha256: Digest", slot.key AS "slot_key?",
+                  status AS "status: Status", business_date, row_count, totals AS "totals: Json<Totals>",
+                  content_fingerprint AS "content_fingerprint: Digest", key_fingerprint AS "key_fingerprint: Digest"
+           FROM loadgate.loads load
+           JOIN loadgate.feeds feed ON feed.id = load.feed_id
+           JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+           LEFT JOIN loadgate.slots slot ON slot.id = load.slot_id
+           WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, load.id"#,
+        ids
+    );
+    Ok(loads.fetch_all(db).await?)
+}
+
+/// `loads` share their bytes and their feed version.
+async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Finding>> {
+    let all = |loads: &[&Stored], complaint: &str| {
+        Ok(loads.iter().map(|load| Finding::of_load(load.id, complaint)).collect())
+    };
+    let (first, loads) = (&loads[0], Vec::from_iter(loads));
+    let bytes: TempPath = match blobs::to_file(db, &first.file_sha256).await {
+        Err(error) if blobs::is_altered(&error) => {
+            return all(&loads, "its file's stored bytes are no longer those that arrived.");
+        }
+        other => other?,
+    };
+    // A file that could not be read has only its bytes to show.
+    let loads: Vec<&Stored> = loads.into_iter().filter(|load| load.content_fingerprint.is_some()).collect();
+    if loads.is_empty() {
+        return Ok(Vec::new());
+    }
+    let feed = match feeds::by_name(&mut *db, &first.feed, Some(first.feed_version)).await {
+        Err(error @ (Error::NotFound(_) | Error::Internal(_))) => {
+            return all(&loads, &format!("its feed version cannot be read. {error}"));
+        }
+        other => other?.feed,
+    };
+    let file = match read_file(&feed, &bytes, &first.filename).await? {
+        Err(refusal) => return all(&loads, &format!("its file does not pass its feed version. {refusal}")),
+        Ok(file) => file,
+    };
+
+    let slots = &file.reading.slots;
+    let places: HashMap<&str, usize> =
+        slots.iter().enumerate().map(|(place, slot)| (slot.key.as_str(), place)).collect();
+    let stores_rows = loads.iter().any(|load| load.status.stores_rows());
+    let lines = if stores_rows { cells::lines_by_slot(feed.clone(), file.clone()).await? } else { Vec::new() };
+    let columns = feed_table::column_names(db, &feed).await?;
+    let mut findings = Vec::new();
+    for load in loads {
+        let place = load.slot_key.as_deref().map_or((slots.len() == 1).then_some(0), |key| places.get(key).copied());
+        let mut complaints = Vec::from_iter(disagreement(load, place.map(|place| &slots[place]), slots.is_empty()));
+        if load.status.stores_rows() {
+            let expected = place.map_or(&[][..], |place| &lines[place]);
+            complaints.extend(cells::compare(db, (&feed, &file), &columns, load.id, expected).await?);
+        }
+        findings.extend(complaints.iter().map(|complaint| Finding::of_load(load.id, complaint)));
+    }
+    Ok(findings)
+}
+
+fn disagreement(load: &Stored, slot: Option<&SlotSummary>, file_is_empty: bool) -> Option<String> {
+    let Some(slot) = slot else {
+        let is_nothing_today =
+            file_is_empty && load.row_count == 0 && load.content_fingerprint == Some(fingerprint(&mut []));
+        return (!is_nothing_today).then(|| "its file has no rows for its vendor, date or batch.".to_owned());
+    };
+    let fields = [
+        ("fingerprint", load.content_fingerprint.as_ref() == Some(&slot.content.fingerprint)),
+        ("key fingerprint", load.key_fingerprint == slot.content.key_fingerprint),
+        ("business date", load.business_date == Some(slot.last_row_date)),
+        ("row count", load.row_count as u64 == slot.tally.row_count()),
+        ("total", load.totals.0 == slot.tally.totals),
+    ];
+    let differing = listed(fields.iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field));
+    (!differing.is_empty()).then(|| format!("its file gives another {differing}."))
+}

@@ -1,0 +1,202 @@
+//! Every route and every command is run, and none may change the database without an event.
+
+use std::collections::BTreeSet;
+
+use loadgate::domain::access::Role;
+
+use crate::access::well_formed;
+use crate::harness::files::*;
+use crate::harness::{Answer, Gate, PASSWORD, Ran, loadgate, with_feed};
+
+/// They hold nothing that is a matter of record.
+const UNRECORDED: &str = "'sessions', 'sign_in_attempts', 'audit_events', 'audit_head'";
+
+/// They run until they are stopped, and change things only as the others do.
+const SERVERS: [&str; 2] = ["serve", "demo"];
+
+const WAIVER: &str = r#"{"vendor": "V1", "until": "2999-01-01", "comment": "x"}"#;
+const SAID: &str = r#"{"comment": "x"}"#;
+
+/// In order: a route with the id that it takes, its body, and an event that it must write. A file is `@` and its amount.
+#[rustfmt::skip]
+const ROUTES: &[(&str, &str, &str)] = &[
+    ("PUT /api/v1/feeds/{feed}", "@feed", "feed_applied"),
+    ("POST /api/v1/feeds/{feed}/backfills", "@1.00", "arrival_received"),
+    ("POST /api/v1/feeds/{feed}/arrivals", "@n/a", "arrival_received"),
+    ("POST /api/v1/arrivals/{id}/reopen 9", SAID, "arrival_reopened"),
+    ("POST /api/v1/arrivals/{id}/acknowledge 9", SAID, "quarantine_acknowledged"),
+    ("POST /api/v1/reviews/{id}/comments 1", SAID, "review_commented"),
+    ("POST /api/v1/reviews/{id}/reject 1", SAID, "review_rejected"),
+    ("POST /api/v1/reviews/{id}/approve 2", r#"{"version": 1}"#, "review_approved"),
+    ("POST /api/v1/loads/{id}/withdraw 1", SAID, "review_opened"),
+    ("POST /api/v1/feeds/{feed}/waivers", WAIVER, "waiver_granted"),
+    ("POST /api/v1/feeds/{feed}/waivers/end", r#"{"vendor": "V1"}"#, "waiver_ended"),
+    ("POST /api/v1/feeds/{feed}/periods", r#"{"from": "2020-01-01", "to": "2020-01-01"}"#, "period_closed"),
+    ("POST /api/v1/periods/{id}/reopen 1", SAID, "review_opened"),
+    ("POST /upload", "@n/b", "arrival_received"),
+    ("POST /arrivals/{id}/reopen 10", "comment=x", "arrival_reopened"),
+    ("POST /arrivals/{id}/acknowledge 10", "comment=x", "quarantine_acknowledged"),
+    ("POST /reviews/{id} 3", "version=1&action=replacement", "review_approved"),
+    ("POST /loads/{id}/withdraw 2", "comment=x", "review_opened"),
+    ("POST /periods", "feed=vendor_settlement&from=2020-01-02&to=2020-01-02", "period_closed"),
+    ("POST /periods/{id}/reopen 2", "comment=x", "review_opened"),
+    ("POST /feeds/{feed}/waivers", "vendor=V1&until=2999-01-01&comment=x", "waiver_granted"),
+    ("POST /feeds/{feed}/waivers/end", "vendor=V1", "waiver_ended"),
+    ("POST /feeds/{feed}/edit", "version=2&toml=@feed", "feed_applied"),
+    ("POST /new-feed", "@1.00", "feed_sampled"),
+    ("POST /new-feed/draft", "action=save&name=drafted&seen=@seen", "feed_applied"),
+    ("POST /new-feed/text", "toml=name='typed'%0Acolumns=[{name='d',role='date'},{name='a',role='amount'}]", "feed_applied"),
+    ("POST /users", "name=new&role=auditor&password=a+long+password", "user_added"),
+    ("POST /users/{name}", "action=token", "token_created"),
+    ("POST /account", "action=zone&zone=Europe/Berlin", "time_zone_changed"),
+    ("POST /sign-out", "", "signed_out"),
+    ("POST /sign-in", "name=admin&password=correct+horse+battery", "signed_in"),
+    // Spent, since there are users. The browser tests take it through.
+    ("POST /setup", "secret=x", ""),
+];
+
+/// In order: a command, its arguments, and an event that it must write.
+#[rustfmt::skip]
+const COMMANDS: &[(&str, &str, &str)] = &[
+    ("fingerprint", "--feed feed.toml a.csv", ""),
+    ("diff", "--feed feed.toml a.csv a.csv", ""),
+    ("feed init", "a.csv", ""),
+    ("feed apply", "feed.toml", "feed_applied"),
+    ("backfill", "vendor_settlement a.csv --group-by description", "arrival_received"),
+    ("submit", "vendor_settlement feed.toml", "arrival_received"),
+    ("check", "vendor_settlement --date 2026-05-01", ""),
+    ("reopen", "9 --comment x", "arrival_reopened"),
+    ("quarantine list", "", ""),
+    ("quarantine acknowledge", "9 --comment x", "quarantine_acknowledged"),
+    ("waiver grant", "vendor_settlement --vendor V1 --until 2999-01-01 --comment x", "waiver_granted"),
+    ("waiver list", "vendor_settlement", ""),
+    ("waiver end", "vendor_settlement --vendor V1", "waiver_ended"),
+    ("review list", "", ""),
+    ("review show", "1", ""),
+    ("review comment", "1 --comment x", "review_commented"),
+    ("review reject", "1 --comment x", "review_rejected"),
+    ("review approve", "2 --version 1", "review_approved"),
+    ("withdraw", "1 --comment x", "review_opened"),
+    ("period close", "vendor_settlement --from 2020-01-01 --to 2020-01-01", "period_closed"),
+    ("period list", "", ""),
+    ("period reopen", "1 --comment x", "review_opened"),
+    ("audit export", "-o trail.jsonl", "audit_exported"),
+    ("audit verify", "trail.jsonl", ""),
+    ("audit checkpoint", "", ""),
+    ("audit pack", "vendor_settlement --from 2026-05-01 --to 2026-05-31", "evidence_exported"),
+    ("manifest export", "", "manifest_exported"),
+    ("user add", "new --role auditor", "user_added"),
+    ("user password", "new --password-stdin", "password_changed"),
+    ("user role", "new reviewer", "role_changed"),
+    ("user list", "", ""),
+    ("token create", "new", "token_created"),
+    ("token list", "", ""),
+    ("token revoke", "new", "token_revoked"),
+    ("user disable", "new", "user_disabled"),
+    ("reporting grant", "loadgate", "reporting_granted"),
+    ("verify", "", "database_verified"),
+    ("migrate", "", ""),
+    ("database-url", "", ""),
+];
+
+/// Arrivals 1 to 7, with open reviews 1 to 3. Load 1 counts and is left alone.
+async fn prepare(gate: &Gate) {
+    gate.send(file("2026-05-09", "1.00")).await;
+    for date in ["2026-05-01", "2026-05-02", "2026-05-03"] {
+        gate.send(file(date, "1.00")).await;
+        gate.send(file(date, "2.00")).await;
+    }
+}
+
+fn file(date: &str, amount: &str) -> String {
+    keyed_day(date, &[(date, amount)])
+}
+
+async fn assert_recorded(gate: &Gate, what: &str, event: &str, act: impl Future<Output = String>) {
+    let contents = format!(
+        "SELECT md5(string_agg(query_to_xml(format('SELECT t::text FROM %I.%I t ORDER BY 1', schemaname, tablename), true, true, '')::text, '' ORDER BY tablename))
+         FROM pg_tables WHERE starts_with(schemaname, 'loadgate') AND tablename NOT IN ({UNRECORDED})"
+    );
+    let (before, head) = (gate.sql(&contents).await, gate.sql("SELECT seq FROM loadgate.audit_head").await);
+    let answer = act.await;
+    let events = gate.sql(&format!("SELECT action FROM loadgate.audit_events WHERE seq > {head}")).await;
+    assert!(events.contains(event), "{what} wrote no {event}: {answer}");
+    assert!(!events.is_empty() || gate.sql(&contents).await == before, "{what} changed something, and wrote no event");
+}
+
+#[test]
+fn no_route_changes_anything_without_an_event() {
+    let (reading, changing): (Vec<_>, Vec<_>) = loadgate::http::routes()
+        .iter()
+        .map(|(method, path)| format!("{method} {path}"))
+        .partition(|route| route.starts_with("GET"));
+    let listed = ROUTES.iter().map(|(route, ..)| route.trim_end_matches(char::is_numeric).trim_end().to_owned());
+    assert_eq!(BTreeSet::from_iter(changing), listed.collect(), "each route that is not a GET needs a line in ROUTES");
+
+    with_feed(&keyed(), async |gate| {
+        prepare(gate).await;
+        let (admin, cookie) = (gate.user("admin", Role::Admin).await, gate.sign_in("admin").await);
+        for (route, body, event) in reading.iter().map(|route| (route.as_str(), "", "")).chain(ROUTES.iter().copied()) {
+            let [method, path, id, ..] = route.split(' ').chain(["1"]).collect::<Vec<_>>()[..] else { unreachable!() };
+            let url =
+                gate.url.clone() + &path.replace("{id}", id).replace("{feed}", FEED).replace("{name}", "pipeline");
+            let url = url + &well_formed(path).0.replace("group_by=file", "group_by=description");
+            let request =
+                admin.http.request(method.parse().unwrap(), url).bearer_auth(&admin.token).header("cookie", &cookie);
+            let request = match (body.strip_prefix('@'), path.starts_with("/api/")) {
+                (Some("feed"), _) => request.body(keyed() + "# changed"),
+                (Some(amount), true) => request.body(file("2026-06-01", amount)),
+                (Some(amount), false) => {
+                    request.header("content-type", "multipart/form-data; boundary=b").body(format!(
+                        "--b\r\nContent-Disposition: form-data; name=\"feed\"\r\n\r\n{FEED}\r\n\
+                     --b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n{}\r\n--b--",
+                        file("2026-06-01", amount)
+                    ))
+                }
+                (None, _) => {
+                    let draft = Answer::to(gate.page("/new-feed/draft", &cookie)).await.text;
+                    let seen = draft.split_once(r#"name="seen" value=""#).map_or("", |(_, rest)| &rest[..64]);
+                    request
+                        .header("content-type", "application/x-www-form-urlencoded")
+                        .body(body.replace("@feed", &keyed()).replace("@seen", seen))
+                }
+            };
+            assert_recorded(gate, route, event, async { Answer::to(request).await.text }).await;
+        }
+    });
+}
+
+async fn leaf_commands() -> BTreeSet<String> {
+    let (mut unvisited, mut leaves) = (vec![String::new()], BTreeSet::new());
+    while let Some(command) = unvisited.pop() {
+        let help = Ran::of(&mut loadgate(&format!("{command} --help")), "").await.stdout;
+        let Some((_, list)) = help.split_once("Commands:\n") else {
+            leaves.insert(command.trim().to_owned());
+            continue;
+        };
+        let names = list.lines().map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        unvisited.extend(names.map(|name| format!("{command} {name}")));
+    }
+    leaves
+}
+
+#[test]
+fn no_command_changes_anything_without_an_event() {
+    with_feed(&keyed(), async |gate| {
+        let listed = COMMANDS.iter().map(|(command, ..)| *command).chain(SERVERS).map(str::to_owned);
+        assert_eq!(leaf_commands().await, listed.collect(), "each command needs a line in COMMANDS");
+        prepare(gate).await;
+        gate.engineer.write("feed.toml", keyed() + "# changed");
+        gate.engineer.write("a.csv", file("2026-06-01", "1.00"));
+        for (command, arguments, event) in COMMANDS {
+            let mut process = gate.engineer.command(&format!("{command} {arguments}"));
+            let stdin = if arguments.contains("stdin") { PASSWORD } else { "" };
+            let act = async {
+                let ran = Ran::of(process.env("DATABASE_URL", gate.database_url()), stdin).await;
+                assert_ne!(ran.exit, 2, "{ran:?}");
+                ran.stderr
+            };
+            assert_recorded(gate, command, event, act).await;
+        }
+    });
+}
