@@ -31,8 +31,8 @@ lint:
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package loadgate-app --features hydrate --target wasm32-unknown-unknown -- -D warnings
 	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* examples/*/sync)
-	$(LOADGATE_TOOLS)/linters/bin/ruff check examples
-	$(LOADGATE_TOOLS)/linters/bin/ruff format --check examples
+	$(LOADGATE_TOOLS)/linters/bin/ruff check examples server/tests
+	$(LOADGATE_TOOLS)/linters/bin/ruff format --check examples server/tests
 	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports examples/airflow
 	npm --prefix end2end run lint
 

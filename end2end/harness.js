@@ -29,10 +29,11 @@ function findChromium() {
 }
 
 /** Starts `loadgate serve` or `loadgate demo`, and stops it with the test. */
-export async function start(t, command = "serve") {
+export async function start(t, command = "serve", config = "") {
   const folder = mkdtempSync(path.join(tmpdir(), "loadgate-test-"));
-  const env = { ...process.env, DATABASE_URL: "", LOADGATE_DATA_DIR: folder };
-  const server = spawn(binary, [command, "--json", "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const env = { ...process.env, RUST_LOG: "error", DATABASE_URL: "", LOADGATE_DATA_DIR: folder };
+  writeFileSync(path.join(folder, "loadgate.toml"), config);
+  const server = spawn(binary, [command, "--json", "--config", path.join(folder, "loadgate.toml"), "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
   const exit = once(server, "exit");
   const browser = await chromium.launch({ executablePath: findChromium(), args: quiet });
   const faults = [];

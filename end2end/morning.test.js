@@ -158,13 +158,13 @@ test("pages hold up on a phone with long names, ten currencies and 10,000 open r
         'id', copy + 10, 'review_id', copy, 'slot_id', copy + 10, 'vendor', 'W' || copy, 'vendor_key', 'W' || copy))).*
     FROM loadgate.loads load, generate_series(3, 10000) copy WHERE review_id = 2`);
   const page = await gate.signIn("first", { viewport: { width: 375, height: 740 } });
-  const pages = { home: "/?date=2026-05-30", reviews: "/reviews", review: "/reviews/1", arrival: "/arrivals/1", audit: "/audit" };
+  const pages = { home: "/?date=2026-05-30", reviews: "/reviews", review: "/reviews/1", arrival: "/arrivals/1", audit: "/audit", alerts: "/alerts", calendar: "/calendar?through=2026-05-31" };
   for (const [name, address] of Object.entries(pages)) {
     assert.equal((await page.goto(address)).status(), 200);
     await inspect(page, `phone-strained-${name}`);
   }
   await page.goto(pages.home);
-  await assertSays(page, /10,000 open reviews could still change it/);
+  await assertSays(page, /10000 open reviews could still change it/);
   await page.goto("/reviews");
   await page.getByRole("link", { name: "Next page" }).click();
   await assertSays(page, /review 51 /);

@@ -42,6 +42,10 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     "new-feed": "/new-feed",
     audit: "/audit",
     evidence: "/audit/evidence",
+    alerts: "/alerts",
+    channels: "/channels",
+    calendar: "/calendar",
+    delivery: "/calendar/day?feed=card_sales&vendor=Harbour+Street&date=2024-11-10",
   };
   for (const [screen, options] of Object.entries(SCREENS)) {
     const page = await gate.signInAs("admin", options);

@@ -53,6 +53,7 @@ CREATE TABLE loadgate.arrivals (
     stated_vendor  text
 );
 CREATE INDEX ON loadgate.arrivals (feed_id, id);
+CREATE INDEX ON loadgate.arrivals (received_at);
 CALL loadgate.make_append_only('loadgate.arrivals');
 
 -- An arrival's bytes under one feed version. An arrival that is reopened gets another.

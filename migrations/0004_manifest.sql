@@ -110,6 +110,8 @@ CREATE TABLE loadgate.loads (
     flags               text[] NOT NULL,
     -- For each flag, its sentence and the other load.
     flag_notes          jsonb NOT NULL,
+    -- How far it is from its vendor's usual volume, if that is far. It is a flag only where the feed asks.
+    unusual_volume      text,
     -- Counted loads that its approval replaces, whatever their slot.
     supersedes          bigint[] NOT NULL,
     message             text NOT NULL,
@@ -140,6 +142,7 @@ CREATE INDEX ON loadgate.loads (feed_id, vendor_key, business_date);
 CREATE INDEX ON loadgate.loads (feed_id, vendor_key, id);
 CREATE INDEX replay_candidates ON loadgate.loads (feed_id, row_count, md5(totals::text)) WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING');
 CREATE INDEX unsettled_loads ON loadgate.loads (feed_id, status) WHERE status IN ('CORRECTION_PENDING', 'QUARANTINED');
+CREATE INDEX unusual_loads ON loadgate.loads (feed_id) WHERE unusual_volume IS NOT NULL;
 CREATE INDEX ON loadgate.loads (review_id) WHERE review_id IS NOT NULL;
 CREATE INDEX ON loadgate.loads (content_fingerprint text_pattern_ops);
 
@@ -195,6 +198,7 @@ SELECT id, feed_id, business_date AS day FROM loadgate.loads WHERE status <> 'QU
 UNION ALL
 SELECT load_id, feed_id, coalesce(business_date, received_on) FROM loadgate.quarantines;
 
+-- Someone has seen a quarantine or an unusual volume, and says why it needs no more attention.
 CREATE TABLE loadgate.acknowledgements (
     load_id bigint PRIMARY KEY REFERENCES loadgate.loads,
     user_id bigint NOT NULL REFERENCES loadgate.users,
@@ -210,6 +214,14 @@ FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arr
 WHERE load.status = 'QUARANTINED'
   AND NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id)
   AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > load.reading_id);
+
+-- The vendor's latest file has the key again.
+CREATE FUNCTION loadgate.key_is_back(waiver loadgate.waivers) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT coalesce((SELECT load.key_status IN ('PRESENT', 'PARTIAL') AND arrival.received_at > waiver.granted_at
+                     FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+                     WHERE load.feed_id = waiver.feed_id AND load.vendor_key = waiver.vendor_key AND load.row_count > 0
+                     ORDER BY load.id DESC LIMIT 1), false)
+$$;
 
 -- Currency to amount, for a feed's business dates.
 CREATE FUNCTION loadgate.counted_totals(feed bigint, first_day date, last_day date) RETURNS jsonb LANGUAGE sql STABLE AS $$

@@ -27,6 +27,23 @@ CREATE TABLE loadgate.listed_vendors (
 );
 CALL loadgate.make_append_only('loadgate.listed_vendors');
 
+-- Days on which a person has said that a vendor owes no file. One without a last day retires the vendor.
+CREATE TABLE loadgate.excuses (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id    bigint NOT NULL REFERENCES loadgate.feeds,
+    vendor     text NOT NULL,
+    vendor_key text NOT NULL,
+    first_day  date NOT NULL,
+    last_day   date CHECK (last_day >= first_day),
+    comment    text NOT NULL,
+    given_by   bigint NOT NULL REFERENCES loadgate.users,
+    given_at   timestamptz NOT NULL DEFAULT loadgate.clock(),
+    revoked_at timestamptz
+);
+CREATE INDEX ON loadgate.excuses (feed_id, vendor_key);
+CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.excuses
+    FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
+
 CREATE FUNCTION loadgate.version_at(feed bigint, moment timestamptz) RETURNS integer LANGUAGE sql STABLE
     RETURN (SELECT max(version) FROM loadgate.feed_versions WHERE feed_id = feed AND (moment IS NULL OR applied_at <= moment));
 
@@ -66,10 +83,11 @@ $$;
 
 -- Quarantines of these days that have not been read again. Vendor or date is null where the file does not tell.
 CREATE FUNCTION loadgate.quarantines_of(feed bigint, first_day date, last_day date, moment timestamptz)
-RETURNS TABLE (vendor text, vendor_key text, business_date date, arrival_id bigint, is_open boolean) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (vendor text, vendor_key text, business_date date, arrival_id bigint, received_at timestamptz, is_open boolean)
+LANGUAGE sql STABLE AS $$
     WITH sole AS (SELECT min(vendor) AS vendor, min(vendor_key) AS key FROM loadgate.expected_vendors(feed, moment) HAVING count(*) = 1)
     SELECT coalesce(held.vendor, (SELECT vendor FROM sole)), coalesce(held.vendor_key, (SELECT key FROM sole)),
-           held.business_date, load.arrival_id,
+           held.business_date, load.arrival_id, (SELECT received_at FROM loadgate.arrivals WHERE id = load.arrival_id),
            NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id AND (moment IS NULL OR at <= moment))
     FROM loadgate.quarantines held JOIN loadgate.loads load ON load.id = held.load_id
     -- A file that names no date may be of the day on which it came, or of the seven before.
@@ -80,7 +98,7 @@ RETURNS TABLE (vendor text, vendor_key text, business_date date, arrival_id bigi
                                                          AND loadgate.status_at(later.id, later.status, moment) IS NOT NULL)
 $$;
 
--- A day that is not expected and got no file has no entry. Of several states that apply, the first below stands.
+-- A day that is not expected and got no file has no entry. Of several signs for a day, that of the lowest rank stands.
 CREATE FUNCTION loadgate.deliveries(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS TABLE (vendor text, vendor_key text, business_date date, state text, due_at timestamptz, arrival_id bigint, open_quarantines bigint)
 LANGUAGE sql STABLE AS $$
@@ -89,22 +107,52 @@ LANGUAGE sql STABLE AS $$
                loadgate.due_at(calendar, first_day + step) AS due_at
         FROM loadgate.calendars calendar, generate_series(0, last_day - first_day) step
         WHERE feed_id = feed AND version = (SELECT loadgate.version_at(feed, moment))
+    ), excuse AS MATERIALIZED (
+        -- A retired vendor whose file counts again is expected again.
+        SELECT vendor_key, given_at, excuse.last_day IS NULL AS is_retirement, excuse.first_day AS since, coalesce(excuse.last_day, (
+                   SELECT min(business_date) FROM loadgate.loads
+                   WHERE feed_id = feed AND vendor_key = excuse.vendor_key AND business_date >= excuse.first_day
+                     AND loadgate.status_at(id, status, moment) = 'ACCEPTED'), 'infinity') AS through
+        FROM loadgate.excuses excuse
+        WHERE feed_id = feed AND (moment IS NULL OR given_at <= moment) AND (revoked_at IS NULL OR revoked_at > moment)
+    ), unmet AS (
+        SELECT vendor, vendor_key, business_date, arrival_id, received_at, is_open
+        FROM loadgate.quarantines_of(feed, first_day, last_day, moment) WHERE vendor IS NOT NULL
+        UNION ALL
+        SELECT vendor, vendor_key, business_date, NULL, NULL, false
+        FROM loadgate.expected_vendors(feed, moment) owing JOIN days ON is_expected AND business_date >= owing.first_day
+        WHERE NOT EXISTS (SELECT FROM excuse WHERE is_retirement AND vendor_key = owing.vendor_key AND business_date BETWEEN since AND through)
     ), signs (vendor, vendor_key, business_date, rank, arrival_id, is_open) AS (
         SELECT vendor, vendor_key, business_date, CASE status_then WHEN 'ACCEPTED' THEN 1 ELSE 2 END, arrival_id, false
         FROM loadgate.loads, LATERAL (SELECT loadgate.status_at(id, status, moment) AS status_then) past
         WHERE feed_id = feed AND business_date BETWEEN first_day AND last_day AND status_then IN ('ACCEPTED', 'CORRECTION_PENDING')
         UNION ALL
-        SELECT vendor, vendor_key, business_date, 3, arrival_id, is_open
-        FROM loadgate.quarantines_of(feed, first_day, last_day, moment) WHERE vendor IS NOT NULL
-        UNION ALL
-        SELECT vendor, vendor_key, business_date, 4, NULL, false
-        FROM loadgate.expected_vendors(feed, moment) owing JOIN days ON is_expected AND business_date >= owing.first_day
+        -- An excuse does not cover a file that came after it, until someone has seen that too.
+        SELECT vendor, unmet.vendor_key, business_date,
+               CASE WHEN given_at IS NOT NULL THEN 4 WHEN arrival_id IS NOT NULL THEN 3 ELSE 5 END, arrival_id, is_open
+        FROM unmet LEFT JOIN LATERAL (
+            SELECT given_at FROM excuse WHERE NOT is_retirement AND vendor_key = unmet.vendor_key AND business_date BETWEEN since AND through
+                                          AND (NOT is_open OR received_at <= given_at) LIMIT 1) excused ON true
     )
     SELECT DISTINCT ON (business_date, vendor_key COLLATE "C") vendor, vendor_key, business_date,
-           CASE WHEN rank < 4 THEN (ARRAY['COUNTED', 'AWAITING_REVIEW', 'QUARANTINED'])[rank]
+           CASE WHEN rank < 5 THEN (ARRAY['COUNTED', 'AWAITING_REVIEW', 'QUARANTINED', 'EXCUSED'])[rank]
                 WHEN (SELECT coalesce(moment, loadgate.clock())) < due_at THEN 'DUE'
                 ELSE 'MISSING' END,
            due_at, arrival_id, count(*) FILTER (WHERE is_open) OVER (PARTITION BY business_date, vendor_key)
     FROM signs JOIN days USING (business_date)
-    ORDER BY business_date, vendor_key COLLATE "C", rank, arrival_id DESC
+    ORDER BY business_date, vendor_key COLLATE "C", rank, arrival_id DESC NULLS LAST
+$$;
+
+-- From each feed's first day to today in its time zone. A view runs a function with its reader's rights, so this has its own.
+CREATE FUNCTION loadgate.all_deliveries()
+RETURNS TABLE (feed text, vendor text, business_date date, state text, due_at timestamptz, arrival_id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT feed.name, vendor, business_date, state, due_at, arrival_id
+    FROM loadgate.feeds feed JOIN loadgate.calendars calendar ON (calendar.feed_id, calendar.version) = (feed.id, feed.version),
+    LATERAL loadgate.deliveries(
+        feed.id,
+        least((SELECT min(day) FROM loadgate.filed_loads WHERE feed_id = feed.id),
+              (SELECT min(applied_at AT TIME ZONE time_zone)::date FROM loadgate.feed_versions WHERE feed_id = feed.id)),
+        (loadgate.clock() AT TIME ZONE time_zone)::date,
+        NULL)
 $$;

@@ -27,6 +27,7 @@ pub struct Viewer {
     pub role: &'static str,
     /// `None` for someone who may read nothing but arrivals.
     pub open_reviews: Option<i64>,
+    pub open_alerts: i64,
     pub may_upload: bool,
     pub may_manage_users: bool,
     pub zone: chrono_tz::Tz,
@@ -79,8 +80,10 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
     let may_read = viewer.open_reviews.is_some();
     let entries = [
         (paths::HOME, "Home", may_read),
+        (paths::ALERTS, "Alerts", may_read),
         (paths::REVIEWS, "Reviews", may_read),
         (paths::QUARANTINES, "Quarantine", true),
+        (paths::CALENDAR, "Calendar", may_read),
         (paths::ARRIVALS, "Arrivals", true),
         (paths::UPLOAD, "Upload", viewer.may_upload),
         (paths::PERIODS, "Periods", may_read),
@@ -89,8 +92,8 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         (paths::USERS, "Users", viewer.may_manage_users),
     ];
     let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
-        let waiting = viewer.open_reviews.filter(|count| path == paths::REVIEWS && *count > 0);
-        let count = waiting
+        let waiting = match path { paths::REVIEWS => viewer.open_reviews, paths::ALERTS => Some(viewer.open_alerts), _ => None };
+        let count = waiting.filter(|count| *count > 0)
             .map(|count| view! { <span class="count">{crate::format::grouped(count)}<span class="visually-hidden">" open"</span></span> });
         view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
     });

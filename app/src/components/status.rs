@@ -20,7 +20,7 @@ impl Tone {
         }
     }
 
-    fn sign(self) -> impl IntoView {
+    pub fn sign(self) -> impl IntoView {
         let path = match self {
             Self::Good => "M3 8.5l3.5 3.5L13 4.5",
             Self::Waiting => "M8 4.5V8l2.5 1.5M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5",

@@ -29,6 +29,7 @@ pub struct HomePage {
 pub struct HomeLine {
     pub feed: String,
     pub vendor: String,
+    pub href: String,
     pub state: Badge,
     pub counted: Option<Figure>,
     pub pending: Option<Figure>,
@@ -108,7 +109,7 @@ fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
         );
         view! {
             <tr>
-                <td class="title"><strong>{line.vendor}</strong><small>{line.feed}</small></td>
+                <td class="title"><a href=line.href>{line.vendor}</a><small>{line.feed}</small></td>
                 <td class="decision"><StatusBadge badge=line.state /></td>
                 <td data-label="Counts" class="number">{figure(line.counted, false)}</td>
                 <td data-label="Change if approved" class="number">{figure(line.pending, true)}</td>

@@ -1,9 +1,13 @@
 //! One view model and one component for each page.
 
 pub mod account;
+pub mod alerts;
 pub mod arrival;
 pub mod arrivals;
 pub mod audit;
+pub mod calendar;
+pub mod channels;
+pub mod delivery;
 pub mod error;
 pub mod evidence;
 pub mod feed;

@@ -25,7 +25,7 @@ pub struct Check {
     /// The business date
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: NaiveDate,
-    /// Only this vendor; otherwise every expected one must count
+    /// Only this vendor; otherwise every expected one must count or be excused
     #[arg(long)]
     vendor: Option<String>,
     /// Keep asking until it counts, for at most this long, such as 30m
@@ -57,7 +57,10 @@ impl Check {
             tokio::time::sleep(pause.min(time_left)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
         };
-        let heading = format!("{} of {} {}.", self.date, self.feed, standing.words());
+        let is_excused =
+            standing == Standing::Counted && deliveries.iter().all(|delivery| delivery.state == DeliveryState::Excused);
+        let heading =
+            format!("{} of {} {}.", self.date, self.feed, if is_excused { "is excused" } else { standing.words() });
         let none = deliveries.is_empty().then(|| "  No file has come for that date, and none is expected.".to_owned());
         let lines = deliveries.iter().map(|delivery| format!("  {}: {}", delivery.vendor, delivery.state));
         let document = json!({"feed": self.feed, "business_date": self.date, "counts": standing == Standing::Counted, "items": deliveries});
@@ -70,7 +73,7 @@ impl Check {
             deliveries.retain(|delivery| vendor_key(&delivery.vendor) == vendor_key(&canonical_text(vendor)));
         }
         let standings = deliveries.iter().map(|delivery| match delivery.state {
-            DeliveryState::Counted => Standing::Counted,
+            DeliveryState::Counted | DeliveryState::Excused => Standing::Counted,
             DeliveryState::AwaitingReview => Standing::AwaitingReview,
             DeliveryState::Quarantined | DeliveryState::Due | DeliveryState::Missing => Standing::NotCounted,
         });

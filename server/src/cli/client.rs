@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::http::{API_ROOT, ProblemDocument};
 use crate::service::paging::Page;
 
-const DEFAULT_URL: &str = "http://127.0.0.1:3000";
+pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 
 pub struct Client {
     http: reqwest::Client,

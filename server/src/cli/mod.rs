@@ -2,12 +2,15 @@
 //! or a server (all others).
 
 mod admin;
+mod alert;
 mod audit;
 mod backfill;
+mod channel;
 mod check;
 mod client;
 mod config;
 mod database;
+mod delivery;
 mod demo;
 mod diff;
 mod feed_apply;
@@ -79,6 +82,15 @@ enum Command {
     /// List and acknowledge quarantines
     #[command(subcommand)]
     Quarantine(quarantine::QuarantineCommand),
+    /// List expected files, excuse days, and retire vendors
+    #[command(subcommand)]
+    Delivery(delivery::DeliveryCommand),
+    /// List alerts, and acknowledge an unusual volume
+    #[command(subcommand)]
+    Alert(alert::AlertCommand),
+    /// Try the configuration's channels; needs no server
+    #[command(subcommand)]
+    Channel(channel::ChannelCommand),
     /// Export and verify the audit trail, and make evidence packs
     #[command(subcommand)]
     Audit(audit::AuditCommand),
@@ -101,8 +113,12 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = Output { json: cli.json };
     // `block_on` keeps the command on the main thread, to which the private PostgreSQL's life is tied.
-    let outcome =
-        tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| runtime.block_on(run(cli, output)));
+    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli, output));
+        // A file that is still being read would hold the exit up.
+        runtime.shutdown_background();
+        outcome
+    });
     ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
 }
 
@@ -124,6 +140,9 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Period(period) => period.run(output).await,
         Command::Quarantine(quarantine) => quarantine.run(output).await,
         Command::Audit(audit) => audit.run(output).await,
+        Command::Delivery(delivery) => delivery.run(output).await,
+        Command::Alert(alert) => alert.run(output).await,
+        Command::Channel(channel) => channel.run(output).await,
         Command::Manifest(manifest) => manifest.run(output).await,
         Command::Admin(admin) => admin.run(&database, output).await,
     }

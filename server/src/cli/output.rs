@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::domain::codes::Standing;
+use crate::service::paging::Page;
 
 pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not count, or a verification failed; 4 it awaits review.";
 
@@ -43,6 +44,11 @@ impl Output {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
+    }
+
+    /// A line for each item, or `none`.
+    pub fn list<T: Serialize>(self, page: &Page<T>, none: &str, line: impl Fn(&T) -> String) -> anyhow::Result<()> {
+        self.show(page, page.items.iter().map(line).chain(page.items.is_empty().then(|| none.to_owned())))
     }
 
     pub fn fail(self, error: &anyhow::Error) -> Exit {

@@ -47,13 +47,7 @@ impl PeriodCommand {
             }
             Self::List => {
                 let all: Page<Period> = client.json(client.request(Method::GET, &["periods"])?).await?;
-                output.show(
-                    &all,
-                    all.items
-                        .iter()
-                        .map(line)
-                        .chain(all.items.is_empty().then(|| "No period has been closed.".to_owned())),
-                )?;
+                output.list(&all, "No period has been closed.", line)?;
             }
             Self::Reopen { id, comment } => {
                 return show_proposal(&client, client.comment("periods", id, "reopen", &comment).await?, output);

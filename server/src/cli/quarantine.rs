@@ -43,13 +43,7 @@ impl QuarantineCommand {
                         held.message
                     )
                 };
-                output.show(
-                    &all,
-                    all.items
-                        .iter()
-                        .map(line)
-                        .chain(all.items.is_empty().then(|| "No quarantine wants attention.".to_owned())),
-                )
+                output.list(&all, "No quarantine wants attention.", line)
             }
             Self::Acknowledge { id, comment } => {
                 let all: Page<ArrivalId> = client.comment("arrivals", id, "acknowledge", &comment).await?;

@@ -87,8 +87,7 @@ impl ReviewCommand {
         let (shown, rows): (ReviewWithDiff, Vec<DiffRow>) = match self {
             Self::List { state } => {
                 let all: Page<ReviewWithDiff> = client.all("reviews", &ReviewFilter { state: Some(state) }).await?;
-                let none = all.items.is_empty().then(|| format!("No review is {state}."));
-                return output.show(&all, all.items.iter().map(heading).chain(none)).map(|()| Exit::Well);
+                return output.list(&all, &format!("No review is {state}."), heading).map(|()| Exit::Well);
             }
             Self::Show { id } => {
                 let shown = client.json(client.request(Method::GET, &["reviews", &id.to_string()])?).await?;

@@ -14,7 +14,7 @@ use super::client::Client;
 use super::offline::{file_name, problem_lines, skipped_line};
 use super::output::{Exit, Output};
 use super::transfer::Transfer;
-use crate::domain::codes::{Standing, Status};
+use crate::domain::codes::{Reason, Standing, Status};
 use crate::domain::wording::counted;
 use crate::http::{IDEMPOTENCY_KEY, ProblemDocument, review_path};
 use crate::service::accounts::generate_secret;
@@ -159,6 +159,8 @@ pub(super) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
                 .filter(|flag| flag.flag != load.reason)
                 .map(|flag| format!("  {}: {}", flag.flag, flag.message)),
         );
+        let unheld = load.unusual_volume.iter().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
+        lines.extend(unheld.map(|oddity| format!("  Its volume is unusual. {oddity}")));
     }
     let remarks = skipped_line(arrival.skipped_rows as u64).into_iter().chain(arrival.notices.iter().cloned());
     lines.extend(remarks.map(|remark| format!("  {remark}")));

@@ -19,6 +19,8 @@ pub enum Permission {
     ManageFeeds,
     #[strum(to_string = "manage users")]
     ManageUsers,
+    #[strum(to_string = "see the channels")]
+    SeeChannels,
 }
 
 impl Role {
@@ -29,7 +31,7 @@ impl Role {
             Permission::Submit => self != Self::Auditor,
             Permission::Decide => matches!(self, Self::Reviewer | Self::Engineer | Self::Admin),
             Permission::ManageFeeds => matches!(self, Self::Engineer | Self::Admin),
-            Permission::ManageUsers => self == Self::Admin,
+            Permission::ManageUsers | Permission::SeeChannels => self == Self::Admin,
         }
     }
 }

@@ -58,6 +58,7 @@ code!(
     RepeatedRows,
     WithCorrection,
     ManualUpload,
+    UnusualVolume,
     FirstValid,
 });
 

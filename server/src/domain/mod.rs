@@ -13,4 +13,5 @@ pub mod money;
 pub mod review;
 pub mod slot;
 pub mod value;
+pub mod volume;
 pub mod wording;

@@ -30,3 +30,17 @@ pub fn listed(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(", ")
 }
+
+/// "a, b, c and 4 more".
+pub fn some_of(items: &[impl std::fmt::Display]) -> String {
+    const NAMED: usize = 3;
+    match items.len().saturating_sub(NAMED) {
+        0 => listed(items),
+        more => format!("{} and {more} more", listed(&items[..NAMED])),
+    }
+}
+
+/// Users' text cannot start a line of its own, where it could pass for Loadgate's.
+pub fn on_one_line(text: &str) -> String {
+    text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " ")
+}

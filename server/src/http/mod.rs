@@ -2,6 +2,7 @@
 
 mod api;
 mod download;
+mod observe;
 mod params;
 mod problem;
 mod web;
@@ -16,6 +17,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 pub use api::{API_ROOT, IDEMPOTENCY_KEY};
+pub use observe::start_counting;
 pub use problem::ProblemDocument;
 pub use web::review_path;
 
@@ -41,6 +43,7 @@ pub async fn serve(
     for (name, value) in DEFAULT_HEADERS {
         router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));
     }
+    let router = router.layer(axum::middleware::from_fn(observe::request));
     let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
     let app = router.with_state(service).into_make_service_with_connect_info::<SocketAddr>();
     axum::serve(listener, app).with_graceful_shutdown(stop).await
@@ -61,6 +64,7 @@ fn public() -> Routes {
     Routes::default()
         .get("/healthz", || async { "ok\n" })
         .get("/readyz", ready)
+        .get("/metrics", observe::metrics)
         .get(web::API_DESCRIPTION, api::description::document)
 }
 

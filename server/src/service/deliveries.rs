@@ -4,19 +4,33 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Error, Result, Service, checked_date, feeds};
+use super::loads::{self, Load, Which};
+use super::{Error, Result, Service, checked_date, checked_text, feeds};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::codes::code;
 use crate::domain::feed::Feed;
-use crate::domain::ids::{ArrivalId, FeedId};
+use crate::domain::ids::{ArrivalId, FeedId, LoadId};
 use crate::domain::slot::vendor_key;
 use crate::domain::value::canonical_text;
 use crate::limits;
 
 code!(
     /// Of several that apply, the first stands.
-    DeliveryState, "SCREAMING_SNAKE_CASE" { Counted, AwaitingReview, Quarantined, Due, Missing }
+    DeliveryState, "SCREAMING_SNAKE_CASE" { Counted, AwaitingReview, Quarantined, Excused, Due, Missing }
 );
+
+impl DeliveryState {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Counted => "Counted",
+            Self::AwaitingReview => "Awaits review",
+            Self::Quarantined => "Quarantined",
+            Self::Excused => "Excused",
+            Self::Due => "Not due yet",
+            Self::Missing => "Missing",
+        }
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -52,6 +66,24 @@ impl Service {
             )));
         }
         find(&self.pool, feeds::by_name(&self.pool, &range.feed, None).await?.id, from, to, None).await
+    }
+
+    /// The latest loads that stand under one vendor and day.
+    pub async fn delivered_loads(&self, actor: &Actor, feed: &str, vendor: &str, date: NaiveDate) -> Result<Vec<Load>> {
+        actor.require(Permission::ReadLoads)?;
+        let ids = sqlx::query_scalar!(
+            r#"SELECT id AS "id!: LoadId" FROM loadgate.loads
+           WHERE id IN (SELECT id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = $2 AND business_date = $3 AND status <> 'QUARANTINED'
+                        UNION ALL
+                        SELECT max(load.id) FROM loadgate.quarantines_of($1, $3, $3, NULL) held JOIN loadgate.loads load USING (arrival_id)
+                        WHERE held.vendor_key = $2 AND held.business_date = $3 GROUP BY arrival_id)
+           ORDER BY status IN ('ACCEPTED', 'CORRECTION_PENDING') DESC, id DESC LIMIT $4"#,
+            feeds::by_name(&self.pool, feed, None).await?.id.0,
+            vendor_key(checked_text("vendor", vendor, limits::SLOT_TEXT_BYTES)?),
+            checked_date("date", date)?,
+            limits::PAGE_ITEMS
+        );
+        loads::find(&self.pool, Which::Ids(&ids.fetch_all(&self.pool).await?)).await
     }
 }
 

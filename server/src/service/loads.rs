@@ -45,6 +45,8 @@ pub struct Load {
     pub flags: Vec<Reason>,
     #[sqlx(json)]
     pub flag_notes: Vec<Flag>,
+    /// How far it is from its vendor's usual volume, if that is far.
+    pub unusual_volume: Option<String>,
     pub message: String,
     /// Whether this content counts now, whatever this load's own status is.
     pub standing: Standing,
@@ -64,7 +66,7 @@ pub struct Load {
     pub review_id: Option<ReviewId>,
     /// The review that proposes its withdrawal, or that withdrew it.
     pub withdrawal_id: Option<ReviewId>,
-    /// For a quarantine that someone has acknowledged.
+    /// For a quarantine or an unusual volume that someone has acknowledged.
     #[sqlx(json(nullable))]
     pub acknowledgement: Option<Comment>,
 }
@@ -137,7 +139,7 @@ fn select() -> QueryBuilder<Postgres> {
     QueryBuilder::new(
         "SELECT load.id, load.arrival_id, feed.name AS feed, load.feed_version, arrival.filename, arrival.received_at,
                 load.slot_id, load.vendor, load.business_date, load.batch, load.status, load.reason, load.flags,
-                load.flag_notes, load.supersedes, loadgate.counts_as(load) AS counts_as,
+                load.flag_notes, load.unusual_volume, load.supersedes, loadgate.counts_as(load) AS counts_as,
                 load.message, loadgate.standing(load) AS standing, load.row_count, load.totals, load.key_status,
                 load.content_fingerprint, load.duplicate_of, load.superseded_by, load.is_addition,
                 coalesce(load.review_id, original.review_id) AS review_id,

@@ -1,6 +1,7 @@
 //! What Loadgate does. Each operation takes an actor, authorizes them, and owns its SQL.
 
 pub mod accounts;
+pub mod alerts;
 pub mod arrivals;
 pub mod audit;
 pub mod changes;
@@ -8,10 +9,13 @@ pub mod day;
 pub mod deliveries;
 mod error;
 pub mod evidence;
+pub mod excuses;
 pub mod feeds;
+pub mod gauges;
 pub mod intake;
 pub mod loads;
 pub mod manifest;
+pub mod outbox;
 pub mod paging;
 pub mod periods;
 pub mod quarantines;
@@ -30,6 +34,9 @@ use std::sync::Arc;
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
 use sqlx::{PgPool, Postgres, Transaction};
 use tokio::sync::Semaphore;
+use tokio::task::JoinHandle;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
 
 pub use error::{Error, Result};
 
@@ -45,6 +52,7 @@ pub struct Service {
     exports: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
     comparisons: reviews::Comparisons,
+    detached: TaskTracker,
 }
 
 impl Service {
@@ -55,11 +63,22 @@ impl Service {
             exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
             comparisons: reviews::comparisons(),
+            detached: TaskTracker::new(),
         }
     }
 
     pub fn pool(&self) -> &PgPool {
         &self.pool
+    }
+
+    /// For work that must reach its end even if whoever asked for it hangs up.
+    fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.detached.spawn(work.in_current_span())
+    }
+
+    pub async fn finish_detached_work(&self) {
+        self.detached.close();
+        self.detached.wait().await;
     }
 
     /// By the database's clock.
@@ -97,7 +116,7 @@ fn checked_reason<'a>(why: &str, comment: &'a str) -> Result<&'a str> {
     }
 }
 
-fn checked_date(what: &str, date: NaiveDate) -> Result<NaiveDate> {
+pub fn checked_date(what: &str, date: NaiveDate) -> Result<NaiveDate> {
     let invalid = || Error::Invalid(format!("The {what} needs a year of four digits, as in 2026-05-30."));
     Some(date).filter(|date| (1900..=9000).contains(&date.year())).ok_or_else(invalid)
 }

@@ -102,7 +102,7 @@ impl Service {
         change.commit().await?;
 
         let (service, actor, comment) = (self.clone(), actor.clone(), format!("Waiver {id}: {comment}"));
-        let reopening = tokio::spawn(async move {
+        let reopening = self.detach(async move {
             let mut reopened = Vec::new();
             for id in held.into_iter().flat_map(|held| held.arrivals) {
                 let seen = service.arrival(&actor, id).await?;
@@ -198,10 +198,7 @@ async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
         Waiver,
         r#"SELECT waiver.id, vendor, until, comment, author.name AS granted_by, granted_at, ended_at,
                   ended_at IS NULL AND until >= loadgate.today() AS "is_active!",
-                  coalesce((SELECT load.key_status IN ('PRESENT', 'PARTIAL') AND arrival.received_at > granted_at
-                            FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-                            WHERE load.feed_id = $1 AND load.vendor_key = waiver.vendor_key AND load.row_count > 0
-                            ORDER BY load.id DESC LIMIT 1), false) AS "key_is_back!"
+                  loadgate.key_is_back(waiver) AS "key_is_back!"
            FROM loadgate.waivers waiver JOIN loadgate.users author ON author.id = waiver.granted_by
            WHERE feed_id = $1 ORDER BY waiver.id DESC"#,
         feed.0

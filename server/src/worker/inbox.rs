@@ -13,7 +13,9 @@ use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
+use super::pause;
 use crate::domain::access::Actor;
 use crate::domain::codes::Origin;
 use crate::domain::fingerprint::Digest;
@@ -24,6 +26,9 @@ use crate::service::intake::{Submission, Upload};
 /// What browsers, copy tools and editors call a file until it is whole.
 const UNFINISHED_ENDINGS: [&str; 6] = [".tmp", ".part", ".partial", ".filepart", ".crdownload", ".download"];
 const UNFINISHED_BEGINNINGS: [char; 3] = ['.', '_', '~'];
+
+/// S3 is tried for three minutes before a poll fails.
+const SLOWEST_POLL: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -85,16 +90,29 @@ impl Inbox {
         Ok(Self { settings, store, pattern, first_seen: HashMap::new() })
     }
 
-    pub async fn run(mut self, service: Service) {
-        loop {
-            if let Err(error) = self.poll(&service).await {
-                tracing::error!(
-                    feed = self.settings.feed,
-                    source = self.settings.source,
-                    "the inbox failed, and will try again: {error:#}"
-                );
-            }
-            tokio::time::sleep(Duration::from_secs(self.settings.poll_seconds.max(1).into())).await;
+    /// A file that is being decided when the server stops is finished.
+    pub async fn run(mut self, service: Service, stop: CancellationToken) {
+        while stop.run_until_cancelled(self.poll_and_report(&service)).await.is_some()
+            && pause(&stop, self.interval()).await
+        {}
+    }
+
+    fn interval(&self) -> Duration {
+        Duration::from_secs(self.settings.poll_seconds.max(1).into())
+    }
+
+    pub async fn poll_and_report(&mut self, service: &Service) {
+        let error = self.poll(service).await.err().map(|error| format!("{error:#}"));
+        let InboxSettings { feed, source, .. } = &self.settings;
+        if let Some(error) = &error {
+            tracing::error!(feed, source, error, "the inbox failed, and will try again");
+        }
+        let machine = nix::unistd::gethostname().unwrap_or_default();
+        let machine = machine.to_string_lossy();
+        if let Err(error) =
+            service.note_poll(feed, source, &machine, error.as_deref(), self.interval() * 2 + SLOWEST_POLL).await
+        {
+            tracing::error!(feed, source, %error, "the inbox's state could not be stored");
         }
     }
 
@@ -169,8 +187,7 @@ impl Inbox {
         let upload = Upload::receive(self.store.get(&file.location).await?.into_stream()).await?;
         // If it has changed since the listing, the next one finds it as a new delivery.
         if self.store.head(&file.location).await?.e_tag == file.e_tag {
-            let arrival = service.submit(admission, upload).await?;
-            tracing::info!(feed = arrival.feed, arrival = arrival.id.0, standing = %arrival.standing, "the inbox took a file");
+            service.submit(admission, upload).await?;
         }
         Ok(())
     }

@@ -29,6 +29,13 @@ const GRID: &[(&str, &str)] = &[
     ("POST /arrivals/{id}/acknowledge", DECIDERS),
     ("POST /loads/{id}/withdraw", DECIDERS),
     ("GET /reviews/{id}/diff", READERS),
+    ("GET /alerts", READERS),
+    ("POST /alerts", DECIDERS),
+    ("GET /alerts/{id}", READERS),
+    ("GET /channels", ADMINS),
+    ("GET /calendar", READERS),
+    ("GET /calendar/day", READERS),
+    ("POST /calendar/day", DECIDERS),
     ("GET /periods", READERS),
     ("POST /periods", DECIDERS),
     ("POST /periods/{id}/reopen", DECIDERS),
@@ -84,6 +91,13 @@ const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/waivers/end", ENGINEERS),
     ("GET /api/v1/deliveries", ALL),
     ("GET /api/v1/changes", ALL),
+    ("GET /metrics", ALL),
+    ("GET /api/v1/alerts", READERS),
+    ("POST /api/v1/loads/{id}/acknowledge", DECIDERS),
+    ("GET /api/v1/feeds/{feed}/excuses", READERS),
+    ("POST /api/v1/feeds/{feed}/excuses", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/retirements", DECIDERS),
+    ("POST /api/v1/excuses/{id}/revoke", DECIDERS),
     ("GET /api/v1/quarantines", ALL),
     ("POST /api/v1/arrivals/{id}/acknowledge", DECIDERS),
     ("POST /api/v1/loads/{id}/withdraw", DECIDERS),
@@ -107,6 +121,9 @@ pub fn well_formed(path: &str) -> (&'static str, &'static str) {
         "deliveries" | "pack" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
         "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
         "periods" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
+        "day" => ("?feed=vendor_settlement&vendor=V1&date=2026-07-01", ""),
+        "alerts" => ("?loads=105", ""),
+        "excuses" | "retirements" => ("", r#"{"vendor": "V1", "from": "2026-07-01", "comment": ""}"#),
         "end" => ("", r#"{"vendor": "V1"}"#),
         _ => ("", "{}"),
     }
@@ -139,7 +156,7 @@ fn each_role_gets_exactly_its_routes() {
                 let request = gate.pipeline.http.request(method.parse().unwrap(), url + query);
                 // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
                 let request = match path {
-                    _ if path.starts_with("/api/") => request.bearer_auth(&token).body(json),
+                    _ if path.starts_with("/api/") || path == "/metrics" => request.bearer_auth(&token).body(json),
                     "/upload" | "/new-feed" => request
                         .header("cookie", &cookie)
                         .header("content-type", "multipart/form-data; boundary=b")

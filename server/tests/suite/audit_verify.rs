@@ -86,7 +86,9 @@ fn only_a_checkpoint_exposes_a_cut_tail_or_a_rewritten_chain() {
         }
         gate.send(RETRY).await;
         let later = gate.reviewer.run("audit export").await.stdout;
-        verify(gate, later.split_terminator('\n').last().unwrap(), kept).await.assert(3, "Export from an earlier time");
+        verify(gate, later.split_terminator('\n').next_back().unwrap(), kept)
+            .await
+            .assert(3, "Export from an earlier time");
         gate.reviewer.write("checkpoint.json", "");
         verify(gate, later, kept).await.assert(1, "is not a checkpoint");
     });

@@ -78,7 +78,7 @@ fn a_granted_role_reads_reporting_and_nothing_else() {
         gate.apply(&KEYLESS.replace(FEED, "added_later")).await;
 
         let mut reader = gate.database.clone().username(&role).connect().await.unwrap();
-        for view in ["manifest", "daily_totals", "vendor_settlement", "added_later"] {
+        for view in ["manifest", "daily_totals", "deliveries", "vendor_settlement", "added_later"] {
             let rows =
                 sqlx::raw_sql(AssertSqlSafe(format!("TABLE reporting.{view}"))).fetch_all(&mut reader).await.unwrap();
             assert_eq!(rows.is_empty(), view == "added_later");

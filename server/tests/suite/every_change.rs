@@ -15,6 +15,7 @@ const UNRECORDED: &str = "'sessions', 'sign_in_attempts', 'audit_events', 'audit
 const SERVERS: [&str; 2] = ["serve", "demo"];
 
 const WAIVER: &str = r#"{"vendor": "V1", "until": "2999-01-01", "comment": "x"}"#;
+const PLEA: &str = r#"{"vendor": "V1", "from": "2026-07-01", "comment": "x"}"#;
 const SAID: &str = r#"{"comment": "x"}"#;
 
 /// In order: a route with the id that it takes, its body, and an event that it must write. A file is `@` and its amount.
@@ -23,8 +24,8 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("PUT /api/v1/feeds/{feed}", "@feed", "feed_applied"),
     ("POST /api/v1/feeds/{feed}/backfills", "@1.00", "arrival_received"),
     ("POST /api/v1/feeds/{feed}/arrivals", "@n/a", "arrival_received"),
-    ("POST /api/v1/arrivals/{id}/reopen 9", SAID, "arrival_reopened"),
-    ("POST /api/v1/arrivals/{id}/acknowledge 9", SAID, "quarantine_acknowledged"),
+    ("POST /api/v1/arrivals/{id}/reopen 15", SAID, "arrival_reopened"),
+    ("POST /api/v1/arrivals/{id}/acknowledge 15", SAID, "quarantine_acknowledged"),
     ("POST /api/v1/reviews/{id}/comments 1", SAID, "review_commented"),
     ("POST /api/v1/reviews/{id}/reject 1", SAID, "review_rejected"),
     ("POST /api/v1/reviews/{id}/approve 2", r#"{"version": 1}"#, "review_approved"),
@@ -33,9 +34,15 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/waivers/end", r#"{"vendor": "V1"}"#, "waiver_ended"),
     ("POST /api/v1/feeds/{feed}/periods", r#"{"from": "2020-01-01", "to": "2020-01-01"}"#, "period_closed"),
     ("POST /api/v1/periods/{id}/reopen 1", SAID, "review_opened"),
+    ("POST /api/v1/feeds/{feed}/excuses", PLEA, "delivery_excused"),
+    ("POST /api/v1/feeds/{feed}/retirements", PLEA, "vendor_retired"),
+    ("POST /api/v1/excuses/{id}/revoke 1", SAID, "excuse_revoked"),
+    ("POST /api/v1/loads/{id}/acknowledge 106", SAID, "volume_acknowledged"),
+    ("POST /alerts", "comment=x", "volume_acknowledged"),
+    ("POST /calendar/day", "to=2026-07-01&comment=x", "delivery_excused"),
     ("POST /upload", "@n/b", "arrival_received"),
-    ("POST /arrivals/{id}/reopen 10", "comment=x", "arrival_reopened"),
-    ("POST /arrivals/{id}/acknowledge 10", "comment=x", "quarantine_acknowledged"),
+    ("POST /arrivals/{id}/reopen 16", "comment=x", "arrival_reopened"),
+    ("POST /arrivals/{id}/acknowledge 16", "comment=x", "quarantine_acknowledged"),
     ("POST /reviews/{id} 3", "version=1&action=replacement", "review_approved"),
     ("POST /loads/{id}/withdraw 2", "comment=x", "review_opened"),
     ("POST /periods", "feed=vendor_settlement&from=2020-01-02&to=2020-01-02", "period_closed"),
@@ -65,9 +72,9 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("backfill", "vendor_settlement a.csv --group-by description", "arrival_received"),
     ("submit", "vendor_settlement feed.toml", "arrival_received"),
     ("check", "vendor_settlement --date 2026-05-01", ""),
-    ("reopen", "9 --comment x", "arrival_reopened"),
+    ("reopen", "15 --comment x", "arrival_reopened"),
     ("quarantine list", "", ""),
-    ("quarantine acknowledge", "9 --comment x", "quarantine_acknowledged"),
+    ("quarantine acknowledge", "15 --comment x", "quarantine_acknowledged"),
     ("waiver grant", "vendor_settlement --vendor V1 --until 2999-01-01 --comment x", "waiver_granted"),
     ("waiver list", "vendor_settlement", ""),
     ("waiver end", "vendor_settlement --vendor V1", "waiver_ended"),
@@ -80,6 +87,14 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("period close", "vendor_settlement --from 2020-01-01 --to 2020-01-01", "period_closed"),
     ("period list", "", ""),
     ("period reopen", "1 --comment x", "review_opened"),
+    ("delivery list", "vendor_settlement --from 2026-05-01 --to 2026-05-31", ""),
+    ("delivery excuse", "vendor_settlement --vendor V1 --date 2026-07-01 --comment x", "delivery_excused"),
+    ("delivery retire", "vendor_settlement --vendor V1 --from 2026-07-01 --comment x", "vendor_retired"),
+    ("delivery excuses", "vendor_settlement", ""),
+    ("delivery revoke", "1 --comment x", "excuse_revoked"),
+    ("alert list", "", ""),
+    ("alert acknowledge", "106 --comment x", "volume_acknowledged"),
+    ("channel test", "--config feed.toml", ""),
     ("audit export", "-o trail.jsonl", "audit_exported"),
     ("audit verify", "trail.jsonl", ""),
     ("audit checkpoint", "", ""),
@@ -99,12 +114,18 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("database-url", "", ""),
 ];
 
-/// Arrivals 1 to 7, with open reviews 1 to 3. Load 1 counts and is left alone.
+/// Arrivals 1 to 13, with open reviews 1 to 3. Loads 1 and 2 count, and 105 and 106 are of unusual volume.
 async fn prepare(gate: &Gate) {
     gate.send(file("2026-05-09", "1.00")).await;
     for date in ["2026-05-01", "2026-05-02", "2026-05-03"] {
         gate.send(file(date, "1.00")).await;
         gate.send(file(date, "2.00")).await;
+    }
+    gate.sql("SELECT setval('loadgate.loads_id_seq', 100)").await;
+    for (date, amount) in
+        [("01-05", "1"), ("01-12", "1"), ("01-19", "1"), ("01-26", "1"), ("02-02", "9"), ("02-09", "9")]
+    {
+        gate.send(file(&format!("2026-{date}"), amount)).await;
     }
 }
 

@@ -7,22 +7,12 @@ use object_store::ObjectStoreExt;
 use object_store::aws::AmazonS3Builder;
 
 use crate::harness::files::*;
-use crate::harness::{Gate, Ran, loadgate, with_feed};
+use crate::harness::{Gate, Ran, eventually, loadgate, with_feed};
 
 const ARRIVED: &str = "SELECT load_file_name, status FROM reporting.manifest ORDER BY load_id";
 
 fn inbox(gate: &Gate, settings: &str) -> Inbox {
     Inbox::open(toml::from_str(&format!("feed = '{FEED}'\n{settings}")).unwrap(), &gate.pipeline.folder).unwrap()
-}
-
-async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
-    for _ in 0..1_200 {
-        if holds().await {
-            return;
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-    panic!("never: {what}");
 }
 
 #[test]

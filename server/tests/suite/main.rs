@@ -2,14 +2,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod alerts;
 mod as_of;
 mod audit_exports;
 mod audit_verify;
 mod backfill;
+mod channels;
 mod command_line;
 mod concurrency;
 mod database;
+mod deliveries;
 mod diffs;
+mod email;
 mod every_change;
 mod evidence;
 mod feed_changes;
@@ -21,6 +25,7 @@ mod home;
 mod inbox;
 mod incidents;
 mod intake;
+mod operations;
 mod pages;
 mod pipelines;
 mod reader;

@@ -62,10 +62,14 @@ fn a_changed_manifest_is_found() {
 #[test]
 fn a_changed_row_is_found_in_any_column() {
     let change = |setting: &str| format!("UPDATE {ROWS} SET {setting} WHERE load_id = 4 AND source_line = 3");
-    assert_found(&change("amount = 9.00"), &[4], r#"On line 3, amount is "9.00" for "2.00"."#);
+    assert_found(&change("amount = 9.00"), &[4], r#"On line 3, amount is "9.00" where the file has "2.00"."#);
     assert_found(&change("amount = 'NaN', settlement_date = 'infinity'"), &[4], r#"settlement_date is "infinity""#);
-    assert_found(&change("description = 'other'"), &[4], r#"description is "other" for "item 1""#);
-    assert_found(&change("vendor_id = 'v1', note = ''"), &[4], r#"vendor_id is "v1" for "V1", note is "" for empty"#);
+    assert_found(&change("description = 'other'"), &[4], r#"description is "other" where the file has "item 1""#);
+    assert_found(
+        &change("vendor_id = 'v1', note = ''"),
+        &[4],
+        r#"vendor_id is "v1" where the file has "V1", note is "" where the file has nothing"#,
+    );
     assert_found(&format!("DELETE FROM {ROWS} WHERE load_id = 1 AND source_line = 2"), &[1], "Line 2 is missing");
     assert_found(
         &format!("INSERT INTO {ROWS} SELECT * FROM {ROWS} WHERE load_id = 5"),
@@ -189,6 +193,6 @@ fn every_type_verifies_under_the_version_that_read_it() {
         gate.tamper(&format!("UPDATE {ROWS} SET n = 5 WHERE load_id = 1")).await;
         gate.admin("verify", "")
             .await
-            .assert(3, r#"Load 1: the stored rows differ from its file in 3 rows. On line 2, n is "5" for empty."#);
+            .assert(3, r#"Load 1: the stored rows differ from its file in 3 rows. On line 2, n is "5" where the file has nothing."#);
     });
 }

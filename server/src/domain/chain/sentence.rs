@@ -37,6 +37,14 @@ impl Event {
             Action::LoadSuperseded => format!("The load ceased to count: load {} replaced it.", said("superseded_by")),
             Action::LoadWithdrawn => "The load was withdrawn, and ceased to count.".to_owned(),
             Action::QuarantineAcknowledged => format!("Acknowledged the quarantine.{comment}"),
+            Action::VolumeAcknowledged => format!("Acknowledged the unusual volume.{comment}"),
+            Action::DeliveryExcused => {
+                format!("Excused {vendor} from {} through {}.{comment}", said("from"), said("to"))
+            }
+            Action::VendorRetired => format!("Retired {vendor} from {} on.{comment}", said("from")),
+            Action::ExcuseRevoked => {
+                format!("Revoked excuse {}, so that {vendor}'s files are expected again.{comment}", said("excuse_id"))
+            }
             Action::ReviewLapsed => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
             Action::ReviewCommented => format!("Commented.{comment}"),
             Action::ApprovalGiven => format!("Gave the first of two approvals ({}).{comment}", said("as")),

@@ -168,4 +168,5 @@ pub struct ReviewSettings {
     /// In any one currency.
     pub two_approvers_above: Option<Amount>,
     pub hold_manual_uploads: bool,
+    pub hold_unusual_volume: bool,
 }

@@ -1,9 +1,11 @@
 //! The JSON API. It takes bearer tokens only, so no other site can ride on a browser's session.
 
+mod alerts;
 mod arrivals;
 mod audit;
 pub(super) mod description;
 mod downstream;
+mod excuses;
 mod feeds;
 mod loads;
 mod periods;
@@ -22,7 +24,7 @@ use serde::de::DeserializeOwned;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::ProblemDocument;
+use super::{ProblemDocument, observe};
 use crate::domain::access::Actor;
 use crate::service::{Error, Service};
 
@@ -57,6 +59,11 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(quarantines::acknowledge))
         .routes(routes!(downstream::list_deliveries))
         .routes(routes!(downstream::list_changes))
+        .routes(routes!(excuses::excuse, excuses::list_excuses))
+        .routes(routes!(excuses::retire))
+        .routes(routes!(excuses::revoke_excuse))
+        .routes(routes!(alerts::list_alerts))
+        .routes(routes!(alerts::acknowledge_volume))
         .routes(routes!(audit::export_audit))
         .routes(routes!(audit::show_checkpoint))
         .routes(routes!(audit::export_pack))
@@ -88,7 +95,7 @@ pub(super) fn listed() -> Vec<(Method, String)> {
 }
 
 /// The owner of the request's token.
-struct Bearer(Actor);
+pub(super) struct Bearer(pub Actor);
 
 impl FromRequestParts<Service> for Bearer {
     type Rejection = Error;
@@ -98,7 +105,7 @@ impl FromRequestParts<Service> for Bearer {
             parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         match authorization {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                service.actor_by_token(token.trim()).await.map(Self)
+                service.actor_by_token(token.trim()).await.inspect(|actor| observe::note_user(&actor.name)).map(Self)
             }
             _ => Err(Error::Unauthenticated(
                 "Send the header `Authorization: Bearer TOKEN`. `loadgate token create USER` makes one.",

@@ -16,7 +16,7 @@ use crate::domain::money::NO_CURRENCY;
 use crate::http::params::Params;
 use crate::limits;
 use crate::service::Result;
-use crate::service::day::{CHARTED_DAYS, Day, DayLine};
+use crate::service::day::{CHARTED_DAYS, Day, DayLine, Doubt, Trust};
 use crate::service::deliveries::DeliveryState;
 
 #[derive(Deserialize)]
@@ -73,46 +73,30 @@ pub async fn show(
 }
 
 fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (Badge, Vec<(String, Option<String>)>) {
-    let count = |holds: &dyn Fn(&DayLine) -> bool| day.lines.iter().filter(|line| holds(line)).count() as i64;
-    let reviews =
-        day.lines.iter().flat_map(|line| &line.open_reviews).collect::<std::collections::BTreeSet<_>>().len() as i64;
-    let absent = count(&|line| matches!(line.state, Some(DeliveryState::Missing | DeliveryState::Quarantined)));
-    let (due, quarantined) = (
-        count(&|line| line.state == Some(DeliveryState::Due)),
-        day.lines.iter().map(|line| line.quarantined_files).sum(),
+    let (trust, doubts) = day.verdict();
+    let place = |doubt: Doubt| match doubt {
+        Doubt::Review => Some(paths::REVIEWS),
+        Doubt::Quarantine => Some(paths::QUARANTINES),
+        Doubt::Volume => Some(paths::ALERTS),
+        Doubt::Absent | Doubt::Due => None,
+    };
+    let mut findings: Vec<_> =
+        doubts.into_iter().map(|(doubt, said)| (said, place(doubt).map(str::to_owned))).collect();
+    findings.extend(
+        (trust == Trust::Reliable)
+            .then(|| ("Every file that is owed counts, once. Nothing awaits review.".to_owned(), None)),
     );
-    let findings = [
-        (absent, format!("Nothing counts for {}: no usable file has come.", counted(absent, "vendor")), None),
-        (reviews, format!("{} could still change it.", counted(reviews, "open review")), Some(paths::REVIEWS)),
-        (
-            quarantined,
-            format!("Quarantined, and not counted: {} of this day.", counted(quarantined, "file")),
-            Some(paths::QUARANTINES),
-        ),
-        (
-            day.unplaced_quarantines,
-            format!("Quarantined, and perhaps of this day: {}.", counted(day.unplaced_quarantines, "unreadable file")),
-            Some(paths::QUARANTINES),
-        ),
-        (due, format!("Still to come, and not late: {}.", counted(due, "file")), None),
-    ];
-    let findings =
-        findings.into_iter().filter(|(count, ..)| *count > 0).map(|(_, said, href)| (said, href.map(str::to_owned)));
-    let mut findings: Vec<_> = findings.collect();
-    let (tone, words) = match (day.lines.is_empty(), findings.is_empty()) {
-        _ if absent > 0 => (Tone::Bad, "This day's number is not complete"),
-        (_, false) => (Tone::Waiting, "This day's number may still change"),
-        (true, true) => (Tone::Quiet, "Nothing has arrived for this day, and nothing was expected"),
-        (false, true) => {
-            findings.push(("Every expected file counts, once. Nothing awaits review.".to_owned(), None));
-            (Tone::Good, "You can rely on this day's number")
-        }
+    let tone = match trust {
+        Trust::Reliable => Tone::Good,
+        Trust::MayChange => Tone::Waiting,
+        Trust::Incomplete => Tone::Bad,
+        Trust::NothingExpected => Tone::Quiet,
     };
     let latest = day
         .latest_counted_date
         .filter(|latest| *latest != date && day.lines.iter().all(|line| line.state != Some(DeliveryState::Counted)));
     findings.extend(latest.map(|latest| (format!("The latest day that counts is {latest}."), Some(href(latest)))));
-    (Badge::without_code(tone, words), findings)
+    (Badge::without_code(tone, trust.words()), findings)
 }
 
 fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
@@ -128,15 +112,9 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
             ],
         )
     };
-    let (tone, words) = match line.state {
-        _ if line.is_settled() => (Tone::Good, "Counted"),
-        Some(DeliveryState::Counted) if line.open_reviews.is_empty() => (Tone::Waiting, "Counted, with a quarantine"),
-        Some(DeliveryState::Counted) => (Tone::Waiting, "Counted, may change"),
-        Some(DeliveryState::AwaitingReview) => (Tone::Waiting, "Awaits review"),
-        Some(DeliveryState::Quarantined) => (Tone::Bad, "Quarantined"),
-        Some(DeliveryState::Missing) => (Tone::Bad, "Nothing counts"),
-        Some(DeliveryState::Due) => (Tone::Quiet, "Not due yet"),
-        None => (Tone::Quiet, "Not expected"),
+    let tone = match line.state {
+        Some(DeliveryState::Counted) if !line.is_settled() => Tone::Waiting,
+        state => state.map_or(Tone::Quiet, present::delivery_tone),
     };
     let pending = line.open_reviews.first().map(|first| Figure {
         money: present::money(&line.pending),
@@ -156,7 +134,8 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
     HomeLine {
         feed: line.feed.clone(),
         vendor: line.vendor.clone(),
-        state: Badge::without_code(tone, words),
+        href: present::delivery_href(&line.feed, &line.vendor, date),
+        state: Badge::without_code(tone, line.words()),
         counted: (line.state == Some(DeliveryState::Counted)).then_some(counts),
         pending,
         quarantined: (line.quarantined_files > 0)

@@ -2,11 +2,14 @@
 //! A form post answers 303, or 422 with what was typed kept, or 409 when stale.
 
 mod account;
+mod alerts;
 mod arrival;
 mod arrival_actions;
 mod arrivals;
 mod assets;
 mod audit;
+mod calendar;
+mod delivery;
 mod evidence;
 mod feeds;
 mod home;
@@ -61,6 +64,13 @@ pub(super) fn routes() -> Routes {
         .post("/reviews/{id}", review::decide)
         .get("/reviews/{id}/diff", review::download_diff)
         .get(paths::QUARANTINES, quarantines::list)
+        .get(paths::ALERTS, alerts::list)
+        .post(paths::ALERTS, alerts::acknowledge)
+        .get("/alerts/{id}", alerts::follow)
+        .get(paths::CHANNELS, alerts::channels)
+        .get(paths::CALENDAR, calendar::show)
+        .get(paths::DELIVERY, delivery::show)
+        .post(paths::DELIVERY, delivery::act)
         .get(paths::PERIODS, periods::list)
         .post(paths::PERIODS, periods::close)
         .post("/periods/{id}/reopen", periods::reopen)

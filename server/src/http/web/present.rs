@@ -17,7 +17,8 @@ use crate::domain::slot::vendor_key;
 use crate::domain::value::Value;
 use crate::limits;
 use crate::read::Problem;
-use crate::service::loads::Load;
+use crate::service::deliveries::DeliveryState;
+use crate::service::loads::{Flag, Load};
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -62,6 +63,19 @@ pub fn decision(load: &Load) -> Badge {
     Badge { tone, words: words.to_owned(), code: code.to_owned() }
 }
 
+pub fn delivery_tone(state: DeliveryState) -> Tone {
+    match state {
+        DeliveryState::Counted => Tone::Good,
+        DeliveryState::AwaitingReview => Tone::Waiting,
+        DeliveryState::Quarantined | DeliveryState::Missing => Tone::Bad,
+        DeliveryState::Excused | DeliveryState::Due => Tone::Quiet,
+    }
+}
+
+pub fn delivery_href(feed: &str, vendor: &str, date: NaiveDate) -> String {
+    with_query(paths::DELIVERY, &[("feed", feed), ("vendor", vendor), ("date", &date.to_string())])
+}
+
 pub fn load_line(load: &Load) -> LoadLine {
     LoadLine {
         href: paths::load(load.id.0),
@@ -81,7 +95,9 @@ pub fn load_line(load: &Load) -> LoadLine {
 }
 
 pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
-    load.flag_notes.iter().map(|note| FlagNote {
+    let unheld = load.unusual_volume.clone().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
+    let unheld = unheld.map(|message| Flag { flag: Reason::UnusualVolume, load_id: None, message });
+    load.flag_notes.iter().cloned().chain(unheld).map(|note| FlagNote {
         title: match note.flag {
             Reason::PeriodClosed => "Its period is closed",
             Reason::ManualUpload => "It was sent by hand",
@@ -90,10 +106,11 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
             Reason::KeySeen => "Perhaps counted already",
             Reason::RepeatedRows => "Every row is repeated",
             Reason::WithCorrection => "It came with a correction",
+            Reason::UnusualVolume => "Its volume is unusual",
             _ => "Check this",
         },
         code: note.flag.as_str(),
-        message: note.message.clone(),
+        message: note.message,
         href: note.load_id.map(|id| paths::load(id.0)),
     })
 }

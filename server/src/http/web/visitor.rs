@@ -16,7 +16,7 @@ use tower_sessions::Session;
 use super::assets;
 use super::present::with_query;
 use crate::domain::access::{Actor, Permission};
-use crate::http::ProblemDocument;
+use crate::http::{ProblemDocument, observe};
 use crate::service::{Error, Result, Service};
 
 pub const SESSION_USER: &str = "user";
@@ -51,6 +51,7 @@ impl Visitor {
             name: self.actor.name.clone(),
             role: self.actor.role.as_str(),
             open_reviews: self.service.open_review_count(&self.actor).await?,
+            open_alerts: self.service.open_alert_count().await?,
             may_upload: self.may(Permission::Submit),
             may_manage_users: self.may(Permission::ManageUsers),
             zone: self.zone,
@@ -95,6 +96,7 @@ pub async fn identify(State(service): State<Service>, session: Session, mut requ
     let (visitor, response) = match look_up(service, &session).await {
         Ok(visitor) => {
             if let Some(visitor) = &visitor {
+                observe::note_user(&visitor.actor.name);
                 request.extensions_mut().insert(visitor.clone());
             }
             (visitor, next.run(request).await)

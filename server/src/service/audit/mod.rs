@@ -49,6 +49,11 @@ impl Service {
         Ok(actors.fetch_all(&self.pool).await?)
     }
 
+    /// It moves whenever anything changes.
+    pub async fn last_event(&self) -> Result<i64> {
+        Ok(head(&self.pool).await?.seq)
+    }
+
     pub async fn checkpoint(&self, actor: &Actor) -> Result<Checkpoint> {
         actor.require(Permission::Read)?;
         head(&self.pool).await

@@ -7,7 +7,7 @@ use super::reconciliation::{Currency, Figure, Reconciliation};
 use crate::domain::chain::Checkpoint;
 use crate::domain::codes::Status;
 use crate::domain::money::NO_CURRENCY;
-use crate::domain::wording::{counted, listed};
+use crate::domain::wording::{counted, listed, on_one_line};
 use crate::service::loads::Load;
 use crate::service::reviews::{Decided, ReviewWithDiff};
 
@@ -65,11 +65,6 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
     }
     table += &line("= Unexplained", figures.unexplained);
     table + &line("Shown in reporting", figures.shown)
-}
-
-/// Users' text cannot start a line of its own, where it could pass for the pack's.
-fn on_one_line(text: &str) -> String {
-    text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " ")
 }
 
 pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {

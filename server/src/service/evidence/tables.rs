@@ -18,7 +18,7 @@ pub(super) const REVIEWS: &str = reviews!();
 
 pub(super) const FILES: &str = "SELECT file_sha256, min(load_file_name) FROM reporting.manifest WHERE load_id IN (TABLE asked) GROUP BY 1 ORDER BY 1";
 
-pub(super) const ALL: [(&str, &str); 8] = [
+pub(super) const ALL: [(&str, &str); 9] = [
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     (
         "amounts.csv",
@@ -41,7 +41,12 @@ pub(super) const ALL: [(&str, &str); 8] = [
          FROM loadgate.waivers waiver JOIN loadgate.users ON users.id = granted_by WHERE feed_id = $1 ORDER BY waiver.id",
     ),
     (
-        "feed-versions.csv",
+        "excuses.csv",
+        "SELECT excuse.id AS excuse_id, vendor, first_day, last_day, comment, name AS given_by, given_at, revoked_at
+         FROM loadgate.excuses excuse JOIN loadgate.users ON users.id = given_by
+         WHERE feed_id = $1 AND first_day <= $3 AND coalesce(last_day, $2) >= $2 ORDER BY excuse.id",
+    ),
+    ( "feed-versions.csv",
         "SELECT version, name AS applied_by, applied_at,
                 (SELECT count(*) FROM loadgate.loads JOIN asked USING (id) WHERE feed_version = version) AS loads_in_period
          FROM loadgate.feed_versions JOIN loadgate.users ON users.id = applied_by WHERE feed_id = $1 ORDER BY version",

@@ -63,7 +63,7 @@ impl Service {
     /// Runs to its end even if the sender hangs up. Run again, it records only the groups that it had not reached.
     pub async fn backfill(&self, admission: Admission, grouping: Grouping, export: Upload) -> Result<BackfillReport> {
         let service = self.clone();
-        tokio::spawn(async move {
+        self.detach(async move {
             let groups = service.cut(&admission, &grouping, export).await?;
             let arrivals = match grouping.dry_run {
                 true => service.rehearse(admission, &groups.all).await?,

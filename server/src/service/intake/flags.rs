@@ -3,7 +3,7 @@
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::new_load::Candidate;
-use super::{Occasion, moves};
+use super::{Occasion, moves, volume};
 use crate::db::feed_table::table;
 use crate::db::{identifier, rows};
 use crate::domain::codes::{KeyStatus, Reason, Status};
@@ -41,6 +41,8 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
         let moved_here =
             moved_here.first().filter(|(_, status)| *status == Status::Accepted || load.history.stored.is_empty());
         let correction = shrinking.iter().find(|(id, ..)| *id != load.id);
+        load.unusual_volume = volume::unusual(inquiry.db, occasion, load).await?;
+        let held_volume = load.unusual_volume.clone().filter(|_| occasion.feed.feed.review.hold_unusual_volume);
         let flags = [
             inquiry.period_closed(load, closed.iter().any(|(id, _)| *id == load.id)).await?,
             inquiry.slot_moved(moved_here, respelled_here).await?,
@@ -55,6 +57,7 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
                 )
             }),
             by_hand.clone(),
+            held_volume.map(|message| flag(Reason::UnusualVolume, None, message)),
         ];
         load.flags = flags.into_iter().flatten().collect();
     }

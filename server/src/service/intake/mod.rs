@@ -14,6 +14,7 @@ mod reopen;
 mod submission;
 mod upload;
 mod verdict;
+mod volume;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -57,7 +58,7 @@ impl Service {
     /// Runs to its end even if the sender hangs up: the bytes have arrived, so they are recorded.
     pub async fn submit(&self, mut admission: Admission, upload: Upload) -> Result<Arrival> {
         let service = self.clone();
-        tokio::spawn(async move { service.take_in(&mut admission, &upload).await }).await?
+        self.detach(async move { service.take_in(&mut admission, &upload).await }).await?
     }
 
     async fn take_in(&self, admission: &mut Admission, upload: &Upload) -> Result<Arrival> {
@@ -78,6 +79,10 @@ impl Service {
             let arrival = write_arrival(&mut change, admission, upload, file).await?;
             if change.has_events() && !admission.submission.dry_run {
                 change.commit().await?;
+                for load in &arrival.loads {
+                    metrics::counter!("loadgate_loads_total", "feed" => load.feed.clone(), "status" => load.status.as_str()).increment(1);
+                }
+                tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin, standing = %arrival.standing, "an arrival was decided");
             }
             return Ok(arrival);
         }

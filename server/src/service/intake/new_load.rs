@@ -22,6 +22,7 @@ pub(super) struct Candidate<'a> {
     pub history: &'a SlotHistory,
     pub decision: Decision,
     pub flags: Vec<Flag>,
+    pub unusual_volume: Option<String>,
     /// Counted loads of other slots that would cease to count if it were approved.
     pub supersedes: Vec<LoadId>,
 }
@@ -47,6 +48,7 @@ pub(super) struct NewLoad {
     reason: Reason,
     flags: Vec<Reason>,
     flag_notes: Vec<Flag>,
+    unusual_volume: Option<String>,
     supersedes: Vec<LoadId>,
     message: String,
     duplicate_of: Option<LoadId>,
@@ -92,6 +94,7 @@ impl NewLoad {
             reason,
             flags: Vec::new(),
             flag_notes: Vec::new(),
+            unusual_volume: None,
             supersedes: Vec::new(),
             message,
             duplicate_of: None,
@@ -102,13 +105,14 @@ impl NewLoad {
     }
 
     pub fn decided(feed_version: i32, load: Candidate<'_>, message: String) -> Self {
-        let Candidate { id, slot, history, decision, flags, supersedes } = load;
+        let Candidate { id, slot, history, decision, flags, unusual_volume, supersedes } = load;
         let earlier = || history.facts.earlier.iter();
         let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
         Self {
             slot_id: Some(history.id),
             flags: flags.iter().map(|flag| flag.flag).collect(),
             flag_notes: flags,
+            unusual_volume,
             supersedes,
             duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
             same_as: earlier().filter(|load| load.same_content).map(|load| load.id).collect(),

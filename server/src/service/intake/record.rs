@@ -51,6 +51,7 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
         history,
         decision: decide(&verdict.facts, &history.facts),
         flags: Vec::new(),
+        unusual_volume: None,
         supersedes: Vec::new(),
     });
     let mut candidates: Vec<Candidate<'_>> = candidates.collect();
@@ -115,10 +116,10 @@ async fn insert_loads(change: &mut Change, occasion: &Occasion<'_>, reading: i64
         "INSERT INTO loadgate.loads (
              reading_id, arrival_id, feed_id, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
              first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
-             status, reason, flags, flag_notes, supersedes, message, duplicate_of, same_as, same_as_together, review_id)
+             status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together, review_id)
          SELECT $1, $2, $3, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
              first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
-             status, reason, flags, flag_notes, supersedes, message, duplicate_of, same_as, same_as_together, review_id
+             status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together, review_id
          FROM jsonb_populate_recordset(NULL::loadgate.loads, $4)",
         reading,
         occasion.arrival.0,

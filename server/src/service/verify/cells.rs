@@ -69,12 +69,12 @@ pub(super) async fn compare(
     let example = match (first, lost().next()) {
         (Some((place, Some(cells))), _) => {
             let names = feed.columns.iter().map(|column| &column.name).chain(others.iter().copied());
-            let shown = |cell: Option<&String>| cell.map_or_else(|| "empty".to_owned(), |text| quoted(text));
+            let shown = |cell: Option<&String>| cell.map_or_else(|| "nothing".to_owned(), |text| quoted(text));
             let written = cells_at(feed.clone(), file.clone(), place).await?.into_iter().chain(std::iter::repeat(None));
             let differing =
                 names.zip(cells.into_iter().zip(written)).filter(|(_, (stored, written))| stored != written);
             let each = differing.map(|(name, (stored, written))| {
-                format!("{name} is {} for {}", shown(stored.as_ref()), shown(written.as_ref()))
+                format!("{name} is {} where the file has {}", shown(stored.as_ref()), shown(written.as_ref()))
             });
             format!("On line {}, {}.", place.1, listed(each))
         }

@@ -73,6 +73,14 @@ const WAIVER: Ledger = Ledger {
     held: "SELECT id::text, to_jsonb(waiver) || jsonb_build_object('ended', ended_at IS NOT NULL) AS state FROM loadgate.waivers waiver",
 };
 
+const EXCUSE: Ledger = Ledger {
+    noun: "Excuse",
+    told: "SELECT after ->> 'excuse_id' AS id, jsonb_build_object(
+               'vendor_key', min(vendor_key), 'first_day', min(after ->> 'from'), 'last_day', min(after ->> 'to'), 'revoked', count(*) > 1) AS state
+           FROM event WHERE action IN ('delivery_excused', 'vendor_retired', 'excuse_revoked') GROUP BY 1",
+    held: "SELECT id::text, to_jsonb(excuse) || jsonb_build_object('revoked', revoked_at IS NOT NULL) AS state FROM loadgate.excuses excuse",
+};
+
 const PERIOD: Ledger = Ledger {
     noun: "Period",
     told: "SELECT after ->> 'period_id' AS id, jsonb_build_object(
@@ -93,7 +101,7 @@ const USER: Ledger = Ledger {
     held: "SELECT name AS id, jsonb_build_object('role', role, 'disabled', disabled_at IS NOT NULL) AS state FROM loadgate.people",
 };
 
-const LEDGERS: [Ledger; 6] = [LOAD, REVIEW, FEED_VERSION, WAIVER, PERIOD, USER];
+const LEDGERS: [Ledger; 7] = [LOAD, REVIEW, FEED_VERSION, WAIVER, EXCUSE, PERIOD, USER];
 
 pub(super) async fn check(db: &mut PgConnection, scope: &Scope, progress: Progress<'_>) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();

@@ -4,6 +4,8 @@ mod cluster;
 pub mod files;
 mod invariants;
 pub mod offline;
+mod process;
+mod receiver;
 mod user;
 
 use std::sync::Arc;
@@ -15,6 +17,8 @@ use sqlx::{AssertSqlSafe, ConnectOptions, PgPool, Row};
 use tokio::net::TcpListener;
 
 pub use cluster::Cluster;
+pub use process::Server;
+pub use receiver::Receiver;
 pub use user::{Answer, Ran, User, loadgate};
 
 pub const PASSWORD: &str = "correct horse battery";
@@ -62,6 +66,16 @@ pub fn tampering_with(feed: &str, test: impl AsyncFnOnce(&Gate)) {
         gate.apply(feed).await;
         test(&gate).await;
     });
+}
+
+pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
+    for _ in 0..1_200 {
+        if holds().await {
+            return;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    panic!("never: {what}");
 }
 
 pub fn url_of(database: &PgConnectOptions) -> String {
@@ -122,6 +136,14 @@ impl Gate {
             "CREATE OR REPLACE FUNCTION loadgate.clock() RETURNS timestamptz LANGUAGE sql RETURN timestamptz '{at}'"
         ))
         .await;
+    }
+
+    /// Sweeps, and gives each open alert's kind and count.
+    pub async fn alerts(&self) -> String {
+        self.service.sweep(&Default::default()).await.unwrap();
+        self.sql("SELECT kind || ' ' || count FROM loadgate.alerts WHERE ended_at IS NULL ORDER BY kind")
+            .await
+            .replace('\n', ", ")
     }
 
     pub async fn counted_total(&self) -> String {

@@ -86,3 +86,5 @@ FROM loadgate.review_decisions decision
 JOIN loadgate.reviews review ON review.id = decision.review_id
 JOIN loadgate.feeds feed ON feed.id = review.feed_id
 JOIN loadgate.users person ON person.id = decision.user_id;
+
+CREATE VIEW reporting.deliveries AS SELECT * FROM loadgate.all_deliveries();

@@ -1,10 +1,14 @@
 //! One business date across all feeds: can its number be trusted?
 
+mod verdict;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::{DateTime, Days, NaiveDate, Utc};
 use sqlx::PgConnection;
 use sqlx::types::Json;
+
+pub use verdict::{Doubt, Trust};
 
 use super::deliveries::{self, DeliveryState};
 use super::{Result, Service, checked_date};
@@ -38,13 +42,17 @@ pub struct DayLine {
     pub pending: Totals,
     /// Not yet acknowledged.
     pub quarantined_files: i64,
+    /// Counted loads far from the usual volume, which nobody has acknowledged.
+    pub unusual_loads: i64,
     pub retries: i64,
     pub retried: Totals,
 }
 
 impl DayLine {
     pub fn is_settled(&self) -> bool {
-        self.state == Some(DeliveryState::Counted) && self.open_reviews.is_empty() && self.quarantined_files == 0
+        matches!(self.state, Some(DeliveryState::Counted | DeliveryState::Excused))
+            && self.open_reviews.is_empty()
+            && self.quarantined_files + self.unusual_loads == 0
     }
 }
 
@@ -59,6 +67,7 @@ struct DayLoad {
     totals: Json<Totals>,
     supersedes: Vec<i64>,
     open_review: Option<i64>,
+    is_unusual: bool,
 }
 
 #[derive(Default)]
@@ -139,7 +148,9 @@ async fn loads_of_day(db: &mut PgConnection, date: NaiveDate, moment: Option<Dat
            )
            SELECT load.id, feed.name AS feed, vendor AS "vendor!", slot_id AS "slot_id!", business_date = $1 AS "is_of_the_day!",
                   wanted.status AS "status!: Status", row_count, totals AS "totals: Json<Totals>", supersedes,
-                  CASE WHEN wanted.status = 'CORRECTION_PENDING' THEN load.review_id ELSE withdrawal.id END AS open_review
+                  CASE WHEN wanted.status = 'CORRECTION_PENDING' THEN load.review_id ELSE withdrawal.id END AS open_review,
+                  unusual_volume IS NOT NULL AND load.review_id IS NULL AND NOT EXISTS (
+                      SELECT FROM loadgate.acknowledgements WHERE load_id = load.id AND ($2 IS NULL OR at <= $2)) AS "is_unusual!"
            FROM wanted JOIN loadgate.loads load USING (id)
            JOIN loadgate.feeds feed ON feed.id = load.feed_id
            LEFT JOIN open_review withdrawal ON withdrawal.load_id = load.id
@@ -163,6 +174,7 @@ fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<()> {
             Status::Accepted => {
                 (line.counted, line.counted_rows) =
                     (Totals::sum([&line.counted, totals])?, line.counted_rows + load.row_count);
+                line.unusual_loads += i64::from(load.is_unusual);
                 let reviews = [load.open_review, displacing.and_then(|other| other.open_review)];
                 if reviews.iter().any(Option::is_some) {
                     line.pending = line.pending.minus(totals)?;

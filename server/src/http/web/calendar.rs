@@ -1,0 +1,85 @@
+use std::collections::BTreeMap;
+
+use axum::http::Uri;
+use axum::response::Response;
+use chrono::{Days, NaiveDate};
+use loadgate_app::pages::calendar::{CalendarCell, CalendarPage, VendorDays};
+use loadgate_app::paths;
+use serde::Deserialize;
+
+use super::present::{self, RowOffset, with_query};
+use super::visitor::Visitor;
+use crate::domain::access::Permission;
+use crate::domain::slot::vendor_key;
+use crate::http::params::Params;
+use crate::limits;
+use crate::service::deliveries::{Delivery, DeliveryRange, DeliveryState};
+use crate::service::{Result, checked_date};
+
+const SHOWN_DAYS: u64 = 14;
+
+#[derive(Deserialize)]
+pub struct Chosen {
+    feed: Option<String>,
+    /// The last day that is shown.
+    through: Option<NaiveDate>,
+}
+
+pub async fn show(
+    visitor: Visitor,
+    uri: Uri,
+    Params(chosen): Params<Chosen>,
+    Params(offset): Params<RowOffset>,
+) -> Result<Response> {
+    let Visitor { actor, service, .. } = &visitor;
+    actor.require(Permission::Read)?;
+    let to = checked_date("last day", chosen.through.unwrap_or(visitor.today().await?))?;
+    let (from, feeds) = (to - Days::new(SHOWN_DAYS - 1), service.feed_names(actor).await?);
+    let dates: Vec<NaiveDate> = from.iter_days().take(SHOWN_DAYS as usize).collect();
+
+    let mut vendors: BTreeMap<(String, String), Vec<Delivery>> = BTreeMap::new();
+    for feed in chosen.feed.clone().map_or(feeds.clone(), |only| vec![only]) {
+        for delivery in service.deliveries(actor, &DeliveryRange { feed: feed.clone(), from, to }).await? {
+            vendors.entry((feed.clone(), vendor_key(&delivery.vendor))).or_default().push(delivery);
+        }
+    }
+    let mut vendors = Vec::from_iter(vendors);
+    let is_absent = |delivery: &Delivery| matches!(delivery.state, DeliveryState::Missing | DeliveryState::Quarantined);
+    vendors.sort_by_key(|(_, deliveries)| !deliveries.iter().any(is_absent));
+    let shown = vendors.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
+    let href = |through: NaiveDate| {
+        with_query(paths::CALENDAR, &[("feed", chosen.feed.clone()), ("through", Some(through.to_string()))])
+    };
+    let page = CalendarPage {
+        lines: shown.map(|((feed, _), deliveries)| line(feed, deliveries, &dates)).collect(),
+        days: dates.iter().map(|date| (date.format("%a").to_string(), date.format("%-d %b").to_string())).collect(),
+        earlier_href: href(to - Days::new(SHOWN_DAYS)),
+        later_href: href(to + Days::new(SHOWN_DAYS)),
+        pager: offset.pager(&uri, offset.next() < vendors.len() as i64),
+        feeds: present::choices(feeds),
+        feed: chosen.feed.unwrap_or_default(),
+        last_day: to.to_string(),
+    };
+    visitor.show(page).await
+}
+
+fn line(feed: &str, deliveries: &[Delivery], dates: &[NaiveDate]) -> VendorDays {
+    let vendor = deliveries.first().map(|delivery| delivery.vendor.clone()).unwrap_or_default();
+    let cell = |&date: &NaiveDate| {
+        let state = deliveries.iter().find(|delivery| delivery.business_date == date)?.state;
+        let word = match state {
+            DeliveryState::AwaitingReview => "Review",
+            DeliveryState::Quarantined => "Refused",
+            DeliveryState::Due => "Due",
+            other => other.words(),
+        };
+        let label = format!("{word}: {vendor}, {date}, {}", state.words().to_lowercase());
+        Some(CalendarCell {
+            tone: present::delivery_tone(state),
+            word,
+            label,
+            href: present::delivery_href(feed, &vendor, date),
+        })
+    };
+    VendorDays { cells: dates.iter().map(cell).collect(), feed: feed.to_owned(), vendor }
+}

@@ -1,0 +1,172 @@
+//! What is wrong right now, grouped by feed. The words name files and vendors, but quote no row: they leave the server.
+
+use sqlx::PgConnection;
+
+use super::{AlertKind, AlertSettings};
+use crate::domain::wording::{counted, some_of};
+use crate::service::Result;
+
+/// One failed poll may be a blip.
+const INBOX_FAILURES: i64 = 2;
+
+pub(super) struct Cause {
+    pub kind: AlertKind,
+    pub feed: String,
+    pub variant: String,
+    pub count: i64,
+    pub title: String,
+    pub detail: String,
+    pub subjects: Vec<String>,
+}
+
+impl Cause {
+    pub fn new(kind: AlertKind, feed: String, subjects: Vec<String>, title: String, detail: String) -> Self {
+        Self { kind, feed, variant: String::new(), count: subjects.len() as i64, title, detail, subjects }
+    }
+}
+
+pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let mut causes = reviews(db, settings).await?;
+    causes.extend(quarantines(db).await?);
+    causes.extend(waivers(db, settings).await?);
+    causes.extend(super::missing::deliveries(db).await?);
+    causes.extend(volumes(db).await?);
+    causes.extend(storms(db, settings).await?);
+    causes.extend(inboxes(db).await?);
+    Ok(causes)
+}
+
+async fn reviews(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, array_agg(review.id::text ORDER BY review.id) AS "open!",
+                  array_agg(review.id::text ORDER BY review.id) FILTER (WHERE opened_at < loadgate.clock() - make_interval(hours => $1)) AS overdue
+           FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE state = 'OPEN' GROUP BY 1"#,
+        i32::from(settings.review_hours)
+    );
+    let mut causes = Vec::new();
+    for group in groups.fetch_all(db).await? {
+        let overdue = format!("open for more than {}", counted(settings.review_hours, "hour"));
+        for (kind, ids, state) in [
+            (AlertKind::ReviewOpen, Some(group.open), "to decide"),
+            (AlertKind::ReviewOverdue, group.overdue, overdue.as_str()),
+        ] {
+            causes.extend(ids.map(|ids| {
+                let title = format!("{} {state}", counted(ids.len(), "review"));
+                let detail = format!("Nothing changes until a second person decides: review {}.", some_of(&ids));
+                Cause::new(kind, group.feed.clone(), ids, title, detail)
+            }));
+        }
+    }
+    Ok(causes)
+}
+
+async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, held.reason AS "reason!", count(*) AS "count!",
+                  array_agg(DISTINCT coalesce(filed.vendor_key, 'an unknown vendor')) AS "vendors!",
+                  (SELECT filename FROM loadgate.arrivals WHERE id = max(held.arrival_id)) AS "latest!"
+           FROM loadgate.open_quarantines held JOIN loadgate.quarantines filed ON filed.load_id = held.id
+           JOIN loadgate.feeds feed ON feed.id = held.feed_id GROUP BY 1, 2"#
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let (files, vendors) = (counted(group.count, "file"), some_of(&group.vendors));
+        let (kind, title, way_out) = match group.reason.as_str() {
+            "KEY_MISSING" => {
+                (AlertKind::KeyMissing, format!("The key is gone from {files}"), "Have it restored, or grant a waiver.")
+            }
+            "DATE_MISMATCH" => (
+                AlertKind::Quarantine,
+                format!("{files} quarantined as of the wrong date"),
+                "A job may be sending old data.",
+            ),
+            reason => {
+                (AlertKind::Quarantine, format!("{files} quarantined as {reason}"), "Its page says what is wrong.")
+            }
+        };
+        let detail = format!("From {vendors}, and not counted; the latest is {}. {way_out}", group.latest);
+        Cause {
+            variant: group.reason,
+            count: group.count,
+            ..Cause::new(kind, group.feed, group.vendors, title, detail)
+        }
+    });
+    Ok(causes.collect())
+}
+
+/// Not where the key is back, since nothing will fail.
+async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || until ORDER BY until, vendor) AS "waivers!"
+           FROM loadgate.waivers waiver JOIN loadgate.feeds feed ON feed.id = feed_id
+           WHERE ended_at IS NULL AND until BETWEEN loadgate.today() AND loadgate.today() + $1::integer AND NOT loadgate.key_is_back(waiver)
+           GROUP BY 1"#,
+        i32::from(settings.waiver_days)
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("{} about to end", counted(group.waivers.len(), "waiver"));
+        let detail = format!("{}. After that, files without their key are quarantined again.", some_of(&group.waivers));
+        Cause::new(AlertKind::WaiverEnding, group.feed, group.waivers, title, detail)
+    });
+    Ok(causes.collect())
+}
+
+/// Whoever approved a load has seen its volume.
+async fn volumes(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, array_agg(load.id::text ORDER BY load.id) AS "loads!",
+                  (array_agg(format('%s, %s, load %s. %s', vendor, business_date, load.id, unusual_volume) ORDER BY load.id DESC))[1] AS "latest!"
+           FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id
+           WHERE unusual_volume IS NOT NULL AND (status = 'CORRECTION_PENDING' OR (status = 'ACCEPTED' AND review_id IS NULL))
+             AND NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id)
+           GROUP BY 1"#
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("{} of unusual volume", counted(group.loads.len(), "load"));
+        let detail = format!("{}{}", if group.loads.len() > 1 { "The latest: " } else { "" }, group.latest);
+        Cause::new(AlertKind::UnusualVolume, group.feed, group.loads, title, detail)
+    });
+    Ok(causes.collect())
+}
+
+/// Only files that bring nothing new: a month-to-date file repeats its earlier days by design, and so does a backfill.
+async fn storms(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"WITH retries AS (
+               SELECT max(duplicate_of) AS original FROM loadgate.arrivals arrival JOIN loadgate.loads ON arrival_id = arrival.id
+               WHERE received_at > (SELECT loadgate.clock()) - interval '24 hours' AND origin <> 'backfill'
+               GROUP BY arrival.id HAVING bool_and(status = 'DUPLICATE_RETRY')
+           )
+           SELECT feed.name AS feed, sum(times)::bigint AS "count!", array_agg(load.id::text ORDER BY load.id) AS "loads!",
+                  array_agg(vendor || '''s ' || business_date ORDER BY load.id) AS "slots!"
+           FROM (SELECT original, count(*) AS times FROM retries GROUP BY 1 HAVING count(*) >= $1) storm
+           JOIN loadgate.loads load ON load.id = original JOIN loadgate.feeds feed ON feed.id = feed_id GROUP BY 1"#,
+        i64::from(settings.storm_retries)
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("The same data came again {} in 24 hours", counted(group.count, "time"));
+        let detail =
+            format!("It is {}. None of it counted twice, but a job may be stuck on old data.", some_of(&group.slots));
+        Cause { count: group.count, ..Cause::new(AlertKind::RetryStorm, group.feed, group.loads, title, detail) }
+    });
+    Ok(causes.collect())
+}
+
+async fn inboxes(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let faults = sqlx::query!(
+        r#"SELECT feed, source, max(failures) AS "failures!", max(error) AS "error!", array_agg(machine ORDER BY machine) AS "machines!"
+           FROM loadgate.inbox_faults WHERE expires_at > now() AND failures >= $1 GROUP BY 1, 2"#,
+        INBOX_FAILURES
+    );
+    let causes = faults.fetch_all(db).await?.into_iter().map(|fault| {
+        let (title, detail) = (
+            format!("The inbox {} is failing", fault.source),
+            format!("On {}: {}", some_of(&fault.machines), fault.error),
+        );
+        Cause {
+            variant: fault.source,
+            count: fault.failures,
+            ..Cause::new(AlertKind::InboxFailing, fault.feed, fault.machines, title, detail)
+        }
+    });
+    Ok(causes.collect())
+}

@@ -1,0 +1,176 @@
+//! What needs a person. Alerts are worked out from the record, so they end when their cause does.
+
+mod causes;
+mod digest;
+mod missing;
+mod sweep;
+
+use std::time::Duration;
+
+use chrono::{DateTime, NaiveTime, Utc};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use sqlx::PgExecutor;
+
+use super::loads::{self, Load, Which};
+use super::paging::{Page, Paging};
+use super::{Error, Result, Service, checked_reason};
+use crate::db::change::Change;
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::Action;
+use crate::domain::codes::code;
+use crate::domain::ids::LoadId;
+use crate::domain::wording::on_one_line;
+use crate::limits;
+
+const INBOX_ERROR_CHARS: usize = 400;
+
+code!(AlertKind, "SCREAMING_SNAKE_CASE" {
+    ReviewOpen,
+    ReviewOverdue,
+    Quarantine,
+    KeyMissing,
+    WaiverEnding,
+    DeliveryMissing,
+    UnusualVolume,
+    RetryStorm,
+    InboxFailing,
+});
+
+/// `[alerts]` in the server's configuration.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct AlertSettings {
+    pub review_hours: u16,
+    pub waiver_days: u16,
+    pub storm_retries: u16,
+    pub digest_at: NaiveTime,
+    pub timezone: Tz,
+}
+
+impl Default for AlertSettings {
+    fn default() -> Self {
+        let digest_at = NaiveTime::MIN + chrono::TimeDelta::minutes(7 * 60 + 30);
+        Self { review_hours: 24, waiver_days: 3, storm_retries: 5, digest_at, timezone: Tz::UTC }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Alert {
+    pub id: i64,
+    pub kind: AlertKind,
+    pub feed: String,
+    /// How many files, reviews or deliveries it stands for.
+    pub count: i64,
+    pub title: String,
+    pub detail: String,
+    /// Review ids, load ids, vendors or dates, by its kind.
+    pub subjects: Vec<String>,
+    pub opened_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct AlertFilter {
+    /// Those that have ended, instead of the open ones.
+    #[serde(default)]
+    pub ended: bool,
+}
+
+impl Service {
+    /// Newest first.
+    pub async fn alerts(&self, actor: &Actor, filter: AlertFilter, paging: Paging) -> Result<Page<Alert>> {
+        actor.require(Permission::Read)?;
+        let alerts = find(&self.pool, Some(filter.ended), paging.after.unwrap_or(i64::MAX), paging.fetch_limit()?);
+        paging.page(alerts.await?, |alert| alert.id)
+    }
+
+    pub async fn alert(&self, actor: &Actor, id: i64) -> Result<Alert> {
+        actor.require(Permission::Read)?;
+        one(&self.pool, id).await
+    }
+
+    pub async fn open_alert_count(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM loadgate.alerts WHERE ended_at IS NULL"#)
+            .fetch_one(&self.pool)
+            .await?)
+    }
+
+    /// The latest loads that an alert of unusual volume is about.
+    pub async fn unusual_loads(&self, alert: &Alert) -> Result<Vec<Load>> {
+        let ids = alert
+            .subjects
+            .iter()
+            .rev()
+            .take(limits::PAGE_ITEMS as usize)
+            .filter(|_| alert.kind == AlertKind::UnusualVolume)
+            .filter_map(|id| id.parse().ok());
+        loads::find(&self.pool, Which::Ids(&ids.map(LoadId).collect::<Vec<_>>())).await
+    }
+
+    /// By load, so that one that came after the person looked is not taken as seen.
+    pub async fn acknowledge_volumes(&self, actor: &Actor, ids: &[LoadId], comment: &str) -> Result<()> {
+        actor.require(Permission::Decide)?;
+        let comment = checked_reason("the volume is right", comment)?;
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        let noted = sqlx::query_scalar!(
+            r#"INSERT INTO loadgate.acknowledgements (load_id, user_id, comment)
+               SELECT id, $2, $3 FROM loadgate.loads WHERE id = ANY ($1) AND unusual_volume IS NOT NULL ORDER BY id
+               ON CONFLICT DO NOTHING RETURNING load_id AS "id: LoadId""#,
+            ids as _,
+            actor.id.0,
+            comment
+        );
+        let noted = noted.fetch_all(change.db()).await?;
+        if noted.is_empty() {
+            return Err(Error::Conflict(
+                "That is not a load of unusual volume, or it has been acknowledged already.".to_owned(),
+            ));
+        }
+        for load in loads::find(change.db(), Which::Ids(&noted)).await? {
+            change.record(Action::VolumeAcknowledged, load.subject(), Json::Null, json!({"comment": comment}));
+        }
+        change.commit().await?;
+        Ok(())
+    }
+
+    /// How a poll went. Without another within `valid_for`, a fault is forgotten.
+    pub async fn note_poll(
+        &self,
+        feed: &str,
+        source: &str,
+        machine: &str,
+        error: Option<&str>,
+        valid_for: Duration,
+    ) -> Result<()> {
+        let error = error.map(|error| on_one_line(error).chars().take(INBOX_ERROR_CHARS).collect::<String>());
+        sqlx::query!(
+            "WITH mended AS (DELETE FROM loadgate.inbox_faults WHERE (feed, source, machine) = ($1, $2, $3) AND $4::text IS NULL)
+             INSERT INTO loadgate.inbox_faults AS fault SELECT $1, $2, $3, $4, 1, now() + make_interval(secs => $5) WHERE $4 IS NOT NULL
+             ON CONFLICT (feed, source, machine) DO UPDATE SET error = $4, failures = fault.failures + 1, expires_at = excluded.expires_at",
+            feed, source, machine, error, valid_for.as_secs_f64()
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+}
+
+async fn one(db: impl PgExecutor<'_>, id: i64) -> Result<Alert> {
+    let found = find(db, None, id.saturating_add(1), 1).await?.pop().filter(|alert| alert.id == id);
+    found.ok_or_else(|| Error::NotFound(format!("There is no alert {id}.")))
+}
+
+async fn find(db: impl PgExecutor<'_>, ended: Option<bool>, before: i64, limit: i64) -> Result<Vec<Alert>> {
+    let alerts = sqlx::query_as!(
+        Alert,
+        r#"SELECT id, kind AS "kind: AlertKind", feed, count, title, detail, subjects, opened_at, ended_at FROM loadgate.alerts
+           WHERE id < $2 AND ($1::boolean IS NULL OR (ended_at IS NOT NULL) = $1) ORDER BY id DESC LIMIT $3"#,
+        ended,
+        before,
+        limit
+    );
+    Ok(alerts.fetch_all(db).await?)
+}

@@ -1,0 +1,87 @@
+//! Brings the alerts in line with their causes, and writes the messages in the same transaction.
+
+use serde_json::json;
+use sqlx::PgConnection;
+
+use super::causes::{self, Cause};
+use super::{AlertSettings, digest};
+use crate::domain::wording::on_one_line;
+use crate::service::outbox::{self, Topic};
+use crate::service::{Result, Service};
+
+/// News of one alert goes out at once this often, and after that with a pause, so that an import is no flood.
+const PROMPT_MESSAGES: i32 = 3;
+const PAUSE_MINUTES: i32 = 15;
+/// A message names no more subjects than this.
+const SENT_SUBJECTS: usize = 100;
+
+impl Service {
+    /// Servers take turns.
+    pub async fn sweep(&self, settings: &AlertSettings) -> Result<()> {
+        let mut db = self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        sqlx::query!("LOCK loadgate.alerts IN SHARE ROW EXCLUSIVE MODE").execute(&mut *db).await?;
+        let mut standing = Vec::new();
+        for cause in causes::all(&mut db, settings).await? {
+            standing.push(raise(&mut db, &cause).await?);
+        }
+        let ended = sqlx::query_scalar!(
+            "UPDATE loadgate.alerts SET ended_at = loadgate.clock() WHERE ended_at IS NULL AND id <> ALL ($1) RETURNING id",
+            &standing
+        );
+        for id in ended.fetch_all(&mut *db).await? {
+            tell(&mut db, "alert.ended", id).await?;
+        }
+        let news = sqlx::query!(
+            "UPDATE loadgate.alerts SET told = subjects, told_times = told_times + 1, told_at = loadgate.clock()
+             WHERE ended_at IS NULL AND EXISTS (SELECT unnest(subjects) EXCEPT SELECT unnest(told))
+               AND (told_times < $1 OR told_at <= loadgate.clock() - make_interval(mins => $2))
+             RETURNING id, told_times",
+            PROMPT_MESSAGES,
+            PAUSE_MINUTES
+        );
+        for alert in news.fetch_all(&mut *db).await? {
+            tell(&mut db, if alert.told_times == 1 { "alert.opened" } else { "alert.updated" }, alert.id).await?;
+        }
+        digest::write_if_due(&mut db, settings).await?;
+        Ok(db.commit().await?)
+    }
+}
+
+/// Returns its alert's id. An upsert would use up an id each time.
+async fn raise(db: &mut PgConnection, cause: &Cause) -> Result<i64> {
+    let id = sqlx::query_scalar!(
+        r#"WITH open AS (SELECT id FROM loadgate.alerts WHERE (kind, feed, variant) = ($1, $2, $3) AND ended_at IS NULL),
+           changed AS (
+               UPDATE loadgate.alerts SET (count, title, detail, subjects) = ($4, $5, $6, $7)
+               WHERE id IN (TABLE open) AND (count, title, detail, subjects) <> ($4, $5, $6, $7)
+           ), new AS (
+               INSERT INTO loadgate.alerts (kind, feed, variant, count, title, detail, subjects)
+               SELECT $1, $2, $3, $4, $5, $6, $7 WHERE NOT EXISTS (TABLE open) RETURNING id
+           )
+           SELECT coalesce((TABLE open), (TABLE new)) AS "id!""#,
+        cause.kind.as_str(),
+        cause.feed,
+        cause.variant,
+        cause.count,
+        on_one_line(&cause.title),
+        on_one_line(&cause.detail),
+        &cause.subjects
+    );
+    Ok(id.fetch_one(db).await?)
+}
+
+async fn tell(db: &mut PgConnection, kind: &str, id: i64) -> Result<()> {
+    let mut alert = super::one(&mut *db, id).await?;
+    alert.subjects.truncate(SENT_SUBJECTS);
+    let (title, text) = match alert.ended_at {
+        Some(_) => (format!("Ended in {}: {}", alert.feed, alert.title), "Its cause has ended.".to_owned()),
+        None => (format!("{}: {}", alert.feed, alert.title), alert.detail.clone()),
+    };
+    outbox::write(
+        db,
+        Topic::Alerts,
+        kind,
+        json!({"title": title, "text": text, "path": format!("/alerts/{id}"), "alert": alert}),
+    )
+    .await
+}

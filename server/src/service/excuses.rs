@@ -1,0 +1,169 @@
+//! A person's word that a vendor owes no file: for some days, or from now on.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use sqlx::PgExecutor;
+
+use super::{Error, Result, Service, checked_date, checked_reason, checked_text, feeds};
+use crate::domain::access::{Actor, Permission};
+use crate::domain::chain::{Action, Subject};
+use crate::domain::ids::FeedId;
+use crate::domain::slot::vendor_key;
+use crate::domain::value::canonical_text;
+use crate::domain::wording::quoted;
+use crate::limits;
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Plea {
+    pub vendor: String,
+    /// The first business date without a file.
+    pub from: NaiveDate,
+    /// The last, included; by default the first. A retirement has none.
+    pub to: Option<NaiveDate>,
+    pub comment: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Excuse {
+    pub id: i64,
+    pub feed: String,
+    pub vendor: String,
+    pub from: NaiveDate,
+    /// Null for a retirement.
+    pub to: Option<NaiveDate>,
+    pub comment: String,
+    pub given_by: String,
+    pub given_at: DateTime<Utc>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+impl std::fmt::Display for Excuse {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { vendor, from, .. } = self;
+        match self.to {
+            None => write!(formatter, "{vendor} is retired from {from} on"),
+            Some(to) if to == *from => write!(formatter, "{vendor} is excused for {from}"),
+            Some(to) => write!(formatter, "{vendor} is excused from {from} through {to}"),
+        }
+    }
+}
+
+impl Excuse {
+    fn subject(&self) -> Subject {
+        Subject { vendor: Some(self.vendor.clone()), ..Subject::feed(&self.feed) }
+    }
+}
+
+impl Service {
+    pub async fn excuse(&self, actor: &Actor, feed: &str, plea: &Plea) -> Result<Excuse> {
+        actor.require(Permission::Decide)?;
+        let to = checked_date("last day", plea.to.unwrap_or(plea.from))?;
+        if to < plea.from {
+            return Err(Error::Invalid("The last day is before the first. Swap them.".to_owned()));
+        }
+        self.give(actor, feed, plea, Some(to)).await
+    }
+
+    pub async fn retire(&self, actor: &Actor, feed: &str, plea: &Plea) -> Result<Excuse> {
+        actor.require(Permission::Decide)?;
+        if plea.to.is_some() {
+            return Err(Error::Invalid(
+                "A retirement has no last day. Leave `to` out, or excuse those days.".to_owned(),
+            ));
+        }
+        self.give(actor, feed, plea, None).await
+    }
+
+    async fn give(&self, actor: &Actor, feed: &str, plea: &Plea, to: Option<NaiveDate>) -> Result<Excuse> {
+        let (from, comment) =
+            (checked_date("first day", plea.from)?, checked_reason("no file is owed", &plea.comment)?);
+        let key = vendor_key(checked_text("vendor", &canonical_text(&plea.vendor), limits::SLOT_TEXT_BYTES)?);
+        let (mut change, feed_id) = self.lock_feed_named(actor, feed).await?;
+        let known = sqlx::query!(
+            r#"SELECT min(vendor) AS vendor,
+                      (SELECT max(business_date) FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = $2 AND status = 'ACCEPTED') AS last_counted
+               FROM (SELECT vendor, vendor_key FROM loadgate.expected_vendors($1, NULL)
+                     UNION ALL SELECT vendor, vendor_key FROM loadgate.quarantines WHERE feed_id = $1) known
+               WHERE vendor_key = $2"#,
+            feed_id.0,
+            key
+        );
+        let known = known.fetch_one(change.db()).await?;
+        let unknown = || {
+            Error::Invalid(format!(
+                "The feed {feed} expects no vendor {}. The calendar lists those that it does.",
+                quoted(&plea.vendor)
+            ))
+        };
+        let vendor = known.vendor.ok_or_else(unknown)?;
+        if let Some(last) = known.last_counted.filter(|last| to.is_none() && *last >= from) {
+            return Err(Error::Conflict(format!(
+                "A file of {vendor} counts for {last}. Retire it from a later day, or excuse these days."
+            )));
+        }
+        let insert = sqlx::query_scalar!(
+            "INSERT INTO loadgate.excuses (feed_id, vendor, vendor_key, first_day, last_day, comment, given_by)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
+            feed_id.0,
+            vendor,
+            key,
+            from,
+            to,
+            comment,
+            actor.id.0
+        );
+        let id = insert.fetch_one(change.db()).await?;
+        let excuse = one(change.db(), id).await?;
+        let action = if to.is_some() { Action::DeliveryExcused } else { Action::VendorRetired };
+        change.record(
+            action,
+            excuse.subject(),
+            Json::Null,
+            json!({"excuse_id": id, "from": from, "to": to, "comment": comment}),
+        );
+        change.commit().await?;
+        Ok(excuse)
+    }
+
+    pub async fn revoke_excuse(&self, actor: &Actor, id: i64, comment: &str) -> Result<Excuse> {
+        actor.require(Permission::Decide)?;
+        let (mut change, _) = self.lock_feed_named(actor, &one(&self.pool, id).await?.feed).await?;
+        let comment = checked_reason("the files are owed after all", comment)?;
+        let update = sqlx::query!(
+            "UPDATE loadgate.excuses SET revoked_at = loadgate.clock() WHERE id = $1 AND revoked_at IS NULL",
+            id
+        );
+        if update.execute(change.db()).await?.rows_affected() == 0 {
+            return Err(Error::Conflict(format!("Excuse {id} has been revoked already.")));
+        }
+        let excuse = one(change.db(), id).await?;
+        let after = json!({"excuse_id": id, "revoked": true, "comment": comment});
+        change.record(Action::ExcuseRevoked, excuse.subject(), json!({"excuse_id": id, "revoked": false}), after);
+        change.commit().await?;
+        Ok(excuse)
+    }
+
+    /// Retirements too, newest first.
+    pub async fn excuses(&self, actor: &Actor, feed: &str) -> Result<Vec<Excuse>> {
+        actor.require(Permission::Read)?;
+        find(&self.pool, Some(feeds::by_name(&self.pool, feed, None).await?.id), None).await
+    }
+}
+
+async fn one(db: impl PgExecutor<'_>, id: i64) -> Result<Excuse> {
+    find(db, None, Some(id)).await?.pop().ok_or_else(|| Error::NotFound(format!("There is no excuse {id}.")))
+}
+
+async fn find(db: impl PgExecutor<'_>, feed: Option<FeedId>, id: Option<i64>) -> Result<Vec<Excuse>> {
+    let excuses = sqlx::query_as!(
+        Excuse,
+        r#"SELECT excuse.id, feed.name AS feed, vendor, first_day AS "from", last_day AS "to", comment, users.name AS given_by, given_at, revoked_at
+           FROM loadgate.excuses excuse JOIN loadgate.feeds feed ON feed.id = feed_id JOIN loadgate.users ON users.id = given_by
+           WHERE feed_id = $1 OR excuse.id = $2 ORDER BY excuse.id DESC"#,
+        feed as _,
+        id
+    );
+    Ok(excuses.fetch_all(db).await?)
+}

@@ -1,0 +1,35 @@
+//! The state of the database as numbers, for monitoring. Every server reports the same ones.
+
+use super::{Result, Service};
+use crate::domain::access::{Actor, Permission};
+
+pub struct Gauge {
+    pub name: String,
+    /// Names and values, in turn.
+    pub labels: Vec<String>,
+    pub value: f64,
+}
+
+impl Service {
+    pub async fn gauges(&self, actor: &Actor) -> Result<Vec<Gauge>> {
+        actor.require(Permission::ReadLoads)?;
+        let gauges = sqlx::query_as!(
+            Gauge,
+            r#"SELECT name AS "name!", labels AS "labels!", value AS "value!" FROM (
+                   SELECT 'loadgate_audit_events' AS name, '{}'::text[] AS labels, seq::float8 AS value FROM loadgate.audit_head
+                   UNION ALL
+                   SELECT 'loadgate_open_reviews', ARRAY['feed', name], (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND state = 'OPEN')
+                   FROM loadgate.feeds feed
+                   UNION ALL
+                   SELECT 'loadgate_last_arrival_timestamp_seconds', ARRAY['feed', name], date_part('epoch', received_at) FROM loadgate.feeds feed,
+                   LATERAL (SELECT received_at FROM loadgate.arrivals WHERE feed_id = feed.id ORDER BY id DESC LIMIT 1) latest
+                   UNION ALL
+                   SELECT 'loadgate_alert_causes', ARRAY['feed', feed, 'kind', kind], sum(count) FROM loadgate.alerts WHERE ended_at IS NULL GROUP BY 2
+                   UNION ALL
+                   SELECT 'loadgate_waiting_messages', ARRAY['channel', name], (SELECT count(*) FROM loadgate.outbox WHERE channel = name)
+                   FROM loadgate.channels
+               ) gauges"#
+        );
+        Ok(gauges.fetch_all(&self.pool).await?)
+    }
+}
