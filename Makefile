@@ -30,10 +30,10 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package loadgate-app --features hydrate --target wasm32-unknown-unknown -- -D warnings
-	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* examples/*/sync)
-	$(LOADGATE_TOOLS)/linters/bin/ruff check examples server/tests
-	$(LOADGATE_TOOLS)/linters/bin/ruff format --check examples server/tests
-	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports examples/airflow
+	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* bench/[a-z]* examples/*/sync)
+	$(LOADGATE_TOOLS)/linters/bin/ruff check bench examples server/tests
+	$(LOADGATE_TOOLS)/linters/bin/ruff format --check bench examples server/tests
+	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports bench examples/airflow
 	npm --prefix end2end run lint
 
 ## After changing a query or a migration.
@@ -47,8 +47,10 @@ example-airflow example-dbt: example-%:
 	cargo build --locked
 	scripts/with-server target/debug/loadgate scripts/try-$*
 
+## All of them, or some: make bench BENCH=intake.py
+BENCH ?= intake.py pages.py backfill diff audit
+# The program itself, so that the start of Python does not count against it.
+DUCKDB = $$(echo $(LOADGATE_TOOLS)/duckdb/lib/*/site-packages/duckdb_cli)
 bench: build
 	@scripts/setup --bench
-	scripts/with-server target/release/loadgate scripts/bench-backfill
-	scripts/with-server target/release/loadgate scripts/bench-diff
-	scripts/with-server target/release/loadgate scripts/bench-audit
+	for name in $(BENCH); do PATH=$$PATH:$(DUCKDB) scripts/with-server target/release/loadgate bench/$$name || exit; done

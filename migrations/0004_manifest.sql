@@ -265,6 +265,16 @@ CREATE TABLE loadgate.slots_today (
     PRIMARY KEY (rule, load_id)
 );
 
+-- For a large load, a number for each row's key and amount: sorted, 8 bytes each. `rule` names the key columns. Only a cache.
+CREATE TABLE loadgate.key_digests (
+    load_id  bigint NOT NULL,
+    rule     text NOT NULL,
+    position integer NOT NULL,
+    digests  bytea NOT NULL,
+    PRIMARY KEY (load_id, position)
+);
+ALTER TABLE loadgate.key_digests ALTER digests SET STORAGE EXTERNAL;
+
 -- The slot's counted and pending loads that have this one's content.
 CREATE FUNCTION loadgate.twins(subject loadgate.loads) RETURNS SETOF loadgate.loads LANGUAGE sql STABLE AS $$
     SELECT other.* FROM loadgate.loads other

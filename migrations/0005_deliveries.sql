@@ -27,6 +27,12 @@ CREATE TABLE loadgate.listed_vendors (
 );
 CALL loadgate.make_append_only('loadgate.listed_vendors');
 
+CREATE FUNCTION loadgate.expectations(feed bigint, number integer) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object('weekdays', weekdays, 'holidays', holidays, 'due_by', due_by, 'time_zone', time_zone, 'lag_days', lag_days,
+               'vendors', (SELECT jsonb_object_agg(vendor_key, since) FROM loadgate.listed_vendors WHERE (feed_id, version) = (feed, number)))
+    FROM loadgate.calendars WHERE (feed_id, version) = (feed, number)
+$$;
+
 -- Days on which a person has said that a vendor owes no file. One without a last day retires the vendor.
 CREATE TABLE loadgate.excuses (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -103,9 +109,14 @@ CREATE FUNCTION loadgate.deliveries(feed bigint, first_day date, last_day date, 
 RETURNS TABLE (vendor text, vendor_key text, business_date date, state text, due_at timestamptz, arrival_id bigint, open_quarantines bigint)
 LANGUAGE sql STABLE AS $$
     WITH days AS MATERIALIZED (
-        SELECT first_day + step AS business_date, loadgate.expects(calendar, first_day + step) AS is_expected,
-               loadgate.due_at(calendar, first_day + step) AS due_at
-        FROM loadgate.calendars calendar, generate_series(0, last_day - first_day) step
+        -- A later calendar can lift a past day's duty, but not impose one.
+        SELECT day AS business_date, loadgate.due_at(calendar, day) AS due_at,
+               loadgate.expects(calendar, day) AND (
+                   SELECT loadgate.expects(earlier, day) FROM loadgate.calendars earlier JOIN loadgate.feed_versions USING (feed_id, version)
+                   WHERE feed_id = feed AND version <= calendar.version
+                     AND (version = 1 OR (applied_at AT TIME ZONE calendar.time_zone)::date <= day)
+                   ORDER BY version DESC LIMIT 1) AS is_expected
+        FROM loadgate.calendars calendar, generate_series(0, last_day - first_day) step, LATERAL (SELECT first_day + step AS day) dated
         WHERE feed_id = feed AND version = (SELECT loadgate.version_at(feed, moment))
     ), excuse AS MATERIALIZED (
         -- A retired vendor whose file counts again is expected again.

@@ -1,20 +1,83 @@
 //! Every bound on what Loadgate accepts.
 
-const MIB: u64 = 1024 * 1024;
+use std::sync::OnceLock;
 
-pub const ARRIVAL_BYTES: u64 = 1024 * MIB;
-pub const UPLOAD_FORM_BYTES: usize = (ARRIVAL_BYTES + 16 * MIB) as usize;
+const MIB: usize = 1024 * 1024;
+const VARIABLE_PREFIX: &str = "LOADGATE_MAX_";
+
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident = $default:expr,)*) => {
+        /// Those that an operator can set: `rows` by `LOADGATE_MAX_ROWS`.
+        pub struct Limits { $($(#[$doc])* pub $name: usize,)* }
+
+        static DEFAULTS: Limits = Limits { $($name: $default,)* };
+
+        impl Limits {
+            fn by_name(&mut self) -> Vec<(String, &mut usize)> {
+                vec![$((format!("{VARIABLE_PREFIX}{}", stringify!($name).to_uppercase()), &mut self.$name),)*]
+            }
+        }
+    };
+}
+
+limits! {
+    arrival_bytes = 1024 * MIB,
+    unpacked_bytes = 4096 * MIB,
+    workbook_bytes = 1024 * MIB,
+    /// All but its worksheets, which is held in memory.
+    workbook_string_bytes = 128 * MIB,
+    parts = 1_000,
+    rows = 20_000_000,
+    record_bytes = MIB,
+    columns = 1_000,
+    slots = 10_000,
+    backfill_groups = 10_000,
+    feed_file_bytes = 256 * 1024,
+    sample_bytes = 16 * MIB,
+    /// Of a form without a file, or a JSON body.
+    form_bytes = MIB,
+    stall_seconds = 60,
+    /// Files that are read and decided at once.
+    intakes = 8,
+    /// Files beyond those, which are being received or wait their turn.
+    waiting_uploads = 128,
+}
+
+static CHOSEN: OnceLock<Limits> = OnceLock::new();
+
+pub fn get() -> &'static Limits {
+    CHOSEN.get().unwrap_or(&DEFAULTS)
+}
+
+/// A misspelt variable is an error, or a limit would seem set.
+pub fn read_environment() -> Result<(), String> {
+    let mut limits = Limits { ..DEFAULTS };
+    let variables =
+        std::env::vars_os().map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
+    for [name, value] in variables.filter(|[name, _]| name.starts_with(VARIABLE_PREFIX)) {
+        let mut known = limits.by_name();
+        let Some((_, limit)) = known.iter_mut().find(|(known, _)| *known == name) else {
+            return Err(format!(
+                "{name} is not a limit. These are: {}",
+                known.into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+            ));
+        };
+        let number = parse_size::parse_size(&value).ok().filter(|number| (1..1 << 40).contains(number));
+        **limit = number.ok_or_else(|| format!("{name} must be a number above zero, such as 5000 or 2GiB"))? as usize;
+    }
+    CHOSEN.get_or_init(|| limits);
+    Ok(())
+}
+
+/// "1 GiB", "256 KiB".
+pub fn size(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes.is_multiple_of(1 << shift));
+    units.map_or_else(|| format!("{bytes} bytes"), |(shift, unit)| format!("{} {unit}", bytes >> shift))
+}
+
 pub const UPLOAD_FORM_FIELDS: usize = 16;
-pub const UPLOAD_STALL_SECONDS: u64 = 60;
-pub const UNPACKED_BYTES: u64 = 4096 * MIB;
-/// A workbook's strings are held in memory, so it gets less room than text does.
-pub const WORKBOOK_UNPACKED_BYTES: u64 = 1024 * MIB;
-pub const PARTS: usize = 1_000;
-pub const ROWS: u64 = 20_000_000;
-pub const RECORD_BYTES: usize = MIB as usize;
-pub const COLUMNS: usize = 1_000;
-pub const SLOTS: usize = 10_000;
-pub const BACKFILL_GROUPS: usize = 10_000;
+/// Of a feed. A table in Postgres ends at 1,600.
+pub const FEED_COLUMNS: usize = 1_000;
 pub const DELIVERY_DAYS: i64 = 1_000;
 /// How far down a file the header is looked for.
 pub const TITLE_ROWS: usize = 1_000;
@@ -24,8 +87,6 @@ pub const REPORTED_PROBLEMS: usize = 100;
 pub const SLOT_TEXT_BYTES: usize = 200;
 pub const FILENAME_BYTES: usize = 1_000;
 pub const COMMENT_BYTES: usize = 4_000;
-pub const FEED_FILE_BYTES: usize = 256 * 1024;
-pub const FEED_SAMPLE_BYTES: usize = 16 * MIB as usize;
 pub const PASSWORD_MIN_CHARS: usize = 10;
 
 pub const PAGE_ITEMS: i64 = 50;
@@ -34,9 +95,9 @@ pub const MAX_PAGE_ITEMS: i64 = 1_000;
 /// Of rows that differ, over all the reviews that a server keeps worked out.
 pub const CACHED_DIFF_CELLS: u64 = 12_000_000;
 
-pub const DATABASE_CONNECTIONS: u32 = 20;
-/// Fewer than the connections, so that pages still load while intakes wait for a feed's lock.
-pub const CONCURRENT_INTAKES: usize = 8;
+pub const REMEMBERED_READING_KILOBYTES: u64 = 16 * 1024;
+/// Beyond one for each intake, so that pages still load while intakes wait for a feed's lock.
+pub const SPARE_CONNECTIONS: usize = 12;
 /// Manifests and evidence packs, which each hold a connection while they are written.
 pub const CONCURRENT_EXPORTS: usize = 2;
 /// Each Argon2 hash takes 19 MiB.

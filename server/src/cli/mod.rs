@@ -123,6 +123,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Result<Exit> {
+    crate::limits::read_environment().map_err(anyhow::Error::msg)?;
     match command {
         Command::Serve(serve) => serve.run(&database, output).await,
         Command::Demo(serve) => demo::run(serve, &database, output).await,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Seek;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::{Body, RequestBuilder, Response, header};
@@ -12,8 +12,7 @@ use tokio_util::io::ReaderStream;
 
 use super::client::Client;
 use super::output::tell;
-use crate::http::ProblemDocument;
-use crate::limits;
+use crate::http::{BYTE_COUNT, ProblemDocument};
 
 const READ_BYTES: usize = 256 * 1024;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -39,11 +38,6 @@ impl Transfer {
         request: impl Fn(bool) -> Result<RequestBuilder>,
     ) -> Result<Result<serde_json::Value, ProblemDocument>> {
         let length = file.metadata()?.len();
-        ensure!(
-            length <= limits::ARRIVAL_BYTES,
-            "it is larger than {} MiB. Compress it with gzip, or send a shorter period",
-            limits::ARRIVAL_BYTES >> 20
-        );
         let mut pauses =
             (0..self.retries).map(|retry| FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(retry)).min(LONGEST_PAUSE));
         loop {
@@ -59,8 +53,8 @@ impl Transfer {
                 Err(fault) => fault,
             };
             // A server that refuses before it has read the file hangs up, and its answer can be lost. Without the file, it arrives.
-            if let Ok(Err(problem @ ProblemDocument { status: 401 | 403 | 404, .. })) =
-                client.answer(request(true)?).await
+            if let Ok(Err(problem @ ProblemDocument { status: 401 | 403 | 404 | 413, .. })) =
+                client.answer(request(true)?.header(BYTE_COUNT, length)).await
             {
                 bail!("{}", problem.detail);
             }

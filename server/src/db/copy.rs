@@ -24,12 +24,12 @@ pub struct RowWriter {
     batches: mpsc::Sender<Vec<u8>>,
 }
 
-/// Runs `produce` on a thread of its own, and returns how many rows Postgres took.
-pub async fn copy_rows(
+/// Runs `produce` on a thread of its own, and returns how many rows Postgres took, with its result.
+pub async fn copy_rows<T: Send + 'static>(
     db: &mut PgConnection,
     feed: &Feed,
-    produce: impl FnOnce(&mut RowWriter) -> io::Result<()> + Send + 'static,
-) -> sqlx::Result<u64> {
+    produce: impl FnOnce(&mut RowWriter) -> io::Result<T> + Send + 'static,
+) -> sqlx::Result<(u64, T)> {
     let names = stored_names(&feed.columns);
     let statement = format!("COPY {} (load_id, source_line, _part, {names}) FROM STDIN (FORMAT binary)", table(feed));
     let (batches, mut received) = mpsc::channel(4);
@@ -42,15 +42,15 @@ pub async fn copy_rows(
     let mut copy = db.copy_in_raw(&statement).await?;
     let producer = tokio::task::spawn_blocking(move || {
         writer.buffer.extend_from_slice(HEADER);
-        produce(&mut writer)?;
+        let produced = produce(&mut writer)?;
         writer.buffer.extend_from_slice(&TRAILER.to_be_bytes());
-        writer.flush()
+        writer.flush().map(|()| produced)
     });
     while let Some(batch) = received.recv().await {
         copy.send(batch).await?;
     }
     match producer.await.map_err(io::Error::other).flatten() {
-        Ok(()) => copy.finish().await,
+        Ok(produced) => Ok((copy.finish().await?, produced)),
         Err(error) => {
             copy.abort(error.to_string()).await?;
             Err(error.into())
@@ -100,14 +100,16 @@ impl RowWriter {
 
 /// With its length. sqlx's encoder allocates for each value, and turns 0.00 into 0.
 fn write_numeric(amount: Amount, out: &mut Vec<u8>) {
-    const BASE: u128 = 10_000;
+    const BASE: u64 = 10_000;
     const NEGATIVE: i16 = 0x4000;
     let (mantissa, scale) = amount.digits_and_scale();
     let fraction_groups = scale.div_ceil(4);
     let mut rest = mantissa.unsigned_abs() * 10_u128.pow(fraction_groups * 4 - scale);
     let (mut groups, mut count) = ([0_i16; 9], 0);
     while rest > 0 {
-        (groups[count], rest, count) = ((rest % BASE) as i16, rest / BASE, count + 1);
+        // Dividing 128 bits is many times slower.
+        let higher = u64::try_from(rest).map_or_else(|_| rest / u128::from(BASE), |short| (short / BASE).into());
+        (groups[count], rest, count) = ((rest - higher * u128::from(BASE)) as i16, higher, count + 1);
     }
     let weight = count as i16 - 1 - fraction_groups as i16;
     let head = [count as i16, weight, if mantissa < 0 { NEGATIVE } else { 0 }, scale as i16];

@@ -1,9 +1,9 @@
 //! A feed's table of rows, and its view and function for reporting.
 
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::{AssertSqlSafe, PgConnection, PgPool};
 
 use super::identifier;
-use crate::domain::feed::{Column, ColumnType, Feed};
+use crate::domain::feed::{Column, ColumnRole, ColumnType, Feed};
 use crate::domain::fingerprint::Digest;
 use crate::domain::ids::FeedId;
 use crate::domain::wording::listed;
@@ -46,15 +46,41 @@ pub async fn create(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Res
     // No foreign key on load_id: checking it for each row would cost more than the copy.
     let statements = format!(
         "CREATE TABLE {table} (load_id bigint NOT NULL, source_line integer NOT NULL, _part smallint NOT NULL);
-         CREATE INDEX _by_load_{id} ON {table} (load_id);
          CALL loadgate.make_append_only('{table}')"
     );
     run(db, statements).await?;
-    grow(db, feed).await
+    grow(db, id, feed).await
+}
+
+/// Rows lie in the order in which they came, so ranges of blocks find a load or a day. A B-tree would double the cost of the copy.
+fn index(id: FeedId, feed: &Feed) -> String {
+    let date = feed.column_with(ColumnRole::Date).map(|date| format!(", {}", identifier(&date.name)));
+    format!(
+        "CREATE INDEX IF NOT EXISTS _ranges_{id} ON {} USING brin (load_id{}) WITH (pages_per_range = 32)",
+        table(feed),
+        date.unwrap_or_default()
+    )
+}
+
+/// Until new blocks are in the index, every query reads them. Autovacuum would get to them, but much later.
+pub async fn index_new_rows(pool: &PgPool) -> sqlx::Result<()> {
+    let indexes = sqlx::query_scalar!(
+        r#"SELECT oid::regclass::text AS "name!" FROM pg_class WHERE relnamespace = 'loadgate_rows'::regnamespace AND relkind = 'i'
+             AND starts_with(relname, '_ranges_')"#
+    );
+    for index in indexes.fetch_all(pool).await? {
+        // Waiting longer would cancel a vacuum, which does the same work.
+        let mut db = pool.begin_with("BEGIN; SET LOCAL lock_timeout = '100ms'").await?;
+        if sqlx::query!("SELECT brin_summarize_new_values($1::text::regclass)", index).fetch_one(&mut *db).await.is_ok()
+        {
+            db.commit().await?;
+        }
+    }
+    Ok(())
 }
 
 /// Adds the feed's new columns at the end, so that the view is replaced and never dropped.
-pub async fn grow(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<()> {
+pub async fn grow(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Result<()> {
     let present = column_names(db, feed).await?;
     let new = feed.columns.iter().filter(|column| !present.contains(&column.name));
     let additions = listed(new.flat_map(stored).map(|(name, sql_type)| format!("ADD COLUMN {name} {sql_type}")));
@@ -63,7 +89,7 @@ pub async fn grow(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<()> {
     }
     // Readers lock the view before the table. Taking them in that order rules out a deadlock.
     write_view(db, feed).await?;
-    run(db, format!("ALTER TABLE {} {additions}", table(feed))).await?;
+    run(db, format!("ALTER TABLE {} {additions}; {}", table(feed), index(id, feed))).await?;
     write_view(db, feed).await
 }
 

@@ -5,6 +5,7 @@ pub mod change;
 pub mod copy;
 pub mod events;
 pub mod feed_table;
+pub mod key_digests;
 pub mod private;
 pub mod rows;
 
@@ -47,8 +48,9 @@ pub async fn open(options: PgConnectOptions) -> Result<PgPool, OpenError> {
     migrator.dangerous_set_table_name("loadgate.migrations");
     migrator.run(&mut connection).await?;
     sqlx::Connection::close(connection).await?;
-    let pool =
-        PgPoolOptions::new().max_connections(limits::DATABASE_CONNECTIONS).acquire_timeout(Duration::from_secs(30));
+    let pool = PgPoolOptions::new()
+        .max_connections((limits::get().intakes + limits::SPARE_CONNECTIONS) as u32)
+        .acquire_timeout(Duration::from_secs(30));
     Ok(pool.connect_lazy_with(options))
 }
 

@@ -45,6 +45,10 @@ fn dates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<NaiveDate>, D
 }
 
 impl Calendar {
+    pub fn is_given(&self) -> bool {
+        self.days.is_some() || self.by.is_some()
+    }
+
     pub fn expects(&self, date: NaiveDate) -> bool {
         self.days.as_ref().is_none_or(|days| days.contains(&date.weekday())) && !self.holidays.contains(&date)
     }

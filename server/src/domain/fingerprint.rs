@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use chrono::NaiveDate;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::feed::{Column, ColumnRole, Feed};
-use super::value::Value;
+use super::value::{Value, write_date};
 
 /// A SHA-256 in lower-case hex.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type, utoipa::ToSchema)]
@@ -48,6 +50,7 @@ pub struct RowHasher {
     /// Each column's place in the row, and whether it is hashed in upper case.
     columns: Vec<(usize, bool)>,
     joined: String,
+    last_date: (Option<NaiveDate>, String),
 }
 
 impl RowHasher {
@@ -62,7 +65,11 @@ impl RowHasher {
     pub fn over(columns: &[Column], chosen: impl Fn(&Column) -> bool) -> Self {
         let upper_case = |column: &Column| matches!(column.role, Some(ColumnRole::Vendor | ColumnRole::Batch));
         let columns = columns.iter().enumerate().filter(|(_, column)| chosen(column));
-        Self { columns: columns.map(|(index, column)| (index, upper_case(column))).collect(), joined: String::new() }
+        Self {
+            columns: columns.map(|(index, column)| (index, upper_case(column))).collect(),
+            joined: String::new(),
+            last_date: Default::default(),
+        }
     }
 
     pub fn hash(&mut self, row: &[Value<'_>]) -> RowHash {
@@ -71,6 +78,14 @@ impl RowHasher {
             match &row[index] {
                 Value::Text(text) if upper_case => push_upper_case(&mut self.joined, text),
                 Value::Text(text) => push_escaped(&mut self.joined, text),
+                // Dates repeat from row to row.
+                Value::Date(date) => {
+                    if self.last_date.0 != Some(*date) {
+                        self.last_date.1.clear();
+                        write_date(*self.last_date.0.insert(*date), &mut self.last_date.1);
+                    }
+                    self.joined.push_str(&self.last_date.1);
+                }
                 other => other.write_canonical(&mut self.joined),
             }
             self.joined.push('|');
@@ -91,7 +106,7 @@ pub(super) fn push_upper_case(out: &mut String, text: &str) {
 }
 
 fn push_escaped(out: &mut String, text: &str) {
-    if memchr::memchr2(b'\\', b'|', text.as_bytes()).is_none() {
+    if !text.bytes().fold(false, |is_special, byte| is_special | (byte == b'\\') | (byte == b'|')) {
         out.push_str(text);
     } else {
         out.push_str(&text.replace('\\', r"\\").replace('|', r"\|"));
@@ -100,15 +115,19 @@ fn push_escaped(out: &mut String, text: &str) {
 
 /// SHA-256 of the row hashes in hex, sorted, repeats kept, joined by `|`.
 pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
-    const HEX: &[u8; 16] = b"0123456789abcdef";
-    rows.sort_unstable();
-    let mut hasher = Sha256::new();
-    let mut text = [b'|'; 65];
-    for (index, row) in rows.iter().enumerate() {
-        for (pair, byte) in text[1..].chunks_exact_mut(2).zip(row) {
-            pair.copy_from_slice(&[HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
+    const ROWS_AT_ONCE: usize = 256;
+    // By number first, which is faster than by bytes, and nearly always enough.
+    let lead = |hash: &RowHash| u64::from_be_bytes(hash.as_chunks().0[0]);
+    rows.sort_unstable_by_key(lead);
+    rows.chunk_by_mut(|one, other| lead(one) == lead(other)).for_each(<[RowHash]>::sort_unstable);
+    let (mut hasher, mut text) = (Sha256::new(), [[b'|'; 65]; ROWS_AT_ONCE]);
+    for (index, some) in rows.chunks(ROWS_AT_ONCE).enumerate() {
+        for (written, row) in text.iter_mut().zip(some) {
+            // Arithmetic, unlike the table in `hex`, compiles to vector instructions.
+            let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+            written[1..].copy_from_slice(row.map(|byte| [digit(byte >> 4), digit(byte & 15)]).as_flattened());
         }
-        hasher.update(&text[usize::from(index == 0)..]);
+        hasher.update(&text[..some.len()].as_flattened()[usize::from(index == 0)..]);
     }
     hasher.into()
 }
@@ -145,5 +164,20 @@ impl Content {
     pub fn is_same_as(&self, earlier: &Self) -> bool {
         self.fingerprint == earlier.fingerprint
             && (self.key_fingerprint.is_none() || self.key_fingerprint == earlier.key_fingerprint)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_rows_give_the_recipes_fingerprint() {
+        let mut rows: Vec<RowHash> =
+            (0..1_000_u32).map(|row| Sha256::digest((row % 700).to_be_bytes()).into()).collect();
+        rows.extend([2, 1].map(|last| std::array::from_fn(|place| if place == 31 { last } else { 7 })));
+        let mut texts: Vec<String> = rows.iter().map(hex::encode).collect();
+        texts.sort();
+        assert_eq!(fingerprint(&mut rows), Digest::of(texts.join("|")));
     }
 }

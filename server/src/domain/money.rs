@@ -1,5 +1,6 @@
 //! Exact decimals, and totals that never mix currencies.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -8,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 /// The currency of a feed that has none.
 pub const NO_CURRENCY: &str = "XXX";
+const CENTS: u32 = 2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
 #[serde(into = "String", try_from = "String")]
 #[sqlx(transparent)]
 pub struct Amount(Decimal);
@@ -22,19 +24,14 @@ impl Amount {
     pub const ZERO: Self = Self(Decimal::ZERO);
 
     /// `digits` × 10^-`scale`, kept in canonical scale so that Postgres prints it as it was hashed.
-    pub fn new(mut digits: i128, mut scale: u32) -> Result<Self, Inexact> {
-        while scale > 2 && digits % 10 == 0 {
-            digits /= 10;
-            scale -= 1;
-        }
-        if scale < 2 {
-            digits = digits.checked_mul(10_i128.pow(2 - scale)).ok_or(Inexact)?;
-            scale = 2;
-        }
+    #[inline]
+    pub fn new(digits: i128, scale: u32) -> Result<Self, Inexact> {
+        let (digits, scale) = if scale == CENTS { (digits, scale) } else { rescaled(digits, scale)? };
         Decimal::try_from_i128_with_scale(digits, scale).map(Self).map_err(|_| Inexact)
     }
 
     /// `Decimal`'s own addition rounds when it runs out of digits.
+    #[inline]
     pub fn plus(self, other: Self) -> Result<Self, Inexact> {
         let scale = self.0.scale().max(other.0.scale());
         let aligned = |amount: Self| match scale - amount.0.scale() {
@@ -42,6 +39,10 @@ impl Amount {
             shift => amount.0.mantissa().checked_mul(10_i128.pow(shift)).ok_or(Inexact),
         };
         Self::new(aligned(self)?.checked_add(aligned(other)?).ok_or(Inexact)?, scale)
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.0.mantissa() < 0
     }
 
     pub fn minus(self, other: Self) -> Result<Self, Inexact> {
@@ -63,19 +64,52 @@ impl Amount {
     /// No grouping, at least two decimals, no further trailing zeros, no negative zero.
     pub fn write_canonical(self, out: &mut String) {
         let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(self.0.mantissa().unsigned_abs());
+        let magnitude = self.0.mantissa().unsigned_abs();
+        let digits = match u64::try_from(magnitude) {
+            Ok(short) => buffer.format(short),
+            Err(_) => buffer.format(magnitude),
+        };
         let scale = self.0.scale() as usize;
         let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-        if self.0.mantissa() < 0 {
+        if self.is_negative() {
             out.push('-');
         }
         out.push_str(if whole.is_empty() { "0" } else { whole });
         out.push('.');
         let point = out.len();
-        out.extend(std::iter::repeat_n('0', scale - fraction.len()));
+        (fraction.len()..scale).for_each(|_| out.push('0'));
         out.push_str(fraction);
-        out.truncate(point + out[point..].trim_end_matches('0').len());
-        out.extend(std::iter::repeat_n('0', (point + 2).saturating_sub(out.len())));
+        if scale != CENTS as usize {
+            out.truncate(point + out[point..].trim_end_matches('0').len());
+            (out.len()..point + CENTS as usize).for_each(|_| out.push('0'));
+        }
+    }
+}
+
+/// Apart, because dividing 128 bits is slow, and most amounts need none of it.
+#[inline(never)]
+fn rescaled(mut digits: i128, mut scale: u32) -> Result<(i128, u32), Inexact> {
+    while scale > CENTS && digits % 10 == 0 {
+        digits /= 10;
+        scale -= 1;
+    }
+    Ok((digits.checked_mul(10_i128.pow(CENTS.saturating_sub(scale))).ok_or(Inexact)?, scale.max(CENTS)))
+}
+
+impl Ord for Amount {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.0.scale() == other.0.scale() {
+            self.0.mantissa().cmp(&other.0.mantissa())
+        } else {
+            self.0.cmp(&other.0)
+        }
+    }
+}
+
+impl PartialOrd for Amount {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

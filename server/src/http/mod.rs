@@ -16,7 +16,7 @@ use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use api::{API_ROOT, IDEMPOTENCY_KEY};
+pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 pub use observe::start_counting;
 pub use problem::ProblemDocument;
 pub use web::review_path;
@@ -38,8 +38,12 @@ pub async fn serve(
     listener: TcpListener,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
-    let mut router =
-        public().router.merge(web::router(&service)?).nest(API_ROOT, api::router()).layer(CatchPanicLayer::new());
+    let mut router = public()
+        .router
+        .merge(web::router(&service)?)
+        .nest(API_ROOT, api::router())
+        .layer(DefaultBodyLimit::max(limits::get().form_bytes))
+        .layer(CatchPanicLayer::new());
     for (name, value) in DEFAULT_HEADERS {
         router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));
     }
@@ -89,7 +93,8 @@ impl Routes {
         self.add(
             Method::POST,
             path,
-            axum::routing::post(handler).layer(DefaultBodyLimit::max(limits::UPLOAD_FORM_BYTES)),
+            axum::routing::post(handler)
+                .layer(DefaultBodyLimit::max(limits::get().arrival_bytes + limits::get().form_bytes)),
         )
     }
 

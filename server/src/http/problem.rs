@@ -6,6 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
 use crate::domain::review::Obstacle;
+use crate::limits;
 use crate::service::Error;
 use crate::service::arrivals::Arrival;
 
@@ -47,12 +48,22 @@ impl ProblemDocument {
         }
         let said = axum::body::to_bytes(response.into_body(), MAX_REJECTION_BYTES).await.unwrap_or_default();
         let detail = match status {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                format!("The request is larger than {}. Shorten it.", limits::size(limits::get().form_bytes))
+            }
             _ if !said.is_empty() => String::from_utf8_lossy(&said).into_owned(),
             StatusCode::FORBIDDEN => "The request came from another site, so nothing was changed.".to_owned(),
             _ => "There is nothing at this address for this method. Check the link.".to_owned(),
         };
         Ok(Self { kind: "about:blank".to_owned(), ..Self::new(status, "", detail) })
     }
+}
+
+/// The database is away, restarting or out of room: classes 08, 53 and 57.
+fn is_passing(error: &sqlx::Error) -> bool {
+    let code = error.as_database_error().and_then(|error| error.code()).unwrap_or_default();
+    matches!(error, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_))
+        || ["08", "53", "57"].iter().any(|class| code.starts_with(class))
 }
 
 impl From<Error> for ProblemDocument {
@@ -73,13 +84,12 @@ impl From<Error> for ProblemDocument {
                 (StatusCode::CONFLICT, "would-count-twice")
             }
             Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
+            Error::Busy => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
             Error::Interrupted(_) => (StatusCode::BAD_REQUEST, "interrupted"),
-            Error::Database(sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)) => {
-                (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
-            }
+            Error::Database(cause) if is_passing(cause) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
             Error::Database(_) | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
         };
-        if !status.is_server_error() {
+        if !status.is_server_error() || matches!(error, Error::Busy) {
             return Self::new(status, kind, error.to_string());
         }
         tracing::error!(%error, "a request failed");
@@ -95,6 +105,9 @@ impl IntoResponse for ProblemDocument {
             (self.status(), [(header::CONTENT_TYPE, "application/problem+json")], Json(&self)).into_response();
         if self.status() == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        if self.status() == StatusCode::SERVICE_UNAVAILABLE {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("5"));
         }
         response.extensions_mut().insert(self);
         response

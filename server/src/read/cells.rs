@@ -24,8 +24,10 @@ struct ColumnReader<'a> {
     place: Place,
     stated: Cell<'a>,
     sign: Option<Test<'a>>,
-    /// Dates repeat from row to row, and are slow to parse.
-    last_date: Option<(String, CellKind, Value<'static>)>,
+    /// Dates, vendors, batches and currencies repeat from row to row, and are slow to check.
+    /// This is the last such cell, and its value unless that is its text.
+    last: Option<(String, CellKind, Option<Value<'static>>)>,
+    repeats: bool,
 }
 
 /// The currency symbols seen so far in a file whose feed has no currency.
@@ -48,7 +50,9 @@ impl<'a> RowReader<'a> {
             place: layout.places[index],
             stated: stated.cell(index),
             sign: column.sign.as_ref().map(|test| layout.data_test(test)),
-            last_date: None,
+            last: None,
+            repeats: matches!(column.kind, ColumnType::Date | ColumnType::Timestamp)
+                || (column.kind == ColumnType::Text && column.role.is_some() && !column.is_key()),
         });
         Self {
             settings: &feed.file,
@@ -109,21 +113,26 @@ impl<'a> ColumnReader<'a> {
                 return Ok(self.signed(net, record));
             }
         };
+        if let Some((_, _, value)) =
+            self.last.as_ref().filter(|(text, kind, _)| text == cell.text && *kind == cell.kind)
+        {
+            return Ok(value.clone().unwrap_or(Value::Text(Cow::Borrowed(cell.text))));
+        }
         if is_null(cell, settings) {
             return blank(column);
         }
-        match column.kind {
-            ColumnType::Decimal => Ok(self.signed(marked_amount(column, cell, settings, marks)?, record)),
-            ColumnType::Date | ColumnType::Timestamp => match &self.last_date {
-                Some((text, kind, value)) if text == cell.text && *kind == cell.kind => Ok(value.clone()),
-                _ => {
-                    let value = typed(column, cell, settings)?;
-                    self.last_date = Some((cell.text.to_owned(), cell.kind, value.clone().into_owned()));
-                    Ok(value)
-                }
-            },
-            ColumnType::Text | ColumnType::Integer => typed(column, cell, settings),
+        if column.kind == ColumnType::Decimal {
+            return Ok(self.signed(marked_amount(column, cell, settings, marks)?, record));
         }
+        let value = typed(column, cell, settings)?;
+        if self.repeats {
+            self.last = Some((
+                cell.text.to_owned(),
+                cell.kind,
+                (value.as_text() != Some(cell.text)).then(|| value.clone().into_owned()),
+            ));
+        }
+        Ok(value)
     }
 
     fn signed(&self, amount: Amount, record: &Record) -> Value<'static> {

@@ -33,7 +33,7 @@ pub(super) struct Part {
 pub struct Parts {
     pub(super) filename: String,
     pub(super) all: Vec<Part>,
-    unpacked_bytes: u64,
+    unpacked_bytes: usize,
     temporary: Vec<TempPath>,
 }
 
@@ -81,12 +81,24 @@ impl Parts {
         let mut archive = ZipArchive::new(BufReader::new(File::open(&path)?)).map_err(damaged)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             // The sizes that a zip declares can lie, so they are measured.
-            let mut room = limits::WORKBOOK_UNPACKED_BYTES;
+            let limits = limits::get();
+            let (mut sheets_room, mut strings_room) =
+                (limits.workbook_bytes as u64, limits.workbook_string_bytes as u64);
             for index in 0..archive.len() {
-                let mut entry = archive.by_index(index).map_err(damaged)?.take(room + 1);
-                let size = io::copy(&mut entry, &mut io::sink()).map_err(|error| damaged(error.into()))?;
-                let too_large = || refuse("The workbook is too large once unpacked. Save it as CSV.".to_owned());
-                room = room.checked_sub(size).ok_or_else(too_large)?;
+                let entry = archive.by_index(index).map_err(damaged)?;
+                let is_streamed = ["xl/worksheets/", "xl/media/", "xl/pivotCache/"]
+                    .iter()
+                    .any(|folder| entry.name().is_ok_and(|name| name.starts_with(folder)));
+                let (room, what, most) = match is_streamed {
+                    true => (&mut sheets_room, "sheets", limits.workbook_bytes),
+                    false => (&mut strings_room, "texts and styles", limits.workbook_string_bytes),
+                };
+                let size =
+                    io::copy(&mut entry.take(*room + 1), &mut io::sink()).map_err(|error| damaged(error.into()))?;
+                let too_large = || {
+                    refuse(format!("The workbook's {what} unpack to more than {}. Save it as CSV.", limits::size(most)))
+                };
+                *room = room.checked_sub(size).ok_or_else(too_large)?;
             }
             self.all.push(Part { name, path, is_workbook: true });
             return Ok(());
@@ -100,8 +112,11 @@ impl Parts {
             if entry_name.ends_with('/') || is_desktop_litter(&entry_name) {
                 continue;
             }
-            if self.all.len() == limits::PARTS {
-                return Err(refuse(format!("The zip holds more than {} files. Join some of them.", limits::PARTS)));
+            if self.all.len() == limits::get().parts {
+                return Err(refuse(format!(
+                    "The zip holds more than {} files. Join some of them.",
+                    limits::get().parts
+                )));
             }
             let unpacked = self.unpack(entry, "zip", Some(&entry_name))?;
             self.add(unpacked, Some(entry_name), depth + 1)?;
@@ -118,11 +133,11 @@ impl Parts {
             if length == 0 {
                 break;
             }
-            self.unpacked_bytes += length as u64;
-            if self.unpacked_bytes > limits::UNPACKED_BYTES {
-                let gib = limits::UNPACKED_BYTES >> 30;
+            self.unpacked_bytes += length;
+            if self.unpacked_bytes > limits::get().unpacked_bytes {
+                let most = limits::size(limits::get().unpacked_bytes);
                 return Err(
-                    Problem::unreadable(format!("It unpacks to more than {gib} GiB. Send a shorter period.")).into()
+                    Problem::unreadable(format!("It unpacks to more than {most}. Send a shorter period.")).into()
                 );
             }
             file.write_all(&buffer[..length])?;

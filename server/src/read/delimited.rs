@@ -55,8 +55,9 @@ fn read_double_quoted(input: &mut Input<impl BufRead>, delimiter: u8, visit: Vis
             return Err(Problem::unreadable(message).at_line(record.line).into());
         }
         record.stray_quote = quotes == Quotes::Stray;
-        record.set_cells(decoded(&cells[..cells_length])?, &ends[..ends_length]);
+        record.set_cells(decoded(&cells[..cells_length])?, ends[..ends_length].iter().copied(), 0);
         visit(&record)?;
+        input.unquoted_lines(delimiter, &mut record, visit)?;
     }
 }
 
@@ -124,13 +125,34 @@ impl<R: BufRead> Input<R> {
         }
         self.raw.extend_from_slice(taken);
         self.text.consume(length);
-        if self.raw.len() > limits::RECORD_BYTES {
+        if self.raw.len() > limits::get().record_bytes {
             let message = format!(
-                "The row that starts here is longer than {} MiB. Most likely a quote opens and never closes: close it.",
-                limits::RECORD_BYTES >> 20
+                "The row that starts here is longer than {}. Most likely a quote opens and never closes: close it.",
+                limits::size(limits::get().record_bytes)
             );
             return Err(Problem::unreadable(message).at_line(self.line).into());
         }
+        Ok(())
+    }
+
+    /// Takes the whole lines that are buffered, up to the first quote. Until then there is nothing to parse but delimiters.
+    fn unquoted_lines(&mut self, delimiter: u8, record: &mut Record, visit: Visit<'_>) -> Result<(), Halt> {
+        self.peek()?;
+        let buffer = self.text.fill_buf()?;
+        let unquoted = &buffer[..memchr::memchr(b'"', buffer).unwrap_or(buffer.len()).min(limits::get().record_bytes)];
+        let lines = decoded(&unquoted[..memchr::memrchr2(b'\r', b'\n', unquoted).map_or(0, |last| last + 1)])?;
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\r', b'\n', lines.as_bytes()) {
+            let (line, is_cr) = (&lines[start..end], lines.as_bytes()[end] == b'\r');
+            if !line.is_empty() {
+                record.start(self.line);
+                record.set_cells(line, memchr::memchr_iter(delimiter, line.as_bytes()).chain([line.len()]), 1);
+                visit(record)?;
+            }
+            self.line += u64::from(is_cr || !(self.after_cr && line.is_empty()));
+            (self.after_cr, start) = (is_cr, end + 1);
+        }
+        self.text.consume(start);
         Ok(())
     }
 

@@ -150,7 +150,7 @@ impl Cutter<'_> {
 
     fn open(&mut self, name: &str, line: u64) -> Result<usize, Problem> {
         let place = self.groups.len();
-        if place == limits::BACKFILL_GROUPS {
+        if place == limits::get().backfill_groups {
             let message = format!(
                 "There are more than {place} groups. Check the columns to group by, or export a shorter period."
             );

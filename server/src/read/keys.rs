@@ -15,7 +15,7 @@ use crate::domain::wording::{listed, quoted};
 #[derive(Default)]
 pub(super) struct LoadKeys {
     /// Half of each key's hash, which is plenty, to its row's place in `row_hashes` and its line.
-    seen: HashMap<[u8; 16], (u32, u32)>,
+    seen: HashMap<[u8; 16], (u32, u32), foldhash::fast::RandomState>,
     /// With the key columns included.
     pub row_hashes: Vec<RowHash>,
     pub blank_rows: u64,

@@ -1,5 +1,7 @@
 //! One row of a file, cut into cells but not yet understood.
 
+use std::ops::Range;
+
 use super::problem::Problem;
 use crate::limits;
 
@@ -40,29 +42,71 @@ pub(super) struct Record {
     /// The file ends here without a line break.
     pub unterminated: bool,
     text: String,
-    ends: Vec<(usize, CellKind)>,
+    spans: Vec<Span>,
+}
+
+/// Where a cell stands in its record's text.
+#[derive(Clone, Debug)]
+struct Span {
+    whole: Range<usize>,
+    trimmed: Range<usize>,
+    kind: CellKind,
 }
 
 impl Record {
     pub fn start(&mut self, line: u64) {
         self.text.clear();
-        self.ends.clear();
+        self.spans.clear();
         (self.line, self.stray_quote, self.multiline, self.unterminated) = (line, false, false, false);
     }
 
     pub fn push(&mut self, text: &str, kind: CellKind) {
         self.text.push_str(text);
-        self.ends.push((self.text.len(), kind));
+        self.mark(self.text.len() - text.len()..self.text.len(), kind);
     }
 
-    /// All cells at once: their text back to back, and where each ends.
-    pub fn set_cells(&mut self, text: &str, ends: &[usize]) {
+    /// All cells at once: their text, where each ends, and how many bytes stand between two.
+    pub fn set_cells(&mut self, text: &str, ends: impl Iterator<Item = usize>, gap: usize) {
         self.text.push_str(text);
-        self.ends.extend(ends.iter().map(|&end| (end, CellKind::Text)));
+        let mut start = 0;
+        for end in ends {
+            self.mark(start..end, CellKind::Text);
+            start = end + gap;
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, whole: Range<usize>, kind: CellKind) {
+        let bytes = &self.text.as_bytes()[whole.clone()];
+        let trimmed = if bytes
+            .first()
+            .zip(bytes.last())
+            .is_none_or(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic())
+        {
+            whole.clone()
+        } else {
+            let rest = self.text[whole.clone()].trim_start();
+            whole.end - rest.len()..whole.end - rest.len() + rest.trim_end().len()
+        };
+        self.spans.push(Span { whole, trimmed, kind });
     }
 
     pub fn width(&self) -> usize {
-        self.ends.len()
+        self.spans.len()
+    }
+
+    /// Every cell's bytes, with or without something between them.
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// A bit for each of the first 64 cells that is not blank.
+    pub fn filled_cells(&self) -> u64 {
+        self.spans
+            .iter()
+            .take(64)
+            .enumerate()
+            .fold(0, |bits, (index, span)| bits | u64::from(!span.trimmed.is_empty()) << index)
     }
 
     /// The width without blank cells at the end.
@@ -71,12 +115,10 @@ impl Record {
     }
 
     /// Trimmed. An absent cell is blank.
+    #[inline]
     pub fn cell(&self, index: usize) -> Cell<'_> {
-        let Some(&(end, kind)) = self.ends.get(index) else {
-            return Cell::text("");
-        };
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous].0);
-        Cell { text: self.text[start..end].trim(), kind }
+        let blank = Cell { text: "", kind: CellKind::Text };
+        self.spans.get(index).map_or(blank, |span| Cell { text: &self.text[span.trimmed.clone()], kind: span.kind })
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -84,13 +126,12 @@ impl Record {
     }
 
     pub fn untrimmed_texts(&self) -> impl Iterator<Item = &str> {
-        let ends = self.ends.iter().map(|(end, _)| *end);
-        [0].into_iter().chain(ends.clone()).zip(ends).map(|(start, end)| &self.text[start..end])
+        self.spans.iter().map(|span| &self.text[span.whole.clone()])
     }
 
     /// DOS ends a file with Ctrl-Z.
     pub fn is_blank(&self) -> bool {
-        matches!(self.text.trim_start(), "" | "\u{1a}")
+        self.texts().all(|text| matches!(text, "" | "\u{1a}"))
     }
 
     pub fn check(&self) -> Result<(), Problem> {
@@ -98,10 +139,10 @@ impl Record {
             "It holds a NUL character, which text cannot. If the file is UTF-16, set `encoding = \"utf-16le\"` \
              under [file]; otherwise it is damaged or not a table, so export it again."
                 .to_owned()
-        } else if self.width() > limits::COLUMNS && self.filled_width() > limits::COLUMNS {
+        } else if self.width() > limits::get().columns && self.filled_width() > limits::get().columns {
             format!(
                 "It has more than {} cells. Check the file's line breaks, or export fewer columns.",
-                limits::COLUMNS
+                limits::get().columns
             )
         } else {
             return Ok(());

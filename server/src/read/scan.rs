@@ -85,7 +85,8 @@ struct Scan<'a> {
     problems: Problems,
     checks: Vec<Check<'a>>,
     tally: Tally,
-    row_count: u64,
+    /// Bad and skipped ones too, or a small archive of them could take hours.
+    row_count: usize,
     unnamed: Unnamed,
 }
 
@@ -119,6 +120,14 @@ impl<'a> Scan<'a> {
         let part_name = table.part.name.as_deref();
 
         table.for_each(&mut |record| {
+            self.row_count += usize::from(record.line > layout.header_line);
+            if self.row_count > limits::get().rows {
+                return Err(Problem::unreadable(format!(
+                    "It has more than {} rows. Send a shorter period.",
+                    limits::get().rows
+                ))
+                .into());
+            }
             let mut problems = Vec::new();
             if let Err(problem) = shape.check_quotes(record) {
                 problems.push(problem);
@@ -159,12 +168,6 @@ impl<'a> Scan<'a> {
         totals: &mut TotalsWatch,
         sink: Sink<'_>,
     ) -> Result<Option<Problem>, Halt> {
-        self.row_count += 1;
-        if self.row_count > limits::ROWS {
-            return Err(
-                Problem::unreadable(format!("It has more than {} rows. Send a shorter period.", limits::ROWS)).into()
-            );
-        }
         let text = |index: Option<usize>| values[index?].as_text();
         let value = |index: Option<usize>| index.map(|index| &values[index]);
         let (Some(&Value::Date(date)), Some(&Value::Decimal(amount))) =

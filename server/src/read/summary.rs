@@ -109,6 +109,11 @@ pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
 }
 
 impl Reading {
+    /// Roughly, in memory.
+    pub fn kilobytes(&self) -> usize {
+        2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64
+    }
+
     /// Reads the file again, giving each row with its place in `slots`, until `visit` returns false.
     /// A second pass costs less than holding the rows, and retries never need it.
     pub fn for_each_row(
@@ -137,17 +142,21 @@ impl Reading {
 struct Router {
     places: HashMap<String, usize>,
     key: String,
-    /// Rows of one slot mostly come together.
-    last: Option<(String, usize)>,
+    /// Rows of one slot mostly come together: the last one's vendor, date and batch, and its place.
+    last: Option<(String, NaiveDate, Option<String>, usize)>,
 }
 
 impl Router {
     fn find(&mut self, feed: &Feed, row: &Row<'_>) -> Option<usize> {
-        write_slot_key(&mut self.key, feed.delivery.slot, row.vendor, row.date, row.batch);
-        if self.last.as_ref().is_none_or(|(key, _)| *key != self.key) {
-            self.last = Some((self.key.clone(), *self.places.get(&self.key)?));
+        if let Some((vendor, date, batch, place)) = &self.last
+            && (vendor.as_str(), *date, batch.as_deref()) == (row.vendor, row.date, row.batch)
+        {
+            return Some(*place);
         }
-        self.last.as_ref().map(|(_, place)| *place)
+        write_slot_key(&mut self.key, feed.delivery.slot, row.vendor, row.date, row.batch);
+        let place = *self.places.get(&self.key)?;
+        self.last = Some((row.vendor.to_owned(), row.date, row.batch.map(str::to_owned), place));
+        Some(place)
     }
 }
 
@@ -207,10 +216,10 @@ impl Summary<'_> {
     }
 
     fn open_slot(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
-        if self.slots.len() == limits::SLOTS {
+        if self.slots.len() == limits::get().slots {
             let message = format!(
                 "It fills more than {} slots. Send a shorter period, or check the feed's roles.",
-                limits::SLOTS
+                limits::get().slots
             );
             return Err(Problem::new(Reason::MixedSlots, message).at_line(row.line).into());
         }

@@ -24,6 +24,8 @@ const WORDS: [&str; 14] = [
     "gesamtbetrag",
     "合計",
 ];
+/// Each word holds one of these.
+const STEMS: [&[u8]; 5] = [b"tot", b"sum", b"ile", b"esa", "計".as_bytes()];
 const QUALIFIERS: [&str; 8] = ["grand", "sub", "net", "daily", "batch", "amount", "debits", "credits"];
 const MAX_LABEL_BYTES: usize = 48;
 /// A file with more labelled rows than this uses the word as data.
@@ -54,8 +56,8 @@ pub(super) struct TotalsWatch {
     undated_rows: bool,
     plain_rows: u64,
     plain_totals: Totals,
-    /// Of the amounts above zero, which a row for all credits would state.
-    plain_gains: Totals,
+    /// Of the amounts below zero, which a row for all debits would state.
+    plain_losses: Totals,
     largest: Amount,
     /// `plain_totals` as it stood at the last subtotal.
     subtotalled: Totals,
@@ -71,7 +73,7 @@ impl TotalsWatch {
             undated_rows,
             plain_rows: 0,
             plain_totals: Totals::default(),
-            plain_gains: Totals::default(),
+            plain_losses: Totals::default(),
             largest: Amount::ZERO,
             subtotalled: Totals::default(),
             always_filled: u64::MAX,
@@ -81,11 +83,9 @@ impl TotalsWatch {
     }
 
     pub fn see(&mut self, record: &Record, currency: &str, amount: Amount) {
-        let (mut filled, mut found) = (0, None);
-        for (index, text) in record.texts().enumerate().filter(|(_, text)| !text.is_empty()) {
-            filled |= 1_u64.unbounded_shl(index as u32);
-            found = found.or_else(|| label(text).map(|bare| (text, bare)));
-        }
+        let filled = record.filled_cells();
+        let found =
+            has_a_stem(record.bytes()).then(|| record.texts().find_map(|text| Some((text, label(text)?)))).flatten();
         if let Some((label, bare)) = found.filter(|_| self.suspects.len() < MAX_SUSPECTS) {
             let sums_rows_above = self.plain_totals.of(currency).minus(self.subtotalled.of(currency)) == Ok(amount);
             if sums_rows_above {
@@ -95,14 +95,18 @@ impl TotalsWatch {
             self.suspects.push(Suspect { line: record.line, currency, amount, label, bare, filled, sums_rows_above });
             return;
         }
-        currency.clone_into(&mut self.latest.currency);
+        if self.latest.currency != currency {
+            currency.clone_into(&mut self.latest.currency);
+        }
         (self.latest.line, self.latest.amount) = (record.line, amount);
         self.latest.lacks_cells = self.always_filled & !filled != 0;
         self.always_filled &= filled;
         self.plain_rows += 1;
         // A total too long to hold is reported where the file is added up.
         let _ = self.plain_totals.add(currency, amount);
-        let _ = self.plain_gains.add(currency, amount.max(Amount::ZERO));
+        if amount.is_negative() {
+            let _ = self.plain_losses.add(currency, amount);
+        }
         self.largest = self.largest.max(amount.magnitude());
     }
 
@@ -125,8 +129,8 @@ impl TotalsWatch {
         let mut problems = Vec::new();
         for suspect in &self.suspects {
             let Suspect { currency, amount, .. } = suspect;
-            let (total, gains) = (self.plain_totals.of(currency), self.plain_gains.of(currency));
-            let is_a_sum = [Ok(total), Ok(gains), total.minus(gains)]
+            let (total, losses) = (self.plain_totals.of(currency), self.plain_losses.of(currency));
+            let is_a_sum = [Ok(total), Ok(losses), total.minus(losses)]
                 .into_iter()
                 .flatten()
                 .any(|sum| sum.magnitude() == amount.magnitude());
@@ -157,6 +161,19 @@ fn refusal(evidence: &str, line: u64) -> Problem {
     Problem::new(Reason::BadValue, message).at_line(line)
 }
 
+/// Spares nearly every row the search for words. Without an early exit it compiles to vector instructions.
+fn has_a_stem(text: &[u8]) -> bool {
+    const LANES: usize = 32;
+    (0..text.len()).step_by(LANES).any(|start| {
+        let (mut window, rest) = ([0; LANES + 2], &text[start..text.len().min(start + LANES + 2)]);
+        window[..rest.len()].copy_from_slice(rest);
+        let is_at = |place: usize, stem: &[u8]| {
+            (0..3).fold(true, |all, index| all & (window[place + index] | 0x20 == stem[index] | 0x20))
+        };
+        (0..LANES).fold(false, |found, place| STEMS.iter().fold(found, |found, stem| found | is_at(place, stem)))
+    })
+}
+
 /// `Some` if a cell reads like the label of a total; `Some(true)` if it is only that.
 fn label(text: &str) -> Option<bool> {
     if text.len() > MAX_LABEL_BYTES {
@@ -169,4 +186,19 @@ fn label(text: &str) -> Option<bool> {
 
 pub fn is_totals_label(text: &str) -> bool {
     label(text) == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_word_slips_past_the_stems_wherever_it_stands() {
+        for (word, before) in WORDS.iter().flat_map(|word| (0..70).map(move |before| (word, before))) {
+            assert!(
+                has_a_stem(format!("{}{}", " ".repeat(before), word.to_uppercase()).as_bytes()),
+                "{word} after {before}"
+            );
+        }
+    }
 }

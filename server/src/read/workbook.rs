@@ -44,7 +44,7 @@ pub(super) fn for_each(path: &Path, sheet: &str, visit: Visit<'_>) -> Result<(),
     let mut workbook = open(path)?;
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
     // A workbook stores no blank cells, so rows are filled out as a CSV of the sheet would be.
-    let width = (cells.dimensions().end.1 as usize + 1).min(limits::COLUMNS);
+    let width = (cells.dimensions().end.1 as usize + 1).min(limits::get().columns);
     let pad = |record: &mut Record, width: usize| (record.width()..width).for_each(|_| record.push("", CellKind::Text));
     let mut record = Record::default();
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
@@ -62,7 +62,7 @@ pub(super) fn for_each(path: &Path, sheet: &str, visit: Visit<'_>) -> Result<(),
             visit(&record)?;
             record.start(line);
         }
-        pad(&mut record, index.min(limits::COLUMNS));
+        pad(&mut record, index.min(limits::get().columns));
         record.push(&text, kind);
     }
     pad(&mut record, width);

@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 use sqlx::{PgConnection, PgExecutor};
 
 use super::loads::{self, Load, Which};
@@ -108,8 +109,8 @@ pub(super) async fn find(
     Ok(deliveries.fetch_all(db).await?)
 }
 
-/// Puts what a new feed version expects where SQL can read it.
-pub(super) async fn note_expectations(db: &mut PgConnection, id: FeedId, version: i32, feed: &Feed) -> Result<()> {
+/// Puts what a new feed version expects where SQL can read it, and returns that for the trail.
+pub(super) async fn note_expectations(db: &mut PgConnection, id: FeedId, version: i32, feed: &Feed) -> Result<Json> {
     let zone = feed.expect.timezone.map_or("UTC", |zone| zone.name());
     let calendar = sqlx::query!(
         "INSERT INTO loadgate.calendars SELECT $1, $2, $3, $4, coalesce($5::time, '24:00'), $6, $7
@@ -127,19 +128,25 @@ pub(super) async fn note_expectations(db: &mut PgConnection, id: FeedId, version
             "PostgreSQL does not know the time zone {zone}. Name another place in that zone."
         )));
     }
-    let listed = feed.delivery.vendors.iter().flatten().map(|vendor| canonical_text(vendor).into_owned());
+    // A feed that has one vendor and a calendar owes files from today on, even if none ever comes.
+    let only = feed.fixed_vendor().filter(|_| feed.delivery.vendors.is_none() && feed.expect.is_given());
+    let listed = feed
+        .delivery
+        .vendors
+        .iter()
+        .flatten()
+        .map(String::as_str)
+        .chain(only)
+        .map(|vendor| canonical_text(vendor).into_owned());
     let (keys, vendors): (Vec<String>, Vec<String>) = listed.map(|vendor| (vendor_key(&vendor), vendor)).unzip();
     sqlx::query!(
         "INSERT INTO loadgate.listed_vendors
          SELECT $1, $2, listed.vendor, listed.vendor_key, coalesce(before.since, CASE
-             WHEN EXISTS (SELECT FROM loadgate.loads WHERE feed_id = $1 AND status <> 'QUARANTINED') THEN loadgate.today()
+             WHEN $5 OR EXISTS (SELECT FROM loadgate.loads WHERE feed_id = $1 AND status <> 'QUARANTINED') THEN loadgate.today()
              ELSE '-infinity' END)
          FROM unnest($3::text[], $4::text[]) AS listed (vendor, vendor_key)
          LEFT JOIN loadgate.listed_vendors before ON (before.feed_id, before.version, before.vendor_key) = ($1, $2 - 1, listed.vendor_key)
          ON CONFLICT DO NOTHING",
-        id.0, version, &vendors, &keys
-    )
-    .execute(db)
-    .await?;
-    Ok(())
+        id.0, version, &vendors, &keys, only.is_some()).execute(&mut *db).await?;
+    Ok(sqlx::query_scalar!(r#"SELECT loadgate.expectations($1, $2) AS "stored!""#, id.0, version).fetch_one(db).await?)
 }

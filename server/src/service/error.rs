@@ -28,8 +28,10 @@ pub enum Error {
     KeyReused,
     #[error(transparent)]
     Review(#[from] Obstacle),
-    #[error("The file is larger than {} MiB. Compress it with gzip, or send a shorter period.", .0 >> 20)]
-    TooLarge(u64),
+    #[error("The file is larger than {}. Compress it with gzip, or send a shorter period.", limits::size(*.0))]
+    TooLarge(usize),
+    #[error("Too many files are waiting their turn, so nothing was recorded. Send it again in a moment.")]
+    Busy,
     #[error("The upload broke off ({0}), so nothing was recorded. Send the file again.")]
     Interrupted(String),
     #[error("database: {0}")]

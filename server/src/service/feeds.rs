@@ -13,7 +13,7 @@ use crate::db::change::Change;
 use crate::db::feed_table;
 use crate::domain::access::{Actor, Permission};
 use crate::domain::chain::{Action, Subject};
-use crate::domain::feed::{Feed, change};
+use crate::domain::feed::{ColumnRole, Feed, change};
 use crate::domain::ids::FeedId;
 use crate::domain::wording::quoted;
 use crate::limits;
@@ -99,7 +99,7 @@ impl Service {
     pub async fn apply_feed(&self, actor: &Actor, expecting: Expecting<'_>, toml: &str) -> Result<Applied> {
         actor.require(Permission::ManageFeeds)?;
         // A browser and Windows send CRLF, which must not make a new version.
-        let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::FEED_FILE_BYTES)?;
+        let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::get().feed_file_bytes)?;
         let toml = toml.replace("\r\n", "\n") + "\n";
         let feed = Feed::parse(&toml)?;
         let name = feed.name.clone();
@@ -148,10 +148,15 @@ impl Service {
         )
         .execute(change.db())
         .await?;
-        deliveries::note_expectations(change.db(), id, version, &feed).await?;
+        let expects = deliveries::note_expectations(change.db(), id, version, &feed).await?;
         let before =
             earlier.last().map_or(Json::Null, |current| json!({"version": current.version, "toml": current.toml}));
-        change.record(Action::FeedApplied, Subject::feed(&name), before, json!({"version": version, "toml": toml}));
+        change.record(
+            Action::FeedApplied,
+            Subject::feed(&name),
+            before,
+            json!({"version": version, "toml": toml, "expects": expects}),
+        );
         change.commit().await?;
         Ok(Applied { name, version, changed: true })
     }
@@ -161,6 +166,10 @@ impl Service {
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         change.lock_feed(feed).await?;
         Ok((change, feed))
+    }
+
+    pub async fn index_new_rows(&self) -> Result<()> {
+        Ok(feed_table::index_new_rows(&self.pool).await?)
     }
 
     pub async fn feed_names(&self, actor: &Actor) -> Result<Vec<String>> {
@@ -232,9 +241,12 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
     // Until a file has passed, the feed is a draft, and anything in it may be mended.
     let Some(first_with_rows) = first_with_rows.fetch_one(&mut *db).await? else {
         let columns = stored(&current.toml)?.columns;
-        let only_grows = columns.iter().all(|old| feed.column(&old.name).is_some_and(|new| new.kind == old.kind));
+        let only_grows = columns.iter().all(|old| {
+            feed.column(&old.name)
+                .is_some_and(|new| new.kind == old.kind && (old.role != Some(ColumnRole::Date) || new.role == old.role))
+        });
         let shaped =
-            if only_grows { feed_table::grow(db, feed).await } else { feed_table::recreate(db, id, feed).await };
+            if only_grows { feed_table::grow(db, id, feed).await } else { feed_table::recreate(db, id, feed).await };
         return Ok(shaped?);
     };
     let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
@@ -244,7 +256,7 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
             feed.name
         ))
     })?;
-    Ok(feed_table::grow(db, feed).await?)
+    Ok(feed_table::grow(db, id, feed).await?)
 }
 
 fn explain_ddl(error: Error, name: &str) -> Error {

@@ -52,6 +52,8 @@ pub struct Service {
     exports: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
     comparisons: reviews::Comparisons,
+    readings: intake::Readings,
+    uploads: Arc<Semaphore>,
     detached: TaskTracker,
 }
 
@@ -59,10 +61,12 @@ impl Service {
     pub fn new(pool: PgPool) -> Self {
         Self {
             pool,
-            intakes: Arc::new(Semaphore::new(limits::CONCURRENT_INTAKES)),
+            intakes: Arc::new(Semaphore::new(limits::get().intakes)),
             exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
             comparisons: reviews::comparisons(),
+            readings: intake::readings(),
+            uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
         }
     }

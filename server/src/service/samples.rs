@@ -24,8 +24,8 @@ impl Service {
     pub async fn keep_sample(&self, actor: &Actor, filename: &str, upload: Upload) -> Result<()> {
         actor.require(Permission::ManageFeeds)?;
         let filename = checked_text("file name", filename, limits::FILENAME_BYTES)?;
-        if upload.byte_count > limits::FEED_SAMPLE_BYTES as u64 {
-            return Err(Error::TooLarge(limits::FEED_SAMPLE_BYTES as u64));
+        if upload.byte_count > limits::get().sample_bytes as u64 {
+            return Err(Error::TooLarge(limits::get().sample_bytes));
         }
         let bytes = tokio::fs::read(upload.path()).await?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;

@@ -14,7 +14,9 @@ static FORMULA: LazyLock<Regex> =
 
 /// An apostrophe keeps users' text from running as a formula.
 pub(super) fn inert(text: &str) -> Cow<'_, str> {
-    FORMULA.replace_all(text, "$1'$2")
+    let could_run = text.trim_start().starts_with(|first: char| !first.is_ascii_alphanumeric() && first != '{')
+        || text.bytes().fold(false, |found, byte| found | matches!(byte, b';' | b'\t' | b'\r' | b'\n'));
+    if could_run { FORMULA.replace_all(text, "$1'$2") } else { Cow::Borrowed(text) }
 }
 
 pub(super) fn csv_lines<R>(rows: impl IntoIterator<Item = R>) -> Result<Bytes>

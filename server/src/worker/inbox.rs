@@ -19,7 +19,7 @@ use super::pause;
 use crate::domain::access::Actor;
 use crate::domain::codes::Origin;
 use crate::domain::fingerprint::Digest;
-use crate::limits;
+
 use crate::service::Service;
 use crate::service::intake::{Submission, Upload};
 
@@ -173,11 +173,7 @@ impl Inbox {
     }
 
     async fn take(&self, service: &Service, actor: &Actor, file: &ObjectMeta, key: String) -> Result<()> {
-        ensure!(
-            file.size <= limits::ARRIVAL_BYTES,
-            "it is larger than {} MiB. Compress it with gzip",
-            limits::ARRIVAL_BYTES >> 20
-        );
+        Upload::check_size(file.size)?;
         let submission = Submission {
             filename: Some(file.location.to_string()),
             idempotency_key: Some(key),

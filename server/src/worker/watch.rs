@@ -1,4 +1,4 @@
-//! Sweeps for alerts soon after anything has changed, and every so often for what time alone brings.
+//! Sweeps for alerts, and keeps house, soon after anything has changed, and every so often for what time alone brings.
 
 use std::time::{Duration, Instant};
 
@@ -22,6 +22,7 @@ pub async fn run(service: Service, settings: AlertSettings, stop: CancellationTo
             if last.is_none_or(|(seen, at)| seen != event || at.elapsed() >= AT_LEAST_EVERY) {
                 service.sweep(&settings).await?;
                 service.forget_old_channels().await?;
+                service.index_new_rows().await?;
                 metrics::gauge!("loadgate_last_sweep_timestamp_seconds").set(chrono::Utc::now().timestamp() as f64);
                 last = Some((event, started));
             }

@@ -74,7 +74,11 @@ async fn the_private_database_keeps_what_was_acknowledged_through_a_kill() {
         command
     };
     let serve = async || {
-        let mut server = command("serve --json --listen 127.0.0.1:0").env("RUST_LOG", "error").stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command("serve --json --listen 127.0.0.1:0")
+            .env("RUST_LOG", "error")
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let announced = BufReader::new(server.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
         (server, serde_json::from_str::<Value>(&announced).unwrap())
     };

@@ -143,3 +143,14 @@ fn a_retired_vendor_is_expected_again_once_its_file_counts() {
         assert_eq!(states(gate, "2026-05-03", "2026-05-09").await, "05-08|V1|COUNTED 05-09|V1|MISSING");
     });
 }
+
+#[test]
+fn a_new_calendar_can_lift_a_past_duty_but_not_impose_one() {
+    // 2037-01-02 is a Friday.
+    with_feed(&format!("{KEYLESS}[expect]\ndays = ['fri', 'mon']"), async |gate| {
+        gate.send(day("2037-01-02", &["1.00"])).await;
+        gate.set_clock("2037-01-07 12:00Z").await;
+        gate.apply(&format!("{KEYLESS}[expect]\nholidays = [2037-01-05]")).await;
+        assert_eq!(states(gate, "2037-01-02", "2037-01-07").await, "01-02|V1|COUNTED 01-07|V1|DUE");
+    });
+}

@@ -73,7 +73,7 @@ fn a_pack_reconciles_every_fate_and_checks_itself() {
         let sums =
             Ran::of(tokio::process::Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(&pack), "")
                 .await;
-        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 28));
+        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 29));
         gate.engineer
             .run("audit verify pack/trail.jsonl --checkpoint pack/checkpoint.json")
             .await
@@ -95,4 +95,15 @@ fn a_pack_says_so_when_it_does_not_reconcile() {
             assert!(!pack.join("files").exists());
         });
     }
+}
+
+#[test]
+fn a_pack_shows_the_rows_of_its_days_that_a_later_batch_holds() {
+    let feed = KEYLESS.replace("{ name = \"description\" }", "{ name = \"batch\", role = \"batch\", value = \"7\" }");
+    with_feed(&with_delivery(&feed, r#"slot = ["vendor", "batch"]"#), async |gate| {
+        gate.send(day("2026-05-31", &["50.00"]) + &rows("V1", "2026-06-01", &["5.00"])).await;
+        let summary = std::fs::read_to_string(unpacked(gate, "").await.join("summary.txt")).unwrap();
+        let words = summary.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.contains("Shown in reporting 0 0 0.00 The same, by each row's own date 1 1 50.00"), "{summary}");
+    });
 }

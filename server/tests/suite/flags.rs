@@ -195,3 +195,19 @@ fn two_real_vendors_that_differ_by_a_zero_can_both_count() {
         assert_eq!(gate.counted_total().await, "877.00");
     });
 }
+
+#[test]
+fn one_key_among_thousands_is_seen_again_also_after_the_key_has_changed() {
+    let file = |date: &str, series: &str, last: (&str, &str)| {
+        let keys: Vec<String> = (0..1_500).map(|number| format!("{series}{number}")).collect();
+        keyed_day(date, &keys.iter().map(|key| (key.as_str(), &date[8..])).chain([last]).collect::<Vec<_>>())
+    };
+    with_feed(&keyed(), async |gate| {
+        gate.send(file("2026-05-01", "A", ("X", "5.00"))).await;
+        assert_eq!(gate.send(file("2026-05-02", "B", ("X", "6.00"))).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(gate.send(file("2026-05-03", "C", ("X", "5"))).await, "202 CORRECTION_PENDING/KEY_SEEN");
+        assert_eq!(gate.send(keyed_day("2026-05-04", &[("B7", "2.00")])).await, "202 CORRECTION_PENDING/KEY_SEEN");
+        gate.apply(&keyed().replace(r#""description" }"#, r#""description", role = "key" }"#)).await;
+        assert_eq!(gate.send(file("2026-05-05", "D", ("X", "6.00"))).await, "202 CORRECTION_PENDING/KEY_SEEN");
+    });
+}

@@ -25,6 +25,8 @@ mod home;
 mod inbox;
 mod incidents;
 mod intake;
+mod limits;
+mod model;
 mod operations;
 mod pages;
 mod pipelines;

@@ -236,3 +236,24 @@ async fn fingerprint_reports_a_hundred_problems_and_their_total() {
     );
     run(SETTLEMENT.into()).await.assert(0, r#""key_status":"MISSING""#);
 }
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config::with_cases(64))]
+
+    #[test]
+    fn quotes_change_neither_rows_nor_line_numbers(
+        lines in proptest::collection::vec(("(1\\.00|2,5|x)", "[ a-cé]{0,40}", "(\n|\r\n|\r){1,3}", proptest::bool::weighted(0.1)), 1..40),
+        padding in 65_400..65_600_usize,
+    ) {
+        let written = |all_quoted: bool| {
+            let line = |(amount, text, ending, is_quoted): &(String, String, String, bool)| {
+                let quote = if all_quoted || *is_quoted { "\"" } else { "" };
+                format!("V1;2026-05-30;{amount};USD;{quote}{text}{quote}{ending}")
+            };
+            // The padding moves the lines across the end of the reader's buffer.
+            format!("{}V1;2026-05-30;7.00;USD;{}\n", HEADER.replace(',', ";"), "p".repeat(padding)) + &lines.iter().map(line).collect::<String>()
+        };
+        let outcome = |file: String| read(KEYLESS, file).map(|reading| reading.slots[0].content.clone()).map_err(|refusal| refusal.problems);
+        assert_eq!(outcome(written(false)), outcome(written(true)));
+    }
+}

@@ -31,8 +31,8 @@ impl TryFrom<Written> for CellRef {
 
     fn try_from(written: Written) -> Result<Self, String> {
         let headers = match written {
-            Written::Position(position @ 1..=limits::COLUMNS) => return Ok(Self::Position(position - 1)),
-            Written::Position(_) => return Err(format!("a position runs from 1 to {}", limits::COLUMNS)),
+            Written::Position(position @ 1..=limits::FEED_COLUMNS) => return Ok(Self::Position(position - 1)),
+            Written::Position(_) => return Err(format!("a position runs from 1 to {}", limits::FEED_COLUMNS)),
             Written::Header(header) => vec![header],
             Written::Headers(headers) => headers,
         };

@@ -20,8 +20,8 @@ pub(super) fn validate(feed: &Feed) -> Result<(), String> {
     if REPORTING_VIEWS.contains(&feed.name.as_str()) {
         return Err(format!("`{}` is the name of a reporting view; call the feed something else", feed.name));
     }
-    if feed.columns.len() > limits::COLUMNS {
-        return Err(format!("a feed has at most {} columns", limits::COLUMNS));
+    if feed.columns.len() > limits::FEED_COLUMNS {
+        return Err(format!("a feed has at most {} columns", limits::FEED_COLUMNS));
     }
     for (index, column) in feed.columns.iter().enumerate() {
         let name = &column.name;

@@ -75,18 +75,31 @@ impl fmt::Display for Value<'_> {
 
 /// `2026-05-30`. It runs twice a row, and chrono's formatter would cost more than the hash.
 pub fn write_date(date: NaiveDate, out: &mut String) {
-    let digit = |number: u32, place: u32| char::from(b'0' + (number / place % 10) as u8);
+    let digit = |number: u32, place: u32| b'0' + (number / place % 10) as u8;
     let (year, month, day) = (date.year().unsigned_abs(), date.month(), date.day());
-    out.extend([digit(year, 1000), digit(year, 100), digit(year, 10), digit(year, 1)]);
-    out.extend(['-', digit(month, 10), digit(month, 1), '-', digit(day, 10), digit(day, 1)]);
+    let ascii = [
+        digit(year, 1000),
+        digit(year, 100),
+        digit(year, 10),
+        digit(year, 1),
+        b'-',
+        digit(month, 10),
+        digit(month, 1),
+        b'-',
+        digit(day, 10),
+        digit(day, 1),
+    ];
+    out.push_str(str::from_utf8(&ascii).unwrap_or_default());
 }
 
 /// NFC, no-break spaces as spaces, line breaks as LF, trimmed.
+#[inline]
 pub fn canonical_text(text: &str) -> Cow<'_, str> {
-    let text = text.trim();
-    if text.is_ascii() && !text.contains('\r') {
-        return Cow::Borrowed(text);
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte));
+    if is_plain {
+        return Cow::Borrowed(text.trim_ascii());
     }
+    let text = text.trim();
     let plain = |character: char| match character {
         '\u{a0}' | '\u{2007}' | '\u{202f}' => ' ',
         '\r' => '\n',

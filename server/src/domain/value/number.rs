@@ -74,7 +74,32 @@ impl Number<'_> {
 const MINUS_SIGNS: [char; 4] = ['-', '−', '–', '‐'];
 const GROUP_SPACES: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\u{2007}', '\'', '’'];
 
+#[inline]
 pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, NumberError> {
+    plain(text, mark).map_or_else(|| any_spelling(text, mark), Ok)
+}
+
+/// `-1250.00`, as most files write it. Two decimals cannot be a group of thousands.
+#[inline]
+fn plain(text: &str, mark: Option<DecimalMark>) -> Option<Number<'_>> {
+    const LONGEST: usize = 18;
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let [whole @ .., separator, tenths, hundredths] = unsigned.as_bytes() else { return None };
+    let is_the_mark =
+        matches!((separator, mark), (b'.', None | Some(DecimalMark::Point)) | (b',', None | Some(DecimalMark::Comma)));
+    if !is_the_mark || unsigned.len() > LONGEST {
+        return None;
+    }
+    let append = |number: i64, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0'));
+    let digits = append(append(whole.iter().try_fold(0, append)?, tenths)?, hundredths)?;
+    Some(Number {
+        digits: (if unsigned.len() < text.len() { -digits } else { digits }).into(),
+        scale: 2,
+        marks: [None, None],
+    })
+}
+
+fn any_spelling(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, NumberError> {
     let is_digit = |character: char| character.is_ascii_digit();
     let (Some(mut start), Some(last)) = (text.find(is_digit), text.rfind(is_digit)) else {
         return Err(NumberError::NotANumber);
@@ -241,6 +266,14 @@ mod tests {
         assert_eq!(read("4.000", Some(Point)).unwrap(), "4.00");
         assert_eq!(read("12,50", Some(Point)), Err(OtherMark(Point)));
         assert_eq!(read("1,234.50", Some(Comma)), Err(OtherMark(Comma)));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn the_short_way_never_reads_another_number(text in "-?[0-9]{0,17}[.,][0-9]{2}|[-0-9., ]{0,8}", mark in 0..3_usize) {
+            let mark = [None, Some(Point), Some(Comma)][mark];
+            assert_eq!(parse(&text, mark), any_spelling(&text, mark));
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::{API_ROOT, Bearer, Comment, IDEMPOTENCY_KEY, JsonBody};
+use super::{API_ROOT, BYTE_COUNT, Bearer, Comment, IDEMPOTENCY_KEY, JsonBody};
 use crate::domain::codes::{Origin, Standing};
 use crate::domain::ids::ArrivalId;
 use crate::http::params::Params;
@@ -68,6 +68,9 @@ async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
             "Send the file itself as the body, not a form: with curl, --data-binary @FILE.".to_owned(),
         ));
     }
+    let stated =
+        [header::CONTENT_LENGTH.as_str(), BYTE_COUNT].map(|name| headers.get(name)?.to_str().ok()?.parse().ok());
+    Upload::check_size(stated.into_iter().flatten().max().unwrap_or(0))?;
     Upload::receive(body.into_data_stream()).await
 }
 

@@ -14,6 +14,7 @@ mod reviews;
 mod waivers;
 
 use axum::Router;
+use axum::extract::rejection::BytesRejection;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
@@ -26,9 +27,12 @@ use utoipa_axum::routes;
 
 use super::{ProblemDocument, observe};
 use crate::domain::access::Actor;
+use crate::limits;
 use crate::service::{Error, Service};
 
 pub const API_ROOT: &str = "/api/v1";
+/// Lets a sender ask whether a file is too large without sending it.
+pub const BYTE_COUNT: &str = "Loadgate-Byte-Count";
 pub const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 
 fn described() -> OpenApiRouter<Service> {
@@ -121,7 +125,14 @@ impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Error> {
-        let body = Bytes::from_request(request, service).await.map_err(|error| Error::Invalid(error.body_text()))?;
+        let unread = |error: BytesRejection| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => Error::Invalid(format!(
+                "The body is larger than {}. Shorten it.",
+                limits::size(limits::get().form_bytes)
+            )),
+            _ => Error::Invalid(error.body_text()),
+        };
+        let body = Bytes::from_request(request, service).await.map_err(unread)?;
         serde_json::from_slice(&body)
             .map(Self)
             .map_err(|error| Error::Invalid(format!("The body is not the JSON that this route takes: {error}.")))

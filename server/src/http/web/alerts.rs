@@ -137,7 +137,13 @@ fn way_out(alert: &Alert) -> Option<(&'static str, String)> {
         AlertKind::KeyMissing | AlertKind::WaiverEnding => ("See the feed's waivers", paths::feed(&alert.feed)),
         AlertKind::DeliveryMissing => (
             "See the calendar",
-            with_query(paths::CALENDAR, &[("feed", Some(&alert.feed)), ("through", alert.subjects.last())]),
+            with_query(
+                paths::CALENDAR,
+                &[
+                    ("feed", Some(alert.feed.as_str())),
+                    ("through", alert.subjects.last().and_then(|latest| latest.get(..10))),
+                ],
+            ),
         ),
         AlertKind::RetryStorm => (
             "See the retries",

@@ -65,7 +65,7 @@ pub struct Alert {
     pub count: i64,
     pub title: String,
     pub detail: String,
-    /// Review ids, load ids, vendors or dates, by its kind.
+    /// Review ids, load ids, vendors, or dates with their vendors, by its kind.
     pub subjects: Vec<String>,
     pub opened_at: DateTime<Utc>,
     pub ended_at: Option<DateTime<Utc>>,

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use sqlx::PgConnection;
 
 use super::Period;
+use super::tables::DELIVERIES;
+use crate::db::identifier;
 use crate::domain::codes::Status;
+use crate::domain::feed::ColumnRole;
 use crate::domain::money::Amount;
 use crate::service::Result;
 use crate::service::verify::shown_by_view;
@@ -38,6 +41,8 @@ pub(super) struct Currency {
     pub read_again: Figure,
     pub by_status: BTreeMap<Status, Figure>,
     pub shown: Figure,
+    /// Where a batch spans dates: the counted rows whose own date is in the period.
+    pub dated: Option<Figure>,
     pub unexplained: Figure,
     /// What reports show beyond what counts.
     pub misreported: Figure,
@@ -47,6 +52,7 @@ pub(super) struct Reconciliation {
     pub currencies: BTreeMap<String, Currency>,
     pub unreadable_files: i64,
     pub empty_files: i64,
+    pub missing_deliveries: i64,
 }
 
 impl Reconciliation {
@@ -56,9 +62,12 @@ impl Reconciliation {
 }
 
 const RECEIVED: &str = "received";
+const DATED: &str = "dated";
 const READ_AGAIN: &str = "read again";
 
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconciliation> {
+    let feed = &period.feed.feed;
+    let own_date = feed.column_with(ColumnRole::Date).filter(|date| !feed.delivery.slot.holds(date.role));
     let statement = format!(
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
              SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (
@@ -70,13 +79,15 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
                  LEFT JOIN (SELECT arrival_id, min(seq) AS seq FROM loadgate.audit_events WHERE action = 'arrival_reopened' GROUP BY 1) reopened
                      USING (arrival_id)
                  WHERE action = 'load_decided' AND feed = (SELECT name FROM loadgate.feeds WHERE id = $1)
-                   AND CASE after ->> 'status' WHEN 'QUARANTINED' THEN load_id IN (TABLE asked)
-                                               ELSE (after ->> 'business_date')::date BETWEEN $2 AND $3 END
+                   AND coalesce(after #>> '{{filed_under,business_date}}', after ->> 'business_date')::date BETWEEN $2 AND $3
              ) loads, jsonb_each_text(currency_rows)
              UNION ALL
              SELECT 'shown', currency, row_count, amount FROM ({}) shown
+             UNION ALL
+             SELECT '{DATED}', currency, row_count, amount FROM ({}) dated
          ) lines GROUP BY 1, 2",
-        shown_by_view(&period.feed.feed, "load_id IN (TABLE asked)")
+shown_by_view(feed, "load_id IN (TABLE asked)"),
+shown_by_view(feed, &own_date.map_or("false".to_owned(), |date| format!("{} BETWEEN $2 AND $3", identifier(&date.name))))
     );
     let mut currencies: BTreeMap<String, Currency> = BTreeMap::new();
     for (line, currency, loads, rows, amount) in
@@ -87,10 +98,12 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
             (_, Ok(status)) => drop(figures.by_status.insert(status, figure)),
             (RECEIVED, _) => figures.received = figure,
             (READ_AGAIN, _) => figures.read_again = figure,
+            (DATED, _) => figures.dated = Some(figure),
             _ => figures.shown = figure,
         }
     }
     for figures in currencies.values_mut() {
+        figures.dated = own_date.map(|_| figures.dated.unwrap_or_default());
         figures.unexplained = figures
             .by_status
             .values()
@@ -102,5 +115,9 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
         "SELECT count(*) FILTER (WHERE status = 'QUARANTINED'), count(*) FILTER (WHERE status <> 'QUARANTINED')
                    FROM loadgate.loads JOIN asked USING (id) WHERE row_count = 0";
     let (unreadable_files, empty_files) = period.fetch(db, rowless).await?.pop().unwrap_or_default();
-    Ok(Reconciliation { currencies, unreadable_files, empty_files })
+    let missing = format!(
+        "SELECT count(*) FROM ({DELIVERIES}) days WHERE state IN ('MISSING', 'QUARANTINED', 'AWAITING_REVIEW')"
+    );
+    let (missing_deliveries,) = period.fetch(db, &missing).await?.pop().unwrap_or_default();
+    Ok(Reconciliation { currencies, missing_deliveries, unreadable_files, empty_files })
 }

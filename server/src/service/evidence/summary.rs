@@ -42,7 +42,14 @@ pub(super) fn front_page(
     let mut lines = vec![
         format!("Evidence for {}, {} to {}", period.feed.feed.name, period.from, period.to),
         format!("Made by {maker} at {}, as of event {}.\n", moment(at), head.seq),
-        format!("{verdict}\n"),
+        verdict.to_owned(),
+        match figures.missing_deliveries {
+            0 => "No expected file is missing.\n".to_owned(),
+            days => format!(
+                "BUT nothing counts for {}, and no excuse was given: see deliveries.csv.\n",
+                counted(days, "expected file")
+            ),
+        },
     ];
     lines.extend(figures.currencies.iter().map(|(currency, figures)| currency_table(currency, figures)));
     lines.push(format!(
@@ -64,7 +71,8 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
         table += &line(&format!("- {label}"), figures.by_status.get(&status).copied().unwrap_or_default());
     }
     table += &line("= Unexplained", figures.unexplained);
-    table + &line("Shown in reporting", figures.shown)
+    table += &line("Shown in reporting", figures.shown);
+    table + &figures.dated.map(|dated| line("The same, by each row's own date", dated)).unwrap_or_default()
 }
 
 pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {

@@ -18,7 +18,11 @@ pub(super) const REVIEWS: &str = reviews!();
 
 pub(super) const FILES: &str = "SELECT file_sha256, min(load_file_name) FROM reporting.manifest WHERE load_id IN (TABLE asked) GROUP BY 1 ORDER BY 1";
 
-pub(super) const ALL: [(&str, &str); 9] = [
+pub(super) const DELIVERIES: &str = "SELECT vendor, business_date, state, due_at, arrival_id FROM loadgate.deliveries(
+        $1, greatest($2, (SELECT least(min(day), loadgate.today()) FROM loadgate.filed_loads WHERE feed_id = $1)), least($3, loadgate.today()), NULL)";
+
+pub(super) const ALL: [(&str, &str); 10] = [
+("deliveries.csv", DELIVERIES),
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     (
         "amounts.csv",

@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use super::new_load::Candidate;
 use super::{Occasion, moves, volume};
 use crate::db::feed_table::table;
-use crate::db::{identifier, rows};
+use crate::db::{identifier, key_digests, rows};
 use crate::domain::codes::{KeyStatus, Reason, Status};
 use crate::domain::feed::{Column, ColumnRole, change};
 use crate::domain::ids::LoadId;
@@ -212,9 +212,9 @@ impl Inquiry<'_> {
             return Ok(None);
         }
         let nearby = sqlx::query_scalar!(
-            "SELECT id FROM loadgate.loads
+            r#"SELECT id AS "id: LoadId" FROM loadgate.loads
              WHERE feed_id = $1 AND vendor_key = $2 AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
-               AND status = 'ACCEPTED' AND slot_id <> $5 AND id <> ALL ($6)",
+               AND status = 'ACCEPTED' AND slot_id <> $5 AND id <> ALL ($6)"#,
             self.occasion.feed.id.0,
             vendor_key(&load.slot.vendor),
             load.slot.last_row_date,
@@ -222,7 +222,10 @@ impl Inquiry<'_> {
             load.history.id.0,
             &load.supersedes as _
         );
-        let nearby = nearby.fetch_all(&mut *self.db).await?;
+        let mut nearby = nearby.fetch_all(&mut *self.db).await?;
+        if !nearby.is_empty() {
+            nearby = key_digests::suspects(self.db, feed, &load.key_digests, nearby).await?;
+        }
         if nearby.is_empty() {
             return Ok(None);
         }

@@ -11,6 +11,7 @@ mod moves;
 mod new_load;
 mod record;
 mod reopen;
+mod rows;
 mod submission;
 mod upload;
 mod verdict;
@@ -33,14 +34,26 @@ use crate::db::blobs;
 use crate::db::change::Change;
 use crate::domain::access::Actor;
 use crate::domain::chain::{Action, Subject};
-use crate::domain::feed::Feed;
-use crate::domain::ids::ArrivalId;
+use crate::domain::feed::{Feed, Source};
+use crate::domain::fingerprint::Digest;
+use crate::domain::ids::{ArrivalId, FeedId};
+use crate::limits;
 use crate::read::{self, Parts, ReadError, Reading, Refusal};
+
+const ROWS_WORTH_REMEMBERING: u64 = 1_000;
+
+/// By feed, its version, the bytes, and the file's name if the feed reads that.
+pub(super) type Readings = moka::future::Cache<(FeedId, i32, Digest, Option<String>), Arc<Reading>>;
+
+pub(super) fn readings() -> Readings {
+    let weight = |_: &_, reading: &Arc<Reading>| reading.kilobytes().try_into().unwrap_or(u32::MAX);
+    Readings::builder().max_capacity(limits::REMEMBERED_READING_KILOBYTES).weigher(weight).build()
+}
 
 /// A file that passes rule 1, kept unpacked so that its rows can be read again.
 pub(super) struct ReadFile {
     pub parts: Parts,
-    pub reading: Reading,
+    pub reading: Arc<Reading>,
 }
 
 type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
@@ -67,10 +80,11 @@ impl Service {
             return Ok(first);
         }
         loop {
-            let file = read_file(&admission.feed.feed, upload.path(), admission.submission.filename()).await?;
             let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
-            // Before the lock, which others wait for.
-            store_bytes(&mut change, admission, upload).await?;
+            // Both before the lock, which others wait for.
+            let (file, stored) =
+                tokio::join!(self.read_once(admission, upload), store_bytes(&mut change, admission, upload));
+            let file = stored.and(file)?;
             if change.lock_feed(admission.feed.id).await? != admission.feed.version {
                 drop(change);
                 admission.feed = feeds::by_name(&self.pool, &admission.feed.feed.name, None).await?;
@@ -87,13 +101,33 @@ impl Service {
             return Ok(arrival);
         }
     }
+
+    /// The same bytes under the same feed version read the same, so a retry of a large file is not read again.
+    async fn read_once(&self, Admission { feed, submission, .. }: &Admission, upload: &Upload) -> Result<ReadOutcome> {
+        let is_named = feed.feed.columns.iter().any(|column| matches!(column.source, Source::Filename(_)));
+        let key = (feed.id, feed.version, upload.sha256.clone(), is_named.then(|| submission.filename().to_owned()));
+        let known = self.readings.get(&key).await;
+        let file = open_file(&feed.feed, upload.path(), submission.filename(), known).await?;
+        if let Some(file) = file
+            .as_ref()
+            .ok()
+            .filter(|file| file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING))
+        {
+            self.readings.insert(key, file.reading.clone()).await;
+        }
+        Ok(file)
+    }
 }
 
 pub(super) async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
+    open_file(feed, path, filename, None).await
+}
+
+async fn open_file(feed: &Arc<Feed>, path: &Path, filename: &str, known: Option<Arc<Reading>>) -> Result<ReadOutcome> {
     let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
     let outcome = tokio::task::spawn_blocking(move || {
         let parts = Parts::open(&path, &filename)?;
-        Ok(ReadFile { reading: read::read(&feed, &parts)?, parts })
+        Ok(ReadFile { reading: known.map_or_else(|| read::read(&feed, &parts).map(Arc::new), Ok)?, parts })
     });
     match outcome.await? {
         Ok(file) => Ok(Ok(Arc::new(file))),

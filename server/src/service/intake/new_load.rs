@@ -21,6 +21,8 @@ pub(super) struct Candidate<'a> {
     pub slot: &'a SlotSummary,
     pub history: &'a SlotHistory,
     pub decision: Decision,
+    /// Sorted.
+    pub key_digests: Vec<u64>,
     pub flags: Vec<Flag>,
     pub unusual_volume: Option<String>,
     /// Counted loads of other slots that would cease to count if it were approved.
@@ -55,6 +57,15 @@ pub(super) struct NewLoad {
     same_as: Vec<LoadId>,
     same_as_together: Option<Vec<LoadId>>,
     pub review_id: Option<ReviewId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filed_under: Option<Filed>,
+}
+
+/// Whose day a quarantine stands under, as far as is known.
+#[derive(Serialize)]
+pub(super) struct Filed {
+    pub vendor_key: Option<String>,
+    pub business_date: Option<NaiveDate>,
 }
 
 impl NewLoad {
@@ -101,11 +112,12 @@ impl NewLoad {
             same_as: Vec::new(),
             same_as_together: None,
             review_id: None,
+            filed_under: None,
         }
     }
 
     pub fn decided(feed_version: i32, load: Candidate<'_>, message: String) -> Self {
-        let Candidate { id, slot, history, decision, flags, unusual_volume, supersedes } = load;
+        let Candidate { id, slot, history, decision, flags, unusual_volume, supersedes, .. } = load;
         let earlier = || history.facts.earlier.iter();
         let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
         Self {

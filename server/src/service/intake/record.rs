@@ -1,14 +1,12 @@
 //! Turns a reading into loads, rows and events. The feed must be locked.
 
-use std::sync::Arc;
-
 use serde_json::{Value as Json, json};
 
-use super::new_load::{Candidate, NewLoad};
+use super::new_load::{Candidate, Filed, NewLoad};
 use super::verdict::{self, Verdict};
-use super::{Occasion, ReadFile, ReadOutcome, drift, flags, history, message};
+use super::{Occasion, ReadFile, ReadOutcome, drift, flags, history, message, rows};
 use crate::db::change::Change;
-use crate::db::copy::copy_rows;
+
 use crate::domain::chain::{Action, Subject};
 use crate::domain::codes::Status;
 use crate::domain::decision::{SlotFacts, decide};
@@ -18,7 +16,7 @@ use crate::service::{Error, Result, reviews};
 
 pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_>, file: ReadOutcome) -> Result<()> {
     let feed = occasion.feed;
-    let verdict = verdict::judge(change.db(), occasion, file.as_ref().map(|file| &file.reading)).await?;
+    let verdict = verdict::judge(change.db(), occasion, file.as_ref().map(|file| &*file.reading)).await?;
     let reading = insert_reading(change, occasion, file.as_deref().ok(), &verdict).await?;
     let file = match (&verdict.quarantine, &file) {
         (None, Ok(file)) => file,
@@ -37,8 +35,7 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
                 refusal.reason,
                 refusal.to_string(),
             );
-            insert_loads(change, occasion, reading, std::slice::from_ref(&load)).await?;
-            return file_quarantine(change, occasion, &load).await;
+            return insert_quarantine(change, occasion, reading, load).await;
         }
     };
 
@@ -52,10 +49,11 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
         decision: decide(&verdict.facts, &history.facts),
         flags: Vec::new(),
         unusual_volume: None,
+        key_digests: Vec::new(),
         supersedes: Vec::new(),
     });
     let mut candidates: Vec<Candidate<'_>> = candidates.collect();
-    store_rows(change, occasion, file.clone(), &candidates).await?;
+    rows::store(change.db(), &feed.feed, file.clone(), &mut candidates).await?;
     flags::raise(change.db(), occasion, &mut candidates).await?;
 
     let decided = candidates.into_iter().map(|mut load| {
@@ -144,43 +142,30 @@ async fn insert_loads(change: &mut Change, occasion: &Occasion<'_>, reading: i64
     Ok(())
 }
 
-async fn file_quarantine(change: &mut Change, occasion: &Occasion<'_>, load: &NewLoad) -> Result<()> {
-    let (feed, submission) = (&occasion.feed.feed, occasion.submission);
-    let vendor = load.vendor.as_deref().or(submission.vendor.as_deref()).or(feed.fixed_vendor());
+async fn insert_quarantine(
+    change: &mut Change,
+    occasion: &Occasion<'_>,
+    reading: i64,
+    mut load: NewLoad,
+) -> Result<()> {
+    let (id, feed, submission) = (load.id, &occasion.feed.feed, occasion.submission);
+    let vendor = load.vendor.clone().or(submission.vendor.clone()).or(feed.fixed_vendor().map(str::to_owned));
+    let (key, date) = (
+        vendor.as_deref().map(vendor_key),
+        submission.execution_date.map(|date| feed.business_date(date)).or(load.business_date),
+    );
+    load.filed_under = Some(Filed { vendor_key: key.clone(), business_date: date });
+    insert_loads(change, occasion, reading, &[load]).await?;
     sqlx::query!(
         "INSERT INTO loadgate.quarantines
          SELECT $1, feed_id, $2, $3, $4, (received_at AT TIME ZONE 'UTC')::date FROM loadgate.arrivals WHERE id = $5",
-        load.id.0,
+        id.0,
         vendor,
-        vendor.map(vendor_key),
-        submission.execution_date.map(|date| feed.business_date(date)).or(load.business_date),
+        key,
+        date,
         occasion.arrival.0
     )
     .execute(change.db())
     .await?;
     Ok(())
-}
-
-async fn store_rows(
-    change: &mut Change,
-    occasion: &Occasion<'_>,
-    file: Arc<ReadFile>,
-    loads: &[Candidate<'_>],
-) -> Result<()> {
-    let is_stored = |load: &&Candidate<'_>| load.decision.status.stores_rows();
-    let targets: Vec<Option<LoadId>> = loads.iter().map(|load| is_stored(&load).then_some(load.id)).collect();
-    let expected: u64 = loads.iter().filter(is_stored).map(|load| load.slot.tally.row_count()).sum();
-    if expected == 0 {
-        return Ok(());
-    }
-    let feed = occasion.feed.feed.clone();
-    let stored = copy_rows(change.db(), &occasion.feed.feed, move |writer| {
-        file.reading.for_each_row(&feed, &file.parts, |place, row| {
-            targets[place].map_or(Ok(()), |load| writer.write(load, row.part, row.line, row.values)).map(|()| true)
-        })
-    });
-    match stored.await? {
-        stored if stored == expected => Ok(()),
-        stored => Err(Error::internal(format!("{stored} rows were stored, but {expected} were hashed"))),
-    }
 }

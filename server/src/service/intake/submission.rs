@@ -2,13 +2,14 @@
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::domain::access::{Actor, Permission};
 use crate::domain::codes::Origin;
 use crate::domain::value::canonical_text;
 use crate::limits;
 use crate::service::feeds::{self, Versioned};
-use crate::service::{Result, Service, checked_date, checked_text};
+use crate::service::{Error, Result, Service, checked_date, checked_text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -56,12 +57,14 @@ pub struct Admission {
     pub(super) origin: Origin,
     pub(super) feed: Versioned,
     pub(super) submission: Submission,
+    _place_in_line: OwnedSemaphorePermit,
 }
 
 impl Service {
     pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
         actor.require(Permission::Submit)?;
         let feed = feeds::by_name(&self.pool, feed, None).await?;
-        Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()? })
+        let _place_in_line = self.uploads.clone().try_acquire_owned().map_err(|_| Error::Busy)?;
+        Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()?, _place_in_line })
     }
 }

@@ -24,19 +24,22 @@ pub struct Upload {
 }
 
 impl Upload {
+    pub fn check_size(byte_count: u64) -> Result<()> {
+        let most = limits::get().arrival_bytes;
+        if byte_count > most as u64 { Err(Error::TooLarge(most)) } else { Ok(()) }
+    }
+
     pub async fn receive(chunks: impl Stream<Item = Result<Bytes, impl Display>>) -> Result<Self> {
         let mut chunks = std::pin::pin!(chunks);
         let (file, path) = NamedTempFile::new()?.into_parts();
         let mut file = BufWriter::with_capacity(BUFFER_BYTES, tokio::fs::File::from_std(file));
         let (mut hasher, mut byte_count) = (Sha256::new(), 0);
-        let patience = Duration::from_secs(limits::UPLOAD_STALL_SECONDS);
+        let patience = Duration::from_secs(limits::get().stall_seconds as u64);
         let stalled = |_| Error::Interrupted(format!("nothing came for {} seconds", patience.as_secs()));
         while let Some(chunk) = tokio::time::timeout(patience, chunks.next()).await.map_err(stalled)? {
             let chunk = chunk.map_err(|error| Error::Interrupted(error.to_string()))?;
             byte_count += chunk.len() as u64;
-            if byte_count > limits::ARRIVAL_BYTES {
-                return Err(Error::TooLarge(limits::ARRIVAL_BYTES));
-            }
+            Self::check_size(byte_count)?;
             hasher.update(&chunk);
             file.write_all(&chunk).await?;
         }

@@ -132,18 +132,27 @@ impl Service {
     ) -> Result<Page<Review>> {
         actor.require(Permission::Read)?;
         let mut snapshot = self.snapshot().await?;
-        let direction: i64 = if state == Some(ReviewState::Open) { 1 } else { -1 };
-        let ids = sqlx::query_scalar!(
-            "SELECT id FROM loadgate.reviews
-             WHERE ($1::text IS NULL OR state = $1) AND ($2::bigint IS NULL OR sign(id::numeric - $2) = $3::bigint)
-             ORDER BY id * $3 LIMIT $4",
-            state.map(ReviewState::as_str),
-            paging.after,
-            direction,
-            paging.fetch_limit()?
-        );
+        let ids = match state {
+            Some(ReviewState::Open) => {
+                let oldest = sqlx::query_scalar!(
+                    "SELECT id FROM loadgate.reviews WHERE state = 'OPEN' AND id > $1 ORDER BY id LIMIT $2",
+                    paging.after.unwrap_or(0),
+                    paging.fetch_limit()?
+                );
+                oldest.fetch_all(&mut *snapshot).await?
+            }
+            _ => {
+                let newest = sqlx::query_scalar!(
+                    "SELECT id FROM loadgate.reviews WHERE ($1::text IS NULL OR state = $1) AND id < $2 ORDER BY id DESC LIMIT $3",
+                    state.map(ReviewState::as_str),
+                    paging.after.unwrap_or(i64::MAX),
+                    paging.fetch_limit()?
+                );
+                newest.fetch_all(&mut *snapshot).await?
+            }
+        };
         let mut reviews = Vec::new();
-        for id in ids.fetch_all(&mut *snapshot).await? {
+        for id in ids {
             reviews.push(one(&mut snapshot, ReviewId(id)).await?);
         }
         paging.page(reviews, |review| review.id.0)

@@ -42,6 +42,7 @@ pub(super) async fn write(
 /// Rows that one sheet cannot hold go on to the next.
 fn fill(title: &str, header: &[String], rows: impl Iterator<Item = Vec<Cell>>) -> Result<Workbook, XlsxError> {
     let (mut workbook, formats, mut rows) = (Workbook::new(), Formats::new(), rows.peekable());
+    workbook.set_zip_compression_level(2);
     for number in 1.. {
         let sheet = workbook.add_worksheet_with_constant_memory()?;
         sheet

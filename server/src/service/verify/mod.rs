@@ -3,6 +3,7 @@
 mod cells;
 mod chain;
 mod content;
+mod ledgers;
 mod replay;
 mod views;
 

@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Small files, then pages over 1,000,000 loads: at rest, and while large files come in."""
+
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+
+from tools import BEARER, HEADER, Client, apply_feed, run, seconds, sql, write_day
+
+FEEDS, FILES_EACH, VISITS = 8, 400, 40
+PAGES = [
+    "/",
+    f"/?date={date.today() - timedelta(days=500)}",
+    "/arrivals",
+    "/arrivals?feed=small_3&status=QUARANTINED",
+    "/arrivals?vendor=V7",
+    f"/arrivals?date={date.today() - timedelta(days=900)}",
+    "/arrivals?status=WITHDRAWN",
+    "/arrivals?q=v7_2025",
+    "/arrivals?q=5feceb66ff",
+    "/reviews",
+    "/quarantines",
+    "/alerts",
+    "/calendar",
+    "/calendar?feed=small_3",
+    "/feeds",
+    "/audit",
+    "/api/v1/loads?feed=small_3&after=900000",
+    "/api/v1/loads?status=CORRECTION_PENDING",
+    "/api/v1/changes?feed=small_3&after=800000",
+]
+
+
+def send_small_files(feed: int) -> None:
+    client = Client()
+    for number in range(FILES_EACH):
+        day = date(2020, 1, 1) + timedelta(days=number // 10)
+        rows = "".join(f"V{number % 10},{day},{number + 100}.{line}0,USD,line {line}\n" for line in range(3))
+        client.ask("POST", f"/api/v1/feeds/small_{feed}/arrivals?filename={number}.csv", BEARER, f"{HEADER}\n{rows}")
+
+
+def small_files() -> None:
+    with ThreadPoolExecutor(FEEDS) as senders:
+        taken = seconds(lambda: list(senders.map(send_small_files, range(FEEDS))))
+    print(f"small files over {FEEDS} feeds: {FEEDS * FILES_EACH / taken:.0f} a second", flush=True)
+
+
+def signed_in(client: Client) -> dict[str, str]:
+    run("loadgate", "user", "password", "runner", "--password-stdin", stdin="a-benchmark")
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    cookie = client.ask("POST", "/sign-in", form, "name=runner&password=a-benchmark").headers["set-cookie"]
+    return {"Cookie": cookie.split(";")[0], **BEARER}
+
+
+def visit_all(client: Client, headers: dict[str, str], times: dict[str, list[float]]) -> None:
+    for page in PAGES:
+        times.setdefault(page, []).append(1000 * seconds(partial(client.ask, "GET", page, headers)))
+
+
+def pages() -> None:
+    sql(Path(__file__).with_name("manifest.sql").read_text())
+    client = Client()
+    headers = signed_in(client)
+    calm: dict[str, list[float]] = {}
+    busy: dict[str, list[float]] = {}
+    for _ in range(VISITS):
+        visit_all(client, headers, calm)
+    for day in [1, 2]:
+        with ThreadPoolExecutor(1) as sender:
+            intake = sender.submit(run, "loadgate", "submit", "vendor_settlement", write_day(day, rows=5_000_000))
+            while not intake.done():
+                visit_all(client, headers, busy)
+            intake.result()
+    print(f"{'milliseconds within which 95% answer':<46} at rest  during a large intake")
+    for times in [calm, busy]:
+        times["all of them"] = [taken for page in PAGES for taken in times[page]]
+    for page in calm:
+        at_rest, loaded = (statistics.quantiles(times[page], n=20, method="inclusive")[-1] for times in [calm, busy])
+        print(f"{page:<46}{at_rest:8.0f}{loaded:8.0f}")
+
+
+for number in range(FEEDS):
+    apply_feed(f"small_{number}")
+small_files()
+pages()

@@ -1,0 +1,80 @@
+//! Rules large loads out as sharing a key with a new one, without a join of millions of rows.
+
+use futures_util::TryStreamExt;
+use sqlx::PgConnection;
+
+use crate::domain::feed::{Column, ColumnRole, Feed};
+use crate::domain::fingerprint::RowHasher;
+use crate::domain::ids::LoadId;
+use crate::domain::value::Value;
+use crate::domain::wording::listed;
+
+/// A smaller load is quicker to join.
+const FEWEST_ROWS: usize = 1_000;
+const CHUNK_DIGESTS: usize = 128 * 1024;
+
+fn is_digested(column: &Column) -> bool {
+    matches!(column.role, Some(ColumnRole::Key | ColumnRole::Amount))
+}
+
+fn rule(feed: &Feed) -> String {
+    listed(feed.columns.iter().filter(|column| is_digested(column)).map(|column| &column.name))
+}
+
+pub struct Digester(RowHasher);
+
+impl Digester {
+    /// `None` for a feed that does not look for keys in other loads.
+    pub fn of(feed: &Feed) -> Option<Self> {
+        (feed.keys().next().is_some() && feed.delivery.key_window_days > 0)
+            .then(|| Self(RowHasher::over(&feed.columns, is_digested)))
+    }
+
+    pub fn digest(&mut self, row: &[Value<'_>]) -> u64 {
+        u64::from_le_bytes(self.0.hash(row).as_chunks().0[0])
+    }
+}
+
+pub async fn store(db: &mut PgConnection, feed: &Feed, load: LoadId, sorted: &[u64]) -> sqlx::Result<()> {
+    for (chunk, position) in sorted.chunks(CHUNK_DIGESTS).filter(|_| sorted.len() >= FEWEST_ROWS).zip(0..) {
+        let bytes: Vec<u8> = chunk.iter().flat_map(|digest| digest.to_le_bytes()).collect();
+        sqlx::query!("INSERT INTO loadgate.key_digests VALUES ($1, $2, $3, $4)", load.0, rule(feed), position, bytes)
+            .execute(&mut *db)
+            .await?;
+    }
+    Ok(())
+}
+
+/// Those of `loads` that may have one of these rows' keys with the same amount.
+pub async fn suspects(
+    db: &mut PgConnection,
+    feed: &Feed,
+    sorted: &[u64],
+    mut loads: Vec<LoadId>,
+) -> sqlx::Result<Vec<LoadId>> {
+    let (mut digested, mut matched) = (Vec::new(), Vec::new());
+    let chunks = sqlx::query!(
+        "SELECT load_id, digests FROM loadgate.key_digests WHERE load_id = ANY ($1) AND rule = $2",
+        &loads as _,
+        rule(feed)
+    );
+    let mut chunks = chunks.fetch(db);
+    while let Some(chunk) = chunks.try_next().await? {
+        digested.push(LoadId(chunk.load_id));
+        matched.extend(overlap(sorted, chunk.digests.as_chunks().0).then_some(LoadId(chunk.load_id)));
+    }
+    loads.retain(|load| matched.contains(load) || !digested.contains(load));
+    Ok(loads)
+}
+
+fn overlap(sorted: &[u64], stored: &[[u8; 8]]) -> bool {
+    let least = stored.first().map_or(0, |digest| u64::from_le_bytes(*digest));
+    let (mut ours, mut theirs) = (sorted.partition_point(|digest| *digest < least), 0);
+    while let Some((&our, their)) = sorted.get(ours).zip(stored.get(theirs).copied().map(u64::from_le_bytes)) {
+        if our == their {
+            return true;
+        }
+        (ours, theirs) = (ours + usize::from(our < their), theirs + usize::from(their < our));
+    }
+    false
+}
