@@ -19,7 +19,7 @@ SELECT seed.id, seed.id, seed.id, seed.feed_id, 1, CASE WHEN seed.status <> 'QUA
        CASE seed.status WHEN 'ACCEPTED' THEN reason WHEN 'QUARANTINED' THEN 'DATE_MISMATCH' ELSE 'SAME_CONTENT' END,
        flags, flag_notes, supersedes, message, CASE WHEN seed.status = 'DUPLICATE_RETRY' THEN model.id END, same_as
 FROM seed, loadgate.loads model WHERE model.id = 1;
-INSERT INTO loadgate.quarantines SELECT id, feed_id, vendor, vendor, day, day + 1 FROM seed WHERE status = 'QUARANTINED';
+INSERT INTO loadgate.quarantines SELECT id, feed_id, vendor, vendor, day, day + 1, id, id, 'DATE_MISMATCH', hash, day + 1 FROM seed WHERE status = 'QUARANTINED';
 INSERT INTO loadgate.count_changes (load_id, counts, at) SELECT id, true, day + 1 FROM seed WHERE status = 'ACCEPTED';
 SELECT setval('loadgate.' || name || '_id_seq', 2000000) FROM unnest('{arrivals, readings, slots, loads}'::text[]) name;
 VACUUM ANALYZE;

@@ -17,7 +17,9 @@ BEARER = {"Authorization": f"Bearer {os.environ['LOADGATE_TOKEN']}"}
 
 
 def run(*command: str | Path, stdin: str = "") -> str:
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True, cwd=SCRATCH).stdout.strip()
+    return subprocess.run(
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True, cwd=SCRATCH
+    ).stdout.strip()
 
 
 @cache

@@ -74,6 +74,7 @@ CREATE TABLE loadgate.readings (
     keyless_vendors   text[] NOT NULL
 );
 CREATE INDEX ON loadgate.readings (arrival_id, id);
+CREATE INDEX reopenings ON loadgate.readings (arrival_id, id) WHERE reopening_comment IS NOT NULL;
 CALL loadgate.make_append_only('loadgate.readings');
 
 -- A sender's name for one delivery. Inboxes and backfills use them too, to take each delivery once.

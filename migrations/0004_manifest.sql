@@ -135,7 +135,7 @@ CREATE TABLE loadgate.loads (
 CREATE UNIQUE INDEX one_counted_load_per_slot ON loadgate.loads (slot_id) WHERE status = 'ACCEPTED' AND NOT is_addition;
 CREATE INDEX ON loadgate.loads (slot_id, status);
 ALTER TABLE loadgate.reviews ADD FOREIGN KEY (load_id) REFERENCES loadgate.loads;
-CREATE INDEX ON loadgate.loads (business_date);
+CREATE INDEX ON loadgate.loads (business_date, feed_id);
 CREATE INDEX ON loadgate.loads (arrival_id);
 CREATE INDEX ON loadgate.loads (reading_id);
 CREATE INDEX ON loadgate.loads (feed_id, vendor_key, business_date);
@@ -144,7 +144,8 @@ CREATE INDEX replay_candidates ON loadgate.loads (feed_id, row_count, md5(totals
 CREATE INDEX unsettled_loads ON loadgate.loads (feed_id, status) WHERE status IN ('CORRECTION_PENDING', 'QUARANTINED');
 CREATE INDEX unusual_loads ON loadgate.loads (feed_id) WHERE unusual_volume IS NOT NULL;
 CREATE INDEX ON loadgate.loads (review_id) WHERE review_id IS NOT NULL;
-CREATE INDEX ON loadgate.loads (content_fingerprint text_pattern_ops);
+CREATE INDEX ON loadgate.loads (vendor_key, arrival_id);
+CREATE INDEX ON loadgate.loads (status, arrival_id) WHERE status <> 'ACCEPTED';
 
 CREATE FUNCTION loadgate.only_move_forward() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
@@ -187,7 +188,13 @@ CREATE TABLE loadgate.quarantines (
     vendor        text,
     vendor_key    text,
     business_date date,
-    received_on   date NOT NULL
+    received_on   date NOT NULL,
+    -- Copies, so that thousands can be grouped without a join.
+    arrival_id    bigint NOT NULL,
+    reading_id    bigint NOT NULL,
+    reason        text NOT NULL,
+    file_sha256   text NOT NULL,
+    received_at   timestamptz NOT NULL
 );
 CREATE INDEX ON loadgate.quarantines (feed_id, coalesce(business_date, received_on));
 CALL loadgate.make_append_only('loadgate.quarantines');
@@ -209,11 +216,10 @@ CALL loadgate.make_append_only('loadgate.acknowledgements');
 
 -- Quarantines that still want attention: neither acknowledged nor read again.
 CREATE VIEW loadgate.open_quarantines AS
-SELECT load.id, load.arrival_id, load.feed_id, load.reason, arrival.file_sha256, arrival.received_at
-FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-WHERE load.status = 'QUARANTINED'
-  AND NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id)
-  AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > load.reading_id);
+SELECT load_id AS id, arrival_id, feed_id, reason, file_sha256, received_at, vendor FROM loadgate.quarantines held
+WHERE NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = held.load_id)
+  AND NOT EXISTS (SELECT FROM loadgate.readings
+                  WHERE arrival_id = held.arrival_id AND id > held.reading_id AND reopening_comment IS NOT NULL);
 
 -- The vendor's latest file has the key again.
 CREATE FUNCTION loadgate.key_is_back(waiver loadgate.waivers) RETURNS boolean LANGUAGE sql STABLE AS $$
@@ -288,19 +294,23 @@ CREATE FUNCTION loadgate.twins(subject loadgate.loads) RETURNS SETOF loadgate.lo
 $$;
 
 -- Green means counted: the loads through which this one's content counts now, whatever its own status is.
-CREATE FUNCTION loadgate.counts_as(subject loadgate.loads) RETURNS bigint[] LANGUAGE sql STABLE AS $$
-    SELECT CASE
-        WHEN subject.status = 'ACCEPTED' THEN ARRAY[subject.id]
-        WHEN (SELECT bool_and(status = 'ACCEPTED') FROM loadgate.loads WHERE id = ANY (subject.same_as_together))
-            THEN subject.same_as_together
-        ELSE array(SELECT id FROM loadgate.twins(subject) WHERE status = 'ACCEPTED' ORDER BY id LIMIT 1)
-    END
-$$;
+-- This and the next are PL/pgSQL, which keeps its plans: SQL would plan anew for every load of a list.
+CREATE FUNCTION loadgate.counts_as(subject loadgate.loads) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF subject.status = 'ACCEPTED' THEN
+        RETURN ARRAY[subject.id];
+    ELSIF subject.same_as_together IS NOT NULL THEN
+        IF (SELECT bool_and(status = 'ACCEPTED') FROM loadgate.loads WHERE id = ANY (subject.same_as_together)) THEN
+            RETURN subject.same_as_together;
+        END IF;
+    END IF;
+    RETURN array(SELECT id FROM loadgate.twins(subject) WHERE status = 'ACCEPTED' ORDER BY id LIMIT 1);
+END $$;
 
-CREATE FUNCTION loadgate.standing(subject loadgate.loads) RETURNS text LANGUAGE sql STABLE AS $$
-    SELECT CASE
-        WHEN cardinality(loadgate.counts_as(subject)) > 0 THEN 'COUNTED'
-        WHEN EXISTS (SELECT FROM loadgate.twins(subject)) THEN 'AWAITING_REVIEW'
-        ELSE 'NOT_COUNTED'
-    END
-$$;
+CREATE FUNCTION loadgate.standing(subject loadgate.loads) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF cardinality(loadgate.counts_as(subject)) > 0 THEN
+        RETURN 'COUNTED';
+    END IF;
+    RETURN CASE WHEN EXISTS (SELECT FROM loadgate.twins(subject)) THEN 'AWAITING_REVIEW' ELSE 'NOT_COUNTED' END;
+END $$;

@@ -51,6 +51,9 @@ pub async fn open(options: PgConnectOptions) -> Result<PgPool, OpenError> {
     let pool = PgPoolOptions::new()
         .max_connections((limits::get().intakes + limits::SPARE_CONNECTIONS) as u32)
         .acquire_timeout(Duration::from_secs(30));
+    // Compiling a query takes longer than any of these run.
+    let pool =
+        pool.after_connect(|db, _| Box::pin(async { sqlx::raw_sql("SET jit = off").execute(db).await.map(drop) }));
     Ok(pool.connect_lazy_with(options))
 }
 

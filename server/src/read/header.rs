@@ -126,8 +126,13 @@ fn nearness(record: &Record, shortfall: &Shortfall) -> (usize, usize) {
 
 fn explain(feed: &Feed, probes: Vec<Probe>) -> Vec<Problem> {
     let closeness = |probe: &Probe| probe.nearest.as_ref().map(|(record, shortfall)| nearness(record, shortfall));
-    let best =
-        probes.into_iter().rev().max_by_key(|probe| (closeness(probe), probe.fault.is_some())).unwrap_or_default();
+    // A delimiter that cuts nothing must not hide the fault of one that cuts too much.
+    let telling = |probe: &Probe| closeness(probe).filter(|&(found, width)| found > 0 || width > 1);
+    let best = probes
+        .into_iter()
+        .rev()
+        .max_by_key(|probe| (telling(probe), probe.fault.is_some(), closeness(probe)))
+        .unwrap_or_default();
     match best {
         Probe { fault: Some(fault), .. } => vec![*fault],
         Probe { nearest: Some((record, shortfall)), .. } if feed.file.header => missing_headers(&record, &shortfall),

@@ -92,10 +92,14 @@ impl Service {
         paging: Paging,
     ) -> Result<Page<Arrival>> {
         actor.require(Permission::ReadLoads)?;
-        let mut query = QueryBuilder::new("SELECT arrival.id FROM loadgate.arrivals arrival WHERE arrival.id < ");
-        query.push_bind(paging.after.unwrap_or(i64::MAX));
-        query.push(" AND EXISTS (SELECT FROM loadgate.loads load WHERE load.arrival_id = arrival.id");
-        query.push(" AND load.reading_id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)");
+        let mut query = QueryBuilder::new(
+            "SELECT DISTINCT load.arrival_id FROM loadgate.loads load LEFT JOIN loadgate.arrivals arrival",
+        );
+        query
+            .push(" ON arrival.id = load.arrival_id WHERE load.arrival_id < ")
+            .push_bind(paging.after.unwrap_or(i64::MAX));
+        query.push(" AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > load.reading_id");
+        query.push(" AND reopening_comment IS NOT NULL)");
         filter.push_to(&mut query)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
@@ -104,9 +108,10 @@ impl Service {
             query.push(" OR starts_with(load.content_fingerprint, ").push_bind(hash.clone());
             query.push(") OR starts_with(arrival.file_sha256, ").push_bind(hash).push("))");
         }
-        query.push(") ORDER BY arrival.id DESC LIMIT ").push_bind(paging.fetch_limit()?);
+        query.push(" ORDER BY 1 DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let mut db = self.pool.acquire().await?;
-        let ids: Vec<ArrivalId> = query.build_query_scalar().fetch_all(&mut *db).await?;
+        // Planned for these values: which index helps depends on them.
+        let ids: Vec<ArrivalId> = query.build_query_scalar().persistent(false).fetch_all(&mut *db).await?;
         paging.page(several(&mut db, &ids).await?, |arrival| arrival.id.0)
     }
 

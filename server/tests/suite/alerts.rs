@@ -188,16 +188,21 @@ fn an_inbox_that_keeps_failing_alerts_until_it_works() {
 fn each_vendor_and_day_that_goes_missing_is_news_however_it_came_to() {
     with_feed(&with_delivery(KEYLESS, "split = true"), async |gate| {
         listen_at(gate, "2037-01-01 12:00Z").await;
-        let month: String = (1..=31).flat_map(|day| ["A", "B"].map(|vendor| rows(vendor, &format!("2037-01-{day:02}"), &["1.00"]))).collect();
+        let month: String = (1..=31)
+            .flat_map(|day| ["A", "B"].map(|vendor| rows(vendor, &format!("2037-01-{day:02}"), &["1.00"])))
+            .collect();
         gate.send(HEADER.to_owned() + &month).await;
         gate.set_clock("2037-01-31 12:00Z").await;
         for (load, alert, said) in [(2, "DELIVERY_MISSING 1", "opened"), (33, "DELIVERY_MISSING 2", "opened updated")] {
-            let review = gate.reviewer.post(&format!("/loads/{load}/withdraw"), serde_json::json!({"comment": "x"})).await;
+            let review =
+                gate.reviewer.post(&format!("/loads/{load}/withdraw"), serde_json::json!({"comment": "x"})).await;
             gate.engineer.decide(review.json["id"].as_i64().unwrap(), "replacement").await;
             assert_eq!((gate.alerts().await.as_str(), messages(gate).await.as_str()), (alert, said));
         }
         gate.set_clock("2037-02-02 12:00Z").await;
-        gate.pipeline.send_with("execution_date=2037-02-01", HEADER.to_owned() + &rows("A", "2037-01-31", &["1.00"])).await;
+        gate.pipeline
+            .send_with("execution_date=2037-02-01", HEADER.to_owned() + &rows("A", "2037-01-31", &["1.00"]))
+            .await;
         assert_eq!(gate.alerts().await, "DELIVERY_MISSING 4, QUARANTINE 1");
     });
 }

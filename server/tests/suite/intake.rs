@@ -207,8 +207,15 @@ fn a_large_file_is_read_anew_under_another_name_or_feed_version() {
     with_feed(&with_delivery(&by_name, "replay_min_rows = 0"), async |gate| {
         let file = day("2026-05-30", &["1.00"; 1_000]);
         let send = async |name: &str| gate.pipeline.send_with(&format!("filename={name}"), &file).await.outcome();
-        assert_eq!([send("a.csv").await, send("a.csv").await, send("b.csv").await], ["201 ACCEPTED/FIRST_VALID", "201 DUPLICATE_RETRY/SAME_CONTENT", "201 ACCEPTED/FIRST_VALID"]);
-        gate.apply(&by_name.replace(r#"role = "amount""#, r#"role = "amount", sign = { from = "currency_code", is = ["USD"] }"#)).await;
+        assert_eq!(
+            [send("a.csv").await, send("a.csv").await, send("b.csv").await],
+            ["201 ACCEPTED/FIRST_VALID", "201 DUPLICATE_RETRY/SAME_CONTENT", "201 ACCEPTED/FIRST_VALID"]
+        );
+        gate.apply(
+            &by_name
+                .replace(r#"role = "amount""#, r#"role = "amount", sign = { from = "currency_code", is = ["USD"] }"#),
+        )
+        .await;
         assert_eq!(send("a.csv").await, "202 CORRECTION_PENDING/CONTENT_DIFFERS");
     });
 }

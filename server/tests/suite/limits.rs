@@ -10,21 +10,32 @@ use crate::harness::{Gate, Ran, Server, eventually, with_feed};
 fn a_file_past_a_limit_is_refused_and_one_at_it_is_not() {
     let two_days = day("2026-05-01", &["1.00"]) + &rows("V1", "2026-05-02", &["2.00"]);
     let long = SETTLEMENT.replace("USD,", &format!("USD,{}", "x".repeat(200)));
-    let parts = zip(&[("a.csv", day("2026-05-01", &["1.00"]).as_bytes()), ("b.csv", day("2026-05-01", &["2.00"]).as_bytes())]);
+    let parts =
+        zip(&[("a.csv", day("2026-05-01", &["1.00"]).as_bytes()), ("b.csv", day("2026-05-01", &["2.00"]).as_bytes())]);
     let cases = [
         ("ROWS", "3", "2", SETTLEMENT.into(), "more than 2 rows"),
         ("COLUMNS", "5", "4", SETTLEMENT.into(), "more than 4 cells"),
         ("RECORD_BYTES", "300", "200", long.into_bytes(), "longer than 200 bytes"),
         ("SLOTS", "2", "1", two_days.into_bytes(), "more than 1 slots"),
         ("PARTS", "2", "1", parts, "more than 1 files"),
-        ("UNPACKED_BYTES", "2KiB", "1KiB", gzip(SETTLEMENT.to_owned() + &"\n".repeat(1024)), "unpacks to more than 1 KiB"),
+        (
+            "UNPACKED_BYTES",
+            "2KiB",
+            "1KiB",
+            gzip(SETTLEMENT.to_owned() + &"\n".repeat(1024)),
+            "unpacks to more than 1 KiB",
+        ),
         ("WORKBOOK_BYTES", "1MiB", "100", xlsx(&[("a", SETTLEMENT)]), "sheets unpack to more than 100 bytes"),
         ("WORKBOOK_STRING_BYTES", "1MiB", "100", xlsx(&[("a", SETTLEMENT)]), "texts and styles unpack to more than"),
     ];
     with_feed(KEYLESS, async |gate| {
         gate.pipeline.write("feed.toml", with_delivery(KEYLESS, "split = true"));
         let read = async |name: &str, limit: &str| {
-            Ran::of(gate.pipeline.command("fingerprint --feed feed.toml file").env(format!("LOADGATE_MAX_{name}"), limit), "").await
+            Ran::of(
+                gate.pipeline.command("fingerprint --feed feed.toml file").env(format!("LOADGATE_MAX_{name}"), limit),
+                "",
+            )
+            .await
         };
         for (name, enough, too_little, file, words) in cases {
             gate.pipeline.write("file", file);
@@ -41,7 +52,11 @@ fn a_file_past_a_limit_is_refused_and_one_at_it_is_not() {
 #[test]
 fn a_request_that_is_too_large_records_nothing() {
     with_feed(KEYLESS, async |gate| {
-        let limits = [("LOADGATE_MAX_ARRIVAL_BYTES", "1KiB"), ("LOADGATE_MAX_FEED_FILE_BYTES", "500"), ("LOADGATE_MAX_FORM_BYTES", "2KiB")];
+        let limits = [
+            ("LOADGATE_MAX_ARRIVAL_BYTES", "1KiB"),
+            ("LOADGATE_MAX_FEED_FILE_BYTES", "500"),
+            ("LOADGATE_MAX_FORM_BYTES", "2KiB"),
+        ];
         let server = Server::with_variables(gate, "", &limits).await;
         let engineer = server.serving(&gate.engineer);
         engineer.write("large.csv", "x".repeat(30_000_000));
@@ -51,7 +66,10 @@ fn a_request_that_is_too_large_records_nothing() {
         assert_eq!(request.send().await.unwrap().status(), 413);
         engineer.apply(&format!("{KEYLESS}#{}", "x".repeat(500))).await.assert_refused(422, "longer than 500 bytes");
         engineer.apply(&format!("{KEYLESS}#{}", "x".repeat(2048))).await.assert_refused(413, "larger than 2 KiB");
-        engineer.post("/arrivals/1/reopen", serde_json::json!({"comment": "x".repeat(2048)})).await.assert_refused(422, "larger than 2 KiB");
+        engineer
+            .post("/arrivals/1/reopen", serde_json::json!({"comment": "x".repeat(2048)}))
+            .await
+            .assert_refused(422, "larger than 2 KiB");
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, "0");
     });
 }
@@ -88,7 +106,12 @@ fn uploads_wait_their_turn_until_the_line_is_full() {
         for stream in &mut waiting {
             stream.write_all(b"\n").await.unwrap();
         }
-        assert!(futures_util::future::join_all(waiting.into_iter().map(answer)).await.iter().all(|text| text.starts_with("HTTP/1.1 201")));
+        assert!(
+            futures_util::future::join_all(waiting.into_iter().map(answer))
+                .await
+                .iter()
+                .all(|text| text.starts_with("HTTP/1.1 201"))
+        );
         assert_eq!(gate.counted_total().await, "4000.00");
     });
 }
@@ -96,12 +119,14 @@ fn uploads_wait_their_turn_until_the_line_is_full() {
 #[test]
 fn a_stalled_upload_is_dropped_and_gives_its_place_up() {
     with_feed(KEYLESS, async |gate| {
-        let limits = [("LOADGATE_MAX_STALL_SECONDS", "3"), ("LOADGATE_MAX_INTAKES", "1"), ("LOADGATE_MAX_WAITING_UPLOADS", "1")];
+        let limits =
+            [("LOADGATE_MAX_STALL_SECONDS", "3"), ("LOADGATE_MAX_INTAKES", "1"), ("LOADGATE_MAX_WAITING_UPLOADS", "1")];
         let server = Server::with_variables(gate, "", &limits).await;
         for stream in [stalled(gate, &server.url).await, stalled(gate, &server.url).await] {
             assert!(answer(stream).await.contains("nothing came for 3 seconds"));
         }
-        eventually("a file is taken", async || server.serving(&gate.pipeline).send(SETTLEMENT).await.status == 201).await;
+        eventually("a file is taken", async || server.serving(&gate.pipeline).send(SETTLEMENT).await.status == 201)
+            .await;
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, "1");
     });
 }

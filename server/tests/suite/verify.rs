@@ -143,11 +143,19 @@ fn changed_approvals_roles_feeds_and_views_are_found() {
         "Feed vendor_settlement, version 1: its toml is",
     );
     assert_found("UPDATE loadgate.quarantines SET business_date = '2020-01-01'", &[6], "its filed_under is");
-assert_found("UPDATE loadgate.periods SET closed_by = 2", &[], "Period 1: its author is");
-assert_found("UPDATE loadgate.calendars SET weekdays = '{1}'", &[], "version 1: its expects is");
-assert_found("INSERT INTO loadgate.acknowledgements VALUES (6, 2, 'x')", &[], "Acknowledged arrival 6: the trail knows nothing");
-assert_found("INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES (1, 2, 'x')", &[], "Review 1: its comments is");
-let widened = "DO $$ BEGIN EXECUTE 'CREATE OR REPLACE VIEW reporting.vendor_settlement AS '
+    assert_found("UPDATE loadgate.periods SET closed_by = 2", &[], "Period 1: its author is");
+    assert_found("UPDATE loadgate.calendars SET weekdays = '{1}'", &[], "version 1: its expects is");
+    assert_found(
+        "INSERT INTO loadgate.acknowledgements VALUES (6, 2, 'x')",
+        &[],
+        "Acknowledged arrival 6: the trail knows nothing",
+    );
+    assert_found(
+        "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES (1, 2, 'x')",
+        &[],
+        "Review 1: its comments is",
+    );
+    let widened = "DO $$ BEGIN EXECUTE 'CREATE OR REPLACE VIEW reporting.vendor_settlement AS '
                    || replace(pg_get_viewdef('reporting.vendor_settlement'), $q$= 'ACCEPTED'$q$, $q$<> 'SUPERSEDED'$q$); END $$";
     assert_found(widened, &[5], "reporting.vendor_settlement shows other rows or money");
 }

@@ -1,7 +1,7 @@
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
 use chrono::{Days, NaiveDate};
-use loadgate_app::components::{Badge, Bar, Choice, Tone};
+use loadgate_app::components::{Badge, Bar, Tone};
 use loadgate_app::format::counted;
 use loadgate_app::pages::home::{Figure, HomeLine, HomePage, Series};
 use loadgate_app::paths;
@@ -16,7 +16,7 @@ use crate::domain::money::NO_CURRENCY;
 use crate::http::params::Params;
 use crate::limits;
 use crate::service::Result;
-use crate::service::day::{CHARTED_DAYS, Day, DayLine, Doubt, Trust};
+use crate::service::day::{self, CHARTED_DAYS, Day, DayLine, Doubt, Trust};
 use crate::service::deliveries::DeliveryState;
 
 #[derive(Deserialize)]
@@ -52,6 +52,8 @@ pub async fn show(
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
+    let wanted = chosen.series.as_deref().unwrap_or_default();
+    let feed = wanted.split(' ').next().unwrap_or_default();
     let page = HomePage {
         date: date.to_string(),
         title: format!("{}{}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A %-d %B %Y")),
@@ -67,7 +69,11 @@ pub async fn show(
         },
         lines: lines.map(|line| home_line(line, date, moment.is_some())).collect(),
         pager: offset.pager(&uri, offset.next() < day.lines.len() as i64),
-        series: series(&day, date, chosen.series.as_deref(), href),
+        series: visitor
+            .service
+            .series(&visitor.actor, feed, date, moment)
+            .await?
+            .and_then(|found| series(found, date, wanted, href)),
     };
     visitor.show(page).await
 }
@@ -145,11 +151,14 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
 }
 
 /// One feed in one currency: no sum of several would mean anything.
-fn series(day: &Day, date: NaiveDate, wanted: Option<&str>, href: impl Fn(NaiveDate) -> String) -> Option<Series> {
+fn series(found: day::Series, date: NaiveDate, wanted: &str, href: impl Fn(NaiveDate) -> String) -> Option<Series> {
     let unit = |currency: &str| if currency == NO_CURRENCY { String::new() } else { currency.to_owned() };
-    let name = |(feed, currency): &(String, String)| format!("{feed} {}", unit(currency)).trim_end().to_owned();
+    let name = |currency: &String| format!("{} {}", found.feed, unit(currency)).trim_end().to_owned();
     let (chosen, totals) =
-        day.series.iter().rev().max_by_key(|(key, totals)| (Some(name(key).as_str()) == wanted, totals.len()))?;
+        found.by_currency.iter().rev().max_by_key(|(currency, totals)| (name(currency) == wanted, totals.len()))?;
+    let names = found.feeds.iter().flat_map(|feed| {
+        if *feed == found.feed { found.by_currency.keys().map(name).collect() } else { vec![feed.clone()] }
+    });
     let dates = (0..CHARTED_DAYS).rev().map(|back| date - Days::new(back));
     let bar = |day: NaiveDate| Bar {
         date: day.to_string(),
@@ -158,9 +167,9 @@ fn series(day: &Day, date: NaiveDate, wanted: Option<&str>, href: impl Fn(NaiveD
         is_chosen: day == date,
     };
     Some(Series {
-        choices: day.series.keys().map(|key| Choice::new(name(key), name(key))).collect(),
+        choices: present::choices(names.collect()),
         chosen: name(chosen),
-        unit: unit(&chosen.1),
+        unit: unit(chosen),
         bars: dates.map(bar).collect(),
     })
 }

@@ -63,9 +63,9 @@ async fn reviews(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<
 async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
     let groups = sqlx::query!(
         r#"SELECT feed.name AS feed, held.reason AS "reason!", count(*) AS "count!",
-                  array_agg(DISTINCT coalesce(filed.vendor, 'an unknown vendor')) AS "vendors!",
+                  array_agg(DISTINCT coalesce(held.vendor, 'an unknown vendor')) AS "vendors!",
                   (SELECT filename FROM loadgate.arrivals WHERE id = max(held.arrival_id)) AS "latest!"
-           FROM loadgate.open_quarantines held JOIN loadgate.quarantines filed ON filed.load_id = held.id
+           FROM loadgate.open_quarantines held
            JOIN loadgate.feeds feed ON feed.id = held.feed_id GROUP BY 1, 2"#
     );
     let causes = groups.fetch_all(db).await?.into_iter().map(|group| {

@@ -1,13 +1,15 @@
 //! One business date across all feeds: can its number be trusted?
 
+mod series;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::{DateTime, Days, NaiveDate, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+pub use series::{CHARTED_DAYS, Series};
 pub use verdict::{Doubt, Trust};
 
 use super::deliveries::{self, DeliveryState};
@@ -15,10 +17,8 @@ use super::{Result, Service, checked_date};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::codes::Status;
 use crate::domain::ids::{FeedId, ReviewId};
-use crate::domain::money::{Amount, Totals};
+use crate::domain::money::Totals;
 use crate::domain::slot::vendor_key;
-
-pub const CHARTED_DAYS: u64 = 28;
 
 pub struct Day {
     /// Those that need attention first.
@@ -26,8 +26,6 @@ pub struct Day {
     /// Unacknowledged files that name no date or vendor, and so may be of this day.
     pub unplaced_quarantines: i64,
     pub latest_counted_date: Option<NaiveDate>,
-    /// For each feed and currency, what counts on the days up to this one.
-    pub series: BTreeMap<(String, String), BTreeMap<NaiveDate, Amount>>,
 }
 
 #[derive(Default)]
@@ -108,25 +106,12 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
     let mut lines: Vec<DayLine> = lines.0.into_values().collect();
     lines.sort_by_key(DayLine::is_settled);
 
-    let days = sqlx::query!(
-        r#"SELECT feed.name AS feed, key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!: Amount"
-           FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id, jsonb_each_text(totals)
-           WHERE business_date > $1 AND business_date <= $2 AND loadgate.status_at(load.id, status, $3) = 'ACCEPTED'
-           GROUP BY 1, 2, 3"#,
-        date - Days::new(CHARTED_DAYS),
-        date,
-        moment
-    );
-    let mut series: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-    for day in days.fetch_all(&mut *db).await? {
-        series.entry((day.feed, day.currency)).or_default().insert(day.date, day.total);
-    }
     let latest = sqlx::query_scalar!(
         "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.status_at(id, status, $1) = 'ACCEPTED'",
         moment
     );
     let unplaced_quarantines = feeds.iter().map(|feed| feed.unplaced).sum();
-    Ok(Day { lines, unplaced_quarantines, latest_counted_date: latest.fetch_one(db).await?, series })
+    Ok(Day { lines, unplaced_quarantines, latest_counted_date: latest.fetch_one(db).await? })
 }
 
 /// What counts, the retries, and every pending load that would change them, oldest first.

@@ -158,12 +158,8 @@ async fn insert_quarantine(
     insert_loads(change, occasion, reading, &[load]).await?;
     sqlx::query!(
         "INSERT INTO loadgate.quarantines
-         SELECT $1, feed_id, $2, $3, $4, (received_at AT TIME ZONE 'UTC')::date FROM loadgate.arrivals WHERE id = $5",
-        id.0,
-        vendor,
-        key,
-        date,
-        occasion.arrival.0
+         SELECT load.id, load.feed_id, $2, $3, $4, (received_at AT TIME ZONE 'UTC')::date, arrival_id, reading_id, reason, file_sha256, received_at
+         FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = arrival_id WHERE load.id = $1", id.0, vendor, key, date
     )
     .execute(change.db())
     .await?;

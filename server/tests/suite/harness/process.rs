@@ -15,13 +15,18 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn start(gate: &Gate, config: &str) -> Self { Self::with_variables(gate, config, &[]).await }
+    pub async fn start(gate: &Gate, config: &str) -> Self {
+        Self::with_variables(gate, config, &[]).await
+    }
 
-pub async fn with_variables(gate: &Gate, config: &str, variables: &[(&str, &str)]) -> Self {
+    pub async fn with_variables(gate: &Gate, config: &str, variables: &[(&str, &str)]) -> Self {
         gate.pipeline.write("loadgate.toml", config);
         let log = tempfile::NamedTempFile::new().unwrap();
         let mut command = loadgate("serve --json --listen 127.0.0.1:0 --config loadgate.toml");
-        command.envs(variables.iter().copied()).env("DATABASE_URL", gate.database_url()).current_dir(&gate.pipeline.folder);
+        command
+            .envs(variables.iter().copied())
+            .env("DATABASE_URL", gate.database_url())
+            .current_dir(&gate.pipeline.folder);
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let announced = BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&announced).unwrap()["url"].as_str().expect(&announced).to_owned();

@@ -32,8 +32,16 @@ pub async fn reported(gate: &Gate) -> Vec<String> {
 
 pub fn report_of(oracle: &Oracle, counted: &[usize]) -> Vec<String> {
     let lines = counted.iter().flat_map(|&load| &oracle.loads[load].lines);
-    let row = |line: &super::lines::Line| [Some(line.description.clone()), line.key.clone(), Some(canonical(line.thousandths)), Some(line.currency.to_owned())];
-    let mut rows: Vec<String> = lines.map(|line| row(line).into_iter().flatten().collect::<Vec<_>>().join("|")).collect();
+    let row = |line: &super::lines::Line| {
+        [
+            Some(line.description.clone()),
+            line.key.clone(),
+            Some(canonical(line.thousandths)),
+            Some(line.currency.to_owned()),
+        ]
+    };
+    let mut rows: Vec<String> =
+        lines.map(|line| row(line).into_iter().flatten().collect::<Vec<_>>().join("|")).collect();
     rows.sort();
     rows
 }
@@ -49,32 +57,61 @@ pub struct Auditor {
 
 impl Auditor {
     pub async fn check(&mut self, gate: &Gate, oracle: &Oracle, arrivals: usize) {
-        let state: Value = sqlx::query_scalar(STATE).bind(self.hashes.len() as i64).fetch_one(gate.pool()).await.unwrap();
+        let state: Value =
+            sqlx::query_scalar(STATE).bind(self.hashes.len() as i64).fetch_one(gate.pool()).await.unwrap();
         let numbers = |name: &str| serde_json::from_value::<Vec<i64>>(state[name].clone()).unwrap();
         (self.load_ids, self.review_ids) = (numbers("load_ids"), numbers("review_ids"));
 
-        let loads = oracle.loads.iter().map(|load| json!([load.status, load.reason, load.is_addition, (load.status != "QUARANTINED").then(|| fingerprint(load))]));
+        let loads = oracle.loads.iter().map(|load| {
+            json!([
+                load.status,
+                load.reason,
+                load.is_addition,
+                (load.status != "QUARANTINED").then(|| fingerprint(load))
+            ])
+        });
         assert_eq!(state["loads"], Value::from_iter(loads), "the manifest, and 5: its fingerprints");
-        assert_eq!(state["reviews"], Value::from_iter(oracle.reviews.iter().map(|review| json!([review.is_open, review.version]))), "the reviews");
-        assert_eq!((&state["doubled"], reported(gate).await), (&json!(0), report_of(oracle, &oracle.counted())), "1: nothing counts twice");
-        assert_eq!((numbers("together"), &state["messages"]), (vec![arrivals as i64; 4], &json!(oracle.history.len())), "2: all or nothing");
+        assert_eq!(
+            state["reviews"],
+            Value::from_iter(oracle.reviews.iter().map(|review| json!([review.is_open, review.version]))),
+            "the reviews"
+        );
+        assert_eq!(
+            (&state["doubled"], reported(gate).await),
+            (&json!(0), report_of(oracle, &oracle.counted())),
+            "1: nothing counts twice"
+        );
+        assert_eq!(
+            (numbers("together"), &state["messages"]),
+            (vec![arrivals as i64; 4], &json!(oracle.history.len())),
+            "2: all or nothing"
+        );
 
         let record = numbers("record");
         assert!(self.record.iter().all(|entry| record.binary_search(entry).is_ok()), "4: the record only grows");
         self.record = record;
 
         for (hash, body) in serde_json::from_value::<Vec<(String, String)>>(state["events"].clone()).unwrap() {
-            assert_eq!(hash, hex::encode(Sha256::digest(self.hashes.last().cloned().unwrap_or("0".repeat(64)) + &body)), "5: the chain");
+            assert_eq!(
+                hash,
+                hex::encode(Sha256::digest(self.hashes.last().cloned().unwrap_or("0".repeat(64)) + &body)),
+                "5: the chain"
+            );
             let body: Value = serde_json::from_str(&body).unwrap();
             self.replayed.extend(body["load_id"].as_i64().zip(body["after"]["status"].as_str().map(str::to_owned)));
             self.hashes.push(hash);
         }
-        assert!(self.replayed.values().eq(oracle.loads.iter().map(|load| load.status)), "5: the trail gives the manifest");
+        assert!(
+            self.replayed.values().eq(oracle.loads.iter().map(|load| load.status)),
+            "5: the trail gives the manifest"
+        );
 
         let mut totals: BTreeMap<String, i64> = BTreeMap::new();
         for load in oracle.counted().into_iter().map(|load| &oracle.loads[load]) {
             for line in &load.lines {
-                *totals.entry(format!("V{}2026-05-0{}{}", load.slot.vendor, load.slot.day, line.currency)).or_default() += line.thousandths;
+                *totals
+                    .entry(format!("V{}2026-05-0{}{}", load.slot.vendor, load.slot.day, line.currency))
+                    .or_default() += line.thousandths;
             }
         }
         assert_eq!(state["totals"], json!(totals), "6: money is exact, by currency");

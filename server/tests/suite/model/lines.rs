@@ -22,7 +22,11 @@ pub struct Reading {
 impl Reading {
     pub fn toml(self) -> String {
         let note = if self.has_note { r#""description" }, { name = "note" }"# } else { r#""description" }"# };
-        let sign = if self.negates_euros { r#""amount", sign = { from = "currency_code", is = ["EUR"] } }"# } else { r#""amount" }"# };
+        let sign = if self.negates_euros {
+            r#""amount", sign = { from = "currency_code", is = ["EUR"] } }"#
+        } else {
+            r#""amount" }"#
+        };
         keyed().replace(r#""description" }"#, note).replace(r#""amount" }"#, sign)
     }
 }
@@ -49,7 +53,12 @@ pub struct File {
 }
 
 pub fn canonical(thousandths: i64) -> String {
-    let text = format!("{}{}.{:03}", if thousandths < 0 { "-" } else { "" }, thousandths.abs() / 1000, thousandths.abs() % 1000);
+    let text = format!(
+        "{}{}.{:03}",
+        if thousandths < 0 { "-" } else { "" },
+        thousandths.abs() / 1000,
+        thousandths.abs() % 1000
+    );
     text.strip_suffix('0').unwrap_or(&text).to_owned()
 }
 
@@ -82,12 +91,23 @@ impl File {
     pub fn text(&self, random: &mut Rng) -> String {
         let (Slot { vendor, day }, mut lines) = (self.slot, self.read(Reading::default()));
         random.shuffle(&mut lines);
-        let (letter, ending, zeros) = (random.choice(["V", "v"]).unwrap(), random.choice(["\n", "\r\n"]).unwrap(), "00".repeat(random.usize(..2)));
+        let (letter, ending, zeros) = (
+            random.choice(["V", "v"]).unwrap(),
+            random.choice(["\n", "\r\n"]).unwrap(),
+            "00".repeat(random.usize(..2)),
+        );
         let row = |line: &Line| {
             let amount = if self.is_broken { "n/a".to_owned() } else { canonical(line.thousandths) + &zeros };
-            format!("{letter}{vendor},2026-05-0{day},{},{amount},{},{},{}{ending}", line.key.as_deref().unwrap_or_default(), line.currency, line.description, self.note)
+            format!(
+                "{letter}{vendor},2026-05-0{day},{},{amount},{},{},{}{ending}",
+                line.key.as_deref().unwrap_or_default(),
+                line.currency,
+                line.description,
+                self.note
+            )
         };
-        format!("vendor_id,settlement_date,invoice_number,amount,currency_code,description,note{ending}") + &lines.iter().map(row).collect::<String>()
+        format!("vendor_id,settlement_date,invoice_number,amount,currency_code,description,note{ending}")
+            + &lines.iter().map(row).collect::<String>()
     }
 }
 
@@ -96,7 +116,9 @@ pub fn same_content(new: &Load, others: &[&Load]) -> bool {
     let (with_keys, with_notes) = (new.lines[0].key.is_some(), others.iter().all(|other| other.reading.has_note));
     let compared = |loads: &[&Load]| {
         let lines = loads.iter().flat_map(|load| load.lines.clone());
-        let mut lines: Vec<Line> = lines.map(|line| Line { key: line.key.filter(|_| with_keys), note: line.note.filter(|_| with_notes), ..line }).collect();
+        let mut lines: Vec<Line> = lines
+            .map(|line| Line { key: line.key.filter(|_| with_keys), note: line.note.filter(|_| with_notes), ..line })
+            .collect();
         lines.sort();
         lines
     };
@@ -106,7 +128,14 @@ pub fn same_content(new: &Load, others: &[&Load]) -> bool {
 pub fn fingerprint(Load { slot, lines, .. }: &Load) -> String {
     let hash = |line: &Line| {
         let note = line.note.map(|note| format!("|{note}")).unwrap_or_default();
-        hex::encode(Sha256::digest(format!("V{}|2026-05-0{}|{}|{}|{}{note}", slot.vendor, slot.day, canonical(line.thousandths), line.currency, line.description)))
+        hex::encode(Sha256::digest(format!(
+            "V{}|2026-05-0{}|{}|{}|{}{note}",
+            slot.vendor,
+            slot.day,
+            canonical(line.thousandths),
+            line.currency,
+            line.description
+        )))
     };
     let mut hashes: Vec<String> = lines.iter().map(hash).collect();
     hashes.sort();

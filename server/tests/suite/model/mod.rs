@@ -54,14 +54,25 @@ fn random_histories_agree_with_the_model() {
                 let (mut before, commits) = (vec![world.oracle.counted()], world.oracle.history.len());
                 let (outcome, glimpse) = tokio::join!(world.step(), glimpse(gate, seed));
                 before.extend_from_slice(&world.oracle.history[commits..]);
-                assert!(before.iter().any(|counted| report_of(&world.oracle, counted) == glimpse), "3: a reader sees before or after");
+                assert!(
+                    before.iter().any(|counted| report_of(&world.oracle, counted) == glimpse),
+                    "3: a reader sees before or after"
+                );
                 world.auditor.check(gate, &world.oracle, world.sent.len()).await;
                 *outcomes.entry(outcome).or_default() += 1;
             }
         });
     }
     println!("{outcomes:#?}");
-    for rare in ["REVERTS", "REJECTED_BEFORE", "KEY_MISSING", "addition ok", "withdrawal ok", "replacement maker", "replacement stale-review"] {
+    for rare in [
+        "REVERTS",
+        "REJECTED_BEFORE",
+        "KEY_MISSING",
+        "addition ok",
+        "withdrawal ok",
+        "replacement maker",
+        "replacement stale-review",
+    ] {
         assert!(outcomes.contains_key(rare), "no step was {rare}, so the histories prove too little");
     }
 }
@@ -83,7 +94,14 @@ impl<'a> World<'a> {
         for name in ["one", "two", "three"] {
             people.push(gate.service.accounts().add_user(name, Role::Engineer, None).await.unwrap());
         }
-        Self { gate, random: Rng::with_seed(seed), people, oracle: Oracle::default(), auditor: Auditor::default(), sent: Vec::new() }
+        Self {
+            gate,
+            random: Rng::with_seed(seed),
+            people,
+            oracle: Oracle::default(),
+            auditor: Auditor::default(),
+            sent: Vec::new(),
+        }
     }
 
     /// Returns what kind of step it was.
@@ -94,12 +112,20 @@ impl<'a> World<'a> {
         let kind = match (self.random.u8(..100), counted) {
             (0..38, _) if !self.oracle.reviews.is_empty() => return self.decide(person).await,
             (38..43, Some(load)) => {
-                let proposed = kind_of(service.propose_withdrawal(actor, LoadId(self.auditor.load_ids[load]), &comment).await);
+                let proposed =
+                    kind_of(service.propose_withdrawal(actor, LoadId(self.auditor.load_ids[load]), &comment).await);
                 assert_eq!(proposed, self.oracle.propose_withdrawal(load, person).map_err(String::from));
                 "proposal"
             }
             (43..47, _) => {
-                service.grant_waiver(actor, FEED, &Grant { vendor: format!("V{vendor}"), until: "2999-01-01".parse().unwrap(), comment }).await.unwrap();
+                service
+                    .grant_waiver(
+                        actor,
+                        FEED,
+                        &Grant { vendor: format!("V{vendor}"), until: "2999-01-01".parse().unwrap(), comment },
+                    )
+                    .await
+                    .unwrap();
                 self.oracle.grant(vendor, person);
                 "waiver"
             }
@@ -109,13 +135,19 @@ impl<'a> World<'a> {
                 "waiver's end"
             }
             (50..53, _) => {
-                self.oracle.reading = Reading { has_note: self.oracle.reading.has_note || self.random.bool(), negates_euros: self.random.bool() };
+                self.oracle.reading = Reading {
+                    has_note: self.oracle.reading.has_note || self.random.bool(),
+                    negates_euros: self.random.bool(),
+                };
                 service.apply_feed(actor, Expecting::Named(FEED), &self.oracle.reading.toml()).await.unwrap();
                 "feed change"
             }
             (53, _) => {
                 let day = "2026-05-02".parse().unwrap();
-                assert_eq!(service.close_period(actor, FEED, &Closing { from: day, to: day, comment }).await.is_ok(), self.oracle.closed.insert(2));
+                assert_eq!(
+                    service.close_period(actor, FEED, &Closing { from: day, to: day, comment }).await.is_ok(),
+                    self.oracle.closed.insert(2)
+                );
                 "close"
             }
             (54..57, _) if !self.sent.is_empty() => {
@@ -143,7 +175,8 @@ impl<'a> World<'a> {
     async fn send(&self, place: usize, dry_run: bool) -> Arrival {
         let (service, (file, text, person)) = (&self.gate.service, self.sent[place].clone());
         let execution_date = format!("2026-05-0{}", file.slot.day + u8::from(file.is_stale)).parse().ok();
-        let submission = Submission { execution_date, dry_run, idempotency_key: Some(place.to_string()), ..Submission::default() };
+        let submission =
+            Submission { execution_date, dry_run, idempotency_key: Some(place.to_string()), ..Submission::default() };
         let admission = service.admit(&self.people[person], Origin::Api, FEED, submission).await.unwrap();
         let upload = Upload::receive(futures_util::stream::iter([std::io::Result::Ok(text.into())])).await.unwrap();
         service.submit(admission, upload).await.unwrap()
@@ -160,11 +193,18 @@ impl<'a> World<'a> {
             2..5 => "addition",
             _ => "replacement",
         };
-        let verdict = Verdict { version: Some(seen), comment: Some("because".to_owned()), approve_as: (action == "addition").then_some(ApproveAs::Addition) };
+        let verdict = Verdict {
+            version: Some(seen),
+            comment: Some("because".to_owned()),
+            approve_as: (action == "addition").then_some(ApproveAs::Addition),
+        };
         let (service, actor, id) = (&self.gate.service, &self.people[person], ReviewId(self.auditor.review_ids[place]));
         let (real, expected) = match action {
             "rejection" => (service.reject(actor, id, &verdict).await, self.oracle.reject(place, seen)),
-            _ => (service.approve(actor, id, &verdict).await, self.oracle.approve(place, seen, person, action == "addition")),
+            _ => (
+                service.approve(actor, id, &verdict).await,
+                self.oracle.approve(place, seen, person, action == "addition"),
+            ),
         };
         assert_eq!(kind_of(real), expected.map_err(String::from), "{action} of review {id}");
         format!("{action} {}", expected.err().unwrap_or("ok"))

@@ -45,17 +45,29 @@ impl Oracle {
     }
 
     fn in_slot(&self, slot: Slot, statuses: &[&str]) -> Vec<usize> {
-        (0..self.loads.len()).filter(|&load| self.loads[load].slot == slot && statuses.contains(&self.loads[load].status)).collect()
+        (0..self.loads.len())
+            .filter(|&load| self.loads[load].slot == slot && statuses.contains(&self.loads[load].status))
+            .collect()
     }
 
     /// Returns whether its content counts.
     pub fn arrive(&mut self, file: &File, makers: &[usize]) -> bool {
-        let new = Load { slot: file.slot, status: "QUARANTINED", reason: "", is_addition: false, reading: self.reading, lines: file.read(self.reading) };
-        let is_like = |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
+        let new = Load {
+            slot: file.slot,
+            status: "QUARANTINED",
+            reason: "",
+            is_addition: false,
+            reading: self.reading,
+            lines: file.read(self.reading),
+        };
+        let is_like =
+            |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
         let twin = |statuses: &[&str]| self.in_slot(file.slot, statuses).into_iter().find(|&other| is_like(&[other]));
         let counted = self.in_slot(file.slot, &["ACCEPTED"]);
         let counts_as = twin(&["ACCEPTED"]).or(counted.first().copied().filter(|_| is_like(&counted)));
-        let has_history = !self.in_slot(file.slot, &["ACCEPTED", "CORRECTION_PENDING", "REJECTED", "SUPERSEDED", "WITHDRAWN"]).is_empty();
+        let has_history = !self
+            .in_slot(file.slot, &["ACCEPTED", "CORRECTION_PENDING", "REJECTED", "SUPERSEDED", "WITHDRAWN"])
+            .is_empty();
 
         let (status, reason, original) = if file.is_broken {
             ("QUARANTINED", "BAD_VALUE", None)
@@ -77,7 +89,8 @@ impl Oracle {
             ("ACCEPTED", "FIRST_VALID", None)
         };
         let (place, is_read) = (self.loads.len(), status != "QUARANTINED");
-        let rivalled: Vec<usize> = self.open_in(file.slot).filter(|&review| is_read && !is_like(&[self.reviews[review].load])).collect();
+        let rivalled: Vec<usize> =
+            self.open_in(file.slot).filter(|&review| is_read && !is_like(&[self.reviews[review].load])).collect();
         for review in rivalled {
             if self.reviews[review].rivals.insert(original.unwrap_or(place)) {
                 self.move_version(review);
@@ -101,7 +114,9 @@ impl Oracle {
     }
 
     pub fn propose_withdrawal(&mut self, load: usize, maker: usize) -> Result<(), &'static str> {
-        if self.loads[load].status != "ACCEPTED" || self.reviews.iter().any(|review| review.is_open && review.load == load) {
+        if self.loads[load].status != "ACCEPTED"
+            || self.reviews.iter().any(|review| review.is_open && review.load == load)
+        {
             return Err("conflict");
         }
         self.open(load, true, &[maker]);
@@ -124,13 +139,17 @@ impl Oracle {
         }
         self.check(place, seen)?;
         let (load, is_withdrawal) = (self.reviews[place].load, self.reviews[place].is_withdrawal);
-        let (slot, keys) = (self.loads[load].slot, |load: usize| self.loads[load].lines.iter().filter_map(|line| line.key.clone()).collect::<BTreeSet<_>>());
+        let (slot, keys) = (self.loads[load].slot, |load: usize| {
+            self.loads[load].lines.iter().filter_map(|line| line.key.clone()).collect::<BTreeSet<_>>()
+        });
         let counted = self.in_slot(slot, &["ACCEPTED"]);
         if as_addition && counted.iter().any(|&other| !keys(other).is_disjoint(&keys(load))) {
             return Err("would-count-twice");
         }
         let approvals = &mut self.reviews[place].approvals;
-        if self.closed.contains(&slot.day) && !approvals.iter().any(|&(other, how)| other != person && how == as_addition) {
+        if self.closed.contains(&slot.day)
+            && !approvals.iter().any(|&(other, how)| other != person && how == as_addition)
+        {
             if approvals.contains(&(person, as_addition)) {
                 return Err("same-approver");
             }
@@ -163,11 +182,20 @@ impl Oracle {
     }
 
     fn open(&mut self, load: usize, is_withdrawal: bool, makers: &[usize]) {
-        self.reviews.push(Review { load, is_withdrawal, is_open: true, version: 1, makers: makers.to_vec(), rivals: BTreeSet::new(), approvals: Vec::new() });
+        self.reviews.push(Review {
+            load,
+            is_withdrawal,
+            is_open: true,
+            version: 1,
+            makers: makers.to_vec(),
+            rivals: BTreeSet::new(),
+            approvals: Vec::new(),
+        });
     }
 
     fn open_in(&self, slot: Slot) -> impl Iterator<Item = usize> {
-        (0..self.reviews.len()).filter(move |&review| self.reviews[review].is_open && self.loads[self.reviews[review].load].slot == slot)
+        (0..self.reviews.len())
+            .filter(move |&review| self.reviews[review].is_open && self.loads[self.reviews[review].load].slot == slot)
     }
 
     fn move_version(&mut self, review: usize) {

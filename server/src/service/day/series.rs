@@ -1,0 +1,60 @@
+//! What counts for one feed on the days up to a date.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Days, NaiveDate, Utc};
+
+use crate::domain::access::{Actor, Permission};
+use crate::domain::money::Amount;
+use crate::service::{Result, Service};
+
+pub const CHARTED_DAYS: u64 = 28;
+
+pub struct Series {
+    /// Those with something that counts in these days.
+    pub feeds: Vec<String>,
+    pub feed: String,
+    pub by_currency: BTreeMap<String, BTreeMap<NaiveDate, Amount>>,
+}
+
+impl Service {
+    /// Of the `wanted` feed if it has something to show, else of the first that has.
+    pub async fn series(
+        &self,
+        actor: &Actor,
+        wanted: &str,
+        date: NaiveDate,
+        moment: Option<DateTime<Utc>>,
+    ) -> Result<Option<Series>> {
+        actor.require(Permission::Read)?;
+        let before = date - Days::new(CHARTED_DAYS);
+        let feeds = sqlx::query!(
+            "SELECT feed.id, name FROM loadgate.feeds feed, LATERAL (
+                 SELECT FROM loadgate.loads WHERE feed_id = feed.id AND business_date > $1 AND business_date <= $2 AND row_count > 0
+                   AND loadgate.status_at(id, status, $3) = 'ACCEPTED' ORDER BY business_date LIMIT 1) shown
+             ORDER BY name",
+            before, date, moment
+        );
+        let feeds = feeds.fetch_all(&self.pool).await?;
+        let Some(feed) = feeds.iter().find(|feed| feed.name == wanted).or(feeds.first()) else { return Ok(None) };
+        let days = sqlx::query!(
+            r#"SELECT key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!: Amount"
+               FROM loadgate.loads, jsonb_each_text(totals)
+               WHERE feed_id = $4 AND business_date > $1 AND business_date <= $2 AND loadgate.status_at(id, status, $3) = 'ACCEPTED'
+               GROUP BY 1, 2"#,
+            before,
+            date,
+            moment,
+            feed.id
+        );
+        let mut by_currency: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        for day in days.fetch_all(&self.pool).await? {
+            by_currency.entry(day.currency).or_default().insert(day.date, day.total);
+        }
+        Ok(Some(Series {
+            feed: feed.name.clone(),
+            feeds: feeds.into_iter().map(|feed| feed.name).collect(),
+            by_currency,
+        }))
+    }
+}
