@@ -3,7 +3,7 @@ export LOADGATE_TOOLS ?= $(HOME)/.cache/loadgate
 export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(LOADGATE_TOOLS)/seaweedfs/bin
 SHELL := bash
 
-.PHONY: demo install build test lint queries example-airflow example-dbt bench
+.PHONY: demo install build test lint queries example-airflow example-dbt bench soak model fuzz
 
 ## Start Loadgate with sample data. ARGS="--listen 127.0.0.1:4000" chooses another port.
 demo:
@@ -22,18 +22,19 @@ build:
 
 ## Format, lint, unit, integration and browser tests.
 test: lint
-	cargo test --locked --workspace -- $$(command -v weed >/dev/null && echo --include-ignored)
+	cargo test --locked -- $$(command -v weed >/dev/null && echo --include-ignored)
 	npm --prefix end2end test
+	soak/run.py target/debug/loadgate 8
 
 lint:
 	@scripts/setup --tests
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package loadgate-app --features hydrate --target wasm32-unknown-unknown -- -D warnings
-	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* bench/[a-z]* examples/*/sync)
-	$(LOADGATE_TOOLS)/linters/bin/ruff check bench examples server/tests
-	$(LOADGATE_TOOLS)/linters/bin/ruff format --check bench examples server/tests
-	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports bench examples/airflow
+	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* bench/[a-z]* fuzz/run examples/*/sync)
+	$(LOADGATE_TOOLS)/linters/bin/ruff check bench examples server/tests soak
+	$(LOADGATE_TOOLS)/linters/bin/ruff format --check bench examples server/tests soak
+	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports bench examples/airflow soak
 	npm --prefix end2end run lint
 
 ## After changing a query or a migration.
@@ -48,9 +49,21 @@ example-airflow example-dbt: example-%:
 	scripts/with-server target/debug/loadgate scripts/try-$*
 
 ## All of them, or some: make bench BENCH=intake.py
-BENCH ?= intake.py pages.py backfill diff audit
+BENCH ?= intake.py pages.py limits.py backfill diff audit
 # The program itself, so that the start of Python does not count against it.
 DUCKDB = $$(echo $(LOADGATE_TOOLS)/duckdb/lib/*/site-packages/duckdb_cli)
 bench: build
 	@scripts/setup --bench
 	for name in $(BENCH); do PATH=$$PATH:$(DUCKDB) scripts/with-server target/release/loadgate bench/$$name || exit; done
+
+## The long forms of the fault and model tests, and the fuzzers.
+soak: build
+	soak/run.py target/release/loadgate 200
+
+model:
+	@scripts/setup
+	MODEL_STEPS=100000 cargo test --locked --test suite model -- --nocapture
+
+fuzz:
+	@scripts/setup --tests
+	fuzz/run 600 amounts dates feeds reader

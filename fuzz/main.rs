@@ -1,0 +1,96 @@
+//! Loadgate's own parsers under libFuzzer. FUZZ_TARGET chooses one; `fuzz/run` builds and starts it.
+#![no_main]
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use loadgate::domain::feed::Feed;
+use loadgate::domain::money::Totals;
+use loadgate::domain::value::number::{self, DecimalMark};
+use loadgate::domain::value::{canonical_text, date};
+use loadgate::propose::{Answers, Preset, propose};
+use loadgate::read::{self, Parts, ReadError};
+
+const SETTLEMENT: &str = include_str!("../examples/settlement/feed.toml");
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
+    Ok("amounts") => amounts,
+    Ok("dates") => dates,
+    Ok("feeds") => feeds,
+    Ok("reader") => reader,
+    _ => panic!("set FUZZ_TARGET to amounts, dates, feeds or reader"),
+});
+
+static FEEDS: LazyLock<Vec<Feed>> = LazyLock::new(|| {
+    let own = ["", "delivery.split = true", "file = { header = false, quoting = 'backslash' }"]
+        .map(|setting| format!("{SETTLEMENT}{setting}"));
+    let presets = Preset::ALL.iter().map(|preset| preset.proposal(None).toml);
+    own.into_iter().chain(presets).map(|toml| Feed::parse(&toml).unwrap()).collect()
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
+
+/// A number's canonical text is that number, and a setting never changes one that had a single meaning.
+fn amounts(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let read =
+        |text: &str, mark: Option<DecimalMark>| number::parse(text, mark).and_then(|number| number.amount(0)).ok();
+    let _ =
+        (number::is_respelled_id(&text), number::parse(&text, None).map(|number| (number.integer(), number.amount(2))));
+    for amount in [DecimalMark::Point, DecimalMark::Comma].into_iter().filter_map(|mark| read(&text, Some(mark))) {
+        assert_eq!(read(&amount.to_string(), Some(DecimalMark::Point)), Some(amount));
+        assert!(read(&text, None).is_none_or(|unset| unset == amount));
+    }
+}
+
+/// So is a date's. What stands before a `|` is a `format`.
+fn dates(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (pattern, text) = text.split_once('|').unwrap_or(("", &text));
+    let Ok(moment) = date::parse(&canonical_text(text), &Vec::from_iter(pattern.to_owned().try_into().ok())) else {
+        return;
+    };
+    assert_eq!(date::parse(&moment.date.to_string(), &[]).unwrap().date, moment.date);
+    if let Ok(value) = moment.timestamp() {
+        assert_eq!(date::parse(&value.to_string(), &[]).and_then(date::Moment::timestamp), Ok(value));
+    }
+}
+
+/// A feed that is accepted can be used.
+fn feeds(bytes: &[u8]) {
+    if let Ok(feed) = Feed::parse(&String::from_utf8_lossy(bytes)) {
+        feed.business_date("2026-05-30".parse().unwrap());
+        with_parts(include_bytes!("../examples/settlement/settlement.csv"), |parts| read_twice(&feed, parts));
+    }
+}
+
+/// The last byte chooses the feed, or that one is proposed.
+fn reader(bytes: &[u8]) {
+    let Some((choice, file)) = bytes.split_last() else { return };
+    with_parts(file, |parts| match FEEDS.get(usize::from(*choice) % (FEEDS.len() + 1)) {
+        Some(feed) => read_twice(feed, parts),
+        None => propose(parts, &Answers::default()).map(drop),
+    });
+}
+
+/// Whatever the bytes, the fault is never the machine's.
+fn with_parts(bytes: &[u8], work: impl FnOnce(&Parts) -> Result<(), ReadError>) {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    if let Err(ReadError::Io(error)) = Parts::open(file.path(), "VND-4182_20260530.csv").and_then(|parts| work(&parts))
+    {
+        panic!("{error}");
+    }
+}
+
+/// The rows that would be stored add up to what was decided on.
+fn read_twice(feed: &Feed, parts: &Parts) -> Result<(), ReadError> {
+    let reading = read::read(feed, parts)?;
+    let mut again = vec![(0, Totals::default()); reading.slots.len()];
+    reading.for_each_row(feed, parts, |place, row| {
+        again[place].0 += 1;
+        Ok(again[place].1.add(row.currency, row.amount).is_ok())
+    })?;
+    assert!(reading.slots.iter().map(|slot| (slot.tally.row_count(), slot.tally.totals.clone())).eq(again));
+    Ok(())
+}
