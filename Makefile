@@ -1,9 +1,9 @@
 # scripts/setup puts a toolchain here when the machine's own will not do.
 export LOADGATE_TOOLS ?= $(HOME)/.cache/loadgate
-export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(LOADGATE_TOOLS)/seaweedfs/bin
+export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(LOADGATE_TOOLS)/seaweedfs/bin:/usr/sbin
 SHELL := bash
 
-.PHONY: demo install build test lint queries example-airflow example-dbt bench soak model fuzz
+.PHONY: demo install build package test lint queries example-airflow example-dbt bench soak model fuzz
 
 ## Start Loadgate with sample data. ARGS="--listen 127.0.0.1:4000" chooses another port.
 demo:
@@ -19,6 +19,11 @@ install:
 build:
 	@scripts/setup
 	cargo build --locked --release
+
+## Leave target/loadgate-VERSION-MACHINE.tar.gz, which holds the one binary, and its checksum.
+package: build
+	name=$$(target/release/loadgate --version | tr ' ' -)-$$(uname -m)-linux.tar.gz && cd target && \
+	tar --create --gzip --owner=0 --group=0 --file $$name --directory release loadgate && sha256sum $$name | tee $$name.sha256
 
 ## Format, lint, unit, integration and browser tests.
 test: lint

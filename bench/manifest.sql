@@ -11,7 +11,7 @@ INSERT INTO loadgate.arrivals (id, feed_id, filename, file_sha256, byte_count, s
 SELECT id, feed_id, vendor || '_' || day || '.csv', hash, 200, 1, 'api', day + 1 FROM seed;
 INSERT INTO loadgate.readings (id, arrival_id, read_by, headers, skipped_rows, notices, problems, problem_count, keyless_vendors)
 OVERRIDING SYSTEM VALUE SELECT id, id, 1, '{}', 0, '{}', '[]', 0, '{}' FROM seed;
-INSERT INTO loadgate.slots OVERRIDING SYSTEM VALUE SELECT id, feed_id, vendor || '|' || day || '|' FROM seed;
+INSERT INTO loadgate.slots (id, feed_id, key) OVERRIDING SYSTEM VALUE SELECT id, feed_id, vendor || '|' || day || '|' FROM seed;
 INSERT INTO loadgate.loads (id, reading_id, arrival_id, feed_id, feed_version, slot_id, vendor, vendor_key, business_date, first_row_date,
     row_count, totals, currency_rows, key_status, content_fingerprint, status, reason, flags, flag_notes, supersedes, message, duplicate_of, same_as)
 SELECT seed.id, seed.id, seed.id, seed.feed_id, 1, CASE WHEN seed.status <> 'QUARANTINED' THEN seed.id END, seed.vendor, seed.vendor, day, day,

@@ -37,7 +37,7 @@ def send_small_files(feed: int) -> None:
     client = Client()
     for number in range(FILES_EACH):
         day = date(2020, 1, 1) + timedelta(days=number // 10)
-        rows = "".join(f"V{number % 10},{day},{number + 100}.{line}0,USD,line {line}\n" for line in range(3))
+        rows = "".join(f"V{number % 10},{day},{number + 100}.{line}0,USD,{feed} {line}\n" for line in range(3))
         client.ask("POST", f"/api/v1/feeds/small_{feed}/arrivals?filename={number}.csv", BEARER, f"{HEADER}\n{rows}")
 
 

@@ -17,6 +17,13 @@ BEGIN
          FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change()', target);
 END $$;
 
+-- For a table whose rows move from state to state, but stay.
+CREATE PROCEDURE loadgate.forbid_deletion(target regclass) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format(
+        'CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON %s FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change()', target);
+END $$;
+
 CREATE TABLE loadgate.audit_events (
     seq        bigint PRIMARY KEY,
     prev       text NOT NULL,
@@ -50,5 +57,4 @@ CREATE TABLE loadgate.audit_head (
     at        timestamptz NOT NULL
 );
 INSERT INTO loadgate.audit_head (seq, hash, at) VALUES (0, repeat('0', 64), '-infinity');
-CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.audit_head
-    FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
+CALL loadgate.forbid_deletion('loadgate.audit_head');

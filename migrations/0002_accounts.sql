@@ -2,15 +2,20 @@
 
 CREATE TABLE loadgate.users (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    name          text NOT NULL UNIQUE,
+    name          text NOT NULL CONSTRAINT one_account_per_name UNIQUE,
     role          text NOT NULL CHECK (role IN ('auditor', 'pipeline', 'reviewer', 'engineer', 'admin')),
-    -- Null for a user who only has tokens.
+    -- Null for a user who only has tokens or single sign-on.
     password_hash text,
+    -- Single sign-on finds a person's account by this once, and by issuer and subject from then on.
+    email         text CONSTRAINT one_account_per_email UNIQUE,
+    issuer        text,
+    subject       text CHECK ((issuer IS NULL) = (subject IS NULL)),
     time_zone     text NOT NULL DEFAULT 'UTC',
     -- Sessions name it, so raising it ends them.
     session_epoch integer NOT NULL DEFAULT 0,
     created_at    timestamptz NOT NULL DEFAULT now(),
-    disabled_at   timestamptz
+    disabled_at   timestamptz,
+    UNIQUE (issuer, subject)
 );
 -- The sender of what inboxes take. No person can have or use such a name.
 INSERT INTO loadgate.users (name, role) VALUES ('(inbox)', 'pipeline');

@@ -101,8 +101,7 @@ CREATE TABLE loadgate.waivers (
     granted_at timestamptz NOT NULL DEFAULT loadgate.clock(),
     ended_at   timestamptz
 );
-CREATE TRIGGER stays BEFORE DELETE OR TRUNCATE ON loadgate.waivers
-    FOR EACH STATEMENT EXECUTE FUNCTION loadgate.refuse_change();
+CALL loadgate.forbid_deletion('loadgate.waivers');
 
 -- The file from which a user is making a feed. It is not an arrival, and goes when the feed is saved.
 CREATE TABLE loadgate.samples (

@@ -24,6 +24,8 @@ pub const EVIDENCE_PACK: &str = "/audit/pack";
 pub const MANIFEST_EXPORT: &str = "/manifest/export";
 pub const API_DESCRIPTION: &str = "/api/v1/openapi.json";
 pub const SIGN_IN: &str = "/sign-in";
+pub const SINGLE_SIGN_ON: &str = "/sign-in/sso";
+pub const SINGLE_SIGN_ON_RETURN: &str = "/sign-in/sso/callback";
 pub const SIGN_OUT: &str = "/sign-out";
 pub const SETUP: &str = "/setup";
 

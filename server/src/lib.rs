@@ -11,4 +11,5 @@ pub mod limits;
 pub mod propose;
 pub mod read;
 pub mod service;
+mod settings;
 pub mod worker;

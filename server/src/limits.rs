@@ -106,6 +106,8 @@ pub const CONCURRENT_PASSWORD_HASHES: usize = 4;
 /// How long a server that is told to stop waits for work under way.
 pub const STOP_SECONDS: u64 = 60;
 pub const SESSION_HOURS: i64 = 12;
+/// How long someone may take at the identity provider.
+pub const SINGLE_SIGN_ON_MINUTES: i64 = 15;
 pub const SIGN_IN_WINDOW_MINUTES: i32 = 15;
 pub const SIGN_IN_FAILURES_PER_NAME_AND_ADDRESS: i64 = 5;
 pub const SIGN_IN_FAILURES_PER_NAME: i64 = 25;

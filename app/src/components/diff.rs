@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::rows::heads;
 use super::{Money, MoneyLines, RowsColumn, Scroll};
 use crate::format::grouped;
 
@@ -40,8 +41,7 @@ pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>) -> impl IntoVie
         }
     });
     let body = body.collect_view();
-    let heads =
-        columns.into_iter().map(|column| view! { <th class:number=column.is_number>{column.name}</th> }).collect_view();
+    let heads = heads(columns);
     view! {
         <Scroll label="Rows that differ">
             <table class="rows">

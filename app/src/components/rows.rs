@@ -23,6 +23,10 @@ pub struct RowLine {
     pub cells: Vec<String>,
 }
 
+pub(super) fn heads(columns: Vec<RowsColumn>) -> impl IntoView {
+    columns.into_iter().map(|column| view! { <th class:number=column.is_number>{column.name}</th> }).collect_view()
+}
+
 #[component]
 pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
     let Rows { columns, lines } = rows;
@@ -39,8 +43,7 @@ pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
         }
     });
     let body = body.collect_view();
-    let heads =
-        columns.into_iter().map(|column| view! { <th class:number=column.is_number>{column.name}</th> }).collect_view();
+    let heads = heads(columns);
     view! {
         <Scroll label>
             <table class="rows">

@@ -7,6 +7,8 @@ use crate::shell::Page;
 pub struct AccountPage {
     pub zones: Vec<Choice>,
     pub zone: &'static str,
+    /// False for someone who only uses single sign-on.
+    pub has_password: bool,
     pub receipt: Option<&'static str>,
     pub error: Option<FormError>,
 }
@@ -30,15 +32,17 @@ impl Page for AccountPage {
                     </Field>
                     <button name="action" value="zone">"Save the time zone"</button>
                 </form>
-                <form class="panel" method="post" action=paths::ACCOUNT>
-                    <Field name="current" label="Current password" error=error.clone()>
-                        <input id="current" name="current" type="password" autocomplete="current-password" required />
-                    </Field>
-                    <Field name="password" label="New password" hint="At least 10 characters. Your other sessions end." error>
-                        <input id="password" name="password" type="password" autocomplete="new-password" required />
-                    </Field>
-                    <button name="action" value="password">"Change the password"</button>
-                </form>
+                {self.has_password.then(|| view! {
+                    <form class="panel" method="post" action=paths::ACCOUNT>
+                        <Field name="current" label="Current password" error=error.clone()>
+                            <input id="current" name="current" type="password" autocomplete="current-password" required />
+                        </Field>
+                        <Field name="password" label="New password" hint="At least 10 characters. Your other sessions end." error>
+                            <input id="password" name="password" type="password" autocomplete="new-password" required />
+                        </Field>
+                        <button name="action" value="password">"Change the password"</button>
+                    </form>
+                })}
             </div>
         }
     }

@@ -11,7 +11,7 @@ pub struct SignInPage {
 }
 
 pub enum Purpose {
-    SignIn { next: String },
+    SignIn { next: String, single_sign_on: Option<String> },
     FirstAdmin { secret: String },
 }
 
@@ -26,8 +26,17 @@ impl Page for SignInPage {
 
     fn view(self) -> impl IntoView {
         let title = self.title();
+        // A link, since the content security policy lets no form lead to another site.
+        let single_sign_on = match &self.purpose {
+            Purpose::SignIn { single_sign_on: Some(href), .. } => Some(view! {
+                <p><a class="button primary" href=href.clone()>"Continue with single sign-on"</a></p>
+                <p class="note">"Or, if you have a password here:"</p>
+            }),
+            _ => None,
+        };
+        let is_only_way = single_sign_on.is_none();
         let (action, (kept_name, kept_value), autocomplete, note) = match self.purpose {
-            Purpose::SignIn { next } => {
+            Purpose::SignIn { next, .. } => {
                 (paths::SIGN_IN, ("next", next), "current-password", "No account yet? Ask an administrator.")
             }
             Purpose::FirstAdmin { secret } => (
@@ -42,14 +51,15 @@ impl Page for SignInPage {
                 <ErrorSummary error=self.error.clone() />
                 <form class="panel" method="post" action=action>
                     <h1>{title.clone()}</h1>
+                    {single_sign_on}
                     <input type="hidden" name=kept_name value=kept_value />
                     <Field name="name" label="Name" error=self.error.clone()>
-                        <input id="name" name="name" value=self.name autocomplete="username" autocapitalize="none" required autofocus />
+                        <input id="name" name="name" value=self.name autocomplete="username" autocapitalize="none" required autofocus=is_only_way />
                     </Field>
                     <Field name="password" label="Password" error=self.error>
                         <input id="password" name="password" type="password" autocomplete=autocomplete required />
                     </Field>
-                    <button class="primary">{title}</button>
+                    <button class:primary=is_only_way>{title}</button>
                     <p class="note">{note}</p>
                 </form>
             </div>

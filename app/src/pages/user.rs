@@ -10,6 +10,8 @@ pub struct UserPage {
     pub roles: Vec<Choice>,
     pub is_disabled: bool,
     pub is_self: bool,
+    pub email: String,
+    pub uses_single_sign_on: bool,
     pub may_have_tokens_made: bool,
     /// Those in force: id, and when it was made.
     pub tokens: Vec<(i64, String)>,
@@ -53,6 +55,15 @@ impl Page for UserPage {
                 form("disable", "danger", "Disable this user", warning.into_any()),
             )
         });
+        let hint = match self.uses_single_sign_on {
+            true => "They use single sign-on, which sets this and their role anew each time.",
+            false => "Single sign-on finds this account by it, so that they do not get a second one.",
+        };
+        let email_error = error.clone();
+        let email = view! {
+            <Field name="email" label="Email" hint error=email_error><input id="email" name="email" type="email" value=self.email required /></Field>
+        };
+        let email = form("email", "", "Save the address", email.into_any());
         let new_token = match self.may_have_tokens_made {
             true => form("token", "", "Make a token", view! { <p>"A token gives a program this user's rights."</p> }.into_any()).into_any(),
             false => view! { <p class="note">"Here, tokens are made only for pipelines and for yourself, so that nobody approves in another's name."</p> }.into_any(),
@@ -74,6 +85,7 @@ impl Page for UserPage {
                 <Heading title=self.name lead=self.role />
                 {self.receipt.map(|words| view! { <Banner badge=done(words) /> })}
                 {self.new_token.map(|hash| view! { <Banner badge=done("Copy the token now: it cannot be shown again")><p><Fingerprint hash what="the token" /></p></Banner> })}
+                {email}
                 {controls}
             </div>
         }

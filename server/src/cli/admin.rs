@@ -11,7 +11,7 @@ use super::output::{Exit, Output};
 use super::verify::Verify;
 use crate::db::private::Sharing;
 use crate::domain::access::Role;
-use crate::domain::wording::counted;
+use crate::domain::wording::{counted, listed};
 use crate::service::Service;
 
 #[derive(Subcommand)]
@@ -40,7 +40,10 @@ pub enum UserCommand {
         name: String,
         #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| role.parse::<Role>()))]
         role: Role,
-        /// Read the password from standard input; without one, the user can only use tokens
+        /// The address by which single sign-on finds this account
+        #[arg(long)]
+        email: Option<String>,
+        /// Read the password from standard input; without one, the user can only use tokens and single sign-on
         #[arg(long)]
         password_stdin: bool,
     },
@@ -57,6 +60,10 @@ pub enum UserCommand {
         #[arg(value_parser = one_of::<Role>)]
         role: Role,
     },
+    /// Say by which address single sign-on finds a user's account
+    Email { name: String, email: String },
+    /// Let the next single sign-on with a user's email address be theirs, after the provider gave them a new id
+    Unlink { name: String },
     /// List users
     List,
     /// End a user's sessions and tokens, and refuse their sign-ins
@@ -120,12 +127,16 @@ impl AdminCommand {
 impl UserCommand {
     async fn run(self, service: &Service, output: Output) -> Result<()> {
         match self {
-            Self::Add { name, role, password_stdin } => {
+            Self::Add { name, role, email, password_stdin } => {
                 let user = service
                     .accounts()
-                    .add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref())
+                    .add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref(), email.as_deref())
                     .await?;
-                let limit = if password_stdin { "" } else { " They have no password, so they can only use tokens." };
+                let limit = if password_stdin || email.is_some() {
+                    ""
+                } else {
+                    " They have no password, so they can only use tokens."
+                };
                 output
                     .show(&json!({"name": user.name, "role": role}), [format!("Added {} as {role}.{limit}", user.name)])
             }
@@ -137,15 +148,23 @@ impl UserCommand {
                 service.accounts().set_role(&name, role).await?;
                 output.show(&json!({"name": name, "role": role}), [format!("{name} is now {role}.")])
             }
+            Self::Email { name, email } => {
+                service.accounts().set_email(&name, &email).await?;
+                output
+                    .show(&json!({"name": name, "email": email}), [format!("Single sign-on finds {name} by {email}.")])
+            }
+            Self::Unlink { name } => {
+                service.accounts().unlink(&name).await?;
+                output.show(
+                    &json!({"name": name}),
+                    [format!("The next single sign-on with {name}'s email address is theirs.")],
+                )
+            }
             Self::List => {
                 let users = service.accounts().users().await?;
                 let lines = users.iter().map(|user| {
-                    format!(
-                        "{:<24} {}{}",
-                        user.name,
-                        user.role,
-                        if user.disabled_at.is_some() { ", disabled" } else { "" }
-                    )
+                    let facts = [Some(user.role.as_str()), user.email.as_deref(), user.disabled_at.map(|_| "disabled")];
+                    format!("{:<24} {}", user.name, listed(facts.into_iter().flatten()))
                 });
                 output.show(&json!({"users": users}), lines)
             }

@@ -26,7 +26,7 @@ pub enum ChannelCommand {
 impl ChannelCommand {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let Self::Test { name, config: path } = self;
-        let mut channels = Config::read(&path, DEFAULT_URL)?.channels;
+        let mut channels = Config::read(Some(&path), DEFAULT_URL)?.channels;
         channels.retain(|channel| name.as_ref().is_none_or(|name| *name == channel.name));
         ensure!(
             !channels.is_empty(),

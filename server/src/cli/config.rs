@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
+use crate::http::{ProviderSettings, Site};
 use crate::service::alerts::AlertSettings;
 use crate::worker::channel::{Channel, ChannelSettings};
 use crate::worker::inbox::{Inbox, InboxSettings};
@@ -13,48 +14,52 @@ use crate::worker::inbox::{Inbox, InboxSettings};
 #[serde(deny_unknown_fields, default)]
 struct Written {
     public_url: Option<String>,
+    trusted_proxies: Vec<String>,
+    single_sign_on: Option<ProviderSettings>,
     alerts: AlertSettings,
     inbox: Vec<InboxSettings>,
     channel: Vec<ChannelSettings>,
 }
 
-#[derive(Default)]
 pub struct Config {
+    pub site: Site,
     pub alerts: AlertSettings,
     pub inboxes: Vec<Inbox>,
     pub channels: Vec<Channel>,
 }
 
 impl Config {
-    /// Links in messages lead to `own_url`, unless the file gives a `public_url`.
-    pub fn read(path: &Path, own_url: &str) -> Result<Self> {
-        Self::open(path, own_url).with_context(|| format!("could not use the configuration {}", path.display()))
+    /// People reach the server at `own_url`, unless the file gives a `public_url`.
+    pub fn read(path: Option<&Path>, own_url: &str) -> Result<Self> {
+        let Some(path) = path else { return Self::open(Written::default(), Path::new(""), own_url) };
+        let config = parse(path).and_then(|written| Self::open(written, path.parent().unwrap_or(path), own_url));
+        config.with_context(|| format!("could not use the configuration {}", path.display()))
     }
 
-    fn open(path: &Path, own_url: &str) -> Result<Self> {
-        let text = std::fs::read_to_string(path)?;
-        // Its own message would quote the line, which may hold a secret.
-        let written: Written = toml::from_str(&text).map_err(|error| {
-            let line = 1 + text[..error.span().unwrap_or_default().start].matches('\n').count();
-            anyhow!("line {line}: {}", error.message())
-        })?;
-        let (base, url) = (path.parent().unwrap_or(path), written.public_url.as_deref().unwrap_or(own_url));
-        ensure!(
-            url.starts_with("http://") || url.starts_with("https://"),
-            "`public_url` is an address like https://loadgate.example.com"
-        );
-        let mut config = Self { alerts: written.alerts, ..Self::default() };
+    fn open(written: Written, base: &Path, own_url: &str) -> Result<Self> {
+        let site = Site::new(
+            written.public_url.as_deref().unwrap_or(own_url),
+            &written.trusted_proxies,
+            written.single_sign_on,
+        )?;
+        let (mut inboxes, mut channels) = (Vec::new(), Vec::<Channel>::new());
         for (settings, number) in written.inbox.into_iter().zip(1..) {
-            config.inboxes.push(Inbox::open(settings, base).with_context(|| format!("inbox {number}"))?);
+            inboxes.push(Inbox::open(settings, base).with_context(|| format!("inbox {number}"))?);
         }
         for settings in written.channel {
             let name = settings.name.clone();
-            ensure!(
-                config.channels.iter().all(|other| other.name != name),
-                "two channels are named {name}. Rename one"
-            );
-            config.channels.push(Channel::open(settings, base, url).with_context(|| format!("channel {name}"))?);
+            ensure!(channels.iter().all(|other| other.name != name), "two channels are named {name}. Rename one");
+            channels.push(Channel::open(settings, base, &site.origin).with_context(|| format!("channel {name}"))?);
         }
-        Ok(config)
+        Ok(Self { site, alerts: written.alerts, inboxes, channels })
     }
+}
+
+fn parse(path: &Path) -> Result<Written> {
+    let text = std::fs::read_to_string(path)?;
+    // Its own message would quote the line, which may hold a secret.
+    toml::from_str(&text).map_err(|error| {
+        let line = 1 + text[..error.span().unwrap_or_default().start].matches('\n').count();
+        anyhow!("line {line}: {}", error.message())
+    })
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use sqlx::postgres::PgConnectOptions;
 
 use crate::db;
 use crate::db::private::{PrivatePostgres, Sharing};
@@ -15,6 +16,14 @@ pub struct DatabaseOptions {
     pub data_dir: Option<PathBuf>,
 }
 
+/// A PostgreSQL that runs, whatever it holds.
+pub struct Location {
+    /// For PostgreSQL's own programs.
+    pub url: String,
+    pub options: PgConnectOptions,
+    pub private: Option<PrivatePostgres>,
+}
+
 pub struct Database {
     pub service: Service,
     pub private: Option<PrivatePostgres>,
@@ -22,23 +31,23 @@ pub struct Database {
 
 impl DatabaseOptions {
     pub async fn open(&self, sharing: Sharing) -> Result<Database> {
-        self.open_as("loadgate", sharing).await
+        self.locate(sharing)?.open().await
+    }
+
+    pub fn locate(&self, sharing: Sharing) -> Result<Location> {
+        self.locate_as("loadgate", sharing)
     }
 
     /// `default_name` is the private database's folder, where none is given.
-    pub async fn open_as(&self, default_name: &str, sharing: Sharing) -> Result<Database> {
+    pub fn locate_as(&self, default_name: &str, sharing: Sharing) -> Result<Location> {
         let Some(url) = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty()) else {
-            return self.open_private(default_name, sharing).await;
+            let private = PrivatePostgres::start(&self.folder(default_name)?, sharing)?;
+            return Ok(Location { url: private.url(), options: private.options(), private: Some(private) });
         };
         let options = url
             .parse()
             .context("DATABASE_URL is not a PostgreSQL address like postgres://user:password@host/database")?;
-        Ok(Database { service: Service::new(db::open(options).await?), private: None })
-    }
-
-    async fn open_private(&self, default_name: &str, sharing: Sharing) -> Result<Database> {
-        let private = PrivatePostgres::start(&self.folder(default_name)?, sharing)?;
-        Ok(Database { service: Service::new(db::open(private.options()).await?), private: Some(private) })
+        Ok(Location { url, options, private: None })
     }
 
     fn folder(&self, default_name: &str) -> Result<PathBuf> {
@@ -48,6 +57,12 @@ impl DatabaseOptions {
             .clone()
             .or(data_home.map(|home| home.join(default_name)))
             .context("there is no home folder; give --data-dir")
+    }
+}
+
+impl Location {
+    pub async fn open(self) -> Result<Database> {
+        Ok(Database { service: Service::new(db::open(self.options).await?), private: self.private })
     }
 }
 

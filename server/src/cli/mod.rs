@@ -1,10 +1,11 @@
-//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `verify`, `serve`, `demo`)
+//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `backup`, `verify`, `serve`, `demo`)
 //! or a server (all others).
 
 mod admin;
 mod alert;
 mod audit;
 mod backfill;
+mod backup;
 mod channel;
 mod check;
 mod client;
@@ -29,7 +30,7 @@ mod waiver;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use database::DatabaseOptions;
 use output::{Exit, Output};
@@ -99,6 +100,12 @@ enum Command {
     Manifest(audit::ManifestCommand),
     #[command(flatten)]
     Admin(admin::AdminCommand),
+    /// Write the whole database to a file, also while servers use it
+    Backup(backup::Backup),
+    /// Fill an empty database from a backup
+    Restore(backup::Restore),
+    /// Print the script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -146,5 +153,13 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Channel(channel) => channel.run(output).await,
         Command::Manifest(manifest) => manifest.run(output).await,
         Command::Admin(admin) => admin.run(&database, output).await,
+        Command::Backup(backup) => backup.run(&database, output).await,
+        Command::Restore(restore) => restore.run(&database, output).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "loadgate", &mut script);
+            let script = String::from_utf8(script)?;
+            output.show(&serde_json::json!({"script": script}), [script.clone()]).map(|()| Exit::Well)
+        }
     }
 }

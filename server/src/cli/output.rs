@@ -71,5 +71,5 @@ pub fn tell(message: &str) {
 
 /// A vendor's text must not drive the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }

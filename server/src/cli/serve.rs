@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
@@ -16,16 +15,14 @@ use super::config::Config;
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
 use crate::db::private::Sharing;
-use crate::service::Service;
-use crate::worker::{courier, watch};
-use crate::{http, limits};
+use crate::{http, limits, worker};
 
 #[derive(clap::Args)]
 pub struct Serve {
     /// The address to listen on
     #[arg(long, env = "LOADGATE_LISTEN", default_value = "127.0.0.1:3000")]
     listen: String,
-    /// The configuration file, which names inboxes and channels
+    /// The configuration file, for the public address, single sign-on, inboxes and channels
     #[arg(long, env = "LOADGATE_CONFIG", value_name = "FILE.toml")]
     config: Option<PathBuf>,
 }
@@ -41,8 +38,8 @@ impl Serve {
     pub async fn run(self, database: &DatabaseOptions, output: Output) -> Result<Exit> {
         let server = self.prepare().await?;
         let (database, url) = (database.open(Sharing::Own).await?, server.url.clone());
-        let setup_url =
-            database.service.issue_setup_secret().await?.map(|secret| format!("{url}/setup?secret={secret}"));
+        let secret = database.service.issue_setup_secret().await?;
+        let setup_url = secret.map(|secret| format!("{}/setup?secret={secret}", server.config.site.origin));
         let invitation =
             setup_url.iter().map(|link| format!("There are no users yet. Create the first admin at {link}"));
         let lines = [format!("Loadgate is listening on {url}")].into_iter().chain(invitation);
@@ -53,8 +50,14 @@ impl Serve {
         let listener = TcpListener::bind(&self.listen).await;
         let listener = listener
             .with_context(|| format!("could not listen on {} (--listen chooses another address)", self.listen))?;
-        let url = format!("http://{}", listener.local_addr()?);
-        let config = self.config.as_ref().map(|path| Config::read(path, &url)).transpose()?.unwrap_or_default();
+        let (address, port) = (listener.local_addr()?, listener.local_addr()?.port());
+        // No browser opens 0.0.0.0.
+        let url = if address.ip().is_unspecified() {
+            format!("http://localhost:{port}")
+        } else {
+            format!("http://{address}")
+        };
+        let config = Config::read(self.config.as_deref(), &url)?;
         Ok(Prepared { url, listener, config })
     }
 }
@@ -72,11 +75,12 @@ impl Prepared {
             }
         };
         let (service, stop) = (database.service.clone(), CancellationToken::new());
-        let workers = start_workers(self.config, &service, &stop).await?;
+        let Config { site, alerts, inboxes, channels } = self.config;
+        let workers = worker::start(&service, alerts, inboxes, channels, &stop).await?;
         announce()?;
 
         let mut work = std::pin::pin!(async {
-            http::serve(service.clone(), self.listener, stop.clone().cancelled_owned()).await?;
+            http::serve(service.clone(), site, self.listener, stop.clone().cancelled_owned()).await?;
             workers.join_all().await;
             service.finish_detached_work().await;
             service.pool().close().await;
@@ -105,18 +109,4 @@ fn start_logging() {
         true => log.init(),
         false => log.json().flatten_event(true).with_span_list(false).init(),
     }
-}
-
-async fn start_workers(config: Config, service: &Service, stop: &CancellationToken) -> Result<JoinSet<()>> {
-    let mut workers = JoinSet::new();
-    // Before anything can happen that they should hear of.
-    for channel in config.channels {
-        courier::announce(service, &channel).await?;
-        workers.spawn(courier::run(service.clone(), channel, stop.clone()));
-    }
-    for inbox in config.inboxes {
-        workers.spawn(inbox.run(service.clone(), stop.clone()));
-    }
-    workers.spawn(watch::run(service.clone(), config.alerts, stop.clone()));
-    Ok(workers)
 }

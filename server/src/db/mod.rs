@@ -3,21 +3,23 @@
 pub mod blobs;
 pub mod change;
 pub mod copy;
+pub mod dump;
 pub mod events;
 pub mod feed_table;
+mod installed;
 pub mod key_digests;
 pub mod private;
 pub mod rows;
 
 use std::time::Duration;
 
-use sqlx::PgPool;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{Connection, PgConnection, PgPool};
 
 use crate::limits;
 
-const OLDEST_POSTGRES: i32 = 15;
+const OLDEST_POSTGRES: u32 = 15;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -25,36 +27,65 @@ pub enum OpenError {
     Connect(#[from] sqlx::Error),
     #[error("Loadgate needs PostgreSQL {OLDEST_POSTGRES} or later, and a database whose encoding is UTF8")]
     Unsupported,
+    #[error(
+        "a newer Loadgate has migrated this database, and this one, {}, could misread it. Nothing was changed. \
+         Run the newer one, or restore a backup from before the upgrade",
+        env!("CARGO_PKG_VERSION")
+    )]
+    Newer,
+    #[error(
+        "this database was made by a build of Loadgate that is no release. Run that build, or use an empty database"
+    )]
+    Unreleased,
     #[error("could not migrate the database: {0}. The role must own the database")]
-    Migrate(#[from] MigrateError),
+    Migrate(MigrateError),
 }
 
-/// Connects, and brings the schema up to date.
-pub async fn open(options: PgConnectOptions) -> Result<PgPool, OpenError> {
-    let options = options.application_name("loadgate");
+/// With the server's major version.
+async fn connect(options: &PgConnectOptions) -> Result<(PgConnection, u32), OpenError> {
     // A pool would retry a refused connection until its timeout, and then hide the cause.
-    let mut connection = sqlx::ConnectOptions::connect(&options).await?;
-    let is_supported = sqlx::query_scalar!(
-        r#"SELECT current_setting('server_version_num')::int / 10000 >= $1
-                  AND current_setting('server_encoding') = 'UTF8' AS "is_supported!""#,
-        OLDEST_POSTGRES
+    let mut connection = sqlx::ConnectOptions::connect(options).await?;
+    let server = sqlx::query!(
+        r#"SELECT current_setting('server_version_num')::int / 10000 AS "major!", current_setting('server_encoding') AS "encoding!""#
     );
-    if !is_supported.fetch_one(&mut connection).await? {
-        return Err(OpenError::Unsupported);
+    let server = server.fetch_one(&mut connection).await?;
+    let major = server.major.unsigned_abs();
+    if major >= OLDEST_POSTGRES && server.encoding == "UTF8" {
+        Ok((connection, major))
+    } else {
+        Err(OpenError::Unsupported)
     }
+}
+
+/// Connects, and brings the schema up to date. Servers that start together take turns at that.
+pub async fn open(options: PgConnectOptions) -> Result<PgPool, OpenError> {
+    let (mut connection, _) = connect(&options).await?;
     let mut migrator = sqlx::migrate!("../migrations");
     // Unqualified, the table would move with the role's search path.
     migrator.create_schema("loadgate");
     migrator.dangerous_set_table_name("loadgate.migrations");
-    migrator.run(&mut connection).await?;
-    sqlx::Connection::close(connection).await?;
+    migrator.run(&mut connection).await.map_err(|error| match error {
+        MigrateError::VersionMissing(_) => OpenError::Newer,
+        MigrateError::VersionMismatch(_) => OpenError::Unreleased,
+        other => OpenError::Migrate(other),
+    })?;
+    connection.close().await?;
+    Ok(pool(options))
+}
+
+pub fn pool(options: PgConnectOptions) -> PgPool {
     let pool = PgPoolOptions::new()
         .max_connections((limits::get().intakes + limits::SPARE_CONNECTIONS) as u32)
-        .acquire_timeout(Duration::from_secs(30));
+        .acquire_timeout(Duration::from_secs(30))
+        // One that has just been used needs no round trip to show that it lives.
+        .test_before_acquire(false)
+        .before_acquire(|db, about| {
+            Box::pin(async move { Ok(about.idle_for < Duration::from_millis(100) || db.ping().await.is_ok()) })
+        });
     // Compiling a query takes longer than any of these run.
     let pool =
         pool.after_connect(|db, _| Box::pin(async { sqlx::raw_sql("SET jit = off").execute(db).await.map(drop) }));
-    Ok(pool.connect_lazy_with(options))
+    pool.connect_lazy_with(options.application_name("loadgate"))
 }
 
 /// A name as SQL spells it, whatever it holds.

@@ -8,6 +8,7 @@ mod problem;
 mod web;
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
@@ -15,11 +16,12 @@ use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::RequestBodyTimeoutLayer;
 
 pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 pub use observe::start_counting;
 pub use problem::ProblemDocument;
-pub use web::review_path;
+pub use web::{ProviderSettings, Site, review_path};
 
 use crate::limits;
 use crate::service::Service;
@@ -35,14 +37,17 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 /// Finishes the requests that are under way once `stop` resolves.
 pub async fn serve(
     service: Service,
+    site: Site,
     listener: TcpListener,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
     let mut router = public()
         .router
-        .merge(web::router(&service)?)
+        .merge(web::router(&service, site)?)
         .nest(API_ROOT, api::router())
         .layer(DefaultBodyLimit::max(limits::get().form_bytes))
+        // For forms and JSON. A file that stalls gets its own words a moment earlier.
+        .layer(RequestBodyTimeoutLayer::new(Duration::from_secs(limits::get().stall_seconds as u64 + 1)))
         .layer(CatchPanicLayer::new());
     for (name, value) in DEFAULT_HEADERS {
         router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));

@@ -103,10 +103,14 @@ impl Service {
         filter.push_to(&mut query)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
-            let hash = search.to_ascii_lowercase();
             query.push(" AND (strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
-            query.push(" OR starts_with(load.content_fingerprint, ").push_bind(hash.clone());
-            query.push(") OR starts_with(arrival.file_sha256, ").push_bind(hash).push("))");
+            // Looking through the loads too takes several times as long.
+            if search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                let hash = search.to_ascii_lowercase();
+                query.push(" OR starts_with(load.content_fingerprint, ").push_bind(hash.clone());
+                query.push(") OR starts_with(arrival.file_sha256, ").push_bind(hash).push(")");
+            }
+            query.push(")");
         }
         query.push(" ORDER BY 1 DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let mut db = self.pool.acquire().await?;
@@ -160,7 +164,7 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
            JOIN loadgate.users sender ON sender.id = arrival.sender_id
            JOIN loadgate.readings reading
              ON reading.id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)
-           WHERE arrival.id = ANY ($1) ORDER BY arrival.id DESC"#,
+           WHERE arrival.id = ANY (array(SELECT unnest($1::bigint[]))) ORDER BY arrival.id DESC"#,
         ids as _
     )
     .fetch_all(&mut *db)

@@ -159,7 +159,8 @@ pub(super) async fn find(db: impl PgExecutor<'_>, which: Which<'_>) -> Result<Ve
     let mut query = select();
     match which {
         Which::Ids(ids) => query.push("load.id = ANY (").push_bind(ids),
-        Which::Readings(ids) => query.push("load.reading_id = ANY (").push_bind(ids),
+        // Shown how few they are, Postgres would plan anew each time, which takes longer than the query.
+        Which::Readings(ids) => query.push("load.reading_id = ANY (array(SELECT unnest(").push_bind(ids).push("))"),
         Which::Review(id) => query.push("load.review_id = (").push_bind(id),
         Which::Displaced(by) => {
             let slots: Vec<SlotId> = by.iter().filter_map(|load| load.slot_id).collect();

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use sqlx::PgPool;
 
 use super::accounts::{insert_user, user_name};
 use super::secrets::random_hex;
@@ -16,7 +17,7 @@ use crate::domain::fingerprint::Digest;
 use crate::domain::ids::UserId;
 use crate::limits;
 
-const ANONYMOUS: &str = "(anonymous)";
+pub(super) const ANONYMOUS: &str = "(anonymous)";
 
 /// What a session holds.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -48,18 +49,16 @@ impl Service {
             Change::only_record(&self.pool, ANONYMOUS, Action::SignInFailed, Subject::default(), after).await?;
             return Err(Error::Unauthenticated("The name or the password is wrong."));
         };
-        let mut change = Change::begin(&self.pool, &name).await?;
         sqlx::query!(
-            "WITH expired AS (DELETE FROM loadgate.sessions WHERE expiry_date < now())
-             DELETE FROM loadgate.sign_in_attempts WHERE name = $1 AND address = $2",
+            "DELETE FROM loadgate.sign_in_attempts WHERE name = $1 AND address = $2",
             Digest::of(&name) as _,
             address
         )
-        .execute(change.db())
+        .execute(&self.pool)
         .await?;
-        change.record(Action::SignedIn, Subject::default(), Json::Null, json!({"address": address}));
-        change.commit().await?;
-        Ok(SessionKey { user: UserId(user.id), epoch: user.session_epoch })
+        // The epoch of the password that was checked, in case it has just been changed.
+        let key = record_sign_in(&self.pool, UserId(user.id), &name, json!({"address": address})).await?;
+        Ok(SessionKey { epoch: user.session_epoch, ..key })
     }
 
     /// An attempt is counted before it is checked, so that parallel guesses cannot all slip in.
@@ -155,8 +154,22 @@ impl Service {
         let mut change = Change::begin(&self.pool, &name).await?;
         sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
         check_setup_secret(change.db(), secret).await?;
-        Ok(SessionKey { user: insert_user(change, name, Role::Admin, Some(hash)).await?.id, epoch: 0 })
+        let admin = insert_user(&mut change, name, Role::Admin, Some(hash), None).await?;
+        change.commit().await?;
+        Ok(SessionKey { user: admin.id, epoch: 0 })
     }
+}
+
+pub(super) async fn record_sign_in(pool: &PgPool, user: UserId, name: &str, how: Json) -> Result<SessionKey> {
+    let mut change = Change::begin(pool, name).await?;
+    let epoch = sqlx::query_scalar!(
+        "WITH expired AS (DELETE FROM loadgate.sessions WHERE expiry_date < now()) SELECT session_epoch FROM loadgate.users WHERE id = $1",
+        user.0
+    );
+    let epoch = epoch.fetch_one(change.db()).await?;
+    change.record(Action::SignedIn, Subject::default(), Json::Null, how);
+    change.commit().await?;
+    Ok(SessionKey { user, epoch })
 }
 
 async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Result<()> {

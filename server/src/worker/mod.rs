@@ -1,13 +1,37 @@
 //! What a server does by itself.
 
 pub mod channel;
-pub mod courier;
+mod courier;
 pub mod inbox;
-pub mod watch;
+mod watch;
 
 use std::time::Duration;
 
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+
+use crate::service::alerts::AlertSettings;
+use crate::service::{Result, Service};
+
+pub async fn start(
+    service: &Service,
+    alerts: AlertSettings,
+    inboxes: Vec<inbox::Inbox>,
+    channels: Vec<channel::Channel>,
+    stop: &CancellationToken,
+) -> Result<JoinSet<()>> {
+    let mut workers = JoinSet::new();
+    // Before anything can happen that they should hear of.
+    for channel in channels {
+        courier::announce(service, &channel).await?;
+        workers.spawn(courier::run(service.clone(), channel, stop.clone()));
+    }
+    for inbox in inboxes {
+        workers.spawn(inbox.run(service.clone(), stop.clone()));
+    }
+    workers.spawn(watch::run(service.clone(), alerts, stop.clone()));
+    Ok(workers)
+}
 
 /// False once the server is stopping.
 async fn pause(stop: &CancellationToken, duration: Duration) -> bool {

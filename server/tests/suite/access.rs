@@ -42,6 +42,8 @@ const GRID: &[(&str, &str)] = &[
     ("GET /assets/{build}/{name}", PUBLIC),
     ("GET /sign-in", PUBLIC),
     ("POST /sign-in", PUBLIC),
+    ("GET /sign-in/sso", PUBLIC),
+    ("GET /sign-in/sso/callback", PUBLIC),
     ("GET /setup", PUBLIC),
     ("POST /setup", PUBLIC),
     ("GET /arrivals", ALL),

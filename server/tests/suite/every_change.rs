@@ -103,6 +103,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("user add", "new --role auditor", "user_added"),
     ("user password", "new --password-stdin", "password_changed"),
     ("user role", "new reviewer", "role_changed"),
+    ("user email", "new new@example.com", "email_changed"),
+    ("user unlink", "new", "identity_unlinked"),
     ("user list", "", ""),
     ("token create", "new", "token_created"),
     ("token list", "", ""),
@@ -110,6 +112,10 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("user disable", "new", "user_disabled"),
     ("reporting grant", "loadgate", "reporting_granted"),
     ("verify", "", "database_verified"),
+    ("backup", "backup.dump", "database_backed_up"),
+    // Refused, since the database is not empty.
+    ("restore", "backup.dump", ""),
+    ("completions", "bash", ""),
     ("migrate", "", ""),
     ("database-url", "", ""),
 ];
@@ -145,49 +151,50 @@ async fn assert_recorded(gate: &Gate, what: &str, event: &str, act: impl Future<
     assert!(!events.is_empty() || gate.sql(&contents).await == before, "{what} changed something, and wrote no event");
 }
 
+fn routes() -> impl Iterator<Item = String> {
+    loadgate::http::routes().into_iter().map(|(method, path)| format!("{method} {path}"))
+}
+
 #[test]
 fn no_route_changes_anything_without_an_event() {
-    let (reading, changing): (Vec<_>, Vec<_>) = loadgate::http::routes()
-        .iter()
-        .map(|(method, path)| format!("{method} {path}"))
-        .partition(|route| route.starts_with("GET"));
+    let changing = routes().filter(|route| !route.starts_with("GET"));
     let listed = ROUTES.iter().map(|(route, ..)| route.trim_end_matches(char::is_numeric).trim_end().to_owned());
     assert_eq!(BTreeSet::from_iter(changing), listed.collect(), "each route that is not a GET needs a line in ROUTES");
 
-    with_feed(&keyed(), async |gate| {
-        prepare(gate).await;
-        let (admin, cookie) = (gate.user("admin", Role::Admin).await, gate.sign_in("admin").await);
-        for (route, body, event) in reading.iter().map(|route| (route.as_str(), "", "")).chain(ROUTES.iter().copied()) {
-            let [method, path, id, ..] = route.split(' ').chain(["1"]).collect::<Vec<_>>()[..] else { unreachable!() };
-            let url =
-                gate.url.clone() + &path.replace("{id}", id).replace("{feed}", FEED).replace("{name}", "pipeline");
-            let url = url + &well_formed(path).0.replace("group_by=file", "group_by=description");
-            let request =
-                admin.http.request(method.parse().unwrap(), url).bearer_auth(&admin.token).header("cookie", &cookie);
-            let request = match (body.strip_prefix('@'), path.starts_with("/api/")) {
-                (Some("feed"), _) => request.body(keyed() + "# changed"),
-                (Some(amount), true) => request.body(file("2026-06-01", amount)),
-                (Some(amount), false) => {
-                    request.header("content-type", "multipart/form-data; boundary=b").body(format!(
-                        "--b\r\nContent-Disposition: form-data; name=\"feed\"\r\n\r\n{FEED}\r\n\
-                     --b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n{}\r\n--b--",
-                        file("2026-06-01", amount)
-                    ))
-                }
-                (None, _) => {
-                    let draft = Answer::to(gate.page("/new-feed/draft", &cookie)).await.text;
-                    let seen = draft.split_once(r#"name="seen" value=""#).map_or("", |(_, rest)| &rest[..64]);
-                    request
-                        .header("content-type", "application/x-www-form-urlencoded")
-                        .body(body.replace("@feed", &keyed()).replace("@seen", seen))
-                }
-            };
-            assert_recorded(gate, route, event, async { Answer::to(request).await.text }).await;
-        }
-    });
+    with_feed(&keyed(), run_every_route);
 }
 
-async fn leaf_commands() -> BTreeSet<String> {
+pub async fn run_every_route(gate: &Gate) {
+    let reading: Vec<String> = routes().filter(|route| route.starts_with("GET")).collect();
+    prepare(gate).await;
+    let (admin, cookie) = (gate.user("admin", Role::Admin).await, gate.sign_in("admin").await);
+    for (route, body, event) in reading.iter().map(|route| (route.as_str(), "", "")).chain(ROUTES.iter().copied()) {
+        let [method, path, id, ..] = route.split(' ').chain(["1"]).collect::<Vec<_>>()[..] else { unreachable!() };
+        let url = gate.url.clone() + &path.replace("{id}", id).replace("{feed}", FEED).replace("{name}", "pipeline");
+        let url = url + &well_formed(path).0.replace("group_by=file", "group_by=description");
+        let request =
+            admin.http.request(method.parse().unwrap(), url).bearer_auth(&admin.token).header("cookie", &cookie);
+        let request = match (body.strip_prefix('@'), path.starts_with("/api/")) {
+            (Some("feed"), _) => request.body(keyed() + "# changed"),
+            (Some(amount), true) => request.body(file("2026-06-01", amount)),
+            (Some(amount), false) => request.header("content-type", "multipart/form-data; boundary=b").body(format!(
+                "--b\r\nContent-Disposition: form-data; name=\"feed\"\r\n\r\n{FEED}\r\n\
+                     --b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n{}\r\n--b--",
+                file("2026-06-01", amount)
+            )),
+            (None, _) => {
+                let draft = Answer::to(gate.page("/new-feed/draft", &cookie)).await.text;
+                let seen = draft.split_once(r#"name="seen" value=""#).map_or("", |(_, rest)| &rest[..64]);
+                request
+                    .header("content-type", "application/x-www-form-urlencoded")
+                    .body(body.replace("@feed", &keyed()).replace("@seen", seen))
+            }
+        };
+        assert_recorded(gate, route, event, async { Answer::to(request).await.text }).await;
+    }
+}
+
+pub async fn leaf_commands() -> BTreeSet<String> {
     let (mut unvisited, mut leaves) = (vec![String::new()], BTreeSet::new());
     while let Some(command) = unvisited.pop() {
         let help = Ran::of(&mut loadgate(&format!("{command} --help")), "").await.stdout;

@@ -103,6 +103,12 @@ fn uploads_wait_their_turn_until_the_line_is_full() {
     with_feed(KEYLESS, async |gate| {
         let mut waiting = futures_util::future::join_all((0..8 + 128).map(|_| stalled(gate, &gate.url))).await;
         gate.pipeline.send(SETTLEMENT).await.assert_refused(503, "Too many files are waiting");
+        let cookie = gate.sign_in("engineer").await;
+        for path in ["/upload", "/new-feed"] {
+            let form = gate.pipeline.http.post(format!("{}{path}", gate.url)).header("cookie", &cookie);
+            let form = form.header("content-type", "multipart/form-data; boundary=b").body("--b--");
+            assert_eq!(form.send().await.unwrap().status(), 503, "{path}");
+        }
         for stream in &mut waiting {
             stream.write_all(b"\n").await.unwrap();
         }
@@ -125,6 +131,10 @@ fn a_stalled_upload_is_dropped_and_gives_its_place_up() {
         for stream in [stalled(gate, &server.url).await, stalled(gate, &server.url).await] {
             assert!(answer(stream).await.contains("nothing came for 3 seconds"));
         }
+        let mut form = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
+        let head = "POST /sign-in HTTP/1.1\r\nHost: x\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 9\r\n\r\n";
+        form.write_all(head.as_bytes()).await.unwrap();
+        assert!(answer(form).await.starts_with("HTTP/1.1 400"));
         eventually("a file is taken", async || server.serving(&gate.pipeline).send(SETTLEMENT).await.status == 201)
             .await;
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, "1");

@@ -19,7 +19,7 @@ const FOLDER: &str = "loadgate-demo";
 pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Result<Exit> {
     let server = serve.prepare().await?;
     let url = server.url.clone();
-    let database = options.open_as(FOLDER, Sharing::Own).await?;
+    let database = options.locate_as(FOLDER, Sharing::Own)?.open().await?;
     let service = &database.service;
     let known: Vec<String> = service.accounts().users().await?.into_iter().map(|user| user.name).collect();
     ensure!(
@@ -33,7 +33,7 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
         let (name, password) = (name_of(role), generate_secret()?);
         let actor = match known.contains(&name) {
             true => service.accounts().set_password(&name, &password).await?,
-            false => service.accounts().add_user(&name, role, Some(&password)).await?,
+            false => service.accounts().add_user(&name, role, Some(&password), None).await?,
         };
         sign_ins.push((actor.clone(), password));
         Ok(actor)

@@ -17,6 +17,7 @@ use nix::unistd::Pid;
 use sqlx::postgres::PgConnectOptions;
 use tempfile::TempDir;
 
+use super::OLDEST_POSTGRES;
 use programs::Programs;
 
 const USER: &str = "loadgate";
@@ -28,10 +29,16 @@ const HANDOVER: Duration = Duration::from_secs(20);
 #[derive(Debug, thiserror::Error)]
 pub enum PrivateError {
     #[error(
-        "PostgreSQL's server programs were not found. Install them (`sudo apt-get install postgresql`), \
+        "PostgreSQL's server programs, of version {OLDEST_POSTGRES} or later, were not found. Install them (`sudo apt-get install postgresql`), \
          put their folder on PATH, or set DATABASE_URL to use another server"
     )]
     NotInstalled,
+    #[error(
+        "the private database was made by PostgreSQL {0}, which alone can open it, and was not found. Nothing was changed. \
+         Install it (`sudo apt-get install postgresql-{0}`), or put its folder on PATH. To move to a newer version after that, \
+         run `loadgate backup FILE`, then `loadgate restore FILE` with a new --data-dir"
+    )]
+    OtherVersion(u32),
     #[error("another Loadgate is using {0}. Stop it, or give this one another --data-dir")]
     InUse(PathBuf),
     #[error("the private PostgreSQL did not start. It said:\n{0}")]
@@ -130,7 +137,7 @@ impl Drop for PrivatePostgres {
 
 fn launch(data_dir: &Path, cluster: &Path, deadline: Instant) -> Result<(Child, TempDir), PrivateError> {
     let folder = |error: io::Error| PrivateError::Folder(data_dir.to_owned(), error);
-    let programs = Programs::find(cluster).ok_or(PrivateError::NotInstalled)?;
+    let programs = Programs::find(cluster)?;
     if !cluster.exists() {
         initialize(&programs, data_dir, cluster).map_err(folder)?.map_err(PrivateError::Failed)?;
     }

@@ -8,6 +8,9 @@ use std::process::{Command, Stdio};
 
 use nix::unistd::{User, geteuid};
 
+use super::PrivateError;
+use crate::db::{OLDEST_POSTGRES, installed};
+
 pub(super) struct Programs {
     folder: PathBuf,
     /// Postgres refuses to run as root.
@@ -15,16 +18,17 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// The version that made the cluster; else what is on `PATH`; else the newest that Debian installed.
-    pub fn find(cluster: &Path) -> Option<Self> {
-        let debian = |version: &str| Path::new("/usr/lib/postgresql").join(version.trim()).join("bin");
-        let own = fs::read_to_string(cluster.join("PG_VERSION")).ok().map(|version| debian(&version));
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let newest_first = (super::super::OLDEST_POSTGRES..100).rev().map(|version| debian(&version.to_string()));
-        let mut folders = own.into_iter().chain(std::env::split_paths(&path)).chain(newest_first);
-        let folder = folders.find(|folder| folder.join("initdb").is_file() && folder.join("postgres").is_file())?;
+    /// The version that made the cluster, or for a new one the first that is recent enough.
+    pub fn find(cluster: &Path) -> Result<Self, PrivateError> {
+        let own: Option<u32> =
+            fs::read_to_string(cluster.join("PG_VERSION")).ok().and_then(|major| major.trim().parse().ok());
+        let mut found = installed::find("initdb").filter(|(folder, _)| folder.join("postgres").is_file());
+        let Some((folder, _)) = found.find(|(_, major)| own.map_or(*major >= OLDEST_POSTGRES, |own| own == *major))
+        else {
+            return Err(own.map_or(PrivateError::NotInstalled, PrivateError::OtherVersion));
+        };
         let mut stand_ins = ["postgres", "nobody"].into_iter().filter_map(|name| User::from_name(name).ok().flatten());
-        Some(Self { folder, stand_in: stand_ins.next().filter(|_| geteuid().is_root()) })
+        Ok(Self { folder, stand_in: stand_ins.next().filter(|_| geteuid().is_root()) })
     }
 
     pub fn hand_over(&self, folder: &Path) -> io::Result<()> {

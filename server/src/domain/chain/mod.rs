@@ -46,6 +46,9 @@ code!(Action, "snake_case" {
     UserDisabled,
     RoleChanged,
     PasswordChanged,
+    EmailChanged,
+    IdentityLinked,
+    IdentityUnlinked,
     TimeZoneChanged,
     TokenCreated,
     TokenRevoked,
@@ -61,6 +64,8 @@ code!(Action, "snake_case" {
     ManifestExported,
     EvidenceExported,
     DatabaseVerified,
+    DatabaseBackedUp,
+    DatabaseRestored,
 });
 
 /// What happened, before it has its place in the chain.

@@ -66,9 +66,23 @@ impl Event {
             Action::UserAdded => format!("Added {} as {}.", said("user"), said("role")),
             Action::UserDisabled => format!("Disabled {}.", said("user")),
             Action::PasswordChanged => format!("Set a new password for {}.", said("user")),
+            Action::EmailChanged => format!("Gave {} the email address {}.", said("user"), said("email")),
+            Action::IdentityLinked => format!("Took {} at {} to be {}.", said("subject"), said("issuer"), said("user")),
+            Action::IdentityUnlinked => {
+                format!("Let the next single sign-on with {}'s email address be theirs.", said("user"))
+            }
+            Action::DatabaseBackedUp => format!("Backed the database up to {}.", said("filename")),
+            Action::DatabaseRestored => format!("Restored the database from {}.", said("filename")),
             Action::TokenCreated => format!("Created token {} for {}.", said("token_id"), said("user")),
             Action::TokenRevoked => format!("Revoked token {} of {}.", said("token_id"), said("user")),
             Action::SetupLinkIssued => "Issued a link to create the first admin.".to_owned(),
+            Action::SignedIn if self.after["issuer"].is_string() => {
+                format!("Signed in by single sign-on, from {}.", said("address"))
+            }
+            Action::SignInFailed if self.after["issuer"].is_string() => {
+                let user = self.after["user"].as_str().unwrap_or("someone without an email address");
+                format!("A single sign-on of {user} was refused, from {}: “{}”", said("address"), said("cause"))
+            }
             Action::SignedIn => format!("Signed in from {}.", said("address")),
             Action::SignInFailed if self.after["user"].is_null() => {
                 format!("A sign-in under an unknown name failed, from {}.", said("address"))

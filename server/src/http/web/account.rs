@@ -1,7 +1,4 @@
-use std::net::SocketAddr;
-
 use axum::Form;
-use axum::extract::ConnectInfo;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::Choice;
 use loadgate_app::pages::account::AccountPage;
@@ -11,6 +8,7 @@ use tower_sessions::Session;
 
 use super::present::with_query;
 use super::sign_in::begin_session;
+use super::site::ClientAddress;
 use super::visitor::{Visitor, form_error};
 use crate::http::params::Params;
 use crate::service::{Error, Result};
@@ -24,35 +22,30 @@ pub struct Typed {
     password: String,
 }
 
-fn page(visitor: &Visitor) -> AccountPage {
+async fn page(visitor: &Visitor) -> Result<AccountPage> {
     let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| Choice::new(zone, zone));
-    AccountPage { zones: zones.collect(), zone: visitor.zone.name(), receipt: None, error: None }
+    let (zones, has_password) = (zones.collect(), visitor.service.has_password(&visitor.actor).await?);
+    Ok(AccountPage { zones, zone: visitor.zone.name(), has_password, receipt: None, error: None })
 }
 
 pub async fn show(visitor: Visitor, Params(done): Params<Typed>) -> Result<Response> {
     let receipts = [("zone", "Your time zone was saved"), ("password", "Your password was changed")];
     let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
-    visitor.show(AccountPage { receipt, ..page(&visitor) }).await
+    visitor.show(AccountPage { receipt, ..page(&visitor).await? }).await
 }
 
 pub async fn act(
     visitor: Visitor,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    ClientAddress(address): ClientAddress,
     session: Session,
     Form(typed): Form<Typed>,
 ) -> Result<Response> {
     let Visitor { actor, service, .. } = &visitor;
     let outcome = match (typed.action.as_str(), typed.zone.parse()) {
-        ("password", _) => {
-            async {
-                begin_session(
-                    &session,
-                    service.change_own_password(actor, &typed.current, &typed.password, peer.ip()).await?,
-                )
-                .await
-            }
-            .await
-        }
+        ("password", _) => match service.change_own_password(actor, &typed.current, &typed.password, address).await {
+            Ok(key) => begin_session(&session, key).await,
+            Err(error) => Err(error),
+        },
         (_, Ok(zone)) => service.set_time_zone(actor, zone).await,
         (_, Err(_)) => Err(Error::Invalid("Choose a time zone from the list.".to_owned())),
     };
@@ -61,5 +54,5 @@ pub async fn act(
     };
     let field = if matches!(error, Error::Unauthenticated(_)) { "current" } else { "password" };
     let (status, error) = form_error(error, Some(field).filter(|_| typed.action == "password"))?;
-    visitor.show_as(status, AccountPage { error: Some(error), ..page(&visitor) }).await
+    visitor.show_as(status, AccountPage { error: Some(error), ..page(&visitor).await? }).await
 }

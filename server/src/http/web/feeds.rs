@@ -19,15 +19,7 @@ use crate::propose::Preset;
 use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
 use crate::service::{Error, Result};
 
-const STARTER: &str = r#"name = "vendor_settlement"
-columns = [
-  { name = "vendor_id", role = "vendor" },
-  { name = "settlement_date", role = "date" },
-  { name = "amount", role = "amount" },
-  { name = "currency_code", role = "currency" },
-  { name = "description" },
-]
-"#;
+const STARTER: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/settlement/feed.toml"));
 
 pub async fn list(visitor: Visitor) -> Result<Response> {
     let line = |FeedListing { name, version, last_arrival_at, open_reviews }| FeedLine {

@@ -17,20 +17,24 @@ mod new_feed;
 mod past;
 mod periods;
 mod present;
+mod provider;
 mod quarantines;
 mod review;
 mod reviews;
 mod sign_in;
+mod single_sign_on;
+mod site;
 mod upload;
 mod users;
 mod visitor;
 mod waivers;
 
 use std::io;
+use std::sync::Arc;
 
-use axum::Router;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
+use axum::{Extension, Router};
 use loadgate_app::paths;
 use tower_http::csrf::CsrfLayer;
 use tower_sessions::cookie::{SameSite, time::Duration};
@@ -38,6 +42,8 @@ use tower_sessions::{Expiry, SessionManagerLayer};
 use tower_sessions_sqlx_store::PostgresStore;
 
 pub use loadgate_app::paths::{API_DESCRIPTION, review as review_path};
+pub use provider::ProviderSettings;
+pub use site::Site;
 
 use super::Routes;
 use crate::limits;
@@ -48,6 +54,8 @@ pub(super) fn routes() -> Routes {
         .get(paths::HOME, home::show)
         .get(paths::SIGN_IN, sign_in::form)
         .post(paths::SIGN_IN, sign_in::sign_in)
+        .get(paths::SINGLE_SIGN_ON, single_sign_on::begin)
+        .get(paths::SINGLE_SIGN_ON_RETURN, single_sign_on::finish)
         .post(paths::SIGN_OUT, sign_in::sign_out)
         .get(paths::SETUP, sign_in::setup_form)
         .post(paths::SETUP, sign_in::setup)
@@ -102,15 +110,19 @@ pub(super) fn routes() -> Routes {
         .get("/assets/{build}/{name}", assets::asset)
 }
 
-pub(super) fn router(service: &Service) -> io::Result<Router<Service>> {
+pub(super) fn router(service: &Service, site: Site) -> io::Result<Router<Service>> {
     let store = PostgresStore::new(service.pool().clone()).with_schema_name("loadgate");
     let store = store.and_then(|store| store.with_table_name("sessions")).map_err(io::Error::other)?;
     // A session is saved only at sign-in, so its expiry never slides. Lax lets a link from an email through.
     let sessions = SessionManagerLayer::new(store)
-        .with_name("loadgate_session")
+        // With this prefix, no other host can plant the cookie.
+        .with_name(if site.is_https() { "__Host-loadgate_session" } else { "loadgate_session" })
         .with_expiry(Expiry::OnInactivity(Duration::hours(limits::SESSION_HOURS)))
         .with_same_site(SameSite::Lax)
-        .with_secure(false);
+        .with_secure(site.is_https());
+    // A proxy may pass on another `Host` than the browser sent.
+    let same_origin = CsrfLayer::new().add_trusted_origin(&site.origin).map_err(io::Error::other)?;
     let pages = routes().router.fallback(|| async { StatusCode::NOT_FOUND });
-    Ok(pages.layer(CsrfLayer::new()).layer(from_fn_with_state(service.clone(), visitor::identify)).layer(sessions))
+    let pages = pages.layer(same_origin).layer(from_fn_with_state(service.clone(), visitor::identify));
+    Ok(pages.layer(sessions).layer(Extension(Arc::new(site))))
 }

@@ -52,7 +52,7 @@ pub async fn take_sample(visitor: Visitor, mut form: Multipart) -> Result<Respon
     visitor.actor.require(Permission::ManageFeeds)?;
     let kept = async {
         let (filename, upload) =
-            read_form(&mut form).await?.1.ok_or_else(|| Error::Invalid("Choose a file.".to_owned()))?;
+            read_form(&visitor, &mut form).await?.1.ok_or_else(|| Error::Invalid("Choose a file.".to_owned()))?;
         visitor.service.keep_sample(&visitor.actor, &filename, upload).await
     };
     let Err(error) = kept.await else {

@@ -1,15 +1,18 @@
 use std::io;
-use std::net::SocketAddr;
+use std::sync::Arc;
 
-use axum::Form;
-use axum::extract::{ConnectInfo, State};
+use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
+use loadgate_app::components::FormError;
 use loadgate_app::pages::sign_in::{Purpose, SignInPage};
 use loadgate_app::paths;
 use serde::Deserialize;
 use tower_sessions::Session;
 
+use super::present::with_query;
+use super::site::{ClientAddress, Site};
 use super::visitor::{SESSION_USER, Visitor, form_error, render};
 use crate::http::params::Params;
 use crate::service::sign_in::SessionKey;
@@ -24,18 +27,28 @@ pub struct Typed {
     secret: String,
 }
 
-pub async fn form(Params(Typed { next, .. }): Params<Typed>) -> Response {
-    render(StatusCode::OK, None, SignInPage { purpose: Purpose::SignIn { next }, name: String::new(), error: None })
+pub(super) fn purpose(site: &Site, next: &str) -> Purpose {
+    let single_sign_on = site.provider.as_ref().map(|_| with_query(paths::SINGLE_SIGN_ON, &[("next", Some(next))]));
+    Purpose::SignIn { next: next.to_owned(), single_sign_on }
+}
+
+pub(super) fn page(status: StatusCode, purpose: Purpose, error: Option<FormError>) -> Response {
+    render(status, None, SignInPage { purpose, name: String::new(), error })
+}
+
+pub async fn form(Extension(site): Extension<Arc<Site>>, Params(typed): Params<Typed>) -> Response {
+    page(StatusCode::OK, purpose(&site, &typed.next), None)
 }
 
 pub async fn sign_in(
     State(service): State<Service>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(site): Extension<Arc<Site>>,
+    ClientAddress(address): ClientAddress,
     session: Session,
     Form(typed): Form<Typed>,
 ) -> Result<Response> {
-    let outcome = service.sign_in(&typed.name, &typed.password, peer.ip()).await;
-    enter(outcome, &session, Purpose::SignIn { next: typed.next.clone() }, typed).await
+    let outcome = service.sign_in(&typed.name, &typed.password, address).await;
+    enter(outcome, &session, purpose(&site, &typed.next), typed.name).await
 }
 
 pub async fn setup_form(
@@ -43,16 +56,12 @@ pub async fn setup_form(
     Params(Typed { secret, .. }): Params<Typed>,
 ) -> Result<Response> {
     service.check_setup_secret(&secret).await?;
-    Ok(render(
-        StatusCode::OK,
-        None,
-        SignInPage { purpose: Purpose::FirstAdmin { secret }, name: String::new(), error: None },
-    ))
+    Ok(page(StatusCode::OK, Purpose::FirstAdmin { secret }, None))
 }
 
 pub async fn setup(State(service): State<Service>, session: Session, Form(typed): Form<Typed>) -> Result<Response> {
     let outcome = service.create_first_admin(&typed.secret, &typed.name, &typed.password).await;
-    enter(outcome, &session, Purpose::FirstAdmin { secret: typed.secret.clone() }, typed).await
+    enter(outcome, &session, Purpose::FirstAdmin { secret: typed.secret }, typed.name).await
 }
 
 pub async fn sign_out(visitor: Visitor, session: Session) -> Result<Redirect> {
@@ -61,16 +70,24 @@ pub async fn sign_out(visitor: Visitor, session: Session) -> Result<Redirect> {
     Ok(Redirect::to(paths::SIGN_IN))
 }
 
-async fn enter(outcome: Result<SessionKey>, session: &Session, purpose: Purpose, typed: Typed) -> Result<Response> {
-    let key = match outcome {
-        Ok(key) => key,
+/// Lets them in, or shows the form again with the cause.
+pub(super) async fn enter(
+    outcome: Result<SessionKey>,
+    session: &Session,
+    purpose: Purpose,
+    name: String,
+) -> Result<Response> {
+    match outcome {
+        Ok(key) => begin_session(session, key).await?,
         Err(error) => {
             let (status, error) = form_error(error, None)?;
-            return Ok(render(status, None, SignInPage { purpose, name: typed.name, error: Some(error) }));
+            return Ok(render(status, None, SignInPage { purpose, name, error: Some(error) }));
         }
-    };
-    begin_session(session, key).await?;
-    Ok(Redirect::to(if is_local(&typed.next) { &typed.next } else { "/" }).into_response())
+    }
+    match purpose {
+        Purpose::SignIn { next, .. } if is_local(&next) => Ok(Redirect::to(&next).into_response()),
+        _ => Ok(Redirect::to(paths::HOME).into_response()),
+    }
 }
 
 pub(super) async fn begin_session(session: &Session, key: SessionKey) -> Result<()> {

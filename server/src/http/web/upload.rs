@@ -62,7 +62,7 @@ async fn page(visitor: &Visitor, typed: Typed, error: Option<FormError>) -> Resu
 
 async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> Result<Arrival, Fault> {
     let invalid = |message: &str, field: &'static str| (Error::Invalid(message.to_owned()), field);
-    let (mut texts, file) = read_form(form).await.map_err(|error| (error, "file"))?;
+    let (mut texts, file) = read_form(visitor, form).await.map_err(|error| (error, "file"))?;
     let mut text = |name: &str| texts.remove(name).unwrap_or_default();
     *typed = Typed { feed: text("feed"), execution_date: text("execution_date"), vendor: text("vendor") };
     if typed.feed.is_empty() {
@@ -85,7 +85,12 @@ async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> 
 }
 
 /// A form's short texts by name, and its one file with its name.
-pub(super) async fn read_form(form: &mut Multipart) -> Result<(HashMap<String, String>, Option<(String, Upload)>)> {
+pub(super) async fn read_form(
+    visitor: &Visitor,
+    form: &mut Multipart,
+) -> Result<(HashMap<String, String>, Option<(String, Upload)>)> {
+    // Which feed it is for may come after the file, so it cannot be admitted yet.
+    let _place_in_line = visitor.service.place_in_line()?;
     let (mut texts, mut file) = (HashMap::new(), None);
     for _ in 0..limits::UPLOAD_FORM_FIELDS {
         let Some(field) = form.next_field().await.map_err(|error| Error::Interrupted(error.body_text()))? else {

@@ -3,7 +3,7 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::Choice;
 use loadgate_app::pages::user::UserPage;
-use loadgate_app::pages::users::UsersPage;
+use loadgate_app::pages::users::{UserLine, UsersPage};
 use loadgate_app::paths;
 use serde::Deserialize;
 
@@ -20,6 +20,7 @@ pub struct Typed {
     name: String,
     role: Option<Role>,
     password: String,
+    email: String,
     token: i64,
 }
 
@@ -40,28 +41,33 @@ pub async fn list(visitor: Visitor) -> Result<Response> {
 
 async fn list_page(visitor: &Visitor, typed: Typed) -> Result<UsersPage> {
     let users = visitor.service.accounts_for(&visitor.actor)?.users().await?;
-    let users = users.into_iter().map(|user| (user.name, user.role.as_str(), user.disabled_at.is_some()));
+    let users = users.into_iter().map(|user| UserLine {
+        name: user.name,
+        role: user.role.as_str(),
+        email: user.email,
+        is_disabled: user.disabled_at.is_some(),
+    });
     Ok(UsersPage {
         users: users.collect(),
         roles: roles(),
         name: typed.name,
+        email: typed.email,
         role: typed.role.unwrap_or(Role::Reviewer).to_string(),
         error: None,
     })
 }
 
 pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {
-    let (accounts, password) = (
-        visitor.service.accounts_for(&visitor.actor)?,
-        Some(typed.password.as_str()).filter(|password| !password.is_empty()),
-    );
-    let error = match accounts.add_user(&typed.name, typed.role.unwrap_or(Role::Auditor), password).await {
+    let accounts = visitor.service.accounts_for(&visitor.actor)?;
+    let [password, email] =
+        [&typed.password, &typed.email].map(|text| Some(text.as_str()).filter(|text| !text.is_empty()));
+    let error = match accounts.add_user(&typed.name, typed.role.unwrap_or(Role::Auditor), password, email).await {
         Ok(user) => {
             return Ok(Redirect::to(&with_query(&paths::user(&user.name), &[("action", "add")])).into_response());
         }
         Err(error) => error,
     };
-    let field = if error.to_string().contains("password") { "password" } else { "name" };
+    let field = ["email", "password"].into_iter().find(|field| error.to_string().contains(field)).unwrap_or("name");
     let (status, error) = form_error(error, Some(field))?;
     visitor.show_as(status, UsersPage { error: Some(error), ..list_page(&visitor, typed).await? }).await
 }
@@ -71,6 +77,7 @@ pub async fn show(visitor: Visitor, Path(name): Path<String>, Params(done): Para
         ("add", "The user was added"),
         ("role", "The role was changed"),
         ("password", "The password was set"),
+        ("email", "The email address was saved"),
         ("revoke", "The token was revoked"),
     ];
     let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
@@ -82,6 +89,7 @@ pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<T
     let outcome = match (typed.action.as_str(), typed.role) {
         ("role", Some(role)) => accounts.set_role(&name, role).await,
         ("password", _) => accounts.set_password(&name, &typed.password).await.map(drop),
+        ("email", _) => accounts.set_email(&name, &typed.email).await,
         ("disable", _) => accounts.disable_user(&name).await,
         ("revoke", _) => accounts.revoke_tokens(&typed.token.to_string()).await.map(drop),
         ("token", _) => match accounts.create_token(&name).await {
@@ -97,8 +105,9 @@ pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<T
     let Err(error) = outcome else {
         return Ok(Redirect::to(&with_query(&paths::user(&page.name), &[("action", typed.action)])).into_response());
     };
-    let (status, error) = form_error(error, Some("password"))?;
-    visitor.show_as(status, UserPage { error: Some(error), ..page }).await
+    let (status, error) = form_error(error, ["email", "password"].into_iter().find(|field| typed.action == *field))?;
+    let email = if typed.action == "email" { typed.email } else { page.email.clone() };
+    visitor.show_as(status, UserPage { error: Some(error), email, ..page }).await
 }
 
 async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
@@ -112,6 +121,8 @@ async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
         roles: roles(),
         is_disabled: user.disabled_at.is_some(),
         is_self,
+        email: user.email.unwrap_or_default(),
+        uses_single_sign_on: user.uses_single_sign_on,
         may_have_tokens_made: is_self || user.role == Role::Pipeline,
         tokens: tokens.map(|token| (token.id, visitor.moment(token.created_at))).collect(),
         new_token: None,

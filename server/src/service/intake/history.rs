@@ -63,7 +63,7 @@ pub(super) async fn of(
                   load.slot_id AS "slot_id!", load.feed_version, load.row_count,
                   load.content_fingerprint AS "content_fingerprint!: Digest", load.key_fingerprint AS "key_fingerprint: Digest"
            FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           WHERE load.slot_id = ANY ($1) AND load.status <> 'DUPLICATE_RETRY' ORDER BY load.id"#,
+           WHERE load.slot_id = ANY (array(SELECT unnest($1::bigint[]))) AND load.status <> 'DUPLICATE_RETRY' ORDER BY load.id"#,
         &ids as _
     );
     let mut by_slot: HashMap<SlotId, Vec<Stored>> = HashMap::new();

@@ -117,7 +117,7 @@ pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> 
         r#"SELECT own.id AS "slot: SlotId", array_agg(load.id ORDER BY load.id) AS "loads!: Vec<LoadId>"
            FROM loadgate.slots own
            JOIN loadgate.slots other ON other.feed_id = own.feed_id AND other.id <> own.id
-                AND loadgate.without_leading_zeros(other.key) = loadgate.without_leading_zeros(own.key)
+                AND other.unpadded_key = own.unpadded_key
            JOIN loadgate.loads load ON load.slot_id = other.id AND load.status = 'ACCEPTED'
            WHERE own.id = ANY ($1) AND other.id <> ALL ($1) GROUP BY own.id"#,
         slots as _

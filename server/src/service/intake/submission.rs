@@ -61,10 +61,15 @@ pub struct Admission {
 }
 
 impl Service {
+    /// Bounds how many files lie on this server's disk at once.
+    pub fn place_in_line(&self) -> Result<OwnedSemaphorePermit> {
+        self.uploads.clone().try_acquire_owned().map_err(|_| Error::Busy)
+    }
+
     pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
         actor.require(Permission::Submit)?;
         let feed = feeds::by_name(&self.pool, feed, None).await?;
-        let _place_in_line = self.uploads.clone().try_acquire_owned().map_err(|_| Error::Busy)?;
+        let _place_in_line = self.place_in_line()?;
         Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()?, _place_in_line })
     }
 }

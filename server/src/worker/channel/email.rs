@@ -1,6 +1,5 @@
 //! Plain-text mail by SMTP.
 
-use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,7 +10,8 @@ use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use serde::Deserialize;
 
-use super::{Letter, Secret};
+use super::Letter;
+use crate::settings::{Secret, is_this_machine};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,11 +54,10 @@ impl Mailer {
             let pem = std::fs::read(&path).with_context(|| format!("could not read {}", path.display()))?;
             parameters = parameters.add_root_certificate(Certificate::from_pem(&pem)?);
         }
-        let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let (tls, usual_port) = match tls {
             Encryption::Starttls => (Tls::Required(parameters.build()?), 587),
             Encryption::Implicit => (Tls::Wrapper(parameters.build()?), 465),
-            Encryption::None if is_local => (Tls::None, 25),
+            Encryption::None if is_this_machine(&host) => (Tls::None, 25),
             Encryption::None => {
                 bail!(r#"`tls = "none"` is only for a relay on this machine. Choose "starttls" or "implicit""#)
             }

@@ -9,25 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::service::outbox::{LEASE, Message, Topic};
-
-/// Written out, or as `{ env = "NAME" }`. It has no `Debug`, so it cannot reach a log.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = r#"a text, or { env = "NAME" }"#)]
-enum Secret {
-    Text(String),
-    Environment { env: String },
-}
-
-impl Secret {
-    fn reveal(self) -> Result<String> {
-        match self {
-            Self::Text(text) => Ok(text),
-            Self::Environment { env } => {
-                std::env::var(&env).ok().with_context(|| format!("the variable {env} is not set"))
-            }
-        }
-    }
-}
+use crate::settings::Secret;
 
 /// A `[[channel]]` of the server's configuration.
 #[derive(Deserialize)]
@@ -86,7 +68,7 @@ impl Channel {
             Topic::ALL.iter().copied().filter(|topic| is_for_programs || *topic != Topic::Counts).collect();
         let topics = topics.unwrap_or_else(|| fitting.clone());
         ensure!(topics.iter().all(|topic| fitting.contains(topic)), "only a webhook can take the topic `counts`");
-        Ok(Self { name, topics, route, public_url: public_url.trim_end_matches('/').to_owned() })
+        Ok(Self { name, topics, route, public_url: public_url.to_owned() })
     }
 
     pub fn kind(&self) -> &'static str {

@@ -45,13 +45,26 @@ pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
 
 /// For a test that leaves its database broken.
 pub fn tampering_with(feed: &str, test: impl AsyncFnOnce(&Gate)) {
+    starting_from(
+        async |_| (),
+        async |gate| {
+            gate.apply(feed).await;
+            test(gate).await;
+        },
+    );
+}
+
+/// `prepare` gets the database while it is empty.
+pub fn starting_from(prepare: impl AsyncFnOnce(&PgConnectOptions), test: impl AsyncFnOnce(&Gate)) {
     let (cluster, folder) = (Cluster::shared(), tempfile::tempdir().unwrap());
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let database = cluster.new_database().await;
+        prepare(&database).await;
         let service = Service::new(loadgate::db::open(database.clone()).await.unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        tokio::spawn(loadgate::http::serve(service.clone(), listener, std::future::pending()));
+        let site = loadgate::http::Site::new(&url, &[], None).unwrap();
+        tokio::spawn(loadgate::http::serve(service.clone(), site, listener, std::future::pending()));
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let nobody = User { url: url.clone(), token: String::new(), folder: folder.path().to_owned(), http };
         let gate = Gate {
@@ -63,7 +76,6 @@ pub fn tampering_with(feed: &str, test: impl AsyncFnOnce(&Gate)) {
             service,
             database,
         };
-        gate.apply(feed).await;
         test(&gate).await;
     });
 }
@@ -84,7 +96,9 @@ pub fn url_of(database: &PgConnectOptions) -> String {
 }
 
 async fn enrol(service: &Service, like: &User, name: &str, role: Role) -> User {
-    service.accounts().add_user(name, role, None).await.unwrap();
+    if service.accounts().users().await.unwrap().iter().all(|user| user.name != name) {
+        service.accounts().add_user(name, role, None, None).await.unwrap();
+    }
     User { token: service.accounts().create_token(name).await.unwrap(), ..like.clone() }
 }
 

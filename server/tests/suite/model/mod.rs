@@ -92,7 +92,7 @@ impl<'a> World<'a> {
         gate.service.announce_channel("model", "webhook", &[Topic::Counts]).await.unwrap();
         let mut people = Vec::new();
         for name in ["one", "two", "three"] {
-            people.push(gate.service.accounts().add_user(name, Role::Engineer, None).await.unwrap());
+            people.push(gate.service.accounts().add_user(name, Role::Engineer, None, None).await.unwrap());
         }
         Self {
             gate,

@@ -1,0 +1,58 @@
+//! `loadgate backup` and `loadgate restore`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::database::{Database, DatabaseOptions};
+use super::output::{Exit, Output, tell};
+use crate::db::private::Sharing;
+use crate::db::{self, dump};
+use crate::service::Service;
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// The file to write; it must not exist
+    file: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// A file that `backup` wrote
+    file: PathBuf,
+}
+
+impl Backup {
+    /// It does not migrate, so that a new release can back the database up before it changes it.
+    pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
+        let location = options.locate(Sharing::Join)?;
+        dump::write(&location.url, location.options.clone(), &self.file).await?;
+        let database = Database { service: Service::new(db::pool(location.options)), private: location.private };
+        if let Err(error) = database.service.note_backup(&self.file).await {
+            tell(&format!("The backup is whole, but could not be noted in the trail: {error}"));
+        }
+        database.close().await;
+        let said = format!(
+            "Wrote {}. It holds every file and password hash, so keep it as safe as the database.",
+            self.file.display()
+        );
+        output.show(&json!({"file": self.file}), [said]).map(|()| Exit::Well)
+    }
+}
+
+impl Restore {
+    pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
+        let location = options.locate(Sharing::Join)?;
+        dump::restore(&location.url, location.options.clone(), &self.file).await?;
+        let database = location.open().await?;
+        let noted = database.service.note_restore(&self.file).await;
+        database.close().await;
+        noted?;
+        let said = format!(
+            "Restored {}. Check it with `loadgate verify`, and run `loadgate reporting grant` again for each role that reads.",
+            self.file.display()
+        );
+        output.show(&json!({"file": self.file}), [said]).map(|()| Exit::Well)
+    }
+}

@@ -1,0 +1,30 @@
+//! What several parts of the server's configuration share.
+
+use std::net::IpAddr;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+/// Written out, or as `{ env = "NAME" }`. It has no `Debug`, so it cannot reach a log.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = r#"a text, or { env = "NAME" }"#)]
+pub enum Secret {
+    Text(String),
+    Environment { env: String },
+}
+
+impl Secret {
+    pub fn reveal(self) -> Result<String> {
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Environment { env } => {
+                std::env::var(&env).ok().with_context(|| format!("the variable {env} is not set"))
+            }
+        }
+    }
+}
+
+/// Only such a host may be reached without TLS.
+pub fn is_this_machine(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
