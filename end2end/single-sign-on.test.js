@@ -3,9 +3,9 @@ import { test } from "node:test";
 import { assertSays, example, inspect, start } from "./harness.js";
 import { startProvider } from "./provider.js";
 
-async function setUp(t, people, options) {
+async function setUp(t, people, options, settings = "") {
   const provider = await startProvider(t, people, options);
-  const gate = await start(t, "serve", provider.config);
+  const gate = await start(t, "serve", `${provider.config}\n${settings}`);
   provider.admit(gate.url);
   async function signOn(who, path = "/") {
     const page = await gate.open();
@@ -29,7 +29,7 @@ test("a maker is the same person through single sign-on, and a colleague approve
   assert.equal(dana("submit", "vendor_settlement", example("settlement/settlement.csv"), example("settlement/settlement-correction.csv")).status, 4);
 
   const early = await signOn("1");
-  await assertSays(early, /one person must not have two.*email address of dana/, "[role=alert]");
+  await assertSays(early, /must not have two accounts.*may be yours: dana, root@example.com/, "[role=alert]");
   await inspect(early, "desktop-single-sign-on");
   const admin = await gate.signIn("root@example.com");
   await admin.goto("/users/dana");
@@ -42,6 +42,12 @@ test("a maker is the same person through single sign-on, and a colleague approve
   const forced = await maker.request.post("/reviews/1", { form: { version: 1, action: "replacement" } });
   assert.equal(forced.status(), 403);
 
+  await assertSays(await signOn("2"), /may be yours: root@example.com/);
+  await admin.goto("/users");
+  await admin.getByLabel("Name").fill("lee@example.com");
+  await admin.getByLabel("Role").selectOption("auditor");
+  await admin.getByRole("button", { name: "Add the user" }).click();
+  await assertSays(admin, /The user was added/);
   const colleague = await signOn("2", "/reviews/1");
   await colleague.getByRole("button", { name: "Approve: replace" }).click();
   await assertSays(colleague, /lee@example.com approved it/);
@@ -59,8 +65,9 @@ test("roles follow the groups, and every refusal says why", async (t) => {
   const people = {
     1: { email: "lee@example.com", groups: "data" },
     2: { email: "kim@example.com", email_verified: false, groups: ["finance"] },
+    3: { email: "sam@example.com", email_verified: undefined, groups: ["finance"] },
   };
-  const { gate, provider, signOn } = await setUp(t, people, { shortIdTokens: false });
+  const { gate, provider, signOn } = await setUp(t, people, { shortIdTokens: false }, "trust_unverified_email = true");
   for (const [groups, role] of [["data", "engineer"], [["finance"], "reviewer"]]) {
     people[1].groups = groups;
     await assertSays(await signOn("1"), /lee@example.com/, "header");
@@ -69,6 +76,7 @@ test("roles follow the groups, and every refusal says why", async (t) => {
   people[1].groups = [];
   await assertSays(await signOn("1"), /None of your groups has a role/);
   await assertSays(await signOn("2"), /has not verified your email address/);
+  await assertSays(await signOn("3"), /sam@example.com/, "header");
   await assertSays(await signOn(null), /did not let you in \(access_denied\)/);
 
   // An answer that was meant for another browser.

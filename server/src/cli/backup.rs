@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::database::{Database, DatabaseOptions};
@@ -26,7 +26,7 @@ pub struct Restore {
 impl Backup {
     /// It does not migrate, so that a new release can back the database up before it changes it.
     pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
-        let location = options.locate(Sharing::Join)?;
+        let location = options.locate_existing()?;
         dump::write(&location.url, location.options.clone(), &self.file).await?;
         let database = Database { service: Service::new(db::pool(location.options)), private: location.private };
         if let Err(error) = database.service.note_backup(&self.file).await {
@@ -45,12 +45,13 @@ impl Restore {
     pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
         let location = options.locate(Sharing::Join)?;
         dump::restore(&location.url, location.options.clone(), &self.file).await?;
-        let database = location.open().await?;
+        let database = location.open().await.context("the backup was restored, but cannot be opened")?;
         let noted = database.service.note_restore(&self.file).await;
         database.close().await;
         noted?;
         let said = format!(
-            "Restored {}. Check it with `loadgate verify`, and run `loadgate reporting grant` again for each role that reads.",
+            "Restored {}. Users, passwords and tokens are as they were then, so take away again what has been since. \
+             Check it with `loadgate verify`, and run `loadgate reporting grant` for each role that reads.",
             self.file.display()
         );
         output.show(&json!({"file": self.file}), [said]).map(|()| Exit::Well)

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sqlx::postgres::PgConnectOptions;
 
+use super::output::tell;
 use crate::db;
 use crate::db::private::{PrivatePostgres, Sharing};
 use crate::service::Service;
+
+const FOLDER: &str = "loadgate";
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct DatabaseOptions {
@@ -35,15 +38,31 @@ impl DatabaseOptions {
     }
 
     pub fn locate(&self, sharing: Sharing) -> Result<Location> {
-        self.locate_as("loadgate", sharing)
+        self.locate_as(FOLDER, sharing)
+    }
+
+    /// Makes no new database of a mistyped folder.
+    pub fn locate_existing(&self) -> Result<Location> {
+        if database_url().is_none() {
+            let folder = self.folder(FOLDER)?;
+            ensure!(
+                PrivatePostgres::exists(&folder),
+                "there is no database in {}. Check --data-dir, or set DATABASE_URL",
+                folder.display()
+            );
+        }
+        self.locate(Sharing::Join)
     }
 
     /// `default_name` is the private database's folder, where none is given.
     pub fn locate_as(&self, default_name: &str, sharing: Sharing) -> Result<Location> {
-        let Some(url) = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty()) else {
+        let Some(url) = database_url() else {
             let private = PrivatePostgres::start(&self.folder(default_name)?, sharing)?;
             return Ok(Location { url: private.url(), options: private.options(), private: Some(private) });
         };
+        if self.data_dir.is_some() && self.data_dir != std::env::var_os("LOADGATE_DATA_DIR").map(PathBuf::from) {
+            tell("DATABASE_URL is set, so --data-dir is not used.");
+        }
         let options = url
             .parse()
             .context("DATABASE_URL is not a PostgreSQL address like postgres://user:password@host/database")?;
@@ -58,6 +77,10 @@ impl DatabaseOptions {
             .or(data_home.map(|home| home.join(default_name)))
             .context("there is no home folder; give --data-dir")
     }
+}
+
+fn database_url() -> Option<String> {
+    std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty())
 }
 
 impl Location {

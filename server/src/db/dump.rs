@@ -88,10 +88,10 @@ async fn holds_loadgate(db: &mut PgConnection) -> sqlx::Result<bool> {
     sqlx::query_scalar!(r#"SELECT to_regnamespace('loadgate') IS NOT NULL AS "holds!""#).fetch_one(db).await
 }
 
-/// Of the server's own version if there is one: an older one refuses it, and a newer one writes what it cannot read.
+/// Of the server's own version: an older one refuses it, and a newer one writes what it cannot read.
 fn program(name: &'static str, server: u32) -> Result<Command, DumpError> {
-    let nearest = installed::find(name).filter(|(_, major)| *major >= server).min_by_key(|(_, major)| *major);
-    nearest.map(|(folder, _)| Command::new(folder.join(name))).ok_or(DumpError::NotInstalled(name, server))
+    let found = installed::find(name).find(|(_, major)| *major == server);
+    found.map(|(folder, _)| Command::new(folder.join(name))).ok_or(DumpError::NotInstalled(name, server))
 }
 
 /// The password goes by the environment, since anyone on the machine can read a command line.

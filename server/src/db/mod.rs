@@ -28,7 +28,7 @@ pub enum OpenError {
     #[error("Loadgate needs PostgreSQL {OLDEST_POSTGRES} or later, and a database whose encoding is UTF8")]
     Unsupported,
     #[error(
-        "a newer Loadgate has migrated this database, and this one, {}, could misread it. Nothing was changed. \
+        "a newer Loadgate has migrated this database, and this one, {}, could misread it. \
          Run the newer one, or restore a backup from before the upgrade",
         env!("CARGO_PKG_VERSION")
     )]

@@ -6,16 +6,15 @@
 use std::net::IpAddr;
 
 use serde_json::{Value as Json, json};
-use sqlx::PgConnection;
 
-use super::accounts::{change_email, change_role, email_address, insert_user, user_name};
+use super::accounts::{change_email, change_role, email_address, insert_user, unknown_user, user_name};
 use super::sign_in::{ANONYMOUS, SessionKey, record_sign_in};
 use super::{Error, Result, Service};
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Role};
 use crate::domain::chain::{Action, Subject};
 use crate::domain::ids::UserId;
-use crate::domain::wording::listed;
+use crate::domain::wording::some_of;
 
 /// The actor in the audit trail for what follows from the provider's word.
 const PROVIDER: &str = "(single sign-on)";
@@ -59,10 +58,7 @@ impl Service {
         let known = known.fetch_all(change.db()).await?;
         let refuse = |cause: String| Err(Error::Conflict(format!("{cause} Ask an administrator.")));
         let (user, is_linked) = match &known[..] {
-            [] => {
-                require_emails(change.db(), None).await?;
-                (insert_user(&mut change, user_name(&email)?, role, None, Some(email)).await?, false)
-            }
+            [] => (new_account(&mut change, &person.issuer, email, role).await?, false),
             [one, other, ..] => {
                 return refuse(format!(
                     "You sign in as one of {} and {}, but your email address is the other's.",
@@ -95,7 +91,7 @@ impl Service {
             }
         };
         if !is_linked {
-            link(&mut change, &user, Some(person)).await?;
+            link(&mut change, &user.name, Some(person)).await?;
         }
         if change.has_events() {
             change.commit().await?;
@@ -116,47 +112,48 @@ fn checked(person: &Vouched) -> Result<(String, Role)> {
     if !person.is_email_verified {
         return Err(ask(
             "The identity provider has not verified your email address",
-            "have it verified, or to set `trust_unverified_email`",
+            "have it verified, or if the provider never says, to set `trust_unverified_email`",
         ));
     }
     Ok((email_address(email)?, role))
 }
 
-/// With `None`, the next sign-in with their email address is taken to be them.
-pub(super) async fn link(change: &mut Change, user: &Actor, person: Option<&Vouched>) -> Result<()> {
-    let (issuer, subject) = person.map(|person| (&person.issuer, &person.subject)).unzip();
-    sqlx::query!("UPDATE loadgate.users SET issuer = $2, subject = $3 WHERE id = $1", user.id.0, issuer, subject)
-        .execute(change.db())
-        .await?;
-    let action = if person.is_some() { Action::IdentityLinked } else { Action::IdentityUnlinked };
-    change.record(
-        action,
-        Subject::default(),
-        Json::Null,
-        json!({"user": user.name, "issuer": issuer, "subject": subject}),
+/// Only if they cannot be someone who has an account already, under another address or none.
+async fn new_account(change: &mut Change, issuer: &str, email: String, role: Role) -> Result<Actor> {
+    let unmatched = sqlx::query_scalar!(
+        "SELECT name FROM loadgate.users WHERE role NOT IN ('pipeline', 'auditor') AND issuer IS DISTINCT FROM $1
+           AND (disabled_at IS NULL OR email IS NULL)
+           AND (password_hash IS NOT NULL OR EXISTS (SELECT FROM loadgate.tokens WHERE user_id = users.id)
+                OR EXISTS (SELECT FROM loadgate.audit_events WHERE actor = name))
+         ORDER BY name",
+        issuer
     );
-    Ok(())
+    let unmatched = unmatched.fetch_all(change.db()).await?;
+    if !unmatched.is_empty() {
+        return Err(Error::Conflict(format!(
+            "One person must not have two accounts, and one that has not used single sign-on yet may be yours: {}. \
+             Ask an administrator to enter {email} as its email address, or to add you with it.",
+            some_of(&unmatched)
+        )));
+    }
+    let added = async { insert_user(change, user_name(&email)?, role, None, Some(email.clone())).await };
+    added.await.map_err(|error| match error {
+        Error::Invalid(_) | Error::Conflict(_) => Error::Conflict(format!(
+            "{email} cannot be a new user's name. Ask an administrator to add you, with that email address."
+        )),
+        other => other,
+    })
 }
 
-/// A person's account without an email address could be anyone's second. Checks all before single sign-on makes an account,
-/// and `only` one that is added or changed once single sign-on is in use.
-pub(super) async fn require_emails(db: &mut PgConnection, only: Option<UserId>) -> Result<()> {
-    let nameless = sqlx::query_scalar!(
-        "SELECT name FROM loadgate.users WHERE email IS NULL AND role <> 'pipeline'
-         AND ($1::bigint IS NULL OR (id = $1 AND EXISTS (SELECT FROM loadgate.users WHERE issuer IS NOT NULL))) ORDER BY name",
-        only.map(|user| user.0)
-    );
-    let nameless = nameless.fetch_all(db).await?;
-    match (nameless.is_empty(), only) {
-        (true, _) => Ok(()),
-        (false, Some(_)) => Err(Error::Invalid(
-            "Single sign-on is in use, so a person needs an email address, or they could get a second account."
-                .to_owned(),
-        )),
-        (false, None) => Err(Error::Conflict(format!(
-            "You may have an account here already, and one person must not have two. Ask an administrator to enter the email address of {}, \
-             under Users or with `loadgate user email`.",
-            listed(nameless)
-        ))),
+/// With `None`, the next sign-in with their email address is taken to be them.
+pub(super) async fn link(change: &mut Change, name: &str, person: Option<&Vouched>) -> Result<()> {
+    let (issuer, subject) = person.map(|person| (&person.issuer, &person.subject)).unzip();
+    let update =
+        sqlx::query!("UPDATE loadgate.users SET issuer = $2, subject = $3 WHERE name = $1", name, issuer, subject);
+    if update.execute(change.db()).await?.rows_affected() == 0 {
+        return Err(unknown_user(name));
     }
+    let action = if person.is_some() { Action::IdentityLinked } else { Action::IdentityUnlinked };
+    change.record(action, Subject::default(), Json::Null, json!({"user": name, "issuer": issuer, "subject": subject}));
+    Ok(())
 }

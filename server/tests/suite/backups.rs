@@ -46,6 +46,9 @@ fn nothing_is_overwritten_and_nothing_half_restored() {
         on(gate, &own, "backup a.dump").await.assert(1, "never overwrites");
         on(gate, &own, "backup absent/a.dump").await.assert(1, "could not use absent/a.dump");
         on(gate, &own, "restore a.dump").await.assert(1, "holds a Loadgate already");
+        on(gate, &own, "restore a.dump --data-dir new").await.assert(1, "--data-dir is not used");
+        on(gate, "", "backup b.dump --data-dir mistyped").await.assert(1, "no database in mistyped");
+        assert!(!gate.pipeline.folder.join("mistyped").exists());
 
         let whole = gate.pipeline.read("a.dump");
         gate.pipeline.write("cut.dump", &whole[..whole.len() - 200]);

@@ -34,10 +34,9 @@ pub async fn sign_in(gate: &Gate, person: Vouched) -> String {
 fn nobody_gets_a_second_account() {
     with_feed(KEYLESS, async |gate| {
         let dana = |email: &str| person("1", email, Role::Reviewer);
-        assert!(
-            sign_in(gate, dana("dana@example.com")).await.contains("enter the email address of engineer, reviewer")
-        );
+        assert!(sign_in(gate, dana("dana@example.com")).await.contains("may be yours: engineer, reviewer"));
         gate.admin("user email engineer Dana@Example.com", "").await.assert(0, "finds engineer");
+        assert!(sign_in(gate, dana("dana.lopez@example.com")).await.contains("may be yours: engineer, reviewer"));
         gate.admin("user email reviewer dana@example.com", "").await.assert(1, "must not have two accounts");
         gate.admin("user email reviewer lee", "").await.assert(1, "not an email address");
         assert_eq!(sign_in(gate, dana("DANA@example.com")).await, "engineer reviewer");
@@ -55,14 +54,17 @@ fn nobody_gets_a_second_account() {
             (person("3", "robot@example.com", Role::Admin), "the pipeline robot"),
             (person("4", "married@example.com", Role::Admin), "under another id"),
             (Vouched { is_email_verified: false, ..person("5", "new@example.com", Role::Admin) }, "not verified"),
+            (person("6", "12345@example.com", Role::Admin), "cannot be a new user's name"),
             (Vouched { email: None, ..dana("") }, "gave no email"),
             (Vouched { role: None, ..dana("married@example.com") }, "None of your groups"),
         ] {
             let said = sign_in(gate, person).await;
             assert!(said.contains(refusal), "{said}");
         }
-        assert_eq!(gate.sql("SELECT count(*) FROM loadgate.audit_events WHERE action = 'sign_in_failed'").await, "8");
+        assert_eq!(gate.sql("SELECT count(*) FROM loadgate.audit_events WHERE action = 'sign_in_failed'").await, "10");
 
+        gate.admin("user unlink reviewer", "").await.assert(0, "is theirs");
+        gate.admin("user unlink nobody", "").await.assert(1, "no active user");
         gate.admin("user unlink engineer", "").await.assert(0, "is theirs");
         assert_eq!(sign_in(gate, person("4", "married@example.com", Role::Admin)).await, "engineer admin");
         let at_once = (0..4).map(|_| sign_in(gate, person("5", "new@example.com", Role::Auditor)));

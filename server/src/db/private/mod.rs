@@ -20,6 +20,7 @@ use tempfile::TempDir;
 use super::OLDEST_POSTGRES;
 use programs::Programs;
 
+const CLUSTER: &str = "postgres";
 const USER: &str = "loadgate";
 const DATABASE: &str = "postgres";
 const PORT: u16 = 5432;
@@ -77,7 +78,7 @@ impl PrivatePostgres {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(data_dir).map_err(folder)?;
         let lock = File::create(data_dir.join("owner.lock")).map_err(folder)?;
         let guests = File::create(data_dir.join("guests.lock")).map_err(folder)?;
-        let cluster = data_dir.join("postgres");
+        let cluster = data_dir.join(CLUSTER);
         let deadline = Instant::now() + HANDOVER;
         loop {
             let is_owner = lock.try_lock().is_ok();
@@ -102,6 +103,10 @@ impl PrivatePostgres {
             }
             sleep(POLL);
         }
+    }
+
+    pub fn exists(data_dir: &Path) -> bool {
+        data_dir.join(CLUSTER).exists()
     }
 
     pub fn options(&self) -> PgConnectOptions {

@@ -130,10 +130,16 @@ impl Provider {
         let mut groups = claims.additional_claims().all.get(&self.groups_claim).cloned();
 
         // Some providers keep the ID token short.
-        if (email.is_none() || groups.is_none()) && client.user_info_url().is_some() {
+        let is_email_known =
+            email.as_ref().is_some_and(|(_, verified)| verified.is_some() || self.trust_unverified_email);
+        if (!is_email_known || groups.is_none()) && client.user_info_url().is_some() {
             let request = client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))?;
             let more: UserInfoClaims<OtherClaims, CoreGenderClaim> = request.request_async(&self.http).await?;
-            email = email.or(more.email().map(|email| (email.to_string(), more.email_verified())));
+            email = more
+                .email()
+                .filter(|_| !is_email_known)
+                .map(|email| (email.to_string(), more.email_verified()))
+                .or(email);
             groups = groups.or(more.additional_claims().all.get(&self.groups_claim).cloned());
         }
         let groups = groups.unwrap_or_default();
@@ -141,8 +147,10 @@ impl Provider {
         Ok(Vouched {
             issuer: self.issuer.to_string(),
             subject: claims.subject().to_string(),
-            is_email_verified: self.trust_unverified_email
-                || email.as_ref().is_some_and(|(_, verified)| *verified == Some(true)),
+            is_email_verified: email
+                .as_ref()
+                .and_then(|(_, verified)| *verified)
+                .unwrap_or(self.trust_unverified_email),
             email: email.map(|(email, _)| email),
             role: groups.iter().filter_map(|group| self.roles.get(group.as_str()?)).max().copied(),
         })

@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 
 use super::secrets::random_hex;
 use super::sign_in::SessionKey;
-use super::single_sign_on::{link, require_emails};
+use super::single_sign_on::link;
 use super::{COMMAND_LINE, Error, Result, Service};
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Permission, Role};
@@ -142,8 +142,8 @@ impl Accounts<'_> {
 
     /// For someone who has a new id at the identity provider.
     pub async fn unlink(&self, name: &str) -> Result<()> {
-        let (user, mut change) = (self.active_user(name).await?, self.begin().await?);
-        link(&mut change, &user, None).await?;
+        let mut change = self.begin().await?;
+        link(&mut change, &user_name(name)?, None).await?;
         change.commit().await?;
         Ok(())
     }
@@ -210,7 +210,7 @@ impl Accounts<'_> {
     }
 }
 
-fn unknown_user(name: &str) -> Error {
+pub(super) fn unknown_user(name: &str) -> Error {
     Error::NotFound(format!("There is no active user {name}. `loadgate user list` shows who there is."))
 }
 
@@ -223,6 +223,22 @@ fn taken(error: sqlx::Error) -> Error {
             "Another user has that email address, and one person must not have two accounts.".to_owned(),
         ),
         _ => error.into(),
+    }
+}
+
+/// Once single sign-on is in use, a person's account without an email address could be anyone's second.
+async fn require_email(change: &mut Change, user: UserId) -> Result<()> {
+    let lacking = sqlx::query!(
+        "SELECT id FROM loadgate.users WHERE id = $1 AND email IS NULL AND role <> 'pipeline'
+         AND EXISTS (SELECT FROM loadgate.users WHERE issuer IS NOT NULL)",
+        user.0
+    );
+    match lacking.fetch_optional(change.db()).await? {
+        None => Ok(()),
+        Some(_) => Err(Error::Invalid(
+            "Single sign-on is in use, so a person needs an email address, or they could get a second account."
+                .to_owned(),
+        )),
     }
 }
 
@@ -243,7 +259,7 @@ pub(super) async fn insert_user(
         email
     );
     let id = insert.fetch_one(change.db()).await.map_err(taken)?;
-    require_emails(change.db(), Some(id)).await?;
+    require_email(change, id).await?;
     change.record(
         Action::UserAdded,
         Subject::default(),
@@ -257,7 +273,7 @@ pub(super) async fn change_role(change: &mut Change, user: &Actor, role: Role) -
     sqlx::query!("UPDATE loadgate.users SET role = $2 WHERE id = $1", user.id.0, role.as_str())
         .execute(change.db())
         .await?;
-    require_emails(change.db(), Some(user.id)).await?;
+    require_email(change, user.id).await?;
     let state = |role: Role| json!({"user": user.name, "role": role});
     change.record(Action::RoleChanged, Subject::default(), state(user.role), state(role));
     Ok(())
