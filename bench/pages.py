@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from tools import BEARER, HEADER, Client, apply_feed, run, seconds, sql, write_day
+from tools import BEARER, HEADER, Client, apply_feed, report, run, seconds, sql, write_day
 
-FEEDS, FILES_EACH, VISITS = 8, 400, 40
+FEEDS, FILES_EACH, VISITS = 8, 250, 40
 PAGES = [
     "/",
     f"/?date={date.today() - timedelta(days=500)}",
@@ -18,8 +18,6 @@ PAGES = [
     "/arrivals?vendor=V7",
     f"/arrivals?date={date.today() - timedelta(days=900)}",
     "/arrivals?status=WITHDRAWN",
-    "/arrivals?q=v7_2025",
-    "/arrivals?q=5feceb66ff",
     "/reviews",
     "/quarantines",
     "/alerts",
@@ -31,20 +29,27 @@ PAGES = [
     "/api/v1/loads?status=CORRECTION_PENDING",
     "/api/v1/changes?feed=small_3&after=800000",
 ]
+SEARCHES = ["/arrivals?q=v7_2025", "/arrivals?q=5feceb66ff"]
 
 
-def send_small_files(feed: int) -> None:
+def send_small_files(first: int, feed: int) -> None:
     client = Client()
-    for number in range(FILES_EACH):
+    for number in range(first, first + FILES_EACH):
         day = date(2020, 1, 1) + timedelta(days=number // 10)
         rows = "".join(f"V{number % 10},{day},{number + 100}.{line}0,USD,{feed} {line}\n" for line in range(3))
         client.ask("POST", f"/api/v1/feeds/small_{feed}/arrivals?filename={number}.csv", BEARER, f"{HEADER}\n{rows}")
 
 
-def small_files() -> None:
+def send_at_once(first: int) -> None:
     with ThreadPoolExecutor(FEEDS) as senders:
-        taken = seconds(lambda: list(senders.map(send_small_files, range(FEEDS))))
-    print(f"small files over {FEEDS} feeds: {FEEDS * FILES_EACH / taken:.0f} a second", flush=True)
+        list(senders.map(partial(send_small_files, first), range(FEEDS)))
+
+
+def small_files() -> None:
+    for first, state in [(0, "in a new database"), (FILES_EACH, "once it has statistics")]:
+        taken = seconds(partial(send_at_once, first))
+        print(f"small files over {FEEDS} feeds, {state}: {FEEDS * FILES_EACH / taken:.0f} a second", flush=True)
+        sql("ANALYZE")
 
 
 def signed_in(client: Client) -> dict[str, str]:
@@ -67,6 +72,8 @@ def pages() -> None:
     busy: dict[str, list[float]] = {}
     for _ in range(VISITS):
         visit_all(client, headers, calm)
+    for page in SEARCHES:
+        report(page, [seconds(partial(client.ask, "GET", page, headers)) for _ in range(5)])
     for day in [1, 2]:
         with ThreadPoolExecutor(1) as sender:
             intake = sender.submit(run, "loadgate", "submit", "vendor_settlement", write_day(day, rows=5_000_000))

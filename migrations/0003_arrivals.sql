@@ -56,6 +56,10 @@ CREATE INDEX ON loadgate.arrivals (feed_id, id);
 CREATE INDEX ON loadgate.arrivals (received_at);
 CALL loadgate.make_append_only('loadgate.arrivals');
 
+-- With a plain equality, Postgres may walk back through every other feed's arrivals to find a quiet feed's last.
+CREATE FUNCTION loadgate.last_arrival_at(feed bigint) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN (SELECT received_at FROM loadgate.arrivals WHERE feed_id BETWEEN feed AND feed ORDER BY feed_id DESC, id DESC LIMIT 1);
+
 -- An arrival's bytes under one feed version. An arrival that is reopened gets another.
 CREATE TABLE loadgate.readings (
     id                bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -6,7 +6,7 @@ use futures_util::Stream;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::types::Json;
-use sqlx::{PgConnection, QueryBuilder};
+use sqlx::{PgConnection, Postgres, QueryBuilder};
 
 use super::loads::{self, Load, LoadFilter, Which};
 use super::paging::{Page, Paging};
@@ -20,6 +20,8 @@ use crate::domain::fingerprint::Digest;
 use crate::domain::ids::{ArrivalId, LoadId};
 use crate::limits;
 use crate::read::Problem;
+
+const SHORTEST_HASH: usize = 6;
 
 /// One delivery, with its newest reading.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -73,7 +75,7 @@ impl Arrival {
 #[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
-    /// Part of a file name, or the start of a fingerprint or of a file's SHA-256.
+    /// Part of a file name, or the first six or more characters of a fingerprint or of a file's SHA-256.
     pub q: Option<String>,
 }
 
@@ -103,14 +105,23 @@ impl Service {
         filter.push_to(&mut query)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
-            query.push(" AND (strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
-            // Looking through the loads too takes several times as long.
-            if search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            let is_named = |query: &mut QueryBuilder<Postgres>| {
+                query.push("strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
+            };
+            if search.len() >= SHORTEST_HASH && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                // Each table by itself: testing their join row by row takes several times as long.
                 let hash = search.to_ascii_lowercase();
-                query.push(" OR starts_with(load.content_fingerprint, ").push_bind(hash.clone());
-                query.push(") OR starts_with(arrival.file_sha256, ").push_bind(hash).push(")");
+                query.push(" AND load.arrival_id = ANY (array(SELECT arrival_id FROM loadgate.loads WHERE content_fingerprint ^@ ").push_bind(hash.clone());
+                is_named(
+                    query
+                        .push(" UNION ALL SELECT id FROM loadgate.arrivals arrival WHERE file_sha256 ^@ ")
+                        .push_bind(hash)
+                        .push(" OR "),
+                );
+                query.push("))");
+            } else {
+                is_named(query.push(" AND "));
             }
-            query.push(")");
         }
         query.push(" ORDER BY 1 DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let mut db = self.pool.acquire().await?;

@@ -182,7 +182,7 @@ impl Service {
         let feeds = sqlx::query_as!(
             FeedListing,
             r#"SELECT name, version,
-                      (SELECT received_at FROM loadgate.arrivals WHERE feed_id = feed.id ORDER BY id DESC LIMIT 1) AS last_arrival_at,
+                      loadgate.last_arrival_at(feed.id),
                       (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND state = 'OPEN') AS "open_reviews!"
                FROM loadgate.feeds feed ORDER BY name"#
         );

@@ -22,7 +22,7 @@ impl Service {
                    FROM loadgate.feeds feed
                    UNION ALL
                    SELECT 'loadgate_last_arrival_timestamp_seconds', ARRAY['feed', name], date_part('epoch', received_at) FROM loadgate.feeds feed,
-                   LATERAL (SELECT received_at FROM loadgate.arrivals WHERE feed_id = feed.id ORDER BY id DESC LIMIT 1) latest
+                   loadgate.last_arrival_at(feed.id) received_at WHERE received_at IS NOT NULL
                    UNION ALL
                    SELECT 'loadgate_alert_causes', ARRAY['feed', feed, 'kind', kind], sum(count) FROM loadgate.alerts WHERE ended_at IS NULL GROUP BY 2
                    UNION ALL

@@ -114,12 +114,12 @@ async fn slots_today(
 /// Counted loads whose slot differs from one of these only by the zeros that lead a vendor or batch.
 pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> Result<HashMap<SlotId, Vec<LoadId>>> {
     let respelled = sqlx::query!(
-        r#"SELECT own.id AS "slot: SlotId", array_agg(load.id ORDER BY load.id) AS "loads!: Vec<LoadId>"
-           FROM loadgate.slots own
-           JOIN loadgate.slots other ON other.feed_id = own.feed_id AND other.id <> own.id
-                AND other.unpadded_key = own.unpadded_key
-           JOIN loadgate.loads load ON load.slot_id = other.id AND load.status = 'ACCEPTED'
-           WHERE own.id = ANY ($1) AND other.id <> ALL ($1) GROUP BY own.id"#,
+        r#"WITH alike AS MATERIALIZED (
+               SELECT id, array(SELECT id FROM loadgate.slots WHERE unpadded_key = own.unpadded_key AND feed_id = own.feed_id AND id <> ALL ($1)) AS others
+               FROM loadgate.slots own WHERE id = ANY ($1))
+           SELECT id AS "slot!: SlotId",
+                  array(SELECT id FROM loadgate.loads WHERE slot_id = ANY (others) AND status = 'ACCEPTED' ORDER BY id) AS "loads!: Vec<LoadId>"
+           FROM alike WHERE others <> '{}'"#,
         slots as _
     );
     Ok(respelled.fetch_all(db).await?.into_iter().map(|slot| (slot.slot, slot.loads)).collect())
