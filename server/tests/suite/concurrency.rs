@@ -2,7 +2,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::harness::files::*;
-use crate::harness::with_feed;
+use crate::harness::{eventually, with_feed};
 
 #[test]
 fn of_48_simultaneous_copies_one_is_accepted() {
@@ -56,5 +56,29 @@ fn a_reader_sees_a_slot_before_or_after_a_swap_never_both_or_neither() {
             () = swaps => {}
             () = reads => {}
         }
+    });
+}
+
+#[test]
+fn a_file_that_waits_while_its_feed_changes_is_read_under_the_new_one() {
+    with_feed(KEYLESS, async |gate| {
+        let mut blocker = gate.pool().begin().await.unwrap();
+        sqlx::raw_sql("SELECT FROM loadgate.feeds FOR NO KEY UPDATE").execute(&mut *blocker).await.unwrap();
+        let blocked =
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        let waiting =
+            async |count: &str| eventually("they wait for the feed", async || gate.sql(blocked).await == count).await;
+        let negated = KEYLESS
+            .replace(r#"role = "amount""#, r#"role = "amount", sign = { from = "currency_code", is = ["USD"] }"#);
+        let send = async {
+            waiting("1").await;
+            gate.send(SETTLEMENT).await
+        };
+        let release = async {
+            waiting("2").await;
+            blocker.commit().await.unwrap();
+        };
+        tokio::join!(gate.apply(&negated), send, release);
+        assert_eq!(gate.counted_total().await, "-4000.00");
     });
 }
