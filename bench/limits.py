@@ -65,7 +65,7 @@ def main() -> None:
     archive((f"{part}.csv", b"\n" * MIB, 1024) for part in range(5))
     refused("a zip of 5 GiB", "unpacks to more than 4 GiB")
     bomb("x\n" * MIB, 1000)
-    refused("a gzip of 1,000,000,000 bad rows", "more than 20000000 rows")
+    refused("a gzip of 1,000,000,000 bad rows", "reading stopped here")
     bomb(ROW * 1_000_000, 21)
     refused("21,000,000 sound rows", "more than 20000000 rows")
     if server_peak_mib() * MIB > MEMORY_CAP:

@@ -82,6 +82,8 @@ pub const DELIVERY_DAYS: i64 = 1_000;
 /// How far down a file the header is looked for.
 pub const TITLE_ROWS: usize = 1_000;
 pub const REPORTED_PROBLEMS: usize = 100;
+/// A bad row takes several times as long as a sound one.
+pub const COUNTED_PROBLEMS: u64 = 1_000_000;
 
 /// Vendors and batches are indexed, and an index row ends near 2,700 bytes.
 pub const SLOT_TEXT_BYTES: usize = 200;

@@ -108,6 +108,19 @@ impl Problems {
         }
     }
 
+    /// One that ends the reading is always shown, or the total would pass for that of the whole file.
+    pub fn push_last(&mut self, problem: Problem) {
+        if let Some(refusal) = self.0.as_mut().filter(|refusal| refusal.problems.len() == limits::REPORTED_PROBLEMS) {
+            let spare = refusal.problems.iter().rposition(|shown| shown.reason != refusal.reason);
+            refusal.problems.remove(spare.unwrap_or(limits::REPORTED_PROBLEMS - 1));
+        }
+        self.push(problem);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.as_ref().map_or(0, |refusal| refusal.problem_count)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }

@@ -14,6 +14,7 @@ use super::record::Record;
 use super::row_shape::RowShape;
 use super::stated::{self, Stated};
 use super::totals_row::TotalsWatch;
+use crate::domain::codes::Reason;
 use crate::domain::feed::{ColumnRole, Feed};
 use crate::domain::money::{Amount, NO_CURRENCY};
 use crate::domain::value::Value;
@@ -64,7 +65,7 @@ pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Sh
         match scan.part(index, part, sink) {
             Ok(()) => continue,
             Err(Halt::Io(error)) => return Err(error),
-            Err(Halt::Problem(problem)) => scan.problems.push(problem.in_part(part.name.as_deref())),
+            Err(Halt::Problem(problem)) => scan.problems.push_last(problem.in_part(part.name.as_deref())),
             Err(Halt::SeenEnough) => {}
         }
         return Ok((scan.shape, scan.problems));
@@ -127,6 +128,10 @@ impl<'a> Scan<'a> {
                     limits::get().rows
                 ))
                 .into());
+            }
+            if self.problems.count() >= limits::COUNTED_PROBLEMS {
+                let message = "With so many problems above, reading stopped here. Check that this is the right feed.";
+                return Err(Problem::new(Reason::BadValue, message).at_line(record.line).into());
             }
             let mut problems = Vec::new();
             if let Err(problem) = shape.check_quotes(record) {

@@ -44,6 +44,10 @@ fn a_file_past_a_limit_is_refused_and_one_at_it_is_not() {
         }
         gate.pipeline.write("file", HEADER.to_owned() + &"junk\n".repeat(9));
         read("ROWS", "8").await.assert(3, "more than 8 rows");
+        gate.pipeline.write("file", gzip(HEADER.to_owned() + &"x\n".repeat(1_000_000)));
+        let stopped = read("ROWS", "2000000").await;
+        stopped.assert(3, "reading stopped here");
+        stopped.assert(3, "BAD_VALUE");
         read("ROW", "5").await.assert(1, "is not a limit. These are: LOADGATE_MAX_ARRIVAL_BYTES");
         read("ROWS", "0").await.assert(1, "must be a number above zero");
     });
