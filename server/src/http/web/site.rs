@@ -92,8 +92,10 @@ mod tests {
             ("127.0.0.1", &["198.51.100.9, unknown"], "127.0.0.1"),
         ];
         for (peer, lines, client) in cases {
-            let headers =
-                lines.iter().map(|line| ("x-forwarded-for".parse().unwrap(), line.parse().unwrap())).collect();
+            let headers = lines
+                .iter()
+                .map(|line| ("x-forwarded-for".parse().unwrap(), line.as_bytes().try_into().unwrap()))
+                .collect();
             assert_eq!(site.client(peer.parse().unwrap(), &headers).to_string(), client, "{lines:?}");
         }
     }
