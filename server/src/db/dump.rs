@@ -55,7 +55,7 @@ pub async fn write(url: &str, options: PgConnectOptions, path: &Path) -> Result<
     let unfinished = tempfile::NamedTempFile::new_in(&folder).map_err(unusable)?;
     let mut dump = program("pg_dump", major)?;
     at(&mut dump, url).args(SCHEMAS).args(PASSING).args(["--format=custom", "--compress=1"]);
-    run(dump.stdout(unfinished.reopen().map_err(unusable)?)).map_err(|said| DumpError::Failed("backup", said))?;
+    run(dump.arg("--file").arg(unfinished.path())).map_err(|said| DumpError::Failed("backup", said))?;
     unfinished.as_file().sync_all().map_err(unusable)?;
     unfinished.persist_noclobber(path).map_err(|error| unusable(error.error))?;
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(unusable)
