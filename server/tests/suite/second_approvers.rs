@@ -123,3 +123,14 @@ fn money_that_moves_to_another_vendor_is_movement() {
         assert_eq!((&review["state"], &review["diff"]["movement"]), (&json!("OPEN"), &json!({"USD": "10000.00"})));
     });
 }
+
+#[test]
+fn a_period_keeps_its_totals_in_canonical_form() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(day("2026-05-01", &["0.0050"])).await;
+        gate.send(day("2026-05-02", &["0.9950"])).await;
+        let days = json!({"from": "2026-05-01", "to": "2026-05-02"});
+        gate.reviewer.post("/feeds/vendor_settlement/periods", days).await;
+        assert_eq!(gate.sql("SELECT totals ->> 'USD' FROM loadgate.periods").await, "1.00");
+    });
+}
