@@ -12,14 +12,16 @@ pub(super) fn random_hex<const BYTES: usize>() -> Result<String> {
     Ok(hex::encode(bytes))
 }
 
+pub(super) fn check_password(password: &str) -> Result<()> {
+    if password.chars().count() < limits::PASSWORD_MIN_CHARS {
+        return Err(Error::Invalid(format!("The password needs at least {} characters.", limits::PASSWORD_MIN_CHARS)));
+    }
+    Ok(())
+}
+
 impl Service {
     pub(super) async fn hash_password(&self, password: &str) -> Result<String> {
-        if password.chars().count() < limits::PASSWORD_MIN_CHARS {
-            return Err(Error::Invalid(format!(
-                "The password needs at least {} characters.",
-                limits::PASSWORD_MIN_CHARS
-            )));
-        }
+        check_password(password)?;
         let password = password.to_owned();
         let hash = self.with_argon2(move |argon2| argon2.hash_password(password.as_bytes())).await?;
         hash.map(|hash| hash.to_string()).map_err(|error| Error::internal(error.to_string()))

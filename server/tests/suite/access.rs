@@ -294,3 +294,20 @@ fn an_admin_can_neither_lock_themselves_out_nor_take_a_persons_token() {
         }
     });
 }
+
+#[test]
+fn the_form_for_a_new_user_points_at_the_field_at_fault() {
+    with_feed(KEYLESS, async |gate| {
+        gate.user("admin", Role::Admin).await;
+        let cookie = gate.sign_in("admin").await;
+        let forms = [
+            ("name=my+password+or+email", "name"),
+            ("name=dana&email=password&password=short", "email"),
+            ("name=dana&email=dana@example.com&password=email", "password"),
+        ];
+        for (form, field) in forms {
+            let page = Answer::to(gate.form("/users", &cookie, form)).await.text;
+            assert!(page.contains(&format!(r##"<a href="#{field}""##)), "{form}");
+        }
+    });
+}

@@ -11,6 +11,7 @@ use super::present::with_query;
 use super::visitor::{Visitor, form_error};
 use crate::domain::access::Role;
 use crate::http::params::Params;
+use crate::service::accounts::refused_detail;
 use crate::service::{Error, Result};
 
 #[derive(Default, Deserialize)]
@@ -67,8 +68,7 @@ pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response>
         }
         Err(error) => error,
     };
-    let field = ["email", "password"].into_iter().find(|field| error.to_string().contains(field)).unwrap_or("name");
-    let (status, error) = form_error(error, Some(field))?;
+    let (status, error) = form_error(error, Some(refused_detail(&typed.name, password, email)))?;
     visitor.show_as(status, UsersPage { error: Some(error), ..list_page(&visitor, typed).await? }).await
 }
 

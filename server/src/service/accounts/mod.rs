@@ -9,7 +9,7 @@ use chrono_tz::Tz;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::secrets::random_hex;
+use super::secrets::{check_password, random_hex};
 use super::sign_in::SessionKey;
 use super::single_sign_on::link;
 use super::{COMMAND_LINE, Error, Result, Service};
@@ -55,6 +55,15 @@ pub(super) fn email_address(written: &str) -> Result<String> {
     address
         .map(|address| address.to_string())
         .map_err(|_| Error::Invalid(format!("{} is not an email address like dana@example.com.", quoted(written))))
+}
+
+/// Which of a new user's details `add_user` refused. If each is well formed, the email address is taken or lacking.
+pub fn refused_detail(name: &str, password: Option<&str>, email: Option<&str>) -> &'static str {
+    match (user_name(name), email.map(email_address), password.map(check_password)) {
+        (Err(_), ..) => "name",
+        (_, None | Some(Ok(_)), Some(Err(_))) => "password",
+        _ => "email",
+    }
 }
 
 /// The right to manage users, and whose it is.
