@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use reqwest::Method;
 
 use super::client::Client;
 use super::offline::file_name;
-use super::output::{Exit, Output};
+use super::output::{Exit, Output, unfinished_file};
 use super::transfer::Transfer;
 use crate::domain::codes::{Standing, Status};
 use crate::domain::wording::{counted, listed};
@@ -57,10 +57,8 @@ impl Backfill {
             list.canonicalize().ok() != self.file.canonicalize().ok(),
             "--output would overwrite the export. Choose another name"
         );
-        // Before anything is sent, and under another name until it is whole.
-        let folder = std::path::absolute(&list)?.with_file_name("");
-        let mut unfinished =
-            tempfile::NamedTempFile::new_in(folder).with_context(|| format!("could not write {}", list.display()))?;
+        // Before anything is sent.
+        let mut unfinished = unfinished_file(&list)?;
 
         let grouping =
             |dry_run: bool| Grouping { group_by: self.group_by.clone(), order_by: self.order_by.clone(), dry_run };

@@ -1,8 +1,13 @@
 //! Results on standard output, messages on standard error, and the exit status.
 
+use std::fs::Permissions;
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
+use anyhow::Context;
 use serde::Serialize;
+use tempfile::NamedTempFile;
 
 use crate::domain::codes::Standing;
 use crate::service::paging::Page;
@@ -63,6 +68,13 @@ impl Output {
         let _ = self.show(&serde_json::json!({"error": message}), []);
         Exit::Error
     }
+}
+
+/// Under another name until it is whole and persisted, and as open to others as any new file.
+pub fn unfinished_file(path: &Path) -> anyhow::Result<NamedTempFile> {
+    let folder = std::path::absolute(path)?.with_file_name("");
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
+    file.with_context(|| format!("could not write {}", path.display()))
 }
 
 pub fn tell(message: &str) {

@@ -93,28 +93,29 @@ pub(super) struct Problems(Option<Refusal>);
 
 impl Problems {
     pub fn push(&mut self, problem: Problem) {
-        let Some(refusal) = &mut self.0 else {
-            self.0 = Some(problem.into());
-            return;
-        };
-        refusal.problem_count += 1;
-        if problem.reason < refusal.reason {
-            // The problem that gives the reason is always among those shown.
-            refusal.reason = problem.reason;
-            refusal.problems.truncate(limits::REPORTED_PROBLEMS - 1);
-        }
-        if refusal.problems.len() < limits::REPORTED_PROBLEMS {
-            refusal.problems.push(problem);
-        }
+        self.add(problem, false);
     }
 
     /// One that ends the reading is always shown, or the total would pass for that of the whole file.
     pub fn push_last(&mut self, problem: Problem) {
-        if let Some(refusal) = self.0.as_mut().filter(|refusal| refusal.problems.len() == limits::REPORTED_PROBLEMS) {
+        self.add(problem, true);
+    }
+
+    fn add(&mut self, problem: Problem, is_last: bool) {
+        let Some(refusal) = &mut self.0 else {
+            self.0 = Some(problem.into());
+            return;
+        };
+        // So is the problem that gives the reason.
+        let must_show = is_last || problem.reason < refusal.reason;
+        (refusal.reason, refusal.problem_count) = (refusal.reason.min(problem.reason), refusal.problem_count + 1);
+        if must_show && refusal.problems.len() == limits::REPORTED_PROBLEMS {
             let spare = refusal.problems.iter().rposition(|shown| shown.reason != refusal.reason);
             refusal.problems.remove(spare.unwrap_or(limits::REPORTED_PROBLEMS - 1));
         }
-        self.push(problem);
+        if refusal.problems.len() < limits::REPORTED_PROBLEMS {
+            refusal.problems.push(problem);
+        }
     }
 
     pub fn count(&self) -> u64 {

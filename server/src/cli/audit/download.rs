@@ -1,8 +1,7 @@
 //! Saves what the server streams.
 
-use std::fs::Permissions;
 use std::io::{IsTerminal, Write};
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,7 @@ use reqwest::RequestBuilder;
 use serde_json::json;
 
 use crate::cli::client::Client;
-use crate::cli::output::{Exit, Output};
+use crate::cli::output::{Exit, Output, unfinished_file};
 use crate::service::table::ExportFormat;
 
 pub async fn to_stdout(client: &Client, request: RequestBuilder, format: ExportFormat) -> Result<Exit> {
@@ -24,14 +23,9 @@ pub async fn to_stdout(client: &Client, request: RequestBuilder, format: ExportF
 /// The file appears whole or not at all, and never in the place of earlier evidence.
 pub async fn to_file(client: &Client, request: RequestBuilder, path: &Path, output: Output) -> Result<Exit> {
     ensure!(!path.exists(), "{} exists already. Move it, or choose another --output", path.display());
-    let unwritable = || format!("could not write {}", path.display());
-    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    let mut file = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-        .with_context(unwritable)?;
+    let mut file = unfinished_file(path)?;
     let byte_count = copy(client, request, &mut file).await?;
-    file.persist_noclobber(path).with_context(unwritable)?;
+    file.persist_noclobber(path).with_context(|| format!("could not write {}", path.display()))?;
     output.show(&json!({"file": path, "byte_count": byte_count}), [format!("Wrote {}.", path.display())])?;
     Ok(Exit::Well)
 }
