@@ -73,6 +73,11 @@ impl RowHasher {
     }
 
     pub fn hash(&mut self, row: &[Value<'_>]) -> RowHash {
+        Sha256::digest(self.join(row)).into()
+    }
+
+    /// The text that is hashed.
+    pub fn join(&mut self, row: &[Value<'_>]) -> &str {
         self.joined.clear();
         for &(index, upper_case) in &self.columns {
             match &row[index] {
@@ -91,7 +96,7 @@ impl RowHasher {
             self.joined.push('|');
         }
         self.joined.pop();
-        Sha256::digest(&self.joined).into()
+        &self.joined
     }
 }
 

@@ -1,7 +1,13 @@
 //! A load's keys: whether it has them, and whether one repeats.
+//!
+//! A map of millions of keys is slow and large, and few files repeat any. So a first pass keeps only a short hash
+//! of each, and if two of those are equal, a second pass compares the keys that have such a hash.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use foldhash::fast::{FixedState, RandomState};
 
 use super::problem::Problem;
 use super::scan::Row;
@@ -14,12 +20,23 @@ use crate::domain::wording::{listed, quoted};
 /// What is kept of one load's keys while its file is read.
 #[derive(Default)]
 pub(super) struct LoadKeys {
-    /// Half of each key's hash, which is plenty, to its row's place in `row_hashes` and its line.
-    seen: HashMap<[u8; 16], (u32, u32), foldhash::fast::RandomState>,
+    short_hashes: Vec<u64>,
+    /// Half of each suspect key's SHA-256, which is plenty, to its row's place in `row_hashes` and its line.
+    seen: HashMap<[u8; 16], (u32, u32), RandomState>,
     /// With the key columns included.
     pub row_hashes: Vec<RowHash>,
     pub blank_rows: u64,
     pub has_keys: bool,
+}
+
+/// Short hashes that stand twice in a load.
+pub(super) type Suspects = HashSet<u64, RandomState>;
+
+impl LoadKeys {
+    pub fn new_suspects(&mut self) -> impl Iterator<Item = u64> {
+        self.short_hashes.sort_unstable();
+        self.short_hashes.chunk_by(PartialEq::eq).filter(|run| run.len() > 1).map(|run| run[0])
+    }
 }
 
 pub(super) enum KeyVerdict {
@@ -31,6 +48,7 @@ pub(super) enum KeyVerdict {
 
 pub(super) struct KeyReader<'f> {
     feed: &'f Feed,
+    suspects: &'f Suspects,
     positions: Vec<usize>,
     key_hasher: RowHasher,
     row_hasher: RowHasher,
@@ -38,11 +56,12 @@ pub(super) struct KeyReader<'f> {
 
 impl<'f> KeyReader<'f> {
     /// `None` if the feed declares no key.
-    pub fn new(feed: &'f Feed) -> Option<Self> {
+    pub fn new(feed: &'f Feed, suspects: &'f Suspects) -> Option<Self> {
         let positions: Vec<usize> = (0..feed.columns.len()).filter(|&index| feed.columns[index].is_key()).collect();
         let key_hasher = RowHasher::over(&feed.columns, Column::is_key);
         (!positions.is_empty()).then(|| Self {
             feed,
+            suspects,
             positions,
             key_hasher,
             row_hasher: RowHasher::content_and_keys(feed),
@@ -61,6 +80,12 @@ impl<'f> KeyReader<'f> {
             load.blank_rows += 1;
             load.row_hashes.push(row_hash);
             return KeyVerdict::Blank;
+        }
+        let short_hash = FixedState::default().hash_one(self.key_hasher.join(row.values));
+        if !self.suspects.contains(&short_hash) {
+            load.short_hashes.push(short_hash);
+            load.row_hashes.push(row_hash);
+            return KeyVerdict::New;
         }
         let mut key = [0; 16];
         key.copy_from_slice(&self.key_hasher.hash(row.values)[..16]);

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::container::Parts;
 use super::controls::Tally;
-use super::keys::{KeyReader, KeyVerdict, LoadKeys};
+use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
 use super::part_copies::PartContents;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
 use super::scan::{Row, Shape, scan};
@@ -77,11 +77,15 @@ pub struct Reading {
 }
 
 pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
+    read_suspecting(feed, parts, Suspects::default())
+}
+
+fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Reading, ReadError> {
     let mut summary = Summary {
         feed,
         parts,
         hasher: RowHasher::content(feed),
-        keys: KeyReader::new(feed),
+        keys: KeyReader::new(feed, &suspects),
         router: Router::default(),
         slots: Vec::new(),
         first_blank_key: None,
@@ -90,6 +94,12 @@ pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
         part_contents: PartContents::new(parts),
     };
     let (shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
+    let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
+    if !more.is_empty() {
+        drop(summary);
+        more.extend(suspects);
+        return read_suspecting(feed, parts, more);
+    }
     summary.part_contents.copies().for_each(|copy| problems.push(copy));
     if summary.slots.is_empty() && problems.is_empty() && !feed.delivery.allow_empty {
         let skipped = match shape.skipped_rows {

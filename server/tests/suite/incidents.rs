@@ -96,6 +96,17 @@ fn blank_and_repeated_keys_follow_their_settings() {
 }
 
 #[test]
+fn a_key_is_a_repeat_only_within_its_own_slot_however_far_apart_it_stands() {
+    with_feed(&with_delivery(&keyed(), "split = true\nrepeated_keys = \"collapse\""), async |gate| {
+        let keys: Vec<String> = (0..3_000).chain([0, 2_999, 0]).map(|number| format!("K{number}")).collect();
+        let lines: Vec<_> = keys.iter().map(|key| (key.as_str(), "1.00")).collect();
+        let file = keyed_day("2026-05-30", &lines) + "V2,2026-05-30,K0,0.25,USD,item\n";
+        gate.send(file).await;
+        assert_eq!(gate.counted_total().await, "3000.25");
+    });
+}
+
+#[test]
 fn saturday_47_times() {
     with_feed(KEYLESS, async |gate| {
         gate.pipeline.write("saturday.csv", day("2024-11-09", &["10.00", "20.00", "35.00"]));
