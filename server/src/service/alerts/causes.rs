@@ -133,7 +133,9 @@ async fn storms(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<C
     let groups = sqlx::query!(
         r#"WITH retries AS (
                SELECT max(duplicate_of) AS original FROM loadgate.arrivals arrival JOIN loadgate.loads ON arrival_id = arrival.id
-               WHERE received_at > (SELECT loadgate.clock()) - interval '24 hours' AND origin <> 'backfill'
+               -- With no upper bound, Postgres expects a third of all arrivals, and reads every load.
+               WHERE received_at > (SELECT loadgate.clock()) - interval '24 hours' AND received_at <= (SELECT loadgate.clock())
+                 AND origin <> 'backfill'
                GROUP BY arrival.id HAVING bool_and(status = 'DUPLICATE_RETRY')
            )
            SELECT feed.name AS feed, sum(times)::bigint AS "count!", array_agg(load.id::text ORDER BY load.id) AS "loads!",
