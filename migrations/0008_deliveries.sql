@@ -66,18 +66,17 @@ $$;
 CREATE FUNCTION loadgate.expected_vendors(feed bigint, moment timestamptz)
 RETURNS TABLE (vendor text, vendor_key text, first_day date) LANGUAGE sql STABLE AS $$
     -- It steps through the index from vendor to vendor, since a feed can have millions of loads.
-    WITH RECURSIVE known (vendor_key) AS (
-        SELECT min(vendor_key) FROM loadgate.loads WHERE feed_id = feed
+    WITH RECURSIVE step (vendor, vendor_key, business_date) AS (
+        SELECT NULL::text, '', NULL::date
         UNION ALL
-        SELECT (SELECT min(vendor_key) FROM loadgate.loads WHERE feed_id = feed AND vendor_key > known.vendor_key)
-        FROM known WHERE vendor_key IS NOT NULL
-    ), seen AS (
-        SELECT first.* FROM known, LATERAL (
+        SELECT next.* FROM step, LATERAL (
             SELECT vendor, vendor_key, business_date FROM loadgate.loads
-            WHERE feed_id = feed AND vendor_key = known.vendor_key
+            WHERE feed_id = feed AND vendor_key > step.vendor_key
               AND (loadgate.status_at(id, status, moment) NOT IN ('QUARANTINED', 'REJECTED', 'DUPLICATE_RETRY')
                    OR (reason = 'KEY_MISSING' AND loadgate.status_at(id, status, moment) IS NOT NULL))
-            ORDER BY business_date LIMIT 1) first
+            ORDER BY vendor_key, business_date LIMIT 1) next
+    ), seen AS (
+        SELECT * FROM step WHERE vendor IS NOT NULL
     ), listed AS (
         SELECT * FROM loadgate.listed_vendors WHERE feed_id = feed AND version = (SELECT loadgate.version_at(feed, moment))
     )
@@ -148,8 +147,11 @@ LANGUAGE sql STABLE AS $$
            CASE WHEN rank < 5 THEN (ARRAY['COUNTED', 'AWAITING_REVIEW', 'QUARANTINED', 'EXCUSED'])[rank]
                 WHEN (SELECT coalesce(moment, loadgate.clock())) < due_at THEN 'DUE'
                 ELSE 'MISSING' END,
-           due_at, arrival_id, count(*) FILTER (WHERE is_open) OVER (PARTITION BY business_date, vendor_key)
+           due_at, arrival_id, count(*) FILTER (WHERE is_open) OVER same_day
     FROM signs JOIN days USING (business_date)
+    -- In the order of the result, so that one sort serves both.
+    WINDOW same_day AS (PARTITION BY business_date, vendor_key COLLATE "C" ORDER BY rank, arrival_id DESC NULLS LAST
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
     ORDER BY business_date, vendor_key COLLATE "C", rank, arrival_id DESC NULLS LAST
 $$;
 

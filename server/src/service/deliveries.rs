@@ -58,15 +58,31 @@ pub struct Delivery {
 impl Service {
     /// By date, then vendor. A day that is not expected and got no file has no entry.
     pub async fn deliveries(&self, actor: &Actor, range: &DeliveryRange) -> Result<Vec<Delivery>> {
+        let found = self.deliveries_by_feed(actor, Some(&range.feed), range.from, range.to).await?;
+        Ok(found.into_iter().map(|(_, delivery)| delivery).collect())
+    }
+
+    /// Of one feed or all, each with its feed's name.
+    pub async fn deliveries_by_feed(
+        &self,
+        actor: &Actor,
+        feed: Option<&str>,
+        from: NaiveDate,
+        to: NaiveDate,
+    ) -> Result<Vec<(String, Delivery)>> {
         actor.require(Permission::ReadLoads)?;
-        let (from, to) = (checked_date("first date", range.from)?, checked_date("last date", range.to)?);
+        let (from, to) = (checked_date("first date", from)?, checked_date("last date", to)?);
         if !(0..limits::DELIVERY_DAYS).contains(&(to - from).num_days()) {
             return Err(Error::Invalid(format!(
                 "`to` must be from 0 to {} days after `from`.",
                 limits::DELIVERY_DAYS - 1
             )));
         }
-        find(&self.pool, feeds::by_name(&self.pool, &range.feed, None).await?.id, from, to, None).await
+        let feed = match feed {
+            Some(name) => Some(feeds::by_name(&self.pool, name, None).await?.id),
+            None => None,
+        };
+        find(&self.pool, feed, from, to, None).await
     }
 
     /// The latest loads that stand under one vendor and day.
@@ -88,25 +104,36 @@ impl Service {
     }
 }
 
-/// As they stood at `moment`, or else now.
+/// Of one feed or all, each with its feed's name. As they stood at `moment`, or else now.
 pub(super) async fn find(
     db: impl PgExecutor<'_>,
-    feed: FeedId,
+    feed: Option<FeedId>,
     from: NaiveDate,
     to: NaiveDate,
     moment: Option<DateTime<Utc>>,
-) -> Result<Vec<Delivery>> {
-    let deliveries = sqlx::query_as!(
-        Delivery,
-        r#"SELECT vendor AS "vendor!", business_date AS "business_date!", state AS "state!: DeliveryState", due_at AS "due_at!",
-                  arrival_id AS "arrival_id: ArrivalId", open_quarantines AS "open_quarantines!"
-           FROM loadgate.deliveries($1, $2, $3, $4)"#,
-        feed.0,
+) -> Result<Vec<(String, Delivery)>> {
+    // One statement for all feeds, since planning it takes longer than running it for one.
+    let found = sqlx::query!(
+        r#"SELECT feed.name, vendor AS "vendor!", business_date AS "business_date!", state AS "state!: DeliveryState",
+                  due_at AS "due_at!", arrival_id AS "arrival_id: ArrivalId", open_quarantines AS "open_quarantines!"
+           FROM loadgate.feeds feed, loadgate.deliveries(feed.id, $2, $3, $4) WHERE $1::bigint IS NULL OR feed.id = $1"#,
+        feed.map(|feed| feed.0),
         from,
         to,
         moment
     );
-    Ok(deliveries.fetch_all(db).await?)
+    let found = found.map(|row| {
+        let delivery = Delivery {
+            vendor: row.vendor,
+            business_date: row.business_date,
+            state: row.state,
+            due_at: row.due_at,
+            arrival_id: row.arrival_id,
+            open_quarantines: row.open_quarantines,
+        };
+        (row.name, delivery)
+    });
+    Ok(found.fetch_all(db).await?)
 }
 
 /// Puts what a new feed version expects where SQL can read it, and returns that for the trail.

@@ -13,7 +13,7 @@ use crate::domain::access::Permission;
 use crate::domain::slot::vendor_key;
 use crate::http::params::Params;
 use crate::limits;
-use crate::service::deliveries::{Delivery, DeliveryRange, DeliveryState};
+use crate::service::deliveries::{Delivery, DeliveryState};
 use crate::service::{Result, checked_date};
 
 const SHOWN_DAYS: u64 = 14;
@@ -38,10 +38,8 @@ pub async fn show(
     let dates: Vec<NaiveDate> = from.iter_days().take(SHOWN_DAYS as usize).collect();
 
     let mut vendors: BTreeMap<(String, String), Vec<Delivery>> = BTreeMap::new();
-    for feed in chosen.feed.clone().map_or(feeds.clone(), |only| vec![only]) {
-        for delivery in service.deliveries(actor, &DeliveryRange { feed: feed.clone(), from, to }).await? {
-            vendors.entry((feed.clone(), vendor_key(&delivery.vendor))).or_default().push(delivery);
-        }
+    for (feed, delivery) in service.deliveries_by_feed(actor, chosen.feed.as_deref(), from, to).await? {
+        vendors.entry((feed, vendor_key(&delivery.vendor))).or_default().push(delivery);
     }
     let mut vendors = Vec::from_iter(vendors);
     let is_absent = |delivery: &Delivery| matches!(delivery.state, DeliveryState::Missing | DeliveryState::Quarantined);

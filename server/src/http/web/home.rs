@@ -43,7 +43,10 @@ pub async fn show(
     let yesterday = visitor.today().await? - Days::new(1);
     // What that morning's page would have opened on.
     let date = chosen.date.or(local.and_then(|local| local.date().pred_opt())).unwrap_or(yesterday);
-    let day = visitor.service.day(&visitor.actor, date, moment).await?;
+    let wanted = chosen.series.as_deref().unwrap_or_default();
+    let feed = wanted.split(' ').next().unwrap_or_default();
+    let Visitor { actor, service, .. } = &visitor;
+    let (day, charted) = tokio::try_join!(service.day(actor, date, moment), service.series(actor, feed, date, moment))?;
     let href = |date: NaiveDate| {
         with_query(
             paths::HOME,
@@ -52,8 +55,6 @@ pub async fn show(
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
-    let wanted = chosen.series.as_deref().unwrap_or_default();
-    let feed = wanted.split(' ').next().unwrap_or_default();
     let page = HomePage {
         date: date.to_string(),
         title: format!("{}{}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A %-d %B %Y")),
@@ -69,11 +70,7 @@ pub async fn show(
         },
         lines: lines.map(|line| home_line(line, date, moment.is_some())).collect(),
         pager: offset.pager(&uri, offset.next() < day.lines.len() as i64),
-        series: visitor
-            .service
-            .series(&visitor.actor, feed, date, moment)
-            .await?
-            .and_then(|found| series(found, date, wanted, href)),
+        series: charted.and_then(|found| series(found, date, wanted, href)),
     };
     visitor.show(page).await
 }

@@ -16,7 +16,7 @@ use super::deliveries::{self, DeliveryState};
 use super::{Result, Service, checked_date};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::codes::Status;
-use crate::domain::ids::{FeedId, ReviewId};
+use crate::domain::ids::ReviewId;
 use crate::domain::money::Totals;
 use crate::domain::slot::vendor_key;
 
@@ -89,19 +89,9 @@ impl Service {
 pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
     let mut lines = Lines::default();
     add_money(&mut lines, &loads_of_day(db, date, moment).await?)?;
-    let feeds = sqlx::query!(
-        r#"SELECT id, name, (SELECT count(*) FROM loadgate.quarantines_of(id, $1, $1, $2)
-                             WHERE is_open AND (vendor IS NULL OR business_date IS NULL)) AS "unplaced!"
-           FROM loadgate.feeds"#,
-        date,
-        moment
-    );
-    let feeds = feeds.fetch_all(&mut *db).await?;
-    for feed in &feeds {
-        for delivery in deliveries::find(&mut *db, FeedId(feed.id), date, date, moment).await? {
-            let line = lines.of(&feed.name, &delivery.vendor);
-            (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
-        }
+    for (feed, delivery) in deliveries::find(&mut *db, None, date, date, moment).await? {
+        let line = lines.of(&feed, &delivery.vendor);
+        (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
     }
     let mut lines: Vec<DayLine> = lines.0.into_values().collect();
     lines.sort_by_key(DayLine::is_settled);
@@ -110,7 +100,13 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
         "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.status_at(id, status, $1) = 'ACCEPTED'",
         moment
     );
-    let unplaced_quarantines = feeds.iter().map(|feed| feed.unplaced).sum();
+    let unplaced = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM loadgate.feeds feed, loadgate.quarantines_of(feed.id, $1, $1, $2)
+           WHERE is_open AND (vendor IS NULL OR business_date IS NULL)"#,
+        date,
+        moment
+    );
+    let unplaced_quarantines = unplaced.fetch_one(&mut *db).await?;
     Ok(Day { lines, unplaced_quarantines, latest_counted_date: latest.fetch_one(db).await? })
 }
 

@@ -6,7 +6,7 @@ use chrono::{DateTime, Days, NaiveDate, Utc};
 
 use crate::domain::access::{Actor, Permission};
 use crate::domain::money::Amount;
-use crate::service::{Result, Service};
+use crate::service::{Result, Service, checked_date};
 
 pub const CHARTED_DAYS: u64 = 28;
 
@@ -27,7 +27,7 @@ impl Service {
         moment: Option<DateTime<Utc>>,
     ) -> Result<Option<Series>> {
         actor.require(Permission::Read)?;
-        let before = date - Days::new(CHARTED_DAYS);
+        let before = checked_date("date", date)? - Days::new(CHARTED_DAYS);
         let feeds = sqlx::query!(
             "SELECT feed.id, name FROM loadgate.feeds feed, LATERAL (
                  SELECT FROM loadgate.loads WHERE feed_id = feed.id AND business_date > $1 AND business_date <= $2 AND row_count > 0
