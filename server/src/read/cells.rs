@@ -28,6 +28,22 @@ struct ColumnReader<'a> {
     /// This is the last such cell, and its value unless that is its text.
     last: Option<(String, CellKind, Option<Value<'static>>)>,
     repeats: bool,
+    outgoing: Outgoing,
+}
+
+/// Which signs the amounts had that the feed negates.
+#[derive(Default)]
+struct Outgoing {
+    positive: bool,
+    negative: bool,
+}
+
+impl Outgoing {
+    fn negate(&mut self, amount: Amount) -> Amount {
+        self.positive |= amount > Amount::ZERO;
+        self.negative |= amount < Amount::ZERO;
+        amount.negated()
+    }
 }
 
 /// The currency symbols seen so far in a file whose feed has no currency.
@@ -51,6 +67,7 @@ impl<'a> RowReader<'a> {
             stated: stated.cell(index),
             sign: column.sign.as_ref().map(|test| layout.data_test(test)),
             last: None,
+            outgoing: Outgoing::default(),
             repeats: matches!(column.kind, ColumnType::Date | ColumnType::Timestamp)
                 || (column.kind == ColumnType::Text && column.role.is_some() && !column.is_key()),
         });
@@ -85,6 +102,17 @@ impl<'a> RowReader<'a> {
         }
         if problems.is_empty() { Ok(values) } else { Err(problems) }
     }
+
+    /// One negative debit is a reversal. If all are, the vendor may have begun to sign them.
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        self.columns.iter().filter(|reader| reader.outgoing.negative && !reader.outgoing.positive).map(|reader| {
+            format!(
+                "Every {} that the feed takes as outgoing has a minus already, and so counts as incoming. \
+                 Unless they are reversals, remove `sign` or set `debit_signed = true`.",
+                quoted(&reader.column.name)
+            )
+        })
+    }
 }
 
 impl<'a> ColumnReader<'a> {
@@ -108,7 +136,7 @@ impl<'a> ColumnReader<'a> {
                     cell => marked_amount(column, cell, settings, marks),
                 };
                 let (debited, credited) = (side(debit)?, side(credit)?);
-                let net = credited.plus(if debit_signed { debited } else { debited.negated() });
+                let net = credited.plus(if debit_signed { debited } else { self.outgoing.negate(debited) });
                 let net = net.map_err(|_| Problem::bad_value(record.cell(credit).text, NumberError::TooLong))?;
                 return Ok(self.signed(net, record));
             }
@@ -135,8 +163,9 @@ impl<'a> ColumnReader<'a> {
         Ok(value)
     }
 
-    fn signed(&self, amount: Amount, record: &Record) -> Value<'static> {
-        Value::Decimal(if self.sign.is_some_and(|test| test.matches(record)) { amount.negated() } else { amount })
+    fn signed(&mut self, amount: Amount, record: &Record) -> Value<'static> {
+        let is_outgoing = self.sign.is_some_and(|test| test.matches(record));
+        Value::Decimal(if is_outgoing { self.outgoing.negate(amount) } else { amount })
     }
 }
 

@@ -1,34 +1,62 @@
-//! Two parts of one arrival that hold the same rows: a retry that was packed with its original.
+//! Parts of one arrival that hold the same rows: a retry packed with its original, or exports that overlap.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+
+use itertools::Itertools;
 
 use super::container::Parts;
 use super::problem::Problem;
 use crate::domain::fingerprint::RowHash;
-use crate::domain::wording::quoted;
+use crate::domain::wording::{counted, quoted};
 
 pub(super) struct PartContents<'a> {
     parts: &'a Parts,
-    /// Each part's rows, and the sum of their hashes, which no order changes.
-    sums: Vec<(u64, u128)>,
+    /// For each of several parts, the start of each row's hash.
+    rows: Vec<Vec<u64>>,
 }
 
 impl<'a> PartContents<'a> {
     pub fn new(parts: &'a Parts) -> Self {
-        Self { parts, sums: vec![(0, 0); parts.all.len()] }
+        Self { parts, rows: vec![Vec::new(); parts.all.len()] }
     }
 
     pub fn add(&mut self, part: usize, row: &RowHash) {
-        let (rows, sum) = self.sums[part];
-        self.sums[part] = (rows + 1, sum.wrapping_add(row.first_chunk().copied().map_or(0, u128::from_le_bytes)));
+        if self.rows.len() > 1 {
+            self.rows[part].push(u64::from_le_bytes(row.as_chunks().0[0]));
+        }
     }
 
-    pub fn copies(&self) -> impl Iterator<Item = Problem> {
+    /// A problem for each whole copy. Some shared rows may be real lines that are alike, and are only a notice.
+    pub fn compare(&mut self) -> (Vec<Problem>, Option<String>) {
+        self.rows.iter_mut().for_each(|rows| rows.sort_unstable());
+        (self.copies().collect(), self.largest_overlap())
+    }
+
+    fn copies(&self) -> impl Iterator<Item = Problem> {
         let mut seen = HashMap::new();
-        self.sums.iter().zip(&self.parts.all).filter(|((rows, _), _)| *rows > 0).filter_map(move |(sum, part)| {
-            let twin = quoted(seen.insert(sum, part)?.name.as_deref().unwrap_or_default());
+        self.rows.iter().enumerate().filter(|(_, rows)| !rows.is_empty()).filter_map(move |(part, rows)| {
+            let twin = self.name(seen.insert(rows, part)?);
             let message = format!("It has the same rows as the part {twin}, and they would count twice. Remove one.");
-            Some(Problem::unreadable(message).in_part(part.name.as_deref()))
+            Some(Problem::unreadable(message).in_part(self.parts.all[part].name.as_deref()))
         })
+    }
+
+    fn largest_overlap(&self) -> Option<String> {
+        let of_parts = self.rows.iter().enumerate().map(|(part, rows)| rows.iter().dedup().map(move |row| (row, part)));
+        let mut shared: BTreeMap<(usize, usize), u64> = BTreeMap::new();
+        for ((_, one), (_, other)) in of_parts.kmerge().tuple_windows().filter(|((one, _), (other, _))| one == other) {
+            *shared.entry((one, other)).or_default() += 1;
+        }
+        let ((one, other), rows) = shared.into_iter().max_by_key(|(_, rows)| *rows)?;
+        Some(format!(
+            "The parts {} and {} have {} in common, taken from both. If they are exports that overlap, send the file again without the overlap.",
+            self.name(one),
+            self.name(other),
+            counted(rows, "row")
+        ))
+    }
+
+    fn name(&self, part: usize) -> String {
+        quoted(self.parts.all[part].name.as_deref().unwrap_or_default())
     }
 }

@@ -160,7 +160,7 @@ impl<'a> Scan<'a> {
                 .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part_name)));
             Ok(())
         })?;
-        self.shape.notices.extend(shape.notice().into_iter().chain(totals.notice()));
+        self.shape.notices.extend(shape.notice().into_iter().chain(totals.notice()).chain(reader.notices()));
         totals.finish().into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
         Ok(())
     }

@@ -93,14 +93,16 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         collapsed: Vec::new(),
         part_contents: PartContents::new(parts),
     };
-    let (shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
+    let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
     let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
     if !more.is_empty() {
         drop(summary);
         more.extend(suspects);
         return read_suspecting(feed, parts, more);
     }
-    summary.part_contents.copies().for_each(|copy| problems.push(copy));
+    let (copies, overlap) = summary.part_contents.compare();
+    copies.into_iter().for_each(|copy| problems.push(copy));
+    shape.notices.extend(overlap);
     if summary.slots.is_empty() && problems.is_empty() && !feed.delivery.allow_empty {
         let skipped = match shape.skipped_rows {
             0 => String::new(),

@@ -27,6 +27,8 @@ const WORDS: [&str; 14] = [
 /// Each word holds one of these.
 const STEMS: [&[u8]; 5] = [b"tot", b"sum", b"ile", b"esa", "計".as_bytes()];
 const QUALIFIERS: [&str; 8] = ["grand", "sub", "net", "daily", "batch", "amount", "debits", "credits"];
+/// Everyday words, which mark a total only on a last row that equals the sum of all others.
+const WEAK_WORDS: [&str; 5] = ["net", "netto", "payout", "balance", "saldo"];
 const MAX_LABEL_BYTES: usize = 48;
 /// A file with more labelled rows than this uses the word as data.
 const MAX_SUSPECTS: usize = 20_000;
@@ -42,13 +44,15 @@ struct Suspect {
     sums_rows_above: bool,
 }
 
-/// The latest unlabelled row, in case it turns out to be the last.
+/// The latest unlabelled row with an amount, in case it turns out to be the last.
 #[derive(Default)]
 struct Latest {
     line: u64,
     currency: String,
     amount: Amount,
     lacks_cells: bool,
+    /// Looked for only if it equals the sum of the rows above.
+    has_weak_word: bool,
 }
 
 pub(super) struct TotalsWatch {
@@ -95,12 +99,17 @@ impl TotalsWatch {
             self.suspects.push(Suspect { line: record.line, currency, amount, label, bare, filled, sums_rows_above });
             return;
         }
+        let lacks_cells = self.always_filled & !filled != 0;
+        self.always_filled &= filled;
+        if amount == Amount::ZERO {
+            return;
+        }
         if self.latest.currency != currency {
             currency.clone_into(&mut self.latest.currency);
         }
-        (self.latest.line, self.latest.amount) = (record.line, amount);
-        self.latest.lacks_cells = self.always_filled & !filled != 0;
-        self.always_filled &= filled;
+        (self.latest.line, self.latest.amount, self.latest.lacks_cells) = (record.line, amount, lacks_cells);
+        self.latest.has_weak_word = self.plain_totals.of(currency) == amount
+            && record.texts().flat_map(words).any(|word| is_in(&WEAK_WORDS, word));
         self.plain_rows += 1;
         // A total too long to hold is reported where the file is added up.
         let _ = self.plain_totals.add(currency, amount);
@@ -113,9 +122,7 @@ impl TotalsWatch {
     /// Too common among real rows to refuse.
     pub fn notice(&self) -> Option<String> {
         let Latest { line, currency, amount, .. } = &self.latest;
-        let is_sum = self.plain_rows > 2
-            && *amount != Amount::ZERO
-            && amount.plus(*amount) == Ok(self.plain_totals.of(currency));
+        let is_sum = self.plain_rows > 2 && amount.plus(*amount) == Ok(self.plain_totals.of(currency));
         is_sum.then(|| format!("The last row's {amount}, on line {line}, is the sum of all others. If it is a total, leave it out with `skip`."))
     }
 
@@ -136,21 +143,27 @@ impl TotalsWatch {
                 .any(|sum| sum.magnitude() == amount.magnitude());
             let sums = *amount != Amount::ZERO && (suspect.sums_rows_above || is_a_sum || is_half(currency, *amount));
             let lacks_cells = self.plain_rows > 0 && self.always_filled & !suspect.filled != 0;
-            // A total that is wrong, or that covers skipped rows, still stands last and outweighs each row.
-            let closes = self.plain_rows > 1 && suspect.line > self.latest.line && amount.magnitude() > self.largest;
+            // A total that is wrong, or that covers skipped rows, still stands last, and outweighs each row or is near their sum.
+            let is_large = amount.magnitude() > self.largest || is_within_a_percent(*amount, total);
+            let closes = self.plain_rows > 1 && suspect.line > self.latest.line && is_large;
             if sums || (suspect.bare && (lacks_cells || closes || self.undated_rows)) {
                 problems.push(refusal(&format!("it says {} beside {amount}", quoted(&suspect.label)), suspect.line));
             }
         }
-        let Latest { line, currency, amount, lacks_cells } = &self.latest;
-        if problems.is_empty() && self.plain_rows > 2 && *lacks_cells && is_half(currency, *amount) {
-            problems.push(refusal(
-                &format!("its {amount} is the sum of all other rows, and it lacks cells that they have"),
-                *line,
-            ));
+        let Latest { line, currency, amount, lacks_cells, has_weak_word } = &self.latest;
+        if problems.is_empty() && self.plain_rows > 2 && (*lacks_cells || *has_weak_word) && is_half(currency, *amount)
+        {
+            let also = if *lacks_cells { "it lacks cells that they have" } else { "it is worded like a total" };
+            problems.push(refusal(&format!("its {amount} is the sum of all other rows, and {also}"), *line));
         }
         problems
     }
+}
+
+fn is_within_a_percent(amount: Amount, total: Amount) -> bool {
+    let (digits, scale) = total.magnitude().digits_and_scale();
+    let (gap, percent) = (amount.magnitude().minus(total.magnitude()), Amount::new(digits, scale + 2));
+    matches!((gap, percent), (Ok(gap), Ok(percent)) if gap.magnitude() < percent)
 }
 
 fn refusal(evidence: &str, line: u64) -> Problem {
@@ -179,9 +192,16 @@ fn label(text: &str) -> Option<bool> {
     if text.len() > MAX_LABEL_BYTES {
         return None;
     }
-    let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-    let words = || text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    words().any(|word| is_in(&WORDS, word)).then(|| words().all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word)))
+    let is_bare = || words(text).all(|word| is_in(&WORDS, word) || is_in(&QUALIFIERS, word));
+    words(text).any(|word| is_in(&WORDS, word)).then(is_bare)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn is_in(known: &[&str], word: &str) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 pub fn is_totals_label(text: &str) -> bool {

@@ -201,12 +201,45 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
         ("30.01", "Total"),
         ("-30.00", "Total"),
         ("-5.00", "Total debits"),
+        ("30.00", "Net settlement"),
+        ("30.00", "Saldo"),
+        ("31.00", "Total\nV1,2026-05-30,0.00,USD,end of file"),
     ] {
         assert!(summary(with_last(amount, label)).contains("looks like a totals row"), "{label} {amount}");
     }
     assert_eq!(summary(with_last("12.00", "TOTAL")), "4 on 2026-05-30: 42.00 USD");
     assert_eq!(summary(with_last("99.00", "Total Wine & More")), "4 on 2026-05-30: 129.00 USD");
-    assert!(with_last("30.00", "Net settlement").unwrap().shape.notices[0].contains("is the sum of all others"));
+    assert_eq!(summary(with_last("-30.00", "Payout")), "4 on 2026-05-30: 0.00 USD");
+    assert!(with_last("30.00", "Netflix").unwrap().shape.notices[0].contains("is the sum of all others"));
+
+    let rounded = day("2026-05-30", &["900.00", "-400.20"]) + "V1,2026-05-30,500.00,USD,Total\n";
+    assert!(summary(read(KEYLESS, rounded)).contains("looks like a totals row"), "near the sum, and below one row");
+}
+
+#[test]
+fn outgoing_amounts_that_are_all_signed_already_are_a_notice() {
+    let signed =
+        KEYLESS.replace(r#""amount" }"#, r#""amount", sign = { from = "description", is = ["item 1", "item 2"] } }"#);
+    let notices = |amounts: &[&str]| read(&signed, day("2026-05-30", amounts)).unwrap().shape.notices;
+    assert!(notices(&["9.00", "-1.00", "-2.00"])[0].contains("has a minus already"));
+    assert_eq!(notices(&["9.00", "-1.00", "2.00"]), [""; 0], "one reversal");
+
+    let sided = KEYLESS.replace(r#""amount" }"#, r#""amount", debit = "amount", credit = "in" }"#);
+    let file = "vendor_id,settlement_date,amount,in,currency_code,description\nV1,2026-05-30,-1.00,,USD,fee\n";
+    assert!(read(&sided, file).unwrap().shape.notices[0].contains("debit_signed"));
+}
+
+#[test]
+fn parts_that_overlap_are_a_notice() {
+    let notices = |second: String| {
+        let first = day("2026-05-30", &["1.00", "2.00", "4.00"]);
+        read(KEYLESS, zip(&[("a.csv", first.as_bytes()), ("b.csv", second.as_bytes())])).unwrap().shape.notices
+    };
+    assert!(
+        notices(day("2026-05-30", &["1.00", "2.00", "8.00"]))[0]
+            .contains(r#""a.csv" and "b.csv" have 2 rows in common"#)
+    );
+    assert_eq!(notices(day("2026-05-30", &["8.00", "16.00"])), [""; 0]);
 }
 
 #[test]
