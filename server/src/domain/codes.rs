@@ -2,7 +2,8 @@
 
 /// An enum that is spelled the same in JSON, SQL, URLs and on the command line.
 macro_rules! code {
-    ($(#[$doc:meta])* $name:ident, $case:literal { $($(#[$variant_doc:meta])* $variant:ident),* $(,)? }) => {
+    // utoipa would overlook the case if it were matched as a `literal`.
+    ($(#[$doc:meta])* $name:ident, $case:tt { $($(#[$variant_doc:meta])* $variant:ident),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, sqlx::Type, utoipa::ToSchema)]

@@ -60,6 +60,15 @@ fn each_shape_is_named_alike_offline_and_in_a_review() {
 }
 
 #[test]
+fn a_renumbered_file_is_not_taken_for_an_addition() {
+    with_feed(&keyed(), async |gate| {
+        gate.send(keyed_day("2026-05-30", &[("001", "1.00"), ("002", "2.00")])).await;
+        gate.send(keyed_day("2026-05-30", &[("1", "1.00"), ("2", "2.00")])).await;
+        assert_eq!(told(&gate.reviewer.get("/reviews/1").await.json["diff"]), "ONLY_KEYS +2 -2 ~0 =0");
+    });
+}
+
+#[test]
 fn keys_pair_rows_however_much_else_differs() {
     with_feed(&keyed(), async |gate| {
         gate.send(keyed_day("2026-05-30", &[("A", "1.00"), ("B", "2.00"), ("C", "4.00")])).await;

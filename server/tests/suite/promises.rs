@@ -165,6 +165,18 @@ fn the_api_and_the_reporting_views_keep_their_shape() {
     });
 }
 
+#[test]
+fn the_api_document_spells_codes_as_answers_do() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(SETTLEMENT).await;
+        let arrival = gate.pipeline.send(CORRECTION).await;
+        let schemas = &gate.pipeline.get("/openapi.json").await.json["components"]["schemas"];
+        for (schema, code) in [("Status", &arrival.load()["status"]), ("Origin", &arrival.json["origin"])] {
+            assert!(schemas[schema]["enum"].as_array().unwrap().contains(code), "{code} in {}", schemas[schema]);
+        }
+    });
+}
+
 #[tokio::test]
 async fn the_command_line_keeps_its_shape() {
     let mut help = Ran::of(&mut loadgate("--help"), "").await.stdout;

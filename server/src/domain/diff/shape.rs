@@ -1,5 +1,7 @@
 //! What a file looks like beside the one that counts, in one sentence.
 
+use std::convert::identity;
+
 use super::{Change, Diff, Keys, Row, Side, differs};
 use crate::domain::codes::code;
 use crate::domain::feed::{Column, ColumnRole, ColumnType};
@@ -11,6 +13,7 @@ use crate::domain::wording::{counted, listed};
 code!(Shape, "SCREAMING_SNAKE_CASE" {
     Identical,
     KeysBack,
+    OnlyKeys,
     AllNew,
     AllRemoved,
     Repeated,
@@ -28,6 +31,7 @@ pub(super) struct Evidence {
     /// How many times over the new side holds the whole old one, if it holds nothing else.
     times_over: Option<usize>,
     are_signs_flipped: bool,
+    differs_only_in_keys: bool,
     lacks_only_the_end: bool,
 }
 
@@ -40,8 +44,8 @@ impl Evidence {
                 .flat_map(|(hash, _)| std::iter::repeat_n(hash, *times))
                 .eq(new.hashes.iter().map(|(hash, _)| hash))
         };
-        let hashes = |rows: &[Row], sign: fn(Amount) -> Amount| {
-            let mut hasher = RowHasher::over(columns, |_| true);
+        let hashes = |rows: &[Row], sign: fn(Amount) -> Amount, with_keys: bool| {
+            let mut hasher = RowHasher::over(columns, |column| with_keys || !column.is_key());
             let signed = |(column, value): (&Column, &Value<'static>)| match value {
                 Value::Decimal(amount) if column.role == Some(ColumnRole::Amount) => Value::Decimal(sign(*amount)),
                 other => other.clone(),
@@ -53,12 +57,15 @@ impl Evidence {
             hashes.sort_unstable();
             hashes
         };
+        let is_added_again = |sign: fn(Amount) -> Amount, with_keys: bool| {
+            removed.len() == added.len() && hashes(removed, sign, with_keys) == hashes(added, identity, with_keys)
+        };
         let first_removed = removed.iter().map(|row| row.id).min();
         Self {
             keys,
             times_over: times.filter(is_multiple),
-            are_signs_flipped: removed.len() == added.len()
-                && hashes(removed, Amount::negated) == hashes(added, |amount| amount),
+            are_signs_flipped: is_added_again(Amount::negated, true),
+            differs_only_in_keys: keys.old && keys.new && is_added_again(identity, false),
             lacks_only_the_end: added.is_empty()
                 && old.hashes.iter().filter(|(_, id)| Some(*id) >= first_removed).count() == removed.len(),
         }
@@ -85,7 +92,7 @@ impl Evidence {
         if changes.is_empty() && self.keys.new && !self.keys.old && old_rows > 0 {
             (Shape::KeysBack, "The rows are the same. Only the keys are back.".to_owned())
         } else if changes.is_empty() {
-            (Shape::Identical, "No row differs.".to_owned())
+            (Shape::Identical, "No row differs. As an addition, each would count twice.".to_owned())
         } else if old_rows == 0 {
             (Shape::AllNew, format!("Nothing counts here yet, so this adds {}.", rows(new_rows)))
         } else if new_rows == 0 {
@@ -95,6 +102,12 @@ impl Evidence {
         } else if self.are_signs_flipped {
             let which = if unchanged == 0 { "every row".to_owned() } else { rows(old_rows - unchanged) };
             (Shape::SignsFlipped, format!("The signs are flipped on {which}, and nothing else differs."))
+        } else if self.differs_only_in_keys {
+            let which = rows(old_rows - unchanged);
+            (
+                Shape::OnlyKeys,
+                format!("Only the keys differ, on {which}, so perhaps it is the counted file renumbered."),
+            )
         } else if self.lacks_only_the_end {
             (
                 Shape::CutShort,
