@@ -2,14 +2,16 @@
 
 -- `key` is vendor, date and batch as one text, because a null would defeat the unique index.
 CREATE TABLE loadgate.slots (
-    id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    feed_id      bigint NOT NULL REFERENCES loadgate.feeds,
-    key          text NOT NULL,
-    -- A spreadsheet saves the vendor 004182 as 4182.
-    unpadded_key text GENERATED ALWAYS AS (regexp_replace(key, '(^|\|)0+(?=[0-9]+(\||$))', '\1', 'g')) STORED,
+    id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id   bigint NOT NULL REFERENCES loadgate.feeds,
+    key       text NOT NULL,
+    -- Without what a retry may spell otherwise: spaces, invisible characters, and the zeros that a spreadsheet drops from 004182.
+    loose_key text GENERATED ALWAYS AS (regexp_replace(
+        regexp_replace(key, '[ \t\n\u00AD\u2000-\u200F\u202A-\u202F\u2060\u3000\uFEFF]', '', 'g'),
+        '(^|\|)0+(?=[0-9]+(\||$))', '\1', 'g')) STORED,
     UNIQUE (feed_id, key)
 );
-CREATE INDEX ON loadgate.slots (unpadded_key, feed_id);
+CREATE INDEX ON loadgate.slots (loose_key, feed_id);
 CALL loadgate.make_append_only('loadgate.slots');
 
 CREATE TABLE loadgate.loads (

@@ -60,7 +60,7 @@ impl Page for PeriodsPage {
         let none = self.periods.is_empty().then(|| view! { <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty> });
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title="Periods" lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a restatement." />
+            <Heading title="Periods" lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a restatement. A batch is totalled under the date of its last row." />
             {none}
             {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
             {form}

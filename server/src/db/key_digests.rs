@@ -1,6 +1,7 @@
 //! Rules large loads out as sharing a key with a new one, without a join of millions of rows.
 
 use futures_util::TryStreamExt;
+use itertools::Itertools;
 use sqlx::PgConnection;
 
 use crate::domain::feed::{Column, ColumnRole, Feed};
@@ -21,17 +22,23 @@ fn rule(feed: &Feed) -> String {
     listed(feed.columns.iter().filter(|column| is_digested(column)).map(|column| &column.name))
 }
 
-pub struct Digester(RowHasher);
+pub struct Digester {
+    hasher: RowHasher,
+    keys: Vec<usize>,
+}
 
 impl Digester {
     /// `None` for a feed that does not look for keys in other loads.
     pub fn of(feed: &Feed) -> Option<Self> {
-        (feed.keys().next().is_some() && feed.delivery.key_window_days > 0)
-            .then(|| Self(RowHasher::over(&feed.columns, is_digested)))
+        let keys: Vec<usize> = feed.columns.iter().positions(Column::is_key).collect();
+        (!keys.is_empty() && feed.delivery.key_window_days > 0)
+            .then(|| Self { hasher: RowHasher::over(&feed.columns, is_digested), keys })
     }
 
-    pub fn digest(&mut self, row: &[Value<'_>]) -> u64 {
-        u64::from_le_bytes(self.0.hash(row).as_chunks().0[0])
+    /// `None` for a row that lacks its key.
+    pub fn digest(&mut self, row: &[Value<'_>]) -> Option<u64> {
+        let has_key = self.keys.iter().all(|&key| !matches!(row[key], Value::Null));
+        has_key.then(|| u64::from_le_bytes(self.hasher.hash(row).as_chunks().0[0]))
     }
 }
 

@@ -22,6 +22,7 @@ use crate::domain::ids::{ArrivalId, LoadId, ReviewId, SlotId};
 use crate::domain::money::Totals;
 use crate::domain::slot::vendor_key;
 use crate::domain::value::Value;
+use crate::domain::wording::{listed, quoted};
 use crate::limits;
 
 const CSV_BATCH: usize = 1_000;
@@ -81,6 +82,16 @@ pub struct Flag {
 }
 
 impl Load {
+    /// `"a.csv" (VND-1, 2026-05-30)`.
+    pub(super) fn named(&self) -> String {
+        let slot = [
+            self.vendor.clone(),
+            self.business_date.map(|date| date.to_string()),
+            self.batch.as_ref().map(|batch| format!("batch {batch}")),
+        ];
+        format!("{} ({})", quoted(&self.filename), listed(slot.into_iter().flatten()))
+    }
+
     pub(super) fn subject(&self) -> Subject {
         Subject {
             vendor: self.vendor.clone(),

@@ -178,7 +178,7 @@ async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Resu
          WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.people)",
         Digest::of(secret) as _
     );
-    let spent = "This set-up link has been used or has expired. Sign in, or if there are no users yet, \
-                 restart the server for a new link.";
+    let spent = "This set-up link has been used or has expired. Sign in, or add an admin on the server with \
+                 `loadgate user add NAME --role admin --password-stdin`.";
     link.fetch_optional(db).await?.map(drop).ok_or_else(|| Error::NotFound(spent.to_owned()))
 }

@@ -53,6 +53,40 @@ fn a_key_that_counts_nearby_with_the_same_amount_is_held() {
 }
 
 #[test]
+fn so_is_one_that_waits_nearby_and_could_be_approved_later() {
+    with_feed(&keyed(), async |gate| {
+        gate.send(keyed_day("2026-05-29", &[("A", "1.00")])).await;
+        gate.send(keyed_day("2026-05-29", &[("A", "1.00"), ("B", "2.00")])).await;
+        let again = gate.pipeline.send(keyed_day("2026-05-30", &[("B", "2.00")])).await;
+        assert_eq!(
+            again.load()["message"],
+            "Held for review. The key \"B\" awaits review, with the same amount, in \"file.csv\" (V1, 2026-05-29)."
+        );
+    });
+}
+
+#[test]
+fn and_one_that_stands_under_two_dates_of_one_file() {
+    with_feed(&with_delivery(&keyed(), "split = true\nblank_keys = \"allow\""), async |gate| {
+        let file = keyed_day("2026-05-01", &[("A", "1.00"), ("B", "2.00"), ("", "4.00")])
+            + "V1,2026-05-02,A,1.00,USD,item\n\
+               V1,2026-05-03,B,-2.00,USD,refund\nV1,2026-05-03,,4.00,USD,item\n\
+               V1,2026-05-20,B,2.00,USD,item\n\
+               V2,2026-05-02,B,2.00,USD,item\n";
+        let sent = gate.pipeline.send(file).await;
+        assert_eq!(
+            sent.outcome(),
+            "202 ACCEPTED/FIRST_VALID CORRECTION_PENDING/KEY_SEEN".to_owned() + &" ACCEPTED/FIRST_VALID".repeat(3)
+        );
+        assert_eq!(
+            sent.json["loads"][1]["flag_notes"],
+            json!([{"flag": "KEY_SEEN", "load_id": 1,
+                    "message": "The key \"A\" stands, with the same amount, in this file's rows for V1's 2026-05-01 too."}])
+        );
+    });
+}
+
+#[test]
 fn a_file_appended_to_itself_is_held_but_honest_repeats_are_not() {
     with_feed(KEYLESS, async |gate| {
         let times =
@@ -90,6 +124,30 @@ fn a_row_that_moves_to_a_new_day_waits_with_the_day_that_loses_it() {
         assert_eq!(gate.send(grown).await, "202 CORRECTION_PENDING/CONTENT_DIFFERS ACCEPTED/FIRST_VALID");
         gate.reviewer.decide(1, "replacement").await;
         assert_eq!(gate.counted_total().await, "11.00");
+    });
+}
+
+#[test]
+fn so_does_one_that_leaves_its_day_empty() {
+    with_feed(&with_delivery(KEYLESS, "split = true"), async |gate| {
+        let between =
+            |rows_between: &str| day("2026-05-01", &["1.00"]) + rows_between + &rows("V1", "2026-05-09", &["4.00"]);
+        gate.send(day("2026-05-07", &["8.00"])).await;
+        gate.send(between(&rows("V1", "2026-05-04", &["2.00"]))).await;
+        let moved = gate.pipeline.send(between(&rows("V1", "2026-05-05", &["2.00"]))).await;
+        assert_eq!(
+            moved.outcome(),
+            "202 DUPLICATE_RETRY/SAME_CONTENT CORRECTION_PENDING/WITH_CORRECTION DUPLICATE_RETRY/SAME_CONTENT"
+        );
+        assert_eq!(moved.json["loads"][1]["flag_notes"][0]["load_id"], 3);
+        let dropped = gate.pipeline.send(between("")).await;
+        assert_eq!(
+            dropped.json["notices"],
+            json!(["Within its dates, it leaves out what counted from \"file.csv\" (V1, 2026-05-04). \
+                    If the vendor has moved or dropped those rows, propose their withdrawal."]),
+            "2026-05-07 came by itself"
+        );
+        assert_eq!(gate.counted_total().await, "15.00");
     });
 }
 
@@ -139,6 +197,20 @@ fn so_does_one_whose_vendor_has_lost_its_leading_zeros() {
         assert_eq!(gate.send(file("41820")).await, "201 ACCEPTED/FIRST_VALID");
         gate.reviewer.decide(1, "replacement").await;
         assert_eq!(gate.counted_total().await, "2.00");
+    });
+}
+
+#[test]
+fn or_has_gained_a_space_or_an_invisible_character() {
+    with_feed(KEYLESS, async |gate| {
+        let file = |vendor| HEADER.to_owned() + &rows(vendor, "2026-05-30", &["1.00"]);
+        gate.send(file("Acme Ltd")).await;
+        for vendor in
+            ["Acme  Ltd", "Acme Ltd\u{200b}", "\u{feff}Acme Ltd", "Ac\u{ad}me Ltd", "\u{202a}Acme Ltd\u{202c}"]
+        {
+            assert_eq!(gate.send(file(vendor)).await, "202 CORRECTION_PENDING/SLOT_MOVED", "{vendor:?}");
+        }
+        assert_eq!(gate.send(file("Acmé Ltd")).await, "201 ACCEPTED/FIRST_VALID");
     });
 }
 

@@ -37,6 +37,18 @@ fn rival_corrections_do_not_add_up_and_a_withdrawal_takes_away() {
 }
 
 #[test]
+fn a_retry_is_kept_from_counting_twice_only_once_its_original_has_counted() {
+    with_feed(KEYLESS, async |gate| {
+        for amount in ["10.00", "11.00", "11.00"] {
+            gate.send(day("2026-05-30", &[amount])).await;
+        }
+        assert_eq!(figures(gate, "2026-05-30").await, ["V1: 10.00 USD | 1.00 USD | 0 | 0.00"]);
+        gate.reviewer.decide(1, "replacement").await;
+        assert_eq!(figures(gate, "2026-05-30").await, ["V1: 11.00 USD | 0.00 | 0 | 11.00 USD"]);
+    });
+}
+
+#[test]
 fn a_batchs_correction_of_another_date_shows_on_both_days() {
     let feed = KEYLESS.replace("{ name = \"description\" }", "{ name = \"batch\", role = \"batch\", value = \"7\" }");
     with_feed(&with_delivery(&feed, r#"slot = ["vendor", "batch"]"#), async |gate| {

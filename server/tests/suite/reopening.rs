@@ -69,3 +69,19 @@ fn a_retry_that_was_really_a_second_file_can_be_added() {
         assert_eq!(gate.counted_total().await, "8000.00");
     });
 }
+
+#[test]
+fn the_same_bytes_read_with_another_sign_are_no_addition() {
+    let signed = KEYLESS.replace(r#""amount" }"#, r#""amount", sign = { from = "description", is = ["item 1"] } }"#);
+    with_feed(KEYLESS, async |gate| {
+        let file = day("2026-05-30", &["10.00", "1.00"]);
+        gate.send(&file).await;
+        gate.apply(&signed).await;
+        gate.send(&file).await;
+        gate.reviewer.decide(1, "addition").await.assert_refused(409, "already count");
+        gate.reviewer.decide(1, "replacement").await;
+        gate.engineer.post("/arrivals/1/reopen", json!({"comment": "the one that was replaced"})).await;
+        gate.reviewer.decide(2, "addition").await.assert_refused(409, "already count");
+        assert_eq!(gate.counted_total().await, "9.00");
+    });
+}

@@ -115,13 +115,15 @@ async fn loads_of_day(db: &mut PgConnection, date: NaiveDate, moment: Option<Dat
     let loads = sqlx::query_as!(
         DayLoad,
         r#"WITH of_day AS MATERIALIZED (
-               SELECT id, slot_id, loadgate.status_at(id, status, $2) AS status FROM loadgate.loads WHERE business_date = $1
+               SELECT id, slot_id, duplicate_of, loadgate.status_at(id, status, $2) AS status FROM loadgate.loads WHERE business_date = $1
            ), open_review AS MATERIALIZED (
                SELECT id, load_id FROM loadgate.reviews WHERE $2 IS NULL AND state = 'OPEN'
                UNION ALL
                SELECT id, load_id FROM loadgate.reviews WHERE $2 IS NOT NULL AND opened_at <= $2 AND loadgate.was_open(id, $2)
            ), wanted AS (
-               SELECT id, status FROM of_day WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING', 'DUPLICATE_RETRY')
+               SELECT id, status FROM of_day
+               WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING') OR status = 'DUPLICATE_RETRY' AND (
+                   SELECT $2 IS NULL OR at <= $2 FROM loadgate.count_changes WHERE load_id = duplicate_of AND counts)
                UNION
                SELECT pending.id, 'CORRECTION_PENDING' FROM open_review JOIN loadgate.loads pending ON pending.review_id = open_review.id
                WHERE pending.slot_id IN (SELECT slot_id FROM of_day WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING'))

@@ -1,16 +1,15 @@
 //! Doubts about a load that could count. Its rows are stored by now, and its feed is locked.
 
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::PgConnection;
 
 use super::new_load::Candidate;
-use super::{Occasion, moves, volume};
-use crate::db::feed_table::table;
-use crate::db::{identifier, key_digests, rows};
+use super::{Occasion, moves, seen_keys, volume};
+use crate::db::rows;
 use crate::domain::codes::{KeyStatus, Reason, Status};
-use crate::domain::feed::{Column, ColumnRole, change};
+use crate::domain::feed::{Column, change};
 use crate::domain::ids::LoadId;
 use crate::domain::slot::vendor_key;
-use crate::domain::wording::{counted, listed, quoted};
+use crate::domain::wording::counted;
 use crate::service::feeds::Versions;
 use crate::service::loads::{self, Flag, Load, Which};
 use crate::service::{Result, periods};
@@ -18,7 +17,12 @@ use crate::service::{Result, periods};
 const REPEATED_DISTINCT_ROWS: u64 = 3;
 
 /// In the order of the decision table.
-pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &mut [Candidate<'_>]) -> Result<()> {
+pub(super) async fn raise(
+    db: &mut PgConnection,
+    occasion: &Occasion<'_>,
+    all: &mut [Candidate<'_>],
+    left_out: &[Load],
+) -> Result<()> {
     if !all.iter().any(could_count) {
         return Ok(());
     }
@@ -32,6 +36,9 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
     let closed = periods::touched_by(inquiry.db, occasion.feed, &dated).await?;
     let by_hand = inquiry.manual_upload().await?;
     let shrinking = inquiry.shrinking_corrections(all).await?;
+    let mut seen_within = seen_keys::within_arrival(inquiry.db, &occasion.feed.feed, all).await?;
+    let is_moved = |load: &Load| moved.values().flatten().any(|(id, _)| *id == load.id);
+    let left_out: Vec<&Load> = left_out.iter().filter(|load| !is_moved(load)).collect();
     for load in all.iter_mut().filter(|load| could_count(load)) {
         let moved_here = moved.get(&load.slot.key).map_or(&[][..], Vec::as_slice);
         let respelled_here = respelled.get(&load.history.id).map_or(&[][..], Vec::as_slice);
@@ -47,15 +54,17 @@ pub(super) async fn raise(db: &mut PgConnection, occasion: &Occasion<'_>, all: &
             inquiry.period_closed(load, closed.iter().any(|(id, _)| *id == load.id)).await?,
             inquiry.slot_moved(moved_here, respelled_here).await?,
             inquiry.suspect_replay(load).await?,
-            inquiry.key_seen(load).await?,
+            seen_keys::in_other_arrivals(inquiry.db, occasion, load).await?.or(seen_within.remove(&load.id)),
             repeated_rows(load),
-            correction.map(|(_, shown, slot)| {
-                flag(
-                    Reason::WithCorrection,
-                    Some(*shown),
-                    format!("The same file removes rows from {slot}, and they may have moved here."),
-                )
-            }),
+            correction
+                .map(|(_, shown, slot)| {
+                    flag(
+                        Reason::WithCorrection,
+                        Some(*shown),
+                        format!("The same file removes rows from {slot}, and they may have moved here."),
+                    )
+                })
+                .or_else(|| beside_a_gap(load, &left_out)),
             by_hand.clone(),
             held_volume.map(|message| flag(Reason::UnusualVolume, None, message)),
         ];
@@ -70,6 +79,16 @@ fn could_count(load: &Candidate<'_>) -> bool {
 
 fn flag(flag: Reason, load_id: Option<LoadId>, message: String) -> Flag {
     Flag { flag, load_id, message }
+}
+
+fn beside_a_gap(load: &Candidate<'_>, left_out: &[&Load]) -> Option<Flag> {
+    let vendor = Some(vendor_key(&load.slot.vendor));
+    let gap = left_out.iter().find(|gap| gap.vendor.as_deref().map(vendor_key) == vendor)?;
+    let message = format!(
+        "The same file leaves out {}, whose rows may have moved here. That load counts until it is withdrawn.",
+        gap.named()
+    );
+    Some(flag(Reason::WithCorrection, Some(gap.id), message))
 }
 
 fn repeated_rows(load: &Candidate<'_>) -> Option<Flag> {
@@ -87,16 +106,6 @@ fn repeated_rows(load: &Candidate<'_>) -> Option<Flag> {
     })
 }
 
-/// `"a.csv" (VND-1, 2026-05-30)`.
-fn named(load: &Load) -> String {
-    let slot = [
-        load.vendor.clone(),
-        load.business_date.map(|date| date.to_string()),
-        load.batch.as_ref().map(|batch| format!("batch {batch}")),
-    ];
-    format!("{} ({})", quoted(&load.filename), listed(slot.into_iter().flatten()))
-}
-
 struct Inquiry<'a> {
     db: &'a mut PgConnection,
     occasion: &'a Occasion<'a>,
@@ -111,7 +120,7 @@ impl Inquiry<'_> {
         say: impl FnOnce(String) -> String,
     ) -> Result<Option<Flag>> {
         let other = loads::find(&mut *self.db, Which::Ids(&[other])).await?.pop();
-        Ok(other.map(|other| flag(reason, Some(other.id), say(named(&other)))))
+        Ok(other.map(|other| flag(reason, Some(other.id), say(other.named()))))
     }
 
     async fn counted_from_earlier_readings(&mut self) -> Result<Vec<LoadId>> {
@@ -157,7 +166,7 @@ impl Inquiry<'_> {
         const REPLACES: &str = "Approval replaces them.";
         let (other, cause, effect) = match (moved, respelled.first()) {
             (Some(&(other, Status::Accepted)), _) => (other, CHANGED, REPLACES),
-            (_, Some(&other)) => (other, "But for leading zeros, which spreadsheets drop,", REPLACES),
+            (_, Some(&other)) => (other, "But for leading zeros, spaces or invisible characters,", REPLACES),
             (Some(&(other, _)), _) => (other, CHANGED, "They were held, rejected or withdrawn."),
             _ => return Ok(None),
         };
@@ -204,51 +213,6 @@ impl Inquiry<'_> {
             }
         }
         Ok(None)
-    }
-
-    async fn key_seen(&mut self, load: &Candidate<'_>) -> Result<Option<Flag>> {
-        let feed = &self.occasion.feed.feed;
-        if feed.delivery.key_window_days == 0 || load.slot.content.key_fingerprint.is_none() {
-            return Ok(None);
-        }
-        let nearby = sqlx::query_scalar!(
-            r#"SELECT id AS "id: LoadId" FROM loadgate.loads
-             WHERE feed_id = $1 AND vendor_key = $2 AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
-               AND status = 'ACCEPTED' AND slot_id <> $5 AND id <> ALL ($6)"#,
-            self.occasion.feed.id.0,
-            vendor_key(&load.slot.vendor),
-            load.slot.last_row_date,
-            i32::from(feed.delivery.key_window_days),
-            load.history.id.0,
-            &load.supersedes as _
-        );
-        let mut nearby = nearby.fetch_all(&mut *self.db).await?;
-        if !nearby.is_empty() {
-            nearby = key_digests::suspects(self.db, feed, &load.key_digests, nearby).await?;
-        }
-        if nearby.is_empty() {
-            return Ok(None);
-        }
-        let is_matched =
-            |column: &&Column| matches!(column.role, Some(ColumnRole::Key | ColumnRole::Amount | ColumnRole::Currency));
-        let statement = format!(
-            "SELECT max(old.load_id), count(*), min(concat_ws(', ', {})) FROM {table} new JOIN {table} old USING ({})
-             WHERE new.load_id = $1 AND old.load_id = ANY ($2) GROUP BY old.load_id ORDER BY 2 DESC, 1 LIMIT 1",
-            listed(feed.keys().map(|column| identifier(&column.name))),
-            listed(feed.columns.iter().filter(is_matched).map(|column| identifier(&column.name))),
-            table = table(feed)
-        );
-        let seen =
-            sqlx::query_as(AssertSqlSafe(statement)).bind(load.id).bind(nearby).fetch_optional(&mut *self.db).await?;
-        let Some((other, count, example)): Option<(LoadId, i64, String)> = seen else {
-            return Ok(None);
-        };
-        let keys = if count == 1 {
-            format!("The key {} counts", quoted(&example))
-        } else {
-            format!("{count} of its keys, such as {}, count", quoted(&example))
-        };
-        self.about(other, Reason::KeySeen, |other| format!("{keys} already, with the same amount, in {other}.")).await
     }
 
     /// The arrival's loads that would take rows out of their slots: each with the load that has its rows, and its slot in words.

@@ -3,6 +3,7 @@
 mod backfill;
 mod drift;
 mod flags;
+mod gaps;
 mod history;
 mod idempotency;
 mod lost_key;
@@ -12,6 +13,7 @@ mod new_load;
 mod record;
 mod reopen;
 mod rows;
+mod seen_keys;
 mod submission;
 mod upload;
 mod verdict;

@@ -111,11 +111,11 @@ async fn slots_today(
     Ok(slots.await??)
 }
 
-/// Counted loads whose slot differs from one of these only by the zeros that lead a vendor or batch.
+/// Counted loads whose slot differs from one of these only by leading zeros, spaces or invisible characters.
 pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> Result<HashMap<SlotId, Vec<LoadId>>> {
     let respelled = sqlx::query!(
         r#"WITH alike AS MATERIALIZED (
-               SELECT id, array(SELECT id FROM loadgate.slots WHERE unpadded_key = own.unpadded_key AND feed_id = own.feed_id AND id <> ALL ($1)) AS others
+               SELECT id, array(SELECT id FROM loadgate.slots WHERE loose_key = own.loose_key AND feed_id = own.feed_id AND id <> ALL ($1)) AS others
                FROM loadgate.slots own WHERE id = ANY ($1))
            SELECT id AS "slot!: SlotId",
                   array(SELECT id FROM loadgate.loads WHERE slot_id = ANY (others) AND status = 'ACCEPTED' ORDER BY id) AS "loads!: Vec<LoadId>"

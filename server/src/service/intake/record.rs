@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::new_load::{Candidate, Filed, NewLoad};
 use super::verdict::{self, Verdict};
-use super::{Occasion, ReadFile, ReadOutcome, drift, flags, history, message, rows};
+use super::{Occasion, ReadFile, ReadOutcome, drift, flags, gaps, history, message, rows};
 use crate::db::change::Change;
 
 use crate::domain::chain::{Action, Subject};
@@ -17,7 +17,9 @@ use crate::service::{Error, Result, reviews};
 pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_>, file: ReadOutcome) -> Result<()> {
     let feed = occasion.feed;
     let verdict = verdict::judge(change.db(), occasion, file.as_ref().map(|file| &*file.reading)).await?;
-    let reading = insert_reading(change, occasion, file.as_deref().ok(), &verdict).await?;
+    let sound_slots = if verdict.quarantine.is_none() { &verdict.slots[..] } else { &[] };
+    let left_out = gaps::left_out(change.db(), occasion, sound_slots).await?;
+    let reading = insert_reading(change, occasion, file.as_deref().ok(), &verdict, gaps::notice(&left_out)).await?;
     let file = match (&verdict.quarantine, &file) {
         (None, Ok(file)) => file,
         (Some(refusal), _) | (None, Err(refusal)) if verdict.facts.is_reopened => {
@@ -54,7 +56,7 @@ pub(super) async fn decide_and_write(change: &mut Change, occasion: &Occasion<'_
     });
     let mut candidates: Vec<Candidate<'_>> = candidates.collect();
     rows::store(change.db(), &feed.feed, file.clone(), &mut candidates).await?;
-    flags::raise(change.db(), occasion, &mut candidates).await?;
+    flags::raise(change.db(), occasion, &mut candidates, &left_out).await?;
 
     let decided = candidates.into_iter().map(|mut load| {
         let facts = SlotFacts { first_flag: load.flags.first().map(|flag| flag.flag), ..load.history.facts.clone() };
@@ -88,9 +90,11 @@ async fn insert_reading(
     occasion: &Occasion<'_>,
     file: Option<&ReadFile>,
     verdict: &Verdict,
+    notice: Option<String>,
 ) -> Result<i64> {
     let mut shape = file.map(|file| file.reading.shape.clone()).unwrap_or_default();
     shape.notices.extend(drift::notices(change.db(), occasion, &verdict.slots, &shape.headers).await?);
+    shape.notices.extend(notice);
     let refusal = verdict.quarantine.as_ref();
     let insert = sqlx::query_scalar!(
         "INSERT INTO loadgate.readings

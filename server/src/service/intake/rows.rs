@@ -29,7 +29,7 @@ pub(super) async fn store(
         let (mut digester, mut digests) = (Digester::of(&read_under), vec![Vec::new(); targets.len()]);
         file.reading.for_each_row(&read_under, &file.parts, |place, row| {
             if let Some(load) = targets[place] {
-                digests[place].extend(digester.as_mut().map(|digester| digester.digest(row.values)));
+                digests[place].extend(digester.as_mut().and_then(|digester| digester.digest(row.values)));
                 writer.write(load, row.part, row.line, row.values)?;
             }
             Ok(true)

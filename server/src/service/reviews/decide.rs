@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sqlx::PgConnection;
 
-use super::{Review, diff, effect};
+use super::{Review, addition, effect};
 use crate::db::change::Change;
 use crate::domain::access::{Actor, Permission};
 use crate::domain::chain::Action;
@@ -13,7 +13,6 @@ use crate::domain::ids::{FeedId, LoadId, ReviewId};
 use crate::domain::money::Totals;
 use crate::domain::review::{ApproveAs, Obstacle, Position, SecondApprover};
 use crate::limits;
-use crate::service::loads::Load;
 use crate::service::{Error, Result, Service, checked_reason, checked_text, feeds, intake, periods};
 
 pub(super) const REJECTION: &str = "rejection";
@@ -62,7 +61,7 @@ impl Service {
             obstacle = Some(Obstacle::ReadUnderOldFeed);
         }
         if obstacle.is_none() && approve_as == ApproveAs::Addition {
-            obstacle = obstacle_to_adding(change.db(), &review).await?;
+            obstacle = addition::obstacle(change.db(), &review).await?;
         }
         if let Some(obstacle) = obstacle.or((is_first_of_two && !alike.is_empty()).then_some(Obstacle::SamePerson)) {
             let after = json!({"version": seen, "as": action, "cause": obstacle.cause()});
@@ -101,11 +100,6 @@ impl Service {
         .await?;
         change.record(Action::ReviewCommented, review.subject(), Json::Null, json!({"comment": comment}));
         finish(change, id).await
-    }
-
-    /// Why this cannot be approved as an addition, if it cannot.
-    pub async fn obstacle_to_adding(&self, review: &Review) -> Result<Option<Obstacle>> {
-        obstacle_to_adding(&mut *self.pool.acquire().await?, review).await
     }
 
     /// As a replacement, and as an addition: by the feed and the closed periods as they are now.
@@ -166,23 +160,6 @@ async fn is_misplaced(db: &mut PgConnection, review: &Review) -> Result<bool> {
     let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
     let moved = intake::moved_loads(db, &mut feeds::Versions::of(&feed)).await?;
     Ok(moved.values().flatten().any(|(id, _)| review.incoming().iter().any(|load| load.id == *id)))
-}
-
-async fn obstacle_to_adding(db: &mut PgConnection, review: &Review) -> Result<Option<Obstacle>> {
-    // The very bytes that count, read another way. A copy that arrived by itself may really be a second file.
-    let is_same = |old: &Load, new: &Load| {
-        old.arrival_id == new.arrival_id
-            || old.vendor == new.vendor && old.batch == new.batch
-            || old.totals == new.totals
-    };
-    if review
-        .against
-        .iter()
-        .any(|old| review.loads.iter().any(|new| new.supersedes.contains(&old.id) && is_same(old, new)))
-    {
-        return Ok(Some(Obstacle::AlreadyCounts));
-    }
-    Ok(diff::shares_a_key(db, review).await?.then_some(Obstacle::SharedKey))
 }
 
 async fn note_decision(

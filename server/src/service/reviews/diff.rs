@@ -6,12 +6,11 @@ use bytes::Bytes;
 use futures_util::Stream;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::PgConnection;
 
 use super::{Review, ReviewWithDiff};
 use crate::db::change::Change as Transaction;
-use crate::db::feed_table::table;
-use crate::db::{identifier, rows};
+use crate::db::rows;
 use crate::domain::access::Actor;
 use crate::domain::chain::Action;
 use crate::domain::codes::{KeyStatus, ReviewKind};
@@ -19,7 +18,6 @@ use crate::domain::diff::{self, Change, ChangeKind, Comparison, Keys, Money, Row
 use crate::domain::feed::{Column, ColumnType, change};
 use crate::domain::ids::LoadId;
 use crate::domain::money::{Amount, Totals};
-use crate::domain::wording::listed;
 use crate::limits;
 use crate::service::feeds::{self, Versions};
 use crate::service::loads::Load;
@@ -220,26 +218,4 @@ async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Resu
     ];
     Ok(tokio::task::spawn_blocking(move || Comparison::of(columns, newest.feed.delivery.slot, keys, hashed, leftovers))
         .await??)
-}
-
-pub(super) async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
-    let feed = feeds::by_name(&mut *db, &review.feed, review.loads.first().map(|load| load.feed_version)).await?.feed;
-    let keys = listed(feed.keys().map(|column| format!("line.{}", identifier(&column.name))));
-    if keys.is_empty() {
-        return Ok(false);
-    }
-    let side = |loads: &str| {
-        format!(
-            "SELECT load.slot_id, {keys} FROM {} line JOIN loadgate.loads load ON load.id = line.load_id
-             WHERE line.load_id = ANY ({loads}) AND ROW({keys}) IS NOT NULL",
-            table(&feed)
-        )
-    };
-    let ids = |loads: &[Load]| loads.iter().map(|load| load.id).collect::<Vec<_>>();
-    let statement = format!("SELECT EXISTS ({} INTERSECT {})", side("$1"), side("$2"));
-    Ok(sqlx::query_scalar(AssertSqlSafe(statement))
-        .bind(ids(&review.loads))
-        .bind(ids(&review.against))
-        .fetch_one(db)
-        .await?)
 }

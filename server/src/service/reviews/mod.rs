@@ -1,5 +1,6 @@
 //! Questions for people: reading them here, deciding them in `decide`.
 
+mod addition;
 mod decide;
 mod diff;
 mod effect;

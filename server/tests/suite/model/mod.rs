@@ -162,13 +162,14 @@ impl<'a> World<'a> {
     async fn arrive(&mut self, person: usize, is_dry_run: bool) -> String {
         let earlier = self.random.choice(&self.sent).map(|(file, ..)| file.clone());
         let file = earlier.filter(|_| self.random.bool()).unwrap_or_else(|| File::random(&mut self.random));
-        self.sent.push((file.clone(), file.text(&mut self.random), person));
+        let text = file.text(&mut self.random);
+        self.sent.push((file.clone(), text.clone(), person));
         let arrival = self.send(self.sent.len() - 1, is_dry_run).await;
         if is_dry_run {
             self.sent.pop();
             return "dry run".to_owned();
         }
-        assert_eq!(arrival.counts, self.oracle.arrive(&file, &[person]), "green means counted: {file:?}");
+        assert_eq!(arrival.counts, self.oracle.arrive(&file, &text, &[person]), "green means counted: {file:?}");
         arrival.loads[0].reason.to_string()
     }
 

@@ -12,6 +12,7 @@ pub struct Load {
     pub is_addition: bool,
     pub reading: Reading,
     pub lines: Vec<Line>,
+    text: String,
 }
 
 pub struct Review {
@@ -33,8 +34,8 @@ pub struct Oracle {
     pub reviews: Vec<Review>,
     pub waived: BTreeSet<u8>,
     pub closed: BTreeSet<u8>,
-    /// Files that wait for a waiver, with their senders.
-    held: Vec<(File, usize)>,
+    /// Files that wait for a waiver, with their texts and senders.
+    held: Vec<(File, String, usize)>,
     /// What counted after each commit that changed it.
     pub history: Vec<Vec<usize>>,
 }
@@ -51,7 +52,7 @@ impl Oracle {
     }
 
     /// Returns whether its content counts.
-    pub fn arrive(&mut self, file: &File, makers: &[usize]) -> bool {
+    pub fn arrive(&mut self, file: &File, text: &str, makers: &[usize]) -> bool {
         let new = Load {
             slot: file.slot,
             status: "QUARANTINED",
@@ -59,6 +60,7 @@ impl Oracle {
             is_addition: false,
             reading: self.reading,
             lines: file.read(self.reading),
+            text: text.to_owned(),
         };
         let is_like =
             |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
@@ -98,7 +100,7 @@ impl Oracle {
         }
         self.loads.push(Load { status, reason, ..new });
         match (status, reason) {
-            (_, "KEY_MISSING") => self.held.push((file.clone(), makers[0])),
+            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0])),
             ("CORRECTION_PENDING", _) => self.open(place, false, makers),
             ("ACCEPTED", _) => self.history.push(self.counted()),
             _ => {}
@@ -108,8 +110,10 @@ impl Oracle {
 
     pub fn grant(&mut self, vendor: u8, granter: usize) {
         self.waived.insert(vendor);
-        for (file, sender) in self.held.extract_if(.., |(file, _)| file.slot.vendor == vendor).collect::<Vec<_>>() {
-            self.arrive(&file, &[sender, granter]);
+        for (file, text, sender) in
+            self.held.extract_if(.., |(file, ..)| file.slot.vendor == vendor).collect::<Vec<_>>()
+        {
+            self.arrive(&file, &text, &[sender, granter]);
         }
     }
 
@@ -143,7 +147,11 @@ impl Oracle {
             self.loads[load].lines.iter().filter_map(|line| line.key.clone()).collect::<BTreeSet<_>>()
         });
         let counted = self.in_slot(slot, &["ACCEPTED"]);
-        if as_addition && counted.iter().any(|&other| !keys(other).is_disjoint(&keys(load))) {
+        let is_reread = |other: usize| {
+            let (later, earlier) = (&self.loads[load.max(other)], &self.loads[load.min(other)]);
+            later.text == earlier.text && !same_content(later, &[earlier])
+        };
+        if as_addition && counted.iter().any(|&other| is_reread(other) || !keys(other).is_disjoint(&keys(load))) {
             return Err("would-count-twice");
         }
         let approvals = &mut self.reviews[place].approvals;
