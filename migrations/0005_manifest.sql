@@ -77,6 +77,7 @@ WHERE status IN ('ACCEPTED', 'CORRECTION_PENDING');
 CREATE INDEX ON loadgate.loads (arrival_id);
 CREATE INDEX ON loadgate.loads (reading_id);
 CREATE INDEX ON loadgate.loads (review_id) WHERE review_id IS NOT NULL;
+CREATE INDEX flagged_loads ON loadgate.loads (review_id) WHERE flags <> '{}';
 CREATE INDEX ON loadgate.loads (business_date, feed_id);
 CREATE INDEX ON loadgate.loads (vendor_key, arrival_id);
 CREATE INDEX ON loadgate.loads (status, arrival_id) WHERE status <> 'ACCEPTED';

@@ -131,6 +131,12 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     lines.extend(
         review.overtaken_by.iter().map(|later| format!("Overtaken: {} arrived later with other rows.", later.filename)),
     );
+    lines.extend(
+        review
+            .repeated_by
+            .iter()
+            .map(|later| format!("Repeated: {}, {}, has keys or rows of this one.", later.named(), later.status)),
+    );
     lines.extend(diff_lines(diff, rows));
     lines.extend(review.comments.iter().map(|said| format!("{} said: {}", said.user, said.comment)));
     let decisions = review.approvals.iter().chain(&review.rejection);

@@ -63,6 +63,11 @@ code!(
     FirstValid,
 });
 
+impl Reason {
+    /// The flags which say that the other load may hold the same money.
+    pub const REPEATS: [Self; 3] = [Self::SlotMoved, Self::SuspectReplay, Self::KeySeen];
+}
+
 code!(
     /// Of several, the greatest stands for all.
     KeyStatus, "SCREAMING_SNAKE_CASE" { None, Present, Partial, Waived, Missing }

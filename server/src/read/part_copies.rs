@@ -52,7 +52,7 @@ impl<'a> PartContents<'a> {
             "The parts {} and {} have {} in common, taken from both. If they are exports that overlap, send the file again without the overlap.",
             self.name(one),
             self.name(other),
-            counted(rows, "row")
+            counted(rows, "distinct row")
         ))
     }
 

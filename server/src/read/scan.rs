@@ -18,7 +18,7 @@ use crate::domain::codes::Reason;
 use crate::domain::feed::{ColumnRole, Feed};
 use crate::domain::money::{Amount, NO_CURRENCY};
 use crate::domain::value::Value;
-use crate::domain::wording::listed;
+use crate::domain::wording::{listed, quoted};
 use crate::limits;
 
 /// One data row, with the values that its roles point at.
@@ -160,7 +160,9 @@ impl<'a> Scan<'a> {
                 .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part_name)));
             Ok(())
         })?;
-        self.shape.notices.extend(shape.notice().into_iter().chain(totals.notice()).chain(reader.notices()));
+        let notices = shape.notice().into_iter().chain(totals.notice()).chain(reader.notices());
+        let whose = part_name.map(|name| format!("In {}: ", quoted(name))).unwrap_or_default();
+        self.shape.notices.extend(notices.map(|notice| whose.clone() + &notice));
         totals.finish().into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
         Ok(())
     }

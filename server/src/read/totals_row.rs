@@ -27,7 +27,7 @@ const WORDS: [&str; 14] = [
 /// Each word holds one of these.
 const STEMS: [&[u8]; 5] = [b"tot", b"sum", b"ile", b"esa", "計".as_bytes()];
 const QUALIFIERS: [&str; 8] = ["grand", "sub", "net", "daily", "batch", "amount", "debits", "credits"];
-/// Everyday words, which mark a total only on a last row that equals the sum of all others.
+/// Everyday words, which mark a total only on a row that equals the sum of those above.
 const WEAK_WORDS: [&str; 5] = ["net", "netto", "payout", "balance", "saldo"];
 const MAX_LABEL_BYTES: usize = 48;
 /// A file with more labelled rows than this uses the word as data.
@@ -51,13 +51,13 @@ struct Latest {
     currency: String,
     amount: Amount,
     lacks_cells: bool,
-    /// Looked for only if it equals the sum of the rows above.
-    has_weak_word: bool,
 }
 
 pub(super) struct TotalsWatch {
     /// The date is not read from each row, so nothing else would stop a totals row.
     undated_rows: bool,
+    /// The first row has one too.
+    weak_words_are_data: bool,
     plain_rows: u64,
     plain_totals: Totals,
     /// Of the amounts below zero, which a row for all debits would state.
@@ -75,6 +75,7 @@ impl TotalsWatch {
     pub fn new(undated_rows: bool) -> Self {
         Self {
             undated_rows,
+            weak_words_are_data: false,
             plain_rows: 0,
             plain_totals: Totals::default(),
             plain_losses: Totals::default(),
@@ -90,6 +91,7 @@ impl TotalsWatch {
         let filled = record.filled_cells();
         let found =
             has_a_stem(record.bytes()).then(|| record.texts().find_map(|text| Some((text, label(text)?)))).flatten();
+        let found = found.or_else(|| Some((self.weak_label(record, currency, amount)?, false)));
         if let Some((label, bare)) = found.filter(|_| self.suspects.len() < MAX_SUSPECTS) {
             let sums_rows_above = self.plain_totals.of(currency).minus(self.subtotalled.of(currency)) == Ok(amount);
             if sums_rows_above {
@@ -108,8 +110,6 @@ impl TotalsWatch {
             currency.clone_into(&mut self.latest.currency);
         }
         (self.latest.line, self.latest.amount, self.latest.lacks_cells) = (record.line, amount, lacks_cells);
-        self.latest.has_weak_word = self.plain_totals.of(currency) == amount
-            && record.texts().flat_map(words).any(|word| is_in(&WEAK_WORDS, word));
         self.plain_rows += 1;
         // A total too long to hold is reported where the file is added up.
         let _ = self.plain_totals.add(currency, amount);
@@ -119,11 +119,21 @@ impl TotalsWatch {
         self.largest = self.largest.max(amount.magnitude());
     }
 
+    /// The cell that makes a sum of two or more rows look like their total.
+    fn weak_label<'r>(&mut self, record: &'r Record, currency: &str, amount: Amount) -> Option<&'r str> {
+        let find = || record.texts().find(|text| words(text).any(|word| is_in(&WEAK_WORDS, word)));
+        if self.plain_rows == 0 {
+            self.weak_words_are_data = find().is_some();
+        }
+        let is_sum = self.plain_rows > 1 && amount != Amount::ZERO && self.plain_totals.of(currency) == amount;
+        (is_sum && !self.weak_words_are_data).then(find).flatten()
+    }
+
     /// Too common among real rows to refuse.
     pub fn notice(&self) -> Option<String> {
         let Latest { line, currency, amount, .. } = &self.latest;
         let is_sum = self.plain_rows > 2 && amount.plus(*amount) == Ok(self.plain_totals.of(currency));
-        is_sum.then(|| format!("The last row's {amount}, on line {line}, is the sum of all others. If it is a total, leave it out with `skip`."))
+        is_sum.then(|| format!("The last amount, {amount} on line {line}, is the sum of all others. If it is a total, leave it out with `skip`."))
     }
 
     pub fn finish(self) -> Vec<Problem> {
@@ -150,11 +160,12 @@ impl TotalsWatch {
                 problems.push(refusal(&format!("it says {} beside {amount}", quoted(&suspect.label)), suspect.line));
             }
         }
-        let Latest { line, currency, amount, lacks_cells, has_weak_word } = &self.latest;
-        if problems.is_empty() && self.plain_rows > 2 && (*lacks_cells || *has_weak_word) && is_half(currency, *amount)
-        {
-            let also = if *lacks_cells { "it lacks cells that they have" } else { "it is worded like a total" };
-            problems.push(refusal(&format!("its {amount} is the sum of all other rows, and {also}"), *line));
+        let Latest { line, currency, amount, lacks_cells } = &self.latest;
+        if problems.is_empty() && self.plain_rows > 2 && *lacks_cells && is_half(currency, *amount) {
+            problems.push(refusal(
+                &format!("its {amount} is the sum of all other rows, and it lacks cells that they have"),
+                *line,
+            ));
         }
         problems
     }

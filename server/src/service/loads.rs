@@ -83,7 +83,7 @@ pub struct Flag {
 
 impl Load {
     /// `"a.csv" (VND-1, 2026-05-30)`.
-    pub(super) fn named(&self) -> String {
+    pub fn named(&self) -> String {
         let slot = [
             self.vendor.clone(),
             self.business_date.map(|date| date.to_string()),

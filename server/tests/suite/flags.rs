@@ -62,6 +62,10 @@ fn so_is_one_that_waits_nearby_and_could_be_approved_later() {
             again.load()["message"],
             "Held for review. The key \"B\" awaits review, with the same amount, in \"file.csv\" (V1, 2026-05-29)."
         );
+        gate.reviewer.decide(2, "replacement").await;
+        let earlier = gate.reviewer.get("/reviews/1").await.json;
+        assert_eq!((&earlier["version"], &earlier["repeated_by"]["id"]), (&json!(2), &json!(3)));
+        gate.reviewer.run("review show 1").await.assert(0, "(V1, 2026-05-30), ACCEPTED, has keys or rows of this one");
     });
 }
 
@@ -134,12 +138,13 @@ fn so_does_one_that_leaves_its_day_empty() {
             |rows_between: &str| day("2026-05-01", &["1.00"]) + rows_between + &rows("V1", "2026-05-09", &["4.00"]);
         gate.send(day("2026-05-07", &["8.00"])).await;
         gate.send(between(&rows("V1", "2026-05-04", &["2.00"]))).await;
-        let moved = gate.pipeline.send(between(&rows("V1", "2026-05-05", &["2.00"]))).await;
+        gate.send_and("replacement", day("2026-05-04", &["3.00"])).await;
+        let moved = gate.pipeline.send(between(&rows("V1", "2026-05-05", &["3.00"]))).await;
         assert_eq!(
             moved.outcome(),
             "202 DUPLICATE_RETRY/SAME_CONTENT CORRECTION_PENDING/WITH_CORRECTION DUPLICATE_RETRY/SAME_CONTENT"
         );
-        assert_eq!(moved.json["loads"][1]["flag_notes"][0]["load_id"], 3);
+        assert_eq!(moved.json["loads"][1]["flag_notes"][0]["load_id"], 5);
         let dropped = gate.pipeline.send(between("")).await;
         assert_eq!(
             dropped.json["notices"],
@@ -147,7 +152,7 @@ fn so_does_one_that_leaves_its_day_empty() {
                     If the vendor has moved or dropped those rows, propose their withdrawal."]),
             "2026-05-07 came by itself"
         );
-        assert_eq!(gate.counted_total().await, "15.00");
+        assert_eq!(gate.counted_total().await, "16.00");
     });
 }
 
@@ -211,6 +216,19 @@ fn or_has_gained_a_space_or_an_invisible_character() {
             assert_eq!(gate.send(file(vendor)).await, "202 CORRECTION_PENDING/SLOT_MOVED", "{vendor:?}");
         }
         assert_eq!(gate.send(file("Acmé Ltd")).await, "201 ACCEPTED/FIRST_VALID");
+    });
+}
+
+#[test]
+fn a_respelled_vendor_brings_back_neither_counted_keys_nor_a_withdrawn_file() {
+    with_feed(&keyed(), async |gate| {
+        let file = |vendor, lines: &[(&str, &str)]| keyed_day("2026-05-30", lines).replace("V1", vendor);
+        gate.send(file("004182", &[("A", "1.00")])).await;
+        gate.send(file("4182", &[("A", "1.00"), ("B", "2.00")])).await;
+        gate.reviewer.decide(1, "addition").await.assert_refused(409, "share a key");
+        gate.engineer.run("withdraw 1 --comment x").await.assert(0, "WITHDRAWAL");
+        gate.reviewer.decide(2, "replacement").await;
+        assert_eq!(gate.send(file("04182", &[("A", "1.00")])).await, "202 CORRECTION_PENDING/SLOT_MOVED");
     });
 }
 

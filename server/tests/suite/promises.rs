@@ -166,11 +166,21 @@ fn the_api_and_the_reporting_views_keep_their_shape() {
 }
 
 #[test]
-fn the_api_document_spells_codes_as_answers_do() {
+fn the_api_document_is_whole_and_spells_codes_as_answers_do() {
     with_feed(KEYLESS, async |gate| {
         gate.send(SETTLEMENT).await;
         let arrival = gate.pipeline.send(CORRECTION).await;
-        let schemas = &gate.pipeline.get("/openapi.json").await.json["components"]["schemas"];
+        let document = gate.pipeline.get("/openapi.json").await.json;
+        for (path, item) in document["paths"].as_object().unwrap() {
+            for operation in item.as_object().unwrap().values() {
+                let declared =
+                    operation["parameters"].as_array().into_iter().flatten().filter(|one| one["in"] == "path");
+                assert_eq!(declared.count(), path.matches('{').count(), "{path}");
+                let mut answers = operation["responses"].as_object().unwrap().values();
+                assert!(answers.all(|answer| answer["description"].is_string()), "{path}");
+            }
+        }
+        let schemas = &document["components"]["schemas"];
         for (schema, code) in [("Status", &arrival.load()["status"]), ("Origin", &arrival.json["origin"])] {
             assert!(schemas[schema]["enum"].as_array().unwrap().contains(code), "{code} in {}", schemas[schema]);
         }

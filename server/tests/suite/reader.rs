@@ -202,7 +202,7 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
         ("-30.00", "Total"),
         ("-5.00", "Total debits"),
         ("30.00", "Net settlement"),
-        ("30.00", "Saldo"),
+        ("30.00", "Saldo\nV1,2026-05-30,7.00,USD,a late one"),
         ("31.00", "Total\nV1,2026-05-30,0.00,USD,end of file"),
     ] {
         assert!(summary(with_last(amount, label)).contains("looks like a totals row"), "{label} {amount}");
@@ -212,6 +212,8 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
     assert_eq!(summary(with_last("-30.00", "Payout")), "4 on 2026-05-30: 0.00 USD");
     assert!(with_last("30.00", "Netflix").unwrap().shape.notices[0].contains("is the sum of all others"));
 
+    let terms = day("2026-05-30", &["50.00", "50.00", "100.00"]).replace("item", "Invoice net");
+    assert_eq!(summary(read(KEYLESS, terms)), "3 on 2026-05-30: 200.00 USD");
     let rounded = day("2026-05-30", &["900.00", "-400.20"]) + "V1,2026-05-30,500.00,USD,Total\n";
     assert!(summary(read(KEYLESS, rounded)).contains("looks like a totals row"), "near the sum, and below one row");
 }
@@ -237,7 +239,7 @@ fn parts_that_overlap_are_a_notice() {
     };
     assert!(
         notices(day("2026-05-30", &["1.00", "2.00", "8.00"]))[0]
-            .contains(r#""a.csv" and "b.csv" have 2 rows in common"#)
+            .contains(r#""a.csv" and "b.csv" have 2 distinct rows in common"#)
     );
     assert_eq!(notices(day("2026-05-30", &["8.00", "16.00"])), [""; 0]);
 }

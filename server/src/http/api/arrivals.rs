@@ -17,7 +17,8 @@ use crate::service::{Error, Result, Service};
 
 /// Send a file. It is safe to send again.
 #[utoipa::path(post, path = "/feeds/{feed}/arrivals", params(("feed" = String, Path), Submission,
-        ("Idempotency-Key" = Option<String>, Header, description = "The same key and request returns the first arrival as it stands now")),
+        ("Idempotency-Key" = Option<String>, Header, description = "The same key and request returns the first arrival as it stands now"),
+        ("Loadgate-Byte-Count" = Option<u64>, Header, description = "The file's size, so that one too large is refused before it is sent")),
     request_body(content = String, content_type = "application/octet-stream"),
     responses(
         (status = 201, description = "Its content counts", body = Arrival),

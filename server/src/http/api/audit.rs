@@ -13,7 +13,8 @@ use crate::service::manifest::Received;
 use crate::service::{Result, Service};
 
 /// The audit trail, oldest first. With any filter but time it is an extract, and each line says so.
-#[utoipa::path(get, path = "/audit/export", params(Format, TrailFilter), responses((status = 200, content_type = "application/x-ndjson")))]
+#[utoipa::path(get, path = "/audit/export", params(Format, TrailFilter), responses((status = 200,
+    content(("application/x-ndjson"), ("text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
 pub(super) async fn export_audit(
     State(service): State<Service>,
     Bearer(actor): Bearer,
@@ -40,7 +41,8 @@ pub(super) async fn export_pack(
 }
 
 /// The manifest, oldest first.
-#[utoipa::path(get, path = "/manifest/export", params(Format, Received, LoadFilter), responses((status = 200, content_type = "application/x-ndjson")))]
+#[utoipa::path(get, path = "/manifest/export", params(Format, Received, LoadFilter), responses((status = 200,
+    content(("application/x-ndjson"), ("text/csv"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
 pub(super) async fn export_manifest(
     State(service): State<Service>,
     Bearer(actor): Bearer,

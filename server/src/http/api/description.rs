@@ -1,9 +1,10 @@
 //! The OpenAPI document: what the routes declare, and what they all share.
 
 use axum::Json;
-use utoipa::OpenApi as _;
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, OpenApi, Ref, RefOr, Required, ResponseBuilder};
+use utoipa::{OpenApi as _, PartialSchema};
 
 use crate::domain::codes::{ReviewState, Status};
 use crate::http::ProblemDocument;
@@ -19,9 +20,28 @@ pub(in crate::http) async fn document() -> Json<OpenApi> {
     document.components.get_or_insert_default().add_security_scheme("token", token);
     let problem = Content::new(Some(Ref::from_schema_name("Problem")));
     let problem = ResponseBuilder::new().description("An error").content("application/problem+json", problem).build();
-    let operations = document.paths.paths.values_mut().flat_map(|item| [&mut item.get, &mut item.post, &mut item.put]);
-    for operation in operations.flatten() {
-        operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+    for (path, item) in &mut document.paths.paths {
+        for operation in [&mut item.get, &mut item.post, &mut item.put].into_iter().flatten() {
+            complete(path, operation);
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
     }
     Json(document)
+}
+
+/// Adds what OpenAPI requires and utoipa leaves out: each answer's description, and ids of our own types.
+fn complete(path: &str, operation: &mut Operation) {
+    for response in operation.responses.responses.values_mut() {
+        if let RefOr::T(response) = response
+            && response.description.is_empty()
+        {
+            "Done".clone_into(&mut response.description);
+        }
+    }
+    if path.contains("{id}") {
+        let id = ParameterBuilder::new().name("id").parameter_in(ParameterIn::Path).required(Required::True);
+        let parameters = operation.parameters.get_or_insert_default();
+        parameters.retain(|parameter| !matches!(parameter, RefOr::T(own) if own.name == "id"));
+        parameters.insert(0, id.schema(Some(i64::schema())).build().into());
+    }
 }

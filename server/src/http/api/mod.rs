@@ -142,6 +142,8 @@ impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
 #[derive(serde::Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Comment {
+    // If absent, the service says what the comment is for.
     #[serde(default)]
+    #[schema(required)]
     comment: String,
 }

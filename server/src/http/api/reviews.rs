@@ -64,7 +64,7 @@ pub(super) async fn reject(
 }
 
 /// The rows that differ, largest difference first.
-#[utoipa::path(get, path = "/reviews/{id}/diff", params(("id" = i64, Path), DiffFilter, Paging), responses((status = 200, body = Page<DiffRow>)))]
+#[utoipa::path(get, path = "/reviews/{id}/diff", params(DiffFilter, Paging), responses((status = 200, body = Page<DiffRow>)))]
 pub(super) async fn list_diff_rows(
     State(service): State<Service>,
     Bearer(actor): Bearer,

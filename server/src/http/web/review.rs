@@ -118,6 +118,12 @@ async fn page(
         ),
         href: Some(paths::load(later.id.0)),
     });
+    let repeated = review.repeated_by.iter().map(|later| FlagNote {
+        title: "A later file may hold the same money",
+        code: later.status.as_str(),
+        message: format!("{} has keys or rows of this one. If both count, those may count twice.", later.named()),
+        href: Some(paths::load(later.id.0)),
+    });
     let [before, after, net] = present::before_after_net(&money);
     let comparison = service.comparison(review).await?;
     Ok(ReviewPage {
@@ -133,7 +139,11 @@ async fn page(
         ),
         state: state_badge(review),
         story: story(visitor, review),
-        flags: overtaken.chain(review.incoming().iter().flat_map(present::flags)).take(TOLD_FLAGS).collect(),
+        flags: overtaken
+            .chain(repeated)
+            .chain(review.incoming().iter().flat_map(present::flags))
+            .take(TOLD_FLAGS)
+            .collect(),
         next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
         figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
         rows: review.period.is_none().then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),

@@ -42,17 +42,22 @@ pub(super) async fn raise(
     for load in all.iter_mut().filter(|load| could_count(load)) {
         let moved_here = moved.get(&load.slot.key).map_or(&[][..], Vec::as_slice);
         let respelled_here = respelled.get(&load.history.id).map_or(&[][..], Vec::as_slice);
-        let moved_and_counted = moved_here.iter().filter(|(_, status)| *status == Status::Accepted).map(|(id, _)| id);
-        load.supersedes = moved_and_counted.chain(respelled_here).chain(&earlier_reading).copied().collect();
+        let causes = [
+            (moved_here, "The feed has changed, and read today,"),
+            (respelled_here, "But for leading zeros, spaces or invisible characters,"),
+        ];
+        let elsewhere =
+            || causes.into_iter().flat_map(|(loads, cause)| loads.iter().map(move |&(id, status)| (id, status, cause)));
+        let counted_elsewhere = || elsewhere().filter(|(_, status, _)| *status == Status::Accepted);
+        load.supersedes = counted_elsewhere().map(|(id, ..)| id).chain(earlier_reading.iter().copied()).collect();
         // One that does not count matters only to a first load, which would otherwise pass unseen.
-        let moved_here =
-            moved_here.first().filter(|(_, status)| *status == Status::Accepted || load.history.stored.is_empty());
+        let misplaced = counted_elsewhere().next().or(elsewhere().next().filter(|_| load.history.stored.is_empty()));
         let correction = shrinking.iter().find(|(id, ..)| *id != load.id);
         load.unusual_volume = volume::unusual(inquiry.db, occasion, load).await?;
         let held_volume = load.unusual_volume.clone().filter(|_| occasion.feed.feed.review.hold_unusual_volume);
         let flags = [
             inquiry.period_closed(load, closed.iter().any(|(id, _)| *id == load.id)).await?,
-            inquiry.slot_moved(moved_here, respelled_here).await?,
+            inquiry.slot_moved(misplaced).await?,
             inquiry.suspect_replay(load).await?,
             seen_keys::in_other_arrivals(inquiry.db, occasion, load).await?.or(seen_within.remove(&load.id)),
             repeated_rows(load),
@@ -61,7 +66,7 @@ pub(super) async fn raise(
                     flag(
                         Reason::WithCorrection,
                         Some(*shown),
-                        format!("The same file removes rows from {slot}, and they may have moved here."),
+                        format!("The same file removes or changes rows of {slot}, and they may have moved here."),
                     )
                 })
                 .or_else(|| beside_a_gap(load, &left_out)),
@@ -161,14 +166,14 @@ impl Inquiry<'_> {
         }))
     }
 
-    async fn slot_moved(&mut self, moved: Option<&(LoadId, Status)>, respelled: &[LoadId]) -> Result<Option<Flag>> {
-        const CHANGED: &str = "The feed has changed, and read today,";
-        const REPLACES: &str = "Approval replaces them.";
-        let (other, cause, effect) = match (moved, respelled.first()) {
-            (Some(&(other, Status::Accepted)), _) => (other, CHANGED, REPLACES),
-            (_, Some(&other)) => (other, "But for leading zeros, spaces or invisible characters,", REPLACES),
-            (Some(&(other, _)), _) => (other, CHANGED, "They were held, rejected or withdrawn."),
-            _ => return Ok(None),
+    async fn slot_moved(&mut self, misplaced: Option<(LoadId, Status, &str)>) -> Result<Option<Flag>> {
+        let Some((other, status, cause)) = misplaced else {
+            return Ok(None);
+        };
+        let effect = if status == Status::Accepted {
+            "Approval replaces them."
+        } else {
+            "They were held, rejected or withdrawn."
         };
         self.about(other, Reason::SlotMoved, |other| format!("{cause} the rows of {other} belong here. {effect}")).await
     }

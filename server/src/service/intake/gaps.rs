@@ -14,7 +14,7 @@ use crate::read::SlotSummary;
 use crate::service::Result;
 use crate::service::loads::{self, Load, Which};
 
-/// Counted loads between a vendor's first and last date here, whose slots are not among `slots` although others of their file are.
+/// Counted loads between a vendor's first and last date here, in slots that an earlier file filled along with one of `slots`.
 pub(super) async fn left_out(
     db: &mut PgConnection,
     occasion: &Occasion<'_>,
@@ -33,7 +33,8 @@ pub(super) async fn left_out(
            FROM span JOIN loadgate.loads load
                ON load.feed_id = $1 AND load.vendor_key = span.vendor AND business_date BETWEEN first_day AND last_day
            WHERE status = 'ACCEPTED' AND row_count > 0 AND arrival_id <> $5 AND slot_id NOT IN (TABLE sent)
-             AND arrival_id IN (SELECT arrival_id FROM loadgate.loads WHERE slot_id = ANY (array(TABLE sent)))"#,
+             AND EXISTS (SELECT FROM loadgate.loads edition WHERE edition.slot_id = load.slot_id AND edition.arrival_id IN (
+                 SELECT arrival_id FROM loadgate.loads WHERE slot_id = ANY (array(TABLE sent))))"#,
         occasion.feed.id.0,
         &keys as _,
         &vendors,

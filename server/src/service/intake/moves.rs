@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
+use itertools::Itertools;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::read_file;
@@ -111,16 +112,24 @@ async fn slots_today(
     Ok(slots.await??)
 }
 
-/// Counted loads whose slot differs from one of these only by leading zeros, spaces or invisible characters.
-pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> Result<HashMap<SlotId, Vec<LoadId>>> {
+/// Loads whose slot differs from one of these only by leading zeros, spaces or invisible characters. Counted ones first.
+pub(super) async fn respelled_loads(
+    db: &mut PgConnection,
+    slots: &[SlotId],
+) -> Result<HashMap<SlotId, Vec<(LoadId, Status)>>> {
     let respelled = sqlx::query!(
         r#"WITH alike AS MATERIALIZED (
                SELECT id, array(SELECT id FROM loadgate.slots WHERE loose_key = own.loose_key AND feed_id = own.feed_id AND id <> ALL ($1)) AS others
                FROM loadgate.slots own WHERE id = ANY ($1))
-           SELECT id AS "slot!: SlotId",
-                  array(SELECT id FROM loadgate.loads WHERE slot_id = ANY (others) AND status = 'ACCEPTED' ORDER BY id) AS "loads!: Vec<LoadId>"
-           FROM alike WHERE others <> '{}'"#,
+           SELECT alike.id AS "slot!: SlotId", load.id AS "load!: LoadId", status AS "status!: Status"
+           FROM alike, LATERAL (SELECT id, status FROM loadgate.loads WHERE slot_id = ANY (others) ORDER BY status, id) load
+           WHERE others <> '{}' AND status NOT IN ('DUPLICATE_RETRY', 'SUPERSEDED') ORDER BY status, load.id"#,
         slots as _
     );
-    Ok(respelled.fetch_all(db).await?.into_iter().map(|slot| (slot.slot, slot.loads)).collect())
+    Ok(respelled
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|found| (found.slot, (found.load, found.status)))
+        .into_group_map())
 }

@@ -8,7 +8,6 @@ use crate::db::identifier;
 use crate::domain::ids::LoadId;
 use crate::domain::review::Obstacle;
 use crate::domain::wording::listed;
-use crate::service::loads::Load;
 use crate::service::{Result, Service, feeds};
 
 impl Service {
@@ -53,18 +52,15 @@ async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
     if keys.is_empty() {
         return Ok(false);
     }
-    let side = |loads: &str| {
-        format!(
-            "SELECT load.slot_id, {keys} FROM {} line JOIN loadgate.loads load ON load.id = line.load_id
-             WHERE line.load_id = ANY ({loads}) AND ROW({keys}) IS NOT NULL",
-            table(&feed)
-        )
-    };
-    let ids = |loads: &[Load]| loads.iter().map(|load| load.id).collect::<Vec<LoadId>>();
-    let statement = format!("SELECT EXISTS ({} INTERSECT {})", side("$1"), side("$2"));
-    Ok(sqlx::query_scalar(AssertSqlSafe(statement))
-        .bind(ids(&review.loads))
-        .bind(ids(&review.against))
-        .fetch_one(db)
-        .await?)
+    let statement = format!(
+        "SELECT EXISTS (
+             SELECT load_id, {keys} FROM {table} line WHERE load_id = ANY ($1) AND ROW({keys}) IS NOT NULL
+             INTERSECT
+             SELECT new.id, {keys} FROM loadgate.loads new
+             JOIN loadgate.loads old ON old.status = 'ACCEPTED' AND (old.slot_id = new.slot_id OR old.id = ANY (new.supersedes))
+             JOIN {table} line ON line.load_id = old.id WHERE new.id = ANY ($1))",
+        table = table(&feed)
+    );
+    let ids: Vec<LoadId> = review.loads.iter().map(|load| load.id).collect();
+    Ok(sqlx::query_scalar(AssertSqlSafe(statement)).bind(ids).fetch_one(db).await?)
 }

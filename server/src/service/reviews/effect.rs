@@ -36,7 +36,7 @@ pub(super) async fn approve(change: &mut Change, review: &Review, approve_as: Ap
     move_loads(change, review, review.incoming(), Status::Accepted, is_addition, |_| None).await?;
     lapse_withdrawals(change, review, outgoing).await?;
     periods::note_restatements(change, review, outgoing).await?;
-    version::note_counted(change, &review.feed, &review.slots()).await
+    version::note_approved(change, review).await
 }
 
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {

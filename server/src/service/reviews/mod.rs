@@ -24,7 +24,7 @@ use super::periods::{self, Period};
 use super::{Error, Result, Service};
 use crate::domain::access::{Actor, Permission};
 use crate::domain::chain::Subject;
-use crate::domain::codes::{ReviewKind, ReviewState};
+use crate::domain::codes::{Reason, ReviewKind, ReviewState};
 use crate::domain::diff::Diff;
 use crate::domain::ids::{LoadId, ReviewId, SlotId};
 use crate::domain::review::{ApproveAs, SecondApprover};
@@ -53,6 +53,8 @@ pub struct Review {
     pub comments: Vec<Comment>,
     /// The latest load that has brought its slots other content since it opened.
     pub overtaken_by: Option<Load>,
+    /// While it is open: a later load of another slot, counted or pending, that was flagged for having its keys or rows.
+    pub repeated_by: Option<Load>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -213,8 +215,13 @@ pub(super) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
         (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
         _ => loads.clone(),
     };
+    let repeated_by = match (row.kind, row.state) {
+        (ReviewKind::Correction, ReviewState::Open) => repeater(db, id).await?,
+        _ => None,
+    };
     Ok(Review {
         id,
+        repeated_by,
         feed: row.feed,
         kind: row.kind,
         state: row.state,
@@ -237,4 +244,20 @@ pub(super) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
             None => None,
         },
     })
+}
+
+/// A flag stands on the later of two loads, but either may be approved last.
+async fn repeater(db: &mut PgConnection, id: ReviewId) -> Result<Option<Load>> {
+    let later = sqlx::query_scalar!(
+        r#"SELECT later.id AS "id: LoadId" FROM loadgate.loads later, jsonb_to_recordset(flag_notes) AS note (flag text, load_id bigint)
+           WHERE later.flags <> '{}' AND later.review_id > $1 AND later.status IN ('ACCEPTED', 'CORRECTION_PENDING')
+             AND note.flag = ANY ($2) AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
+           ORDER BY later.status, later.id LIMIT 1"#,
+        id.0,
+        &Reason::REPEATS as _
+    );
+    match later.fetch_optional(&mut *db).await? {
+        Some(later) => Ok(loads::find(db, Which::Ids(&[later])).await?.pop()),
+        None => Ok(None),
+    }
 }

@@ -2,10 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
+use super::Review;
 use crate::db::change::Change;
 use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{ReviewKind, ReviewState};
-use crate::domain::ids::{ArrivalId, LoadId, ReviewId, SlotId};
+use crate::domain::codes::{Reason, ReviewKind, ReviewState};
+use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
 use crate::service::Result;
 use crate::service::feeds::Versioned;
 
@@ -42,15 +43,20 @@ pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Res
     move_versions(change, feed, &moved, "another file arrived").await
 }
 
-/// What counts in these slots has changed.
-pub(super) async fn note_counted(change: &mut Change, feed: &str, slots: &[SlotId]) -> Result<()> {
+/// What counts has changed: in this review's slots, and for the pending loads that its own may repeat.
+pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Result<()> {
+    let flags = review.incoming().iter().flat_map(|load| &load.flag_notes);
+    let repeated: Vec<LoadId> =
+        flags.filter(|note| Reason::REPEATS.contains(&note.flag)).filter_map(|note| note.load_id).collect();
     let moved = sqlx::query_scalar!(
         r#"SELECT review_id AS "id!" FROM loadgate.under_review
-           WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))"#,
-        slots as _
+           WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))
+              OR load_id = ANY ($2)"#,
+        &review.slots() as _,
+        &repeated as _
     );
     let moved = moved.fetch_all(change.db()).await?;
-    move_versions(change, feed, &moved, "another review was approved").await
+    move_versions(change, &review.feed, &moved, "another review was approved").await
 }
 
 async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: &str) -> Result<()> {
