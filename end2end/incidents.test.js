@@ -17,7 +17,7 @@ test("the demo shows both incidents, and neither has doubled a number", async (t
 
   await page.goto("/reviews");
   await page.getByRole("link", { name: "card_sales_20241111.csv" }).click();
-  await assertSays(page, /Perhaps an old file sent anew\. Its 4 rows are those of "card_sales_20241109.csv"/);
+  await assertSays(page, /Perhaps an old file sent anew\. It repeats the 4 rows of "card_sales_20241109.csv"/);
   await inspect(page, "desktop-flagged-review");
   await page.getByRole("link", { name: "See that load" }).click();
   await assertSays(page, /Counted.*2024-11-09/);

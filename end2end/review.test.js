@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSays, example, start } from "./harness.js";
+import { assertSays, example, inspect, start } from "./harness.js";
 
 const COUNTED = "SELECT string_agg(amount::text, ' ' ORDER BY source_line) FROM reporting.vendor_settlement";
 const ORIGINAL = "1250.00 740.00 2010.00";
@@ -71,4 +71,26 @@ test("an approval of what is no longer the whole story is refused, and its comme
   await assertSays(page, /changed since you saw it/, "[role=alert]");
   assert.equal(await page.getByLabel(/^Comment/).inputValue(), comment);
   assert.equal(gate.sql(COUNTED), ORIGINAL);
+});
+
+test("a review warns of a later file with its money, and of rows that only have other keys", async (t) => {
+  const gate = await start(t);
+  const engineer = gate.addUser("maker", "engineer");
+  gate.addUser("checker", "reviewer");
+  assert.equal(engineer("feed", "apply", example("incidents/vendor_settlement.toml")).status, 0);
+  function submit(name, day, ...invoices) {
+    const rows = invoices.map((invoice) => `VND-1,2026-05-${day},${invoice},${Number(invoice)}.00,USD,fee\n`);
+    const file = gate.write(name, `vendor_id,settlement_date,invoice_number,amount,currency_code,description\n${rows.join("")}`);
+    return engineer("submit", "vendor_settlement", file).status;
+  }
+  const statuses = [submit("first.csv", 28, "071"), submit("mended.csv", 28, "071", "072"), submit("next.csv", 29, "072"), submit("resaved.csv", 28, "71")];
+  assert.deepEqual(statuses, [0, 4, 4, 4]);
+
+  const page = await gate.signIn("checker");
+  await page.goto("/reviews/1");
+  await assertSays(page, /A later file may hold the same money.*"next.csv" \(VND-1, 2026-05-29\) has keys or rows of this one/);
+  await inspect(page, "desktop-review-repeated");
+  await page.goto("/reviews/3");
+  await assertSays(page, /Only the keys differ, on 1 row.*add its 1 row to the 1 row counted now/);
+  await inspect(page, "desktop-review-only-keys");
 });

@@ -52,6 +52,7 @@ test("a maker is the same person through single sign-on, and a colleague approve
   await colleague.getByRole("button", { name: "Approve: replace" }).click();
   await assertSays(colleague, /lee@example.com approved it/);
   await colleague.goto("/account");
+  await inspect(colleague, "desktop-account-without-password");
   assert.equal(await colleague.getByLabel("New password").count(), 0);
   assert.equal(gate.sql("SELECT max(expiry_date) > now() + interval '11 hours' FROM loadgate.sessions"), "t");
   await admin.reload();

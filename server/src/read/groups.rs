@@ -124,7 +124,7 @@ impl Cutter<'_> {
             }
             if record.stray_quote || record.width() != header.width() {
                 let (found, expected) = (counted(record.width(), "cell"), header.width());
-                let message = format!("The row has a stray quote, or {found} where {expected} are expected, so its group is not certain. Export the table again.");
+                let message = format!("The row has a stray quote, or {found} instead of {expected}, so its group is not certain. Export the table again.");
                 return Err(Problem::unreadable(message).at_line(record.line).into());
             }
             name.clear();

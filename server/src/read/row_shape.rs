@@ -69,7 +69,7 @@ impl<'a> RowShape<'a> {
         if surplus.is_some() || is_shifted {
             let evidence = surplus.map_or_else(String::new, |text| format!(", so {} has no column", quoted(text)));
             return Err(Problem::unreadable(format!(
-                "The row has {} where {explained} are expected{evidence}. Most likely a value holds the delimiter: \
+                "The row has {} instead of {explained}{evidence}. Most likely a value holds the delimiter: \
                  put it in quotes. Otherwise give the extra column a header.",
                 counted(width, "cell")
             )));
@@ -85,7 +85,7 @@ impl<'a> RowShape<'a> {
         let is_cut = record.unterminated && width < self.narrowest;
         if is_cut || (self.layout.header_line == 0 && self.delimiter.is_some() && width < explained) {
             return Err(Problem::unreadable(format!(
-                "The row has only {} where {explained} are expected, so it may be cut short. Send the whole file \
+                "The row has only {} instead of {explained}, so it may be cut short. Send the whole file \
                  again, or write the row's blank cells out.",
                 counted(width, "cell")
             )));

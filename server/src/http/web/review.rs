@@ -112,7 +112,7 @@ async fn page(
         title: "A later file has overtaken this one",
         code: later.status.as_str(),
         message: format!(
-            "“{}” arrived at {} with other rows. Look at it before you decide.",
+            "\"{}\" arrived at {} with other rows. Look at it before you decide.",
             later.filename,
             visitor.moment(later.received_at)
         ),
@@ -314,7 +314,7 @@ fn offer_approval(
     let effect = match (review.kind, approve_as) {
         (ReviewKind::PeriodReopening, _) => "reopen these days".to_owned(),
         (ReviewKind::Withdrawal, _) => format!("take {old} out of reports"),
-        (_, ApproveAs::Addition) => format!("add its {new} to the {old} that count"),
+        (_, ApproveAs::Addition) => format!("add its {new} to the {old} counted now"),
         _ if review.against.is_empty() => format!("count {new}"),
         _ => format!("replace {old} with its {new}"),
     };

@@ -210,7 +210,7 @@ impl Inquiry<'_> {
             if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &[other.id], &columns).await? {
                 let say = |other: String| {
                     format!(
-                        "Its {} are those of {other} under another date, batch or vendor.",
+                        "It repeats the {} of {other} under another date, batch or vendor.",
                         counted(row_count, "row")
                     )
                 };
