@@ -1,6 +1,7 @@
 # scripts/setup puts a toolchain here when the machine's own will not do.
 export LOADGATE_TOOLS ?= $(HOME)/.cache/loadgate
 export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(LOADGATE_TOOLS)/seaweedfs/bin:/usr/sbin
+export CARGO_TARGET_DIR ?= $(CURDIR)/target
 SHELL := bash
 
 .PHONY: demo install build package test lint queries example-airflow example-dbt bench soak model fuzz
@@ -13,7 +14,7 @@ demo:
 ## Put an optimised `loadgate` in ~/.cargo/bin.
 install:
 	@scripts/setup
-	cargo install --locked --path server --target-dir target
+	cargo install --locked --path server
 
 ## Leave an optimised binary in target/release.
 build:
@@ -22,14 +23,14 @@ build:
 
 ## Leave target/loadgate-VERSION-MACHINE.tar.gz, which holds the one binary, and its checksum.
 package: build
-	name=$$(target/release/loadgate --version | tr ' ' -)-$$(uname -m)-linux.tar.gz && cd target && \
+	name=$$($(CARGO_TARGET_DIR)/release/loadgate --version | tr ' ' -)-$$(uname -m)-linux.tar.gz && cd $(CARGO_TARGET_DIR) && \
 	tar --create --gzip --owner=0 --group=0 --file $$name --directory release loadgate && sha256sum $$name | tee $$name.sha256
 
 ## Format, lint, unit, integration and browser tests.
 test: lint
 	cargo test --locked -- $$(command -v weed >/dev/null && echo --include-ignored)
 	npm --prefix end2end test
-	soak/run.py target/debug/loadgate 8
+	soak/run.py $(CARGO_TARGET_DIR)/debug/loadgate 8
 
 lint:
 	@scripts/setup --tests
@@ -51,7 +52,7 @@ queries:
 example-airflow example-dbt: example-%:
 	@scripts/setup --$*
 	cargo build --locked
-	scripts/with-server target/debug/loadgate scripts/try-$*
+	scripts/with-server $(CARGO_TARGET_DIR)/debug/loadgate scripts/try-$*
 
 ## All of them, or some: make bench BENCH=intake.py
 BENCH ?= intake.py pages.py limits.py backfill diff audit
@@ -59,11 +60,11 @@ BENCH ?= intake.py pages.py limits.py backfill diff audit
 DUCKDB = $$(echo $(LOADGATE_TOOLS)/duckdb/lib/*/site-packages/duckdb_cli)
 bench: build
 	@scripts/setup --bench
-	for name in $(BENCH); do PATH=$$PATH:$(DUCKDB) scripts/with-server target/release/loadgate bench/$$name || exit; done
+	for name in $(BENCH); do PATH=$$PATH:$(DUCKDB) scripts/with-server $(CARGO_TARGET_DIR)/release/loadgate bench/$$name || exit; done
 
 ## The long forms of the fault and model tests, and the fuzzers.
 soak: build
-	soak/run.py target/release/loadgate 200
+	soak/run.py $(CARGO_TARGET_DIR)/release/loadgate 200
 
 model:
 	@scripts/setup

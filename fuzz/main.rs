@@ -4,12 +4,12 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use loadgate::domain::feed::Feed;
-use loadgate::domain::money::Totals;
-use loadgate::domain::value::number::{self, DecimalMark};
-use loadgate::domain::value::{canonical_text, date};
-use loadgate::propose::{Answers, Preset, propose};
-use loadgate::read::{self, Parts, ReadError};
+use loadgate_core::feed::Feed;
+use loadgate_core::propose::{Answers, Preset, propose};
+use loadgate_core::read::{self, Parts, ReadError};
+use loadgate_core::value::money::Totals;
+use loadgate_core::value::number::{self, DecimalMark};
+use loadgate_core::value::{canonical_text, date};
 
 const SETTLEMENT: &str = include_str!("../examples/settlement/feed.toml");
 
@@ -69,7 +69,7 @@ fn reader(bytes: &[u8]) {
     let Some((choice, file)) = bytes.split_last() else { return };
     with_parts(file, |parts| match FEEDS.get(usize::from(*choice) % (FEEDS.len() + 1)) {
         Some(feed) => read_twice(feed, parts),
-        None => propose(parts, &Answers::default()).map(drop),
+        None => propose(parts, &Answers::default(), chrono::NaiveDate::MAX).map(drop),
     });
 }
 

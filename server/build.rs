@@ -23,9 +23,10 @@ fn main() -> Result<()> {
     let target_dir = out_dir.ancestors().nth(4).context("OUT_DIR is not within a target folder")?.join("browser");
     // If the two halves disagree on this, hydration panics.
     let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
+    let profile = if env::var("PROFILE")? == "release" { "islands" } else { "islands-debug" };
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--locked", "--package=loadgate-app", "--features=hydrate", "--crate-type=cdylib"])
-        .args(["--profile=islands", "--target", TARGET, "--target-dir"])
+        .args(["--profile", profile, "--target", TARGET, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTFLAGS")
@@ -35,7 +36,7 @@ fn main() -> Result<()> {
     ensure!(status.success(), "the WebAssembly build of loadgate-app failed");
 
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_dir.join(TARGET).join("islands/loadgate_app.wasm"))
+        .input_path(target_dir.join(TARGET).join(profile).join("loadgate_app.wasm"))
         .out_name("loadgate")
         .web(true)?
         .remove_name_section(true)

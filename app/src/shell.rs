@@ -10,8 +10,11 @@ use crate::paths;
 pub trait Page: Send + 'static {
     /// The address of the navigation entry that the page stands under.
     const SECTION: &'static str = "";
+    const TITLE: &'static str = "";
 
-    fn title(&self) -> String;
+    fn title(&self) -> String {
+        Self::TITLE.to_owned()
+    }
 
     fn view(self) -> impl IntoView;
 }
@@ -92,9 +95,16 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         (paths::USERS, "Users", viewer.may_manage_users),
     ];
     let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
-        let waiting = match path { paths::REVIEWS => viewer.open_reviews, paths::ALERTS => Some(viewer.open_alerts), _ => None };
-        let count = waiting.filter(|count| *count > 0)
-            .map(|count| view! { <span class="count">{crate::format::grouped(count)}<span class="visually-hidden">" open"</span></span> });
+        let waiting = match path {
+            paths::REVIEWS => viewer.open_reviews,
+            paths::ALERTS => Some(viewer.open_alerts),
+            _ => None,
+        };
+        let count = waiting.filter(|count| *count > 0).map(|count| {
+            view! {
+                <span class="count">{crate::format::grouped(count)}<span class="visually-hidden">" open"</span></span>
+            }
+        });
         view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
     });
     view! {

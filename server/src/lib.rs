@@ -1,15 +1,15 @@
 //! Loadgate decides which arriving files count in finance reporting.
 //!
-//! Imports run one way: `cli` → `http`, `worker` → `service` → `db`, `propose` → `read` → `domain`.
+//! Imports run one way: `cli` → `http`, `worker` → `service` → `db` → `loadgate_core`.
 #![recursion_limit = "256"]
 
 pub mod cli;
 pub mod db;
-pub mod domain;
 pub mod http;
-pub mod limits;
-pub mod propose;
-pub mod read;
+mod released;
 pub mod service;
 mod settings;
 pub mod worker;
+
+pub use loadgate_core::read;
+pub use released::{domain, limits, propose};

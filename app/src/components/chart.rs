@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Scroll;
+use super::Table;
 use crate::format::grouped;
 
 const HEIGHT: f64 = 100.0;
@@ -42,7 +42,15 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         .iter()
         .map(|bar| view! { <a href=bar.href.clone() tabindex="-1" title=format!("{}: {}", bar.date, said(bar))></a> })
         .collect_view();
-    let rows = bars.iter().rev().map(|bar| view! { <tr><td><a href=bar.href.clone()>{bar.date.clone()}</a></td><td class="number">{said(bar)}</td></tr> }).collect_view();
+    let rows = bars
+        .iter()
+        .rev()
+        .map(|bar| {
+            view! {
+                <tr><td><a href=bar.href.clone()>{bar.date.clone()}</a></td><td class="number">{said(bar)}</td></tr>
+            }
+        })
+        .collect_view();
     let (width, ends) =
         (bars.len() as f64 * STEP, [bars.first(), bars.last()].map(|bar| bar.map(|bar| bar.date.clone())));
     let [first, last] = ends;
@@ -57,9 +65,9 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         <div class="axis"><small>{first}</small><small>{largest}</small><small>{last}</small></div>
         <details>
             <summary>"The figures behind the chart"</summary>
-            <Scroll label="Counted totals by day">
-                <table><thead><tr><th>"Business date"</th><th class="number">"Counted"</th></tr></thead><tbody>{rows}</tbody></table>
-            </Scroll>
+            <Table label="Counted totals by day" heads=&["Business date", "Counted"] numbers={1..2} is_plain=true>
+                {rows}
+            </Table>
         </details>
     }
 }

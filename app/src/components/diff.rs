@@ -45,7 +45,11 @@ pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>) -> impl IntoVie
     view! {
         <Scroll label="Rows that differ">
             <table class="rows">
-                <thead><tr><th>"Change"</th><th class="number">"Difference"</th><th class="number line">"Line"</th>{heads}</tr></thead>
+                <thead>
+                    <tr>
+                        <th>"Change"</th><th class="number">"Difference"</th><th class="number line">"Line"</th>{heads}
+                    </tr>
+                </thead>
                 <tbody>{body}</tbody>
             </table>
         </Scroll>

@@ -16,7 +16,9 @@ pub fn ErrorSummary(error: Option<FormError>) -> impl IntoView {
             Some(field) => view! { <a href=format!("#{field}")>{message}</a> }.into_any(),
             None => message.into_any(),
         };
-        view! { <section class="banner bad" role="alert"><h2>"There is a problem"</h2><p class="said">{said}</p></section> }
+        view! {
+            <section class="banner bad" role="alert"><h2>"There is a problem"</h2><p class="said">{said}</p></section>
+        }
     })
 }
 
@@ -25,7 +27,7 @@ pub fn ErrorSummary(error: Option<FormError>) -> impl IntoView {
 pub fn Field(
     #[prop(into)] name: String,
     #[prop(into)] label: String,
-    #[prop(optional)] hint: Option<&'static str>,
+    #[prop(optional)] hint: &'static str,
     #[prop(optional_no_strip)] error: Option<FormError>,
     children: Children,
 ) -> impl IntoView {
@@ -35,11 +37,29 @@ pub fn Field(
         <div class="field" class:invalid=is_invalid>
             <label for=name>
                 {label}
-                {hint.map(|hint| view! { <small class="hint">{hint}</small> })}
+                {(!hint.is_empty()).then(|| view! { <small class="hint">{hint}</small> })}
                 {error.map(|error| view! { <span class="error said">{error.message}</span> })}
             </label>
             {children()}
         </div>
+    }
+}
+
+#[component]
+pub fn Input(
+    name: &'static str,
+    #[prop(into)] label: String,
+    #[prop(optional)] hint: &'static str,
+    #[prop(optional_no_strip)] error: Option<FormError>,
+    #[prop(optional)] kind: Option<&'static str>,
+    #[prop(optional)] value: Option<String>,
+    #[prop(optional)] autocomplete: Option<&'static str>,
+    #[prop(optional)] required: bool,
+) -> impl IntoView {
+    view! {
+        <Field name label hint error>
+            <input id=name name=name type=kind value=value autocomplete=autocomplete required=required />
+        </Field>
     }
 }
 
@@ -54,7 +74,10 @@ pub fn TextArea(
 ) -> impl IntoView {
     // A browser drops the first line break.
     let escaped = format!("\n{}", html_escape::encode_text(&text));
-    view! { <textarea id=id.unwrap_or_else(|| name.to_owned()) name=name rows=rows class:source=is_code spellcheck=(!is_code).to_string() inner_html=escaped></textarea> }
+    view! {
+        <textarea id=id.unwrap_or_else(|| name.to_owned()) name=name rows=rows class:source=is_code
+            spellcheck=(!is_code).to_string() inner_html=escaped></textarea>
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -77,15 +100,29 @@ pub fn Select(
     id: Option<&'static str>,
     /// The label of a first choice that has no value.
     #[prop(optional)]
-    blank: Option<&'static str>,
+    blank: &'static str,
     choices: Vec<Choice>,
     #[prop(into)] chosen: String,
 ) -> impl IntoView {
-    let options =
-        blank.map(|label| Choice::new("", label)).into_iter().chain(choices).map(|Choice { value, label }| {
+    let options = (!blank.is_empty()).then(|| Choice::new("", blank)).into_iter().chain(choices).map(
+        |Choice { value, label }| {
             view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
-        });
-    view! { <select id=id.map_or_else(|| name.clone(), str::to_owned) name=name.clone()>{options.collect_view()}</select> }
+        },
+    );
+    view! {
+        <select id=id.map_or_else(|| name.clone(), str::to_owned) name=name.clone()>{options.collect_view()}</select>
+    }
+}
+
+#[component]
+pub fn SelectField(
+    name: &'static str,
+    label: &'static str,
+    #[prop(optional)] blank: &'static str,
+    choices: Vec<Choice>,
+    #[prop(into)] chosen: String,
+) -> impl IntoView {
+    view! { <Field name label><Select name blank choices chosen /></Field> }
 }
 
 /// An action that needs a reason and is seldom taken, so it stays folded away.
@@ -109,7 +146,9 @@ pub fn ReasonForm(reason: Reason, error: Option<FormError>) -> impl IntoView {
             <summary><strong>{summary}</strong></summary>
             <form method="post" action=action>
                 <p>{explanation}</p>
-                <Field name=field label="Why" error><TextArea name="comment" id text=typed.unwrap_or_default() rows=2 /></Field>
+                <Field name=field label="Why" error>
+                    <TextArea name="comment" id text=typed.unwrap_or_default() rows=2 />
+                </Field>
                 <button>{button}</button>
             </form>
         </details>

@@ -61,3 +61,23 @@ pub fn Pager(links: PagerLinks) -> impl IntoView {
         }
     })
 }
+
+/// On a narrow screen each row becomes a card, unless the table `is_plain`.
+#[component]
+pub fn Table(
+    label: &'static str,
+    heads: &'static [&'static str],
+    /// The columns that stand to the right.
+    #[prop(optional)]
+    numbers: std::ops::Range<usize>,
+    #[prop(optional)] is_plain: bool,
+    children: Children,
+) -> impl IntoView {
+    let head = |(place, &head): (usize, &&'static str)| view! { <th class:number=numbers.contains(&place)>{head}</th> };
+    let heads = heads.iter().enumerate().map(head).collect_view();
+    view! {
+        <Scroll label>
+            <table class:cards=!is_plain><thead><tr>{heads}</tr></thead><tbody>{children()}</tbody></table>
+        </Scroll>
+    }
+}

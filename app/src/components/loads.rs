@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use super::{Badge, Moment, Money, MoneyLines, Scroll, StatusBadge};
+use super::{Badge, Moment, Money, MoneyLines, StatusBadge, Table};
 use crate::format::grouped;
 
 const SHOWN_HASH_CHARS: usize = 10;
@@ -30,23 +30,10 @@ pub struct LoadLine {
 #[component]
 pub fn LoadTable(label: &'static str, lines: Vec<LoadLine>) -> impl IntoView {
     view! {
-        <Scroll label>
-            <table class="cards">
-                <thead>
-                    <tr>
-                        <th>"File"</th>
-                        <th>"Decision"</th>
-                        <th>"Vendor"</th>
-                        <th>"Date"</th>
-                        <th class="number">"Rows"</th>
-                        <th class="number">"Total"</th>
-                        <th>"Key"</th>
-                        <th>"Fingerprint"</th>
-                    </tr>
-                </thead>
-                <tbody>{lines.into_iter().map(|line| view! { <LoadRow line /> }).collect_view()}</tbody>
-            </table>
-        </Scroll>
+        <Table label heads=&["File", "Decision", "Vendor", "Date", "Rows", "Total", "Key", "Fingerprint"]
+            numbers={4..6}>
+            {lines.into_iter().map(|line| view! { <LoadRow line /> }).collect_view()}
+        </Table>
     }
 }
 
@@ -62,7 +49,9 @@ fn LoadRow(line: LoadLine) -> impl IntoView {
             </td>
             <td class="decision"><StatusBadge badge=line.decision /></td>
             <td data-label="Vendor" class="name">{or_dash(line.vendor)}</td>
-            <td data-label="Date" class="date">{or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}</td>
+            <td data-label="Date" class="date">
+                {or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}
+            </td>
             <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
             <td data-label="Total" class="number"><MoneyLines money=line.money /></td>
             <td data-label="Key">{line.key_status.unwrap_or("–")}</td>

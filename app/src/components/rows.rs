@@ -68,7 +68,11 @@ pub fn ProblemTable(problems: Vec<FileProblem>, total: i64) -> impl IntoView {
     let lines = problems.into_iter().map(|problem| {
         view! {
             <tr>
-                <td class="number line">{problem.line.map_or_else(|| "–".to_owned(), grouped)}{problem.part.map(|part| view! { <small>{part}</small> })}</td>
+                <td class="number line">
+                    {problem.line.map_or_else(|| "–".to_owned(), grouped)}{problem.part.map(|part| view! {
+                        <small>{part}</small>
+                    })}
+                </td>
                 <td>{problem.column.unwrap_or_else(|| "–".to_owned())}</td>
                 <td class="prose">{problem.message}</td>
             </tr>
@@ -79,7 +83,11 @@ pub fn ProblemTable(problems: Vec<FileProblem>, total: i64) -> impl IntoView {
         <h2>{counted(total, "problem")}</h2>
         <Scroll label="Problems">
             <table>
-                <thead><tr><th class="number line">"Line"</th><th>"Column"</th><th>"What is wrong, and the way out"</th></tr></thead>
+                <thead>
+                    <tr>
+                        <th class="number line">"Line"</th><th>"Column"</th><th>"What is wrong, and the way out"</th>
+                    </tr>
+                </thead>
                 <tbody>{lines}</tbody>
             </table>
         </Scroll>

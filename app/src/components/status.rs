@@ -79,7 +79,8 @@ pub fn FlagList(flags: Vec<FlagNote>) -> impl IntoView {
     let note = |FlagNote { title, code, message, href }| {
         view! {
             <p class="notice">
-                <strong>{title}". "</strong>{message}" "{href.map(|href| view! { <a href=href>"See that load"</a>" " })}<small class="code">{code}</small>
+                <strong>{title}". "</strong>{message}" "
+                {href.map(|href| view! { <a href=href>"See that load"</a>" " })}<small class="code">{code}</small>
             </p>
         }
     };

@@ -2,7 +2,8 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
-/// `j` and `k` move among `[data-step]`; any other key follows the link whose `data-key` it is. No key decides anything.
+/// `j` and `k` move among `[data-step]`; any other key follows the link whose `data-key` it is. No key decides
+/// anything.
 #[island]
 pub fn Keys(hint: String) -> impl IntoView {
     let is_ready = RwSignal::new(false);

@@ -73,7 +73,10 @@ pub fn Uploader() -> impl IntoView {
         <div class="drop field" class:over=is_over on:dragover=hover on:dragleave=hover on:drop=drop_files>
             <label for="file">
                 "File"
-                <small class="hint">{move || if is_ready.get() { "Drop one or several here, or choose them. " } else { "" }}"Delimited text, xlsx, gzip or zip."</small>
+                <small class="hint">
+                    {move || if is_ready.get() { "Drop one or several here, or choose them. " } else { "" }}
+                    "Delimited text, xlsx, gzip or zip."
+                </small>
             </label>
             <input id="file" name="file" type="file" required multiple=is_ready node_ref=input />
         </div>
@@ -88,7 +91,8 @@ fn line(Sending { name, progress, outcome }: Sending) -> impl IntoView {
             {move || match outcome.get() {
                 None => view! { <label>{name.clone()}<progress max="1" value=progress></progress></label> }.into_any(),
                 Some(Uploaded { href, tone, words, message }) => view! {
-                    <a href=href>{name.clone()}</a>" "<span class=format!("badge {tone}")>{words}</span><p class="note">{message}</p>
+                    <a href=href>{name.clone()}</a>" "<span class=format!("badge {tone}")>{words}</span>
+                    <p class="note">{message}</p>
                 }
                 .into_any(),
             }}

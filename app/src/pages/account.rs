@@ -1,8 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{Badge, Banner, Choice, ErrorSummary, Field, FormError, Heading, Select, Tone};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct AccountPage {
     pub zones: Vec<Choice>,
@@ -14,9 +10,7 @@ pub struct AccountPage {
 }
 
 impl Page for AccountPage {
-    fn title(&self) -> String {
-        "Your account".to_owned()
-    }
+    const TITLE: &'static str = "Your account";
 
     fn view(self) -> impl IntoView {
         let error = self.error;
@@ -27,19 +21,19 @@ impl Page for AccountPage {
                 <Heading title="Your account" />
                 {receipt.map(|badge| view! { <Banner badge /> })}
                 <form class="panel" method="post" action=paths::ACCOUNT>
-                    <Field name="zone" label="Time zone" hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
+                    <Field name="zone" label="Time zone"
+                        hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
                         <Select name="zone" choices=self.zones chosen=self.zone />
                     </Field>
                     <button name="action" value="zone">"Save the time zone"</button>
                 </form>
                 {self.has_password.then(|| view! {
                     <form class="panel" method="post" action=paths::ACCOUNT>
-                        <Field name="current" label="Current password" error=error.clone()>
-                            <input id="current" name="current" type="password" autocomplete="current-password" required />
-                        </Field>
-                        <Field name="password" label="New password" hint="At least 10 characters. Your other sessions end." error>
-                            <input id="password" name="password" type="password" autocomplete="new-password" required />
-                        </Field>
+                        <Input name="current" label="Current password" error=error.clone() kind="password"
+                            autocomplete="current-password" required=true />
+                        <Input name="password" label="New password"
+                            hint="At least 10 characters. Your other sessions end." error kind="password"
+                                autocomplete="new-password" required=true />
                         <button name="action" value="password">"Change the password"</button>
                     </form>
                 })}

@@ -1,11 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, Empty, ErrorSummary, FormError, Heading, LoadLine, LoadTable, Pager, PagerLinks, Reason, ReasonForm,
-    Tabs,
-};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct AlertsPage {
     pub cards: Vec<AlertCard>,
@@ -28,22 +21,26 @@ pub struct AlertCard {
 
 impl Page for AlertsPage {
     const SECTION: &'static str = paths::ALERTS;
-
-    fn title(&self) -> String {
-        "Alerts".to_owned()
-    }
+    const TITLE: &'static str = "Alerts";
 
     fn view(self) -> impl IntoView {
         let title = if self.shows_ended { "No alert has ended yet" } else { "Nothing needs attention" };
-        let none = self.cards.is_empty().then(|| view! {
-            <Empty title>"Open reviews, quarantines, missing files, odd volumes and retry storms raise alerts here."</Empty>
+        let none = self.cards.is_empty().then(|| {
+            view! {
+                <Empty title>
+                    "Open reviews, quarantines, missing files, odd volumes and retry storms raise alerts here."
+                </Empty>
+            }
         });
         view! {
             <ErrorSummary error=self.error />
-            <Heading title="Alerts" lead="What needs a person. An alert ends by itself, a few seconds after its cause." />
+            <Heading title="Alerts"
+                lead="What needs a person. An alert ends by itself, a few seconds after its cause." />
             <Tabs label="Alerts" tabs=self.tabs />
             {self.has_failing_channel.then(|| view! {
-                <p class="notice"><strong>"Some messages are not going out. "</strong><a href=paths::CHANNELS>"See the channels"</a></p>
+                <p class="notice">
+                    <strong>"Some messages are not going out. "</strong><a href=paths::CHANNELS>"See the channels"</a>
+                </p>
             })}
             {none}
             {self.cards.into_iter().map(|card| view! { <Card card /> }).collect_view()}

@@ -1,13 +1,4 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, ErrorSummary, Fact, FileProblem, Fingerprint, FlagList, FlagNote, FormError, Heading, LoadLine,
-    LoadTable, Moment, MoneyLines, Pager, PagerLinks, ProblemTable, Reason, ReasonForm, Rows, RowsTable,
-};
-use crate::format::{counted, grouped};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct ArrivalPage {
     pub id: i64,
@@ -76,7 +67,9 @@ impl Page for ArrivalPage {
         let links =
             links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> }).collect_view();
         let reopenings = self.reopenings.into_iter().map(|(said, href)| {
-            view! { <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"See the reading before"</a> })}</p> }
+            view! {
+                <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"See the reading before"</a> })}</p>
+            }
         });
         view! {
             <ErrorSummary error=self.error.clone() />
@@ -90,8 +83,11 @@ impl Page for ArrivalPage {
             </Banner>
             <FlagList flags />
             {reopenings.collect_view()}
-            {self.notices.into_iter().map(|notice| view! { <p class="notice"><strong>"Notice. "</strong>{notice}</p> }).collect_view()}
-            {(self.problem_count > 1).then(|| view! { <ProblemTable problems=self.problems total=self.problem_count /> })}
+            {self.notices.into_iter().map(|notice| view! { <p class="notice">
+            <strong>"Notice. "</strong>{notice}</p> }).collect_view()}
+            {(self.problem_count > 1).then(|| view! {
+                <ProblemTable problems=self.problems total=self.problem_count />
+            })}
             <div class="columns"><Content line /><DeliveryFacts delivery=self.delivery /></div>
             <History lines=history total=history_total />
             <div class="heading" id="rows">
@@ -102,7 +98,8 @@ impl Page for ArrivalPage {
                 Ok((rows, links)) => view! { <RowsTable label="Rows" rows /><Pager links /> }.into_any(),
                 Err(why) => view! { <p class="note">{why}</p> }.into_any(),
             }}
-            {self.actions.into_iter().map(|reason| view! { <ReasonForm reason error=self.error.clone() /> }).collect_view()}
+            {self.actions.into_iter().map(|reason| view! { <ReasonForm reason
+                error=self.error.clone() /> }).collect_view()}
         }
     }
 }
@@ -120,7 +117,9 @@ fn Content(line: LoadLine) -> impl IntoView {
                     {line.date.map(|date| view! { <Fact label="Business date">{date}</Fact> })}
                     {line.batch.map(|batch| view! { <Fact label="Batch">{batch}</Fact> })}
                     {line.key_status.map(|key| view! { <Fact label="Key">{key}</Fact> })}
-                    {line.fingerprint.map(|hash| view! { <Fact label="Fingerprint"><Fingerprint hash what="the fingerprint" /></Fact> })}
+                    {line.fingerprint.map(|hash| view! {
+                        <Fact label="Fingerprint"><Fingerprint hash what="the fingerprint" /></Fact>
+                    })}
                 </dl>
             </section>
         }
@@ -135,7 +134,10 @@ fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
             <dl>
                 <Fact label="Arrived"><Moment at=delivery.received_at /></Fact>
                 <Fact label="Sent by">{format!("{}, {}", delivery.sender, delivery.origin)}</Fact>
-                <Fact label="Feed"><a href=paths::feed(&delivery.feed)>{delivery.feed.clone()}</a>{format!(", version {}", delivery.feed_version)}</Fact>
+                <Fact label="Feed">
+                    <a href=paths::feed(&delivery.feed)>{delivery.feed.clone()}</a>
+                    {format!(", version {}", delivery.feed_version)}
+                </Fact>
                 {delivery.execution_date.map(|date| view! { <Fact label="Execution date">{date}</Fact> })}
                 {delivery.run_id.map(|run| view! { <Fact label="Run">{run}</Fact> })}
                 <Fact label="Size">{counted(delivery.byte_count, "byte")}</Fact>
@@ -152,7 +154,9 @@ fn History(lines: Vec<LoadLine>, total: i64) -> impl IntoView {
         view! {
             <h2>"History of this slot"</h2>
             <LoadTable label="History of this slot" lines />
-            {(unlisted > 0).then(|| view! { <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p> })}
+            {(unlisted > 0).then(|| view! {
+                <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p>
+            })}
         }
     })
 }

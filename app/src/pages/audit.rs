@@ -1,12 +1,4 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, Choice, Empty, Field, Heading, Moment, Pager, PagerLinks, Scroll, Select, Tabs,
-};
-use crate::format::grouped;
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct AuditPage {
     pub lines: Vec<EventLine>,
@@ -52,40 +44,51 @@ pub struct EventLine {
 
 impl Page for AuditPage {
     const SECTION: &'static str = paths::AUDIT;
-
-    fn title(&self) -> String {
-        "Audit trail".to_owned()
-    }
+    const TITLE: &'static str = "Audit trail";
 
     fn view(self) -> impl IntoView {
         let list = match self.lines.is_empty() {
-            true => view! { <Empty title="No event matches">"Loosen a filter, or "<a href=paths::AUDIT>"show the whole trail"</a>"."</Empty> }.into_any(),
+            true => view! {
+                <Empty title="No event matches">
+                    "Loosen a filter, or "<a href=paths::AUDIT>"show the whole trail"</a>"."
+                </Empty>
+            }
+            .into_any(),
             false => view! { <EventTable lines=self.lines /> }.into_any(),
         };
         let is_filtered = self.filters != Filters::default();
         let Filters { from, to, actor, action, feed, vendor } = self.filters;
         let never = self.verified.is_empty().then(|| view! {
-            <p class="notice">"This database has not been verified yet. An engineer does that with "<code>"loadgate verify"</code>"."</p>
+            <p class="notice">
+                "This database has not been verified yet. An engineer does that with "<code>"loadgate verify"</code>"."
+            </p>
         });
-        let exports = [("xlsx", "Export for Excel"), ("csv", "Export CSV"), ("jsonl", "Export JSONL")]
-            .map(|(format, label)| view! { <a class="button" href=format!("{}&format={format}", self.export_href)>{label}</a> });
+        let exports =
+            [("xlsx", "Export for Excel"), ("csv", "Export CSV"), ("jsonl", "Export JSONL")].map(|(format, label)| {
+                view! {
+                    <a class="button" href=format!("{}&format={format}", self.export_href)>{label}</a>
+                }
+            });
         let kind = match self.is_extract {
             true => "With these filters an export is an extract: it cannot show that nothing is missing.",
             false => "Filtered by time at most, the JSONL export is an unbroken chain that anyone can verify.",
         };
         view! {
-            <Heading title="Audit trail" lead="Every change, newest first. Each event's hash covers the one before it." />
+            <Heading title="Audit trail"
+                lead="Every change, newest first. Each event's hash covers the one before it." />
             <AuditTabs shown=paths::AUDIT />
             {never}
             {self.verified.into_iter().map(|verified| view! { <Verification verified /> }).collect_view()}
             <form class="filters" action=paths::AUDIT>
-                <Field name="from" label="From (UTC)"><input id="from" name="from" type="datetime-local" value=from /></Field>
-                <Field name="to" label="Before (UTC)"><input id="to" name="to" type="datetime-local" value=to /></Field>
-                <Field name="actor" label="Who"><Select name="actor" blank="Anyone" choices=self.actors chosen=actor /></Field>
-                <Field name="action" label="Action"><Select name="action" blank="All" choices=self.actions chosen=action /></Field>
-                <Field name="feed" label="Feed"><Select name="feed" blank="All" choices=self.feeds chosen=feed /></Field>
-                <Field name="vendor" label="Vendor"><input id="vendor" name="vendor" value=vendor /></Field>
-                <div class="actions"><button>"Filter"</button>{is_filtered.then(|| view! { <a href=paths::AUDIT>"Clear"</a> })}</div>
+                <Input name="from" label="From (UTC)" kind="datetime-local" value=from />
+                <Input name="to" label="Before (UTC)" kind="datetime-local" value=to />
+                <SelectField name="actor" label="Who" blank="Anyone" choices=self.actors chosen=actor />
+                <SelectField name="action" label="Action" blank="All" choices=self.actions chosen=action />
+                <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=feed />
+                <Input name="vendor" label="Vendor" value=vendor />
+                <div class="actions">
+                    <button>"Filter"</button>{is_filtered.then(|| view! { <a href=paths::AUDIT>"Clear"</a> })}
+                </div>
             </form>
             <div class="filters actions">{exports}<span class="note">{kind}</span></div>
             {list}
@@ -111,7 +114,12 @@ fn Verification(verified: Verified) -> impl IntoView {
         <Banner badge=verified.badge>
             <p>{verified.extent}</p>
             {findings.collect_view()}
-            {(verified.unlisted > 0).then(|| view! { <p>{grouped(verified.unlisted)}" more are not listed; "<code>"loadgate verify"</code>" prints them all."</p> })}
+            {(verified.unlisted > 0).then(|| view! {
+                <p>
+                    {grouped(verified.unlisted)}" more are not listed; "
+                    <code>"loadgate verify"</code>" prints them all."
+                </p>
+            })}
         </Banner>
     }
 }
@@ -134,7 +142,11 @@ fn EventTable(lines: Vec<EventLine>) -> impl IntoView {
     view! {
         <Scroll label="Events">
             <table class="cards">
-                <thead><tr><th class="number line">"Event"</th><th>"When"</th><th>"Who"</th><th>"What"</th><th>"See"</th></tr></thead>
+                <thead>
+                    <tr>
+                        <th class="number line">"Event"</th><th>"When"</th><th>"Who"</th><th>"What"</th><th>"See"</th>
+                    </tr>
+                </thead>
                 <tbody>{lines}</tbody>
             </table>
         </Scroll>

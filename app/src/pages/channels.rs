@@ -1,10 +1,4 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{Badge, Empty, Heading, Moment, Scroll, StatusBadge, Tabs};
-use crate::format::grouped;
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct ChannelsPage {
     pub lines: Vec<ChannelLine>,
@@ -23,10 +17,7 @@ pub struct ChannelLine {
 
 impl Page for ChannelsPage {
     const SECTION: &'static str = paths::ALERTS;
-
-    fn title(&self) -> String {
-        "Channels".to_owned()
-    }
+    const TITLE: &'static str = "Channels";
 
     fn view(self) -> impl IntoView {
         let lines = self.lines.into_iter().map(|line| {
@@ -34,8 +25,14 @@ impl Page for ChannelsPage {
                 <tr>
                     <td class="title"><strong>{line.name}</strong><small>{line.about}</small></td>
                     <td class="prose"><StatusBadge badge=line.state /><small>{line.error}</small></td>
-                    <td data-label="Last sent">{line.sent_at.map_or_else(|| "–".into_any(), |at| view! { <Moment at /> }.into_any())}</td>
-                    <td data-label="Waiting" class="number">{grouped(line.waiting)}{line.waiting_since.map(|at| view! { <small>"since "<Moment at /></small> })}</td>
+                    <td data-label="Last sent">
+                        {line.sent_at.map_or_else(|| "–".into_any(), |at| view! { <Moment at /> }.into_any())}
+                    </td>
+                    <td data-label="Waiting" class="number">
+                        {grouped(line.waiting)}{line.waiting_since.map(|at| view! {
+                            <small>"since "<Moment at /></small>
+                        })}
+                    </td>
                 </tr>
             }
         });
@@ -43,23 +40,25 @@ impl Page for ChannelsPage {
         let list = match lines.is_empty() {
             true => view! {
                 <Empty title="Alerts reach only this site">
-                    "Add a webhook, Slack or email as a "<code>"[[channel]]"</code>" to the file that "<code>"loadgate serve --config"</code>" names."
+                    "Add a webhook, Slack or email as a "<code>"[[channel]]"</code>" to the file that "
+                    <code>"loadgate serve --config"</code>" names."
                 </Empty>
             }
             .into_any(),
             false => view! {
-                <Scroll label="Channels">
-                    <table class="cards">
-                        <thead><tr><th>"Channel"</th><th>"State"</th><th>"Last sent"</th><th class="number">"Waiting"</th></tr></thead>
-                        <tbody>{lines}</tbody>
-                    </table>
-                </Scroll>
-                <p class="note">"A message is sent again until it is taken. "<code>"loadgate channel test"</code>" tries a channel at once."</p>
+                <Table label="Channels" heads=&["Channel", "State", "Last sent", "Waiting"] numbers={3..4}>
+                    {lines}
+                </Table>
+                <p class="note">
+                    "A message is sent again until it is taken. "
+                    <code>"loadgate channel test"</code>" tries a channel at once."
+                </p>
             }
             .into_any(),
         };
         view! {
-            <Heading title="Channels" lead="Where alerts are sent. They are set in the server's configuration, never here." />
+            <Heading title="Channels"
+                lead="Where alerts are sent. They are set in the server's configuration, never here." />
             <Tabs label="Alerts" tabs=self.tabs />
             {list}
         }

@@ -1,10 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, ErrorSummary, Field, FormError, Heading, LoadLine, LoadTable, Reason, ReasonForm, TextArea,
-};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 /// One vendor's day.
 pub struct DeliveryPage {
@@ -46,14 +40,23 @@ impl Page for DeliveryPage {
             None => view! { <p class="note">"A reviewer can excuse this day, or retire the vendor."</p> }.into_any(),
         });
         let excuses = self.excuses.into_iter().map(|excuse| {
-            view! { <section class="panel"><p>{excuse.said}</p>{excuse.revocation.map(|reason| view! { <ReasonForm reason error=None /> })}</section> }
+            view! {
+                <section class="panel">
+                    <p>{excuse.said}</p>{excuse.revocation.map(|reason| view! { <ReasonForm reason error=None /> })}
+                </section>
+            }
         });
         let has_files = !self.loads.is_empty();
         view! {
             <ErrorSummary error=self.error />
-            <Heading title=self.title lead=format!("In {}", self.feed)><a class="button" href=self.calendar_href>"Calendar"</a></Heading>
+            <Heading title=self.title lead=format!("In {}", self.feed)>
+                <a class="button" href=self.calendar_href>"Calendar"</a>
+            </Heading>
             <Banner badge=self.state>
-                <p>{self.due.map(|due| format!("The deadline for this day: {due}. "))}{(!has_files).then_some("No file has come for it.")}</p>
+                <p>
+                    {self.due.map(|due| format!("The deadline for this day: {due}. "))}
+                    {(!has_files).then_some("No file has come for it.")}
+                </p>
             </Banner>
             {has_files.then(|| view! { <LoadTable label="Its files" lines=self.loads /> })}
             {excuses.collect_view()}
@@ -67,9 +70,14 @@ fn ExcuseForm(typed: TypedExcuse, error: Option<FormError>) -> impl IntoView {
     view! {
         <form class="panel" method="post" action=typed.action>
             <h2>"If no file is owed"</h2>
-            <p>"The day then passes as complete without one, and jobs that wait for it go on. A file that comes later still counts."</p>
-            <Field name="comment" label="Why" hint="The auditor will read it." error=error.clone()><TextArea name="comment" text=typed.comment rows=2 /></Field>
-            <div class="settings"><Field name="to" label="Excuse it through" error><input id="to" name="to" type="date" value=typed.to /></Field></div>
+            <p>
+                "The day then passes as complete without one, and jobs that wait for it go on. A file that comes \
+                 later still counts."
+            </p>
+            <Field name="comment" label="Why" hint="The auditor will read it." error=error.clone()>
+                <TextArea name="comment" text=typed.comment rows=2 />
+            </Field>
+            <div class="settings"><Input name="to" label="Excuse it through" error kind="date" value=typed.to /></div>
             <div class="actions">
                 <button class="primary" name="action" value="excuse">"Excuse these days"</button>
                 <button name="action" value="retire">"Retire the vendor from this day on"</button>

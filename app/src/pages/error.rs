@@ -1,6 +1,4 @@
-use leptos::prelude::*;
-
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct ErrorPage {
     pub title: String,

@@ -1,9 +1,5 @@
-use leptos::prelude::*;
-
 use super::audit::AuditTabs;
-use crate::components::{Choice, ErrorSummary, Field, Fingerprint, FormError, Heading, Select};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct EvidencePage {
     pub feeds: Vec<Choice>,
@@ -18,10 +14,7 @@ pub struct EvidencePage {
 
 impl Page for EvidencePage {
     const SECTION: &'static str = paths::AUDIT;
-
-    fn title(&self) -> String {
-        "Evidence".to_owned()
-    }
+    const TITLE: &'static str = "Evidence";
 
     fn view(self) -> impl IntoView {
         let (feeds, error) = (self.feeds.clone(), self.error.clone());
@@ -30,14 +23,16 @@ impl Page for EvidencePage {
             <form class="panel" action=paths::EVIDENCE_PACK>
                 <h2>"The evidence pack"</h2>
                 <p>
-                    "One zip for a feed and period. It reconciles everything received to what counts, and holds the manifest, "
+                    "One zip for a feed and period. It reconciles everything received to what counts, and holds the \
+                     manifest, "
                     "each review with its diff, waivers, feed versions, restatements, roles and the trail."
                 </p>
                 <div class="settings">
-                    <Field name="feed" label="Feed"><Select name="feed" choices=feeds chosen=self.feed /></Field>
-                    <Field name="from" label="First business date"><input id="from" name="from" type="date" value=self.from required /></Field>
-                    <Field name="to" label="Last business date" error><input id="to" name="to" type="date" value=self.to required /></Field>
-                    <Field name="files" label="Original files"><Select name="files" choices=contents chosen=self.with_files.to_string() /></Field>
+                    <SelectField name="feed" label="Feed" choices=feeds chosen=self.feed />
+                    <Input name="from" label="First business date" kind="date" value=self.from required=true />
+                    <Input name="to" label="Last business date" error kind="date" value=self.to required=true />
+                    <SelectField name="files" label="Original files" choices=contents
+                        chosen=self.with_files.to_string() />
                 </div>
                 <button class="primary">"Download the pack"</button>
             </form>
@@ -51,9 +46,15 @@ impl Page for EvidencePage {
                 <h2>"The manifest"</h2>
                 <p>"Every load, counted or not, with its totals, fingerprint and fate."</p>
                 <div class="settings">
-                    <Field name="manifest-feed" label="Of the feed"><Select name="feed" id="manifest-feed" blank="All" choices=self.feeds chosen="" /></Field>
-                    <Field name="received-from" label="Received from (UTC, optional)"><input id="received-from" name="from" type="date" /></Field>
-                    <Field name="received-to" label="Received before (UTC, optional)"><input id="received-to" name="to" type="date" /></Field>
+                    <Field name="manifest-feed" label="Of the feed">
+                        <Select name="feed" id="manifest-feed" blank="All" choices=self.feeds chosen="" />
+                    </Field>
+                    <Field name="received-from" label="Received from (UTC, optional)">
+                        <input id="received-from" name="from" type="date" />
+                    </Field>
+                    <Field name="received-to" label="Received before (UTC, optional)">
+                        <input id="received-to" name="to" type="date" />
+                    </Field>
                 </div>
                 <div class="actions">
                     <button name="format" value="xlsx">"Export for Excel"</button>
@@ -63,7 +64,10 @@ impl Page for EvidencePage {
             </form>
             <section class="panel">
                 <h2>"A checkpoint"</h2>
-                <p>"Keep this where the people who run Loadgate cannot change it. Any later export must agree with it, or history has been rewritten."</p>
+                <p>
+                    "Keep this where the people who run Loadgate cannot change it. Any later export must agree with \
+                     it, or history has been rewritten."
+                </p>
                 <p><Fingerprint hash=self.checkpoint what="the checkpoint" /></p>
             </section>
         }

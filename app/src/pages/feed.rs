@@ -1,10 +1,5 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
+use super::prelude::*;
 use super::waivers::{WaiverSection, Waivers};
-use crate::components::{ErrorSummary, FormError, Heading, Moment, Scroll};
-use crate::paths;
-use crate::shell::Page;
 
 pub struct FeedPage {
     pub name: String,
@@ -72,17 +67,16 @@ impl Page for FeedPage {
             <ErrorSummary error=self.error.clone() />
             <Heading title=name.clone() lead=self.lead>
                 <a class="button" href=format!("{}?feed={name}", paths::ARRIVALS)>"See its arrivals"</a>
-                {self.may_upload.then(|| view! { <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a> })}
+                {self.may_upload.then(|| view! {
+                    <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a>
+                })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
             {banners}
             <h2>"Columns"</h2>
-            <Scroll label="Columns">
-                <table>
-                    <thead><tr><th>"Name"</th><th>"Role"</th><th>"Type"</th><th>"Read from"</th><th>"In the fingerprint"</th></tr></thead>
-                    <tbody>{columns}</tbody>
-                </table>
-            </Scroll>
+            <Table label="Columns" heads=&["Name", "Role", "Type", "Read from", "In the fingerprint"] is_plain=true>
+                {columns}
+            </Table>
             {self.waivers.map(|waivers| view! { <WaiverSection feed waivers error=self.error /> })}
             <h2>"Versions"</h2>
             {versions.collect_view()}

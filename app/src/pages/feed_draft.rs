@@ -1,12 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, Choice, ErrorSummary, Field, FileProblem, FormError, Heading, Money, MoneyLines, ProblemTable, Rows,
-    RowsTable, Scroll, Select, Tone,
-};
-use crate::format::{counted, grouped};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct FeedDraftPage {
     pub filename: String,
@@ -59,10 +51,18 @@ impl Page for FeedDraftPage {
         let guesses = self.guesses.into_iter().map(|guess| view! { <li>{guess}</li> }).collect_view();
         let explanation = match self.preset {
             Some((preset, by_columns)) => view! {
-                <p class="notice">{format!("Loadgate knows this format: {preset}. ")}<a href=by_columns>"Choose the columns yourself instead"</a></p>
+                <p class="notice">
+                    {format!("Loadgate knows this format: {preset}. ")}
+                    <a href=by_columns>"Choose the columns yourself instead"</a>
+                </p>
             }
             .into_any(),
-            None => (!guesses.is_empty()).then(|| view! { <h2>"What Loadgate guessed"</h2><ul>{guesses}</ul> }).into_any(),
+            None => (!guesses.is_empty())
+                .then(|| {
+                    view! { <h2>"What Loadgate guessed"</h2>
+                    <ul>{guesses}</ul> }
+                })
+                .into_any(),
         };
         let settings = self.settings.into_iter().map(|Setting { name, label, value, choices }| {
             let control = match choices {
@@ -73,21 +73,29 @@ impl Page for FeedDraftPage {
         });
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title lead="Say what each column is, and check the total against the file. Nothing counts until files are sent to the saved feed." />
+            <Heading title
+                lead="Say what each column is, and check the total against the file. Nothing counts until files are \
+                      sent to the saved feed." />
             <PreviewPart preview=self.preview />
             {explanation}
             <form method="post" action=paths::NEW_FEED_DRAFT>
                 <input type="hidden" name="seen" value=self.seen />
-                {self.kept.into_iter().map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
+                {self.kept.into_iter().map(|(name, value)| view! { <input type="hidden" name=name
+                    value=value /> }).collect_view()}
                 <ColumnChoices columns=self.columns uses=self.uses />
                 <div class="panel">
                     <div class="settings">
-                        <Field name="name" label="The feed's name, in a-z, 0-9 and _" error=self.error><input id="name" name="name" value=self.name /></Field>
+                        <Input name="name" label="The feed's name, in a-z, 0-9 and _" error=self.error
+                            value=self.name />
                         {settings.collect_view()}
                     </div>
                     <div class="actions">
-                        <button class:primary=!is_read name="action" value="preview">"Read the sample again with these choices"</button>
-                        {is_read.then(|| view! { <button class="primary" name="action" value="save">"Save the feed"</button> })}
+                        <button class:primary=!is_read name="action" value="preview">
+                            "Read the sample again with these choices"
+                        </button>
+                        {is_read.then(|| view! {
+                            <button class="primary" name="action" value="save">"Save the feed"</button>
+                        })}
                         <button name="action" value="edit">"Edit it as text"</button>
                     </div>
                 </div>
@@ -106,14 +114,19 @@ fn PreviewPart(preview: Preview) -> impl IntoView {
         }
         .into_any(),
         Preview::Refused { problems, total } => view! {
-            <Banner badge=Badge::without_code(Tone::Bad, "As it stands, this file would be quarantined")><p>"Change the choices below, then read it again."</p></Banner>
+            <Banner badge=Badge::without_code(Tone::Bad, "As it stands, this file would be quarantined")>
+                <p>"Change the choices below, then read it again."</p>
+            </Banner>
             <div class="capped"><ProblemTable problems total /></div>
         }
         .into_any(),
         Preview::Read { money, row_count, load_count, dates, notices, rows } => view! {
             <dl class="figures">
                 <div class="net"><dt>"Total that would count"</dt><dd><MoneyLines money /></dd></div>
-                <div><dt>"Rows"</dt><dd>{grouped(row_count)}" "<small>{format!("in {}", counted(load_count, "load"))}</small></dd></div>
+                <div>
+                    <dt>"Rows"</dt><dd>{grouped(row_count)}" "
+                    <small>{format!("in {}", counted(load_count, "load"))}</small></dd>
+                </div>
                 <div><dt>"Business dates"</dt><dd class="long">{dates}</dd></div>
             </dl>
             {notices.into_iter().map(|notice| view! { <p class="note">{notice}</p> }).collect_view()}
@@ -139,9 +152,7 @@ fn ColumnChoices(columns: Vec<DraftColumn>, uses: Vec<Choice>) -> impl IntoView 
         let lines = lines.collect_view();
         view! {
             <h2>"Columns"</h2>
-            <Scroll label="Columns">
-                <table class="cards"><thead><tr><th>"Column"</th><th>"In the sample"</th><th>"What it is"</th></tr></thead><tbody>{lines}</tbody></table>
-            </Scroll>
+            <Table label="Columns" heads=&["Column", "In the sample", "What it is"]>{lines}</Table>
         }
     })
 }

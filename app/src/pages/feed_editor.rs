@@ -1,8 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{ErrorSummary, Field, FormError, Heading, TextArea};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct FeedEditorPage {
     /// The name and version of the feed that is being changed; `None` for a new one.
@@ -29,10 +25,13 @@ impl Page for FeedEditorPage {
         let rows = self.toml.lines().count().clamp(12, 40) + 2;
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title lead="Files that arrive from now on are read under it. What counts already stays as it is." />
+            <Heading title
+                lead="Files that arrive from now on are read under it. What counts already stays as it is." />
             <form class="panel" method="post" action=action>
                 {version.map(|version| view! { <input type="hidden" name="version" value=version /> })}
-                <Field name="toml" label="The feed file" error=self.error><TextArea name="toml" text=self.toml rows is_code=true /></Field>
+                <Field name="toml" label="The feed file" error=self.error>
+                    <TextArea name="toml" text=self.toml rows is_code=true />
+                </Field>
                 <button class="primary">{label}</button>
             </form>
         }

@@ -1,9 +1,4 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{Empty, Heading, Moment, Scroll};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct FeedsPage {
     pub lines: Vec<FeedLine>,
@@ -19,10 +14,7 @@ pub struct FeedLine {
 
 impl Page for FeedsPage {
     const SECTION: &'static str = paths::FEEDS;
-
-    fn title(&self) -> String {
-        "Feeds".to_owned()
-    }
+    const TITLE: &'static str = "Feeds";
 
     fn view(self) -> impl IntoView {
         let is_empty = self.lines.is_empty();
@@ -43,12 +35,9 @@ impl Page for FeedsPage {
         let list = match is_empty {
             true => view! { <Empty title="There is no feed yet">{way_in}</Empty> }.into_any(),
             false => view! {
-                <Scroll label="Feeds">
-                    <table class="cards">
-                        <thead><tr><th>"Feed"</th><th>"Last arrival"</th><th class="number">"Version"</th><th class="number">"Open reviews"</th></tr></thead>
-                        <tbody>{lines}</tbody>
-                    </table>
-                </Scroll>
+                <Table label="Feeds" heads=&["Feed", "Last arrival", "Version", "Open reviews"] numbers={2..4}>
+                    {lines}
+                </Table>
             }
             .into_any(),
         };

@@ -1,12 +1,5 @@
-use leptos::prelude::*;
-
 use super::past::{ChangesSince, MomentForm, Past, PastNotice};
-use crate::components::{
-    Badge, Banner, Bar, Chart, Choice, Empty, Field, Money, MoneyLines, Pager, PagerLinks, Scroll, Select, StatusBadge,
-};
-use crate::format::counted;
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct HomePage {
     pub date: String,
@@ -64,7 +57,10 @@ impl Page for HomePage {
             None => view! { <p>{said}</p> }.into_any(),
         });
         let table = match self.lines.is_empty() {
-            true => view! { <Empty title="No vendor has a line for this day">"A vendor appears here from its first file on."</Empty> }.into_any(),
+            true => view! {
+                <Empty title="No vendor has a line for this day">"A vendor appears here from its first file on."</Empty>
+            }
+            .into_any(),
             false => view! { <VendorTable lines=self.lines /> }.into_any(),
         };
         let (date, as_of) = (self.date.clone(), self.as_of.clone());
@@ -120,21 +116,10 @@ fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
     });
     let lines = lines.collect_view();
     view! {
-        <Scroll label="Vendors">
-            <table class="cards">
-                <thead>
-                    <tr>
-                        <th>"Vendor"</th>
-                        <th>"State"</th>
-                        <th class="number">"Counts"</th>
-                        <th class="number">"Change if approved"</th>
-                        <th class="number">"Quarantined"</th>
-                        <th class="number">"Kept from counting twice"</th>
-                    </tr>
-                </thead>
-                <tbody>{lines}</tbody>
-            </table>
-        </Scroll>
+        <Table label="Vendors" heads=&["Vendor", "State", "Counts", "Change if approved", "Quarantined",
+            "Kept from counting twice"] numbers={2..6}>
+            {lines}
+        </Table>
     }
 }
 
@@ -146,7 +131,7 @@ fn ChartPanel(series: Series, date: String, as_of: String) -> impl IntoView {
             <form class="filters" action="/#chart">
                 <input type="hidden" name="date" value=date />
                 <input type="hidden" name="as_of" value=as_of />
-                <Field name="series" label="Feed and currency"><Select name="series" choices=series.choices chosen=series.chosen /></Field>
+                <SelectField name="series" label="Feed and currency" choices=series.choices chosen=series.chosen />
                 <button>"Draw"</button>
             </form>
             <Chart bars=series.bars unit=series.unit />

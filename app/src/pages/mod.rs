@@ -18,6 +18,7 @@ pub mod home;
 pub mod new_feed;
 pub mod past;
 pub mod periods;
+mod prelude;
 pub mod quarantines;
 pub mod review;
 pub mod reviews;

@@ -1,11 +1,6 @@
 //! The parts of the home page that set it to a past moment, and list what has changed since.
 
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{Field, Moment, Money, MoneyLines, Scroll};
-use crate::format::grouped;
-use crate::paths;
+use super::prelude::*;
 
 pub struct Past {
     pub moment: String,
@@ -42,7 +37,9 @@ pub(super) fn ChangesSince(past: Past) -> impl IntoView {
     let lines = past.changes.into_iter().map(|line| {
         view! {
             <tr>
-                <td class="title"><a href=line.file_href>{line.filename}</a><small>{line.vendor}" · "{line.feed}</small></td>
+                <td class="title">
+                    <a href=line.file_href>{line.filename}</a><small>{line.vendor}" · "{line.feed}</small>
+                </td>
                 <td data-label="Business date" class="date">{line.date}</td>
                 <td data-label="What">{line.what}<small><a href=line.by_href>{line.by}</a></small></td>
                 <td data-label="When"><Moment at=line.at /></td>
@@ -54,19 +51,20 @@ pub(super) fn ChangesSince(past: Past) -> impl IntoView {
     let list = match lines.is_empty() {
         true => view! { <p>"Nothing: for this day and all before it, the same rows count now as then."</p> }.into_any(),
         false => view! {
-            <Scroll label="Changes since">
-                <table class="cards">
-                    <thead><tr><th>"File"</th><th>"Business date"</th><th>"What"</th><th>"When"</th><th class="number">"Change"</th></tr></thead>
-                    <tbody>{lines}</tbody>
-                </table>
-            </Scroll>
+            <Table label="Changes since" heads=&["File", "Business date", "What", "When", "Change"] numbers={4..5}>
+                {lines}
+            </Table>
         }
         .into_any(),
     };
     view! {
         <h2 id="since">"Changed since "{past.moment}", for this day and earlier ones"</h2>
         {list}
-        {(past.unlisted > 0).then(|| view! { <p class="note">{grouped(past.unlisted)}" more are not listed. Go to an earlier day, or to the audit trail."</p> })}
+        {(past.unlisted > 0).then(|| view! {
+            <p class="note">
+                {grouped(past.unlisted)}" more are not listed. Go to an earlier day, or to the audit trail."
+            </p>
+        })}
     }
 }
 
@@ -77,7 +75,7 @@ pub(super) fn MomentForm(date: String, as_of: String, zone: &'static str) -> imp
             <h2>"What did this day's report show earlier?"</h2>
             <form class="filters" action=paths::HOME>
                 <input type="hidden" name="date" value=date />
-                <Field name="as_of" label=format!("As of ({zone})")><input id="as_of" name="as_of" type="datetime-local" value=as_of required /></Field>
+                <Input name="as_of" label=format!("As of ({zone})") kind="datetime-local" value=as_of required=true />
                 <button>"Go back to then"</button>
             </form>
         </section>

@@ -1,11 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Choice, Empty, ErrorSummary, Fact, Field, FormError, Heading, Money, MoneyLines, Reason, ReasonForm, Select,
-    StatusBadge, TextArea,
-};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct PeriodsPage {
     pub periods: Vec<PeriodCard>,
@@ -36,10 +29,7 @@ pub struct TypedPeriod {
 
 impl Page for PeriodsPage {
     const SECTION: &'static str = paths::PERIODS;
-
-    fn title(&self) -> String {
-        "Periods".to_owned()
-    }
+    const TITLE: &'static str = "Periods";
 
     fn view(self) -> impl IntoView {
         let error = self.error.clone();
@@ -48,19 +38,27 @@ impl Page for PeriodsPage {
                 <form class="panel" method="post" action=paths::PERIODS>
                     <h2>"Close a period"</h2>
                     <div class="settings">
-                        <Field name="feed" label="Feed"><Select name="feed" choices=self.feeds chosen=typed.feed /></Field>
-                        <Field name="from" label="First day"><input id="from" name="from" type="date" value=typed.from required /></Field>
-                        <Field name="to" label="Last day" error><input id="to" name="to" type="date" value=typed.to required /></Field>
+                        <SelectField name="feed" label="Feed" choices=self.feeds chosen=typed.feed />
+                        <Input name="from" label="First day" kind="date" value=typed.from required=true />
+                        <Input name="to" label="Last day" error kind="date" value=typed.to required=true />
                     </div>
-                    <Field name="comment" label="Comment (optional)"><TextArea name="comment" text=typed.comment rows=1 /></Field>
+                    <Field name="comment" label="Comment (optional)">
+                        <TextArea name="comment" text=typed.comment rows=1 />
+                    </Field>
                     <button class="primary">"Close these days, and record their totals"</button>
                 </form>
             }
         });
-        let none = self.periods.is_empty().then(|| view! { <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty> });
+        let none = self.periods.is_empty().then(|| {
+            view! {
+                <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty>
+            }
+        });
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title="Periods" lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a restatement. A batch is totalled under the date of its last row." />
+            <Heading title="Periods"
+                lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a \
+                      restatement. A batch is totalled under the date of its last row." />
             {none}
             {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
             {form}

@@ -1,10 +1,4 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{Empty, Heading, Moment, Pager, PagerLinks, Scroll};
-use crate::format::counted;
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct QuarantinesPage {
     pub lines: Vec<QuarantineLine>,
@@ -25,16 +19,16 @@ pub struct QuarantineLine {
 
 impl Page for QuarantinesPage {
     const SECTION: &'static str = paths::QUARANTINES;
-
-    fn title(&self) -> String {
-        "Quarantine".to_owned()
-    }
+    const TITLE: &'static str = "Quarantine";
 
     fn view(self) -> impl IntoView {
         let lines = self.lines.into_iter().map(|line| {
             view! {
                 <tr>
-                    <td class="title"><a href=paths::arrival(line.arrival_id)>{line.filename}</a><small><Moment at=line.last_at />" · "{line.feed}</small></td>
+                    <td class="title">
+                        <a href=paths::arrival(line.arrival_id)>{line.filename}</a>
+                        <small><Moment at=line.last_at />" · "{line.feed}</small>
+                    </td>
                     <td class="prose">{line.message}<small class="code">{line.code}</small></td>
                     <td data-label="Arrived" class="date">
                         <a href=line.repeats_href>{counted(line.repeats, "time")}</a>
@@ -45,16 +39,21 @@ impl Page for QuarantinesPage {
         });
         let lines = lines.collect_view();
         let list = match lines.is_empty() {
-            true => view! { <Empty title="No quarantine wants attention">"A file that breaks its feed stands here until someone acknowledges or reopens it."</Empty> }.into_any(),
+            true => view! {
+                <Empty title="No quarantine wants attention">
+                    "A file that breaks its feed stands here until someone acknowledges or reopens it."
+                </Empty>
+            }
+            .into_any(),
             false => view! {
-                <Scroll label="Quarantined files">
-                    <table class="cards"><thead><tr><th>"File"</th><th>"Why"</th><th>"Arrived"</th></tr></thead><tbody>{lines}</tbody></table>
-                </Scroll>
+                <Table label="Quarantined files" heads=&["File", "Why", "Arrived"]>{lines}</Table>
             }
             .into_any(),
         };
         view! {
-            <Heading title="Quarantine" lead="Nothing in these files counts. Open one to acknowledge it, with its repeats, or to have it read again." />
+            <Heading title="Quarantine"
+                lead="Nothing in these files counts. Open one to acknowledge it, with its repeats, or to have it read \
+                      again." />
             {list}
             <Pager links=self.pager />
         }

@@ -1,12 +1,5 @@
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Banner, Choice, DiffLine, DiffTable, ErrorSummary, Field, FlagList, FlagNote, FormError, Heading, LoadLine,
-    LoadTable, Money, MoneyLines, Pager, PagerLinks, RowsColumn, Select, TextArea,
-};
+use super::prelude::*;
 use crate::islands::Keys;
-use crate::paths;
-use crate::shell::Page;
 
 pub struct ReviewPage {
     pub id: i64,
@@ -71,11 +64,14 @@ impl Page for ReviewPage {
                 <a class="button" data-key="u" href=paths::REVIEWS>"Queue"</a>
                 {self.next_href.map(|href| view! { <a class="button" data-key="n" href=href>"Next review"</a> })}
             </Heading>
-            <Banner badge=self.state>{self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}</Banner>
+            <Banner badge=self.state>
+                {self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
+            </Banner>
             <FlagList flags=self.flags />
             <dl class="figures">{figures.collect_view()}</dl>
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
-            <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices text=self.comment error=self.error />
+            <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices
+                text=self.comment error=self.error />
             {files.collect_view()}
             <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
         }
@@ -90,8 +86,9 @@ fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
     let filters = rows.is_filterable.then(|| {
         view! {
             <form class="filters" action=format!("{}#rows", paths::review(id))>
-                <Field name="change" label="Show"><Select name="change" blank="All that differ" choices=kinds.into() chosen=rows.change /></Field>
-                <Field name="q" label="Rows that contain"><input id="q" name="q" value=rows.search /></Field>
+                <SelectField name="change" label="Show" blank="All that differ" choices=kinds.into()
+                    chosen=rows.change />
+                <Input name="q" label="Rows that contain" value=rows.search />
                 <button>"Filter"</button>
             </form>
         }
@@ -131,7 +128,8 @@ fn DecisionForm(
     let controls = (!buttons.is_empty()).then(|| {
         view! {
             <input type="hidden" name="version" value=version />
-            <Field name="comment" label="Comment" hint="Needed to reject. The sender and the auditor will read it." error>
+            <Field name="comment" label="Comment"
+                hint="Needed to reject. The sender and the auditor will read it." error>
                 <TextArea name="comment" text rows=2 />
             </Field>
             <div class="actions">{buttons}</div>

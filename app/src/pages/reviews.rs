@@ -1,12 +1,5 @@
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{
-    Badge, Empty, Heading, Moment, Money, MoneyLines, Pager, PagerLinks, Scroll, StatusBadge, Tabs,
-};
+use super::prelude::*;
 use crate::islands::{Keys, LiveQueue};
-use crate::paths;
-use crate::shell::Page;
 
 pub struct ReviewsPage {
     /// Each tab's label and address, and whether it is the one shown.
@@ -32,19 +25,20 @@ pub struct ReviewLine {
 
 impl Page for ReviewsPage {
     const SECTION: &'static str = paths::REVIEWS;
-
-    fn title(&self) -> String {
-        "Reviews".to_owned()
-    }
+    const TITLE: &'static str = "Reviews";
 
     fn view(self) -> impl IntoView {
         let list = match (self.lines.is_empty(), self.is_queue) {
             (true, true) => view! {
-                <Empty title="Nothing awaits review">"When a file differs from what already counts, it waits here for a second person."</Empty>
+                <Empty title="Nothing awaits review">
+                    "When a file differs from what already counts, it waits here for a second person."
+                </Empty>
             }
             .into_any(),
             (true, false) => view! {
-                <Empty title="No review has ended this way">"Those that still wait are under "<a href=paths::REVIEWS>"Open"</a>"."</Empty>
+                <Empty title="No review has ended this way">
+                    "Those that still wait are under "<a href=paths::REVIEWS>"Open"</a>"."
+                </Empty>
             }
             .into_any(),
             (false, _) => view! { <ReviewTable lines=self.lines /> }.into_any(),
@@ -79,21 +73,8 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
     });
     let lines = lines.collect_view();
     view! {
-        <Scroll label="Reviews">
-            <table class="cards">
-                <thead>
-                    <tr>
-                        <th>"Review"</th>
-                        <th>"State"</th>
-                        <th>"For"</th>
-                        <th>"By"</th>
-                        <th class="number">"Before"</th>
-                        <th class="number">"After"</th>
-                        <th class="number">"Net"</th>
-                    </tr>
-                </thead>
-                <tbody>{lines}</tbody>
-            </table>
-        </Scroll>
+        <Table label="Reviews" heads=&["Review", "State", "For", "By", "Before", "After", "Net"] numbers={4..7}>
+            {lines}
+        </Table>
     }
 }

@@ -1,8 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{ErrorSummary, Field, FormError};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct SignInPage {
     pub purpose: Purpose,
@@ -54,11 +50,11 @@ impl Page for SignInPage {
                     {single_sign_on}
                     <input type="hidden" name=kept_name value=kept_value />
                     <Field name="name" label="Name" error=self.error.clone()>
-                        <input id="name" name="name" value=self.name autocomplete="username" autocapitalize="none" required autofocus=is_only_way />
+                        <input id="name" name="name" value=self.name autocomplete="username"
+                            autocapitalize="none" required autofocus=is_only_way />
                     </Field>
-                    <Field name="password" label="Password" error=self.error>
-                        <input id="password" name="password" type="password" autocomplete=autocomplete required />
-                    </Field>
+                    <Input name="password" label="Password" error=self.error kind="password" autocomplete=autocomplete
+                        required=true />
                     <button class:primary=is_only_way>{title}</button>
                     <p class="note">{note}</p>
                 </form>

@@ -1,9 +1,5 @@
-use leptos::prelude::*;
-
-use crate::components::{Choice, Empty, ErrorSummary, Field, FormError, Heading, Select};
+use super::prelude::*;
 use crate::islands::Uploader;
-use crate::paths;
-use crate::shell::Page;
 
 pub struct UploadPage {
     pub feeds: Vec<Choice>,
@@ -20,10 +16,7 @@ pub struct Typed {
 
 impl Page for UploadPage {
     const SECTION: &'static str = paths::UPLOAD;
-
-    fn title(&self) -> String {
-        "Upload a file".to_owned()
-    }
+    const TITLE: &'static str = "Upload a file";
 
     fn view(self) -> impl IntoView {
         let Self { feeds, typed, error } = self;
@@ -31,7 +24,8 @@ impl Page for UploadPage {
             return view! {
                 <Heading title="Upload a file" />
                 <Empty title="There is no feed yet">
-                    "A file needs a feed, which says what its columns mean. An engineer adds one under "<a href=paths::FEEDS>"Feeds"</a>"."
+                    "A file needs a feed, which says what its columns mean. An engineer adds one under "
+                    <a href=paths::FEEDS>"Feeds"</a>"."
                 </Empty>
             }
             .into_any();
@@ -40,15 +34,19 @@ impl Page for UploadPage {
         view! {
             <div class="medium">
                 <ErrorSummary error=error.clone() />
-                <Heading title="Upload a file" lead="Sending a file twice is safe: it counts once. If it differs from what counts, it waits for a second person." />
+                <Heading title="Upload a file"
+                    lead="Sending a file twice is safe: it counts once. If it differs from what counts, it waits for \
+                          a second person." />
                 <form class="panel" method="post" action=paths::UPLOAD enctype="multipart/form-data">
-                    <Field name="feed" label="Feed" error=error.clone()><Select name="feed" blank="Choose a feed" choices=feeds chosen /></Field>
-                    <Field name="execution_date" label="Execution date (optional)" hint="A file of another date is then quarantined." error>
-                        <input id="execution_date" name="execution_date" type="date" value=typed.execution_date />
+                    <Field name="feed" label="Feed" error=error.clone()>
+                        <Select name="feed" blank="Choose a feed" choices=feeds chosen />
                     </Field>
-                    <Field name="vendor" label="Vendor (optional)" hint="A file of another vendor is then quarantined. A file without rows needs it.">
-                        <input id="vendor" name="vendor" value=typed.vendor />
-                    </Field>
+                    <Input name="execution_date" label="Execution date (optional)"
+                        hint="A file of another date is then quarantined." error kind="date"
+                            value=typed.execution_date />
+                    <Input name="vendor" label="Vendor (optional)"
+                        hint="A file of another vendor is then quarantined. A file without rows needs it."
+                            value=typed.vendor />
                     <Uploader />
                 </form>
             </div>

@@ -1,8 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{Badge, Banner, Choice, ErrorSummary, Field, Fingerprint, FormError, Heading, Select, Tone};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct UserPage {
     pub name: String,
@@ -32,7 +28,11 @@ impl Page for UserPage {
         let (action, error) = (paths::user(&self.name), self.error);
         let done = |words: &str| Badge::without_code(Tone::Good, words);
         let form = |value: &'static str, class: &'static str, label: &'static str, fields: AnyView| {
-            view! { <form class="panel" method="post" action=action.clone()>{fields}<button class=class name="action" value=value>{label}</button></form> }
+            view! {
+                <form class="panel" method="post" action=action.clone()>
+                    {fields}<button class=class name="action" value=value>{label}</button>
+                </form>
+            }
         };
         let tokens = self.tokens.into_iter().map(|(id, made)| {
             let fields =
@@ -41,12 +41,12 @@ impl Page for UserPage {
         });
         let tokens = tokens.collect_view();
         let for_others = (!self.is_self).then(|| {
-            let role = view! { <Field name="role" label="Role"><Select name="role" choices=self.roles chosen=self.role /></Field> };
+            let role = view! { <SelectField name="role" label="Role" choices=self.roles chosen=self.role /> };
             let error = error.clone();
             let password = view! {
-                <Field name="password" label="New password" hint="Their sessions end, and the audit trail shows that you set it." error>
-                    <input id="password" name="password" type="password" autocomplete="new-password" required />
-                </Field>
+                <Input name="password" label="New password"
+                    hint="Their sessions end, and the audit trail shows that you set it." error kind="password"
+                        autocomplete="new-password" required=true />
             };
             let warning = view! { <p>"Their sessions and tokens end at once. This cannot be undone."</p> };
             (
@@ -61,18 +61,35 @@ impl Page for UserPage {
         };
         let email_error = error.clone();
         let email = view! {
-            <Field name="email" label="Email" hint error=email_error><input id="email" name="email" type="email" value=self.email required /></Field>
+            <Input name="email" label="Email" hint error=email_error kind="email" value=self.email required=true />
         };
         let email = form("email", "", "Save the address", email.into_any());
         let new_token = match self.may_have_tokens_made {
-            true => form("token", "", "Make a token", view! { <p>"A token gives a program this user's rights."</p> }.into_any()).into_any(),
-            false => view! { <p class="note">"Here, tokens are made only for pipelines and for yourself, so that nobody approves in another's name."</p> }.into_any(),
+            true => form(
+                "token",
+                "",
+                "Make a token",
+                view! { <p>"A token gives a program this user's rights."</p> }.into_any(),
+            )
+            .into_any(),
+            false => view! {
+                <p class="note">
+                    "Here, tokens are made only for pipelines and for yourself, so that nobody approves in another's \
+                     name."
+                </p>
+            }
+            .into_any(),
         };
         let controls = match self.is_disabled {
-            true => view! { <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p> }.into_any(),
+            true => view! {
+                <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p>
+            }
+            .into_any(),
             false => view! {
                 {for_others}
-                {self.is_self.then(|| view! { <p class="note">"Only another administrator can change your role or disable you."</p> })}
+                {self.is_self.then(|| view! {
+                    <p class="note">"Only another administrator can change your role or disable you."</p>
+                })}
                 <h2>"Tokens"</h2>
                 {tokens}
                 {new_token}
@@ -84,7 +101,11 @@ impl Page for UserPage {
                 <ErrorSummary error />
                 <Heading title=self.name lead=self.role />
                 {self.receipt.map(|words| view! { <Banner badge=done(words) /> })}
-                {self.new_token.map(|hash| view! { <Banner badge=done("Copy the token now: it cannot be shown again")><p><Fingerprint hash what="the token" /></p></Banner> })}
+                {self.new_token.map(|hash| view! {
+                    <Banner badge=done("Copy the token now: it cannot be shown again")>
+                        <p><Fingerprint hash what="the token" /></p>
+                    </Banner>
+                })}
                 {email}
                 {controls}
             </div>

@@ -1,8 +1,4 @@
-use leptos::prelude::*;
-
-use crate::components::{Choice, ErrorSummary, Field, FormError, Heading, Scroll, Select};
-use crate::paths;
-use crate::shell::Page;
+use super::prelude::*;
 
 pub struct UsersPage {
     pub users: Vec<UserLine>,
@@ -22,10 +18,7 @@ pub struct UserLine {
 
 impl Page for UsersPage {
     const SECTION: &'static str = paths::USERS;
-
-    fn title(&self) -> String {
-        "Users".to_owned()
-    }
+    const TITLE: &'static str = "Users";
 
     fn view(self) -> impl IntoView {
         let lines = self.users.into_iter().map(|UserLine { name, role, email, is_disabled }| {
@@ -42,18 +35,18 @@ impl Page for UsersPage {
         view! {
             <ErrorSummary error=error.clone() />
             <Heading title="Users" lead="Users are disabled, never deleted: the audit trail names them." />
-            <Scroll label="Users"><table class="cards"><thead><tr><th>"Name"</th><th>"Role"</th><th>"Email"</th><th>"State"</th></tr></thead><tbody>{lines}</tbody></table></Scroll>
+            <Table label="Users" heads=&["Name", "Role", "Email", "State"]>{lines}</Table>
             <form class="panel" method="post" action=paths::USERS>
                 <h2>"Add a user"</h2>
                 <div class="settings">
-                    <Field name="name" label="Name" error=error.clone()><input id="name" name="name" value=self.name autocomplete="off" required /></Field>
-                    <Field name="role" label="Role"><Select name="role" choices=self.roles chosen=self.role /></Field>
-                    <Field name="email" label="Email" hint="Single sign-on finds their account by it." error=error.clone()>
-                        <input id="email" name="email" type="email" value=self.email autocomplete="off" />
-                    </Field>
-                    <Field name="password" label="First password" hint="At least 10 characters. Leave it blank for a pipeline, or for single sign-on." error>
-                        <input id="password" name="password" type="password" autocomplete="new-password" />
-                    </Field>
+                    <Input name="name" label="Name" error=error.clone() value=self.name autocomplete="off"
+                        required=true />
+                    <SelectField name="role" label="Role" choices=self.roles chosen=self.role />
+                    <Input name="email" label="Email" hint="Single sign-on finds their account by it."
+                        error=error.clone() kind="email" value=self.email autocomplete="off" />
+                    <Input name="password" label="First password"
+                        hint="At least 10 characters. Leave it blank for a pipeline, or for single sign-on." error
+                            kind="password" autocomplete="new-password" />
                 </div>
                 <button class="primary">"Add the user"</button>
             </form>

@@ -1,11 +1,6 @@
 //! The part of a feed's page that is about lost keys.
 
-use chrono::{DateTime, Utc};
-use leptos::prelude::*;
-
-use crate::components::{Badge, Banner, Field, FormError, Moment, Scroll, StatusBadge, TextArea, Tone};
-use crate::format::counted;
-use crate::paths;
+use super::prelude::*;
 
 pub struct Waivers {
     pub held: Vec<HeldVendor>,
@@ -41,14 +36,30 @@ impl Waivers {
     /// What must stand at the top of the page.
     pub fn banners(&self) -> impl IntoView + use<> {
         let held = self.held.iter().map(|held| {
-            let badge = Badge { tone: Tone::Bad, words: format!("{}'s files lack their key", held.vendor), code: "KEY_MISSING".to_owned() };
+            let badge = Badge {
+                tone: Tone::Bad,
+                words: format!("{}'s files lack their key", held.vendor),
+                code: "KEY_MISSING".to_owned(),
+            };
             let (at, said) = (held.since, format!(": {}, of which nothing counts. ", counted(held.file_count, "file")));
             let href = held.href.clone();
-            view! { <Banner badge><p>"Held since "<Moment at />{said}<a href=href>"See them"</a>", or "<a href="#waivers">"grant a waiver"</a>"."</p></Banner> }
+            view! {
+                <Banner badge>
+                    <p>
+                        "Held since "<Moment at />{said}<a href=href>"See them"</a>", or "
+                        <a href="#waivers">"grant a waiver"</a>"."
+                    </p>
+                </Banner>
+            }
         });
         let back = self.lines.iter().filter(|line| line.can_end).map(|line| {
-            let badge = Badge { tone: Tone::Good, words: format!("{}'s key is back", line.vendor), code: String::new() };
-            view! { <Banner badge><p>"Its latest file has the key again, so "<a href="#waivers">"its waiver can end"</a>"."</p></Banner> }
+            let badge =
+                Badge { tone: Tone::Good, words: format!("{}'s key is back", line.vendor), code: String::new() };
+            view! {
+                <Banner badge>
+                    <p>"Its latest file has the key again, so "<a href="#waivers">"its waiver can end"</a>"."</p>
+                </Banner>
+            }
         });
         (held.collect_view(), back.collect_view())
     }
@@ -61,7 +72,11 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
     let lines = waivers.lines.into_iter().map(|line| {
         let (tone, words) = if line.is_active { (Tone::Waiting, "In force") } else { (Tone::Quiet, "Ended") };
         let end = (line.is_active && may_manage).then(|| {
-            view! { <form method="post" action=end_path.clone()><button name="vendor" value=line.vendor.clone()>"End it now"</button></form> }
+            view! {
+                <form method="post" action=end_path.clone()>
+                    <button name="vendor" value=line.vendor.clone()>"End it now"</button>
+                </form>
+            }
         });
         view! {
             <tr>
@@ -76,19 +91,20 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
     let lines = lines.collect_view();
     let table = (!lines.is_empty()).then(|| {
         view! {
-            <Scroll label="Waivers">
-                <table class="cards"><thead><tr><th>"Vendor"</th><th>"State"</th><th>"Through"</th><th>"Why"</th><th>"Action"</th></tr></thead><tbody>{lines}</tbody></table>
-            </Scroll>
+            <Table label="Waivers" heads=&["Vendor", "State", "Through", "Why", "Action"]>{lines}</Table>
         }
     });
     let form = waivers.typed.map(|typed| {
         view! {
             <form class="panel" method="post" action=paths::waivers(&feed)>
                 <div class="settings">
-                    <Field name="vendor" label="Vendor" error=error.clone()><input id="vendor" name="vendor" value=typed.vendor required /></Field>
-                    <Field name="until" label="Last day (UTC)" error=error.clone()><input id="until" name="until" type="date" value=typed.until required /></Field>
+                    <Input name="vendor" label="Vendor" error=error.clone() value=typed.vendor required=true />
+                    <Input name="until" label="Last day (UTC)" error=error.clone() kind="date" value=typed.until
+                        required=true />
                 </div>
-                <Field name="comment" label="Why the key may be missing" error><TextArea name="comment" text=typed.comment rows=2 /></Field>
+                <Field name="comment" label="Why the key may be missing" error>
+                    <TextArea name="comment" text=typed.comment rows=2 />
+                </Field>
                 <button class="primary">"Grant the waiver, and let the held files in"</button>
             </form>
         }
@@ -96,7 +112,8 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
     view! {
         <h2 id="waivers">"Waivers"</h2>
         <p class="note">
-            "A waiver lets one vendor's files in without their key, until a date. A retry is still known by its content. "
+            "A waiver lets one vendor's files in without their key, until a date. A retry is still known by its \
+             content. "
             {(!may_manage).then_some("An engineer can grant one.")}
         </p>
         {table}

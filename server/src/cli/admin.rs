@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use loadgate_core::{Role, counted, listed};
 use serde_json::json;
 
 use super::client::one_of;
@@ -10,8 +11,6 @@ use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
 use super::verify::Verify;
 use crate::db::private::Sharing;
-use crate::domain::access::Role;
-use crate::domain::wording::{counted, listed};
 use crate::service::Service;
 
 #[derive(Subcommand)]
@@ -38,7 +37,7 @@ pub enum UserCommand {
     /// Add a user
     Add {
         name: String,
-        #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| role.parse::<Role>()))]
+        #[arg(long, value_parser = roles())]
         role: Role,
         /// The address by which single sign-on finds this account
         #[arg(long)]
@@ -204,4 +203,8 @@ impl TokenCommand {
             }
         }
     }
+}
+
+fn roles() -> impl TypedValueParser<Value = Role> {
+    PossibleValuesParser::new(Role::ALL.iter().map(|role| role.as_str())).try_map(|role| role.parse::<Role>())
 }

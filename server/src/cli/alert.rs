@@ -1,11 +1,11 @@
 //! `loadgate alert`.
 
 use anyhow::Result;
+use loadgate_core::Load;
 
 use super::client::Client;
 use super::output::{Exit, Output};
 use crate::service::alerts::{Alert, AlertFilter};
-use crate::service::loads::Load;
 
 #[derive(clap::Subcommand)]
 pub enum AlertCommand {

@@ -5,14 +5,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
+use loadgate_core::{Standing, Status, counted, listed};
 use reqwest::Method;
 
 use super::client::Client;
 use super::offline::file_name;
 use super::output::{Exit, Output, unfinished_file};
 use super::transfer::Transfer;
-use crate::domain::codes::{Standing, Status};
-use crate::domain::wording::{counted, listed};
 use crate::service::intake::{BackfillLine, BackfillReport, Grouping};
 
 const LIST_COLUMNS: [&str; 10] = [

@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output, tell};
+use crate::db;
+use crate::db::dump;
 use crate::db::private::Sharing;
-use crate::db::{self, dump};
 use crate::service::Service;
 
 #[derive(clap::Args)]

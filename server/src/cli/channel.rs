@@ -35,7 +35,8 @@ impl ChannelCommand {
             name.map(|name| format!(" named {name}")).unwrap_or_default()
         );
 
-        let data = json!({"title": "A test", "text": "If you can read this, Loadgate's alerts will reach you here.", "path": "/alerts"});
+        let data = json!({"title": "A test", "text": "If you can read this, Loadgate's alerts will reach you here.",
+            "path": "/alerts"});
         let message = Message {
             id: 0,
             message_id: generate_secret()?,

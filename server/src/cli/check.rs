@@ -4,15 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use loadgate_core::{DeliveryState, Standing, canonical_text, vendor_key};
 use reqwest::Method;
 use serde_json::json;
 
 use super::client::Client;
 use super::output::{Exit, Output, tell};
-use crate::domain::codes::Standing;
-use crate::domain::slot::vendor_key;
-use crate::domain::value::canonical_text;
-use crate::service::deliveries::{Delivery, DeliveryRange, DeliveryState};
+use crate::service::deliveries::{Delivery, DeliveryRange};
 use crate::service::paging::Page;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -63,7 +61,8 @@ impl Check {
             format!("{} of {} {}.", self.date, self.feed, if is_excused { "is excused" } else { standing.words() });
         let none = deliveries.is_empty().then(|| "  No file has come for that date, and none is expected.".to_owned());
         let lines = deliveries.iter().map(|delivery| format!("  {}: {}", delivery.vendor, delivery.state));
-        let document = json!({"feed": self.feed, "business_date": self.date, "counts": standing == Standing::Counted, "items": deliveries});
+        let document = json!({"feed": self.feed, "business_date": self.date, "counts": standing == Standing::Counted,
+            "items": deliveries});
         output.show(&document, [heading].into_iter().chain(lines).chain(none))?;
         Ok(standing.into())
     }
@@ -72,11 +71,7 @@ impl Check {
         if let Some(vendor) = &self.vendor {
             deliveries.retain(|delivery| vendor_key(&delivery.vendor) == vendor_key(&canonical_text(vendor)));
         }
-        let standings = deliveries.iter().map(|delivery| match delivery.state {
-            DeliveryState::Counted | DeliveryState::Excused => Standing::Counted,
-            DeliveryState::AwaitingReview => Standing::AwaitingReview,
-            DeliveryState::Quarantined | DeliveryState::Due | DeliveryState::Missing => Standing::NotCounted,
-        });
+        let standings = deliveries.iter().map(|delivery| delivery.state.standing());
         (standings.max().unwrap_or(Standing::NotCounted), deliveries)
     }
 }

@@ -104,5 +104,5 @@ impl Client {
 /// Parses one of the fixed words in either case, and lists them all if it is none.
 pub fn one_of<T: strum::VariantArray + std::fmt::Display + Copy>(text: &str) -> Result<T, String> {
     let found = T::VARIANTS.iter().find(|word| word.to_string().eq_ignore_ascii_case(text));
-    found.copied().ok_or_else(|| format!("choose from {}", crate::domain::wording::listed(T::VARIANTS)))
+    found.copied().ok_or_else(|| format!("choose from {}", loadgate_core::wording::listed(T::VARIANTS)))
 }

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use loadgate_core::review::diff::Diff;
+use loadgate_core::{listed, read};
 use serde_json::json;
 
 use super::offline::{read_feed, read_or_explain};
 use super::output::{Exit, Output};
-use crate::domain::diff::Diff;
-use crate::domain::wording::listed;
-use crate::read;
 use crate::service::reviews::DiffRow;
 
 pub const SHOWN_ROWS: usize = 20;
@@ -31,9 +30,7 @@ impl DiffCommand {
         let (feed, _) = read_feed(&self.feed)?;
         let mut files = Vec::new();
         for path in [&self.old, &self.new] {
-            let Some(file) = read_or_explain(&feed, path, output)? else {
-                return Ok(Exit::NotCounted);
-            };
+            let Some(file) = read_or_explain(&feed, path, output)? else { return Ok(Exit::NotCounted) };
             files.push(file);
         }
         let comparison = read::compare(&feed, [0, 1].map(|side| (&files[side].0, &files[side].1)))?;

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use encoding_rs::Encoding;
+use loadgate_core::feed::header_key;
+use loadgate_core::read::Parts;
+use loadgate_core::{Totals, counted, listed};
 use serde_json::json;
 
 use super::client::one_of;
 use super::offline::{file_name, load_json, problem_lines, skipped_line};
 use super::output::{Exit, Output, tell};
-use crate::domain::feed::header_key;
-use crate::domain::money::Totals;
-use crate::domain::wording::{counted, listed};
 use crate::propose::{Answer, Answers, Preset, Proposal, Question, Trial, Use, propose};
-use crate::read::Parts;
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -22,7 +21,8 @@ pub struct Init {
     #[arg(required_unless_present = "preset")]
     file: Option<PathBuf>,
     /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout or snowflake
-    #[arg(long, value_parser = one_of::<Preset>, conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet"])]
+    #[arg(long, value_parser = one_of::<Preset>,
+        conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet"])]
     preset: Option<Preset>,
     /// Go by the sample's columns even if it is of a known format
     #[arg(long)]
@@ -40,7 +40,7 @@ pub struct Init {
     #[arg(long, value_name = "PATTERN")]
     date_format: Option<String>,
     /// The sample's encoding, such as windows-1252 [default: UTF-8]
-    #[arg(long, value_parser = |label: &str| Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not a WHATWG label"))]
+    #[arg(long, value_parser = encoding)]
     encoding: Option<&'static Encoding>,
     /// The worksheet to read
     #[arg(long)]
@@ -58,7 +58,8 @@ impl Init {
         let trial =
             parts.filter(|_| questions.is_empty()).map(|parts| Trial::of(&proposal.toml, &parts)).transpose()?;
         let asked = questions.iter().map(|question| {
-            json!({"question": question.text, "options": question.options.iter().map(|(label, _)| label).collect::<Vec<_>>(), "edit": question.edit})
+            json!({"question": question.text,
+                "options": question.options.iter().map(|(label, _)| label).collect::<Vec<_>>(), "edit": question.edit})
         });
         let mut document =
             json!({"toml": proposal.toml, "guesses": proposal.remarks.guesses, "questions": asked.collect::<Vec<_>>()});
@@ -148,4 +149,8 @@ fn describe(trial: &Trial) -> Vec<String> {
             [summary].into_iter().chain(skipped_line(reading.shape.skipped_rows)).collect()
         }
     }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not a WHATWG label")
 }

@@ -1,4 +1,5 @@
-//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `backup`, `verify`, `serve`, `demo`)
+//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `backup`, `verify`,
+//! `serve`, `demo`)
 //! or a server (all others).
 
 mod admin;
@@ -31,7 +32,6 @@ mod waiver;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
 use database::DatabaseOptions;
 use output::{Exit, Output};
 

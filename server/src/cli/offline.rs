@@ -4,12 +4,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use loadgate_core::read::{Parts, Problem, ReadError, Reading, SlotSummary};
+use loadgate_core::{Feed, counted, read};
 use serde_json::json;
 
 use super::output::{Exit, Output};
-use crate::domain::feed::Feed;
-use crate::domain::wording::counted;
-use crate::read::{self, Parts, Problem, ReadError, Reading, SlotSummary};
 
 #[derive(clap::Args)]
 pub struct Fingerprint {

@@ -6,13 +6,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::Context;
+use loadgate_core::Standing;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use crate::domain::codes::Standing;
 use crate::service::paging::Page;
 
-pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not count, or a verification failed; 4 it awaits review.";
+pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not \
+    count, or a verification failed; 4 it awaits review.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use loadgate_core::counted;
+use loadgate_core::manifest::Period;
 use reqwest::Method;
 
 use super::client::Client;
 use super::output::{Exit, Output};
 use super::review::show_proposal;
-use crate::domain::wording::counted;
 use crate::service::paging::Page;
-use crate::service::periods::{Closing, Period};
+use crate::service::periods::Closing;
 
 #[derive(clap::Subcommand)]
 pub enum PeriodCommand {

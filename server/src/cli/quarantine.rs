@@ -1,11 +1,10 @@
 //! `loadgate quarantine`.
 
 use anyhow::Result;
+use loadgate_core::{ArrivalId, counted};
 
 use super::client::Client;
 use super::output::{Exit, Output};
-use crate::domain::ids::ArrivalId;
-use crate::domain::wording::counted;
 use crate::service::paging::Page;
 use crate::service::quarantines::Quarantine;
 

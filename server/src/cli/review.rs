@@ -1,18 +1,17 @@
 //! `loadgate review` and `loadgate withdraw`.
 
 use anyhow::Result;
+use loadgate_core::review::ApproveAs;
+use loadgate_core::{Review, ReviewState, listed};
 use reqwest::Method;
 
 use super::client::{Client, one_of};
 use super::diff::{SHOWN_ROWS, diff_lines};
 use super::output::{Exit, Output};
 use super::submit::load_line;
-use crate::domain::codes::ReviewState;
-use crate::domain::review::ApproveAs;
-use crate::domain::wording::listed;
 use crate::http::review_path;
 use crate::service::paging::Page;
-use crate::service::reviews::{DiffRow, Review, ReviewFilter, ReviewWithDiff, Verdict};
+use crate::service::reviews::{DiffRow, ReviewFilter, ReviewWithDiff, Verdict};
 
 #[derive(clap::Subcommand)]
 pub enum ReviewCommand {

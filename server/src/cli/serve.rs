@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use loadgate_core::limits;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -15,7 +16,7 @@ use super::config::Config;
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
 use crate::db::private::Sharing;
-use crate::{http, limits, worker};
+use crate::{http, worker};
 
 #[derive(clap::Args)]
 pub struct Serve {

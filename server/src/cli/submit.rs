@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
+use loadgate_core::{Load, Reason, Standing, Status, counted};
 use reqwest::Method;
 use serde_json::json;
 use zip::write::SimpleFileOptions;
@@ -14,13 +15,10 @@ use super::client::Client;
 use super::offline::{file_name, problem_lines, skipped_line};
 use super::output::{Exit, Output};
 use super::transfer::Transfer;
-use crate::domain::codes::{Reason, Standing, Status};
-use crate::domain::wording::counted;
 use crate::http::{IDEMPOTENCY_KEY, ProblemDocument, review_path};
 use crate::service::accounts::generate_secret;
 use crate::service::arrivals::Arrival;
 use crate::service::intake::Submission;
-use crate::service::loads::Load;
 
 #[derive(clap::Args)]
 pub struct Submit {
@@ -176,9 +174,7 @@ pub(super) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
 
 pub(super) fn load_line(load: &Load) -> String {
     let decision = format!("{} ({})", load.status, load.reason);
-    let Some(date) = load.business_date else {
-        return decision;
-    };
+    let Some(date) = load.business_date else { return decision };
     let vendor = load.vendor.as_deref().unwrap_or("several vendors");
     let batch = load.batch.as_ref().map(|batch| format!(" batch {batch}")).unwrap_or_default();
     format!("{decision}  {vendor} {date}{batch}: {}, {}", counted(load.row_count, "row"), load.totals)

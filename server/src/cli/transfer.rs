@@ -52,15 +52,14 @@ impl Transfer {
                 Ok(answer) => return Ok(answer),
                 Err(fault) => fault,
             };
-            // A server that refuses before it has read the file hangs up, and its answer can be lost. Without the file, it arrives.
+            // A server that refuses before it has read the file hangs up, and its answer can be lost. Without the file,
+            // it arrives.
             if let Ok(Err(problem @ ProblemDocument { status: 401 | 403 | 404 | 413, .. })) =
                 client.answer(request(true)?.header(BYTE_COUNT, length)).await
             {
                 bail!("{}", problem.detail);
             }
-            let Some(pause) = pauses.next() else {
-                return Err(fault);
-            };
+            let Some(pause) = pauses.next() else { return Err(fault) };
             tell(&format!("{name}: {fault}. Sending again in {}.", humantime::format_duration(pause)));
             tokio::time::sleep(pause).await;
         }

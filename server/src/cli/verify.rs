@@ -5,12 +5,12 @@ use std::sync::Mutex;
 use anyhow::Result;
 use chrono::NaiveDate;
 use indicatif::{ProgressBar, ProgressStyle};
+use loadgate_core::audit::verification::Scope;
+use loadgate_core::counted;
 
 use super::audit::Checkpoints;
 use super::output::{Exit, Output, tell};
-use crate::domain::wording::counted;
 use crate::service::Service;
-use crate::service::verify::Scope;
 
 #[derive(clap::Args)]
 pub struct Verify {

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use loadgate_core::counted;
 use reqwest::Method;
 
 use super::client::Client;
 use super::output::{Exit, Output};
 use super::submit::describe;
-use crate::domain::wording::counted;
 use crate::service::paging::Page;
 use crate::service::waivers::{Ending, Grant, Granted, Waiver};
 

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use bytes::Bytes;
 use futures_util::Stream;
+use loadgate_core::Digest;
 use sha2::{Digest as _, Sha256};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
-use crate::domain::fingerprint::Digest;
 
 const CHUNK_BYTES: usize = 1024 * 1024;
 const ZSTD_LEVEL: i32 = 1;

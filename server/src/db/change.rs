@@ -1,12 +1,11 @@
 //! The one write path. A change, its audit events and its messages commit together or not at all.
 
+use loadgate_core::audit::{Action, Body, Event, Link, link_hash};
+use loadgate_core::{Act, Digest, FeedId, LoadId, Subject};
 use serde_json::Value as Json;
 use sqlx::{PgConnection, PgPool, Postgres, Transaction};
 
 use super::events::{Copies, EventRow};
-use crate::domain::chain::{Action, Body, Event, Link, Subject, link_hash};
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::{FeedId, LoadId};
 
 /// Dropping it rolls everything back.
 pub struct Change {
@@ -24,6 +23,13 @@ impl Change {
     }
 
     /// For an event that changes nothing else, such as an export.
+    pub async fn note_only(pool: &PgPool, actor: &str, subject: Subject, act: Act) -> sqlx::Result<i64> {
+        let mut change = Self::begin(pool, actor).await?;
+        change.note(subject, act);
+        change.commit().await
+    }
+
+    #[deprecated = "use `note_only`"]
     pub async fn only_record(
         pool: &PgPool,
         actor: &str,
@@ -31,9 +37,8 @@ impl Change {
         subject: Subject,
         after: Json,
     ) -> sqlx::Result<i64> {
-        let mut change = Self::begin(pool, actor).await?;
-        change.record(action, subject, Json::Null, after);
-        change.commit().await
+        let events = vec![Event { action, subject, before: Json::Null, after }];
+        Self { events, ..Self::begin(pool, actor).await? }.commit().await
     }
 
     pub fn db(&mut self) -> &mut PgConnection {
@@ -47,6 +52,11 @@ impl Change {
             .await
     }
 
+    pub fn note(&mut self, subject: Subject, act: Act) {
+        self.events.push(Event::new(subject, &act));
+    }
+
+    #[deprecated = "use `note`"]
     pub fn record(&mut self, action: Action, subject: Subject, before: Json, after: Json) {
         self.events.push(Event { action, subject, before, after });
     }
@@ -68,11 +78,11 @@ impl Change {
         // The clock is read once the lock is held, and never runs backwards along the chain.
         let head = sqlx::query!(
             r#"WITH head AS MATERIALIZED (SELECT seq, hash, at FROM loadgate.audit_head FOR UPDATE)
-               SELECT seq, hash AS "hash: Digest", greatest(at, loadgate.clock()) AS "at!" FROM head"#
+               SELECT seq, hash, greatest(at, loadgate.clock()) AS "at!" FROM head"#
         )
         .fetch_one(&mut *self.transaction)
         .await?;
-        let (mut seq, mut hash, mut rows) = (head.seq, head.hash, Vec::new());
+        let (mut seq, mut hash, mut rows) = (head.seq, Digest::from(head.hash), Vec::new());
         for event in self.events {
             seq += 1;
             let body = Body { seq, at: head.at, actor: self.actor.clone(), event };
@@ -82,26 +92,7 @@ impl Change {
             rows.push(EventRow { link: Link { seq, prev, hash: hash.clone(), body: text }, copies: Copies::of(body) });
         }
         let (loads, counts): (Vec<i64>, Vec<bool>) = self.count_changes.into_iter().unzip();
-        sqlx::query!(
-            "WITH events AS (
-                 INSERT INTO loadgate.audit_events SELECT * FROM jsonb_populate_recordset(NULL::loadgate.audit_events, $1)
-             ), changes AS (
-                 INSERT INTO loadgate.count_changes (load_id, counts, at)
-                 SELECT load_id, counts, $2 FROM unnest($3::bigint[], $4::boolean[]) AS change (load_id, counts)
-                 RETURNING position, load_id, counts
-             ), messages AS (
-                 INSERT INTO loadgate.outbox (channel, kind, data, at)
-                 SELECT channel.name, 'counts.changed', data, $2 FROM loadgate.channels channel, (
-                     SELECT jsonb_build_object(
-                         'feed', feed.name, 'after', min(position) - 1, 'count', count(*),
-                         'first_date', min(business_date), 'last_date', max(business_date),
-                         'changes', (array_agg(jsonb_build_object('load_id', load_id, 'counts', counts, 'vendor', vendor,
-                                                                  'business_date', business_date) ORDER BY position))[:100]) AS data
-                     FROM changes JOIN loadgate.loads load ON load.id = load_id JOIN loadgate.feeds feed ON feed.id = feed_id
-                     GROUP BY feed.name) message
-                 WHERE 'counts' = ANY (topics)
-             )
-             UPDATE loadgate.audit_head SET seq = $5, hash = $6, at = $2",
+        sqlx::query_file!("sql/commit.sql",
             sqlx::types::Json(rows) as _, head.at, &loads, &counts, seq, hash.as_str(),
         )
         .execute(&mut *self.transaction)

@@ -2,15 +2,12 @@
 
 use std::io;
 
+use loadgate_core::{Amount, ColumnType, Feed, LoadId, Value};
 use sqlx::postgres::PgArgumentBuffer;
 use sqlx::{Encode, PgConnection, Postgres};
 use tokio::sync::mpsc;
 
 use super::feed_table::{stored, stored_names, table};
-use crate::domain::feed::{ColumnType, Feed};
-use crate::domain::ids::LoadId;
-use crate::domain::money::Amount;
-use crate::domain::value::Value;
 
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: i16 = -1;

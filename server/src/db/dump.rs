@@ -22,13 +22,15 @@ pub enum DumpError {
     #[error(transparent)]
     Database(#[from] sqlx::Error),
     #[error(
-        "{0} for PostgreSQL {1} was not found. Install it (`sudo apt-get install postgresql-client-{1}`), or put its folder on PATH"
+        "{0} for PostgreSQL {1} was not found. Install it (`sudo apt-get install postgresql-client-{1}`), or put its \
+         folder on PATH"
     )]
     NotInstalled(&'static str, u32),
     #[error("this database holds nothing of Loadgate's. Check DATABASE_URL or --data-dir")]
     Empty,
     #[error(
-        "this database holds a Loadgate already, and nothing was changed. Restore into a new --data-dir, or a new database"
+        "this database holds a Loadgate already, and nothing was changed. Restore into a new --data-dir, or a new \
+         database"
     )]
     Occupied,
     #[error("{0} exists already, and a backup never overwrites. Choose another name")]

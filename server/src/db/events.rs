@@ -1,24 +1,22 @@
 //! An audit event as its table holds it.
 
 use chrono::{DateTime, Utc};
+use loadgate_core::audit::{Body, Link};
+use loadgate_core::{ArrivalId, LoadId, ReviewId, vendor_key};
 use serde::Serialize;
+use sqlx::postgres::PgRow;
+use sqlx::{FromRow, Row as _};
 
-use crate::domain::chain::{Body, Link};
-use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
-use crate::domain::slot::vendor_key;
-
-#[derive(Serialize, sqlx::FromRow)]
+#[derive(Serialize)]
 pub struct EventRow {
     #[serde(flatten)]
-    #[sqlx(flatten)]
     pub link: Link,
     #[serde(flatten)]
-    #[sqlx(flatten)]
     pub copies: Copies,
 }
 
 /// The fields of the body by which events are found. No hash covers these.
-#[derive(PartialEq, Serialize, sqlx::FromRow)]
+#[derive(PartialEq, Serialize)]
 pub struct Copies {
     at: DateTime<Utc>,
     actor: String,
@@ -43,5 +41,27 @@ impl Copies {
             load_id: subject.load_id,
             review_id: subject.review_id,
         }
+    }
+}
+
+pub(crate) fn link(row: &PgRow) -> sqlx::Result<Link> {
+    let digest = |name: &str| row.try_get::<String, _>(name).map(Into::into);
+    Ok(Link { seq: row.try_get("seq")?, prev: digest("prev")?, hash: digest("hash")?, body: row.try_get("body")? })
+}
+
+impl FromRow<'_, PgRow> for EventRow {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        let id = |name: &str| row.try_get::<Option<i64>, _>(name);
+        let copies = Copies {
+            at: row.try_get("at")?,
+            actor: row.try_get("actor")?,
+            action: row.try_get("action")?,
+            feed: row.try_get("feed")?,
+            vendor_key: row.try_get("vendor_key")?,
+            arrival_id: id("arrival_id")?.map(ArrivalId),
+            load_id: id("load_id")?.map(LoadId),
+            review_id: id("review_id")?.map(ReviewId),
+        };
+        Ok(Self { link: link(row)?, copies })
     }
 }

@@ -1,12 +1,9 @@
 //! A feed's table of rows, and its view and function for reporting.
 
+use loadgate_core::{Column, ColumnRole, ColumnType, Digest, Feed, FeedId, Status, listed};
 use sqlx::{AssertSqlSafe, PgConnection, PgPool};
 
 use super::identifier;
-use crate::domain::feed::{Column, ColumnRole, ColumnType, Feed};
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::FeedId;
-use crate::domain::wording::listed;
 
 pub fn table(feed: &Feed) -> String {
     format!("loadgate_rows.{}", identifier(&feed.name))
@@ -52,7 +49,8 @@ pub async fn create(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Res
     grow(db, id, feed).await
 }
 
-/// Rows lie in the order in which they came, so ranges of blocks find a load or a day. A B-tree would double the cost of the copy.
+/// Rows lie in the order in which they came, so ranges of blocks find a load or a day. A B-tree would double the cost
+/// of the copy.
 fn index(id: FeedId, feed: &Feed) -> String {
     let date = feed.column_with(ColumnRole::Date).map(|date| format!(", {}", identifier(&date.name)));
     format!(
@@ -65,7 +63,8 @@ fn index(id: FeedId, feed: &Feed) -> String {
 /// Until new blocks are in the index, every query reads them. Autovacuum would get to them, but much later.
 pub async fn index_new_rows(pool: &PgPool) -> sqlx::Result<()> {
     let indexes = sqlx::query_scalar!(
-        r#"SELECT oid::regclass::text AS "name!" FROM pg_class WHERE relnamespace = 'loadgate_rows'::regnamespace AND relkind = 'i'
+        r#"SELECT oid::regclass::text AS "name!" FROM pg_class WHERE relnamespace = 'loadgate_rows'::regnamespace
+             AND relkind = 'i'
              AND starts_with(relname, '_ranges_')"#
     );
     for index in indexes.fetch_all(pool).await? {
@@ -112,10 +111,11 @@ async fn write_view(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<()> {
             table(feed)
         )
     };
-    let now = rows_where("load.status = 'ACCEPTED'");
+    let now = rows_where(&format!("load.status = '{}'", Status::Accepted));
     // `$1`, since a feed may have a column named `moment`.
     let then = rows_where(
-        "load.id IN (SELECT load_id FROM loadgate.count_changes WHERE at <= $1 GROUP BY load_id HAVING bool_and(counts))",
+        "load.id IN (SELECT load_id FROM loadgate.count_changes WHERE at <= $1
+                     GROUP BY load_id HAVING bool_and(counts))",
     );
     let statement = format!(
         "CREATE OR REPLACE VIEW {view} AS {now};

@@ -2,13 +2,11 @@
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
+use loadgate_core::decide::fingerprint::RowHasher;
+use loadgate_core::{Column, ColumnRole, Feed, LoadId, Value, listed};
 use sqlx::PgConnection;
 
-use crate::domain::feed::{Column, ColumnRole, Feed};
-use crate::domain::fingerprint::RowHasher;
-use crate::domain::ids::LoadId;
-use crate::domain::value::Value;
-use crate::domain::wording::listed;
+use crate::db::types::numbers;
 
 /// A smaller load is quicker to join.
 const FEWEST_ROWS: usize = 1_000;
@@ -62,7 +60,7 @@ pub async fn suspects(
     let (mut digested, mut matched) = (Vec::new(), Vec::new());
     let chunks = sqlx::query!(
         "SELECT load_id, digests FROM loadgate.key_digests WHERE load_id = ANY ($1) AND rule = $2",
-        &loads as _,
+        &numbers(&loads),
         rule(feed)
     );
     let mut chunks = chunks.fetch(db);

@@ -10,14 +10,14 @@ mod installed;
 pub mod key_digests;
 pub mod private;
 pub mod rows;
+pub(crate) mod types;
 
 use std::time::Duration;
 
+use loadgate_core::limits;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgConnection, PgPool};
-
-use crate::limits;
 
 const OLDEST_POSTGRES: u32 = 15;
 
@@ -46,7 +46,8 @@ async fn connect(options: &PgConnectOptions) -> Result<(PgConnection, u32), Open
     // A pool would retry a refused connection until its timeout, and then hide the cause.
     let mut connection = sqlx::ConnectOptions::connect(options).await?;
     let server = sqlx::query!(
-        r#"SELECT current_setting('server_version_num')::int / 10000 AS "major!", current_setting('server_encoding') AS "encoding!""#
+        r#"SELECT current_setting('server_version_num')::int / 10000 AS "major!",
+                  current_setting('server_encoding') AS "encoding!""#
     );
     let server = server.fetch_one(&mut connection).await?;
     let major = server.major.unsigned_abs();
@@ -92,3 +93,11 @@ pub fn pool(options: PgConnectOptions) -> PgPool {
 pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
+
+/// The text of a file in `server/sql`, for a query that is put together as the program runs.
+macro_rules! sql {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sql/", $name, ".sql"))
+    };
+}
+pub(crate) use sql;

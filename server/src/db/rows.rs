@@ -4,17 +4,16 @@ use std::borrow::Cow;
 
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, TryStreamExt};
+use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
+use loadgate_core::review::diff::{Row, RowId};
+use loadgate_core::{Column, ColumnType, Digest, Feed, LoadId, Value, listed};
+use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgExecutor, Row as _};
 
 use super::feed_table::{stored, stored_names, table};
 use super::identifier;
-use crate::domain::diff::{Row, RowId};
-use crate::domain::feed::{Column, ColumnType, Feed};
-use crate::domain::fingerprint::{Digest, RowHasher, fingerprint};
-use crate::domain::ids::LoadId;
-use crate::domain::value::Value;
-use crate::domain::wording::listed;
+use crate::db::types::numbers;
 
 #[derive(Clone, Debug)]
 pub struct StoredRow {
@@ -35,7 +34,7 @@ pub fn in_order<'e>(
         stored_names(&feed.columns),
         table(feed)
     );
-    let rows = sqlx::query(AssertSqlSafe(statement)).bind(load).bind(offset).bind(limit);
+    let rows = sqlx::query(AssertSqlSafe(statement)).bind(load.0).bind(offset).bind(limit);
     rows.try_map(|row: PgRow| Ok(StoredRow { line: row.try_get(0)?, values: decode(&row, 1, &feed.columns)? }))
         .fetch(db)
 }
@@ -53,7 +52,7 @@ pub async fn for_each<E: From<sqlx::Error>>(
         stored_names(columns),
         table(feed)
     );
-    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(loads).fetch(db);
+    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(numbers(loads)).fetch(db);
     while let Some(row) = rows.try_next().await? {
         visit(identified(&row, columns)?)?;
     }
@@ -101,13 +100,14 @@ pub fn as_text<'e>(
 ) -> BoxStream<'e, sqlx::Result<TextRow>> {
     let own = feed.columns.iter().map(|column| match &stored(column)[..] {
         [(at, _), (utc, _)] => format!(
-            r#"replace(to_char({at}, 'YYYY-MM-DD"T"HH24:MI:SS.US'), '.000000', '') || CASE {utc} WHEN true THEN 'Z' WHEN false THEN '' END"#
+            r#"replace(to_char({at}, 'YYYY-MM-DD"T"HH24:MI:SS.US'), '.000000', '')
+               || CASE {utc} WHEN true THEN 'Z' WHEN false THEN '' END"#
         ),
         _ => format!("{}::text", identifier(&column.name)),
     });
     let cells = listed(own.chain(others.iter().map(|name| format!("{}::text", identifier(name)))));
     let statement = format!("SELECT _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = $1", table(feed));
-    sqlx::query_as(AssertSqlSafe(statement)).bind(load).fetch(db)
+    sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch(db)
 }
 
 /// The fingerprint of these loads' rows taken together, over these columns only.
@@ -137,7 +137,7 @@ pub async fn has_rows_beyond(
     let side =
         |loads: &str| format!("SELECT {} FROM {} WHERE load_id = ANY ({loads})", stored_names(columns), table(feed));
     let statement = format!("SELECT EXISTS ({} EXCEPT ALL {})", side("$1"), side("$2"));
-    sqlx::query_scalar(AssertSqlSafe(statement)).bind(these).bind(those).fetch_one(db).await
+    sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }
 
 /// Reads `stored_names(columns)`, starting at field `first`.
@@ -147,7 +147,9 @@ fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Val
     let mut value = |column: &Column| {
         let value = match column.kind {
             ColumnType::Text => row.try_get::<Option<String>, _>(next())?.map(|text| Value::Text(Cow::Owned(text))),
-            ColumnType::Decimal => row.try_get::<Option<_>, _>(next())?.map(Value::Decimal),
+            ColumnType::Decimal => {
+                row.try_get::<Option<Decimal>, _>(next())?.map(|number| Value::Decimal(number.into()))
+            }
             ColumnType::Integer => row.try_get::<Option<_>, _>(next())?.map(Value::Integer),
             ColumnType::Date => row.try_get::<Option<_>, _>(next())?.map(Value::Date),
             ColumnType::Timestamp => {

@@ -5,14 +5,13 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
+use loadgate_core::{Actor, ArrivalId, ExportFormat, LoadId, ReviewId};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
-use crate::domain::access::Actor;
-use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
 use crate::service::loads::CsvFor;
 use crate::service::reviews::DiffFilter;
-use crate::service::table::{Export, ExportFormat};
+use crate::service::table::Export;
 use crate::service::{Error, Result, Service};
 
 const CSV: &str = "text/csv; charset=utf-8";

@@ -5,25 +5,25 @@ mod download;
 mod observe;
 mod params;
 mod problem;
+mod routes;
 mod web;
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use axum::Router;
+pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use loadgate_core::limits;
+pub use observe::start_counting;
+pub use problem::ProblemDocument;
+use routes::Routes;
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
-
-pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
-pub use observe::start_counting;
-pub use problem::ProblemDocument;
 pub use web::{ProviderSettings, Site, review_path};
 
-use crate::limits;
 use crate::service::Service;
 
 /// For everything that is not a page; pages bring their own policy.
@@ -73,38 +73,6 @@ fn public() -> Routes {
     Routes::default()
         .get("/healthz", || async { "ok\n" })
         .get("/readyz", ready)
-        .get("/metrics", observe::metrics)
-        .get(web::API_DESCRIPTION, api::description::document)
-}
-
-/// A router that can say what it serves.
-#[derive(Default)]
-struct Routes {
-    router: Router<Service>,
-    listed: Vec<(Method, String)>,
-}
-
-impl Routes {
-    fn get<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
-        self.add(Method::GET, path, axum::routing::get(handler))
-    }
-
-    fn post<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
-        self.add(Method::POST, path, axum::routing::post(handler))
-    }
-
-    /// A post that carries a file.
-    fn upload<T: 'static>(self, path: &str, handler: impl axum::handler::Handler<T, Service>) -> Self {
-        self.add(
-            Method::POST,
-            path,
-            axum::routing::post(handler)
-                .layer(DefaultBodyLimit::max(limits::get().arrival_bytes + limits::get().form_bytes)),
-        )
-    }
-
-    fn add(mut self, method: Method, path: &str, route: axum::routing::MethodRouter<Service>) -> Self {
-        self.listed.push((method, path.to_owned()));
-        Self { router: self.router.route(path, route), listed: self.listed }
-    }
+        .get("/metrics", async |api::Caller(service, actor)| observe::metrics(&service, &actor).await)
+        .get(web::API_DESCRIPTION, api::document)
 }

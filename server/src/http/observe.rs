@@ -3,15 +3,15 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use axum::extract::{MatchedPath, Request, State};
+use axum::extract::{MatchedPath, Request};
 use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use loadgate_core::Actor;
 use metrics::Label;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tracing::Instrument;
 
-use super::api::Bearer;
 use crate::service::{Result, Service};
 
 const REQUEST_ID: &str = "x-request-id";
@@ -47,9 +47,12 @@ pub(super) async fn request(request: Request, next: Next) -> Response {
 
     let (status, elapsed) = (response.status().as_u16(), started.elapsed());
     if status != 200 || !PROBES.contains(&route.as_str()) {
-        tracing::info!(parent: &span, method, route, status, milliseconds = elapsed.as_millis() as u64, "a request was answered");
+        tracing::info!(parent: &span, method, route, status, milliseconds = elapsed.as_millis() as u64,
+            "a request was answered");
     }
-    metrics::counter!("loadgate_requests_total", "method" => method, "route" => route.clone(), "status" => status.to_string()).increment(1);
+    metrics::counter!("loadgate_requests_total", "method" => method, "route" => route.clone(),
+        "status" => status.to_string())
+    .increment(1);
     metrics::histogram!("loadgate_request_seconds", "route" => route).record(elapsed);
     response
         .headers_mut()
@@ -61,9 +64,9 @@ pub(super) fn note_user(name: &str) {
     tracing::Span::current().record("user", name);
 }
 
-pub(super) async fn metrics(State(service): State<Service>, Bearer(actor): Bearer) -> Result<Response> {
+pub(super) async fn metrics(service: &Service, actor: &Actor) -> Result<Response> {
     // A recorder for each scrape, so that an alert that has ended leaves no series behind.
-    let (gauges, fresh) = (service.gauges(&actor).await?, PrometheusBuilder::new().build_recorder());
+    let (gauges, fresh) = (service.gauges(actor).await?, PrometheusBuilder::new().build_recorder());
     metrics::with_local_recorder(&fresh, || {
         for gauge in gauges {
             let labels: Vec<Label> =

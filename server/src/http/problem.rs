@@ -3,14 +3,13 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use loadgate_core::limits;
+use loadgate_core::limits::FRAMEWORK_ERROR_BYTES;
+use loadgate_core::review::Obstacle;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::review::Obstacle;
-use crate::limits;
 use crate::service::Error;
 use crate::service::arrivals::Arrival;
-
-const MAX_REJECTION_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = Problem)]
@@ -46,7 +45,7 @@ impl ProblemDocument {
         if let Some(problem) = response.extensions().get::<Self>() {
             return Ok(problem.clone());
         }
-        let said = axum::body::to_bytes(response.into_body(), MAX_REJECTION_BYTES).await.unwrap_or_default();
+        let said = axum::body::to_bytes(response.into_body(), FRAMEWORK_ERROR_BYTES).await.unwrap_or_default();
         let detail = match status {
             StatusCode::PAYLOAD_TOO_LARGE => {
                 format!("The request is larger than {}. Shorten it.", limits::size(limits::get().form_bytes))

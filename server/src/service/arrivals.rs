@@ -3,25 +3,22 @@
 use bytes::Bytes;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::Stream;
+use loadgate_core::limits::SEARCHED_HASH_MIN_CHARS;
+use loadgate_core::manifest::LoadFilter;
+use loadgate_core::read::Problem;
+use loadgate_core::{
+    Act, Actor, ArrivalId, Digest, Load, LoadId, Origin, Permission, Standing, Status, Subject, limits,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgConnection, Postgres, QueryBuilder};
 
-use super::loads::{self, Load, LoadFilter, Which};
+use super::loads::{self, Which};
 use super::paging::{Page, Paging};
-use super::{Error, Result, Service, checked_text};
+use super::{Result, Service, checked_text, not_found};
 use crate::db::blobs;
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{Origin, Standing, Status};
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::{ArrivalId, LoadId};
-use crate::limits;
-use crate::read::Problem;
-
-const SHORTEST_HASH: usize = 6;
+use crate::db::types::{Sql, ids, numbers};
 
 /// One delivery, with its newest reading.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -100,18 +97,26 @@ impl Service {
         query
             .push(" ON arrival.id = load.arrival_id WHERE load.arrival_id < ")
             .push_bind(paging.after.unwrap_or(i64::MAX));
-        query.push(" AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > load.reading_id");
+        query.push(
+            " AND NOT EXISTS (SELECT FROM loadgate.readings
+                WHERE arrival_id = load.arrival_id AND id > load.reading_id",
+        );
         query.push(" AND reopening_comment IS NOT NULL)");
-        filter.push_to(&mut query)?;
+        loads::push_filter(&mut query, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
             let is_named = |query: &mut QueryBuilder<Postgres>| {
                 query.push("strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
             };
-            if search.len() >= SHORTEST_HASH && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            if search.len() >= SEARCHED_HASH_MIN_CHARS && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 // Each table by itself: testing their join row by row takes several times as long.
                 let hash = search.to_ascii_lowercase();
-                query.push(" AND load.arrival_id = ANY (array(SELECT arrival_id FROM loadgate.loads WHERE content_fingerprint ^@ ").push_bind(hash.clone());
+                query
+                    .push(
+                        " AND load.arrival_id = ANY (array(SELECT arrival_id FROM loadgate.loads
+                        WHERE content_fingerprint ^@ ",
+                    )
+                    .push_bind(hash.clone());
                 is_named(
                     query
                         .push(" UNION ALL SELECT id FROM loadgate.arrivals arrival WHERE file_sha256 ^@ ")
@@ -126,7 +131,7 @@ impl Service {
         query.push(" ORDER BY 1 DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let mut db = self.pool.acquire().await?;
         // Planned for these values: which index helps depends on them.
-        let ids: Vec<ArrivalId> = query.build_query_scalar().persistent(false).fetch_all(&mut *db).await?;
+        let ids = ids(query.build_query_scalar().persistent(false).fetch_all(&mut *db).await?);
         paging.page(several(&mut db, &ids).await?, |arrival| arrival.id.0)
     }
 
@@ -137,49 +142,19 @@ impl Service {
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
         let arrival = self.arrival(actor, id).await?;
         let subject = Subject { arrival_id: Some(id), ..Subject::feed(&arrival.feed) };
-        Change::only_record(
-            &self.pool,
-            &actor.name,
-            Action::FileExported,
-            subject,
-            json!({"filename": arrival.filename}),
-        )
-        .await?;
+        let exported = Act::FileExported { filename: arrival.filename.clone() };
+        Change::note_only(&self.pool, &actor.name, subject, exported).await?;
         let bytes = blobs::stream(self.pool.clone(), arrival.file_sha256.clone());
         Ok((arrival, bytes))
     }
 }
 
 pub(super) async fn one(db: &mut PgConnection, id: ArrivalId) -> Result<Arrival> {
-    several(db, &[id]).await?.pop().ok_or_else(|| Error::NotFound(format!("There is no arrival {id}.")))
+    several(db, &[id]).await?.pop().ok_or_else(|| not_found!("There is no arrival {id}."))
 }
 
 async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival>> {
-    let rows = sqlx::query!(
-        r#"SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256 AS "file_sha256: Digest",
-                  arrival.byte_count, arrival.stated_vendor, sender.name AS sender, arrival.origin AS "origin: Origin", arrival.received_at,
-                  arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows,
-                  reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
-                  (SELECT coalesce(jsonb_agg(jsonb_build_object(
-                              'user', reader.name, 'at', again.read_at, 'comment', again.reopening_comment,
-                              'earlier_loads', array(
-                                  SELECT id FROM loadgate.loads WHERE arrival_id = arrival.id AND reading_id =
-                                      (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id AND id < again.id)
-                                  ORDER BY id)
-                          ) ORDER BY again.id), '[]')
-                   FROM loadgate.readings again JOIN loadgate.users reader ON reader.id = again.read_by
-                   WHERE again.arrival_id = arrival.id AND again.reopening_comment IS NOT NULL
-                  ) AS "reopenings!: Json<Vec<Reopened>>"
-           FROM loadgate.arrivals arrival
-           JOIN loadgate.feeds feed ON feed.id = arrival.feed_id
-           JOIN loadgate.users sender ON sender.id = arrival.sender_id
-           JOIN loadgate.readings reading
-             ON reading.id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)
-           WHERE arrival.id = ANY (array(SELECT unnest($1::bigint[]))) ORDER BY arrival.id DESC"#,
-        ids as _
-    )
-    .fetch_all(&mut *db)
-    .await?;
+    let rows = sqlx::query_file!("sql/arrivals/several.sql", &numbers(ids)).fetch_all(&mut *db).await?;
     let readings: Vec<i64> = rows.iter().map(|row| row.reading_id).collect();
     let mut all_loads = loads::find(db, Which::Readings(&readings)).await?;
     let arrivals = rows.into_iter().map(|row| {
@@ -189,10 +164,10 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             id: ArrivalId(row.id),
             feed: row.feed,
             filename: row.filename,
-            file_sha256: row.file_sha256,
+            file_sha256: row.file_sha256.into(),
             byte_count: row.byte_count,
             sender: row.sender,
-            origin: row.origin,
+            origin: row.origin.0,
             received_at: row.received_at,
             execution_date: row.execution_date,
             run_id: row.run_id,

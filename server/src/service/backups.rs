@@ -2,24 +2,23 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use loadgate_core::{Act, Subject};
 
 use super::{COMMAND_LINE, Result, Service};
 use crate::db::change::Change;
-use crate::domain::chain::{Action, Subject};
 
 impl Service {
     pub async fn note_backup(&self, file: &Path) -> Result<()> {
-        self.note(Action::DatabaseBackedUp, file).await
+        self.note(file, |filename| Act::DatabaseBackedUp { filename }).await
     }
 
     pub async fn note_restore(&self, file: &Path) -> Result<()> {
-        self.note(Action::DatabaseRestored, file).await
+        self.note(file, |filename| Act::DatabaseRestored { filename }).await
     }
 
-    async fn note(&self, action: Action, file: &Path) -> Result<()> {
-        let after = json!({"filename": file.file_name().unwrap_or_default().to_string_lossy()});
-        Change::only_record(&self.pool, COMMAND_LINE, action, Subject::default(), after).await?;
+    async fn note(&self, file: &Path, act: fn(String) -> Act) -> Result<()> {
+        let act = act(file.file_name().unwrap_or_default().to_string_lossy().into());
+        Change::note_only(&self.pool, COMMAND_LINE, Subject::default(), act).await?;
         Ok(())
     }
 }

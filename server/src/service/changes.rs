@@ -1,16 +1,13 @@
 //! Loads that began or ceased to count, in commit order, for keeping a copy in step.
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loadgate_core::{Actor, LoadId, Permission, ReviewId, Status, Totals, limits};
 use serde::Serialize;
 use sqlx::types::Json;
 
 use super::paging::{Page, Paging};
 use super::{Result, Service, feeds};
-use crate::domain::access::{Actor, Permission};
-use crate::domain::codes::Status;
-use crate::domain::ids::{LoadId, ReviewId};
-use crate::domain::money::Totals;
-use crate::limits;
+use crate::db::types::Sql;
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct CountChange {
@@ -51,20 +48,13 @@ impl Service {
         moment: DateTime<Utc>,
     ) -> Result<Vec<LaterChange>> {
         actor.require(Permission::Read)?;
-        let changes = sqlx::query_as!(
+        let changes = sqlx::query_file_as!(
             LaterChange,
-            r#"SELECT change.at, load.id AS load_id, filename, event.feed AS "feed!", vendor AS "vendor!", business_date AS "business_date!",
-                      totals AS "totals: Json<Totals>", CASE WHEN counts THEN 'ACCEPTED' ELSE status END AS "status!: Status",
-                      actor, event.review_id AS "review_id: ReviewId", count(*) OVER () AS "total_count!"
-               FROM loadgate.count_changes change
-               JOIN loadgate.loads load ON load.id = change.load_id
-               JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id,
-               LATERAL (SELECT feed, actor, review_id FROM loadgate.audit_events
-                        WHERE load_id = load.id AND at = change.at AND starts_with(action, 'load_') LIMIT 1) event
-               WHERE change.at > $2 AND business_date <= $1 ORDER BY business_date DESC, position LIMIT $3"#,
+            "sql/changes/since.sql",
             date,
             moment,
-            limits::PAGE_ITEMS
+            limits::PAGE_ITEMS,
+            Status::Accepted.as_str()
         );
         Ok(changes.fetch_all(&self.pool).await?)
     }
@@ -83,7 +73,8 @@ impl Service {
         };
         let changes = sqlx::query_as!(
             CountChange,
-            r#"SELECT position, at, load_id, feed.name AS feed, vendor AS "vendor!", business_date AS "business_date!", counts
+            r#"SELECT position, at, load_id, feed.name AS feed, vendor AS "vendor!",
+                      business_date AS "business_date!", counts
                FROM loadgate.count_changes
                JOIN loadgate.loads load ON load.id = load_id JOIN loadgate.feeds feed ON feed.id = load.feed_id
                WHERE position > $1 AND ($2::bigint IS NULL OR feed.id = $2) ORDER BY position LIMIT $3"#,

@@ -1,10 +1,9 @@
 //! Why an operation did not happen. A quarantine or a duplicate is an outcome, not an error.
 
-use crate::domain::access::Denied;
-use crate::domain::feed::FeedError;
-use crate::domain::money::Inexact;
-use crate::domain::review::Obstacle;
-use crate::limits;
+use loadgate_core::access::Denied;
+use loadgate_core::feed::FeedError;
+use loadgate_core::review::Obstacle;
+use loadgate_core::{Inexact, limits};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,7 +22,8 @@ pub enum Error {
     #[error("{0}")]
     Conflict(String),
     #[error(
-        "This Idempotency-Key was used for another file or other parameters, so nothing was recorded. Give each delivery its own."
+        "This Idempotency-Key was used for another file or other parameters, so nothing was recorded. Give each \
+         delivery its own."
     )]
     KeyReused,
     #[error(transparent)]
@@ -63,3 +63,10 @@ impl From<tokio::task::JoinError> for Error {
         Self::internal(error)
     }
 }
+
+macro_rules! invalid { ($($words:tt)*) => { $crate::service::Error::Invalid(format!($($words)*)) }; }
+macro_rules! conflict { ($($words:tt)*) => { $crate::service::Error::Conflict(format!($($words)*)) }; }
+macro_rules! not_found { ($($words:tt)*) => { $crate::service::Error::NotFound(format!($($words)*)) }; }
+pub(crate) use conflict;
+pub(crate) use invalid;
+pub(crate) use not_found;

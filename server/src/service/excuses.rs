@@ -1,18 +1,11 @@
 //! A person's word that a vendor owes no file: for some days, or from now on.
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loadgate_core::{Act, Actor, FeedId, Permission, Subject, canonical_text, limits, quoted, vendor_key};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 use sqlx::PgExecutor;
 
-use super::{Error, Result, Service, checked_date, checked_reason, checked_text, feeds};
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::ids::FeedId;
-use crate::domain::slot::vendor_key;
-use crate::domain::value::canonical_text;
-use crate::domain::wording::quoted;
-use crate::limits;
+use super::{Result, Service, checked_date, checked_reason, checked_text, conflict, feeds, invalid, not_found};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -61,7 +54,7 @@ impl Service {
         actor.require(Permission::Decide)?;
         let to = checked_date("last day", plea.to.unwrap_or(plea.from))?;
         if to < plea.from {
-            return Err(Error::Invalid("The last day is before the first. Swap them.".to_owned()));
+            return Err(invalid!("The last day is before the first. Swap them."));
         }
         self.give(actor, feed, plea, Some(to)).await
     }
@@ -69,9 +62,7 @@ impl Service {
     pub async fn retire(&self, actor: &Actor, feed: &str, plea: &Plea) -> Result<Excuse> {
         actor.require(Permission::Decide)?;
         if plea.to.is_some() {
-            return Err(Error::Invalid(
-                "A retirement has no last day. Leave `to` out, or excuse those days.".to_owned(),
-            ));
+            return Err(invalid!("A retirement has no last day. Leave `to` out, or excuse those days."));
         }
         self.give(actor, feed, plea, None).await
     }
@@ -81,27 +72,19 @@ impl Service {
             (checked_date("first day", plea.from)?, checked_reason("no file is owed", &plea.comment)?);
         let key = vendor_key(checked_text("vendor", &canonical_text(&plea.vendor), limits::SLOT_TEXT_BYTES)?);
         let (mut change, feed_id) = self.lock_feed_named(actor, feed).await?;
-        let known = sqlx::query!(
-            r#"SELECT min(vendor) AS vendor,
-                      (SELECT max(business_date) FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = $2 AND status = 'ACCEPTED') AS last_counted
-               FROM (SELECT vendor, vendor_key FROM loadgate.expected_vendors($1, NULL)
-                     UNION ALL SELECT vendor, vendor_key FROM loadgate.quarantines WHERE feed_id = $1) known
-               WHERE vendor_key = $2"#,
-            feed_id.0,
-            key
-        );
+        let known = sqlx::query_file!("sql/excuses/known_vendor.sql", feed_id.0, key);
         let known = known.fetch_one(change.db()).await?;
         let unknown = || {
-            Error::Invalid(format!(
+            invalid!(
                 "The feed {feed} expects no vendor {}. The calendar lists those that it does.",
                 quoted(&plea.vendor)
-            ))
+            )
         };
         let vendor = known.vendor.ok_or_else(unknown)?;
         if let Some(last) = known.last_counted.filter(|last| to.is_none() && *last >= from) {
-            return Err(Error::Conflict(format!(
+            return Err(conflict!(
                 "A file of {vendor} counts for {last}. Retire it from a later day, or excuse these days."
-            )));
+            ));
         }
         let insert = sqlx::query_scalar!(
             "INSERT INTO loadgate.excuses (feed_id, vendor, vendor_key, first_day, last_day, comment, given_by)
@@ -116,13 +99,12 @@ impl Service {
         );
         let id = insert.fetch_one(change.db()).await?;
         let excuse = one(change.db(), id).await?;
-        let action = if to.is_some() { Action::DeliveryExcused } else { Action::VendorRetired };
-        change.record(
-            action,
-            excuse.subject(),
-            Json::Null,
-            json!({"excuse_id": id, "from": from, "to": to, "comment": comment}),
-        );
+        let (excuse_id, comment) = (id, comment.to_owned());
+        let act = match to {
+            Some(to) => Act::DeliveryExcused { excuse_id, from, to, comment },
+            None => Act::VendorRetired { excuse_id, from, to: (), comment },
+        };
+        change.note(excuse.subject(), act);
         change.commit().await?;
         Ok(excuse)
     }
@@ -136,11 +118,10 @@ impl Service {
             id
         );
         if update.execute(change.db()).await?.rows_affected() == 0 {
-            return Err(Error::Conflict(format!("Excuse {id} has been revoked already.")));
+            return Err(conflict!("Excuse {id} has been revoked already."));
         }
         let excuse = one(change.db(), id).await?;
-        let after = json!({"excuse_id": id, "revoked": true, "comment": comment});
-        change.record(Action::ExcuseRevoked, excuse.subject(), json!({"excuse_id": id, "revoked": false}), after);
+        change.note(excuse.subject(), Act::ExcuseRevoked { excuse_id: id, revoked: true, comment: comment.into() });
         change.commit().await?;
         Ok(excuse)
     }
@@ -153,16 +134,18 @@ impl Service {
 }
 
 async fn one(db: impl PgExecutor<'_>, id: i64) -> Result<Excuse> {
-    find(db, None, Some(id)).await?.pop().ok_or_else(|| Error::NotFound(format!("There is no excuse {id}.")))
+    find(db, None, Some(id)).await?.pop().ok_or_else(|| not_found!("There is no excuse {id}."))
 }
 
 async fn find(db: impl PgExecutor<'_>, feed: Option<FeedId>, id: Option<i64>) -> Result<Vec<Excuse>> {
     let excuses = sqlx::query_as!(
         Excuse,
-        r#"SELECT excuse.id, feed.name AS feed, vendor, first_day AS "from", last_day AS "to", comment, users.name AS given_by, given_at, revoked_at
-           FROM loadgate.excuses excuse JOIN loadgate.feeds feed ON feed.id = feed_id JOIN loadgate.users ON users.id = given_by
+        r#"SELECT excuse.id, feed.name AS feed, vendor, first_day AS "from", last_day AS "to", comment,
+                  users.name AS given_by, given_at, revoked_at
+           FROM loadgate.excuses excuse JOIN loadgate.feeds feed ON feed.id = feed_id
+           JOIN loadgate.users ON users.id = given_by
            WHERE feed_id = $1 OR excuse.id = $2 ORDER BY excuse.id DESC"#,
-        feed as _,
+        feed.map(i64::from),
         id
     );
     Ok(excuses.fetch_all(db).await?)

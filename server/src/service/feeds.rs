@@ -4,19 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use loadgate_core::feed::change;
+use loadgate_core::{Act, Actor, ColumnRole, Feed, FeedId, Permission, Subject, limits, quoted};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Error, Result, Service, checked_text, deliveries};
+use super::{Error, Result, Service, checked_text, conflict, expectations, invalid, not_found};
 use crate::db::change::Change;
 use crate::db::feed_table;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::feed::{ColumnRole, Feed, change};
-use crate::domain::ids::FeedId;
-use crate::domain::wording::quoted;
-use crate::limits;
 
 const LOCK_NOT_AVAILABLE: &str = "55P03";
 const DEPENDENT_OBJECTS: &str = "2BP01";
@@ -125,15 +120,11 @@ impl Service {
                 return Ok(Applied { name, version: current.version, changed: false });
             }
             (Expecting::NewFeed, Some(_)) => {
-                return Err(Error::Conflict(format!(
-                    "A feed named {name} exists already. Choose another name, or edit that feed."
-                )));
+                return Err(conflict!("A feed named {name} exists already. Choose another name, or edit that feed."));
             }
             (Expecting::Version(_, seen), Some(current)) if seen != current.version => {
                 let by = &current.applied_by;
-                return Err(Error::Conflict(format!(
-                    "{by} changed this feed while you were editing it. Compare, then save again."
-                )));
+                return Err(conflict!("{by} changed this feed while you were editing it. Compare, then save again."));
             }
             _ => {}
         }
@@ -148,15 +139,9 @@ impl Service {
         )
         .execute(change.db())
         .await?;
-        let expects = deliveries::note_expectations(change.db(), id, version, &feed).await?;
-        let before =
-            earlier.last().map_or(Json::Null, |current| json!({"version": current.version, "toml": current.toml}));
-        change.record(
-            Action::FeedApplied,
-            Subject::feed(&name),
-            before,
-            json!({"version": version, "toml": toml, "expects": expects}),
-        );
+        let expects = expectations::note(change.db(), id, version, &feed).await?;
+        let was = earlier.last().map(|current| current.toml.clone());
+        change.note(Subject::feed(&name), Act::FeedApplied { version, toml, expects, was });
         change.commit().await?;
         Ok(Applied { name, version, changed: true })
     }
@@ -183,7 +168,8 @@ impl Service {
             FeedListing,
             r#"SELECT name, version,
                       loadgate.last_arrival_at(feed.id),
-                      (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND state = 'OPEN') AS "open_reviews!"
+                      (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND loadgate.is_open(state))
+                          AS "open_reviews!"
                FROM loadgate.feeds feed ORDER BY name"#
         );
         Ok(feeds.fetch_all(&self.pool).await?)
@@ -207,8 +193,7 @@ pub(super) async fn by_name(db: impl PgExecutor<'_>, name: &str, version: Option
         checked_text("feed name", name, limits::FILENAME_BYTES)?,
         version
     );
-    let unknown =
-        || Error::NotFound(format!("There is no feed {}. Add it with `loadgate feed apply FEED.toml`.", quoted(name)));
+    let unknown = || not_found!("There is no feed {}. Add it with `loadgate feed apply FEED.toml`.", quoted(name));
     let found = found.fetch_optional(db).await?.ok_or_else(unknown)?;
     Ok(Versioned { id: FeedId(found.id), version: found.version, feed: Arc::new(stored(&found.toml)?) })
 }
@@ -235,7 +220,7 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
         return Ok(feed_table::create(db, id, feed).await?);
     };
     let first_with_rows = sqlx::query_scalar!(
-        "SELECT min(feed_version) FROM loadgate.loads WHERE feed_id = $1 AND status <> 'QUARANTINED'",
+        "SELECT min(feed_version) FROM loadgate.loads WHERE feed_id = $1 AND NOT loadgate.is_quarantined(status)",
         id.0
     );
     // Until a file has passed, the feed is a draft, and anything in it may be mended.
@@ -251,10 +236,7 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
     };
     let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
     change::check(&binding.collect::<Result<Vec<Feed>>>()?, feed).map_err(|forbidden| {
-        Error::Invalid(format!(
-            "The feed {} has loads, so {forbidden}. For another contract, add a new feed.",
-            feed.name
-        ))
+        invalid!("The feed {} has loads, so {forbidden}. For another contract, add a new feed.", feed.name)
     })?;
     Ok(feed_table::grow(db, id, feed).await?)
 }

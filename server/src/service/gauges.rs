@@ -1,7 +1,8 @@
 //! The state of the database as numbers, for monitoring. Every server reports the same ones.
 
+use loadgate_core::{Actor, Permission};
+
 use super::{Result, Service};
-use crate::domain::access::{Actor, Permission};
 
 pub struct Gauge {
     pub name: String,
@@ -13,23 +14,7 @@ pub struct Gauge {
 impl Service {
     pub async fn gauges(&self, actor: &Actor) -> Result<Vec<Gauge>> {
         actor.require(Permission::ReadLoads)?;
-        let gauges = sqlx::query_as!(
-            Gauge,
-            r#"SELECT name AS "name!", labels AS "labels!", value AS "value!" FROM (
-                   SELECT 'loadgate_audit_events' AS name, '{}'::text[] AS labels, seq::float8 AS value FROM loadgate.audit_head
-                   UNION ALL
-                   SELECT 'loadgate_open_reviews', ARRAY['feed', name], (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND state = 'OPEN')
-                   FROM loadgate.feeds feed
-                   UNION ALL
-                   SELECT 'loadgate_last_arrival_timestamp_seconds', ARRAY['feed', name], date_part('epoch', received_at) FROM loadgate.feeds feed,
-                   loadgate.last_arrival_at(feed.id) received_at WHERE received_at IS NOT NULL
-                   UNION ALL
-                   SELECT 'loadgate_alert_causes', ARRAY['feed', feed, 'kind', kind], sum(count) FROM loadgate.alerts WHERE ended_at IS NULL GROUP BY 2
-                   UNION ALL
-                   SELECT 'loadgate_waiting_messages', ARRAY['channel', name], (SELECT count(*) FROM loadgate.outbox WHERE channel = name)
-                   FROM loadgate.channels
-               ) gauges"#
-        );
+        let gauges = sqlx::query_file_as!(Gauge, "sql/gauges.sql");
         Ok(gauges.fetch_all(&self.pool).await?)
     }
 }

@@ -1,17 +1,14 @@
 //! The manifest as a file, with the columns of `reporting.manifest`.
 
+use loadgate_core::manifest::LoadFilter;
+use loadgate_core::{Act, Actor, ExportFormat, Permission, Subject};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use sqlx::Execute as _;
-use sqlx::QueryBuilder;
+use sqlx::{Execute as _, QueryBuilder};
 
 use super::audit::utc_moment;
-use super::loads::LoadFilter;
-use super::table::{Export, ExportFormat, Table, spooled};
-use super::{Error, Result, Service, feeds};
+use super::table::{Export, Table, spooled};
+use super::{Error, Result, Service, feeds, loads};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
 
 /// When the files came.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
@@ -39,7 +36,7 @@ impl Service {
         let mut query = QueryBuilder::new(
             "SELECT manifest.* FROM reporting.manifest JOIN loadgate.loads load ON load.id = load_id WHERE true",
         );
-        filter.push_to(&mut query)?;
+        loads::push_filter(&mut query, filter)?;
         for (comparison, bound) in [(">=", &received.from), ("<", &received.to)] {
             if let Some(bound) = utc_moment(bound.as_deref())? {
                 query.push(format!(" AND received_at {comparison} ")).push_bind(bound);
@@ -48,9 +45,10 @@ impl Service {
         let arguments =
             query.push(" ORDER BY load_id").build().take_arguments().map_err(Error::internal)?.unwrap_or_default();
 
-        let request = json!({"format": format, "from": received.from, "to": received.to, "filter": filter});
+        let Received { from, to } = received.clone();
+        let exported = Act::ManifestExported { format, from, to, filter: filter.clone() };
         let subject = Subject { feed: filter.feed.clone(), ..Subject::default() };
-        Change::only_record(&self.pool, &actor.name, Action::ManifestExported, subject, request).await?;
+        Change::note_only(&self.pool, &actor.name, subject, exported).await?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
         let mut db = self.pool.acquire().await?;
         let table = Table::of_query(&mut db, "Manifest", query.into_string(), arguments).await?;

@@ -5,12 +5,14 @@ pub mod alerts;
 pub mod arrivals;
 pub mod audit;
 pub mod backups;
+mod caches;
 pub mod changes;
 pub mod day;
 pub mod deliveries;
 mod error;
 pub mod evidence;
 pub mod excuses;
+mod expectations;
 pub mod feeds;
 pub mod gauges;
 pub mod intake;
@@ -34,15 +36,14 @@ pub mod waivers;
 use std::sync::Arc;
 
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
+pub use error::{Error, Result};
+pub(crate) use error::{conflict, invalid, not_found};
+use loadgate_core::limits;
 use sqlx::{PgPool, Postgres, Transaction};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
-
-pub use error::{Error, Result};
-
-use crate::limits;
 
 /// The actor in the audit trail for commands that are run against the database itself.
 const COMMAND_LINE: &str = "(command line)";
@@ -53,8 +54,8 @@ pub struct Service {
     intakes: Arc<Semaphore>,
     exports: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
-    comparisons: reviews::Comparisons,
-    readings: intake::Readings,
+    comparisons: caches::Comparisons,
+    readings: caches::Readings,
     uploads: Arc<Semaphore>,
     detached: TaskTracker,
 }
@@ -66,8 +67,8 @@ impl Service {
             intakes: Arc::new(Semaphore::new(limits::get().intakes)),
             exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
-            comparisons: reviews::comparisons(),
-            readings: intake::readings(),
+            comparisons: caches::comparisons(),
+            readings: caches::readings(),
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
         }
@@ -106,10 +107,10 @@ impl Service {
 /// Users' free text, checked before it reaches the database or the trail.
 fn checked_text<'a>(what: &str, text: &'a str, max_bytes: usize) -> Result<&'a str> {
     if text.len() > max_bytes {
-        return Err(Error::Invalid(format!("The {what} is longer than {max_bytes} bytes. Shorten it.")));
+        return Err(invalid!("The {what} is longer than {max_bytes} bytes. Shorten it."));
     }
     if text.contains('\0') {
-        return Err(Error::Invalid(format!("The {what} holds a NUL character. Remove it.")));
+        return Err(invalid!("The {what} holds a NUL character. Remove it."));
     }
     Ok(text.trim())
 }
@@ -117,12 +118,12 @@ fn checked_text<'a>(what: &str, text: &'a str, max_bytes: usize) -> Result<&'a s
 /// A comment that must not be blank.
 fn checked_reason<'a>(why: &str, comment: &'a str) -> Result<&'a str> {
     match checked_text("comment", comment, limits::COMMENT_BYTES)? {
-        "" => Err(Error::Invalid(format!("Say why {why}: the auditor will read the comment."))),
+        "" => Err(invalid!("Say why {why}: the auditor will read the comment.")),
         comment => Ok(comment),
     }
 }
 
 pub fn checked_date(what: &str, date: NaiveDate) -> Result<NaiveDate> {
-    let invalid = || Error::Invalid(format!("The {what} needs a year of four digits, as in 2026-05-30."));
-    Some(date).filter(|date| (1900..=9000).contains(&date.year())).ok_or_else(invalid)
+    let invalid = || invalid!("The {what} needs a year of four digits, as in 2026-05-30.");
+    Some(date).filter(|date| limits::YEARS.contains(&date.year())).ok_or_else(invalid)
 }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use loadgate_core::codes::code;
+use loadgate_core::{Actor, Permission};
 use serde_json::Value as Json;
 use sqlx::PgConnection;
 
 use super::{Result, Service};
-use crate::domain::access::{Actor, Permission};
-use crate::domain::codes::code;
 
 /// A send must end well within this. If its server dies, another sends the message after it.
 pub const LEASE: Duration = Duration::from_secs(30);
@@ -48,8 +48,11 @@ pub fn back_off(failures: i32) -> Duration {
 
 pub(super) async fn write(db: &mut PgConnection, topic: Topic, kind: &str, data: Json) -> Result<()> {
     sqlx::query!(
-        "INSERT INTO loadgate.outbox (channel, kind, data) SELECT name, $2, $3 FROM loadgate.channels WHERE $1 = ANY (topics)",
-        topic.as_str(), kind, data
+        "INSERT INTO loadgate.outbox (channel, kind, data) SELECT name, $2, $3 FROM loadgate.channels
+         WHERE $1 = ANY (topics)",
+        topic.as_str(),
+        kind,
+        data
     )
     .execute(db)
     .await?;
@@ -73,7 +76,8 @@ impl Service {
 
     pub async fn forget_old_channels(&self) -> Result<()> {
         sqlx::query!(
-            "WITH gone AS (DELETE FROM loadgate.channels WHERE seen_at < now() - make_interval(days => $1) RETURNING name)
+            "WITH gone AS (DELETE FROM loadgate.channels WHERE seen_at < now() - make_interval(days => $1)
+                 RETURNING name)
              DELETE FROM loadgate.outbox WHERE channel IN (TABLE gone)",
             FORGOTTEN_DAYS
         )
@@ -125,14 +129,7 @@ impl Service {
 
     pub async fn channels(&self, actor: &Actor) -> Result<Vec<ChannelState>> {
         actor.require(Permission::SeeChannels)?;
-        let channels = sqlx::query_as!(
-            ChannelState,
-            r#"SELECT name, kind, topics, seen_at > now() - interval '3 minutes' AS "is_served!", sent_at, last_error,
-                      waiting AS "waiting!", waiting_since
-               FROM loadgate.channels,
-               LATERAL (SELECT count(*) AS waiting, min(at) AS waiting_since FROM loadgate.outbox WHERE channel = name) queue
-               ORDER BY name"#
-        );
+        let channels = sqlx::query_file_as!(ChannelState, "sql/outbox/channels.sql");
         Ok(channels.fetch_all(&self.pool).await?)
     }
 }

@@ -1,9 +1,9 @@
 //! Lists come in pages, by id, so that new items never shift or repeat old ones.
 
+use loadgate_core::limits;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result};
-use crate::limits;
+use super::{Result, invalid};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -24,7 +24,7 @@ impl Paging {
     pub(super) fn fetch_limit(self) -> Result<i64> {
         match self.limit.unwrap_or(limits::PAGE_ITEMS) {
             limit @ 1.. => Ok(limit.min(limits::MAX_PAGE_ITEMS) + 1),
-            _ => Err(Error::Invalid(format!("`limit` runs from 1 to {}.", limits::MAX_PAGE_ITEMS))),
+            _ => Err(invalid!("`limit` runs from 1 to {}.", limits::MAX_PAGE_ITEMS)),
         }
     }
 
@@ -32,5 +32,11 @@ impl Paging {
         let has_more = items.len() as i64 == self.fetch_limit()?;
         let next = if has_more { items.pop().and(items.last().map(id)) } else { None };
         Ok(Page { items, next })
+    }
+}
+
+impl<T> Page<T> {
+    pub fn whole(items: Vec<T>) -> Self {
+        Self { items, next: None }
     }
 }

@@ -1,13 +1,11 @@
 //! Read access for the reporting layer.
 
-use serde_json::{Value as Json, json};
+use loadgate_core::{Act, Subject, quoted};
 use sqlx::AssertSqlSafe;
 
 use super::{COMMAND_LINE, Error, Result, Service};
 use crate::db::change::Change;
 use crate::db::identifier;
-use crate::domain::chain::{Action, Subject};
-use crate::domain::wording::quoted;
 
 impl Service {
     /// The role is the operator's to create: roles span the cluster, and Loadgate has no right to make them.
@@ -29,7 +27,7 @@ impl Service {
              ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT EXECUTE ON FUNCTIONS TO {grantee}"
         );
         sqlx::raw_sql(AssertSqlSafe(grants)).execute(change.db()).await?;
-        change.record(Action::ReportingGranted, Subject::default(), Json::Null, json!({"database_role": role}));
+        change.note(Subject::default(), Act::ReportingGranted { database_role: role.into() });
         change.commit().await?;
         Ok(())
     }

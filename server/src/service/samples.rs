@@ -2,16 +2,13 @@
 
 use std::io::Write;
 
-use serde_json::{Value as Json, json};
+use loadgate_core::propose::{Answers, Proposal, Trial, propose};
+use loadgate_core::read::{Parts, ReadError, Refusal};
+use loadgate_core::{Act, Actor, Permission, Subject, limits};
 
 use super::intake::Upload;
-use super::{Error, Result, Service, checked_text};
+use super::{Error, Result, Service, checked_text, not_found};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::limits;
-use crate::propose::{Answers, Proposal, Trial, propose};
-use crate::read::{Parts, ReadError, Refusal};
 
 pub struct Drafted {
     pub filename: String,
@@ -30,19 +27,15 @@ impl Service {
         let bytes = tokio::fs::read(upload.path()).await?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         sqlx::query!(
-            "INSERT INTO loadgate.samples VALUES ($1, $2, $3) ON CONFLICT (user_id) DO UPDATE SET filename = $2, bytes = $3",
+            "INSERT INTO loadgate.samples VALUES ($1, $2, $3) ON CONFLICT (user_id) DO UPDATE
+             SET filename = $2, bytes = $3",
             actor.id.0,
             filename,
             bytes
         )
         .execute(change.db())
         .await?;
-        change.record(
-            Action::FeedSampled,
-            Subject::default(),
-            Json::Null,
-            json!({"filename": filename, "file_sha256": upload.sha256}),
-        );
+        change.note(Subject::default(), Act::FeedSampled { filename: filename.into(), file_sha256: upload.sha256 });
         change.commit().await?;
         Ok(())
     }
@@ -50,15 +43,15 @@ impl Service {
     pub async fn draft_feed(&self, actor: &Actor, answers: Answers) -> Result<Drafted> {
         actor.require(Permission::ManageFeeds)?;
         let sample = sqlx::query!("SELECT filename, bytes FROM loadgate.samples WHERE user_id = $1", actor.id.0);
-        let gone =
-            || Error::NotFound("You have no sample in progress. Start again under Feeds, with Add a feed.".to_owned());
+        let gone = || not_found!("You have no sample in progress. Start again under Feeds, with Add a feed.");
         let sample = sample.fetch_optional(&self.pool).await?.ok_or_else(gone)?;
         let (_turn, filename) = (self.intakes.acquire().await.map_err(Error::internal)?, sample.filename.clone());
+        let today = self.now().await?.date_naive();
         let outcome = tokio::task::spawn_blocking(move || {
             let mut file = tempfile::NamedTempFile::new()?;
             file.write_all(&sample.bytes)?;
             let parts = Parts::open(file.path(), &sample.filename)?;
-            let proposal = propose(&parts, &answers)?;
+            let proposal = propose(&parts, &answers, today)?;
             let trial = Trial::of(&proposal.toml, &parts)?;
             Ok((proposal, trial))
         });

@@ -1,10 +1,11 @@
 //! Random secrets and password hashes.
 
 use argon2::Argon2;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use loadgate_core::limits;
 
-use super::{Error, Result, Service};
-use crate::limits;
+use super::{Error, Result, Service, invalid};
 
 pub(super) fn random_hex<const BYTES: usize>() -> Result<String> {
     let mut bytes = [0; BYTES];
@@ -14,7 +15,7 @@ pub(super) fn random_hex<const BYTES: usize>() -> Result<String> {
 
 pub(super) fn check_password(password: &str) -> Result<()> {
     if password.chars().count() < limits::PASSWORD_MIN_CHARS {
-        return Err(Error::Invalid(format!("The password needs at least {} characters.", limits::PASSWORD_MIN_CHARS)));
+        return Err(invalid!("The password needs at least {} characters.", limits::PASSWORD_MIN_CHARS));
     }
     Ok(())
 }

@@ -3,19 +3,15 @@
 use std::net::IpAddr;
 
 use chrono_tz::Tz;
+use loadgate_core::{Act, Actor, Digest, Role, Subject, UserId, limits};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 use sqlx::PgPool;
 
-use super::accounts::{insert_user, user_name};
+use super::accounts::users::{insert_user, user_name};
 use super::secrets::random_hex;
 use super::{COMMAND_LINE, Error, Result, Service};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Role};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::UserId;
-use crate::limits;
+use crate::db::types::Sql;
 
 pub(super) const ANONYMOUS: &str = "(anonymous)";
 
@@ -34,8 +30,8 @@ impl SessionKey {
 
 impl Service {
     pub async fn sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<SessionKey> {
-        let (name, address) = (user_name(name).unwrap_or_default(), address.to_string());
-        self.admit_attempt(&name, &address).await?;
+        let name = user_name(name).unwrap_or_default();
+        self.admit_attempt(&name, &address.to_string()).await?;
         let user = sqlx::query!(
             "SELECT id, session_epoch, password_hash FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL",
             name
@@ -45,19 +41,19 @@ impl Service {
             self.password_matches(password, user.as_ref().and_then(|user| user.password_hash.clone())).await?;
         let Some(user) = user.as_ref().filter(|_| matches) else {
             // An unknown name may be a password typed in the wrong field, and the trail is for ever.
-            let after = json!({"user": user.map(|_| &name), "address": address});
-            Change::only_record(&self.pool, ANONYMOUS, Action::SignInFailed, Subject::default(), after).await?;
+            let failed = Act::SignInFailed { user: user.map(|_| name), address, refused: None };
+            Change::note_only(&self.pool, ANONYMOUS, Subject::default(), failed).await?;
             return Err(Error::Unauthenticated("The name or the password is wrong."));
         };
         sqlx::query!(
             "DELETE FROM loadgate.sign_in_attempts WHERE name = $1 AND address = $2",
-            Digest::of(&name) as _,
-            address
+            Digest::of(&name).to_string(),
+            address.to_string()
         )
         .execute(&self.pool)
         .await?;
         // The epoch of the password that was checked, in case it has just been changed.
-        let key = record_sign_in(&self.pool, UserId(user.id), &name, json!({"address": address})).await?;
+        let key = record_sign_in(&self.pool, UserId(user.id), &name, address, None).await?;
         Ok(SessionKey { epoch: user.session_epoch, ..key })
     }
 
@@ -77,7 +73,7 @@ impl Service {
              HAVING count(*) FILTER (WHERE name = $1 AND address = $2) < $3
                 AND count(*) FILTER (WHERE name = $1) < $4
                 AND count(*) FILTER (WHERE address = $2) < $5",
-            Digest::of(name) as _,
+            Digest::of(name).to_string(),
             address,
             limits::SIGN_IN_FAILURES_PER_NAME_AND_ADDRESS,
             limits::SIGN_IN_FAILURES_PER_NAME,
@@ -90,30 +86,31 @@ impl Service {
     }
 
     pub async fn note_sign_out(&self, actor: &Actor) -> Result<()> {
-        Change::only_record(&self.pool, &actor.name, Action::SignedOut, Subject::default(), Json::Null).await?;
+        Change::note_only(&self.pool, &actor.name, Subject::default(), Act::SignedOut).await?;
         Ok(())
     }
 
     /// With the zone in which they read times.
     pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<(Actor, Tz)>> {
         let user = sqlx::query!(
-            r#"SELECT name, role AS "role: Role", time_zone FROM loadgate.users WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
+            r#"SELECT name, role AS "role: Sql<Role>", time_zone FROM loadgate.users
+               WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
             key.user.0,
             key.epoch
         );
         let user = user.fetch_optional(&self.pool).await?;
         Ok(user.map(|user| {
-            (Actor { id: key.user, name: user.name, role: user.role }, user.time_zone.parse().unwrap_or(Tz::UTC))
+            (Actor { id: key.user, name: user.name, role: user.role.0 }, user.time_zone.parse().unwrap_or(Tz::UTC))
         }))
     }
 
     pub async fn actor_by_token(&self, token: &str) -> Result<Actor> {
         let actor = sqlx::query_as!(
             Actor,
-            r#"SELECT owner.id, owner.name, owner.role AS "role: Role"
+            r#"SELECT owner.id, owner.name, owner.role AS "role: Sql<Role>"
                FROM loadgate.tokens token JOIN loadgate.users owner ON owner.id = token.user_id
                WHERE token.sha256 = $1 AND token.revoked_at IS NULL AND owner.disabled_at IS NULL"#,
-            Digest::of(token) as _
+            Digest::of(token).to_string()
         );
         let unknown =
             Error::Unauthenticated("The token is unknown or revoked. `loadgate token create USER` makes a new one.");
@@ -123,7 +120,7 @@ impl Service {
     pub async fn inbox_actor(&self) -> Result<Actor> {
         let actor = sqlx::query_as!(
             Actor,
-            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE name = '(inbox)'"#
+            r#"SELECT id, name, role AS "role: Sql<Role>" FROM loadgate.users WHERE name = '(inbox)'"#
         );
         Ok(actor.fetch_one(&self.pool).await?)
     }
@@ -133,13 +130,14 @@ impl Service {
         let secret = random_hex::<32>()?;
         let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
         let insert = sqlx::query!(
-            "INSERT INTO loadgate.setup_links SELECT $1, now() + interval '1 day' WHERE NOT EXISTS (TABLE loadgate.people)",
-            Digest::of(&secret) as _
+            "INSERT INTO loadgate.setup_links SELECT $1, now() + interval '1 day'
+             WHERE NOT EXISTS (TABLE loadgate.people)",
+            Digest::of(&secret).to_string()
         );
         if insert.execute(change.db()).await?.rows_affected() == 0 {
             return Ok(None);
         }
-        change.record(Action::SetupLinkIssued, Subject::default(), Json::Null, Json::Null);
+        change.note(Subject::default(), Act::SetupLinkIssued);
         change.commit().await?;
         Ok(Some(secret))
     }
@@ -160,14 +158,21 @@ impl Service {
     }
 }
 
-pub(super) async fn record_sign_in(pool: &PgPool, user: UserId, name: &str, how: Json) -> Result<SessionKey> {
+pub(super) async fn record_sign_in(
+    pool: &PgPool,
+    user: UserId,
+    name: &str,
+    address: IpAddr,
+    issuer: Option<String>,
+) -> Result<SessionKey> {
     let mut change = Change::begin(pool, name).await?;
     let epoch = sqlx::query_scalar!(
-        "WITH expired AS (DELETE FROM loadgate.sessions WHERE expiry_date < now()) SELECT session_epoch FROM loadgate.users WHERE id = $1",
+        "WITH expired AS (DELETE FROM loadgate.sessions WHERE expiry_date < now()) SELECT session_epoch
+         FROM loadgate.users WHERE id = $1",
         user.0
     );
     let epoch = epoch.fetch_one(change.db()).await?;
-    change.record(Action::SignedIn, Subject::default(), Json::Null, how);
+    change.note(Subject::default(), Act::SignedIn { address, issuer });
     change.commit().await?;
     Ok(SessionKey { user, epoch })
 }
@@ -176,7 +181,7 @@ async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Resu
     let link = sqlx::query!(
         "SELECT expires_at FROM loadgate.setup_links
          WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.people)",
-        Digest::of(secret) as _
+        Digest::of(secret).to_string()
     );
     let spent = "This set-up link has been used or has expired. Sign in, or add an admin on the server with \
                  `loadgate user add NAME --role admin --password-stdin`.";

@@ -5,16 +5,14 @@
 
 use std::net::IpAddr;
 
-use serde_json::{Value as Json, json};
+use loadgate_core::audit::RefusedSignOn;
+use loadgate_core::{Act, Actor, Role, Subject, UserId, some_of};
 
-use super::accounts::{change_email, change_role, email_address, insert_user, unknown_user, user_name};
+use super::accounts::users::{change_email, change_role, email_address, insert_user, link, user_name};
 use super::sign_in::{ANONYMOUS, SessionKey, record_sign_in};
-use super::{Error, Result, Service};
+use super::{Error, Result, Service, conflict, invalid};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Role};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::ids::UserId;
-use crate::domain::wording::some_of;
+use crate::db::types::Sql;
 
 /// The actor in the audit trail for what follows from the provider's word.
 const PROVIDER: &str = "(single sign-on)";
@@ -31,13 +29,11 @@ pub struct Vouched {
 impl Service {
     pub async fn sign_in_vouched(&self, person: &Vouched, address: IpAddr) -> Result<SessionKey> {
         match self.account_of(person).await {
-            Ok(user) => {
-                record_sign_in(&self.pool, user.id, &user.name, json!({"address": address, "issuer": person.issuer}))
-                    .await
-            }
+            Ok(user) => record_sign_in(&self.pool, user.id, &user.name, address, Some(person.issuer.clone())).await,
             Err(Error::Invalid(cause) | Error::Conflict(cause)) => {
-                let after = json!({"user": person.email, "address": address, "issuer": person.issuer, "cause": cause});
-                Change::only_record(&self.pool, ANONYMOUS, Action::SignInFailed, Subject::default(), after).await?;
+                let refused = Some(RefusedSignOn { issuer: person.issuer.clone(), cause: cause.clone() });
+                let failed = Act::SignInFailed { user: person.email.clone(), address, refused };
+                Change::note_only(&self.pool, ANONYMOUS, Subject::default(), failed).await?;
                 Err(Error::Conflict(cause))
             }
             Err(error) => Err(error),
@@ -49,14 +45,14 @@ impl Service {
         let mut change = Change::begin(&self.pool, PROVIDER).await?;
         sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
         let known = sqlx::query!(
-            r#"SELECT id, name, role AS "role: Role", email, issuer, subject, disabled_at FROM loadgate.users
+            r#"SELECT id, name, role AS "role: Sql<Role>", email, issuer, subject, disabled_at FROM loadgate.users
                WHERE email = $1 OR (issuer, subject) = ($2, $3) ORDER BY name"#,
             email,
             person.issuer,
             person.subject
         );
         let known = known.fetch_all(change.db()).await?;
-        let refuse = |cause: String| Err(Error::Conflict(format!("{cause} Ask an administrator.")));
+        let refuse = |cause: String| Err(conflict!("{cause} Ask an administrator."));
         let (user, is_linked) = match &known[..] {
             [] => (new_account(&mut change, &person.issuer, email, role).await?, false),
             [one, other, ..] => {
@@ -68,30 +64,31 @@ impl Service {
             [user] if user.disabled_at.is_some() => {
                 return refuse(format!("Your account, {}, is disabled.", user.name));
             }
-            [user] if user.role == Role::Pipeline => {
+            [user] if user.role.0 == Role::Pipeline => {
                 return refuse(format!("Your email address is that of the pipeline {}.", user.name));
             }
             [user]
                 if user.issuer.as_ref() == Some(&person.issuer) && user.subject.as_ref() != Some(&person.subject) =>
             {
                 return refuse(format!(
-                    "Your email address is that of {0}, who signs in under another id. If that is you, `loadgate user unlink {0}` mends it.",
+                    "Your email address is that of {0}, who signs in under another id. If that is you, `loadgate user \
+                     unlink {0}` mends it.",
                     user.name
                 ));
             }
             [user] => {
-                let actor = Actor { id: UserId(user.id), name: user.name.clone(), role: user.role };
+                let actor = Actor { id: UserId(user.id), name: user.name.clone(), role: user.role.0 };
                 if user.email.as_ref() != Some(&email) {
                     change_email(&mut change, &actor.name, &email).await?;
                 }
-                if user.role != role {
+                if user.role.0 != role {
                     change_role(&mut change, &actor, role).await?;
                 }
                 (actor, user.issuer.as_ref() == Some(&person.issuer))
             }
         };
         if !is_linked {
-            link(&mut change, &user.name, Some(person)).await?;
+            link(&mut change, &user.name, Some((&person.issuer, &person.subject))).await?;
         }
         if change.has_events() {
             change.commit().await?;
@@ -101,7 +98,7 @@ impl Service {
 }
 
 fn checked(person: &Vouched) -> Result<(String, Role)> {
-    let ask = |cause: &str, what: &str| Error::Invalid(format!("{cause}. Ask an administrator to {what}."));
+    let ask = |cause: &str, what: &str| invalid!("{cause}. Ask an administrator to {what}.");
     let role = person.role.ok_or_else(|| {
         ask("None of your groups has a role in Loadgate", "add you to one, or to check `roles` and `groups_claim`")
     })?;
@@ -130,30 +127,17 @@ async fn new_account(change: &mut Change, issuer: &str, email: String, role: Rol
     );
     let unmatched = unmatched.fetch_all(change.db()).await?;
     if !unmatched.is_empty() {
-        return Err(Error::Conflict(format!(
+        return Err(conflict!(
             "One person must not have two accounts, and one that has not used single sign-on yet may be yours: {}. \
              Ask an administrator to enter {email} as its email address, or to add you with it.",
             some_of(&unmatched)
-        )));
+        ));
     }
     let added = async { insert_user(change, user_name(&email)?, role, None, Some(email.clone())).await };
     added.await.map_err(|error| match error {
-        Error::Invalid(_) | Error::Conflict(_) => Error::Conflict(format!(
-            "{email} cannot be a new user's name. Ask an administrator to add you, with that email address."
-        )),
+        Error::Invalid(_) | Error::Conflict(_) => {
+            conflict!("{email} cannot be a new user's name. Ask an administrator to add you, with that email address.")
+        }
         other => other,
     })
-}
-
-/// With `None`, the next sign-in with their email address is taken to be them.
-pub(super) async fn link(change: &mut Change, name: &str, person: Option<&Vouched>) -> Result<()> {
-    let (issuer, subject) = person.map(|person| (&person.issuer, &person.subject)).unzip();
-    let update =
-        sqlx::query!("UPDATE loadgate.users SET issuer = $2, subject = $3 WHERE name = $1", name, issuer, subject);
-    if update.execute(change.db()).await?.rows_affected() == 0 {
-        return Err(unknown_user(name));
-    }
-    let action = if person.is_some() { Action::IdentityLinked } else { Action::IdentityUnlinked };
-    change.record(action, Subject::default(), Json::Null, json!({"user": name, "issuer": issuer, "subject": subject}));
-    Ok(())
 }

@@ -1,21 +1,15 @@
 //! Letting a vendor's files in without their key, for a time.
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loadgate_core::{Act, Actor, ArrivalId, FeedId, Permission, Subject, canonical_text, limits, quoted, vendor_key};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 use sqlx::PgConnection;
 
 use super::arrivals::Arrival;
 use super::feeds::{self, Versioned};
-use super::{Error, Result, Service, checked_date, checked_reason, checked_text};
+use super::{Error, Result, Service, checked_date, checked_reason, checked_text, conflict, invalid};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::ids::{ArrivalId, FeedId};
-use crate::domain::slot::vendor_key;
-use crate::domain::value::canonical_text;
-use crate::domain::wording::quoted;
-use crate::limits;
+use crate::db::types::Sql;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -71,10 +65,7 @@ impl Service {
         let (vendor, comment) =
             (checked_vendor(&grant.vendor)?, checked_reason("the key may be missing", &grant.comment)?);
         if feed.feed.keys().next().is_none() {
-            return Err(Error::Invalid(format!(
-                "The feed {} declares no key, so there is nothing to waive.",
-                feed.feed.name
-            )));
+            return Err(invalid!("The feed {} declares no key, so there is nothing to waive.", feed.feed.name));
         }
         end_active(&mut change, &feed, &vendor, "A new waiver took its place.").await?;
         let insert = sqlx::query_scalar!(
@@ -87,17 +78,10 @@ impl Service {
             comment,
             actor.id.0
         );
-        let past = || {
-            Error::Invalid(format!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until))
-        };
+        let past = || invalid!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until);
         let id = insert.fetch_optional(change.db()).await?.ok_or_else(past)?;
         let subject = Subject { vendor: Some(vendor.clone()), ..Subject::feed(&feed.feed.name) };
-        change.record(
-            Action::WaiverGranted,
-            subject,
-            Json::Null,
-            json!({"waiver_id": id, "until": grant.until, "comment": comment}),
-        );
+        change.note(subject, Act::WaiverGranted { waiver_id: id, until: grant.until, comment: comment.into() });
         let held = held(change.db(), feed.id).await?.into_iter().find(|held| held.vendor == vendor_key(&vendor));
         change.commit().await?;
 
@@ -120,12 +104,7 @@ impl Service {
         let (mut change, feed) = self.lock_waivers(actor, feed).await?;
         let (vendor, comment) =
             (checked_vendor(&ending.vendor)?, checked_text("comment", &ending.comment, limits::COMMENT_BYTES)?);
-        let none = || {
-            Error::Conflict(format!(
-                "{} has no waiver in force. The feed's page lists those that are.",
-                quoted(&vendor)
-            ))
-        };
+        let none = || conflict!("{} has no waiver in force. The feed's page lists those that are.", quoted(&vendor));
         let id = end_active(&mut change, &feed, &vendor, comment).await?.ok_or_else(none)?;
         let waiver = one(change.db(), feed.id, id).await?;
         change.commit().await?;
@@ -149,20 +128,9 @@ impl Service {
 
 fn checked_vendor(vendor: &str) -> Result<String> {
     match checked_text("vendor", &canonical_text(vendor), limits::SLOT_TEXT_BYTES)? {
-        "" => Err(Error::Invalid("Name the vendor, as its files do.".to_owned())),
+        "" => Err(invalid!("Name the vendor, as its files do.")),
         vendor => Ok(vendor.to_owned()),
     }
-}
-
-/// Those of these vendor keys that have a waiver in force.
-pub(super) async fn waived(db: &mut PgConnection, feed: FeedId, vendors: &[String]) -> Result<Vec<String>> {
-    let waived = sqlx::query_scalar!(
-        "SELECT vendor_key FROM loadgate.waivers
-         WHERE feed_id = $1 AND vendor_key = ANY ($2) AND ended_at IS NULL AND until >= loadgate.today()",
-        feed.0,
-        vendors
-    );
-    Ok(waived.fetch_all(db).await?)
 }
 
 async fn end_active(change: &mut Change, feed: &Versioned, vendor: &str, comment: &str) -> Result<Option<i64>> {
@@ -175,12 +143,7 @@ async fn end_active(change: &mut Change, feed: &Versioned, vendor: &str, comment
     let ended = ended.fetch_optional(change.db()).await?;
     if let Some(id) = ended {
         let subject = Subject { vendor: Some(vendor.to_owned()), ..Subject::feed(&feed.feed.name) };
-        change.record(
-            Action::WaiverEnded,
-            subject,
-            json!({"waiver_id": id, "ended": false}),
-            json!({"waiver_id": id, "ended": true, "comment": comment}),
-        );
+        change.note(subject, Act::WaiverEnded { waiver_id: id, ended: true, comment: comment.into() });
     }
     Ok(ended)
 }
@@ -207,18 +170,6 @@ async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
 }
 
 async fn held(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Held>> {
-    let held = sqlx::query_as!(
-        Held,
-        r#"SELECT keyless AS "vendor!", array_agg(load.arrival_id ORDER BY load.arrival_id) AS "arrivals!: Vec<ArrivalId>",
-                  min(arrival.received_at) AS "since!"
-           FROM loadgate.loads load
-           JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           JOIN loadgate.readings reading ON reading.id = load.reading_id
-           CROSS JOIN unnest(reading.keyless_vendors) keyless
-           WHERE load.feed_id = $1 AND load.status = 'QUARANTINED' AND load.reason = 'KEY_MISSING'
-             AND NOT EXISTS (SELECT FROM loadgate.readings later WHERE later.arrival_id = load.arrival_id AND later.id > reading.id)
-           GROUP BY keyless ORDER BY keyless"#,
-        feed.0
-    );
+    let held = sqlx::query_file_as!(Held, "sql/waivers/held.sql", feed.0);
     Ok(held.fetch_all(db).await?)
 }

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use loadgate_core::on_one_line;
 use tokio_util::sync::CancellationToken;
 
 use super::channel::Channel;
-use super::pause;
-use crate::domain::wording::on_one_line;
+use super::pause::pause;
 use crate::service::outbox::back_off;
 use crate::service::{Result, Service};
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::StreamExt;
+use loadgate_core::{Actor, Digest, Origin};
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
@@ -15,11 +16,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::pause;
-use crate::domain::access::Actor;
-use crate::domain::codes::Origin;
-use crate::domain::fingerprint::Digest;
-
+use super::pause::pause;
 use crate::service::Service;
 use crate::service::intake::{Submission, Upload};
 

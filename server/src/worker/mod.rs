@@ -3,9 +3,8 @@
 pub mod channel;
 mod courier;
 pub mod inbox;
+mod pause;
 mod watch;
-
-use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -31,9 +30,4 @@ pub async fn start(
     }
     workers.spawn(watch::run(service.clone(), alerts, stop.clone()));
     Ok(workers)
-}
-
-/// False once the server is stopping.
-async fn pause(stop: &CancellationToken, duration: Duration) -> bool {
-    stop.run_until_cancelled(tokio::time::sleep(duration)).await.is_some()
 }

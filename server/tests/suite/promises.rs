@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use loadgate::domain::access::Role;
-use loadgate::domain::chain::Action;
+use loadgate::domain::chain::{Act, Action, Body, Event};
 use loadgate::domain::codes::Status;
 use loadgate::service::Service;
 use serde_json::json;
@@ -52,12 +52,50 @@ fn what_each_release_stored_opens_whole() {
                     what_reports_show(gate).await,
                     std::fs::read_to_string(backup.with_extension("reports")).unwrap()
                 );
+                typed_events_give_the_stored_text(gate).await;
                 assert_eq!(gate.post_sign_in("admin", PASSWORD, "").await.status(), 303);
                 assert_eq!(sign_in(gate, person("1", "moved@example.com", Role::Engineer)).await, "engineer engineer");
                 assert_eq!(send_every_value(gate, EVERY_VALUE.into()).await, "201 DUPLICATE_RETRY/SAME_CONTENT");
             },
         );
     }
+}
+
+async fn typed_events_give_the_stored_text(gate: &Gate) {
+    for text in gate.sql("SELECT body FROM loadgate.audit_events").await.lines() {
+        let body: Body = serde_json::from_str(text).unwrap();
+        let (mut act, before) = (body.event.act().unwrap(), &body.event.before);
+        match &mut act {
+            Act::FeedApplied { was, .. } => *was = before["toml"].as_str().map(Into::into),
+            Act::EmailChanged { was, .. } => *was = before["email"].as_str().map(Into::into),
+            Act::RoleChanged { was, .. } => *was = before["role"].as_str().unwrap().parse().ok(),
+            _ => {}
+        }
+        let event = Event::new(body.event.subject.clone(), &act);
+        assert_eq!(serde_json::to_string(&Body { event, ..body }).unwrap(), text);
+    }
+}
+
+#[test]
+fn sql_and_rust_agree_on_statuses() {
+    use Status::*;
+    with_feed(KEYLESS, async |gate| {
+        let storing = Vec::from_iter(Status::ALL.iter().copied().filter(|status| status.stores_rows()));
+        for (function, statuses) in [
+            ("counts", &[Accepted][..]),
+            ("is_pending", &[CorrectionPending]),
+            ("may_count", &[Accepted, CorrectionPending]),
+            ("is_retry", &[DuplicateRetry]),
+            ("is_quarantined", &[Quarantined]),
+            ("is_superseded", &[Superseded]),
+            ("stores_rows", &storing),
+        ] {
+            for status in Status::ALL {
+                let said = gate.sql(&format!("SELECT loadgate.{function}('{status}')::text")).await;
+                assert_eq!(said, statuses.contains(status).to_string(), "{function} of {status}");
+            }
+        }
+    });
 }
 
 async fn what_reports_show(gate: &Gate) -> String {
@@ -208,4 +246,20 @@ async fn the_command_line_keeps_its_shape() {
     let script = Ran::of(&mut loadgate("completions bash"), "").await.stdout;
     let ask = r#"COMP_WORDS=(loadgate review ap); COMP_CWORD=2; _loadgate loadgate ap review; echo "${COMPREPLY[*]}""#;
     assert_eq!(Ran::of(&mut tokio::process::Command::new("bash"), &(script + ask)).await.stdout, "approve\n");
+}
+
+/// Its own imports stand for the released paths that the other tests do not use.
+#[test]
+fn released_paths_name_the_rules() {
+    use std::any::type_name;
+
+    use loadgate::domain::{calendar, codes, decision, diff, fingerprint, slot, value, volume, wording};
+    use loadgate::service::{day, deliveries, loads, periods, reviews, table, verify};
+    let names = [
+        type_name::<(calendar::Calendar, codes::Reason, decision::Decision, diff::Diff, fingerprint::Content)>(),
+        type_name::<(value::Value, volume::Volume, loadgate::limits::Limits, day::Day, day::Trust, loads::Flag)>(),
+        type_name::<(deliveries::Delivery, periods::Period, reviews::Review, table::ExportFormat, verify::Scope)>(),
+    ];
+    assert!(names.iter().flat_map(|all| all.split(", ")).all(|name| name.contains("loadgate_core::")));
+    assert_eq!(wording::quoted(&slot::vendor_key("a")), "\"A\"");
 }

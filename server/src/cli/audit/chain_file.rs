@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_rw::{DecodingReader, MalformedError};
+use loadgate_core::audit::{Break, Checkpoint, Link, Stretch, Walk};
+use loadgate_core::{Digest, quoted};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::cli::output::{Exit, Output};
-use crate::domain::chain::{Break, Checkpoint, Link, Stretch, Walk};
-use crate::domain::fingerprint::Digest;
-use crate::domain::wording::quoted;
 
 const BUFFER_BYTES: usize = 256 * 1024;
 
@@ -92,7 +91,8 @@ pub fn verify(path: &Path, checkpoints: &[Checkpoint], output: Output) -> Result
         .into_iter()
         .chain(start)
         .chain([proof]);
-    let document = json!({"ok": true, "events": last.seq - first_seq + 1, "first_seq": first_seq, "last": last, "vouched_through": vouched});
+    let document = json!({"ok": true, "events": last.seq - first_seq + 1, "first_seq": first_seq, "last": last,
+        "vouched_through": vouched});
     output.show(&document, lines).map(|()| Exit::Well)
 }
 
@@ -119,7 +119,8 @@ fn walk(text: impl BufRead, checkpoints: &[Checkpoint]) -> Result<Result<Stretch
                 let message = match walk.awaited() {
                     Some(seq) => format!("Event {seq} cannot be read: line {number} has been edited or cut short."),
                     None => format!(
-                        "Line {number} is not an event. Only the JSONL export can be verified: `loadgate audit export --format jsonl`."
+                        "Line {number} is not an event. Only the JSONL export can be verified: `loadgate audit export \
+                         --format jsonl`."
                     ),
                 };
                 return Ok(Err(Failure { seq: walk.awaited(), fault: "UNREADABLE", message }));

@@ -1,16 +1,15 @@
 //! Saves what the server streams.
 
 use std::io::{IsTerminal, Write};
-
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use loadgate_core::ExportFormat;
 use reqwest::RequestBuilder;
 use serde_json::json;
 
 use crate::cli::client::Client;
 use crate::cli::output::{Exit, Output, unfinished_file};
-use crate::service::table::ExportFormat;
 
 pub async fn to_stdout(client: &Client, request: RequestBuilder, format: ExportFormat) -> Result<Exit> {
     ensure!(

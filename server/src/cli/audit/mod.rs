@@ -6,20 +6,18 @@ mod download;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chrono::NaiveDate;
-use reqwest::Method;
-
 pub use chain_file::Checkpoints;
+use chrono::NaiveDate;
+use loadgate_core::audit::{Action, Checkpoint};
+use loadgate_core::manifest::LoadFilter;
+use loadgate_core::{ExportFormat, Status};
+use reqwest::Method;
 
 use super::client::{Client, one_of};
 use super::output::{Exit, Output, tell};
-use crate::domain::chain::{Action, Checkpoint};
-use crate::domain::codes::Status;
 use crate::service::audit::TrailFilter;
 use crate::service::evidence::PackRequest;
-use crate::service::loads::LoadFilter;
 use crate::service::manifest::Received;
-use crate::service::table::ExportFormat;
 
 #[derive(clap::Subcommand)]
 pub enum AuditCommand {

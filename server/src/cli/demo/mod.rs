@@ -3,13 +3,13 @@
 mod story;
 
 use anyhow::{Result, ensure};
+use loadgate_core::{Actor, Role};
 use serde_json::json;
 
 use super::database::DatabaseOptions;
 use super::output::{Exit, Output};
 use super::serve::Serve;
 use crate::db::private::Sharing;
-use crate::domain::access::{Actor, Role};
 use crate::service::Service;
 use crate::service::accounts::generate_secret;
 

@@ -3,9 +3,8 @@
 use anyhow::Result;
 use bytes::Bytes;
 use chrono::{Datelike, Days, NaiveDate, Utc};
+use loadgate_core::{Actor, Origin, Status};
 
-use crate::domain::access::Actor;
-use crate::domain::codes::{Origin, Status};
 use crate::service::Service;
 use crate::service::arrivals::Arrival;
 use crate::service::feeds::Expecting;
@@ -146,9 +145,7 @@ impl<'a> Sender<'a> {
 
     async fn decide(&self, arrival: &Arrival, approves: bool, comment: &str) -> Result<()> {
         let pending = arrival.loads.iter().find(|load| load.status == Status::CorrectionPending);
-        let Some(id) = pending.and_then(|load| load.review_id) else {
-            return Ok(());
-        };
+        let Some(id) = pending.and_then(|load| load.review_id) else { return Ok(()) };
         let verdict = Verdict { version: Some(1), comment: Some(comment.to_owned()), approve_as: None };
         match approves {
             true => self.service.approve(&self.cast.reviewer, id, &verdict).await?,

@@ -2,6 +2,7 @@
 //!
 //! It listens on a socket in a folder that only its owner can enter, and on no port.
 
+mod error;
 mod programs;
 
 use std::fs::{self, File};
@@ -12,13 +13,12 @@ use std::process::Child;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+pub use error::PrivateError;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use programs::Programs;
 use sqlx::postgres::PgConnectOptions;
 use tempfile::TempDir;
-
-use super::OLDEST_POSTGRES;
-use programs::Programs;
 
 const CLUSTER: &str = "postgres";
 const USER: &str = "loadgate";
@@ -26,27 +26,6 @@ const DATABASE: &str = "postgres";
 const PORT: u16 = 5432;
 const POLL: Duration = Duration::from_millis(20);
 const HANDOVER: Duration = Duration::from_secs(20);
-
-#[derive(Debug, thiserror::Error)]
-pub enum PrivateError {
-    #[error(
-        "PostgreSQL's server programs, of version {OLDEST_POSTGRES} or later, were not found. Install them (`sudo apt-get install postgresql`), \
-         put their folder on PATH, or set DATABASE_URL to use another server"
-    )]
-    NotInstalled,
-    #[error(
-        "the private database was made by PostgreSQL {0}, which alone can open it, and was not found. Nothing was changed. \
-         Install it (`sudo apt-get install postgresql-{0}`), or put its folder on PATH. To move to a newer version after that, \
-         run `loadgate backup FILE`, then `loadgate restore FILE` with a new --data-dir"
-    )]
-    OtherVersion(u32),
-    #[error("another Loadgate is using {0}. Stop it, or give this one another --data-dir")]
-    InUse(PathBuf),
-    #[error("the private PostgreSQL did not start. It said:\n{0}")]
-    Failed(String),
-    #[error("could not use the data folder {0}: {1}. Choose another with --data-dir")]
-    Folder(PathBuf, io::Error),
-}
 
 /// What to do when another process already runs this database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,9 +105,7 @@ impl PrivatePostgres {
 
 impl Drop for PrivatePostgres {
     fn drop(&mut self) {
-        let Some(Owned { server, .. }) = &mut self.owned else {
-            return;
-        };
+        let Some(Owned { server, .. }) = &mut self.owned else { return };
         let deadline = Instant::now() + HANDOVER;
         while self.guests.try_lock().is_err() && Instant::now() < deadline {
             sleep(POLL);
@@ -194,9 +171,7 @@ fn initialize(programs: &Programs, data_dir: &Path, cluster: &Path) -> io::Resul
 /// The process id and socket folder of a server that takes connections.
 fn ready_server(cluster: &Path) -> Option<(u32, PathBuf)> {
     let text = fs::read_to_string(cluster.join("postmaster.pid")).ok()?;
-    let [pid, _, _, _, socket_dir, _, _, state, ..] = text.lines().collect::<Vec<_>>()[..] else {
-        return None;
-    };
+    let [pid, _, _, _, socket_dir, _, _, state, ..] = text.lines().collect::<Vec<_>>()[..] else { return None };
     let pid: u32 = pid.parse().ok()?;
     let is_alive = kill(Pid::from_raw(pid as i32), None).is_ok();
     (is_alive && state.trim() == "ready").then(|| (pid, PathBuf::from(socket_dir)))

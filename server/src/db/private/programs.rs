@@ -1,14 +1,13 @@
 //! Finds PostgreSQL's programs, and runs them as a user that they accept.
 
-use std::fs;
-use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use nix::unistd::{User, geteuid};
 
-use super::PrivateError;
+use super::error::PrivateError;
 use crate::db::{OLDEST_POSTGRES, installed};
 
 pub(super) struct Programs {
@@ -57,7 +56,8 @@ impl Programs {
         use std::os::fd::AsRawFd;
 
         use nix::fcntl::{FcntlArg, FdFlag, fcntl};
-        use nix::sys::{prctl, signal::Signal};
+        use nix::sys::prctl;
+        use nix::sys::signal::Signal;
 
         // The stand-in user cannot pass through root's folders, but can follow an open descriptor.
         let opened = fs::File::open(cluster)?;

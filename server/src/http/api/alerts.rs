@@ -1,19 +1,17 @@
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::Path;
+use loadgate_core::{Load, LoadId};
 
-use super::{Bearer, Comment, JsonBody};
-use crate::domain::ids::LoadId;
+use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
+use crate::service::Result;
 use crate::service::alerts::{Alert, AlertFilter};
-use crate::service::loads::Load;
 use crate::service::paging::{Page, Paging};
-use crate::service::{Result, Service};
 
 /// Alerts, newest first. They follow their causes by a few seconds.
 #[utoipa::path(get, path = "/alerts", params(AlertFilter, Paging), responses((status = 200, body = Page<Alert>)))]
-pub(super) async fn list_alerts(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+pub async fn list_alerts(
+    Caller(service, actor): Caller,
     Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Alert>>> {
@@ -22,9 +20,8 @@ pub(super) async fn list_alerts(
 
 /// Say that a load's unusual volume is right.
 #[utoipa::path(post, path = "/loads/{id}/acknowledge", request_body = Comment, responses((status = 200, body = Load)))]
-pub(super) async fn acknowledge_volume(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+pub async fn acknowledge_volume(
+    Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
 ) -> Result<Json<Load>> {

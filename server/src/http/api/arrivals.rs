@@ -1,32 +1,33 @@
 use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use loadgate_core::manifest::LoadFilter;
+use loadgate_core::{ArrivalId, Origin, Standing};
 
-use super::{API_ROOT, BYTE_COUNT, Bearer, Comment, IDEMPOTENCY_KEY, JsonBody};
-use crate::domain::codes::{Origin, Standing};
-use crate::domain::ids::ArrivalId;
+use super::request::{API_ROOT, BYTE_COUNT, Caller, Comment, IDEMPOTENCY_KEY, JsonBody};
 use crate::http::params::Params;
 use crate::http::{ProblemDocument, download};
 use crate::service::arrivals::{Arrival, Search};
 use crate::service::intake::{BackfillReport, Grouping, Submission, Upload};
-use crate::service::loads::LoadFilter;
 use crate::service::paging::{Page, Paging};
-use crate::service::{Error, Result, Service};
+use crate::service::{Result, invalid};
 
 /// Send a file. It is safe to send again.
 #[utoipa::path(post, path = "/feeds/{feed}/arrivals", params(("feed" = String, Path), Submission,
-        ("Idempotency-Key" = Option<String>, Header, description = "The same key and request returns the first arrival as it stands now"),
-        ("Loadgate-Byte-Count" = Option<u64>, Header, description = "The file's size, so that one too large is refused before it is sent")),
+        ("Idempotency-Key" = Option<String>, Header,
+            description = "The same key and request returns the first arrival as it stands now"),
+        ("Loadgate-Byte-Count" = Option<u64>, Header,
+            description = "The file's size, so that one too large is refused before it is sent")),
     request_body(content = String, content_type = "application/octet-stream"),
     responses(
         (status = 201, description = "Its content counts", body = Arrival),
         (status = 202, description = "It awaits review", body = Arrival),
-        (status = 422, description = "It does not count", body = ProblemDocument, content_type = "application/problem+json")))]
-pub(super) async fn submit(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+        (status = 422, description = "It does not count", body = ProblemDocument,
+            content_type = "application/problem+json")))]
+pub async fn submit(
+    Caller(service, actor): Caller,
     Path(feed): Path<String>,
     Params(submission): Params<Submission>,
     headers: HeaderMap,
@@ -51,9 +52,8 @@ pub(super) async fn submit(
 #[utoipa::path(post, path = "/feeds/{feed}/backfills", params(("feed" = String, Path), Grouping),
     request_body(content = String, content_type = "application/octet-stream"),
     responses((status = 200, body = BackfillReport)))]
-pub(super) async fn backfill(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+pub async fn backfill(
+    Caller(service, actor): Caller,
     Path(feed): Path<String>,
     Params(grouping): Params<Grouping>,
     headers: HeaderMap,
@@ -65,9 +65,7 @@ pub(super) async fn backfill(
 
 async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
     if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-        return Err(Error::Invalid(
-            "Send the file itself as the body, not a form: with curl, --data-binary @FILE.".to_owned(),
-        ));
+        return Err(invalid!("Send the file itself as the body, not a form: with curl, --data-binary @FILE."));
     }
     let stated =
         [header::CONTENT_LENGTH.as_str(), BYTE_COUNT].map(|name| headers.get(name)?.to_str().ok()?.parse().ok());
@@ -77,9 +75,8 @@ async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
 
 /// Read its bytes again under today's feed.
 #[utoipa::path(post, path = "/arrivals/{id}/reopen", request_body = Comment, responses((status = 200, body = Arrival)))]
-pub(super) async fn reopen(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+pub async fn reopen(
+    Caller(service, actor): Caller,
     Path(id): Path<ArrivalId>,
     JsonBody(said): JsonBody<Comment>,
 ) -> Result<Json<Arrival>> {
@@ -87,10 +84,10 @@ pub(super) async fn reopen(
 }
 
 /// Arrivals, newest first.
-#[utoipa::path(get, path = "/arrivals", params(LoadFilter, Search, Paging), responses((status = 200, body = Page<Arrival>)))]
-pub(super) async fn list_arrivals(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+#[utoipa::path(get, path = "/arrivals", params(LoadFilter, Search, Paging),
+    responses((status = 200, body = Page<Arrival>)))]
+pub async fn list_arrivals(
+    Caller(service, actor): Caller,
     Params(filter): Params<LoadFilter>,
     Params(search): Params<Search>,
     Params(paging): Params<Paging>,
@@ -100,20 +97,12 @@ pub(super) async fn list_arrivals(
 
 /// An arrival as it stands now.
 #[utoipa::path(get, path = "/arrivals/{id}", responses((status = 200, body = Arrival)))]
-pub(super) async fn show_arrival(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
-    Path(id): Path<ArrivalId>,
-) -> Result<Json<Arrival>> {
+pub async fn show_arrival(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Json<Arrival>> {
     service.arrival(&actor, id).await.map(Json)
 }
 
 /// Its original bytes.
 #[utoipa::path(get, path = "/arrivals/{id}/file", responses((status = 200, content_type = "application/octet-stream")))]
-pub(super) async fn download_file(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
-    Path(id): Path<ArrivalId>,
-) -> Result<Response> {
+pub async fn download_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Response> {
     download::file(&service, &actor, id).await
 }

@@ -1,20 +1,21 @@
 //! The OpenAPI document: what the routes declare, and what they all share.
 
 use axum::Json;
+use loadgate_core::{ReviewState, Status};
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, OpenApi, Ref, RefOr, Required, ResponseBuilder};
 use utoipa::{OpenApi as _, PartialSchema};
 
-use crate::domain::codes::{ReviewState, Status};
-use crate::http::ProblemDocument;
+use crate::http::problem::ProblemDocument;
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "Loadgate"), servers((url = "/api/v1")), security(("token" = [])), components(schemas(ProblemDocument, Status, ReviewState)))]
+#[openapi(info(title = "Loadgate"), servers((url = "/api/v1")), security(("token" = [])),
+    components(schemas(ProblemDocument, Status, ReviewState)))]
 struct Shared;
 
-pub(in crate::http) async fn document() -> Json<OpenApi> {
-    let mut document = Shared::openapi().merge_from(super::described().into_openapi());
+pub(super) fn document(routes: OpenApi) -> Json<OpenApi> {
+    let mut document = Shared::openapi().merge_from(routes);
     document.info.license = None;
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", token);

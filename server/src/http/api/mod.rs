@@ -3,37 +3,28 @@
 mod alerts;
 mod arrivals;
 mod audit;
-pub(super) mod description;
+mod description;
 mod downstream;
 mod excuses;
 mod feeds;
 mod loads;
 mod periods;
 mod quarantines;
+mod request;
 mod reviews;
 mod waivers;
 
 use axum::Router;
-use axum::extract::rejection::BytesRejection;
-use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::request::Parts;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{Method, StatusCode};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
-use serde::de::DeserializeOwned;
+pub(super) use request::Caller;
+pub use request::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{ProblemDocument, observe};
-use crate::domain::access::Actor;
-use crate::limits;
-use crate::service::{Error, Service};
-
-pub const API_ROOT: &str = "/api/v1";
-/// Lets a sender ask whether a file is too large without sending it.
-pub const BYTE_COUNT: &str = "Loadgate-Byte-Count";
-pub const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
+use super::ProblemDocument;
+use crate::service::Service;
 
 fn described() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
@@ -81,6 +72,10 @@ pub(super) fn router() -> Router<Service> {
     Router::from(described()).fallback(|| async { StatusCode::NOT_FOUND }).layer(map_response(as_problem))
 }
 
+pub(super) async fn document() -> impl IntoResponse {
+    description::document(described().into_openapi())
+}
+
 pub(super) fn listed() -> Vec<(Method, String)> {
     let paths = described().into_openapi().paths.paths.into_iter();
     let routes = paths.flat_map(|(path, item)| {
@@ -96,54 +91,4 @@ pub(super) fn listed() -> Vec<(Method, String)> {
             .filter_map(move |(method, operation)| operation.map(|_| (method, format!("{API_ROOT}{path}"))))
     });
     routes.collect()
-}
-
-/// The owner of the request's token.
-pub(super) struct Bearer(pub Actor);
-
-impl FromRequestParts<Service> for Bearer {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Error> {
-        let authorization =
-            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        match authorization {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                service.actor_by_token(token.trim()).await.inspect(|actor| observe::note_user(&actor.name)).map(Self)
-            }
-            _ => Err(Error::Unauthenticated(
-                "Send the header `Authorization: Bearer TOKEN`. `loadgate token create USER` makes one.",
-            )),
-        }
-    }
-}
-
-/// JSON whatever the `Content-Type`, so that a plain `curl -d` works.
-struct JsonBody<T>(T);
-
-impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
-    type Rejection = Error;
-
-    async fn from_request(request: Request, service: &Service) -> Result<Self, Error> {
-        let unread = |error: BytesRejection| match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Error::Invalid(format!(
-                "The body is larger than {}. Shorten it.",
-                limits::size(limits::get().form_bytes)
-            )),
-            _ => Error::Invalid(error.body_text()),
-        };
-        let body = Bytes::from_request(request, service).await.map_err(unread)?;
-        serde_json::from_slice(&body)
-            .map(Self)
-            .map_err(|error| Error::Invalid(format!("The body is not the JSON that this route takes: {error}.")))
-    }
-}
-
-#[derive(serde::Deserialize, utoipa::ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Comment {
-    // If absent, the service says what the comment is for.
-    #[serde(default)]
-    #[schema(required)]
-    comment: String,
 }

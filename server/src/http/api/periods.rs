@@ -1,40 +1,36 @@
 use axum::Json;
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::extract::Path;
+use loadgate_core::manifest::Period;
 
-use super::{Bearer, Comment, JsonBody};
+use super::request::{Caller, Comment, Created, JsonBody, created};
+use crate::service::Result;
 use crate::service::paging::Page;
-use crate::service::periods::{Closing, Period};
+use crate::service::periods::Closing;
 use crate::service::reviews::ReviewWithDiff;
-use crate::service::{Result, Service};
 
 /// Close some business dates, and record their totals.
 #[utoipa::path(post, path = "/feeds/{feed}/periods", request_body = Closing, responses((status = 201, body = Period)))]
-pub(super) async fn close_period(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+pub async fn close_period(
+    Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(closing): JsonBody<Closing>,
-) -> Result<(StatusCode, Json<Period>)> {
-    Ok((StatusCode::CREATED, Json(service.close_period(&actor, &feed, &closing).await?)))
+) -> Result<Created<Period>> {
+    service.close_period(&actor, &feed, &closing).await.map(created)
 }
 
 /// All periods that have been closed, with their restatements.
 #[utoipa::path(get, path = "/periods", responses((status = 200, body = Page<Period>)))]
-pub(super) async fn list_periods(State(service): State<Service>, Bearer(actor): Bearer) -> Result<Json<Page<Period>>> {
-    Ok(Json(Page { items: service.periods(&actor).await?, next: None }))
+pub async fn list_periods(Caller(service, actor): Caller) -> Result<Json<Page<Period>>> {
+    Ok(Json(Page::whole(service.periods(&actor).await?)))
 }
 
 /// Propose that a period reopen. A second person approves the review.
-#[utoipa::path(post, path = "/periods/{id}/reopen", request_body = Comment, responses((status = 201, body = ReviewWithDiff)))]
-pub(super) async fn reopen_period(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+#[utoipa::path(post, path = "/periods/{id}/reopen", request_body = Comment,
+    responses((status = 201, body = ReviewWithDiff)))]
+pub async fn reopen_period(
+    Caller(service, actor): Caller,
     Path(id): Path<i64>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<(StatusCode, Json<ReviewWithDiff>)> {
-    Ok((
-        StatusCode::CREATED,
-        Json(service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await?),
-    ))
+) -> Result<Created<ReviewWithDiff>> {
+    service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await.map(created)
 }

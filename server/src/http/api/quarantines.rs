@@ -1,19 +1,19 @@
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::Path;
+use loadgate_core::ArrivalId;
 
-use super::{Bearer, Comment, JsonBody};
-use crate::domain::ids::ArrivalId;
+use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
+use crate::service::Result;
 use crate::service::feeds::FeedFilter;
 use crate::service::paging::{Page, Paging};
 use crate::service::quarantines::Quarantine;
-use crate::service::{Result, Service};
 
 /// Quarantines that nobody has acknowledged, with the repeats of one as one.
-#[utoipa::path(get, path = "/quarantines", params(FeedFilter, Paging), responses((status = 200, body = Page<Quarantine>)))]
-pub(super) async fn list_quarantines(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+#[utoipa::path(get, path = "/quarantines", params(FeedFilter, Paging),
+    responses((status = 200, body = Page<Quarantine>)))]
+pub async fn list_quarantines(
+    Caller(service, actor): Caller,
     Params(filter): Params<FeedFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Quarantine>>> {
@@ -21,12 +21,12 @@ pub(super) async fn list_quarantines(
 }
 
 /// Acknowledge a quarantine and its earlier repeats. The answer lists their arrivals.
-#[utoipa::path(post, path = "/arrivals/{id}/acknowledge", request_body = Comment, responses((status = 200, body = Page<ArrivalId>)))]
-pub(super) async fn acknowledge(
-    State(service): State<Service>,
-    Bearer(actor): Bearer,
+#[utoipa::path(post, path = "/arrivals/{id}/acknowledge", request_body = Comment,
+    responses((status = 200, body = Page<ArrivalId>)))]
+pub async fn acknowledge(
+    Caller(service, actor): Caller,
     Path(id): Path<ArrivalId>,
     JsonBody(said): JsonBody<Comment>,
 ) -> Result<Json<Page<ArrivalId>>> {
-    Ok(Json(Page { items: service.acknowledge(&actor, id, &said.comment).await?, next: None }))
+    Ok(Json(Page::whole(service.acknowledge(&actor, id, &said.comment).await?)))
 }

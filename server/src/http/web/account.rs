@@ -11,7 +11,7 @@ use super::sign_in::begin_session;
 use super::site::ClientAddress;
 use super::visitor::{Visitor, form_error};
 use crate::http::params::Params;
-use crate::service::{Error, Result};
+use crate::service::{Error, Result, invalid};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,7 +47,7 @@ pub async fn act(
             Err(error) => Err(error),
         },
         (_, Ok(zone)) => service.set_time_zone(actor, zone).await,
-        (_, Err(_)) => Err(Error::Invalid("Choose a time zone from the list.".to_owned())),
+        (_, Err(_)) => Err(invalid!("Choose a time zone from the list.")),
     };
     let Err(error) = outcome else {
         return Ok(Redirect::to(&with_query(paths::ACCOUNT, &[("action", typed.action)])).into_response());

@@ -6,13 +6,11 @@ use loadgate_app::components::{Badge, Reason, Tone};
 use loadgate_app::pages::alerts::{AlertCard, AlertsPage};
 use loadgate_app::pages::channels::{ChannelLine, ChannelsPage};
 use loadgate_app::paths;
+use loadgate_core::{LoadId, Permission, listed};
 use serde::Deserialize;
 
 use super::present::{self, Said, with_query};
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::domain::ids::LoadId;
-use crate::domain::wording::listed;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::alerts::{Alert, AlertFilter, AlertKind};
@@ -109,14 +107,16 @@ async fn card(visitor: &Visitor, alert: Alert, typed: Option<String>) -> Result<
         .ended_at
         .map(|at| format!(", until {}", visitor.moment(at)))
         .or(is_just_seen.then(|| ", and now acknowledged".to_owned()));
+    let may_acknowledge = alert.ended_at.is_none() && !unseen.is_empty() && visitor.may(Permission::Decide);
     Ok(AlertCard {
         when: format!("In {} since {}{}.", alert.feed, visitor.moment(alert.opened_at), ending.unwrap_or_default()),
         way_out: way_out(&alert).filter(|_| alert.ended_at.is_none()),
-        acknowledgement: (alert.ended_at.is_none() && !unseen.is_empty() && visitor.may(Permission::Decide)).then(|| Reason {
+        acknowledgement: may_acknowledge.then(|| Reason {
             field: format!("volume-{}", alert.id),
             action: with_query(paths::ALERTS, &[("loads", listed(&unseen))]),
             summary: "The volume is right",
-            explanation: "This covers the loads above, and changes nothing that counts. If one is wrong, open it and propose to withdraw it.",
+            explanation: "This covers the loads above, and changes nothing that counts. If one is wrong, open it and \
+                          propose to withdraw it.",
             button: "Acknowledge it",
             typed,
         }),

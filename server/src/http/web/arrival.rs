@@ -5,20 +5,18 @@ use loadgate_app::components::{Badge, LoadLine, PagerLinks, RowLine, Rows};
 use loadgate_app::format::counted;
 use loadgate_app::pages::arrival::{ArrivalPage, Delivery, ShownLoad};
 use loadgate_app::paths;
+use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status};
 use serde::Deserialize;
 
-use super::arrival_actions;
+use super::arrival_forms;
 use super::arrivals::whole_decision;
 use super::present::{self, RowOffset, load_line};
 use super::visitor::Visitor;
-use crate::domain::access::Permission;
-use crate::domain::codes::{Origin, Reason, Standing, Status};
-use crate::domain::ids::{ArrivalId, LoadId};
 use crate::http::download;
 use crate::http::params::Params;
 use crate::service::arrivals::Reopened;
-use crate::service::loads::{CsvFor, Load};
-use crate::service::{Error, Result};
+use crate::service::loads::CsvFor;
+use crate::service::{Result, not_found};
 
 #[derive(Deserialize)]
 pub struct Chosen {
@@ -47,7 +45,7 @@ pub(super) async fn page(
         Some(load) => Some(visitor.service.load(&visitor.actor, load).await?).filter(|load| load.arrival_id == id),
         None => arrival.leading_load().cloned(),
     };
-    let load = load.ok_or_else(|| Error::NotFound(format!("That load is not one of arrival {id}'s.")))?;
+    let load = load.ok_or_else(|| not_found!("That load is not one of arrival {id}'s."))?;
     let split = whole_decision(&arrival)
         .filter(|_| arrival.loads.len() > 1)
         .map(|whole| (whole, lines_around(&arrival.loads, &load)));
@@ -66,7 +64,7 @@ pub(super) async fn page(
     Ok(ArrivalPage {
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
-        actions: arrival_actions::offered(visitor, &load, is_newest),
+        actions: arrival_forms::offered(visitor, &load, is_newest),
         error: None,
         split,
         load: shown,

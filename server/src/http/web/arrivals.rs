@@ -3,17 +3,14 @@ use axum::response::Response;
 use loadgate_app::components::{Badge, Choice, LoadLine};
 use loadgate_app::pages::arrivals::{ArrivalsPage, Filters};
 use loadgate_app::paths;
+use loadgate_core::manifest::LoadFilter;
+use loadgate_core::{Permission, Status, Totals, listed};
 
 use super::present::{self, load_line};
 use super::visitor::Visitor;
-use crate::domain::access::Permission;
-use crate::domain::codes::Status;
-use crate::domain::money::Totals;
-use crate::domain::wording::listed;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::arrivals::{Arrival, Search};
-use crate::service::loads::LoadFilter;
 use crate::service::paging::Paging;
 
 pub async fn list(

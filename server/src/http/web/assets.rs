@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-
-use crate::domain::fingerprint::Digest;
+use loadgate_core::Digest;
 
 macro_rules! style {
-    ($($name:literal),*) => { concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../style/", $name))),*).as_bytes() };
+    ($($name:literal),*) => { concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../style/",
+        $name))),*).as_bytes() };
 }
 
 static ASSETS: [(&str, &str, &[u8]); 4] = [
@@ -29,9 +29,7 @@ pub static FOLDER: LazyLock<String> =
 
 pub async fn asset(Path((build, name)): Path<(String, String)>) -> Response {
     let found = ASSETS.iter().find(|(known, _, _)| *known == name).filter(|_| *FOLDER == format!("assets/{build}"));
-    let Some(&(_, content_type, bytes)) = found else {
-        return StatusCode::NOT_FOUND.into_response();
-    };
+    let Some(&(_, content_type, bytes)) = found else { return StatusCode::NOT_FOUND.into_response() };
     ([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], bytes)
         .into_response()
 }

@@ -5,16 +5,17 @@ use loadgate_app::components::{Badge, Choice, Tone};
 use loadgate_app::format::counted;
 use loadgate_app::pages::audit::{AuditPage, EventLine, Filters, Verified};
 use loadgate_app::paths;
+use loadgate_core::audit::verification::Verification;
+use loadgate_core::audit::{Action, Body};
 
 use super::present::{self, with_query};
 use super::visitor::Visitor;
-use crate::domain::chain::{Action, Body};
-use crate::http::download::{self, Format};
+use crate::http::download;
+use crate::http::download::Format;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::audit::{Entry, TrailFilter, utc_moment};
 use crate::service::paging::Paging;
-use crate::service::verify::Verification;
 
 const SHOWN_FINDINGS: usize = 10;
 

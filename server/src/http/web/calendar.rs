@@ -5,15 +5,12 @@ use axum::response::Response;
 use chrono::{Days, NaiveDate};
 use loadgate_app::pages::calendar::{CalendarCell, CalendarPage, VendorDays};
 use loadgate_app::paths;
+use loadgate_core::{Delivery, DeliveryState, Permission, limits, vendor_key};
 use serde::Deserialize;
 
 use super::present::{self, RowOffset, with_query};
 use super::visitor::Visitor;
-use crate::domain::access::Permission;
-use crate::domain::slot::vendor_key;
 use crate::http::params::Params;
-use crate::limits;
-use crate::service::deliveries::{Delivery, DeliveryState};
 use crate::service::{Result, checked_date};
 
 const SHOWN_DAYS: u64 = 14;
@@ -42,8 +39,7 @@ pub async fn show(
         vendors.entry((feed, vendor_key(&delivery.vendor))).or_default().push(delivery);
     }
     let mut vendors = Vec::from_iter(vendors);
-    let is_absent = |delivery: &Delivery| matches!(delivery.state, DeliveryState::Missing | DeliveryState::Quarantined);
-    vendors.sort_by_key(|(_, deliveries)| !deliveries.iter().any(is_absent));
+    vendors.sort_by_key(|(_, deliveries)| !deliveries.iter().any(|delivery| delivery.state.is_absent()));
     let shown = vendors.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
     let href = |through: NaiveDate| {
         with_query(paths::CALENDAR, &[("feed", chosen.feed.clone()), ("through", Some(through.to_string()))])

@@ -4,16 +4,15 @@ use chrono::NaiveDate;
 use loadgate_app::components::{Badge, Reason, Tone};
 use loadgate_app::pages::delivery::{DeliveryPage, ExcuseCard, TypedExcuse};
 use loadgate_app::paths;
+use loadgate_core::{DeliveryState, Permission, vendor_key};
 use serde::Deserialize;
 
 use super::present::{self, with_query};
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::domain::slot::vendor_key;
 use crate::http::params::Params;
-use crate::service::deliveries::{DeliveryRange, DeliveryState};
+use crate::service::deliveries::DeliveryRange;
 use crate::service::excuses::{Excuse, Plea};
-use crate::service::{Error, Result};
+use crate::service::{Result, invalid};
 
 #[derive(Deserialize)]
 pub struct Place {
@@ -49,7 +48,7 @@ pub async fn act(visitor: Visitor, Params(place): Params<Place>, Form(typed): Fo
         (Some(id), ..) => service.revoke_excuse(actor, id, &typed.comment).await,
         (_, "retire", _) => service.retire(actor, &place.feed, &plea(None)).await,
         (_, _, Ok(to)) => service.excuse(actor, &place.feed, &plea(Some(to))).await,
-        (_, _, Err(_)) => Err(Error::Invalid("Write the last day like 2026-05-31.".to_owned())),
+        (_, _, Err(_)) => Err(invalid!("Write the last day like 2026-05-31.")),
     };
     let Err(error) = outcome else {
         return Ok(Redirect::to(&present::delivery_href(&place.feed, &place.vendor, place.date)).into_response());

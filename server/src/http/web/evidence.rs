@@ -2,15 +2,16 @@ use axum::response::Response;
 use chrono::{Datelike, Days};
 use loadgate_app::components::FormError;
 use loadgate_app::pages::evidence::EvidencePage;
+use loadgate_core::manifest::LoadFilter;
 use serde_json::json;
 
 use super::present;
 use super::visitor::{Visitor, form_error};
-use crate::http::download::{self, Format};
+use crate::http::download;
+use crate::http::download::Format;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::evidence::PackRequest;
-use crate::service::loads::LoadFilter;
 use crate::service::manifest::Received;
 
 pub async fn show(visitor: Visitor) -> Result<Response> {

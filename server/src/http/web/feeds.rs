@@ -4,20 +4,19 @@ use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::pages::feed::{ColumnLine, FeedPage, TextLine, Version};
 use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
-use loadgate_app::pages::waivers::TypedWaiver;
+use loadgate_app::pages::waivers::{HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
+use loadgate_core::feed::Source;
+use loadgate_core::propose::Preset;
+use loadgate_core::{Column, Feed, Permission, Status, quoted};
 use serde::Deserialize;
 use similar::{ChangeTag, TextDiff};
 
+use super::present::with_query;
 use super::visitor::{Visitor, form_error};
-use super::waivers;
-use crate::domain::access::Permission;
-use crate::domain::feed::{Column, Feed, Source};
-use crate::domain::wording::quoted;
 use crate::http::params::Params;
-use crate::propose::Preset;
 use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
-use crate::service::{Error, Result};
+use crate::service::{Error, Result, not_found};
 
 const STARTER: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/settlement/feed.toml"));
 
@@ -43,7 +42,7 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
         versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
     let several = if feed.delivery.split { " One file may fill several." } else { "" };
     Ok(FeedPage {
-        waivers: Some(waivers::section(visitor, &name, typed).await?)
+        waivers: Some(waivers(visitor, &name, typed).await?)
             .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
         error: None,
         name,
@@ -56,7 +55,7 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
 }
 
 fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {
-    versions.last().ok_or_else(|| Error::NotFound("The feed has no version.".to_owned()))
+    versions.last().ok_or_else(|| not_found!("The feed has no version."))
 }
 
 fn compared(before: &FeedVersion, version: &FeedVersion) -> Version {
@@ -148,4 +147,28 @@ async fn save(visitor: &Visitor, name: Option<String>, Typed { toml, version }: 
     visitor
         .show_as(status, FeedEditorPage { editing: name.map(|name| (name, version)), toml, error: Some(error) })
         .await
+}
+
+async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> Result<Waivers> {
+    let (waivers, held) = visitor.service.waivers(&visitor.actor, feed).await?;
+    let likely = || TypedWaiver {
+        vendor: held.first().map(|held| held.vendor.clone()).unwrap_or_default(),
+        ..TypedWaiver::default()
+    };
+    let typed = visitor.may(Permission::ManageFeeds).then(|| typed.unwrap_or_else(likely));
+    let held = held.into_iter().map(|held| HeldVendor {
+        file_count: held.arrivals.len() as i64,
+        since: held.since,
+        href: with_query(paths::ARRIVALS, &[("feed", feed), ("status", Status::Quarantined.as_str())]),
+        vendor: held.vendor,
+    });
+    let lines = waivers.into_iter().map(|waiver| WaiverLine {
+        granted: format!("Granted by {}, {}", waiver.granted_by, visitor.moment(waiver.granted_at)),
+        until: waiver.ended_at.map_or_else(|| waiver.until.to_string(), |at| visitor.moment(at)),
+        can_end: waiver.is_active && waiver.key_is_back,
+        is_active: waiver.is_active,
+        vendor: waiver.vendor,
+        comment: waiver.comment,
+    });
+    Ok(Waivers { held: held.collect(), lines: lines.collect(), typed })
 }

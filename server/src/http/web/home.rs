@@ -5,19 +5,16 @@ use loadgate_app::components::{Badge, Bar, Tone};
 use loadgate_app::format::counted;
 use loadgate_app::pages::home::{Figure, HomeLine, HomePage, Series};
 use loadgate_app::paths;
+use loadgate_core::assure::day::{Day, DayLine};
+use loadgate_core::{DeliveryState, NO_CURRENCY, Permission, Status, limits};
 use serde::Deserialize;
 
 use super::past;
 use super::present::{self, RowOffset, with_query};
 use super::visitor::Visitor;
-use crate::domain::access::Permission;
-use crate::domain::codes::Status;
-use crate::domain::money::NO_CURRENCY;
 use crate::http::params::Params;
-use crate::limits;
-use crate::service::Result;
-use crate::service::day::{self, CHARTED_DAYS, Day, DayLine, Doubt, Trust};
-use crate::service::deliveries::DeliveryState;
+use crate::service::day::{CHARTED_DAYS, Doubt, Trust};
+use crate::service::{Result, day};
 
 #[derive(Deserialize)]
 pub struct Chosen {

@@ -5,6 +5,7 @@ mod account;
 mod alerts;
 mod arrival;
 mod arrival_actions;
+mod arrival_forms;
 mod arrivals;
 mod assets;
 mod audit;
@@ -36,17 +37,17 @@ use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::{Extension, Router};
 use loadgate_app::paths;
+pub use loadgate_app::paths::{API_DESCRIPTION, review as review_path};
+use loadgate_core::limits;
+pub use provider::ProviderSettings;
+pub use site::Site;
 use tower_http::csrf::CsrfLayer;
-use tower_sessions::cookie::{SameSite, time::Duration};
+use tower_sessions::cookie::SameSite;
+use tower_sessions::cookie::time::Duration;
 use tower_sessions::{Expiry, SessionManagerLayer};
 use tower_sessions_sqlx_store::PostgresStore;
 
-pub use loadgate_app::paths::{API_DESCRIPTION, review as review_path};
-pub use provider::ProviderSettings;
-pub use site::Site;
-
-use super::Routes;
-use crate::limits;
+use super::routes::Routes;
 use crate::service::Service;
 
 pub(super) fn routes() -> Routes {

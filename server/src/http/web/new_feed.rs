@@ -12,23 +12,20 @@ use loadgate_app::pages::feed_draft::{DraftColumn, FeedDraftPage, Preview, Setti
 use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::new_feed::NewFeedPage;
 use loadgate_app::paths;
+use loadgate_core::propose::{Answers, Preset, Proposal, Question, Trial, Use};
+use loadgate_core::read::Refusal;
+use loadgate_core::value::number::DecimalMark;
+use loadgate_core::{Digest, Permission, Totals, listed};
 use serde::Deserialize;
 
 use super::arrival::skipped_notice;
 use super::present::{self, with_query};
 use super::upload::read_form;
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::domain::fingerprint::Digest;
-use crate::domain::money::Totals;
-use crate::domain::value::number::DecimalMark;
-use crate::domain::wording::listed;
 use crate::http::params::Params;
-use crate::propose::{Answers, Preset, Proposal, Question, Trial, Use};
-use crate::read::Refusal;
 use crate::service::feeds::Expecting;
 use crate::service::samples::Drafted;
-use crate::service::{Error, Result};
+use crate::service::{Result, invalid};
 
 const USE_FIELD: &str = "use_";
 const ENCODINGS: [(&str, &str); 5] = [
@@ -51,8 +48,7 @@ fn first_page(error: Option<FormError>) -> NewFeedPage {
 pub async fn take_sample(visitor: Visitor, mut form: Multipart) -> Result<Response> {
     visitor.actor.require(Permission::ManageFeeds)?;
     let kept = async {
-        let (filename, upload) =
-            read_form(&visitor, &mut form).await?.1.ok_or_else(|| Error::Invalid("Choose a file.".to_owned()))?;
+        let (filename, upload) = read_form(&visitor, &mut form).await?.1.ok_or_else(|| invalid!("Choose a file."))?;
         visitor.service.keep_sample(&visitor.actor, &filename, upload).await
     };
     let Err(error) = kept.await else {
@@ -117,7 +113,8 @@ pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Result<Respo
             }
         }
         ("save", _) => {
-            let message = "Your choices have changed since the sample was last read, so nothing was saved. Check the figures below, then save.";
+            let message = "Your choices have changed since the sample was last read, so nothing was saved. Check the \
+                           figures below, then save.";
             (StatusCode::CONFLICT, FormError { field: None, message: message.to_owned() })
         }
         _ => {

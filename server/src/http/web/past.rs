@@ -3,26 +3,22 @@
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use loadgate_app::pages::past::{ChangeLine, Past};
 use loadgate_app::paths;
+use loadgate_core::{Status, Totals, quoted};
 
 use super::present::{self, with_query};
 use super::visitor::Visitor;
-use crate::domain::codes::Status;
-use crate::domain::money::Totals;
-use crate::domain::wording::quoted;
 use crate::service::changes::LaterChange;
-use crate::service::{Error, Result};
+use crate::service::{Result, invalid};
 
 /// A time without an offset is in the visitor's zone. Of one that the clocks repeat, the first is meant.
 pub async fn moment(visitor: &Visitor, text: &str) -> Result<DateTime<Utc>> {
     let local = text.parse().or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
     let local = local.ok().and_then(|local| local.and_local_timezone(visitor.zone).earliest());
-    let unknown = || {
-        Error::Invalid(format!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), visitor.zone))
-    };
+    let unknown = || invalid!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), visitor.zone);
     let moment = local.map(|local| local.to_utc()).or(text.parse().ok()).ok_or_else(unknown)?;
     match moment <= visitor.service.now().await? {
         true => Ok(moment),
-        false => Err(Error::Invalid(format!("{} is still to come. Choose a past moment.", visitor.moment(moment)))),
+        false => Err(invalid!("{} is still to come. Choose a past moment.", visitor.moment(moment))),
     }
 }
 

@@ -4,13 +4,14 @@ use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::{Badge, Reason, Tone};
 use loadgate_app::pages::periods::{PeriodCard, PeriodsPage, TypedPeriod};
 use loadgate_app::paths;
+use loadgate_core::Permission;
+use loadgate_core::manifest::Period;
 use serde::Deserialize;
 
 use super::present::{self, Said};
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::service::periods::{Closing, Period};
-use crate::service::{Error, Result};
+use crate::service::periods::Closing;
+use crate::service::{Result, invalid};
 
 pub async fn list(visitor: Visitor) -> Result<Response> {
     visitor.show(page(&visitor, TypedPeriod::default(), None).await?).await
@@ -31,7 +32,7 @@ pub async fn close(visitor: Visitor, Form(Typed { feed, from, to, comment }): Fo
         (Ok(from), Ok(to)) => {
             visitor.service.close_period(&visitor.actor, &feed, &Closing { from, to, comment: comment.clone() }).await
         }
-        _ => Err(Error::Invalid("Write both days like 2026-05-31.".to_owned())),
+        _ => Err(invalid!("Write both days like 2026-05-31.")),
     };
     let Err(error) = outcome else {
         return Ok(Redirect::to(paths::PERIODS).into_response());

@@ -7,18 +7,14 @@ use chrono::{NaiveDate, NaiveDateTime, Timelike};
 use loadgate_app::components::{Badge, Choice, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, Tone};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
+use loadgate_core::decide::flags::Flag;
+use loadgate_core::read::Problem;
+use loadgate_core::review::diff;
+use loadgate_core::{
+    Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value, limits,
+    vendor_key,
+};
 use serde::{Deserialize, Serialize};
-
-use crate::domain::codes::{KeyStatus, Reason, Standing, Status};
-use crate::domain::diff;
-use crate::domain::feed::{Column, ColumnType};
-use crate::domain::money::{NO_CURRENCY, Totals};
-use crate::domain::slot::vendor_key;
-use crate::domain::value::Value;
-use crate::limits;
-use crate::read::Problem;
-use crate::service::deliveries::DeliveryState;
-use crate::service::loads::{Flag, Load};
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -98,17 +94,7 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
     let unheld = load.unusual_volume.clone().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
     let unheld = unheld.map(|message| Flag { flag: Reason::UnusualVolume, load_id: None, message });
     load.flag_notes.iter().cloned().chain(unheld).map(|note| FlagNote {
-        title: match note.flag {
-            Reason::PeriodClosed => "Its period is closed",
-            Reason::ManualUpload => "It was sent by hand",
-            Reason::SlotMoved => "It has been seen under another vendor, date or batch",
-            Reason::SuspectReplay => "Perhaps an old file sent anew",
-            Reason::KeySeen => "Perhaps counted already",
-            Reason::RepeatedRows => "Every row is repeated",
-            Reason::WithCorrection => "It came with a correction",
-            Reason::UnusualVolume => "Its volume is unusual",
-            _ => "Check this",
-        },
+        title: note.title(),
         code: note.flag.as_str(),
         message: note.message,
         href: note.load_id.map(|id| paths::load(id.0)),

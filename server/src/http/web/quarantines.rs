@@ -2,10 +2,10 @@ use axum::http::Uri;
 use axum::response::Response;
 use loadgate_app::pages::quarantines::{QuarantineLine, QuarantinesPage};
 use loadgate_app::paths;
+use loadgate_core::Status;
 
 use super::present::{self, with_query};
 use super::visitor::Visitor;
-use crate::domain::codes::Status;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::feeds::FeedFilter;

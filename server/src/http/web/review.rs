@@ -6,24 +6,20 @@ use loadgate_app::components::{DiffLine, FlagNote, Money};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::pages::review::{Choices, DiffRows, ReviewPage};
 use loadgate_app::paths;
+use loadgate_core::review::diff::{Change, Comparison, Diff};
+use loadgate_core::review::policy::Approval;
+use loadgate_core::review::proposal::Effect;
+use loadgate_core::review::{ApproveAs, Decided, Obstacle, REJECTION, diff};
+use loadgate_core::{Load, NO_CURRENCY, Permission, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
 use serde::Deserialize;
 
 use super::present::{self, RowOffset, load_line, with_query};
-use super::reviews::{slots, state_badge, subject};
+use super::reviews::{slots, state_badge};
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::domain::codes::{ReviewKind, ReviewState};
-use crate::domain::diff::{self, Change, Comparison, Diff};
-use crate::domain::ids::ReviewId;
-use crate::domain::money::NO_CURRENCY;
-use crate::domain::review::{ApproveAs, Obstacle, SecondApprover};
-use crate::domain::wording::listed;
 use crate::http::download;
 use crate::http::params::Params;
-use crate::limits;
 use crate::service::Result;
-use crate::service::loads::Load;
-use crate::service::reviews::{Decided, DiffFilter, Review, ReviewWithDiff, Verdict};
+use crate::service::reviews::{DiffFilter, ReviewWithDiff, Verdict};
 
 const TOLD_LOADS: usize = 3;
 const TOLD_FLAGS: usize = 20;
@@ -133,7 +129,7 @@ async fn page(
         lead: format!(
             "Review {id} in {}: {}, by {} at {}",
             review.feed,
-            subject(review),
+            review.proposal().title(),
             listed(&review.makers),
             visitor.moment(review.opened_at)
         ),
@@ -204,14 +200,11 @@ fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
 
 fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     let makers = listed(&review.makers);
-    let mut told: Vec<String> = match (review.state, review.kind, &review.reason) {
+    let mut told: Vec<String> = match (review.state, &review.reason) {
         (ReviewState::Lapsed, ..) => {
             vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
         }
-        (ReviewState::Open, ReviewKind::Withdrawal, Some(why)) => {
-            vec![format!("{makers} proposes that this file cease to count: “{why}”")]
-        }
-        (ReviewState::Open, _, Some(why)) => vec![format!("{makers} proposes that these days be open again: “{why}”")],
+        (ReviewState::Open, Some(why)) => vec![format!("{makers} proposes that {}: “{why}”", review.proposal().wish())],
         (ReviewState::Open, ..) => review.loads.iter().take(TOLD_LOADS).map(present::reason_told).collect(),
         _ => Vec::new(),
     };
@@ -223,13 +216,10 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     told.extend(
         standing.map(|decided| format!("{} {} at {}.", decided.user, act(decided), visitor.moment(decided.at))),
     );
-    let effect = match (review.state, review.kind) {
-        (ReviewState::Open | ReviewState::Lapsed, _) => None,
-        (ReviewState::Rejected, _) => Some("Reports did not change."),
-        (_, ReviewKind::Withdrawal) => Some("From then on, its rows no longer counted."),
-        (_, ReviewKind::PeriodReopening) => Some("From then on, these days were open."),
-        _ if review.was_added() => Some("From then on, its rows counted beside the others."),
-        _ => Some("From then on, reports showed its rows alone."),
+    let effect = match review.state {
+        ReviewState::Open | ReviewState::Lapsed => None,
+        ReviewState::Rejected => Some("Reports did not change."),
+        ReviewState::Approved => Some(review.effect().afterwards()),
     };
     told.into_iter().chain(effect.map(str::to_owned)).collect()
 }
@@ -238,7 +228,7 @@ fn act(decided: &Decided) -> String {
     match (decided.action.parse(), decided.action.as_str()) {
         (Ok(ApproveAs::Replacement), _) => "approved it as a replacement".to_owned(),
         (Ok(ApproveAs::Addition), _) => "approved it as an addition".to_owned(),
-        (_, "rejection") => "rejected it".to_owned(),
+        (_, REJECTION) => "rejected it".to_owned(),
         (_, action) => format!("approved the {action}"),
     }
 }
@@ -271,54 +261,38 @@ async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Choices> {
                 .second_approver
                 .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words())),
         );
-        if review.makers.contains(&visitor.actor.name) {
-            choices.notes.push(Obstacle::Maker.to_string());
-        } else {
-            offer_approval(visitor, review, ApproveAs::Replacement, shown.second_approver, &mut choices);
-            if review.kind == ReviewKind::Correction && !review.against.is_empty() {
-                match visitor.service.obstacle_to_adding(review).await? {
-                    None => offer_approval(
-                        visitor,
-                        review,
-                        ApproveAs::Addition,
-                        shown.second_approver_as_addition,
-                        &mut choices,
-                    ),
-                    Some(obstacle) => choices
-                        .notes
-                        .push(format!("It cannot be approved as an addition, because {}.", obstacle.cause())),
+        for &approve_as in review.proposal().choices() {
+            match visitor.service.try_approval(&visitor.actor, review, approve_as).await? {
+                Ok(approval) => choices.buttons.push(approval_button(review, approve_as, approval)),
+                Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey)) => {
+                    choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()))
                 }
+                Err(obstacle) => choices.notes.push(obstacle.to_string()),
             }
         }
+        choices.notes.dedup();
         let kept = if review.period.is_some() { "keep it closed" } else { "keep what counts now" };
-        choices.buttons.push(("rejection", "danger", format!("Reject: {kept}")));
+        choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
     }
     choices.buttons.push(("comment", "", "Only comment".to_owned()));
     Ok(choices)
 }
 
-fn offer_approval(
-    visitor: &Visitor,
-    review: &Review,
-    approve_as: ApproveAs,
-    second: Option<SecondApprover>,
-    choices: &mut Choices,
-) {
-    let alike: Vec<&Decided> =
-        review.approvals.iter().filter(|approval| approval.action == review.action_of(approve_as)).collect();
-    if second.is_some() && alike.iter().any(|approval| approval.user == visitor.actor.name) {
-        return choices.notes.push(Obstacle::SamePerson.to_string());
-    }
+fn approval_button(review: &Review, approve_as: ApproveAs, approval: Approval) -> (&'static str, &'static str, String) {
     let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
-    let (old, new) = (rows(&review.against), rows(&review.loads));
-    let effect = match (review.kind, approve_as) {
-        (ReviewKind::PeriodReopening, _) => "reopen these days".to_owned(),
-        (ReviewKind::Withdrawal, _) => format!("take {old} out of reports"),
-        (_, ApproveAs::Addition) => format!("add its {new} to the {old} counted now"),
-        _ if review.against.is_empty() => format!("count {new}"),
-        _ => format!("replace {old} with its {new}"),
+    let effect = match review.proposal().effect(approve_as) {
+        Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { entering: [], leaving, .. } => format!("take {} out of reports", rows(leaving)),
+        Effect { entering, leaving: [], staying: [], .. } => format!("count {}", rows(entering)),
+        Effect { entering, leaving: [], staying, .. } => {
+            format!("add its {} to the {} counted now", rows(entering), rows(staying))
+        }
+        Effect { entering, leaving, .. } => format!("replace {} with its {}", rows(leaving), rows(entering)),
     };
-    let verb = if second.is_some() && alike.is_empty() { "Approve, as the first of two" } else { "Approve" };
-    let class = if approve_as == ApproveAs::Replacement { "primary" } else { "" };
-    choices.buttons.push((approve_as.as_str(), class, format!("{verb}: {effect}")));
+    let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
+    (
+        approve_as.as_str(),
+        if approve_as == ApproveAs::Replacement { "primary" } else { "" },
+        format!("{verb}: {effect}"),
+    )
 }

@@ -3,15 +3,14 @@ use axum::response::Response;
 use loadgate_app::components::{Badge, Tone};
 use loadgate_app::pages::reviews::{ReviewLine, ReviewsPage};
 use loadgate_app::paths;
+use loadgate_core::{Review, ReviewState, listed};
 
 use super::present;
 use super::visitor::Visitor;
-use crate::domain::codes::{ReviewKind, ReviewState};
-use crate::domain::wording::listed;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::paging::Paging;
-use crate::service::reviews::{Review, ReviewFilter};
+use crate::service::reviews::ReviewFilter;
 
 pub async fn list(
     visitor: Visitor,
@@ -35,7 +34,7 @@ fn review_line(review: &Review) -> Result<ReviewLine> {
     let [before, after, net] = present::before_after_net(&review.money()?);
     Ok(ReviewLine {
         id: review.id.0,
-        filename: subject(review),
+        filename: review.proposal().title(),
         feed: review.feed.clone(),
         slots: slots(review),
         makers: listed(&review.makers),
@@ -45,15 +44,6 @@ fn review_line(review: &Review) -> Result<ReviewLine> {
         net,
         state: Badge { code: format!("review {}", review.id), ..state_badge(review) },
     })
-}
-
-pub(super) fn subject(review: &Review) -> String {
-    let filename = review.loads.first().map_or("", |load| &load.filename);
-    match review.kind {
-        ReviewKind::Correction => filename.to_owned(),
-        ReviewKind::Withdrawal => format!("Withdrawal of {filename}"),
-        ReviewKind::PeriodReopening => "Reopening of a period".to_owned(),
-    }
 }
 
 pub(super) fn slots(review: &Review) -> String {

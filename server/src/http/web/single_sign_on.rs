@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::FormError;
 use loadgate_app::paths;
+use loadgate_core::limits;
 use serde::Deserialize;
 use tower_sessions::cookie::time::Duration;
 use tower_sessions::{Expiry, Session};
@@ -16,8 +17,7 @@ use super::sign_in::{enter, page, purpose};
 use super::site::{ClientAddress, Site};
 use super::visitor::Visitor;
 use crate::http::params::Params;
-use crate::limits;
-use crate::service::{Error, Result, Service};
+use crate::service::{Result, Service, not_found};
 
 /// The challenge, and the page that was wanted.
 const SESSION_CHALLENGE: &str = "challenge";
@@ -32,9 +32,7 @@ pub struct Given {
 }
 
 fn provider(site: &Site) -> Result<&Provider> {
-    site.provider
-        .as_ref()
-        .ok_or_else(|| Error::NotFound("This server has no single sign-on. Sign in with a password.".to_owned()))
+    site.provider.as_ref().ok_or_else(|| not_found!("This server has no single sign-on. Sign in with a password."))
 }
 
 pub async fn begin(

@@ -9,18 +9,16 @@ use loadgate_app::components::{Badge, FormError, Tone};
 use loadgate_app::islands::Uploaded;
 use loadgate_app::pages::upload::{Typed, UploadPage};
 use loadgate_app::paths;
+use loadgate_core::{Origin, Permission, limits};
 
 use super::arrivals::whole_decision;
 use super::present;
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Permission;
-use crate::domain::codes::Origin;
 use crate::http::params::Params;
-use crate::limits;
 use crate::service::arrivals::Arrival;
 use crate::service::feeds::FeedFilter;
 use crate::service::intake::{Submission, Upload};
-use crate::service::{Error, Result};
+use crate::service::{Error, Result, invalid};
 
 /// What went wrong, and the field at fault.
 type Fault = (Error, &'static str);
@@ -100,10 +98,10 @@ pub(super) async fn read_form(
             None => drop(texts.insert(field.name().unwrap_or_default().to_owned(), short_text(field).await?)),
             Some(name) if name.is_empty() => {}
             Some(name) if file.is_none() => file = Some((name, Upload::receive(field).await?)),
-            Some(_) => return Err(Error::Invalid("Send one file at a time, or several parts in one zip.".to_owned())),
+            Some(_) => return Err(invalid!("Send one file at a time, or several parts in one zip.")),
         }
     }
-    Err(Error::Invalid("The form has more fields than its page offers. Reload the page.".to_owned()))
+    Err(invalid!("The form has more fields than its page offers. Reload the page."))
 }
 
 async fn short_text(mut field: Field<'_>) -> Result<String> {
@@ -111,7 +109,7 @@ async fn short_text(mut field: Field<'_>) -> Result<String> {
     while let Some(chunk) = field.chunk().await.map_err(|error| Error::Interrupted(error.body_text()))? {
         bytes.extend(chunk);
         if bytes.len() > limits::COMMENT_BYTES {
-            return Err(Error::Invalid(format!("A field is longer than {} bytes. Shorten it.", limits::COMMENT_BYTES)));
+            return Err(invalid!("A field is longer than {} bytes. Shorten it.", limits::COMMENT_BYTES));
         }
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())

@@ -5,14 +5,14 @@ use loadgate_app::components::Choice;
 use loadgate_app::pages::user::UserPage;
 use loadgate_app::pages::users::{UserLine, UsersPage};
 use loadgate_app::paths;
+use loadgate_core::Role;
 use serde::Deserialize;
 
 use super::present::with_query;
 use super::visitor::{Visitor, form_error};
-use crate::domain::access::Role;
 use crate::http::params::Params;
 use crate::service::accounts::refused_detail;
-use crate::service::{Error, Result};
+use crate::service::{Result, invalid, not_found};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -99,7 +99,7 @@ pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<T
             }
             Err(error) => Err(error),
         },
-        _ => Err(Error::Invalid("Choose one of the page's buttons.".to_owned())),
+        _ => Err(invalid!("Choose one of the page's buttons.")),
     };
     let page = page(&visitor, &name).await?;
     let Err(error) = outcome else {
@@ -113,7 +113,7 @@ pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<T
 async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
     let accounts = visitor.service.accounts_for(&visitor.actor)?;
     let user = accounts.users().await?.into_iter().find(|user| user.name == name);
-    let user = user.ok_or_else(|| Error::NotFound("There is no such user.".to_owned()))?;
+    let user = user.ok_or_else(|| not_found!("There is no such user."))?;
     let tokens = accounts.tokens().await?.into_iter().filter(|token| token.user == name && token.revoked_at.is_none());
     let is_self = user.name == visitor.actor.name;
     Ok(UserPage {

@@ -11,11 +11,11 @@ use loadgate_app::components::FormError;
 use loadgate_app::pages::error::ErrorPage;
 use loadgate_app::paths;
 use loadgate_app::shell::{self, Frame, Page, Viewer};
+use loadgate_core::{Actor, Permission};
 use tower_sessions::Session;
 
 use super::assets;
 use super::present::with_query;
-use crate::domain::access::{Actor, Permission};
 use crate::http::{ProblemDocument, observe};
 use crate::service::{Error, Result, Service};
 
@@ -119,8 +119,6 @@ pub async fn identify(State(service): State<Service>, session: Session, mut requ
 }
 
 async fn look_up(service: Service, session: &Session) -> Result<Option<Visitor>> {
-    let Some(key) = session.get(SESSION_USER).await.map_err(std::io::Error::other)? else {
-        return Ok(None);
-    };
+    let Some(key) = session.get(SESSION_USER).await.map_err(std::io::Error::other)? else { return Ok(None) };
     Ok(service.actor_by_session(key).await?.map(|(actor, zone)| Visitor { actor, service, zone }))
 }

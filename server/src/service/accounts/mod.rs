@@ -1,25 +1,21 @@
 //! Users, and who may manage them.
 
 mod tokens;
+pub(super) mod users;
 
 use std::net::IpAddr;
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
+use loadgate_core::{Act, Actor, Permission, Role, Subject};
 use serde::Serialize;
-use serde_json::{Value as Json, json};
+use users::{change_email, change_role, email_address, insert_user, link, unknown_user, user_name};
 
 use super::secrets::{check_password, random_hex};
 use super::sign_in::SessionKey;
-use super::single_sign_on::link;
-use super::{COMMAND_LINE, Error, Result, Service};
+use super::{COMMAND_LINE, Error, Result, Service, conflict};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission, Role};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::ids::UserId;
-use crate::domain::wording::quoted;
-
-pub(super) const MAX_NAME_BYTES: usize = 64;
+use crate::db::types::Sql;
 
 #[derive(Debug, Serialize)]
 pub struct User {
@@ -32,29 +28,6 @@ pub struct User {
 
 pub fn generate_secret() -> Result<String> {
     random_hex::<8>()
-}
-
-/// One spelling for each name, so that `Dana` cannot approve what `dana` sent.
-pub(super) fn user_name(written: &str) -> Result<String> {
-    let name = written.trim().to_ascii_lowercase();
-    let is_allowed = |character: char| character.is_ascii_alphanumeric() || "._-@+".contains(character);
-    if name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.len() <= MAX_NAME_BYTES
-        && name.chars().all(is_allowed)
-    {
-        return Ok(name);
-    }
-    Err(Error::Invalid(format!(
-        "The user name {} must start with a letter, and hold at most {MAX_NAME_BYTES} of a-z, 0-9 and . _ - @ +",
-        quoted(written)
-    )))
-}
-
-pub(super) fn email_address(written: &str) -> Result<String> {
-    let address = written.trim().to_lowercase().parse::<lettre::Address>();
-    address
-        .map(|address| address.to_string())
-        .map_err(|_| Error::Invalid(format!("{} is not an email address like dana@example.com.", quoted(written))))
 }
 
 /// Which of a new user's details `add_user` refused. If each is well formed, the email address is taken or lacking.
@@ -112,7 +85,7 @@ impl Service {
         sqlx::query!("UPDATE loadgate.users SET time_zone = $2 WHERE id = $1", actor.id.0, zone.name())
             .execute(change.db())
             .await?;
-        change.record(Action::TimeZoneChanged, Subject::default(), Json::Null, json!({"time_zone": zone.name()}));
+        change.note(Subject::default(), Act::TimeZoneChanged { time_zone: zone.name().into() });
         change.commit().await?;
         Ok(())
     }
@@ -127,9 +100,7 @@ impl Accounts<'_> {
     async fn other_user(&self, name: &str) -> Result<Actor> {
         let user = self.active_user(name).await?;
         match self.operator.is_some_and(|actor| actor.id == user.id) {
-            true => Err(Error::Conflict(
-                "You cannot disable yourself or change your own role. Ask another administrator.".to_owned(),
-            )),
+            true => Err(conflict!("You cannot disable yourself or change your own role. Ask another administrator.")),
             false => Ok(user),
         }
     }
@@ -181,7 +152,7 @@ impl Accounts<'_> {
         )
         .execute(change.db())
         .await?;
-        change.record(Action::PasswordChanged, Subject::default(), Json::Null, json!({"user": user.name}));
+        change.note(Subject::default(), Act::PasswordChanged { user: user.name.clone() });
         change.commit().await?;
         Ok(user)
     }
@@ -193,8 +164,7 @@ impl Accounts<'_> {
         sqlx::query!("UPDATE loadgate.users SET disabled_at = now() WHERE id = $1", user.id.0)
             .execute(change.db())
             .await?;
-        let state = |disabled: bool| json!({"user": user.name, "role": user.role, "disabled": disabled});
-        change.record(Action::UserDisabled, Subject::default(), state(false), state(true));
+        change.note(Subject::default(), Act::UserDisabled { user: user.name, role: user.role, disabled: true });
         change.commit().await?;
         Ok(())
     }
@@ -202,7 +172,8 @@ impl Accounts<'_> {
     pub async fn users(&self) -> Result<Vec<User>> {
         let users = sqlx::query_as!(
             User,
-            r#"SELECT name AS "name!", role AS "role!: Role", email, issuer IS NOT NULL AS "uses_single_sign_on!", disabled_at
+            r#"SELECT name AS "name!", role AS "role!: Sql<Role>", email,
+                      issuer IS NOT NULL AS "uses_single_sign_on!", disabled_at
                FROM loadgate.people ORDER BY name"#
         );
         Ok(users.fetch_all(&self.service.pool).await?)
@@ -212,94 +183,9 @@ impl Accounts<'_> {
         let name = user_name(name)?;
         let user = sqlx::query_as!(
             Actor,
-            r#"SELECT id, name, role AS "role: Role" FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
+            r#"SELECT id, name, role AS "role: Sql<Role>" FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
             name
         );
         user.fetch_optional(&self.service.pool).await?.ok_or_else(|| unknown_user(&name))
     }
-}
-
-pub(super) fn unknown_user(name: &str) -> Error {
-    Error::NotFound(format!("There is no active user {name}. `loadgate user list` shows who there is."))
-}
-
-fn taken(error: sqlx::Error) -> Error {
-    match error.as_database_error().and_then(|error| error.constraint()) {
-        Some("one_account_per_name") => {
-            Error::Conflict("A user of that name exists already. Choose another name.".to_owned())
-        }
-        Some("one_account_per_email") => Error::Conflict(
-            "Another user has that email address, and one person must not have two accounts.".to_owned(),
-        ),
-        _ => error.into(),
-    }
-}
-
-/// Once single sign-on is in use, a person's account without an email address could be anyone's second.
-async fn require_email(change: &mut Change, user: UserId) -> Result<()> {
-    let lacking = sqlx::query!(
-        "SELECT id FROM loadgate.users WHERE id = $1 AND email IS NULL AND role <> 'pipeline'
-         AND EXISTS (SELECT FROM loadgate.users WHERE issuer IS NOT NULL)",
-        user.0
-    );
-    match lacking.fetch_optional(change.db()).await? {
-        None => Ok(()),
-        Some(_) => Err(Error::Invalid(
-            "Single sign-on is in use, so a person needs an email address, or they could get a second account."
-                .to_owned(),
-        )),
-    }
-}
-
-/// A name that is an email address stands for one.
-pub(super) async fn insert_user(
-    change: &mut Change,
-    name: String,
-    role: Role,
-    hash: Option<String>,
-    email: Option<String>,
-) -> Result<Actor> {
-    let email = email.or(email_address(&name).ok());
-    let insert = sqlx::query_scalar!(
-        r#"INSERT INTO loadgate.users (name, role, password_hash, email) VALUES ($1, $2, $3, $4) RETURNING id AS "id: UserId""#,
-        name,
-        role.as_str(),
-        hash,
-        email
-    );
-    let id = insert.fetch_one(change.db()).await.map_err(taken)?;
-    require_email(change, id).await?;
-    change.record(
-        Action::UserAdded,
-        Subject::default(),
-        Json::Null,
-        json!({"user": name, "role": role, "email": email}),
-    );
-    Ok(Actor { id, name, role })
-}
-
-pub(super) async fn change_role(change: &mut Change, user: &Actor, role: Role) -> Result<()> {
-    sqlx::query!("UPDATE loadgate.users SET role = $2 WHERE id = $1", user.id.0, role.as_str())
-        .execute(change.db())
-        .await?;
-    require_email(change, user.id).await?;
-    let state = |role: Role| json!({"user": user.name, "role": role});
-    change.record(Action::RoleChanged, Subject::default(), state(user.role), state(role));
-    Ok(())
-}
-
-pub(super) async fn change_email(change: &mut Change, name: &str, email: &str) -> Result<()> {
-    let update = sqlx::query_scalar!(
-        "UPDATE loadgate.users SET email = $2 FROM loadgate.users earlier WHERE users.name = $1 AND earlier.id = users.id RETURNING earlier.email",
-        name,
-        email
-    );
-    let before = update.fetch_optional(change.db()).await.map_err(taken)?.ok_or_else(|| unknown_user(name))?;
-    change.record(
-        Action::EmailChanged,
-        Subject::default(),
-        json!({"user": name, "email": before}),
-        json!({"user": name, "email": email}),
-    );
-    Ok(())
 }

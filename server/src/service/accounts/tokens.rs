@@ -1,15 +1,12 @@
 //! Tokens, with which programs act as a user.
 
 use chrono::{DateTime, Utc};
+use loadgate_core::{Act, Digest, Role, Subject};
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
 use super::Accounts;
-use crate::domain::access::Role;
-use crate::domain::chain::{Action, Subject};
-use crate::domain::fingerprint::Digest;
 use crate::service::secrets::random_hex;
-use crate::service::{Error, Result};
+use crate::service::{Result, conflict, not_found};
 
 #[derive(Debug, Serialize)]
 pub struct Token {
@@ -23,10 +20,10 @@ impl Accounts<'_> {
     pub async fn create_token(&self, user: &str) -> Result<String> {
         let user = self.active_user(user).await?;
         if self.operator.is_some_and(|actor| actor.id != user.id && user.role != Role::Pipeline) {
-            return Err(Error::Conflict(format!(
+            return Err(conflict!(
                 "A token would let you act as {}. Make tokens only for yourself and for pipelines.",
                 user.name
-            )));
+            ));
         }
         let token = format!("lg_{}", random_hex::<32>()?);
         let sha256 = Digest::of(&token);
@@ -37,7 +34,7 @@ impl Accounts<'_> {
             sha256.as_str()
         );
         let id = insert.fetch_one(change.db()).await?;
-        change.record(Action::TokenCreated, Subject::default(), Json::Null, json!({"token_id": id, "user": user.name}));
+        change.note(Subject::default(), Act::TokenCreated { token_id: id, user: user.name });
         change.commit().await?;
         Ok(token)
     }
@@ -58,11 +55,13 @@ impl Accounts<'_> {
         .fetch_all(change.db())
         .await?;
         if revoked.is_empty() {
-            return Err(Error::NotFound("No active token matches. `loadgate token list` shows their ids.".to_owned()));
+            return Err(not_found!("No active token matches. `loadgate token list` shows their ids."));
         }
         for token in &revoked {
-            let state = |revoked: bool| json!({"token_id": token.id, "user": token.name, "revoked": revoked});
-            change.record(Action::TokenRevoked, Subject::default(), state(false), state(true));
+            change.note(
+                Subject::default(),
+                Act::TokenRevoked { token_id: token.id, user: token.name.clone(), revoked: true },
+            );
         }
         change.commit().await?;
         Ok(revoked.into_iter().map(|token| token.id).collect())

@@ -1,29 +1,15 @@
 //! What is wrong right now, grouped by feed. The words name files and vendors, but quote no row: they leave the server.
 
+use loadgate_core::{Reason, counted, some_of};
 use sqlx::PgConnection;
 
+use super::cause::Cause;
 use super::{AlertKind, AlertSettings};
-use crate::domain::wording::{counted, some_of};
+use crate::db::types::Sql;
 use crate::service::Result;
 
 /// One failed poll may be a blip.
 const INBOX_FAILURES: i64 = 2;
-
-pub(super) struct Cause {
-    pub kind: AlertKind,
-    pub feed: String,
-    pub variant: String,
-    pub count: i64,
-    pub title: String,
-    pub detail: String,
-    pub subjects: Vec<String>,
-}
-
-impl Cause {
-    pub fn new(kind: AlertKind, feed: String, subjects: Vec<String>, title: String, detail: String) -> Self {
-        Self { kind, feed, variant: String::new(), count: subjects.len() as i64, title, detail, subjects }
-    }
-}
 
 pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
     let mut causes = reviews(db, settings).await?;
@@ -39,8 +25,10 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
 async fn reviews(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
     let groups = sqlx::query!(
         r#"SELECT feed.name AS feed, array_agg(review.id::text ORDER BY review.id) AS "open!",
-                  array_agg(review.id::text ORDER BY review.id) FILTER (WHERE opened_at < loadgate.clock() - make_interval(hours => $1)) AS overdue
-           FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE state = 'OPEN' GROUP BY 1"#,
+                  array_agg(review.id::text ORDER BY review.id)
+                      FILTER (WHERE opened_at < loadgate.clock() - make_interval(hours => $1)) AS overdue
+           FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE loadgate.is_open(state)
+           GROUP BY 1"#,
         i32::from(settings.review_hours)
     );
     let mut causes = Vec::new();
@@ -62,7 +50,7 @@ async fn reviews(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<
 
 async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
     let groups = sqlx::query!(
-        r#"SELECT feed.name AS feed, held.reason AS "reason!", count(*) AS "count!",
+        r#"SELECT feed.name AS feed, held.reason AS "reason!: Sql<Reason>", count(*) AS "count!",
                   array_agg(DISTINCT coalesce(held.vendor, 'an unknown vendor')) AS "vendors!",
                   (SELECT filename FROM loadgate.arrivals WHERE id = max(held.arrival_id)) AS "latest!"
            FROM loadgate.open_quarantines held
@@ -70,11 +58,11 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
     );
     let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
         let (files, vendors) = (counted(group.count, "file"), some_of(&group.vendors));
-        let (kind, title, way_out) = match group.reason.as_str() {
-            "KEY_MISSING" => {
+        let (kind, title, way_out) = match group.reason.0 {
+            Reason::KeyMissing => {
                 (AlertKind::KeyMissing, format!("The key is gone from {files}"), "Have it restored, or grant a waiver.")
             }
-            "DATE_MISMATCH" => (
+            Reason::DateMismatch => (
                 AlertKind::Quarantine,
                 format!("{files} quarantined as of the wrong date"),
                 "A job may be sending old data.",
@@ -85,7 +73,7 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
         };
         let detail = format!("From {vendors}, and not counted; the latest is {}. {way_out}", group.latest);
         Cause {
-            variant: group.reason,
+            variant: group.reason.0.to_string(),
             count: group.count,
             ..Cause::new(kind, group.feed, group.vendors, title, detail)
         }
@@ -98,7 +86,8 @@ async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<
     let groups = sqlx::query!(
         r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || until ORDER BY until, vendor) AS "waivers!"
            FROM loadgate.waivers waiver JOIN loadgate.feeds feed ON feed.id = feed_id
-           WHERE ended_at IS NULL AND until BETWEEN loadgate.today() AND loadgate.today() + $1::integer AND NOT loadgate.key_is_back(waiver)
+           WHERE ended_at IS NULL AND until BETWEEN loadgate.today() AND loadgate.today() + $1::integer
+             AND NOT loadgate.key_is_back(waiver)
            GROUP BY 1"#,
         i32::from(settings.waiver_days)
     );
@@ -112,14 +101,7 @@ async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<
 
 /// Whoever approved a load has seen its volume.
 async fn volumes(db: &mut PgConnection) -> Result<Vec<Cause>> {
-    let groups = sqlx::query!(
-        r#"SELECT feed.name AS feed, array_agg(load.id::text ORDER BY load.id) AS "loads!",
-                  (array_agg(format('%s, %s, load %s. %s', vendor, business_date, load.id, unusual_volume) ORDER BY load.id DESC))[1] AS "latest!"
-           FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id
-           WHERE unusual_volume IS NOT NULL AND (status = 'CORRECTION_PENDING' OR (status = 'ACCEPTED' AND review_id IS NULL))
-             AND NOT EXISTS (SELECT FROM loadgate.acknowledgements WHERE load_id = load.id)
-           GROUP BY 1"#
-    );
+    let groups = sqlx::query_file!("sql/alerts/volumes.sql");
     let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
         let title = format!("{} of unusual volume", counted(group.loads.len(), "load"));
         let detail = format!("{}{}", if group.loads.len() > 1 { "The latest: " } else { "" }, group.latest);
@@ -130,20 +112,7 @@ async fn volumes(db: &mut PgConnection) -> Result<Vec<Cause>> {
 
 /// Only files that bring nothing new: a month-to-date file repeats its earlier days by design, and so does a backfill.
 async fn storms(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
-    let groups = sqlx::query!(
-        r#"WITH retries AS (
-               SELECT max(duplicate_of) AS original FROM loadgate.arrivals arrival JOIN loadgate.loads ON arrival_id = arrival.id
-               -- With no upper bound, Postgres expects a third of all arrivals, and reads every load.
-               WHERE received_at > (SELECT loadgate.clock()) - interval '24 hours' AND received_at <= (SELECT loadgate.clock())
-                 AND origin <> 'backfill'
-               GROUP BY arrival.id HAVING bool_and(status = 'DUPLICATE_RETRY')
-           )
-           SELECT feed.name AS feed, sum(times)::bigint AS "count!", array_agg(load.id::text ORDER BY load.id) AS "loads!",
-                  array_agg(vendor || '''s ' || business_date ORDER BY load.id) AS "slots!"
-           FROM (SELECT original, count(*) AS times FROM retries GROUP BY 1 HAVING count(*) >= $1) storm
-           JOIN loadgate.loads load ON load.id = original JOIN loadgate.feeds feed ON feed.id = feed_id GROUP BY 1"#,
-        i64::from(settings.storm_retries)
-    );
+    let groups = sqlx::query_file!("sql/alerts/storms.sql", i64::from(settings.storm_retries));
     let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
         let title = format!("The same data came again {} in 24 hours", counted(group.count, "time"));
         let detail =
@@ -155,7 +124,8 @@ async fn storms(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<C
 
 async fn inboxes(db: &mut PgConnection) -> Result<Vec<Cause>> {
     let faults = sqlx::query!(
-        r#"SELECT feed, source, max(failures) AS "failures!", max(error) AS "error!", array_agg(machine ORDER BY machine) AS "machines!"
+        r#"SELECT feed, source, max(failures) AS "failures!", max(error) AS "error!",
+                  array_agg(machine ORDER BY machine) AS "machines!"
            FROM loadgate.inbox_faults WHERE expires_at > now() AND failures >= $1 GROUP BY 1, 2"#,
         INBOX_FAILURES
     );

@@ -1,15 +1,14 @@
 //! The morning's message: how yesterday stands, and a checkpoint that thereby leaves the server.
 
 use chrono::Days;
+use loadgate_core::assure::day::DayLine;
+use loadgate_core::{limits, on_one_line};
 use serde_json::json;
 use sqlx::PgConnection;
 
 use super::AlertSettings;
-use crate::domain::wording::on_one_line;
-use crate::limits;
-use crate::service::day::{self, DayLine};
-use crate::service::outbox::{self, Topic};
-use crate::service::{Result, audit};
+use crate::service::outbox::Topic;
+use crate::service::{Result, audit, day, outbox};
 
 /// Once a day, however many servers there are. A server that was down at the time sends it late.
 pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings) -> Result<()> {
@@ -18,7 +17,8 @@ pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings
         .await?
         .with_timezone(&settings.timezone);
     let claim = sqlx::query!(
-        "INSERT INTO loadgate.digests SELECT $1 FROM loadgate.channels WHERE 'digest' = ANY (topics) LIMIT 1 ON CONFLICT DO NOTHING",
+        "INSERT INTO loadgate.digests SELECT $1 FROM loadgate.channels WHERE 'digest' = ANY (topics) LIMIT 1
+         ON CONFLICT DO NOTHING",
         now.date_naive()
     );
     if now.time() < settings.digest_at || claim.execute(&mut *db).await?.rows_affected() == 0 {

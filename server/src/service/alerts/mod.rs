@@ -1,5 +1,6 @@
 //! What needs a person. Alerts are worked out from the record, so they end when their cause does.
 
+mod cause;
 mod causes;
 mod digest;
 mod missing;
@@ -9,22 +10,17 @@ use std::time::Duration;
 
 use chrono::{DateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
+use loadgate_core::codes::code;
+use loadgate_core::limits::INBOX_ERROR_CHARS;
+use loadgate_core::{Act, Actor, Load, LoadId, Permission, limits, on_one_line};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
 use sqlx::PgExecutor;
 
-use super::loads::{self, Load, Which};
+use super::loads::{self, Which};
 use super::paging::{Page, Paging};
-use super::{Error, Result, Service, checked_reason};
+use super::{Result, Service, checked_reason, conflict, not_found};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::Action;
-use crate::domain::codes::code;
-use crate::domain::ids::LoadId;
-use crate::domain::wording::on_one_line;
-use crate::limits;
-
-const INBOX_ERROR_CHARS: usize = 400;
+use crate::db::types::{Sql, from_sql, ids, numbers};
 
 code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     ReviewOpen,
@@ -37,6 +33,8 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     RetryStorm,
     InboxFailing,
 });
+
+from_sql!(AlertKind => |code: String| code.parse()?);
 
 /// `[alerts]` in the server's configuration.
 #[derive(Clone, Debug, Deserialize)]
@@ -111,26 +109,24 @@ impl Service {
     }
 
     /// By load, so that one that came after the person looked is not taken as seen.
-    pub async fn acknowledge_volumes(&self, actor: &Actor, ids: &[LoadId], comment: &str) -> Result<()> {
+    pub async fn acknowledge_volumes(&self, actor: &Actor, loads: &[LoadId], comment: &str) -> Result<()> {
         actor.require(Permission::Decide)?;
         let comment = checked_reason("the volume is right", comment)?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         let noted = sqlx::query_scalar!(
             r#"INSERT INTO loadgate.acknowledgements (load_id, user_id, comment)
                SELECT id, $2, $3 FROM loadgate.loads WHERE id = ANY ($1) AND unusual_volume IS NOT NULL ORDER BY id
-               ON CONFLICT DO NOTHING RETURNING load_id AS "id: LoadId""#,
-            ids as _,
+               ON CONFLICT DO NOTHING RETURNING load_id AS "id!""#,
+            &numbers(loads),
             actor.id.0,
             comment
         );
-        let noted = noted.fetch_all(change.db()).await?;
+        let noted = ids(noted.fetch_all(change.db()).await?);
         if noted.is_empty() {
-            return Err(Error::Conflict(
-                "That is not a load of unusual volume, or it has been acknowledged already.".to_owned(),
-            ));
+            return Err(conflict!("That is not a load of unusual volume, or it has been acknowledged already."));
         }
         for load in loads::find(change.db(), Which::Ids(&noted)).await? {
-            change.record(Action::VolumeAcknowledged, load.subject(), Json::Null, json!({"comment": comment}));
+            change.note(load.subject(), Act::VolumeAcknowledged { comment: comment.into() });
         }
         change.commit().await?;
         Ok(())
@@ -146,27 +142,23 @@ impl Service {
         valid_for: Duration,
     ) -> Result<()> {
         let error = error.map(|error| on_one_line(error).chars().take(INBOX_ERROR_CHARS).collect::<String>());
-        sqlx::query!(
-            "WITH mended AS (DELETE FROM loadgate.inbox_faults WHERE (feed, source, machine) = ($1, $2, $3) AND $4::text IS NULL)
-             INSERT INTO loadgate.inbox_faults AS fault SELECT $1, $2, $3, $4, 1, now() + make_interval(secs => $5) WHERE $4 IS NOT NULL
-             ON CONFLICT (feed, source, machine) DO UPDATE SET error = $4, failures = fault.failures + 1, expires_at = excluded.expires_at",
-            feed, source, machine, error, valid_for.as_secs_f64()
-        )
-        .execute(&self.pool)
-        .await?;
+        sqlx::query_file!("sql/alerts/note_poll.sql", feed, source, machine, error, valid_for.as_secs_f64())
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 }
 
 async fn one(db: impl PgExecutor<'_>, id: i64) -> Result<Alert> {
     let found = find(db, None, id.saturating_add(1), 1).await?.pop().filter(|alert| alert.id == id);
-    found.ok_or_else(|| Error::NotFound(format!("There is no alert {id}.")))
+    found.ok_or_else(|| not_found!("There is no alert {id}."))
 }
 
 async fn find(db: impl PgExecutor<'_>, ended: Option<bool>, before: i64, limit: i64) -> Result<Vec<Alert>> {
     let alerts = sqlx::query_as!(
         Alert,
-        r#"SELECT id, kind AS "kind: AlertKind", feed, count, title, detail, subjects, opened_at, ended_at FROM loadgate.alerts
+        r#"SELECT id, kind AS "kind: Sql<AlertKind>", feed, count, title, detail, subjects, opened_at, ended_at
+           FROM loadgate.alerts
            WHERE id < $2 AND ($1::boolean IS NULL OR (ended_at IS NOT NULL) = $1) ORDER BY id DESC LIMIT $3"#,
         ended,
         before,

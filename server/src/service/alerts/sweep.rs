@@ -1,19 +1,18 @@
 //! Brings the alerts in line with their causes, and writes the messages in the same transaction.
 
+use loadgate_core::limits::MESSAGE_SUBJECTS;
+use loadgate_core::on_one_line;
 use serde_json::json;
 use sqlx::PgConnection;
 
-use super::causes::{self, Cause};
-use super::{AlertSettings, digest};
-use crate::domain::wording::on_one_line;
-use crate::service::outbox::{self, Topic};
-use crate::service::{Result, Service};
+use super::cause::Cause;
+use super::{AlertSettings, causes, digest};
+use crate::service::outbox::Topic;
+use crate::service::{Result, Service, outbox};
 
 /// News of one alert goes out at once this often, and after that with a pause, so that an import is no flood.
 const PROMPT_MESSAGES: i32 = 3;
 const PAUSE_MINUTES: i32 = 15;
-/// A message names no more subjects than this.
-const SENT_SUBJECTS: usize = 100;
 
 impl Service {
     /// Servers take turns.
@@ -25,7 +24,8 @@ impl Service {
             standing.push(raise(&mut db, &cause).await?);
         }
         let ended = sqlx::query_scalar!(
-            "UPDATE loadgate.alerts SET ended_at = loadgate.clock() WHERE ended_at IS NULL AND id <> ALL ($1) RETURNING id",
+            "UPDATE loadgate.alerts SET ended_at = loadgate.clock() WHERE ended_at IS NULL AND id <> ALL ($1)
+             RETURNING id",
             &standing
         );
         for id in ended.fetch_all(&mut *db).await? {
@@ -49,16 +49,8 @@ impl Service {
 
 /// Returns its alert's id. An upsert would use up an id each time.
 async fn raise(db: &mut PgConnection, cause: &Cause) -> Result<i64> {
-    let id = sqlx::query_scalar!(
-        r#"WITH open AS (SELECT id FROM loadgate.alerts WHERE (kind, feed, variant) = ($1, $2, $3) AND ended_at IS NULL),
-           changed AS (
-               UPDATE loadgate.alerts SET (count, title, detail, subjects) = ($4, $5, $6, $7)
-               WHERE id IN (TABLE open) AND (count, title, detail, subjects) <> ($4, $5, $6, $7)
-           ), new AS (
-               INSERT INTO loadgate.alerts (kind, feed, variant, count, title, detail, subjects)
-               SELECT $1, $2, $3, $4, $5, $6, $7 WHERE NOT EXISTS (TABLE open) RETURNING id
-           )
-           SELECT coalesce((TABLE open), (TABLE new)) AS "id!""#,
+    let id = sqlx::query_file_scalar!(
+        "sql/alerts/raise.sql",
         cause.kind.as_str(),
         cause.feed,
         cause.variant,
@@ -72,7 +64,7 @@ async fn raise(db: &mut PgConnection, cause: &Cause) -> Result<i64> {
 
 async fn tell(db: &mut PgConnection, kind: &str, id: i64) -> Result<()> {
     let mut alert = super::one(&mut *db, id).await?;
-    alert.subjects.truncate(SENT_SUBJECTS);
+    alert.subjects.truncate(MESSAGE_SUBJECTS);
     let (title, text) = match alert.ended_at {
         Some(_) => (format!("Ended in {}: {}", alert.feed, alert.title), "Its cause has ended.".to_owned()),
         None => (format!("{}: {}", alert.feed, alert.title), alert.detail.clone()),

@@ -1,28 +1,28 @@
 //! The trail as a file: JSONL to verify, CSV and xlsx to read.
 
 use futures_util::{Stream, StreamExt};
-use serde_json::json;
+use loadgate_core::audit::{Body, Link};
+use loadgate_core::{Act, Actor, ExportFormat, Permission, Subject, Totals};
 use sqlx::{PgPool, QueryBuilder};
 
 use super::{Selection, TrailFilter};
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Body, Link, Subject};
-use crate::domain::money::Totals;
-use crate::service::table::{BATCH_ROWS, ByteStream, Cell, Export, ExportFormat, Table};
+use crate::db::events;
+use crate::service::table::{BATCH_ROWS, ByteStream, Cell, Export, Table};
 use crate::service::{Result, Service};
 
 const CHAIN_HEADER: &str = "seq prev hash body";
-const READABLE_HEADER: &str = "seq at actor action feed vendor arrival_id load_id review_id what row_count amount currency before after prev hash";
+const READABLE_HEADER: &str = "seq at actor action feed vendor arrival_id load_id review_id what row_count amount \
+    currency before after prev hash";
 
 impl Service {
     /// Oldest first, at most up to the event that records this export.
     pub async fn export_audit(&self, actor: &Actor, format: ExportFormat, filter: TrailFilter) -> Result<Export> {
         actor.require(Permission::Read)?;
         filter.select(&self.pool).await?;
-        let request = json!({"format": format, "from": filter.from, "to": filter.to, "extract": filter.extract()});
-        let own =
-            Change::only_record(&self.pool, &actor.name, Action::AuditExported, Subject::default(), request).await?;
+        let (from, to, extract) = (filter.from.clone(), filter.to.clone(), filter.extract());
+        let exported = Act::AuditExported { format, from, to, extract };
+        let own = Change::note_only(&self.pool, &actor.name, Subject::default(), exported).await?;
         // Again, now that every event before that one has committed.
         let selection = filter.select(&self.pool).await?;
         Ok(Export {
@@ -51,7 +51,8 @@ fn links(pool: PgPool, mut selection: Selection) -> impl Stream<Item = Result<Ve
         loop {
             let mut query = QueryBuilder::new("SELECT seq, prev, hash, body FROM loadgate.audit_events WHERE true");
             selection.push_to(&mut query);
-            let links: Vec<Link> = query.push(format!(" ORDER BY seq LIMIT {BATCH_ROWS}")).build_query_as().fetch_all(&pool).await?;
+            query.push(format!(" ORDER BY seq LIMIT {BATCH_ROWS}"));
+            let links = query.build().try_map(|row| events::link(&row)).fetch_all(&pool).await?;
             let Some(newest) = links.last() else { break };
             selection.after = newest.seq;
             yield links;

@@ -1,15 +1,12 @@
 //! Which events someone asks for.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use loadgate_core::audit::Action;
+use loadgate_core::{canonical_text, limits, listed, quoted, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, Postgres, QueryBuilder};
 
-use crate::domain::chain::Action;
-use crate::domain::slot::vendor_key;
-use crate::domain::value::canonical_text;
-use crate::domain::wording::{listed, quoted};
-use crate::limits;
-use crate::service::{Error, Result, checked_date, checked_text, feeds};
+use crate::service::{Result, checked_date, checked_text, feeds, invalid};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -31,8 +28,7 @@ pub fn utc_moment(text: Option<&str>) -> Result<Option<DateTime<Utc>>> {
     let Some(text) = text else { return Ok(None) };
     let local = text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
     let local = local.or_else(|_| text.parse()).or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
-    let invalid =
-        |_| Error::Invalid(format!("{} is not a time. Write 2026-05-30 or 2026-05-30T07:18:00Z.", quoted(text)));
+    let invalid = |_| invalid!("{} is not a time. Write 2026-05-30 or 2026-05-30T07:18:00Z.", quoted(text));
     let moment = local.map(|local| local.and_utc()).or_else(|_| text.parse()).map_err(invalid)?;
     checked_date("time", moment.date_naive()).map(|_| Some(moment))
 }
@@ -56,15 +52,18 @@ impl TrailFilter {
         }
         let (from, to) = (utc_moment(self.from.as_deref())?, utc_moment(self.to.as_deref())?);
         if from.zip(to).is_some_and(|(from, to)| from >= to) {
-            return Err(Error::Invalid(
-                "`to` is excluded, so it must be later than `from`. For one day, give the next as `to`.".to_owned(),
+            return Err(invalid!(
+                "`to` is excluded, so it must be later than `from`. For one day, give the next as `to`."
             ));
         }
         // Time never runs backwards along the chain, so times are numbers, and no event between them can be left out.
         let numbers = sqlx::query!(
-            "SELECT (SELECT seq FROM loadgate.audit_events WHERE at < $1 ORDER BY at DESC, seq DESC LIMIT 1) AS after,
-                    (SELECT seq FROM loadgate.audit_events WHERE at < $2 ORDER BY at DESC, seq DESC LIMIT 1) AS through",
-            from, to
+            "SELECT (SELECT seq FROM loadgate.audit_events WHERE at < $1 ORDER BY at DESC, seq DESC LIMIT 1)
+                 AS after,
+                    (SELECT seq FROM loadgate.audit_events WHERE at < $2 ORDER BY at DESC, seq DESC LIMIT 1)
+                        AS through",
+            from,
+            to
         );
         let numbers = numbers.fetch_one(pool).await?;
         let through = to.map_or(i64::MAX, |_| numbers.through.unwrap_or(0));
@@ -96,7 +95,9 @@ impl Selection {
             query.push(
                 " OR vendor_key IS NULL AND EXISTS (
                      SELECT FROM loadgate.loads load
-                     WHERE load.arrival_id = coalesce(audit_events.arrival_id, (SELECT min(arrival_id) FROM loadgate.audit_events other WHERE other.review_id = audit_events.review_id))
+                     WHERE load.arrival_id = coalesce(audit_events.arrival_id,
+                         (SELECT min(arrival_id) FROM loadgate.audit_events other
+                          WHERE other.review_id = audit_events.review_id))
                        AND load.vendor_key = ",
             );
             query.push_bind(key).push("))");

@@ -4,16 +4,15 @@ mod export;
 mod filter;
 
 use chrono::{DateTime, Utc};
-use sqlx::{PgExecutor, QueryBuilder};
-
 pub(super) use export::trail;
 pub(super) use filter::Selection;
 pub use filter::{TrailFilter, utc_moment};
+use loadgate_core::audit::{Body, Checkpoint};
+use loadgate_core::{Actor, Permission};
+use sqlx::{PgExecutor, QueryBuilder};
 
 use super::paging::{Page, Paging};
 use super::{Result, Service};
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Body, Checkpoint};
 
 pub struct Entry {
     pub seq: i64,
@@ -38,14 +37,7 @@ impl Service {
     /// Everyone who has an event, by name.
     pub async fn audit_actors(&self, actor: &Actor) -> Result<Vec<String>> {
         actor.require(Permission::Read)?;
-        let actors = sqlx::query_scalar!(
-            r#"WITH RECURSIVE known (actor) AS (
-                   SELECT min(actor) FROM loadgate.audit_events
-                   UNION ALL
-                   SELECT (SELECT min(actor) FROM loadgate.audit_events WHERE actor > known.actor) FROM known WHERE actor IS NOT NULL
-               )
-               SELECT actor AS "actor!" FROM known WHERE actor IS NOT NULL"#
-        );
+        let actors = sqlx::query_file_scalar!("sql/audit/actors.sql");
         Ok(actors.fetch_all(&self.pool).await?)
     }
 
@@ -61,5 +53,5 @@ impl Service {
 }
 
 pub(super) async fn head(db: impl PgExecutor<'_>) -> Result<Checkpoint> {
-    Ok(sqlx::query_as!(Checkpoint, r#"SELECT seq, hash AS "hash: _" FROM loadgate.audit_head"#).fetch_one(db).await?)
+    Ok(sqlx::query_as!(Checkpoint, "SELECT seq, hash FROM loadgate.audit_head").fetch_one(db).await?)
 }

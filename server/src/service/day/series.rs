@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Days, NaiveDate, Utc};
+use loadgate_core::{Actor, Amount, Permission};
 
-use crate::domain::access::{Actor, Permission};
-use crate::domain::money::Amount;
 use crate::service::{Result, Service, checked_date};
 
 pub const CHARTED_DAYS: u64 = 28;
@@ -30,17 +29,21 @@ impl Service {
         let before = checked_date("date", date)? - Days::new(CHARTED_DAYS);
         let feeds = sqlx::query!(
             "SELECT feed.id, name FROM loadgate.feeds feed, LATERAL (
-                 SELECT FROM loadgate.loads WHERE feed_id = feed.id AND business_date > $1 AND business_date <= $2 AND row_count > 0
-                   AND loadgate.status_at(id, status, $3) = 'ACCEPTED' ORDER BY business_date LIMIT 1) shown
+                 SELECT FROM loadgate.loads WHERE feed_id = feed.id AND business_date > $1 AND business_date <= $2
+                   AND row_count > 0
+                   AND loadgate.counts(loadgate.status_at(id, status, $3)) ORDER BY business_date LIMIT 1) shown
              ORDER BY name",
-            before, date, moment
+            before,
+            date,
+            moment
         );
         let feeds = feeds.fetch_all(&self.pool).await?;
         let Some(feed) = feeds.iter().find(|feed| feed.name == wanted).or(feeds.first()) else { return Ok(None) };
         let days = sqlx::query!(
-            r#"SELECT key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!: Amount"
+            r#"SELECT key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!"
                FROM loadgate.loads, jsonb_each_text(totals)
-               WHERE feed_id = $4 AND business_date > $1 AND business_date <= $2 AND loadgate.status_at(id, status, $3) = 'ACCEPTED'
+               WHERE feed_id = $4 AND business_date > $1 AND business_date <= $2
+                 AND loadgate.counts(loadgate.status_at(id, status, $3))
                GROUP BY 1, 2"#,
             before,
             date,
@@ -49,7 +52,7 @@ impl Service {
         );
         let mut by_currency: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for day in days.fetch_all(&self.pool).await? {
-            by_currency.entry(day.currency).or_default().insert(day.date, day.total);
+            by_currency.entry(day.currency).or_default().insert(day.date, day.total.into());
         }
         Ok(Some(Series {
             feed: feed.name.clone(),

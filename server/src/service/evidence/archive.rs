@@ -5,12 +5,12 @@ use std::io::{self, Write};
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
+use loadgate_core::Digest;
 use sha2::{Digest as _, Sha256};
 use tokio::task::block_in_place;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::domain::fingerprint::Digest;
 use crate::service::Result;
 
 pub(super) struct Archive {

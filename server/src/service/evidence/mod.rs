@@ -1,33 +1,28 @@
 //! The evidence pack: all that an auditor needs for one feed and period, as it stands at one moment.
 
 mod archive;
+mod period;
 mod reconciliation;
 mod summary;
 mod tables;
 
+use archive::Archive;
 use chrono::NaiveDate;
 use futures_util::TryStreamExt;
+use loadgate_core::limits::PACKED_FILENAME_CHARS;
+use loadgate_core::{Act, Actor, Digest, ExportFormat, Permission, ReviewId, Subject};
+use period::Period;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sqlx::Arguments as _;
 use sqlx::PgConnection;
-use sqlx::postgres::PgArguments;
-
-use archive::Archive;
 
 use super::audit::{self, Selection, TrailFilter};
-use super::feeds::{self, Versioned};
+use super::feeds::{self};
 use super::reviews::{self, DiffFilter};
-use super::table::{Export, ExportFormat, Table, read_back};
-use super::{Error, Result, Service, checked_date};
+use super::table::{Export, Table, read_back};
+use super::{Error, Result, Service, checked_date, invalid};
 use crate::db::blobs;
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::{Action, Subject};
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::ReviewId;
-
-const NAME_CHARS: usize = 80;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -42,48 +37,16 @@ pub struct PackRequest {
     pub files: bool,
 }
 
-/// The loads that a pack is about.
-struct Period {
-    feed: Versioned,
-    from: NaiveDate,
-    to: NaiveDate,
-}
-
-impl Period {
-    /// Gives a query the ids of those loads as `asked`, the feed's id as `$1`, and the dates as `$2` and `$3`.
-    fn query(&self, query: &str) -> Result<(String, PgArguments)> {
-        let mut arguments = PgArguments::default();
-        [arguments.add(self.feed.id), arguments.add(self.from), arguments.add(self.to)]
-            .into_iter()
-            .try_for_each(|added| added)
-            .map_err(Error::internal)?;
-        Ok((
-            format!(
-                "WITH asked AS (SELECT id FROM loadgate.filed_loads WHERE feed_id = $1 AND day BETWEEN $2 AND $3) {query}"
-            ),
-            arguments,
-        ))
-    }
-
-    async fn fetch<T>(&self, db: &mut PgConnection, query: &str) -> Result<Vec<T>>
-    where
-        T: for<'row> sqlx::FromRow<'row, sqlx::postgres::PgRow> + Send + Unpin,
-    {
-        let (query, arguments) = self.query(query)?;
-        Ok(sqlx::query_as_with(sqlx::AssertSqlSafe(query), arguments).fetch_all(db).await?)
-    }
-}
-
 impl Service {
     pub async fn evidence_pack(&self, actor: &Actor, request: &PackRequest) -> Result<Export> {
         actor.require(Permission::Read)?;
         let (from, to) = (checked_date("first day", request.from)?, checked_date("last day", request.to)?);
         if from > to {
-            return Err(Error::Invalid("The period's first day is after its last. Swap them.".to_owned()));
+            return Err(invalid!("The period's first day is after its last. Swap them."));
         }
         let name = feeds::by_name(&self.pool, &request.feed, None).await?.feed.name.clone();
-        let asked = json!({"from": from, "to": to, "files": request.files});
-        Change::only_record(&self.pool, &actor.name, Action::EvidenceExported, Subject::feed(&name), asked).await?;
+        let exported = Act::EvidenceExported { from, to, files: request.files };
+        Change::note_only(&self.pool, &actor.name, Subject::feed(&name), exported).await?;
 
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
         let mut db = self.snapshot().await?;
@@ -103,7 +66,8 @@ impl Service {
         for version in feeds::versions(&mut *db, &name).await? {
             archive.add_text(&format!("feed-versions/{}.toml", version.version), version.toml).await?;
         }
-        let files = if request.files { period.fetch(&mut db, tables::FILES).await? } else { Vec::new() };
+        let files: Vec<(String, String)> =
+            if request.files { period.fetch(&mut db, tables::FILES).await? } else { Vec::new() };
         drop(db);
 
         // What follows never changes, so it needs no snapshot.
@@ -111,6 +75,7 @@ impl Service {
         archive.add("trail.jsonl", audit::trail(self.pool.clone(), ExportFormat::Jsonl, whole)).await?;
         archive.add_text("checkpoint.json", json!(head).to_string() + "\n").await?;
         for (sha256, filename) in files {
+            let sha256 = Digest::from(sha256);
             archive
                 .add(&path_of(&sha256, filename), blobs::stream(self.pool.clone(), sha256).map_err(Error::from))
                 .await?;
@@ -119,8 +84,8 @@ impl Service {
     }
 
     async fn add_reviews(&self, db: &mut PgConnection, period: &Period, archive: &mut Archive) -> Result<()> {
-        for (id,) in period.fetch::<(ReviewId,)>(db, tables::REVIEWS).await? {
-            let review = reviews::one(db, id).await?;
+        for (id,) in period.fetch::<(i64,)>(db, tables::REVIEWS).await? {
+            let review = reviews::one(db, ReviewId(id)).await?;
             archive
                 .add(
                     &format!("reviews/{id}-diff.csv"),
@@ -139,5 +104,5 @@ impl Service {
 fn path_of(sha256: &Digest, filename: String) -> String {
     let plain =
         filename.replace(|character: char| !character.is_ascii_alphanumeric() && !".-".contains(character), "_");
-    format!("files/{sha256}-{}", plain[plain.len().saturating_sub(NAME_CHARS)..].trim_end_matches('.'))
+    format!("files/{sha256}-{}", plain[plain.len().saturating_sub(PACKED_FILENAME_CHARS)..].trim_end_matches('.'))
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use loadgate_core::{Amount, ColumnRole, DeliveryState, Standing, Status};
+use rust_decimal::Decimal;
 use sqlx::PgConnection;
 
-use super::Period;
+use super::period::Period;
 use super::tables::DELIVERIES;
 use crate::db::identifier;
-use crate::domain::codes::Status;
-use crate::domain::feed::ColumnRole;
-use crate::domain::money::Amount;
+use crate::db::types::Sql;
 use crate::service::Result;
 use crate::service::verify::shown_by_view;
 
@@ -68,32 +68,37 @@ const READ_AGAIN: &str = "read again";
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconciliation> {
     let feed = &period.feed.feed;
     let own_date = feed.column_with(ColumnRole::Date).filter(|date| !feed.delivery.slot.holds(date.role));
+    let is_dated = own_date.map_or("false".to_owned(), |date| format!("{} BETWEEN $2 AND $3", identifier(&date.name)));
     let statement = format!(
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
              SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (
                  SELECT status AS line, totals, currency_rows FROM loadgate.loads JOIN asked USING (id)
                  UNION ALL
-                 SELECT CASE WHEN reopened.seq < decided.seq THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END, after -> 'totals', after -> 'currency_rows'
+                 SELECT CASE WHEN reopened.seq < decided.seq THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
+                        after -> 'totals', after -> 'currency_rows'
                  FROM loadgate.audit_events decided
                  CROSS JOIN LATERAL (SELECT body::jsonb -> 'after' AS after) said
-                 LEFT JOIN (SELECT arrival_id, min(seq) AS seq FROM loadgate.audit_events WHERE action = 'arrival_reopened' GROUP BY 1) reopened
+                 LEFT JOIN (SELECT arrival_id, min(seq) AS seq FROM loadgate.audit_events
+                            WHERE action = 'arrival_reopened' GROUP BY 1) reopened
                      USING (arrival_id)
                  WHERE action = 'load_decided' AND feed = (SELECT name FROM loadgate.feeds WHERE id = $1)
-                   AND coalesce(after #>> '{{filed_under,business_date}}', after ->> 'business_date')::date BETWEEN $2 AND $3
+                   AND coalesce(after #>> '{{filed_under,business_date}}', after ->> 'business_date')::date
+                       BETWEEN $2 AND $3
              ) loads, jsonb_each_text(currency_rows)
              UNION ALL
              SELECT 'shown', currency, row_count, amount FROM ({}) shown
              UNION ALL
              SELECT '{DATED}', currency, row_count, amount FROM ({}) dated
          ) lines GROUP BY 1, 2",
-shown_by_view(feed, "load_id IN (TABLE asked)"),
-shown_by_view(feed, &own_date.map_or("false".to_owned(), |date| format!("{} BETWEEN $2 AND $3", identifier(&date.name))))
+        shown_by_view(feed, "load_id IN (TABLE asked)"),
+        shown_by_view(feed, &is_dated)
     );
     let mut currencies: BTreeMap<String, Currency> = BTreeMap::new();
     for (line, currency, loads, rows, amount) in
-        period.fetch::<(String, String, i64, i64, Amount)>(db, &statement).await?
+        period.fetch::<(String, String, i64, i64, Decimal)>(db, &statement).await?
     {
-        let (figures, figure) = (currencies.entry(currency).or_default(), Figure { loads, rows, amount });
+        let (figures, figure) =
+            (currencies.entry(currency).or_default(), Figure { loads, rows, amount: amount.into() });
         match (line.as_str(), line.parse()) {
             (_, Ok(status)) => drop(figures.by_status.insert(status, figure)),
             (RECEIVED, _) => figures.received = figure,
@@ -111,13 +116,12 @@ shown_by_view(feed, &own_date.map_or("false".to_owned(), |date| format!("{} BETW
         figures.misreported =
             figures.shown.minus(figures.by_status.get(&Status::Accepted).copied().unwrap_or_default())?;
     }
-    let rowless =
-        "SELECT count(*) FILTER (WHERE status = 'QUARANTINED'), count(*) FILTER (WHERE status <> 'QUARANTINED')
+    let rowless = "SELECT count(*) FILTER (WHERE loadgate.is_quarantined(status)),
+                count(*) FILTER (WHERE NOT loadgate.is_quarantined(status))
                    FROM loadgate.loads JOIN asked USING (id) WHERE row_count = 0";
     let (unreadable_files, empty_files) = period.fetch(db, rowless).await?.pop().unwrap_or_default();
-    let missing = format!(
-        "SELECT count(*) FROM ({DELIVERIES}) days WHERE state IN ('MISSING', 'QUARANTINED', 'AWAITING_REVIEW')"
-    );
-    let (missing_deliveries,) = period.fetch(db, &missing).await?.pop().unwrap_or_default();
+    let states = period.fetch::<(Sql<DeliveryState>,)>(db, &format!("SELECT state FROM ({DELIVERIES}) days")).await?;
+    let is_owed = |state: DeliveryState| state != DeliveryState::Due && state.standing() != Standing::Counted;
+    let missing_deliveries = states.iter().filter(|(state,)| is_owed(state.0)).count() as i64;
     Ok(Reconciliation { currencies, missing_deliveries, unreadable_files, empty_files })
 }

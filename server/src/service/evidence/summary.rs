@@ -1,15 +1,13 @@
 //! The parts of a pack that are written for people.
 
 use chrono::{DateTime, Utc};
+use loadgate_core::audit::Checkpoint;
+use loadgate_core::review::Decided;
+use loadgate_core::{Load, NO_CURRENCY, Status, counted, listed, on_one_line};
 
-use super::Period;
+use super::period::Period;
 use super::reconciliation::{Currency, Figure, Reconciliation};
-use crate::domain::chain::Checkpoint;
-use crate::domain::codes::Status;
-use crate::domain::money::NO_CURRENCY;
-use crate::domain::wording::{counted, listed, on_one_line};
-use crate::service::loads::Load;
-use crate::service::reviews::{Decided, ReviewWithDiff};
+use crate::service::reviews::ReviewWithDiff;
 
 const FATES: [(Status, &str); 7] = [
     (Status::Accepted, "Counted"),

@@ -2,20 +2,18 @@
 
 use std::collections::HashSet;
 
+use loadgate_core::read::{Group, Groups, Parts, ReadError};
+use loadgate_core::{Digest, Load, LoadId, Standing, Totals, listed, read};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Admission, Submission, Upload, read_file, write_arrival};
+use super::file::read_file;
+use super::submission::{Admission, Submission};
+use super::take_in::write_arrival;
+use super::upload::Upload;
 use crate::db::change::Change;
-use crate::domain::codes::Standing;
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::LoadId;
-use crate::domain::money::Totals;
-use crate::domain::wording::listed;
-use crate::read::{self, Group, Groups, Parts, ReadError};
 use crate::service::arrivals::Arrival;
-use crate::service::loads::Load;
-use crate::service::{Error, Result, Service, feeds};
+use crate::service::{Error, Result, Service, feeds, invalid};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -87,7 +85,7 @@ impl Service {
         });
         groups.await?.map_err(|error| match error {
             ReadError::Refused(refusal) => {
-                Error::Invalid(format!("The export cannot be grouped, so nothing was recorded. {refusal}"))
+                invalid!("The export cannot be grouped, so nothing was recorded. {refusal}")
             }
             ReadError::Io(error) => error.into(),
         })
@@ -124,7 +122,7 @@ async fn prepare(admission: &mut Admission, group: &Group, dry_run: bool) -> Res
     let delivery = json!([admission.feed.feed.name, admission.feed.version, group.values, upload.sha256]);
     let idempotency_key = Some(format!("backfill {}", Digest::of(delivery.to_string())));
     let name = listed(&group.values);
-    let filename = Some(name[..name.floor_char_boundary(crate::limits::FILENAME_BYTES)].to_owned());
+    let filename = Some(name[..name.floor_char_boundary(loadgate_core::limits::FILENAME_BYTES)].to_owned());
     admission.submission = Submission { filename, idempotency_key, dry_run, ..Submission::default() }.checked()?;
     Ok(upload)
 }

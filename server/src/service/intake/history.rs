@@ -3,38 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
+use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
+use loadgate_core::decide::planned_load::SlotHistory;
+use loadgate_core::decide::sameness;
+use loadgate_core::decide::sameness::{Content, Sameness, StoredLoad};
+use loadgate_core::decide::table::{Earlier, SlotFacts};
+use loadgate_core::read::SlotSummary;
+use loadgate_core::{Column, Digest, LoadId, SlotId, Status};
 use sqlx::PgConnection;
 
-use super::ReadFile;
+use super::file::ReadFile;
 use crate::db::rows;
-use crate::domain::codes::Status;
-use crate::domain::decision::{Earlier, SlotFacts};
-use crate::domain::feed::{Column, change};
-use crate::domain::fingerprint::{Content, Digest, RowHasher, fingerprint};
-use crate::domain::ids::{LoadId, SlotId};
-use crate::read::SlotSummary;
+use crate::db::types::Sql;
 use crate::service::Result;
 use crate::service::feeds::{Versioned, Versions};
-
-/// A load that stores rows.
-pub(super) struct Stored {
-    pub id: LoadId,
-    pub status: Status,
-    pub filename: String,
-    pub received_at: DateTime<Utc>,
-    slot_id: SlotId,
-    pub feed_version: i32,
-    row_count: i64,
-    content_fingerprint: Digest,
-    pub key_fingerprint: Option<Digest>,
-}
-
-pub(super) struct SlotHistory {
-    pub id: SlotId,
-    pub stored: Vec<Stored>,
-    pub facts: SlotFacts,
-}
 
 /// One for each of `slots`. The feed must be locked.
 pub(super) async fn of(
@@ -44,31 +26,22 @@ pub(super) async fn of(
     slots: &[SlotSummary],
 ) -> Result<Vec<SlotHistory>> {
     let keys: Vec<&str> = slots.iter().map(|slot| slot.key.as_str()).collect();
-    let ids = sqlx::query_scalar!(
-        r#"WITH wanted AS (SELECT * FROM unnest($2::text[]) WITH ORDINALITY AS wanted (key, place)),
-                new AS (INSERT INTO loadgate.slots (feed_id, key) SELECT $1, key FROM wanted
-                        ON CONFLICT DO NOTHING RETURNING id, key)
-           SELECT coalesce(new.id, old.id) AS "id!: SlotId"
-           FROM wanted LEFT JOIN new USING (key)
-           LEFT JOIN loadgate.slots old ON old.feed_id = $1 AND old.key = wanted.key
-           ORDER BY place"#,
-        feed.id.0,
-        &keys as _
-    )
-    .fetch_all(&mut *db)
-    .await?;
-    let stored = sqlx::query_as!(
-        Stored,
-        r#"SELECT load.id, load.status AS "status: Status", arrival.filename, arrival.received_at,
-                  load.slot_id AS "slot_id!", load.feed_version, load.row_count,
-                  load.content_fingerprint AS "content_fingerprint!: Digest", load.key_fingerprint AS "key_fingerprint: Digest"
-           FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           WHERE load.slot_id = ANY (array(SELECT unnest($1::bigint[]))) AND load.status <> 'DUPLICATE_RETRY' ORDER BY load.id"#,
-        &ids as _
-    );
-    let mut by_slot: HashMap<SlotId, Vec<Stored>> = HashMap::new();
+    let ids = sqlx::query_file_scalar!("sql/intake/claim_slots.sql", feed.id.0, &keys as _).fetch_all(&mut *db).await?;
+    let stored = sqlx::query_file!("sql/intake/stored_loads.sql", &ids);
+    let mut by_slot: HashMap<i64, Vec<StoredLoad>> = HashMap::new();
     for load in stored.fetch_all(&mut *db).await? {
-        by_slot.entry(load.slot_id).or_default().push(load);
+        by_slot.entry(load.slot_id).or_default().push(StoredLoad {
+            id: LoadId(load.id),
+            status: load.status.0,
+            filename: load.filename,
+            received_at: load.received_at,
+            feed_version: load.feed_version,
+            row_count: load.row_count,
+            content: Content {
+                fingerprint: load.content_fingerprint.into(),
+                key_fingerprint: load.key_fingerprint.map(Into::into),
+            },
+        });
     }
 
     let mut comparer = Comparer { db, feed, file, versions: Versions::of(feed), projections: HashMap::new() };
@@ -80,9 +53,9 @@ pub(super) async fn of(
             let same_content = comparer.same_content(place, slot, &[load]).await?;
             facts.earlier.push(Earlier { id: load.id, status: load.status, same_content });
         }
-        let counted: Vec<&Stored> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
+        let counted: Vec<&StoredLoad> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
         facts.same_as_all_counted = counted.len() > 1 && comparer.same_content(place, slot, &counted).await?;
-        histories.push(SlotHistory { id, stored, facts });
+        histories.push(SlotHistory { id: SlotId(id), stored, facts });
     }
     Ok(histories)
 }
@@ -98,27 +71,14 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// Whether the new rows are those of `others` taken together.
-    async fn same_content(&mut self, place: usize, new: &SlotSummary, others: &[&Stored]) -> Result<bool> {
-        let row_count = new.tally.row_count() as i64;
-        if row_count != others.iter().map(|other| other.row_count).sum::<i64>() {
-            return Ok(false);
-        }
-        if row_count == 0 {
-            return Ok(true);
-        }
+    async fn same_content(&mut self, place: usize, new: &SlotSummary, others: &[&StoredLoad]) -> Result<bool> {
         let feed = self.feed.feed.clone();
         let versions: Vec<i32> = others.iter().map(|other| other.feed_version).collect();
         let versions = self.versions.several(self.db, &versions).await?;
-        if let ([other], [version]) = (others, &versions[..])
-            && change::hashes_alike(&feed, version)
-        {
-            let content = Content {
-                fingerprint: other.content_fingerprint.clone(),
-                key_fingerprint: other.key_fingerprint.clone(),
-            };
-            return Ok(new.content.is_same_as(&content));
-        }
-        let columns = change::comparable_columns(&feed, new.content.key_fingerprint.is_some(), &versions);
+        let columns = match sameness::compare(&feed, &new.content, new.tally.row_count() as i64, others, &versions) {
+            Sameness::Known(is_same) => return Ok(is_same),
+            Sameness::IfEqualOn(columns) => columns,
+        };
         let ids: Vec<LoadId> = others.iter().map(|other| other.id).collect();
         let theirs = rows::fingerprint_of(self.db, &feed, &ids, &columns).await?;
         Ok(self.projection(&columns).await?[place] == theirs)

@@ -1,14 +1,13 @@
 //! A sender's key for one delivery, so that asking again records nothing again.
 
+use loadgate_core::{Actor, ArrivalId, Digest};
 use serde_json::json;
 use sqlx::PgConnection;
 
-use super::{Admission, Upload};
-use crate::domain::access::Actor;
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::ArrivalId;
-use crate::service::arrivals::{self, Arrival};
-use crate::service::{Error, Result, Service};
+use super::submission::Admission;
+use super::upload::Upload;
+use crate::service::arrivals::Arrival;
+use crate::service::{Error, Result, Service, arrivals};
 
 /// Stored, so its form is fixed.
 fn request(Admission { feed, submission, .. }: &Admission, upload: &Upload) -> Digest {
@@ -29,9 +28,7 @@ pub(super) async fn first_arrival(
     admission: &Admission,
     upload: &Upload,
 ) -> Result<Option<Arrival>> {
-    let Some(key) = &admission.submission.idempotency_key else {
-        return Ok(None);
-    };
+    let Some(key) = &admission.submission.idempotency_key else { return Ok(None) };
     let first = sqlx::query!(
         "SELECT request_sha256, arrival_id FROM loadgate.idempotency_keys WHERE user_id = $1 AND key = $2",
         admission.actor.id.0,
@@ -57,7 +54,7 @@ pub(super) async fn remember(
         "INSERT INTO loadgate.idempotency_keys VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
         admission.actor.id.0,
         key,
-        request(admission, upload) as _,
+        request(admission, upload).to_string(),
         arrival.0
     );
     // The feed's lock keeps out the same request, so this is one for another feed.

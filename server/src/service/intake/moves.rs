@@ -7,15 +7,14 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
+use loadgate_core::feed::change;
+use loadgate_core::{Digest, LoadId, SlotId};
 use sqlx::{AssertSqlSafe, PgConnection};
 
-use super::read_file;
+use super::file::read_file;
 use crate::db::blobs;
 use crate::db::feed_table::table;
-use crate::domain::codes::Status;
-use crate::domain::feed::change;
-use crate::domain::fingerprint::Digest;
-use crate::domain::ids::{LoadId, SlotId};
+use crate::db::types::{Sql, numbers};
 use crate::service::Result;
 use crate::service::feeds::{Versioned, Versions};
 
@@ -24,7 +23,7 @@ use crate::service::feeds::{Versioned, Versions};
 pub(in crate::service) async fn moved_loads(
     db: &mut PgConnection,
     versions: &mut Versions<'_>,
-) -> Result<HashMap<String, Vec<(LoadId, Status)>>> {
+) -> Result<HashMap<String, Vec<LoadId>>> {
     let feed = versions.current;
     let rule = change::slot_rule(&feed.feed).to_string();
     let mut other_rules = Vec::new();
@@ -36,41 +35,26 @@ pub(in crate::service) async fn moved_loads(
     }
     // What one version cannot read, the next may.
     let failed_rule = format!("{rule} unreadable under {}", feed.version);
-    let unplaced = sqlx::query!(
-        r#"SELECT arrival.filename, arrival.file_sha256 AS "sha256: Digest", array_agg(load.id) AS "loads!: Vec<LoadId>"
-           FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           WHERE load.feed_id = $1 AND load.feed_version = ANY ($2)
-             AND load.status IN ('ACCEPTED', 'CORRECTION_PENDING', 'REJECTED', 'WITHDRAWN')
-             AND NOT EXISTS (SELECT FROM loadgate.slots_today WHERE load_id = load.id AND rule IN ($3, $4))
-           GROUP BY load.reading_id, arrival.id"#,
-        feed.id.0,
-        &other_rules,
-        rule,
-        failed_rule
-    );
+    let unplaced = sqlx::query_file!("sql/intake/unplaced_loads.sql", feed.id.0, &other_rules, rule, failed_rule);
     for arrival in unplaced.fetch_all(&mut *db).await? {
-        let mut slots = slots_today(db, feed, &arrival.sha256, &arrival.filename, &arrival.loads).await?;
-        for load in arrival.loads {
+        let mut slots = slots_today(db, feed, &arrival.file_sha256.into(), &arrival.filename, &arrival.loads.0).await?;
+        for load in arrival.loads.0 {
             let keys = Vec::from_iter(slots.remove(&load).unwrap_or_default());
             let rule = if keys.is_empty() { &failed_rule } else { &rule };
-            sqlx::query!("INSERT INTO loadgate.slots_today VALUES ($1, $2, $3)", load.0, rule, &keys)
-                .execute(&mut *db)
-                .await?;
+            sqlx::query!(
+                "INSERT INTO loadgate.slots_today VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+                load.0,
+                rule,
+                &keys
+            )
+            .execute(&mut *db)
+            .await?;
         }
     }
-    let moved = sqlx::query!(
-        r#"SELECT today AS "key!", load.id, status AS "status: Status"
-           FROM loadgate.slots_today
-           JOIN loadgate.loads load ON load.id = load_id AND load.status <> 'SUPERSEDED'
-           JOIN loadgate.slots own ON own.id = load.slot_id
-           CROSS JOIN unnest(slot_keys) today
-           WHERE load.feed_id = $1 AND rule = $2 AND today <> own.key ORDER BY status <> 'ACCEPTED', load.id"#,
-        feed.id.0,
-        rule
-    );
+    let moved = sqlx::query_file!("sql/intake/moved_loads.sql", feed.id.0, rule);
     let mut by_slot: HashMap<String, Vec<_>> = HashMap::new();
     for load in moved.fetch_all(db).await? {
-        by_slot.entry(load.key).or_default().push((LoadId(load.id), load.status));
+        by_slot.entry(load.key).or_default().push(LoadId(load.id));
     }
     Ok(by_slot)
 }
@@ -90,13 +74,13 @@ async fn slots_today(
             break;
         }
     }
-    let Some((lenient, file)) = found else {
-        return Ok(HashMap::new());
-    };
+    let Some((lenient, file)) = found else { return Ok(HashMap::new()) };
     let statement = format!("SELECT _part, source_line, load_id FROM {} WHERE load_id = ANY ($1)", table(&feed.feed));
-    let stored = sqlx::query_as(AssertSqlSafe(statement)).bind(loads).fetch(db);
-    let load_of: HashMap<(usize, u64), LoadId> =
-        stored.map_ok(|(part, line, load): (i16, i32, _)| ((part as usize, line as u64), load)).try_collect().await?;
+    let stored = sqlx::query_as(AssertSqlSafe(statement)).bind(numbers(loads)).fetch(db);
+    let load_of: HashMap<(usize, u64), LoadId> = stored
+        .map_ok(|(part, line, load): (i16, i32, _)| ((part as usize, line as u64), LoadId(load)))
+        .try_collect()
+        .await?;
     let slots = tokio::task::spawn_blocking(move || {
         let mut places: HashMap<LoadId, BTreeSet<usize>> = HashMap::new();
         file.reading.for_each_row(&lenient, &file.parts, |place, row| {
@@ -112,24 +96,14 @@ async fn slots_today(
     Ok(slots.await??)
 }
 
-/// Loads whose slot differs from one of these only by leading zeros, spaces or invisible characters. Counted ones first.
-pub(super) async fn respelled_loads(
-    db: &mut PgConnection,
-    slots: &[SlotId],
-) -> Result<HashMap<SlotId, Vec<(LoadId, Status)>>> {
-    let respelled = sqlx::query!(
-        r#"WITH alike AS MATERIALIZED (
-               SELECT id, array(SELECT id FROM loadgate.slots WHERE loose_key = own.loose_key AND feed_id = own.feed_id AND id <> ALL ($1)) AS others
-               FROM loadgate.slots own WHERE id = ANY ($1))
-           SELECT alike.id AS "slot!: SlotId", load.id AS "load!: LoadId", status AS "status!: Status"
-           FROM alike, LATERAL (SELECT id, status FROM loadgate.loads WHERE slot_id = ANY (others) ORDER BY status, id) load
-           WHERE others <> '{}' AND status NOT IN ('DUPLICATE_RETRY', 'SUPERSEDED') ORDER BY status, load.id"#,
-        slots as _
-    );
+/// Loads whose slot differs from one of these only by leading zeros, spaces or invisible characters. Counted ones
+/// first.
+pub(super) async fn respelled_loads(db: &mut PgConnection, slots: &[SlotId]) -> Result<HashMap<SlotId, Vec<LoadId>>> {
+    let respelled = sqlx::query_file!("sql/intake/respelled_loads.sql", &numbers(slots));
     Ok(respelled
         .fetch_all(db)
         .await?
         .into_iter()
-        .map(|found| (found.slot, (found.load, found.status)))
+        .map(|found| (SlotId(found.slot), LoadId(found.load)))
         .into_group_map())
 }

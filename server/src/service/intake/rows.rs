@@ -2,25 +2,24 @@
 
 use std::sync::Arc;
 
+use loadgate_core::decide::planned_load::PlannedLoad;
+use loadgate_core::{Feed, LoadId};
 use sqlx::PgConnection;
 
-use super::ReadFile;
-use super::new_load::Candidate;
+use super::file::ReadFile;
 use crate::db::copy::copy_rows;
-use crate::db::key_digests::{self, Digester};
-use crate::domain::feed::Feed;
-use crate::domain::ids::LoadId;
+use crate::db::key_digests;
+use crate::db::key_digests::Digester;
 use crate::service::{Error, Result};
 
 pub(super) async fn store(
     db: &mut PgConnection,
     feed: &Arc<Feed>,
     file: Arc<ReadFile>,
-    loads: &mut [Candidate<'_>],
+    loads: &mut [PlannedLoad<'_>],
 ) -> Result<()> {
-    let is_stored = |load: &&Candidate<'_>| load.decision.status.stores_rows();
-    let targets: Vec<Option<LoadId>> = loads.iter().map(|load| is_stored(&load).then_some(load.id)).collect();
-    let expected: u64 = loads.iter().filter(is_stored).map(|load| load.slot.tally.row_count()).sum();
+    let targets: Vec<Option<LoadId>> = loads.iter().map(|load| load.could_count().then_some(load.id)).collect();
+    let expected: u64 = loads.iter().filter(|load| load.could_count()).map(|load| load.slot.tally.row_count()).sum();
     if expected == 0 {
         return Ok(());
     }

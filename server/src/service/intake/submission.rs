@@ -1,15 +1,12 @@
 //! What a sender says about a file, checked before its bytes are received.
 
 use chrono::NaiveDate;
+use loadgate_core::{Actor, Origin, Permission, canonical_text, limits};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedSemaphorePermit;
 
-use crate::domain::access::{Actor, Permission};
-use crate::domain::codes::Origin;
-use crate::domain::value::canonical_text;
-use crate::limits;
-use crate::service::feeds::{self, Versioned};
-use crate::service::{Error, Result, Service, checked_date, checked_text};
+use crate::service::feeds::Versioned;
+use crate::service::{Error, Result, Service, checked_date, checked_text, feeds};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
+use loadgate_core::{Digest, limits};
 use sha2::{Digest as _, Sha256};
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncWriteExt, BufWriter};
 use tokio_util::io::ReaderStream;
 
-use crate::domain::fingerprint::Digest;
-use crate::limits;
 use crate::service::{Error, Result};
 
 const BUFFER_BYTES: usize = 512 * 1024;

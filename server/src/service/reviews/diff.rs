@@ -4,40 +4,19 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::Stream;
+use loadgate_core::feed::change;
+use loadgate_core::review::diff;
+use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, Side};
+use loadgate_core::{Act, Actor, Amount, Column, ColumnType, KeyStatus, Load, LoadId, Review};
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 use sqlx::PgConnection;
 
-use super::{Review, ReviewWithDiff};
 use crate::db::change::Change as Transaction;
 use crate::db::rows;
-use crate::domain::access::Actor;
-use crate::domain::chain::Action;
-use crate::domain::codes::{KeyStatus, ReviewKind};
-use crate::domain::diff::{self, Change, ChangeKind, Comparison, Keys, Money, Row, Side};
-use crate::domain::feed::{Column, ColumnType, change};
-use crate::domain::ids::LoadId;
-use crate::domain::money::{Amount, Totals};
-use crate::limits;
-use crate::service::feeds::{self, Versions};
-use crate::service::loads::Load;
+use crate::service::feeds::Versions;
 use crate::service::paging::{Page, Paging};
 use crate::service::spreadsheet::{csv_lines, inert};
-use crate::service::{Error, Result, Service};
-
-/// By the old loads and the new.
-pub type Comparisons = moka::future::Cache<[Vec<LoadId>; 2], Arc<Comparison>>;
-
-pub fn comparisons() -> Comparisons {
-    let weight = |_: &_, comparison: &Arc<Comparison>| {
-        (comparison.changes.len() * comparison.columns.len() + 100).try_into().unwrap_or(u32::MAX)
-    };
-    Comparisons::builder()
-        .max_capacity(limits::CACHED_DIFF_CELLS)
-        .weigher(weight)
-        .eviction_policy(moka::policy::EvictionPolicy::lru())
-        .build()
-}
+use crate::service::{Error, Result, Service, feeds};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -90,20 +69,6 @@ impl DiffRow {
     }
 }
 
-impl Review {
-    /// As a replacement, unless it was approved as an addition.
-    pub fn money(&self) -> Result<Money> {
-        let kept = self.against.iter().filter(|_| self.was_added());
-        let total = |loads: &mut dyn Iterator<Item = &Load>| Totals::sum(loads.map(|load| &load.totals));
-        Ok(Money::new(total(&mut self.against.iter())?, total(&mut self.incoming().iter().chain(kept))?)?)
-    }
-
-    /// The loads that approval would make count.
-    pub fn incoming(&self) -> &[Load] {
-        if self.kind == ReviewKind::Correction { &self.loads } else { &[] }
-    }
-}
-
 impl Service {
     /// Having the review shows that the caller may read it.
     pub async fn comparison(&self, review: &Review) -> Result<Arc<Comparison>> {
@@ -111,28 +76,13 @@ impl Service {
     }
 
     pub(in crate::service) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
-        let sides = [if review.was_added() { &[] } else { &review.against[..] }, review.incoming()];
+        let sides = [review.effect().leaving, review.effect().entering];
         let ids = sides.map(|loads| loads.iter().map(|load| load.id).collect());
         let compared =
             self.comparisons.try_get_with(ids, async { compare(db, &review.feed, sides).await.map(Arc::new) });
         compared
             .await
             .map_err(|shared| Arc::try_unwrap(shared).unwrap_or_else(|shared| Error::internal(shared.to_string())))
-    }
-
-    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
-        self.add_diff(&mut *self.pool.acquire().await?, review).await
-    }
-
-    pub(in crate::service) async fn add_diff(&self, db: &mut PgConnection, review: Review) -> Result<ReviewWithDiff> {
-        let mut diff = self.compare(db, &review).await?.diff.clone();
-        if review.was_added() {
-            diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
-            diff.summary = "Its rows were added beside those that counted.".to_owned();
-        }
-        diff.money = review.money()?;
-        let (second_approver, second_approver_as_addition) = self.second_approvers(db, &review).await?;
-        Ok(ReviewWithDiff { review, diff, second_approver, second_approver_as_addition })
     }
 
     /// `after` is how many rows have been seen.
@@ -151,7 +101,7 @@ impl Service {
         filter: DiffFilter,
     ) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         let comparison = self.comparison(review).await?;
-        Transaction::only_record(&self.pool, &actor.name, Action::DiffExported, review.subject(), Json::Null).await?;
+        Transaction::note_only(&self.pool, &actor.name, review.subject(), Act::DiffExported).await?;
         Ok(diff_csv(comparison, filter))
     }
 }
@@ -159,8 +109,10 @@ impl Service {
 pub fn diff_csv(comparison: Arc<Comparison>, filter: DiffFilter) -> impl Stream<Item = Result<Bytes>> {
     async_stream::try_stream! {
         let columns = &comparison.columns;
-        let names = ["old", "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
-        yield csv_lines([["change", "difference", "currency", "old_line", "new_line"].map(String::from).into_iter().chain(names)])?;
+        let names = ["old",
+            "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
+        yield csv_lines([["change", "difference", "currency", "old_line",
+            "new_line"].map(String::from).into_iter().chain(names)])?;
         for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(1_000) {
             yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
         }

@@ -1,15 +1,12 @@
 //! Reviews that a person opens: to withdraw a load, or to reopen a closed period.
 
-use serde_json::{Value as Json, json};
+use loadgate_core::audit::Proposed;
+use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Review, ReviewId, ReviewKind, Status};
 
-use super::Review;
+use super::find;
 use crate::db::change::Change;
-use crate::domain::access::{Actor, Permission};
-use crate::domain::chain::Action;
-use crate::domain::codes::{ReviewKind, ReviewState, Status};
-use crate::domain::ids::{FeedId, LoadId, ReviewId};
-use crate::service::loads::{self, Which};
-use crate::service::{Error, Result, Service, checked_reason, periods};
+use crate::service::loads::Which;
+use crate::service::{Result, Service, checked_reason, conflict, loads, periods};
 
 impl Service {
     pub async fn propose_withdrawal(&self, actor: &Actor, id: LoadId, comment: &str) -> Result<Review> {
@@ -18,9 +15,7 @@ impl Service {
         let comment = checked_reason("it should cease to count", comment)?;
         match loads::find(change.db(), Which::Ids(&[id])).await?.pop().map(|load| load.status) {
             Some(Status::Accepted) | None => open(change, feed, actor, Some(id), None, comment).await,
-            Some(status) => {
-                Err(Error::Conflict(format!("Load {id} is {status}. Only a load that counts can be withdrawn.")))
-            }
+            Some(status) => Err(conflict!("Load {id} is {status}. Only a load that counts can be withdrawn.")),
         }
     }
 
@@ -30,7 +25,7 @@ impl Service {
         let (mut change, feed) = self.lock_feed_named(actor, &feed).await?;
         let comment = checked_reason("the period should reopen", comment)?;
         if periods::one(change.db(), period).await?.reopened_at.is_some() {
-            return Err(Error::Conflict("This period has been reopened already.".to_owned()));
+            return Err(conflict!("This period has been reopened already."));
         }
         open(change, feed, actor, None, Some(period), comment).await
     }
@@ -46,28 +41,28 @@ async fn open(
 ) -> Result<Review> {
     let kind = if load.is_some() { ReviewKind::Withdrawal } else { ReviewKind::PeriodReopening };
     let open = sqlx::query_scalar!(
-        "SELECT id FROM loadgate.reviews WHERE state = 'OPEN' AND (load_id = $1 OR period_id = $2)",
-        load as _,
+        "SELECT id FROM loadgate.reviews WHERE loadgate.is_open(state) AND (load_id = $1 OR period_id = $2)",
+        load.map(i64::from),
         period
     );
     if let Some(open) = open.fetch_optional(change.db()).await? {
-        return Err(Error::Conflict(format!("Review {open} proposes this already.")));
+        return Err(conflict!("Review {open} proposes this already."));
     }
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason)
+         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         feed.0,
         kind.as_str(),
         &[maker.id.0],
-        load as _,
+        load.map(i64::from),
         period,
         comment
     );
     let id = ReviewId(insert.fetch_one(change.db()).await?);
-    let review = super::one(change.db(), id).await?;
-    let after = json!({
-        "kind": kind, "state": ReviewState::Open, "version": 1, "makers": review.makers, "comment": comment, "load_id": load, "period_id": period,
-    });
-    change.record(Action::ReviewOpened, review.subject(), Json::Null, after);
+    let review = find::one(change.db(), id).await?;
+    let proposed = Some(Proposed { comment: comment.into(), load_id: load, period_id: period });
+    let makers = review.makers.clone();
+    change.note(review.subject(), Act::ReviewOpened { kind, state: review.state, version: 1, makers, proposed });
     change.commit().await?;
     Ok(review)
 }

@@ -1,12 +1,9 @@
 //! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
 
-use serde_json::{Value as Json, json};
+use loadgate_core::{Act, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject};
 
-use super::Review;
 use crate::db::change::Change;
-use crate::domain::chain::{Action, Subject};
-use crate::domain::codes::{Reason, ReviewKind, ReviewState};
-use crate::domain::ids::{ArrivalId, LoadId, ReviewId};
+use crate::db::types::numbers;
 use crate::service::Result;
 use crate::service::feeds::Versioned;
 
@@ -24,8 +21,10 @@ pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: Arr
     let opened = insert.fetch_one(change.db()).await?;
     let id = ReviewId(opened.id);
     let subject = Subject { arrival_id: Some(arrival), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
-    let after = json!({"kind": kind, "state": ReviewState::Open, "version": 1, "makers": opened.makers});
-    change.record(Action::ReviewOpened, subject, Json::Null, after);
+    change.note(
+        subject,
+        Act::ReviewOpened { kind, state: ReviewState::Open, version: 1, makers: opened.makers, proposed: None },
+    );
     Ok(id)
 }
 
@@ -37,7 +36,7 @@ pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Res
          FROM loadgate.loads new JOIN loadgate.under_review pending USING (slot_id)
          WHERE new.id = ANY ($1) AND pending.load_id <> new.id AND pending.load_id <> ALL (new.same_as)
          ON CONFLICT DO NOTHING RETURNING review_id",
-        new as _
+        &numbers(new)
     );
     let moved = moved.fetch_all(change.db()).await?;
     move_versions(change, feed, &moved, "another file arrived").await
@@ -52,8 +51,8 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
         r#"SELECT review_id AS "id!" FROM loadgate.under_review
            WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))
               OR load_id = ANY ($2)"#,
-        &review.slots() as _,
-        &repeated as _
+        &numbers(review.loads.iter().chain(&review.against).flat_map(|load| &load.slot_id)),
+        &numbers(&repeated)
     );
     let moved = moved.fetch_all(change.db()).await?;
     move_versions(change, &review.feed, &moved, "another review was approved").await
@@ -66,8 +65,7 @@ async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: 
     );
     for review in moved.fetch_all(change.db()).await? {
         let subject = Subject { review_id: Some(ReviewId(review.id)), ..Subject::feed(feed) };
-        let after = json!({"version": review.version, "cause": cause});
-        change.record(Action::ReviewMoved, subject, json!({"version": review.version - 1}), after);
+        change.note(subject, Act::ReviewMoved { version: review.version, cause: cause.into() });
     }
     Ok(())
 }

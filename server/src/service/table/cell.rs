@@ -1,12 +1,13 @@
 //! One value of an exported table.
 
 use chrono::{DateTime, NaiveDate, SecondsFormat, Utc};
+use loadgate_core::Amount;
+use rust_decimal::Decimal;
 use serde::Serialize;
 use serde_json::Value as Json;
 use sqlx::postgres::PgRow;
 use sqlx::{Column as _, Row as _, TypeInfo as _};
 
-use crate::domain::money::Amount;
 use crate::service::spreadsheet::inert;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -29,7 +30,7 @@ impl Cell {
             let cell = match column.type_info().name() {
                 "INT8" => row.try_get::<Option<_>, _>(place)?.map(Self::Integer),
                 "INT4" => row.try_get::<Option<i32>, _>(place)?.map(|number| Self::Integer(number.into())),
-                "NUMERIC" => row.try_get::<Option<_>, _>(place)?.map(Self::Amount),
+                "NUMERIC" => row.try_get::<Option<Decimal>, _>(place)?.map(|number| Self::Amount(number.into())),
                 "DATE" => row.try_get::<Option<_>, _>(place)?.map(Self::Date),
                 "TIMESTAMPTZ" => row.try_get::<Option<_>, _>(place)?.map(Self::Moment),
                 "JSONB" => row.try_get::<Option<_>, _>(place)?.map(Self::Json),
@@ -61,3 +62,5 @@ impl Cell {
         }
     }
 }
+
+pub type Batch = Vec<Vec<Cell>>;

@@ -6,27 +6,24 @@ mod workbook;
 use std::io::Seek;
 
 use bytes::Bytes;
+use cell::Batch;
+pub(super) use cell::Cell;
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt, TryStreamExt};
+pub use loadgate_core::codes::ExportFormat;
 use serde::Serializer as _;
 use sqlx::postgres::PgArguments;
 use sqlx::{AssertSqlSafe, Column as _, Executor as _, PgConnection, SqlSafeStr as _, Statement as _};
 use tokio::io::AsyncWriteExt;
 use tokio_util::io::ReaderStream;
 
-pub(super) use cell::Cell;
-
 use super::spreadsheet::csv_lines;
 use super::{Error, Result};
-use crate::domain::codes::code;
 
 pub(super) const BATCH_ROWS: usize = 1_000;
 const FILE_CHUNK_BYTES: usize = 256 * 1024;
 
-code!(ExportFormat, "snake_case" { Csv, Jsonl, Xlsx });
-
 pub type ByteStream<'a> = BoxStream<'a, Result<Bytes>>;
-pub(super) type Batch = Vec<Vec<Cell>>;
 
 pub struct Export {
     pub filename: String,

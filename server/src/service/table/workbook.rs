@@ -5,14 +5,13 @@ use std::io::BufWriter;
 
 use futures_util::TryStreamExt;
 use futures_util::stream::BoxStream;
+use loadgate_core::limits::{CELL_CHARS, SHEET_ROWS};
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use tokio::sync::mpsc;
 
-use super::{Batch, Cell};
+use super::cell::{Batch, Cell};
 use crate::service::{Error, Result};
 
-const SHEET_ROWS: u32 = 1_048_576;
-const CELL_CHARS: usize = 32_767;
 const CUT: &str = " … (cut here: the JSONL export holds it whole)";
 /// A spreadsheet rounds a number to this many digits.
 const EXACT_DIGITS: usize = 15;

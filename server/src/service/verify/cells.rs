@@ -3,17 +3,14 @@
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
+use loadgate_core::decide::fingerprint::RowHash;
+use loadgate_core::{Feed, LoadId, Value, counted, listed, quoted};
 use sha2::{Digest as _, Sha256};
 use sqlx::PgConnection;
 
 use crate::db::rows;
-use crate::domain::feed::Feed;
-use crate::domain::fingerprint::RowHash;
-use crate::domain::ids::LoadId;
-use crate::domain::value::Value;
-use crate::domain::wording::{counted, listed, quoted};
 use crate::service::Result;
-use crate::service::intake::ReadFile;
+use crate::service::intake::file::ReadFile;
 
 /// A row's part and line, and the hash of all its cells.
 pub(super) type Line = ((i16, i32), RowHash);

@@ -1,11 +1,12 @@
 //! The stored chain, from its first event to its head.
 
 use futures_util::TryStreamExt;
+use loadgate_core::audit::verification::Finding;
+use loadgate_core::audit::{Checkpoint, Walk};
 use sqlx::PgConnection;
 
-use super::{Finding, Progress};
+use super::stage::Progress;
 use crate::db::events::{Copies, EventRow};
-use crate::domain::chain::{Checkpoint, Walk};
 use crate::service::Result;
 
 pub(super) async fn check(

@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
+use loadgate_core::audit::verification::{Finding, Scope};
+use loadgate_core::decide::fingerprint::fingerprint;
+use loadgate_core::read::SlotSummary;
+use loadgate_core::{Digest, LoadId, Status, Totals, listed};
 use sqlx::PgConnection;
-use sqlx::types::Json;
 use tempfile::TempPath;
 
-use super::{Finding, Progress, Scope, cells, guarded};
+use super::cells;
+use super::stage::{Progress, guarded};
+use crate::db::types::Sql;
 use crate::db::{blobs, feed_table};
-use crate::domain::codes::Status;
-use crate::domain::fingerprint::{Digest, fingerprint};
-use crate::domain::ids::LoadId;
-use crate::domain::money::Totals;
-use crate::domain::wording::listed;
-use crate::read::SlotSummary;
-use crate::service::intake::read_file;
+use crate::service::intake::file::read_file;
 use crate::service::{Error, Result, feeds};
 
 const READINGS_AT_ONCE: usize = 200;
@@ -37,7 +36,7 @@ struct Stored {
     status: Status,
     business_date: Option<NaiveDate>,
     row_count: i64,
-    totals: Json<Totals>,
+    totals: Totals,
     content_fingerprint: Option<Digest>,
     key_fingerprint: Option<Digest>,
 }
@@ -50,16 +49,7 @@ impl Stored {
 }
 
 pub(super) async fn check(db: &mut PgConnection, scope: &Scope, progress: Progress<'_>) -> Result<Checked> {
-    let readings = sqlx::query_scalar!(
-        r#"SELECT array_agg(load.id) AS "loads!" FROM loadgate.loads load
-           JOIN loadgate.feeds feed ON feed.id = load.feed_id JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           WHERE ($1::text IS NULL OR feed.name = $1) AND coalesce(business_date, (received_at AT TIME ZONE 'UTC')::date)
-                 BETWEEN coalesce($2::date, '-infinity') AND coalesce($3::date, 'infinity')
-           GROUP BY reading_id ORDER BY reading_id"#,
-        scope.feed,
-        scope.from,
-        scope.to
-    );
+    let readings = sqlx::query_file_scalar!("sql/verify/readings.sql", scope.feed, scope.from, scope.to);
     let readings = readings.fetch_all(&mut *db).await?;
     let (mut checked, total) = (Checked::default(), readings.iter().map(Vec::len).sum::<usize>() as u64);
     for ids in readings.chunks(READINGS_AT_ONCE).map(<[_]>::concat) {
@@ -76,18 +66,7 @@ pub(super) async fn check(db: &mut PgConnection, scope: &Scope, progress: Progre
 }
 
 async fn stored(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Stored>> {
-    let loads = sqlx::query_as!(
-        Stored,
-        r#"SELECT load.id, feed.name AS feed, feed_version, filename, file_sha256 AS "file_sha256: Digest", slot.key AS "slot_key?",
-                  status AS "status: Status", business_date, row_count, totals AS "totals: Json<Totals>",
-                  content_fingerprint AS "content_fingerprint: Digest", key_fingerprint AS "key_fingerprint: Digest"
-           FROM loadgate.loads load
-           JOIN loadgate.feeds feed ON feed.id = load.feed_id
-           JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
-           LEFT JOIN loadgate.slots slot ON slot.id = load.slot_id
-           WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, load.id"#,
-        ids
-    );
+    let loads = sqlx::query_file_as!(Stored, "sql/verify/stored_loads.sql", ids);
     Ok(loads.fetch_all(db).await?)
 }
 
@@ -149,7 +128,7 @@ fn disagreement(load: &Stored, slot: Option<&SlotSummary>, file_is_empty: bool) 
         ("key fingerprint", load.key_fingerprint == slot.content.key_fingerprint),
         ("business date", load.business_date == Some(slot.last_row_date)),
         ("row count", load.row_count as u64 == slot.tally.row_count()),
-        ("total", load.totals.0 == slot.tally.totals),
+        ("total", load.totals == slot.tally.totals),
     ];
     let differing = listed(fields.iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field));
     (!differing.is_empty()).then(|| format!("its file gives another {differing}."))

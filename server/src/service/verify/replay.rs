@@ -1,12 +1,12 @@
 //! The tables against a replay of the trail.
 
+use loadgate_core::audit::verification::{Finding, Scope};
+use loadgate_core::{LoadId, quoted};
 use serde_json::Value as Json;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::ledgers::{LEDGERS, LOAD, Ledger};
-use super::{Finding, Progress, Scope, guarded};
-use crate::domain::ids::LoadId;
-use crate::domain::wording::quoted;
+use super::stage::{Progress, guarded};
 use crate::service::Result;
 
 pub(super) async fn check(db: &mut PgConnection, scope: &Scope, progress: Progress<'_>) -> Result<Vec<Finding>> {

@@ -1,13 +1,12 @@
 //! What reports see, against the manifest.
 
+use loadgate_core::audit::verification::{Finding, Scope};
+use loadgate_core::{ColumnRole, Feed, LoadId, NO_CURRENCY, Status};
 use sqlx::{AssertSqlSafe, PgConnection};
 
-use super::{Finding, Progress, Scope, guarded};
+use super::stage::{Progress, guarded};
 use crate::db::feed_table::{table, view};
 use crate::db::identifier;
-use crate::domain::feed::{ColumnRole, Feed};
-use crate::domain::ids::LoadId;
-use crate::domain::money::NO_CURRENCY;
 use crate::service::{Error, Result, feeds};
 
 /// A query for the `row_count` and `amount` of each `load_id` and `currency` in the feed's reporting view.
@@ -44,13 +43,15 @@ async fn compare(db: &mut PgConnection, name: &str, scope: &Scope) -> Result<Vec
     let is_asked = match scope.from.or(scope.to) {
         None => "true",
         Some(_) => {
-            "load_id IN (SELECT id FROM loadgate.loads WHERE business_date BETWEEN coalesce($2, '-infinity') AND coalesce($3, 'infinity'))"
+            "load_id IN (SELECT id FROM loadgate.loads
+                         WHERE business_date BETWEEN coalesce($2, '-infinity') AND coalesce($3, 'infinity'))"
         }
     };
     let statement = format!(
-        "WITH load AS (SELECT id AS load_id, status, totals, currency_rows FROM loadgate.loads WHERE feed_id = $1), counted AS (
+        "WITH load AS (SELECT id AS load_id, status, totals, currency_rows FROM loadgate.loads WHERE feed_id = $1),
+         counted AS (
              SELECT load_id, key AS currency, (currency_rows ->> key)::bigint AS row_count, value::numeric AS amount
-             FROM load, jsonb_each_text(totals) WHERE status = 'ACCEPTED' AND {is_asked}
+             FROM load, jsonb_each_text(totals) WHERE status = '{counted}' AND {is_asked}
          )
          SELECT load_id, 'reporting.' || $4 || ' shows other rows or money for it than the manifest counts.'
          FROM ({shown}) shown FULL JOIN counted USING (load_id, currency)
@@ -58,14 +59,18 @@ async fn compare(db: &mut PgConnection, name: &str, scope: &Scope) -> Result<Vec
          UNION
          SELECT load_id, 'rows are stored under its id, where there should be none.'
          FROM (SELECT DISTINCT load_id FROM {table} WHERE {is_asked}) stored
-         WHERE NOT EXISTS (SELECT FROM load WHERE load_id = stored.load_id AND status NOT IN ('QUARANTINED', 'DUPLICATE_RETRY'))",
+         WHERE NOT EXISTS (SELECT FROM load WHERE load_id = stored.load_id AND status = ANY ($5))",
+        counted = Status::Accepted,
         shown = shown_by_view(&feed.feed, is_asked),
         table = table(&feed.feed)
     );
-    let query = sqlx::query_as(AssertSqlSafe(statement)).bind(feed.id).bind(scope.from).bind(scope.to).bind(name);
-    let off: Vec<(Option<LoadId>, String)> = query.fetch_all(db).await?;
-    let finding = |(load, complaint): (Option<LoadId>, String)| match load {
-        Some(load) => Finding::of_load(load, complaint),
+    // Not through the functions that name statuses: they could be tampered with too.
+    let storing: Vec<&str> =
+        Status::ALL.iter().filter(|status| status.stores_rows()).map(|status| status.as_str()).collect();
+    let query = sqlx::query_as(AssertSqlSafe(statement)).bind(feed.id.0).bind(scope.from).bind(scope.to).bind(name);
+    let off: Vec<(Option<i64>, String)> = query.bind(storing).fetch_all(db).await?;
+    let finding = |(load, complaint): (Option<i64>, String)| match load {
+        Some(load) => Finding::of_load(LoadId(load), complaint),
         None => Finding::general(format!("The view reporting.{name} shows rows of no load.")),
     };
     Ok(off.into_iter().map(finding).collect())

@@ -10,7 +10,7 @@ use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use serde::Deserialize;
 
-use super::Letter;
+use super::letter::Letter;
 use crate::settings::{Secret, is_this_machine};
 
 #[derive(Deserialize)]

@@ -1,11 +1,13 @@
 //! Where messages go: a signed webhook, Slack, or email.
 
 mod email;
+mod letter;
 mod web;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use letter::Letter;
 use serde::Deserialize;
 
 use crate::service::outbox::{LEASE, Message, Topic};
@@ -40,13 +42,6 @@ pub struct Channel {
     route: Route,
     /// Where people reach the pages.
     public_url: String,
-}
-
-/// A message for people.
-struct Letter<'a> {
-    title: &'a str,
-    text: &'a str,
-    link: Option<String>,
 }
 
 impl Channel {

@@ -1,18 +1,17 @@
 //! Standard Webhooks, and Slack's incoming webhooks.
 
 use anyhow::{Context, Result, ensure};
+use loadgate_core::limits::WEBHOOK_SECRET_MIN_CHARS;
 use reqwest::{RequestBuilder, Url, header};
 use serde_json::json;
 use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP, Webhook};
 
-use super::Letter;
+use super::letter::Letter;
 use crate::service::outbox::Message;
 
-/// The standard's least key, 24 bytes, in base64.
-const SHORTEST_SECRET: usize = 32;
-
 pub(super) fn signer(secret: &str) -> Result<Webhook> {
-    let signer = Webhook::new(secret).ok().filter(|_| secret.trim_start_matches("whsec_").len() >= SHORTEST_SECRET);
+    let signer =
+        Webhook::new(secret).ok().filter(|_| secret.trim_start_matches("whsec_").len() >= WEBHOOK_SECRET_MIN_CHARS);
     signer.context(
         "`secret` is whsec_ and at least 24 bytes in base64. Make one with: echo whsec_$(openssl rand -base64 32)",
     )

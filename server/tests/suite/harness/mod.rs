@@ -10,15 +10,14 @@ mod user;
 
 use std::sync::Arc;
 
+pub use cluster::Cluster;
 use loadgate::domain::access::Role;
 use loadgate::service::Service;
+pub use process::Server;
+pub use receiver::Receiver;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, PgPool, Row};
 use tokio::net::TcpListener;
-
-pub use cluster::Cluster;
-pub use process::Server;
-pub use receiver::Receiver;
 pub use user::{Answer, Ran, User, loadgate};
 
 pub const PASSWORD: &str = "correct horse battery";

@@ -6,7 +6,9 @@ mod oracle;
 
 use std::collections::BTreeMap;
 
+use checks::{Auditor, report_of, reported};
 use fastrand::Rng;
+use lines::{File, Reading};
 use loadgate::domain::access::{Actor, Role};
 use loadgate::domain::codes::Origin;
 use loadgate::domain::ids::{LoadId, ReviewId};
@@ -20,9 +22,6 @@ use loadgate::service::outbox::Topic;
 use loadgate::service::periods::Closing;
 use loadgate::service::reviews::Verdict;
 use loadgate::service::waivers::{Ending, Grant};
-
-use checks::{Auditor, report_of, reported};
-use lines::{File, Reading};
 use oracle::Oracle;
 
 use crate::harness::files::FEED;

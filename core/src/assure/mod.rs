@@ -1,0 +1,5 @@
+//! Which files are expected, and whether a day can be relied on.
+
+pub mod day;
+pub mod delivery;
+pub mod reliance;

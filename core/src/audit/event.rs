@@ -1,0 +1,178 @@
+//! Everything that the trail can tell. The names of acts and fields are stored: add to them, but change none.
+
+use std::net::IpAddr;
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::de::value::MapDeserializer;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use super::subject::Subject;
+use super::verification::Verification;
+use crate::codes::code;
+use crate::decide::new_load::NewLoad;
+use crate::manifest::LoadFilter;
+use crate::{ArrivalId, Digest, ExportFormat, LoadId, Origin, ReviewKind, ReviewState, Role, Status, Totals};
+
+macro_rules! acts {
+    ($($name:ident $({ $($fields:tt)* })? $(($whole:ty))?,)*) => {
+        code!(Action, "snake_case" { $($name),* });
+
+        /// An act's fields are its event's `after`. Those named `was` go into its `before`.
+        #[derive(Debug, Serialize, Deserialize)]
+        #[serde(tag = "action", content = "after", rename_all = "snake_case")]
+        pub enum Act { $($name $({ $($fields)* })? $(($whole))?,)* }
+
+        impl Act {
+            fn action(&self) -> Action {
+                match self { $(Self::$name { .. } => Action::$name,)* }
+            }
+        }
+    };
+}
+
+acts! {
+    ArrivalReceived {
+        filename: String, file_sha256: Digest, byte_count: u64, origin: Origin, execution_date: Option<NaiveDate>,
+        run_id: Option<String>, stated_vendor: Option<String>, received_at: DateTime<Utc>,
+    },
+    ArrivalReopened { comment: String, feed_version: i32 },
+    LoadDecided(Box<NewLoad>),
+    LoadAccepted(LoadMove),
+    LoadRejected(LoadMove),
+    LoadSuperseded(LoadMove),
+    LoadWithdrawn(LoadMove),
+    QuarantineAcknowledged { comment: String, arrivals: Vec<ArrivalId> },
+    VolumeAcknowledged { comment: String },
+    DeliveryExcused { excuse_id: i64, from: NaiveDate, to: NaiveDate, comment: String },
+    VendorRetired { excuse_id: i64, from: NaiveDate, to: (), comment: String },
+    ExcuseRevoked { excuse_id: i64, revoked: bool, comment: String },
+    ReviewOpened {
+        kind: ReviewKind, state: ReviewState, version: i32, makers: Vec<String>,
+        #[serde(flatten)] proposed: Option<Proposed>,
+    },
+    ReviewMoved { version: i32, cause: String },
+    ReviewApproved(ReviewDecision),
+    ReviewRejected(ReviewDecision),
+    ReviewLapsed { state: ReviewState },
+    ReviewCommented { comment: String },
+    ApprovalGiven(ReviewDecision),
+    ApprovalRefused { version: i32, r#as: String, cause: String },
+    PeriodClosed { period_id: i64, from: NaiveDate, to: NaiveDate, totals: Totals, comment: String },
+    PeriodRestated { period_id: i64, totals: Totals },
+    PeriodReopened { period_id: i64, from: NaiveDate, to: NaiveDate, closed: bool },
+    FeedApplied { version: i32, toml: String, expects: Json, #[serde(skip)] was: Option<String> },
+    FeedSampled { filename: String, file_sha256: Digest },
+    WaiverGranted { waiver_id: i64, until: NaiveDate, comment: String },
+    WaiverEnded { waiver_id: i64, ended: bool, comment: String },
+    UserAdded { user: String, role: Role, email: Option<String> },
+    UserDisabled { user: String, role: Role, disabled: bool },
+    RoleChanged { user: String, role: Role, #[serde(skip)] was: Option<Role> },
+    PasswordChanged { user: String },
+    EmailChanged { user: String, email: String, #[serde(skip)] was: Option<String> },
+    IdentityLinked { user: String, issuer: String, subject: String },
+    IdentityUnlinked { user: String, issuer: (), subject: () },
+    TimeZoneChanged { time_zone: String },
+    TokenCreated { token_id: i64, user: String },
+    TokenRevoked { token_id: i64, user: String, revoked: bool },
+    SetupLinkIssued,
+    SignedIn { address: IpAddr, #[serde(skip_serializing_if = "Option::is_none")] issuer: Option<String> },
+    SignInFailed { user: Option<String>, address: IpAddr, #[serde(flatten)] refused: Option<RefusedSignOn> },
+    SignedOut,
+    ReportingGranted { database_role: String },
+    AuditExported { format: ExportFormat, from: Option<String>, to: Option<String>, extract: Option<String> },
+    FileExported { filename: String },
+    RowsExported,
+    DiffExported,
+    ManifestExported { format: ExportFormat, from: Option<String>, to: Option<String>, filter: LoadFilter },
+    EvidenceExported { from: NaiveDate, to: NaiveDate, files: bool },
+    DatabaseVerified(Verification),
+    DatabaseBackedUp { filename: String },
+    DatabaseRestored { filename: String },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoadMove {
+    pub status: Status,
+    pub is_addition: bool,
+    pub superseded_by: Option<LoadId>,
+}
+
+/// What a person, and not a file, has opened a review for.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Proposed {
+    pub comment: String,
+    pub load_id: Option<LoadId>,
+    pub period_id: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReviewDecision {
+    pub state: ReviewState,
+    pub version: i32,
+    pub r#as: String,
+    pub comment: String,
+    pub against: Vec<LoadId>,
+    pub decided_at: DateTime<Utc>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RefusedSignOn {
+    pub issuer: String,
+    pub cause: String,
+}
+
+impl Act {
+    fn before(&self) -> Json {
+        match self {
+            Self::LoadAccepted(_) | Self::LoadRejected(_) => json!({"status": Status::CorrectionPending}),
+            Self::LoadSuperseded(_) | Self::LoadWithdrawn(_) => json!({"status": Status::Accepted}),
+            Self::ReviewApproved(_) | Self::ReviewRejected(_) | Self::ApprovalGiven(_) | Self::ReviewLapsed { .. } => {
+                json!({"state": ReviewState::Open})
+            }
+            Self::ReviewMoved { version, .. } => json!({"version": version - 1}),
+            Self::ExcuseRevoked { excuse_id, .. } => json!({"excuse_id": excuse_id, "revoked": false}),
+            Self::PeriodReopened { period_id, from, to, .. } => {
+                json!({"period_id": period_id, "from": from, "to": to, "closed": true})
+            }
+            Self::FeedApplied { version, was: Some(toml), .. } => json!({"version": version - 1, "toml": toml}),
+            Self::WaiverEnded { waiver_id, .. } => json!({"waiver_id": waiver_id, "ended": false}),
+            Self::UserDisabled { user, role, .. } => json!({"user": user, "role": role, "disabled": false}),
+            Self::RoleChanged { user, was, .. } => json!({"user": user, "role": was}),
+            Self::EmailChanged { user, was, .. } => json!({"user": user, "email": was}),
+            Self::TokenRevoked { token_id, user, .. } => json!({"token_id": token_id, "user": user, "revoked": false}),
+            _ => Json::Null,
+        }
+    }
+}
+
+/// What happened, before it has its place in the chain.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub action: Action,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub before: Json,
+    pub after: Json,
+}
+
+/// An event's body. Its JSON text is what gets hashed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Body {
+    pub seq: i64,
+    pub at: DateTime<Utc>,
+    pub actor: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+impl Event {
+    pub fn new(subject: Subject, act: &Act) -> Self {
+        Self { action: act.action(), subject, before: act.before(), after: json!(act)["after"].take() }
+    }
+
+    /// It fails only on an event that was tampered with.
+    pub fn act(&self) -> serde_json::Result<Act> {
+        Act::deserialize(MapDeserializer::new([("action", &json!(self.action)), ("after", &self.after)].into_iter()))
+    }
+}

@@ -1,0 +1,13 @@
+//! The audit trail: its events, and the chain that links them.
+
+mod chain;
+mod event;
+mod sentence;
+mod subject;
+pub mod verification;
+mod walk;
+
+pub use chain::{Link, link_hash};
+pub use event::{Act, Action, Body, Event, LoadMove, Proposed, RefusedSignOn, ReviewDecision};
+pub use subject::Subject;
+pub use walk::{Break, Checkpoint, Fault, Stretch, Walk};

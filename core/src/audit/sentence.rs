@@ -1,0 +1,89 @@
+//! An event in words.
+
+use super::event::{Act, Event};
+use crate::{ExportFormat, Status, counted, listed};
+
+impl Event {
+    pub fn sentence(&self) -> String {
+        let Ok(act) = self.act() else { return format!("This event cannot be read: {}", self.after) };
+        let comment = self.after["comment"].as_str().filter(|comment| !comment.is_empty());
+        let comment = comment.map(|comment| format!(" “{comment}”")).unwrap_or_default();
+        words(act, self.subject.vendor.as_deref().unwrap_or_default()) + &comment
+    }
+}
+
+fn words(act: Act, vendor: &str) -> String {
+    let capitals = |format: ExportFormat| format.as_str().to_uppercase();
+    match act {
+        Act::ArrivalReceived { filename, .. } => format!("Sent {filename}."),
+        Act::ArrivalReopened { .. } => "Had the file read again.".to_owned(),
+        Act::LoadDecided(load) if load.status == Status::Quarantined => format!("Quarantined. {}", load.message),
+        Act::LoadDecided(load) if load.status == Status::Accepted => format!("Counted. {}", load.message),
+        Act::LoadDecided(load) => load.message,
+        Act::LoadAccepted(_) => "The load began to count.".to_owned(),
+        Act::LoadRejected(_) => "The load was rejected.".to_owned(),
+        Act::LoadSuperseded(load) => {
+            format!("The load ceased to count: load {} replaced it.", listed(load.superseded_by))
+        }
+        Act::LoadWithdrawn(_) => "The load was withdrawn, and ceased to count.".to_owned(),
+        Act::QuarantineAcknowledged { .. } => "Acknowledged the quarantine.".to_owned(),
+        Act::VolumeAcknowledged { .. } => "Acknowledged the unusual volume.".to_owned(),
+        Act::DeliveryExcused { from, to, .. } => format!("Excused {vendor} from {from} through {to}."),
+        Act::VendorRetired { from, .. } => format!("Retired {vendor} from {from} on."),
+        Act::ExcuseRevoked { excuse_id, .. } => {
+            format!("Revoked excuse {excuse_id}, so that {vendor}'s files are expected again.")
+        }
+        Act::ReviewOpened { .. } => "A review opened.".to_owned(),
+        Act::ReviewMoved { version, cause } => format!("The review moved to version {version}, because {cause}."),
+        Act::ReviewApproved(decision) => format!("Approved the review ({}).", decision.r#as),
+        Act::ReviewRejected(_) => "Rejected the review.".to_owned(),
+        Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
+        Act::ReviewCommented { .. } => "Commented.".to_owned(),
+        Act::ApprovalGiven(decision) => format!("Gave the first of two approvals ({}).", decision.r#as),
+        Act::ApprovalRefused { cause, .. } => format!("Their approval was refused, because {cause}."),
+        Act::PeriodClosed { from, to, .. } => format!("Closed {from} to {to}."),
+        Act::PeriodRestated { .. } => "A closed period was restated.".to_owned(),
+        Act::PeriodReopened { from, to, .. } => format!("Reopened {from} to {to}."),
+        Act::FeedApplied { version, .. } => format!("Saved version {version} of the feed."),
+        Act::FeedSampled { filename, .. } => format!("Tried the sample {filename} for a new feed."),
+        Act::WaiverGranted { until, .. } => format!("Let {vendor}'s files in without their key, until {until}."),
+        Act::WaiverEnded { .. } => format!("Ended {vendor}'s waiver."),
+        Act::UserAdded { user, role, .. } => format!("Added {user} as {role}."),
+        Act::UserDisabled { user, .. } => format!("Disabled {user}."),
+        Act::RoleChanged { user, role, .. } => format!("Gave {user} the role {role}."),
+        Act::PasswordChanged { user } => format!("Set a new password for {user}."),
+        Act::EmailChanged { user, email, .. } => format!("Gave {user} the email address {email}."),
+        Act::IdentityLinked { user, issuer, subject } => format!("Took {subject} at {issuer} to be {user}."),
+        Act::IdentityUnlinked { user, .. } => {
+            format!("Let the next single sign-on with {user}'s email address be theirs.")
+        }
+        Act::TimeZoneChanged { time_zone } => format!("Chose the time zone {time_zone}."),
+        Act::TokenCreated { token_id, user } => format!("Created token {token_id} for {user}."),
+        Act::TokenRevoked { token_id, user, .. } => format!("Revoked token {token_id} of {user}."),
+        Act::SetupLinkIssued => "Issued a link to create the first admin.".to_owned(),
+        Act::SignedIn { address, issuer: Some(_) } => format!("Signed in by single sign-on, from {address}."),
+        Act::SignedIn { address, .. } => format!("Signed in from {address}."),
+        Act::SignInFailed { user, address, refused: Some(refused) } => {
+            let user = user.as_deref().unwrap_or("someone without an email address");
+            format!("A single sign-on of {user} was refused, from {address}: “{}”", refused.cause)
+        }
+        Act::SignInFailed { user: Some(user), address, .. } => format!("A sign-in as {user} failed, from {address}."),
+        Act::SignInFailed { address, .. } => format!("A sign-in under an unknown name failed, from {address}."),
+        Act::SignedOut => "Signed out.".to_owned(),
+        Act::ReportingGranted { database_role: role } => {
+            format!("Let the database role {role} read the reporting views.")
+        }
+        Act::AuditExported { format, .. } => format!("Exported the audit trail as {}.", capitals(format)),
+        Act::FileExported { filename } => format!("Downloaded {filename}."),
+        Act::RowsExported => "Downloaded a load's rows.".to_owned(),
+        Act::DiffExported => "Downloaded a review's rows.".to_owned(),
+        Act::ManifestExported { format, .. } => format!("Exported the manifest as {}.", capitals(format)),
+        Act::EvidenceExported { from, to, .. } => format!("Made the evidence pack for {from} to {to}."),
+        Act::DatabaseVerified(result) if result.ok => "Verified the database: all agrees.".to_owned(),
+        Act::DatabaseVerified(result) => {
+            format!("Verified the database, and found {}.", counted(result.finding_count, "fault"))
+        }
+        Act::DatabaseBackedUp { filename } => format!("Backed the database up to {filename}."),
+        Act::DatabaseRestored { filename } => format!("Restored the database from {filename}."),
+    }
+}

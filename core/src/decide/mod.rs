@@ -1,0 +1,14 @@
+//! From a file that has been read to its loads' statuses.
+
+pub mod drift;
+pub mod fingerprint;
+pub mod flags;
+mod message;
+pub mod new_load;
+pub mod planned_load;
+pub mod quarantine;
+pub mod sameness;
+pub mod slot;
+pub mod table;
+
+pub use flags::Reason;

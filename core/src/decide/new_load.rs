@@ -1,0 +1,138 @@
+//! A load as it enters the manifest and the audit trail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::fingerprint::Digest;
+use super::flags::{Flag, Reason};
+use super::message;
+use super::quarantine::{Reopening, Screening};
+use super::slot::vendor_key;
+use crate::decide::planned_load::PlannedLoad;
+use crate::read::{Refusal, SlotSummary};
+use crate::{KeyStatus, LoadId, ReviewId, SlotId, Status, Totals};
+
+/// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewLoad {
+    pub id: LoadId,
+    feed_version: i32,
+    slot_id: Option<SlotId>,
+    pub vendor: Option<String>,
+    vendor_key: Option<String>,
+    pub business_date: Option<NaiveDate>,
+    batch: Option<String>,
+    first_row_date: Option<NaiveDate>,
+    pub row_count: u64,
+    totals: Totals,
+    currency_rows: BTreeMap<String, u64>,
+    key_status: Option<KeyStatus>,
+    content_fingerprint: Option<Digest>,
+    key_fingerprint: Option<Digest>,
+    pub status: Status,
+    reason: Reason,
+    flags: Vec<Reason>,
+    flag_notes: Vec<Flag>,
+    unusual_volume: Option<String>,
+    supersedes: Vec<LoadId>,
+    pub message: String,
+    duplicate_of: Option<LoadId>,
+    same_as: Vec<LoadId>,
+    same_as_together: Option<Vec<LoadId>>,
+    pub review_id: Option<ReviewId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filed_under: Option<Filed>,
+}
+
+/// Whose day a quarantine stands under, as far as is known.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Filed {
+    pub vendor_key: Option<String>,
+    pub business_date: Option<NaiveDate>,
+}
+
+impl NewLoad {
+    /// One load for the whole file, with the vendor that it stands under. Its run's date goes before its data's.
+    pub fn quarantined(
+        id: LoadId,
+        feed_version: i32,
+        file: &Screening<'_>,
+        refusal: &Refusal,
+    ) -> (Self, Option<String>) {
+        let load =
+            Self::spanning(id, feed_version, &file.slots, Status::Quarantined, refusal.reason, refusal.to_string());
+        let vendor = load.vendor.as_deref().or(file.sent.vendor).or(file.feed.fixed_vendor()).map(str::to_owned);
+        let business_date = file.sent.execution_date.map(|date| file.feed.business_date(date)).or(load.business_date);
+        (
+            Self { filed_under: Some(Filed { vendor_key: vendor.as_deref().map(vendor_key), business_date }), ..load },
+            vendor,
+        )
+    }
+
+    /// Describes `slots` as one: what they share, and what they add up to.
+    fn spanning(
+        id: LoadId,
+        feed_version: i32,
+        slots: &[SlotSummary],
+        status: Status,
+        reason: Reason,
+        message: String,
+    ) -> Self {
+        let vendors: BTreeSet<String> = slots.iter().map(|slot| vendor_key(&slot.vendor)).collect();
+        let vendor = slots.first().filter(|_| vendors.len() == 1).map(|slot| slot.vendor.clone());
+        let only = slots.first().filter(|_| slots.len() == 1);
+        let mut currency_rows = BTreeMap::new();
+        for (currency, rows) in slots.iter().flat_map(|slot| &slot.tally.rows) {
+            *currency_rows.entry(currency.clone()).or_default() += rows;
+        }
+        Self {
+            id,
+            feed_version,
+            slot_id: None,
+            vendor_key: vendor.as_deref().map(vendor_key),
+            vendor,
+            business_date: slots.iter().map(|slot| slot.last_row_date).max(),
+            batch: only.and_then(|slot| slot.batch.clone()),
+            first_row_date: slots.iter().map(|slot| slot.first_row_date).min(),
+            row_count: currency_rows.values().sum(),
+            // Only a quarantine spans slots, and it shows no total rather than a rounded one.
+            totals: Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default(),
+            currency_rows,
+            key_status: slots.iter().map(|slot| slot.key_status).max(),
+            content_fingerprint: only.map(|slot| slot.content.fingerprint.clone()),
+            key_fingerprint: only.and_then(|slot| slot.content.key_fingerprint.clone()),
+            status,
+            reason,
+            flags: Vec::new(),
+            flag_notes: Vec::new(),
+            unusual_volume: None,
+            supersedes: Vec::new(),
+            message,
+            duplicate_of: None,
+            same_as: Vec::new(),
+            same_as_together: None,
+            review_id: None,
+            filed_under: None,
+        }
+    }
+
+    pub fn decided(feed_version: i32, load: PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> Self {
+        let message = message::explain(&load, reopening);
+        let PlannedLoad { id, slot, history, decision, flags, unusual_volume, supersedes, .. } = load;
+        let earlier = || history.facts.earlier.iter();
+        let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
+        Self {
+            slot_id: Some(history.id),
+            flags: flags.iter().map(|flag| flag.flag).collect(),
+            flag_notes: flags,
+            unusual_volume,
+            supersedes,
+            duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
+            same_as: earlier().filter(|load| load.same_content).map(|load| load.id).collect(),
+            same_as_together: history.facts.same_as_all_counted.then(|| counted.collect()),
+            ..Self::spanning(id, feed_version, std::slice::from_ref(slot), decision.status, decision.reason, message)
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What "the same content" means: for a new load when it is decided, and for any load afterwards.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+
+use super::fingerprint::Digest;
+use crate::feed::change;
+use crate::{Column, Feed, LoadId, Standing, Status};
+
+/// What a load holds, as far as sameness goes.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Content {
+    #[serde(rename = "content_fingerprint")]
+    pub fingerprint: Digest,
+    pub key_fingerprint: Option<Digest>,
+}
+
+impl Content {
+    /// Not symmetric: a resend that lost its keys is a retry, one that brings them back is news.
+    pub fn is_same_as(&self, earlier: &Self) -> bool {
+        self.fingerprint == earlier.fingerprint
+            && (self.key_fingerprint.is_none() || self.key_fingerprint == earlier.key_fingerprint)
+    }
+}
+
+/// A load that a slot has, and that stores rows.
+pub struct StoredLoad {
+    pub id: LoadId,
+    pub status: Status,
+    pub filename: String,
+    pub received_at: DateTime<Utc>,
+    pub feed_version: i32,
+    pub row_count: i64,
+    pub content: Content,
+}
+
+pub enum Sameness {
+    Known(bool),
+    /// Stored fingerprints cannot tell. It is the same if both sides' rows have one fingerprint over these columns.
+    IfEqualOn(Vec<Column>),
+}
+
+/// Whether new rows are those of `others` taken together, which were read under `versions`.
+pub fn compare(feed: &Feed, new: &Content, row_count: i64, others: &[&StoredLoad], versions: &[Arc<Feed>]) -> Sameness {
+    match (others, versions) {
+        _ if row_count != others.iter().map(|other| other.row_count).sum::<i64>() => Sameness::Known(false),
+        _ if row_count == 0 => Sameness::Known(true),
+        ([other], [version]) if change::hashes_alike(feed, version) => Sameness::Known(new.is_same_as(&other.content)),
+        _ => Sameness::IfEqualOn(change::comparable_columns(feed, new.key_fingerprint.is_some(), versions)),
+    }
+}
+
+/// What the manifest records of a load's content, and of what `compare` found when it was decided.
+#[derive(Debug, Deserialize)]
+pub struct Recorded {
+    id: LoadId,
+    status: Status,
+    feed_version: i32,
+    #[serde(flatten)]
+    content: Option<Content>,
+    duplicate_of: Option<LoadId>,
+    same_as: Vec<LoadId>,
+    same_as_together: Option<Vec<LoadId>>,
+}
+
+impl Recorded {
+    fn is_same_as(&self, other: &Self) -> bool {
+        let contents = self.content.as_ref().zip(other.content.as_ref());
+        self.same_as.contains(&other.id)
+            || (self.same_as_together.is_none() && other.same_as.contains(&self.duplicate_of.unwrap_or(self.id)))
+            || (self.feed_version == other.feed_version && contents.is_some_and(|(own, other)| own.is_same_as(other)))
+    }
+
+    /// Whether its content counts now, and through which loads. `live` are its slot's counted and pending loads.
+    pub fn standing(&self, live: &[Self]) -> (Standing, Vec<LoadId>) {
+        let counted = || live.iter().chain([self]).filter(|load| load.status == Status::Accepted);
+        let together =
+            self.same_as_together.clone().filter(|all| all.iter().all(|id| counted().any(|load| load.id == *id)));
+        let twin = || Some(vec![counted().filter(|load| self.is_same_as(load)).map(|load| load.id).min()?]);
+        match (self.status == Status::Accepted).then(|| vec![self.id]).or(together).or_else(twin) {
+            Some(loads) => (Standing::Counted, loads),
+            None if live.iter().any(|load| self.is_same_as(load)) => (Standing::AwaitingReview, Vec::new()),
+            None => (Standing::NotCounted, Vec::new()),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The decision table. The first rule that applies wins.
+
+use super::flags::Reason;
+use crate::{KeyStatus, LoadId, Status};
+
+/// What is known of a whole arrival. Rules 1 to 3 quarantine all of it or none.
+#[derive(Clone, Copy, Debug)]
+pub struct ArrivalFacts {
+    /// Why the file breaks its feed.
+    pub fault: Option<Reason>,
+    pub date_mismatch: bool,
+    pub key_status: KeyStatus,
+    pub key_repeats: bool,
+    /// It is being read again, and its last reading was not quarantined.
+    pub is_reopened: bool,
+}
+
+/// A load that the slot already has, and that stores rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Earlier {
+    pub id: LoadId,
+    pub status: Status,
+    pub same_content: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SlotFacts {
+    /// Oldest first.
+    pub earlier: Vec<Earlier>,
+    /// The new load holds exactly the rows of all the slot's counted loads.
+    pub same_as_all_counted: bool,
+    pub first_flag: Option<Reason>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub status: Status,
+    pub reason: Reason,
+    /// The earlier load that explains the decision.
+    pub because_of: Option<LoadId>,
+}
+
+pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
+    use Status::*;
+    let decision = |status: Status, reason: Reason, because_of: Option<LoadId>| Decision { status, reason, because_of };
+    let find = |wanted: &dyn Fn(&Earlier) -> bool| slot.earlier.iter().find(|load| wanted(load)).map(|load| load.id);
+    let same_as = |status: Status| find(&|load| load.same_content && load.status == status);
+    let counted = find(&|load| load.status == Accepted);
+
+    // Rules 1 to 3.
+    if let Some(reason) = quarantine(arrival) {
+        return decision(Quarantined, reason, None);
+    }
+    if arrival.is_reopened {
+        return decision(CorrectionPending, Reason::Reopened, counted);
+    }
+    // Rule 4.
+    let all_counted = counted.filter(|_| slot.same_as_all_counted);
+    if let Some(original) = same_as(Accepted).or(all_counted).or(same_as(CorrectionPending)) {
+        return decision(DuplicateRetry, Reason::SameContent, Some(original));
+    }
+    if let Some(original) = same_as(Rejected) {
+        return decision(DuplicateRetry, Reason::RejectedBefore, Some(original));
+    }
+    // Rule 5.
+    if let Some(former) = same_as(Superseded).or(same_as(Withdrawn)) {
+        return decision(CorrectionPending, Reason::Reverts, Some(former));
+    }
+    if let Some(other) = counted.or(slot.earlier.last().map(|load| load.id)) {
+        return decision(CorrectionPending, Reason::ContentDiffers, Some(other));
+    }
+    // Rule 6.
+    if let Some(flag) = slot.first_flag {
+        return decision(CorrectionPending, flag, None);
+    }
+    // Rule 7.
+    decision(Accepted, Reason::FirstValid, None)
+}
+
+pub fn quarantine(arrival: &ArrivalFacts) -> Option<Reason> {
+    arrival
+        .fault
+        .or(arrival.date_mismatch.then_some(Reason::DateMismatch))
+        .or((arrival.key_status == KeyStatus::Missing).then_some(Reason::KeyMissing))
+        .or(arrival.key_repeats.then_some(Reason::KeyRepeated))
+}
+
+#[cfg(test)]
+mod tests {
+
+    use Reason::*;
+    use Status::{CorrectionPending as Pending, DuplicateRetry as Retry, *};
+
+    use super::*;
+
+    const SOUND: ArrivalFacts = ArrivalFacts {
+        fault: None,
+        date_mismatch: false,
+        key_status: KeyStatus::None,
+        key_repeats: false,
+        is_reopened: false,
+    };
+    const SAME: bool = true;
+    const OTHER: bool = false;
+
+    fn slot(earlier: &[(Status, bool)]) -> SlotFacts {
+        let earlier = earlier.iter().zip(1..);
+        SlotFacts {
+            earlier: earlier
+                .map(|(&(status, same_content), id)| Earlier { id: LoadId(id), status, same_content })
+                .collect(),
+            ..SlotFacts::default()
+        }
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_table() {
+        let (fault, key_status) = (Some(BadValue), KeyStatus::Missing);
+        let broken = ArrivalFacts { fault, date_mismatch: true, key_status, key_repeats: true, is_reopened: true };
+        let stale = ArrivalFacts { fault: None, ..broken };
+        let keyless = ArrivalFacts { date_mismatch: false, ..stale };
+        let repeated = ArrivalFacts { key_status: KeyStatus::Present, ..keyless };
+        let waived = ArrivalFacts { key_status: KeyStatus::Waived, ..SOUND };
+        let partial = ArrivalFacts { key_status: KeyStatus::Partial, ..SOUND };
+        let reopened = ArrivalFacts { is_reopened: true, ..SOUND };
+        let flagged = |earlier| SlotFacts { first_flag: Some(KeySeen), ..slot(earlier) };
+        let parts = slot(&[(Pending, SAME), (Accepted, OTHER), (Accepted, OTHER)]);
+        let together = SlotFacts { same_as_all_counted: true, ..parts };
+
+        let table = [
+            (broken,   slot(&[(Accepted, SAME)]),                       Quarantined, BadValue,       None),
+            (stale,    slot(&[(Accepted, SAME)]),                       Quarantined, DateMismatch,   None),
+            (keyless,  slot(&[(Accepted, SAME)]),                       Quarantined, KeyMissing,     None),
+            (repeated, slot(&[]),                                       Quarantined, KeyRepeated,    None),
+            (SOUND,    slot(&[(Accepted, SAME)]),                       Retry,       SameContent,    Some(1)),
+            (SOUND,    slot(&[(Rejected, SAME), (Accepted, SAME)]),     Retry,       SameContent,    Some(2)),
+            (SOUND,    slot(&[(Pending, SAME), (Accepted, SAME)]),      Retry,       SameContent,    Some(2)),
+            (SOUND,    together,                                        Retry,       SameContent,    Some(2)),
+            (SOUND,    slot(&[(Accepted, OTHER), (Pending, SAME)]),     Retry,       SameContent,    Some(2)),
+            (SOUND,    slot(&[(Rejected, SAME), (Pending, SAME)]),      Retry,       SameContent,    Some(2)),
+            (SOUND,    slot(&[(Accepted, OTHER), (Rejected, SAME)]),    Retry,       RejectedBefore, Some(2)),
+            (SOUND,    slot(&[(Superseded, SAME), (Rejected, SAME)]),   Retry,       RejectedBefore, Some(2)),
+            (SOUND,    slot(&[(Superseded, SAME), (Accepted, OTHER)]),  Pending,     Reverts,        Some(1)),
+            (SOUND,    slot(&[(Withdrawn, SAME)]),                      Pending,     Reverts,        Some(1)),
+            (SOUND,    slot(&[(Accepted, OTHER), (Rejected, OTHER)]),   Pending,     ContentDiffers, Some(1)),
+            (SOUND,    slot(&[(Rejected, OTHER)]),                      Pending,     ContentDiffers, Some(1)),
+            (SOUND,    slot(&[(Withdrawn, OTHER)]),                     Pending,     ContentDiffers, Some(1)),
+            (reopened, slot(&[(Accepted, SAME)]),                       Pending,     Reopened,       Some(1)),
+            (SOUND,    flagged(&[(Accepted, SAME)]),                    Retry,       SameContent,    Some(1)),
+            (SOUND,    flagged(&[(Accepted, OTHER)]),                   Pending,     ContentDiffers, Some(1)),
+            (SOUND,    flagged(&[]),                                    Pending,     KeySeen,        None),
+            (SOUND,    slot(&[]),                                       Accepted,    FirstValid,     None),
+            (waived,   slot(&[]),                                       Accepted,    FirstValid,     None),
+            (partial,  slot(&[]),                                       Accepted,    FirstValid,     None),
+        ];
+        for (arrival, slot, status, reason, because_of) in table {
+            let expected = Decision { status, reason, because_of: because_of.map(LoadId) };
+            assert_eq!(decide(&arrival, &slot), expected, "{arrival:?} in {slot:?}");
+        }
+    }
+}

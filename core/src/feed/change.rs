@@ -1,0 +1,103 @@
+//! What a new version of a feed may change, once the feed has loads.
+
+use super::{Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
+use crate::Digest;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Forbidden {
+    #[error("its slot cannot change from {from} to {to}: earlier files would no longer be found as duplicates")]
+    Slot { from: super::SlotKind, to: super::SlotKind },
+    #[error("column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}")]
+    Type { column: String, from: ColumnType, to: ColumnType },
+    #[error("column `{0}` cannot change its role, except to become or stop being a key: stored totals rest on it")]
+    Role(String),
+    #[error(
+        "column `{0}` cannot be removed or renamed: reports read it. Keep it, with `optional = true` or a new `from`"
+    )]
+    Removed(String),
+}
+
+/// `earlier` is every version that the feed has had since it stored rows, the current one last.
+pub fn check(earlier: &[Feed], new: &Feed) -> Result<(), Forbidden> {
+    let Some(current) = earlier.last() else { return Ok(()) };
+    if current.delivery.slot != new.delivery.slot {
+        return Err(Forbidden::Slot { from: current.delivery.slot, to: new.delivery.slot });
+    }
+    if let Some(gone) = current.columns.iter().find(|old| !old.is_key() && new.column(&old.name).is_none()) {
+        return Err(Forbidden::Removed(gone.name.clone()));
+    }
+    let role = |column: &Column| column.role.filter(|role| *role != ColumnRole::Key);
+    // A dropped key stays in the table, so it can come back only as it was.
+    for old in earlier.iter().flat_map(|feed| &feed.columns) {
+        let Some(column) = new.column(&old.name) else { continue };
+        if role(column) != role(old) {
+            return Err(Forbidden::Role(old.name.clone()));
+        }
+        if column.kind != old.kind {
+            return Err(Forbidden::Type { column: old.name.clone(), from: old.kind, to: column.kind });
+        }
+    }
+    Ok(())
+}
+
+/// Whether equal rows have equal fingerprints under both versions.
+pub fn hashes_alike(one: &Feed, other: &Feed) -> bool {
+    fn hashed(feed: &Feed) -> impl Iterator<Item = (&str, bool)> {
+        feed.columns.iter().filter(|column| column.fingerprint).map(|column| (column.name.as_str(), column.is_key()))
+    }
+    hashed(one).eq(hashed(other))
+}
+
+/// The columns on which a new load is compared with loads that were read under other versions.
+pub fn comparable_columns(new: &Feed, new_has_keys: bool, others: &[std::sync::Arc<Feed>]) -> Vec<Column> {
+    let is_hashed = |column: &&Column| column.is_content() || (column.is_key() && new_has_keys);
+    let is_stored = |column: &&Column| others.iter().all(|other| other.column(&column.name).is_some());
+    new.columns.iter().filter(is_hashed).filter(is_stored).cloned().collect()
+}
+
+/// Equal for two versions that put the same bytes in the same slots. It only ever keys a cache.
+pub fn slot_rule(feed: &Feed) -> Digest {
+    let placing = feed.columns.iter().enumerate().filter(|(_, column)| feed.delivery.slot.holds(column.role));
+    let mut sources: Vec<String> = placing
+        .map(|(index, column)| {
+            let implied =
+                matches!(column.source, Source::Default).then(|| (&column.name, (!feed.file.header).then_some(index)));
+            format!("{:?}", (column.role, &column.source, implied, &column.formats))
+        })
+        .collect();
+    sources.sort();
+    Digest::of(format!("{:?}", (sources, feed.file.encoding, feed.file.quoting)))
+}
+
+/// The feed with every check loosened that has no bearing on a row's slot, so that older files still pass.
+/// First with its amount, which helps to tell data from titles; then without.
+pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
+    let loosened = |column: &Column| match column.role {
+        Some(ColumnRole::Date | ColumnRole::Amount) => column.clone(),
+        role if feed.delivery.slot.holds(role) => column.clone(),
+        _ if matches!(column.source, Source::DebitCredit { .. }) => Column { optional: true, ..column.clone() },
+        // A file without headers shows a lost key only by its width.
+        _ if column.is_key() && !feed.file.header => column.clone(),
+        _ => Column {
+            role: None,
+            kind: ColumnType::Text,
+            optional: feed.file.header || column.optional,
+            ..column.clone()
+        },
+    };
+    let skip = feed.file.skip.iter().chain(feed.controls.iter().map(|control| &control.row)).cloned().collect();
+    let lenient = Feed {
+        columns: feed.columns.iter().map(loosened).collect(),
+        file: FileSettings { detect_totals: false, skip, ..feed.file.clone() },
+        delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
+        controls: Vec::new(),
+        ..feed.clone()
+    };
+    let mut unpriced = lenient.clone();
+    for amount in
+        unpriced.columns.iter_mut().filter(|column| feed.file.header && column.role == Some(ColumnRole::Amount))
+    {
+        (amount.source, amount.sign) = (Source::Constant("0".to_owned()), None);
+    }
+    [lenient, unpriced]
+}

@@ -1,0 +1,192 @@
+//! One column of a feed: what it means, and where its value comes from.
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::cell::{CellRef, RowTest};
+use crate::codes::code;
+use crate::limits;
+use crate::value::date::DateFormat;
+
+code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key });
+
+code!(ColumnType, "snake_case" { Text, Decimal, Integer, Date, Timestamp });
+
+impl ColumnRole {
+    /// A key may have any type, so that an existing column can become one.
+    pub fn implied_type(self) -> Option<ColumnType> {
+        match self {
+            Self::Vendor | Self::Currency | Self::Batch => Some(ColumnType::Text),
+            Self::Date => Some(ColumnType::Date),
+            Self::Amount => Some(ColumnType::Decimal),
+            Self::Key => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// The header of the column's own name or, in a file without headers, its declared place.
+    Default,
+    Cell(CellRef),
+    Constant(String),
+    Filename(Regex),
+    /// One cell of a title or summary row.
+    Row {
+        row: RowTest,
+        from: CellRef,
+    },
+    DebitCredit {
+        debit: CellRef,
+        credit: CellRef,
+        debit_signed: bool,
+    },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Column {
+    pub name: String,
+    pub role: Option<ColumnRole>,
+    pub kind: ColumnType,
+    pub source: Source,
+    pub formats: Vec<DateFormat>,
+    pub sign: Option<RowTest>,
+    pub implied_decimals: u8,
+    pub fingerprint: bool,
+    pub optional: bool,
+}
+
+impl Column {
+    pub fn is_key(&self) -> bool {
+        self.role == Some(ColumnRole::Key)
+    }
+
+    /// Whether it enters the content fingerprint.
+    pub fn is_content(&self) -> bool {
+        self.fingerprint && !self.is_key()
+    }
+
+    pub fn may_be_blank(&self) -> bool {
+        self.role.is_none() || self.is_key()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    name: String,
+    role: Option<ColumnRole>,
+    #[serde(rename = "type")]
+    kind: Option<ColumnType>,
+    from: Option<CellRef>,
+    value: Option<String>,
+    from_filename: Option<String>,
+    from_row: Option<WrittenRow>,
+    format: Option<Patterns>,
+    debit: Option<CellRef>,
+    credit: Option<CellRef>,
+    debit_signed: Option<bool>,
+    sign: Option<RowTest>,
+    implied_decimals: Option<u8>,
+    fingerprint: Option<bool>,
+    optional: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenRow {
+    row: RowTest,
+    from: CellRef,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a strftime pattern, or a list of them")]
+enum Patterns {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl TryFrom<Written> for Column {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let name = written.name.clone();
+        written.into_column().map_err(|cause| format!("column `{name}`: {cause}"))
+    }
+}
+
+impl Written {
+    fn into_column(mut self) -> Result<Column, String> {
+        let implied = self.role.and_then(ColumnRole::implied_type);
+        let kind = self.kind.or(implied).unwrap_or(ColumnType::Text);
+        let has_role = self.role.is_some();
+        let is_arithmetic = self.debit.is_some() || self.sign.is_some() || self.implied_decimals.is_some();
+        let mistakes = [
+            (implied.is_some_and(|implied| implied != kind), "its role implies another type; leave `type` out"),
+            (has_role && self.fingerprint == Some(false), "`fingerprint = false` is not for columns with a role"),
+            (has_role && self.optional == Some(true), "`optional = true` is not for columns with a role"),
+            (
+                self.format.is_some() && !matches!(kind, ColumnType::Date | ColumnType::Timestamp),
+                "`format` is for dates and timestamps; set `type` or `role`",
+            ),
+            (
+                is_arithmetic && kind != ColumnType::Decimal,
+                "`debit`, `credit`, `sign` and `implied_decimals` are for amounts and decimals; set `type` or `role`",
+            ),
+            (self.debit.is_some() != self.credit.is_some(), "`debit` and `credit` go together"),
+            (self.debit_signed.is_some() && self.debit.is_none(), "`debit_signed` needs `debit` and `credit`"),
+            (
+                self.implied_decimals.is_some_and(|places| places > limits::IMPLIED_DECIMALS),
+                "`implied_decimals` runs from 0 to 18",
+            ),
+        ];
+        if let Some((_, mistake)) = mistakes.iter().find(|(made, _)| *made) {
+            return Err((*mistake).to_owned());
+        }
+        let patterns = match self.format.take() {
+            None => Vec::new(),
+            Some(Patterns::One(pattern)) => vec![pattern],
+            Some(Patterns::Several(patterns)) => patterns,
+        };
+        Ok(Column {
+            source: self.take_source()?,
+            formats: patterns.into_iter().map(DateFormat::try_from).collect::<Result<_, _>>()?,
+            name: self.name,
+            role: self.role,
+            kind,
+            sign: self.sign,
+            implied_decimals: self.implied_decimals.unwrap_or(0),
+            fingerprint: self.fingerprint.unwrap_or(true),
+            optional: self.optional.unwrap_or(false),
+        })
+    }
+
+    fn take_source(&mut self) -> Result<Source, String> {
+        let debit_signed = self.debit_signed.unwrap_or(false);
+        let sides = self.debit.take().zip(self.credit.take());
+        let sources = [
+            self.from.take().map(Source::Cell),
+            self.value.take().map(Source::Constant),
+            self.from_filename.as_deref().map(filename_pattern).transpose()?.map(Source::Filename),
+            self.from_row.take().map(|WrittenRow { row, from }| Source::Row { row, from }),
+            sides.map(|(debit, credit)| Source::DebitCredit { debit, credit, debit_signed }),
+        ];
+        let mut sources = sources.into_iter().flatten();
+        match (sources.next(), sources.next()) {
+            (source, None) => Ok(source.unwrap_or(Source::Default)),
+            _ => {
+                Err("give only one of `from`, `value`, `from_filename`, `from_row` and `debit` with `credit`"
+                    .to_owned())
+            }
+        }
+    }
+}
+
+fn filename_pattern(pattern: &str) -> Result<Regex, String> {
+    let regex = Regex::new(pattern).map_err(|error| format!("`from_filename` is not a regular expression: {error}"))?;
+    if regex.captures_len() < 2 {
+        return Err(r"`from_filename` needs a group around the value, such as '_(\d{8})'".to_owned());
+    }
+    Ok(regex)
+}

@@ -1,0 +1,172 @@
+//! The `[file]`, `[[controls]]`, `[delivery]` and `[review]` parts of a feed.
+
+use encoding_rs::Encoding;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use super::cell::{CellRef, RowTest};
+use super::column::ColumnRole;
+use crate::Amount;
+use crate::value::number::DecimalMark;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct FileSettings {
+    pub header: bool,
+    #[serde(deserialize_with = "delimiter")]
+    pub delimiter: Option<u8>,
+    #[serde(deserialize_with = "encoding")]
+    pub encoding: &'static Encoding,
+    pub decimal_mark: Option<DecimalMark>,
+    pub quoting: Quoting,
+    pub null: Vec<String>,
+    pub sheet: Option<String>,
+    pub keep: Vec<RowTest>,
+    pub skip: Vec<RowTest>,
+    pub detect_totals: bool,
+}
+
+impl Default for FileSettings {
+    fn default() -> Self {
+        Self {
+            header: true,
+            delimiter: None,
+            encoding: encoding_rs::UTF_8,
+            decimal_mark: None,
+            quoting: Quoting::Double,
+            null: vec![r"\N".to_owned()],
+            sheet: None,
+            keep: Vec::new(),
+            skip: Vec::new(),
+            detect_totals: true,
+        }
+    }
+}
+
+fn delimiter<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
+    match String::deserialize(deserializer)?.as_bytes() {
+        [byte] if !matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | 0) => Ok(Some(*byte)),
+        _ => Err(D::Error::custom(r#"`delimiter` is one ASCII character, such as ";" or, in double quotes, "\t""#)),
+    }
+}
+
+fn encoding<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'static Encoding, D::Error> {
+    let label = String::deserialize(deserializer)?;
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| D::Error::custom(r#"`encoding` is a WHATWG label, such as "windows-1252" or "utf-16le""#))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quoting {
+    Double,
+    Backslash,
+}
+
+/// A row that states what the data must add up to.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Control {
+    pub check: ControlKind,
+    pub row: RowTest,
+    pub from: CellRef,
+    #[serde(default)]
+    pub optional: bool,
+    pub currency_from: Option<CellRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ControlKind {
+    Total,
+    Rows,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Delivery {
+    pub slot: SlotKind,
+    pub split: bool,
+    pub lag_days: u16,
+    pub allow_empty: bool,
+    pub blank_keys: BlankKeys,
+    pub repeated_keys: RepeatedKeys,
+    pub replay_min_rows: u64,
+    pub key_window_days: u16,
+    pub vendors: Option<Vec<String>>,
+}
+
+impl Default for Delivery {
+    fn default() -> Self {
+        Self {
+            slot: SlotKind::Date,
+            split: false,
+            lag_days: 0,
+            allow_empty: false,
+            blank_keys: BlankKeys::Quarantine,
+            repeated_keys: RepeatedKeys::Quarantine,
+            replay_min_rows: 3,
+            key_window_days: 7,
+            vendors: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(try_from = "Vec<String>")]
+pub enum SlotKind {
+    #[strum(to_string = "vendor and date")]
+    Date,
+    #[strum(to_string = "vendor and batch")]
+    Batch,
+    #[strum(to_string = "vendor, date and batch")]
+    DateAndBatch,
+}
+
+impl SlotKind {
+    pub fn holds(self, role: Option<ColumnRole>) -> bool {
+        match role {
+            Some(ColumnRole::Vendor) => true,
+            Some(ColumnRole::Date) => self != Self::Batch,
+            Some(ColumnRole::Batch) => self != Self::Date,
+            _ => false,
+        }
+    }
+}
+
+impl TryFrom<Vec<String>> for SlotKind {
+    type Error = &'static str;
+
+    fn try_from(mut parts: Vec<String>) -> Result<Self, Self::Error> {
+        parts.sort();
+        match parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["date", "vendor"] => Ok(Self::Date),
+            ["batch", "vendor"] => Ok(Self::Batch),
+            ["batch", "date", "vendor"] => Ok(Self::DateAndBatch),
+            _ => Err(r#"`slot` is ["vendor", "date"], ["vendor", "batch"] or ["vendor", "date", "batch"]"#),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlankKeys {
+    Quarantine,
+    Allow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RepeatedKeys {
+    Quarantine,
+    Collapse,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ReviewSettings {
+    /// In any one currency.
+    pub two_approvers_above: Option<Amount>,
+    pub hold_manual_uploads: bool,
+    pub hold_unusual_volume: bool,
+}

@@ -1,0 +1,99 @@
+//! The rules that span a feed's settings.
+
+use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
+use crate::limits::POSTGRES_NAME_BYTES;
+use crate::{limits, quoted};
+
+/// The name must leave room for the `_as_of` of its reporting function.
+pub const MAX_FEED_NAME_BYTES: usize = POSTGRES_NAME_BYTES - "_as_of".len();
+
+const REPORTING_VIEWS: [&str; 5] = ["manifest", "daily_totals", "approvals", "deliveries", "restatements"];
+
+/// The load's own columns, and Postgres's system columns.
+pub fn is_reserved_column_name(name: &str) -> bool {
+    ["load_id", "load_file_name", "source_line", "tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"].contains(&name)
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FeedError {
+    #[error("The feed file is not valid. {}", .0.to_string().trim_end())]
+    Toml(#[from] toml::de::Error),
+    #[error("The feed file is not valid: {0}.")]
+    Rule(String),
+}
+
+impl Feed {
+    pub fn parse(toml: &str) -> Result<Self, FeedError> {
+        let feed: Self = toml::from_str(toml)?;
+        validate(&feed).map_err(FeedError::Rule)?;
+        Ok(feed)
+    }
+}
+
+fn validate(feed: &Feed) -> Result<(), String> {
+    check_name("the feed's name", &feed.name, MAX_FEED_NAME_BYTES)?;
+    if REPORTING_VIEWS.contains(&feed.name.as_str()) {
+        return Err(format!("`{}` is the name of a reporting view; call the feed something else", feed.name));
+    }
+    if feed.columns.len() > limits::FEED_COLUMNS {
+        return Err(format!("a feed has at most {} columns", limits::FEED_COLUMNS));
+    }
+    for (index, column) in feed.columns.iter().enumerate() {
+        let name = &column.name;
+        check_name("the column name", name, POSTGRES_NAME_BYTES)?;
+        if is_reserved_column_name(name) {
+            return Err(format!("the column name `{name}` is reserved; choose another, with from = \"{name}\""));
+        }
+        if feed.columns[..index].iter().any(|earlier| earlier.name == *name) {
+            return Err(format!("two columns are named `{name}`; rename one"));
+        }
+    }
+    check_roles(feed)?;
+    if !feed.file.header {
+        check_positions(feed)?;
+    }
+    if feed.delivery.vendors.as_ref().is_some_and(Vec::is_empty) {
+        return Err("`vendors` is empty, so no file could count; leave it out to allow any vendor".to_owned());
+    }
+    Ok(())
+}
+
+fn check_name(what: &str, name: &str, max_bytes: usize) -> Result<(), String> {
+    let is_allowed = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit() || character == '_';
+    if !name.starts_with(|first: char| first.is_ascii_lowercase()) || !name.chars().all(is_allowed) {
+        return Err(format!(
+            "{what} {} becomes a name in SQL, so it must start with a letter and hold only a-z, 0-9 and _",
+            quoted(name)
+        ));
+    }
+    if name.len() > max_bytes {
+        return Err(format!("{what} `{name}` is longer than {max_bytes} characters, so Postgres would cut it short"));
+    }
+    Ok(())
+}
+
+fn check_roles(feed: &Feed) -> Result<(), String> {
+    for &role in ColumnRole::ALL {
+        match (role, feed.columns.iter().filter(|column| column.role == Some(role)).count()) {
+            (ColumnRole::Date | ColumnRole::Amount, 0) => return Err(format!("one column needs role = \"{role}\"")),
+            (ColumnRole::Batch, 0) if feed.delivery.slot != SlotKind::Date => {
+                return Err("`slot` names the batch, so one column needs role = \"batch\"".to_owned());
+            }
+            (ColumnRole::Key, _) | (_, 0 | 1) => {}
+            _ => return Err(format!("only one column may have role = \"{role}\"")),
+        }
+    }
+    Ok(())
+}
+
+fn check_positions(feed: &Feed) -> Result<(), String> {
+    let sources = feed.columns.iter().flat_map(|column| match &column.source {
+        Source::Cell(cell) => vec![cell],
+        Source::DebitCredit { debit, credit, .. } => vec![debit, credit],
+        _ => Vec::new(),
+    });
+    match sources.chain(feed.tested_cells()).find(|cell| matches!(cell, CellRef::Headers(_))) {
+        Some(cell) => Err(format!("with `header = false` there is no header {cell}; give a position from 1")),
+        None => Ok(()),
+    }
+}

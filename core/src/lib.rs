@@ -1,0 +1,32 @@
+//! Loadgate's rules: facts go in, and decisions come out. Nothing here asks a database, a network or a clock.
+
+pub mod access;
+pub mod assure;
+pub mod audit;
+pub mod codes;
+pub mod decide;
+pub mod feed;
+pub mod ids;
+pub mod limits;
+pub mod manifest;
+pub mod propose;
+pub mod read;
+pub mod review;
+pub mod value;
+pub mod wording;
+
+// The words that all of Loadgate speaks in.
+pub use access::{Actor, Permission, Role};
+pub use assure::delivery::{Delivery, DeliveryState};
+pub use audit::{Act, Subject};
+pub use codes::{ExportFormat, KeyStatus, Origin, ReviewKind, ReviewState, Standing, Status};
+pub use decide::fingerprint::Digest;
+pub use decide::flags::Reason;
+pub use decide::slot::vendor_key;
+pub use feed::{Column, ColumnRole, ColumnType, Feed};
+pub use ids::{ArrivalId, FeedId, LoadId, ReviewId, SlotId, UserId};
+pub use manifest::Load;
+pub use review::Review;
+pub use value::money::{Amount, Inexact, NO_CURRENCY, Totals};
+pub use value::{Value, canonical_text};
+pub use wording::{counted, listed, on_one_line, quoted, some_of};

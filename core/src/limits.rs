@@ -1,0 +1,139 @@
+//! Every bound on what Loadgate accepts.
+
+use std::sync::OnceLock;
+
+const MIB: usize = 1024 * 1024;
+const VARIABLE_PREFIX: &str = "LOADGATE_MAX_";
+
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident = $default:expr,)*) => {
+        /// Those that an operator can set: `rows` by `LOADGATE_MAX_ROWS`.
+        pub struct Limits { $($(#[$doc])* pub $name: usize,)* }
+
+        static DEFAULTS: Limits = Limits { $($name: $default,)* };
+
+        impl Limits {
+            fn by_name(&mut self) -> Vec<(String, &mut usize)> {
+                vec![$((format!("{VARIABLE_PREFIX}{}", stringify!($name).to_uppercase()), &mut self.$name),)*]
+            }
+        }
+    };
+}
+
+limits! {
+    arrival_bytes = 1024 * MIB,
+    unpacked_bytes = 4096 * MIB,
+    workbook_bytes = 1024 * MIB,
+    /// All but its worksheets, which is held in memory.
+    workbook_string_bytes = 128 * MIB,
+    parts = 1_000,
+    rows = 20_000_000,
+    record_bytes = MIB,
+    columns = 1_000,
+    slots = 10_000,
+    backfill_groups = 10_000,
+    feed_file_bytes = 256 * 1024,
+    sample_bytes = 16 * MIB,
+    /// Of a form without a file, or a JSON body.
+    form_bytes = MIB,
+    stall_seconds = 60,
+    /// Files that are read and decided at once.
+    intakes = 8,
+    /// Files beyond those, which are being received or wait their turn.
+    waiting_uploads = 128,
+}
+
+static CHOSEN: OnceLock<Limits> = OnceLock::new();
+
+pub fn get() -> &'static Limits {
+    CHOSEN.get().unwrap_or(&DEFAULTS)
+}
+
+/// A misspelt variable is an error, or a limit would seem set.
+pub fn choose(variables: impl Iterator<Item = [String; 2]>) -> Result<(), String> {
+    let mut limits = Limits { ..DEFAULTS };
+    for [name, value] in variables.filter(|[name, _]| name.starts_with(VARIABLE_PREFIX)) {
+        let mut known = limits.by_name();
+        let Some((_, limit)) = known.iter_mut().find(|(known, _)| *known == name) else {
+            return Err(format!(
+                "{name} is not a limit. These are: {}",
+                known.into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+            ));
+        };
+        let number = parse_size::parse_size(&value).ok().filter(|number| (1..1 << 40).contains(number));
+        **limit = number.ok_or_else(|| format!("{name} must be a number above zero, such as 5000 or 2GiB"))? as usize;
+    }
+    CHOSEN.get_or_init(|| limits);
+    Ok(())
+}
+
+/// "1 GiB", "256 KiB".
+pub fn size(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes.is_multiple_of(1 << shift));
+    units.map_or_else(|| format!("{bytes} bytes"), |(shift, unit)| format!("{} {unit}", bytes >> shift))
+}
+
+pub const UPLOAD_FORM_FIELDS: usize = 16;
+/// Of a feed. A table in Postgres ends at 1,600.
+pub const FEED_COLUMNS: usize = 1_000;
+pub const DELIVERY_DAYS: i64 = 1_000;
+/// How far down a file the header is looked for.
+pub const TITLE_ROWS: usize = 1_000;
+pub const REPORTED_PROBLEMS: usize = 100;
+/// A bad row takes several times as long as a sound one.
+pub const COUNTED_PROBLEMS: u64 = 1_000_000;
+
+/// Vendors and batches are indexed, and an index row ends near 2,700 bytes.
+pub const SLOT_TEXT_BYTES: usize = 200;
+pub const FILENAME_BYTES: usize = 1_000;
+pub const COMMENT_BYTES: usize = 4_000;
+pub const PASSWORD_MIN_CHARS: usize = 10;
+
+pub const PAGE_ITEMS: i64 = 50;
+pub const MAX_PAGE_ITEMS: i64 = 1_000;
+
+/// Of rows that differ, over all the reviews that a server keeps worked out.
+pub const CACHED_DIFF_CELLS: u64 = 12_000_000;
+
+pub const REMEMBERED_READING_KILOBYTES: u64 = 16 * 1024;
+/// Beyond one for each intake, so that pages still load while intakes wait for a feed's lock.
+pub const SPARE_CONNECTIONS: usize = 12;
+/// Manifests and evidence packs, which each hold a connection while they are written.
+pub const CONCURRENT_EXPORTS: usize = 2;
+/// Each Argon2 hash takes 19 MiB.
+pub const CONCURRENT_PASSWORD_HASHES: usize = 4;
+
+/// How long a server that is told to stop waits for work under way.
+pub const STOP_SECONDS: u64 = 60;
+pub const SESSION_HOURS: i64 = 12;
+/// How long someone may take at the identity provider.
+pub const SINGLE_SIGN_ON_MINUTES: i64 = 15;
+pub const SIGN_IN_WINDOW_MINUTES: i32 = 15;
+pub const SIGN_IN_FAILURES_PER_NAME_AND_ADDRESS: i64 = 5;
+pub const SIGN_IN_FAILURES_PER_NAME: i64 = 25;
+pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;
+
+/// Enough for a zip of gzipped workbooks, and an end to archives that contain themselves.
+pub const PACKED_DEPTH: u8 = 3;
+pub const TOTALS_LABEL_BYTES: usize = 48;
+/// A file with more labelled rows than this uses the word as data.
+pub const TOTALS_SUSPECTS: usize = 20_000;
+pub const SAMPLE_HEAD_ROWS: usize = 20_000;
+/// Trailers stand at the end.
+pub const SAMPLE_TAIL_ROWS: usize = 100;
+pub const POSTGRES_NAME_BYTES: usize = 63;
+pub const FRAMEWORK_ERROR_BYTES: usize = 16 * 1024;
+/// The standard's least key, 24 bytes, in base64.
+pub const WEBHOOK_SECRET_MIN_CHARS: usize = 32;
+pub const SEARCHED_HASH_MIN_CHARS: usize = 6;
+/// A message names no more subjects than this.
+pub const MESSAGE_SUBJECTS: usize = 100;
+pub const INBOX_ERROR_CHARS: usize = 400;
+pub const USER_NAME_BYTES: usize = 64;
+pub const PACKED_FILENAME_CHARS: usize = 80;
+/// Excel's own.
+pub const SHEET_ROWS: u32 = 1_048_576;
+pub const CELL_CHARS: usize = 32_767;
+/// Of a date that a person or a program names.
+pub const YEARS: std::ops::RangeInclusive<i32> = 1900..=9000;
+pub const IMPLIED_DECIMALS: u8 = 18;

@@ -1,0 +1,77 @@
+//! What a person has said about a sample, and what is said to them.
+
+use std::collections::BTreeMap;
+
+use encoding_rs::Encoding;
+
+use crate::codes::code;
+use crate::value::number::DecimalMark;
+
+/// What a person has said. Whatever is unset is guessed or asked.
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    pub name: Option<String>,
+    pub encoding: Option<&'static Encoding>,
+    pub sheet: Option<String>,
+    pub ignores_presets: bool,
+    /// By the column's place, counted from 0.
+    pub uses: BTreeMap<usize, Use>,
+    pub date_format: Option<String>,
+    pub decimal_mark: Option<DecimalMark>,
+    /// For a file that has no column of currencies.
+    pub currency: Option<String>,
+    pub is_in_hundredths: bool,
+    pub split: Option<bool>,
+    /// The place of a cell, and the text that marks a row to leave out.
+    pub skip: Option<(usize, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Uses(Vec<(usize, Use)>),
+    DateFormat(String),
+    DecimalMark(DecimalMark),
+}
+
+impl Answers {
+    pub fn take(&mut self, answer: Answer) {
+        match answer {
+            Answer::Uses(uses) => self.uses.extend(uses),
+            Answer::DateFormat(pattern) => self.date_format = Some(pattern),
+            Answer::DecimalMark(mark) => self.decimal_mark = Some(mark),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub text: String,
+    /// How to answer it in the feed file.
+    pub edit: String,
+    /// With their labels.
+    pub options: Vec<(String, Answer)>,
+}
+
+/// What is said beside the feed.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    pub guesses: Vec<String>,
+    pub questions: Vec<Question>,
+}
+
+code!(Use, "snake_case" {
+    Detail,
+    Date,
+    Amount,
+    Debit,
+    Credit,
+    /// Says for each row whether its amount is a debit or a credit.
+    Sign,
+    Currency,
+    Vendor,
+    Batch,
+    Key,
+    /// Stored, but not fingerprinted.
+    Unstable,
+    Ignore,
+});

@@ -1,0 +1,63 @@
+//! Which `format`, if any, a column of dates needs.
+
+use chrono::{Datelike, NaiveDate};
+
+use crate::value::date;
+use crate::value::date::{DateError, DateFormat};
+
+const ORDERS: [(&str, &str); 7] = [
+    ("%d %m %Y", "day first"),
+    ("%m %d %Y", "month first"),
+    ("%d %m %y", "day first"),
+    ("%m %d %y", "month first"),
+    ("%y %m %d", "year first"),
+    ("%d %b %y", "day first"),
+    ("%y %b %d", "year first"),
+];
+const TIMES: [&str; 7] = ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z", " %H:%M:%S %Z"];
+
+pub(super) fn is_date(text: &str) -> bool {
+    matches!(date::parse(text, &[]), Ok(_) | Err(DateError::Ambiguous(..)))
+}
+
+pub(super) fn read(text: &str, pattern: Option<&str>) -> Option<NaiveDate> {
+    let format = pattern.and_then(|pattern| DateFormat::try_from(pattern.to_owned()).ok());
+    date::parse(text, format.as_slice()).ok().map(|moment| moment.date)
+}
+
+/// One way to read every date of a column.
+#[derive(Clone, Debug)]
+pub(super) struct Spelling {
+    pub pattern: String,
+    pub label: String,
+}
+
+/// None where the spelling can mean only one date, whichever date is written in it.
+pub(super) fn spellings(texts: &[&str], today: NaiveDate) -> Vec<Spelling> {
+    let Some((example, separator)) =
+        texts.first().and_then(|text| Some((text, text.chars().find(|mark| "/.- ".contains(*mark))?)))
+    else {
+        return Vec::new();
+    };
+    let fitting = ORDERS.iter().filter_map(|(order, words)| {
+        let patterns = TIMES.iter().map(|time| order.replace(' ', &separator.to_string()) + time);
+        let (pattern, dates) = patterns.into_iter().find_map(|pattern| {
+            let format = [DateFormat::try_from(pattern.clone()).ok()?];
+            let dates: Option<Vec<NaiveDate>> =
+                texts.iter().map(|text| Some(date::parse(text, &format).ok()?.date)).collect();
+            Some((pattern, dates?))
+        })?;
+        let is_plausible = dates.iter().all(|date| date.year() <= today.year() + 1);
+        Some((
+            Spelling { pattern, label: format!("{words}: {example} is {}", dates[0].format("%-d %B %Y")) },
+            is_plausible,
+        ))
+    });
+    let (mut plausible, far_off): (Vec<_>, Vec<_>) = fitting.partition(|(_, is_plausible)| *is_plausible);
+    // With points, the day comes first, and the reader knows that of a whole year.
+    if separator == '.' && plausible.first().is_some_and(|(spelling, _)| spelling.pattern.starts_with("%d")) {
+        plausible.truncate(usize::from(!plausible[0].0.pattern.contains("%Y")));
+        return plausible.into_iter().map(|(spelling, _)| spelling).collect();
+    }
+    if plausible.is_empty() { far_off } else { plausible }.into_iter().map(|(spelling, _)| spelling).collect()
+}

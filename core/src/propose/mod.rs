@@ -1,0 +1,116 @@
+//! Proposes a feed from a sample. It states what it guesses, and asks what it cannot tell:
+//! a proposal with an open question reads no file, so a guess never becomes a wrong number unseen.
+//!
+//! `table` finds the header and the data, `profile` and `dates` say what each column holds, `roles`
+//! picks what each is for, `other_rows` explains what is not data, and `text` writes the feed file.
+
+mod answers;
+mod dates;
+mod other_rows;
+mod presets;
+mod profile;
+mod roles;
+mod table;
+mod text;
+mod trial;
+
+pub use answers::{Answer, Answers, Question, Remarks, Use};
+use chrono::NaiveDate;
+pub use presets::Preset;
+pub use trial::Trial;
+
+use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES};
+use crate::read::{Parts, ReadError};
+use crate::{Reason, read};
+
+#[derive(Debug, Default)]
+pub struct Proposal {
+    pub name: String,
+    pub toml: String,
+    pub remarks: Remarks,
+    /// If one fits, there is nothing to choose.
+    pub preset: Option<Preset>,
+    pub columns: Vec<ProposedColumn>,
+    /// The ways in which the dates can be read, as labels and patterns, where they need a `format`.
+    pub date_formats: Vec<(String, String)>,
+    pub date_format: Option<String>,
+    pub currency: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct ProposedColumn {
+    pub place: usize,
+    pub label: String,
+    pub examples: Vec<String>,
+    pub chosen: Use,
+}
+
+/// `today` rules out ways of reading dates that would put them far ahead.
+pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Proposal, ReadError> {
+    let mut remarks = Remarks::default();
+    for &preset in Preset::ALL.iter().filter(|_| !answers.ignores_presets) {
+        let proposal = preset.proposal(answers.name.as_deref());
+        match Trial::of(&proposal.toml, parts)? {
+            Trial::Refused(refusal) if refusal.reason == Reason::BadValue && preset.has_headers() => {
+                remarks
+                    .guesses
+                    .push(format!("It looks like {}, but that preset refuses it. {refusal}", preset.title()));
+            }
+            Trial::Refused(refusal) if refusal.reason < Reason::ControlMismatch => {}
+            Trial::Refused(_) | Trial::Read { .. } if preset.has_headers() => return Ok(proposal),
+            _ => {}
+        }
+    }
+
+    let defaults = FileSettings::default();
+    let settings = FileSettings {
+        encoding: answers.encoding.unwrap_or(defaults.encoding),
+        sheet: answers.sheet.clone(),
+        ..defaults
+    };
+    let sample = read::sample(parts, &settings)?;
+    let table = table::Table::find(&sample, answers.skip.as_ref());
+    let profiles = profile::of_each_column(&table, today);
+    let roles = roles::Roles::choose(&table, &profiles, answers, parts.filename(), &mut remarks);
+    let other_rows = other_rows::explain(&table, &roles, answers.skip.clone(), &mut remarks);
+    let name = answers.name.clone().unwrap_or_else(|| name_from(parts.filename()));
+    let draft = text::Draft { name: &name, sample: &sample, table: &table, roles: &roles, other_rows, answers };
+    let columns = profiles.iter().zip(&roles.uses).map(|(profile, &chosen)| ProposedColumn {
+        place: profile.place,
+        label: profile.label(),
+        examples: profile.examples(),
+        chosen,
+    });
+    Ok(Proposal {
+        toml: draft.write(&remarks),
+        columns: columns.collect(),
+        date_formats: roles.date_formats(),
+        date_format: roles.date_format.clone(),
+        currency: roles.constant_currency.clone(),
+        preset: None,
+        name,
+        remarks,
+    })
+}
+
+/// Without the dates and counters that change from file to file.
+fn name_from(filename: &str) -> String {
+    let stem = text::sql_name(filename.split('.').next().unwrap_or_default(), MAX_FEED_NAME_BYTES);
+    let words: Vec<&str> = stem.split('_').filter(|word| word.starts_with(char::is_alphabetic)).collect();
+    if words.is_empty() { "new_feed".to_owned() } else { words.join("_") }
+}
+
+impl Preset {
+    pub fn proposal(self, name: Option<&str>) -> Proposal {
+        let (title, toml) = self.title_and_toml();
+        let own_name = self.as_str().replace('-', "_");
+        let name = name.unwrap_or(&own_name);
+        Proposal {
+            name: name.to_owned(),
+            toml: toml.replacen(&format!("name = \"{own_name}\""), &format!("name = {}", text::string(name)), 1),
+            remarks: Remarks { guesses: vec![format!("This is the preset for: {title}.")], questions: Vec::new() },
+            preset: Some(self),
+            ..Proposal::default()
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Ready feeds for well-known formats.
+
+use crate::codes::code;
+
+code!(Preset, "kebab-case" { Adyen, Stripe, PaypalStl, AmazonV2, Checkout, Snowflake });
+
+impl Preset {
+    pub(super) fn title_and_toml(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Adyen => ("Adyen's settlement details report", include_str!("../../presets/adyen.toml")),
+            Self::Stripe => ("Stripe's itemized payout reconciliation", include_str!("../../presets/stripe.toml")),
+            Self::PaypalStl => ("PayPal's settlement report (STL)", include_str!("../../presets/paypal-stl.toml")),
+            Self::AmazonV2 => ("Amazon's settlement report V2", include_str!("../../presets/amazon-v2.toml")),
+            Self::Checkout => {
+                ("Checkout.com's financial actions by payout", include_str!("../../presets/checkout.toml"))
+            }
+            Self::Snowflake => ("A Snowflake unload", include_str!("../../presets/snowflake.toml")),
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.title_and_toml().0
+    }
+
+    /// Only headers prove that a file is of this format.
+    pub(super) fn has_headers(self) -> bool {
+        self != Self::Snowflake
+    }
+}

@@ -1,0 +1,52 @@
+//! Two files compared without a server, as a review would compare them.
+
+use std::io;
+
+use super::container::Parts;
+use super::summary::Reading;
+use crate::feed::change;
+use crate::review::diff;
+use crate::review::diff::{Comparison, Keys, Row, RowId, Side};
+use crate::{Column, Feed, Value};
+
+/// Old, then new.
+pub fn compare(feed: &Feed, files: [(&Parts, &Reading); 2]) -> io::Result<Comparison> {
+    let [old, new] = files.map(|(_, reading)| reading.slots.iter().any(|slot| slot.content.key_fingerprint.is_some()));
+    let columns = change::comparable_columns(feed, old && new, &[]);
+    let mut sides = [Side::new(&columns), Side::new(&columns)];
+    for (file, side) in files.into_iter().zip(&mut sides) {
+        for_each(feed, &columns, file, |id, values| side.add(id, &values).map_err(io::Error::other))?;
+    }
+    let [old_side, new_side] = &mut sides;
+    let mut leftovers = [Vec::new(), Vec::new()];
+    for ((file, ids), rows) in files.into_iter().zip(diff::unmatched(old_side, new_side)).zip(&mut leftovers) {
+        for_each(feed, &columns, file, |id, values| {
+            rows.extend(
+                ids.binary_search(&id)
+                    .is_ok()
+                    .then(|| Row { id, values: values.into_iter().map(Value::into_owned).collect() }),
+            );
+            Ok(())
+        })?;
+    }
+    Comparison::of(columns, feed.delivery.slot, Keys { old, new }, sides, leftovers).map_err(io::Error::other)
+}
+
+fn for_each(
+    feed: &Feed,
+    columns: &[Column],
+    (parts, reading): (&Parts, &Reading),
+    mut visit: impl FnMut(RowId, Vec<Value<'_>>) -> io::Result<()>,
+) -> io::Result<()> {
+    let is_compared: Vec<bool> =
+        feed.columns.iter().map(|column| columns.iter().any(|compared| compared.name == column.name)).collect();
+    reading.for_each_row(feed, parts, |_, row| {
+        let values = row
+            .values
+            .iter()
+            .zip(&is_compared)
+            .filter(|(_, is_compared)| **is_compared)
+            .map(|(value, _)| value.clone());
+        visit((0, row.part as i16, row.line as i32), values.collect()).map(|()| true)
+    })
+}

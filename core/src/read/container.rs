@@ -1,0 +1,140 @@
+//! Gzip, zip and workbooks, known by their bytes and unpacked into plain parts.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+use tempfile::{NamedTempFile, TempPath};
+use zip::ZipArchive;
+
+use super::formats::{self, Format};
+use super::problem::{Problem, ReadError};
+use crate::limits::PACKED_DEPTH;
+use crate::{Reason, limits};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const ZIP: &[u8] = b"PK\x03\x04";
+const EMPTY_ZIP: &[u8] = b"PK\x05\x06";
+const OLD_OR_LOCKED_WORKBOOK: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// One table's worth of bytes.
+#[derive(Debug)]
+pub(super) struct Part {
+    /// Its name within a zip.
+    pub name: Option<String>,
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+/// An arrival's bytes, unpacked once so that they can be read several times.
+#[derive(Debug)]
+pub struct Parts {
+    pub(super) filename: String,
+    pub(super) all: Vec<Part>,
+    unpacked_bytes: usize,
+    temporary: Vec<TempPath>,
+}
+
+impl Parts {
+    pub fn open(path: &Path, filename: &str) -> Result<Self, ReadError> {
+        let mut parts =
+            Self { filename: filename.to_owned(), all: Vec::new(), unpacked_bytes: 0, temporary: Vec::new() };
+        parts.add(path.to_owned(), None, 0)?;
+        if parts.all.is_empty() {
+            return Err(
+                Problem::new(Reason::Empty, "The zip holds no files. Send it again with the extract inside.").into()
+            );
+        }
+        Ok(parts)
+    }
+
+    pub fn filename(&self) -> &str {
+        &self.filename
+    }
+
+    fn add(&mut self, path: PathBuf, name: Option<String>, depth: u8) -> Result<(), ReadError> {
+        let refuse = |message: &str| Err(Problem::unreadable(message).in_part(name.as_deref()).into());
+        let mut magic = Vec::new();
+        File::open(&path)?.take(4).read_to_end(&mut magic)?;
+        if depth > PACKED_DEPTH {
+            refuse("It is an archive within archives. Unpack it, and send the files themselves.")
+        } else if magic.starts_with(GZIP) {
+            let unpacked = self.unpack(MultiGzDecoder::new(File::open(&path)?), "gzip", name.as_deref())?;
+            self.add(unpacked, name, depth + 1)
+        } else if magic == ZIP || magic == EMPTY_ZIP {
+            self.add_zip(path, name, depth)
+        } else if magic == OLD_OR_LOCKED_WORKBOOK {
+            refuse("It is an .xls or a password-protected workbook. Save it as .xlsx without a password, or as CSV.")
+        } else if magic == b"%PDF" {
+            refuse("It is a PDF. Ask for the same report as CSV or .xlsx.")
+        } else {
+            self.all.push(Part { name, path, format: Format::Delimited });
+            Ok(())
+        }
+    }
+
+    fn add_zip(&mut self, path: PathBuf, name: Option<String>, depth: u8) -> Result<(), ReadError> {
+        let refuse = |message: String| ReadError::from(Problem::unreadable(message).in_part(name.as_deref()));
+        let damaged = |error: zip::result::ZipError| damaged("zip", &error, name.as_deref());
+        let mut archive = ZipArchive::new(BufReader::new(File::open(&path)?)).map_err(damaged)?;
+        if archive.index_for_name("xl/workbook.xml").is_some() {
+            formats::check_workbook_size(&mut archive).map_err(damaged)?.map_err(refuse)?;
+            self.all.push(Part { name, path, format: Format::Workbook });
+            return Ok(());
+        }
+        if ["mimetype", "[Content_Types].xml"].iter().any(|entry| archive.index_for_name(entry).is_some()) {
+            return Err(refuse("It is an office document, but not .xlsx. Save it as .xlsx or CSV.".to_owned()));
+        }
+        for index in 0..archive.len() {
+            let entry = archive.by_index(index).map_err(damaged)?;
+            let entry_name = entry.name().map_err(damaged)?.replace('\0', "");
+            if entry_name.ends_with('/') || is_desktop_litter(&entry_name) {
+                continue;
+            }
+            if self.all.len() == limits::get().parts {
+                return Err(refuse(format!(
+                    "The zip holds more than {} files. Join some of them.",
+                    limits::get().parts
+                )));
+            }
+            let unpacked = self.unpack(entry, "zip", Some(&entry_name))?;
+            self.add(unpacked, Some(entry_name), depth + 1)?;
+        }
+        Ok(())
+    }
+
+    /// Not `io::copy`: a failed read is the file's fault, but a failed write is this machine's.
+    fn unpack(&mut self, mut packed: impl Read, form: &str, name: Option<&str>) -> Result<PathBuf, ReadError> {
+        let mut file = NamedTempFile::new()?;
+        let mut buffer = vec![0; 128 * 1024];
+        loop {
+            let length = packed.read(&mut buffer).map_err(|error| damaged(form, &error, name))?;
+            if length == 0 {
+                break;
+            }
+            self.unpacked_bytes += length;
+            if self.unpacked_bytes > limits::get().unpacked_bytes {
+                let most = limits::size(limits::get().unpacked_bytes);
+                return Err(
+                    Problem::unreadable(format!("It unpacks to more than {most}. Send a shorter period.")).into()
+                );
+            }
+            file.write_all(&buffer[..length])?;
+        }
+        let path = file.path().to_owned();
+        self.temporary.push(file.into_temp_path());
+        Ok(path)
+    }
+}
+
+fn damaged(form: &str, cause: &dyn std::error::Error, name: Option<&str>) -> ReadError {
+    let message = format!("The {form} is cut short, damaged or locked ({cause}). Send the whole file again.");
+    Problem::unreadable(message).in_part(name).into()
+}
+
+/// What Finder, Explorer and Spark leave beside the files that someone meant to pack.
+fn is_desktop_litter(entry: &str) -> bool {
+    let name = entry.rsplit('/').next().unwrap_or(entry);
+    entry.starts_with("__MACOSX/") || name.starts_with("._") || [".DS_Store", "Thumbs.db", "_SUCCESS"].contains(&name)
+}

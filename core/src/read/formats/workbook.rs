@@ -1,0 +1,122 @@
+//! An xlsx worksheet, one record at a time.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use chrono::{NaiveTime, SubsecRound};
+use zip::ZipArchive;
+use zip::result::ZipResult;
+
+use crate::read::problem::{Halt, Problem};
+use crate::read::record::{CellKind, Record, Visit};
+use crate::{limits, listed, quoted};
+
+fn open(path: &Path) -> Result<Xlsx<BufReader<File>>, Halt> {
+    Xlsx::new(BufReader::new(File::open(path)?)).map_err(damaged)
+}
+
+fn damaged(error: XlsxError) -> Halt {
+    let cause = quoted(&error.to_string());
+    Problem::unreadable(format!("The workbook is damaged ({cause}). Save it again, or as CSV.")).into()
+}
+
+/// The sheet that the feed names, or else every visible one.
+pub(super) fn sheets(path: &Path, wanted: Option<&str>) -> Result<Vec<String>, Halt> {
+    let workbook = open(path)?;
+    let all = || workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let chosen = all().filter(|sheet| match wanted {
+        Some(wanted) => sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase(),
+        None => sheet.visible == SheetVisible::Visible,
+    });
+    let chosen: Vec<String> = chosen.map(|sheet| sheet.name.clone()).collect();
+    if chosen.is_empty() {
+        let wanted = wanted.map_or_else(|| "that is visible".to_owned(), quoted);
+        let present = listed(all().map(|sheet| quoted(&sheet.name)));
+        let message = format!("The workbook has no sheet {wanted}. It has {present}: set `sheet` under [file] to one.");
+        return Err(Problem::unreadable(message).into());
+    }
+    Ok(chosen)
+}
+
+pub(super) fn for_each(path: &Path, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
+    let mut workbook = open(path)?;
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    // A workbook stores no blank cells, so rows are filled out as a CSV of the sheet would be.
+    let width = (cells.dimensions().end.1 as usize + 1).min(limits::get().columns);
+    let pad = |record: &mut Record, width: usize| (record.width()..width).for_each(|_| record.push("", CellKind::Text));
+    let mut record = Record::default();
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        // A program can write a formula without its result, which must not pass as blank.
+        let uncalculated = || cell.formula.as_ref().map(|_| ("#NOT CALCULATED".to_owned(), CellKind::Error));
+        let Some((text, kind)) = shown(&cell.value).or_else(uncalculated) else { continue };
+        let (line, index) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
+        if line < record.line || (line == record.line && index < record.width()) {
+            return Err(damaged(XlsxError::Unexpected("cells out of order")));
+        }
+        if line > record.line {
+            pad(&mut record, width);
+            visit(&record)?;
+            record.start(line);
+        }
+        pad(&mut record, index.min(limits::get().columns));
+        record.push(&text, kind);
+    }
+    pad(&mut record, width);
+    visit(&record)
+}
+
+fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
+    Some(match value {
+        DataRef::Empty => return None,
+        DataRef::String(text) | DataRef::DurationIso(text) => (text.clone(), CellKind::Text),
+        DataRef::SharedString(text) => ((*text).to_owned(), CellKind::Text),
+        DataRef::Bool(truth) => (truth.to_string().to_uppercase(), CellKind::Text),
+        DataRef::Int(number) => (number.to_string(), CellKind::Number),
+        DataRef::Float(number) => shown_number(*number),
+        DataRef::DateTimeIso(text) => (text.clone(), CellKind::Date),
+        DataRef::DateTime(moment) => match moment.as_datetime().filter(|_| moment.is_datetime()) {
+            None => shown_number(moment.as_f64()),
+            Some(at) => {
+                let at = at.round_subsecs(3);
+                match (moment.as_f64() < 1.0, at.time() == NaiveTime::MIN) {
+                    (true, _) => (at.time().to_string(), CellKind::Text),
+                    (false, true) => (at.date().to_string(), CellKind::Date),
+                    (false, false) => (at.to_string(), CellKind::Date),
+                }
+            }
+        },
+        DataRef::Error(error) => (error.to_string(), CellKind::Error),
+    })
+}
+
+/// A spreadsheet shows 15 significant digits; what a float holds beyond them is noise.
+fn shown_number(number: f64) -> (String, CellKind) {
+    let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
+    (rounded.to_string(), if rounded.abs() < 1e15 { CellKind::Number } else { CellKind::RoundedNumber })
+}
+
+/// The sizes that a zip declares can lie, so they are measured.
+pub fn check_size(archive: &mut ZipArchive<BufReader<File>>) -> ZipResult<Result<(), String>> {
+    let limits = limits::get();
+    let (mut sheets_room, mut strings_room) = (limits.workbook_bytes as u64, limits.workbook_string_bytes as u64);
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index)?;
+        let is_in = |folder: &str| entry.name().is_ok_and(|name| name.starts_with(folder));
+        let (room, what, most) = match ["xl/worksheets/", "xl/media/", "xl/pivotCache/"].into_iter().any(is_in) {
+            true => (&mut sheets_room, "sheets", limits.workbook_bytes),
+            false => (&mut strings_room, "texts and styles", limits.workbook_string_bytes),
+        };
+        match room.checked_sub(io::copy(&mut entry.take(*room + 1), &mut io::sink())?) {
+            Some(rest) => *room = rest,
+            None => {
+                return Ok(Err(format!(
+                    "The workbook's {what} unpack to more than {}. Save it as CSV.",
+                    limits::size(most)
+                )));
+            }
+        }
+    }
+    Ok(Ok(()))
+}

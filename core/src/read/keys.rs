@@ -1,0 +1,112 @@
+//! A load's keys: whether it has them, and whether one repeats.
+//!
+//! A map of millions of keys is slow and large, and few files repeat any. So a first pass keeps only a short hash
+//! of each, and if two of those are equal, a second pass compares the keys that have such a hash.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use foldhash::fast::{FixedState, RandomState};
+
+use super::problem::Problem;
+use super::scan::Row;
+use crate::decide::fingerprint::{RowHash, RowHasher};
+use crate::feed::RepeatedKeys;
+use crate::{Column, Feed, Reason, Value, listed, quoted};
+
+/// What is kept of one load's keys while its file is read.
+#[derive(Default)]
+pub(super) struct LoadKeys {
+    short_hashes: Vec<u64>,
+    /// Half of each suspect key's SHA-256, which is plenty, to its row's place in `row_hashes` and its line.
+    seen: HashMap<[u8; 16], (u32, u32), RandomState>,
+    /// With the key columns included.
+    pub row_hashes: Vec<RowHash>,
+    pub blank_rows: u64,
+    pub has_keys: bool,
+}
+
+/// Short hashes that stand twice in a load.
+pub(super) type Suspects = HashSet<u64, RandomState>;
+
+impl LoadKeys {
+    pub fn new_suspects(&mut self) -> impl Iterator<Item = u64> {
+        self.short_hashes.sort_unstable();
+        self.short_hashes.chunk_by(PartialEq::eq).filter(|run| run.len() > 1).map(|run| run[0])
+    }
+}
+
+pub(super) enum KeyVerdict {
+    New,
+    Blank,
+    Collapsed,
+    Repeated(Problem),
+}
+
+pub(super) struct KeyReader<'f> {
+    feed: &'f Feed,
+    suspects: &'f Suspects,
+    positions: Vec<usize>,
+    key_hasher: RowHasher,
+    row_hasher: RowHasher,
+}
+
+impl<'f> KeyReader<'f> {
+    /// `None` if the feed declares no key.
+    pub fn new(feed: &'f Feed, suspects: &'f Suspects) -> Option<Self> {
+        let positions: Vec<usize> = (0..feed.columns.len()).filter(|&index| feed.columns[index].is_key()).collect();
+        let key_hasher = RowHasher::over(&feed.columns, Column::is_key);
+        (!positions.is_empty()).then(|| Self {
+            feed,
+            suspects,
+            positions,
+            key_hasher,
+            row_hasher: RowHasher::content_and_keys(feed),
+        })
+    }
+
+    pub fn column_names(&self) -> String {
+        listed(self.feed.keys().map(|column| &column.name))
+    }
+
+    pub fn see(&mut self, load: &mut LoadKeys, row: &Row<'_>) -> KeyVerdict {
+        let row_hash = self.row_hasher.hash(row.values);
+        let blanks = self.positions.iter().filter(|&&index| row.values[index] == Value::Null).count();
+        load.has_keys |= blanks < self.positions.len();
+        if blanks > 0 {
+            load.blank_rows += 1;
+            load.row_hashes.push(row_hash);
+            return KeyVerdict::Blank;
+        }
+        let short_hash = FixedState::default().hash_one(self.key_hasher.join(row.values));
+        if !self.suspects.contains(&short_hash) {
+            load.short_hashes.push(short_hash);
+            load.row_hashes.push(row_hash);
+            return KeyVerdict::New;
+        }
+        let mut key = [0; 16];
+        key.copy_from_slice(&self.key_hasher.hash(row.values)[..16]);
+        let (first_index, first_line) = match load.seen.entry(key) {
+            Entry::Occupied(first) => *first.get(),
+            Entry::Vacant(vacant) => {
+                vacant.insert((load.row_hashes.len() as u32, row.line as u32));
+                load.row_hashes.push(row_hash);
+                return KeyVerdict::New;
+            }
+        };
+        let way_out = match (load.row_hashes[first_index as usize] == row_hash, self.feed.delivery.repeated_keys) {
+            (true, RepeatedKeys::Collapse) => return KeyVerdict::Collapsed,
+            (true, RepeatedKeys::Quarantine) => {
+                "with the same values. Remove the repeat, or set `repeated_keys = \"collapse\"` under [delivery]"
+            }
+            (false, _) => {
+                "with other values. Correct the file, or give role = \"key\" to a column that tells the rows apart"
+            }
+        };
+        let key = listed(self.positions.iter().map(|&index| quoted(&row.values[index].to_string())));
+        let problem =
+            Problem::new(Reason::KeyRepeated, format!("The key {key} also stands on line {first_line}, {way_out}."));
+        KeyVerdict::Repeated(problem.at_line(row.line).in_column(&self.column_names()))
+    }
+}

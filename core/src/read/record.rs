@@ -1,0 +1,154 @@
+//! One row of a file, cut into cells but not yet understood.
+
+use std::ops::Range;
+
+use super::problem::{Halt, Problem};
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum CellKind {
+    Text,
+    /// Text that was written with escapes, so it cannot be a null marker.
+    Escaped,
+    /// A workbook's number, with a decimal point whatever the feed's `decimal_mark`.
+    Number,
+    /// A workbook's number that is too long for it to have kept every digit.
+    RoundedNumber,
+    /// A workbook's date, in ISO form whatever the column's `format`.
+    Date,
+    /// A workbook's `#REF!` and the like.
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Cell<'a> {
+    pub text: &'a str,
+    pub kind: CellKind,
+}
+
+impl<'a> Cell<'a> {
+    pub fn text(text: &'a str) -> Self {
+        Self { text: text.trim(), kind: CellKind::Text }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    pub line: u64,
+    /// A quoted cell has text after its closing quote.
+    pub stray_quote: bool,
+    /// A cell holds a line break.
+    pub multiline: bool,
+    /// The file ends here without a line break.
+    pub unterminated: bool,
+    text: String,
+    spans: Vec<Span>,
+}
+
+/// Where a cell stands in its record's text.
+#[derive(Clone, Debug)]
+struct Span {
+    whole: Range<usize>,
+    trimmed: Range<usize>,
+    kind: CellKind,
+}
+
+impl Record {
+    pub fn start(&mut self, line: u64) {
+        self.text.clear();
+        self.spans.clear();
+        (self.line, self.stray_quote, self.multiline, self.unterminated) = (line, false, false, false);
+    }
+
+    pub fn push(&mut self, text: &str, kind: CellKind) {
+        self.text.push_str(text);
+        self.mark(self.text.len() - text.len()..self.text.len(), kind);
+    }
+
+    /// All cells at once: their text, where each ends, and how many bytes stand between two.
+    pub fn set_cells(&mut self, text: &str, ends: impl Iterator<Item = usize>, gap: usize) {
+        self.text.push_str(text);
+        let mut start = 0;
+        for end in ends {
+            self.mark(start..end, CellKind::Text);
+            start = end + gap;
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, whole: Range<usize>, kind: CellKind) {
+        let bytes = &self.text.as_bytes()[whole.clone()];
+        let trimmed = if bytes
+            .first()
+            .zip(bytes.last())
+            .is_none_or(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic())
+        {
+            whole.clone()
+        } else {
+            let rest = self.text[whole.clone()].trim_start();
+            whole.end - rest.len()..whole.end - rest.len() + rest.trim_end().len()
+        };
+        self.spans.push(Span { whole, trimmed, kind });
+    }
+
+    pub fn width(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Every cell's bytes, with or without something between them.
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// A bit for each of the first 64 cells that is not blank.
+    pub fn filled_cells(&self) -> u64 {
+        self.spans
+            .iter()
+            .take(64)
+            .enumerate()
+            .fold(0, |bits, (index, span)| bits | u64::from(!span.trimmed.is_empty()) << index)
+    }
+
+    /// The width without blank cells at the end.
+    pub fn filled_width(&self) -> usize {
+        (0..self.width()).rfind(|&index| !self.cell(index).text.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Trimmed. An absent cell is blank.
+    #[inline]
+    pub fn cell(&self, index: usize) -> Cell<'_> {
+        let blank = Cell { text: "", kind: CellKind::Text };
+        self.spans.get(index).map_or(blank, |span| Cell { text: &self.text[span.trimmed.clone()], kind: span.kind })
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.width()).map(|index| self.cell(index).text)
+    }
+
+    pub fn untrimmed_texts(&self) -> impl Iterator<Item = &str> {
+        self.spans.iter().map(|span| &self.text[span.whole.clone()])
+    }
+
+    /// DOS ends a file with Ctrl-Z.
+    pub fn is_blank(&self) -> bool {
+        self.texts().all(|text| matches!(text, "" | "\u{1a}"))
+    }
+
+    pub fn check(&self) -> Result<(), Problem> {
+        let message = if memchr::memchr(0, self.text.as_bytes()).is_some() {
+            "It holds a NUL character, which text cannot. If the file is UTF-16, set `encoding = \"utf-16le\"` \
+             under [file]; otherwise it is damaged or not a table, so export it again."
+                .to_owned()
+        } else if self.width() > limits::get().columns && self.filled_width() > limits::get().columns {
+            format!(
+                "It has more than {} cells. Check the file's line breaks, or export fewer columns.",
+                limits::get().columns
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Problem::unreadable(message).at_line(self.line))
+    }
+}
+
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&Record) -> Result<(), Halt>;

@@ -1,0 +1,316 @@
+//! Adds a file's rows up by slot, keeping hashes and totals but no rows.
+
+use std::collections::HashMap;
+use std::{fmt, io};
+
+use chrono::NaiveDate;
+
+use super::container::Parts;
+use super::controls::Tally;
+use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
+use super::part_copies::PartContents;
+use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
+use super::scan::{Row, Shape, scan};
+use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
+use crate::decide::sameness::Content;
+use crate::decide::slot::write_slot_key;
+use crate::feed::{BlankKeys, SlotKind};
+use crate::{ColumnRole, Feed, KeyStatus, Reason, canonical_text, counted, limits, listed, quoted, vendor_key};
+
+/// A file's rows for one slot: a load to be.
+#[derive(Clone, Debug)]
+pub struct SlotSummary {
+    pub key: String,
+    pub vendor: String,
+    /// `None` also where the rows have several.
+    pub batch: Option<String>,
+    pub first_row_date: NaiveDate,
+    /// The business date.
+    pub last_row_date: NaiveDate,
+    pub tally: Tally,
+    pub key_status: KeyStatus,
+    pub content: Content,
+    pub repetition: Repetition,
+}
+
+impl fmt::Display for SlotSummary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.batch {
+            Some(batch) => write!(formatter, "{}'s batch {batch}", self.vendor),
+            None => write!(formatter, "{}'s {}", self.vendor, self.last_row_date),
+        }
+    }
+}
+
+impl SlotSummary {
+    /// "Nothing today."
+    pub fn empty(feed: &Feed, vendor: &str, date: NaiveDate) -> Self {
+        let mut key = String::new();
+        write_slot_key(&mut key, feed.delivery.slot, vendor, date, None);
+        Self {
+            key,
+            vendor: vendor.to_owned(),
+            batch: None,
+            first_row_date: date,
+            last_row_date: date,
+            tally: Tally::default(),
+            key_status: if feed.keys().next().is_some() { KeyStatus::Present } else { KeyStatus::None },
+            content: Content { fingerprint: fingerprint(&mut []), key_fingerprint: None },
+            repetition: Repetition::default(),
+        }
+    }
+}
+
+/// A file that passes rule 1.
+#[derive(Debug)]
+pub struct Reading {
+    /// By vendor, date and batch.
+    pub slots: Vec<SlotSummary>,
+    pub shape: Shape,
+    /// Where a key is first found blank or absent.
+    pub first_blank_key: Option<Problem>,
+    pub repeated_keys: Option<Refusal>,
+    /// The part and line of each repeat that was collapsed, in order.
+    collapsed: Vec<(usize, u64)>,
+}
+
+pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
+    read_suspecting(feed, parts, Suspects::default())
+}
+
+fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Reading, ReadError> {
+    let mut summary = Summary {
+        feed,
+        parts,
+        hasher: RowHasher::content(feed),
+        keys: KeyReader::new(feed, &suspects),
+        router: Router::default(),
+        slots: Vec::new(),
+        first_blank_key: None,
+        repeated_keys: Problems::default(),
+        collapsed: Vec::new(),
+        part_contents: PartContents::new(parts),
+    };
+    let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
+    let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
+    if !more.is_empty() {
+        drop(summary);
+        more.extend(suspects);
+        return read_suspecting(feed, parts, more);
+    }
+    let (copies, overlap) = summary.part_contents.compare();
+    copies.into_iter().for_each(|copy| problems.push(copy));
+    shape.notices.extend(overlap);
+    if summary.slots.is_empty() && problems.is_empty() && !feed.delivery.allow_empty {
+        let skipped = match shape.skipped_rows {
+            0 => String::new(),
+            rows => format!(" ({} left out by `keep` and `skip`)", counted(rows, "row")),
+        };
+        let message = format!(
+            "The file has no data rows{skipped}. Export it again, or if days without rows are normal, \
+             set `allow_empty = true` under [delivery]."
+        );
+        problems.push(Problem::new(Reason::Empty, message));
+    }
+    match problems.into_refusal() {
+        Some(refusal) => Err(ReadError::Refused(Box::new(refusal))),
+        None => Ok(summary.finish(shape)),
+    }
+}
+
+impl Reading {
+    /// Roughly, in memory.
+    pub fn kilobytes(&self) -> usize {
+        2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64
+    }
+
+    /// Reads the file again, giving each row with its place in `slots`, until `visit` returns false.
+    /// A second pass costs less than holding the rows, and retries never need it.
+    pub fn for_each_row(
+        &self,
+        feed: &Feed,
+        parts: &Parts,
+        mut visit: impl FnMut(usize, &Row<'_>) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        let changed = || io::Error::other("the file changed while it was being read");
+        let places = self.slots.iter().enumerate().map(|(index, slot)| (slot.key.clone(), index));
+        let mut router = Router { places: places.collect(), ..Router::default() };
+        let mut wants_more = true;
+        let (_, problems) = scan(feed, parts, &mut |row| {
+            let slot = router.find(feed, row).ok_or_else(changed)?;
+            let is_collapsed = self.collapsed.binary_search(&(row.part, row.line)).is_ok();
+            wants_more = wants_more && (is_collapsed || visit(slot, row)?);
+            if wants_more { Ok(None) } else { Err(Halt::SeenEnough) }
+        })?;
+        // A pass that stops early cannot meet the controls.
+        if problems.is_empty() || !wants_more { Ok(()) } else { Err(changed()) }
+    }
+}
+
+/// Finds a row's slot.
+#[derive(Default)]
+struct Router {
+    places: HashMap<String, usize>,
+    key: String,
+    /// Rows of one slot mostly come together: the last one's vendor, date and batch, and its place.
+    last: Option<(String, NaiveDate, Option<String>, usize)>,
+}
+
+impl Router {
+    fn find(&mut self, feed: &Feed, row: &Row<'_>) -> Option<usize> {
+        if let Some((vendor, date, batch, place)) = &self.last
+            && (vendor.as_str(), *date, batch.as_deref()) == (row.vendor, row.date, row.batch)
+        {
+            return Some(*place);
+        }
+        write_slot_key(&mut self.key, feed.delivery.slot, row.vendor, row.date, row.batch);
+        let place = *self.places.get(&self.key)?;
+        self.last = Some((row.vendor.to_owned(), row.date, row.batch.map(str::to_owned), place));
+        Some(place)
+    }
+}
+
+struct SlotSoFar {
+    summary: SlotSummary,
+    first_line: u64,
+    row_hashes: Vec<RowHash>,
+    keys: LoadKeys,
+}
+
+struct Summary<'a> {
+    feed: &'a Feed,
+    parts: &'a Parts,
+    hasher: RowHasher,
+    keys: Option<KeyReader<'a>>,
+    router: Router,
+    slots: Vec<SlotSoFar>,
+    first_blank_key: Option<Problem>,
+    repeated_keys: Problems,
+    part_contents: PartContents<'a>,
+    collapsed: Vec<(usize, u64)>,
+}
+
+impl Summary<'_> {
+    fn add(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
+        let (place, problem) = match self.router.find(self.feed, row) {
+            Some(place) => (place, None),
+            None => (self.slots.len(), self.open_slot(row)?),
+        };
+        let slot = &mut self.slots[place];
+        if let Some(keys) = &mut self.keys {
+            let part = self.parts.all[row.part].name.as_deref();
+            match keys.see(&mut slot.keys, row) {
+                KeyVerdict::New => {}
+                KeyVerdict::Blank if self.first_blank_key.is_some() => {}
+                KeyVerdict::Blank => {
+                    let blank = Problem::new(Reason::KeyMissing, "").at_line(row.line).in_part(part);
+                    self.first_blank_key = Some(blank.in_column(&keys.column_names()));
+                }
+                KeyVerdict::Repeated(repeat) => self.repeated_keys.push(repeat.in_part(part)),
+                KeyVerdict::Collapsed => {
+                    self.collapsed.push((row.part, row.line));
+                    return Ok(problem);
+                }
+            }
+        }
+        let row_hash = self.hasher.hash(row.values);
+        slot.row_hashes.push(row_hash);
+        self.part_contents.add(row.part, slot.keys.row_hashes.last().unwrap_or(&row_hash));
+        let summary = &mut slot.summary;
+        summary.first_row_date = summary.first_row_date.min(row.date);
+        summary.last_row_date = summary.last_row_date.max(row.date);
+        if self.feed.delivery.slot == SlotKind::Date && summary.batch.as_deref() != row.batch {
+            summary.batch = None;
+        }
+        Ok(problem.or(summary.tally.add(row.currency, row.amount).err()))
+    }
+
+    fn open_slot(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
+        if self.slots.len() == limits::get().slots {
+            let message = format!(
+                "It fills more than {} slots. Send a shorter period, or check the feed's roles.",
+                limits::get().slots
+            );
+            return Err(Problem::new(Reason::MixedSlots, message).at_line(row.line).into());
+        }
+        let summary = SlotSummary {
+            key: self.router.key.clone(),
+            batch: row.batch.map(str::to_owned),
+            ..SlotSummary::empty(self.feed, row.vendor, row.date)
+        };
+        let mixed = self.slots.first().filter(|_| !self.feed.delivery.split).map(|first| self.mixed(first, row));
+        self.router.places.insert(summary.key.clone(), self.slots.len());
+        self.slots.push(SlotSoFar { summary, first_line: row.line, row_hashes: Vec::new(), keys: LoadKeys::default() });
+        Ok(mixed.or_else(|| unknown_vendor(self.feed, row.vendor)))
+    }
+
+    fn mixed(&self, first: &SlotSoFar, row: &Row<'_>) -> Problem {
+        let other = &first.summary;
+        let (role, here, there) = if vendor_key(row.vendor) != vendor_key(&other.vendor) {
+            (ColumnRole::Vendor, row.vendor.to_owned(), other.vendor.clone())
+        } else if self.feed.delivery.slot != SlotKind::Batch && row.date != other.last_row_date {
+            (ColumnRole::Date, row.date.to_string(), other.last_row_date.to_string())
+        } else {
+            (ColumnRole::Batch, row.batch.unwrap_or_default().to_owned(), other.batch.clone().unwrap_or_default())
+        };
+        let message = format!(
+            "The {role} is {}, but {} on line {}, and this feed takes one {} per file. Send them separately, \
+             or set `split = true` under [delivery].",
+            quoted(&here),
+            quoted(&there),
+            first.first_line,
+            self.feed.delivery.slot
+        );
+        Problem {
+            column: self.feed.column_with(role).map(|column| column.name.clone()),
+            ..Problem::new(Reason::MixedSlots, message)
+        }
+    }
+
+    fn finish(self, mut shape: Shape) -> Reading {
+        // A key is gone when the vendor's whole file lacks it, not when one quiet day has only a fee.
+        let keyed = self.slots.iter().filter(|slot| slot.keys.blank_rows < slot.row_hashes.len() as u64);
+        let keyed_vendors: std::collections::HashSet<String> =
+            keyed.map(|slot| vendor_key(&slot.summary.vendor)).collect();
+        let allows_blanks = self.feed.delivery.blank_keys == BlankKeys::Allow;
+        let finish = |SlotSoFar { mut summary, mut row_hashes, mut keys, .. }: SlotSoFar| {
+            if keys.blank_rows > 0 {
+                let is_partial = allows_blanks && keyed_vendors.contains(&vendor_key(&summary.vendor));
+                summary.key_status = if is_partial { KeyStatus::Partial } else { KeyStatus::Missing };
+            }
+            let key_fingerprint = keys.has_keys.then(|| fingerprint(&mut keys.row_hashes));
+            let content = Content { fingerprint: fingerprint(&mut row_hashes), key_fingerprint };
+            let repetition = Repetition::of(if keys.has_keys { &keys.row_hashes } else { &row_hashes });
+            SlotSummary { content, repetition, ..summary }
+        };
+        let mut slots: Vec<SlotSummary> = self.slots.into_iter().map(finish).collect();
+        slots.sort_by(|one, other| one.key.cmp(&other.key));
+        if !self.collapsed.is_empty() {
+            shape
+                .notices
+                .push(format!("Left out as exact repeats of a key: {}.", counted(self.collapsed.len(), "row")));
+        }
+        Reading {
+            slots,
+            shape,
+            first_blank_key: self.first_blank_key,
+            repeated_keys: self.repeated_keys.into_refusal(),
+            collapsed: self.collapsed,
+        }
+    }
+}
+
+pub fn unknown_vendor(feed: &Feed, vendor: &str) -> Option<Problem> {
+    let known = feed.delivery.vendors.as_ref()?;
+    if known.iter().any(|known| vendor_key(&canonical_text(known)) == vendor_key(vendor)) {
+        return None;
+    }
+    let message = format!(
+        "{} is not among this feed's vendors ({}). Send the file to its own feed, or add it to `vendors` under \
+         [delivery].",
+        quoted(vendor),
+        listed(known.iter().take(20).map(|known| quoted(known)))
+    );
+    let column = feed.column_with(ColumnRole::Vendor).map(|column| column.name.clone());
+    Some(Problem { column, ..Problem::new(Reason::UnknownVendor, message) })
+}

@@ -1,0 +1,30 @@
+//! A part seen as records, whatever its format.
+
+use super::container::Part;
+use super::formats::Cut;
+use super::problem::Halt;
+use super::record::{Record, Visit};
+use crate::feed::FileSettings;
+
+#[derive(Clone, Debug)]
+pub(super) struct Table<'a> {
+    pub part: &'a Part,
+    pub settings: &'a FileSettings,
+    pub cut: Cut,
+}
+
+impl<'a> Table<'a> {
+    /// Each way in which the settings allow this part to be cut into cells.
+    pub fn candidates(part: &'a Part, settings: &'a FileSettings) -> Result<Vec<Self>, Halt> {
+        Ok(part.format.cuts(&part.path, settings)?.into_iter().map(|cut| Self { part, settings, cut }).collect())
+    }
+
+    /// Visits every record that is not blank, until `visit` has seen enough.
+    pub fn for_each(&self, visit: Visit<'_>) -> Result<(), Halt> {
+        let checked = &mut |record: &Record| {
+            record.check()?;
+            if record.is_blank() { Ok(()) } else { visit(record) }
+        };
+        self.part.format.for_each(&self.part.path, self.settings, &self.cut, checked).or_else(Halt::unless_seen_enough)
+    }
+}

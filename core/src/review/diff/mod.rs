@@ -1,0 +1,99 @@
+//! What one set of rows changes about another, in a way that explains it.
+//!
+//! Identical rows are taken out by their hashes, so that only the rest need be held: `Side`, then
+//! `unmatched`, then `Comparison::of`.
+
+mod pairing;
+mod rows;
+mod shape;
+
+use std::cmp::Reverse;
+
+pub use rows::{Change, ChangeKind, Keys, Row, RowId, Side, differs, unmatched};
+use serde::{Deserialize, Serialize};
+pub use shape::Shape;
+
+use crate::feed::SlotKind;
+use crate::{Amount, Column, Inexact, NO_CURRENCY, Totals};
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Money {
+    pub before: Totals,
+    pub after: Totals,
+    pub net: Totals,
+}
+
+impl Money {
+    pub fn new(before: Totals, after: Totals) -> Result<Self, Inexact> {
+        Ok(Self { net: after.minus(&before)?, before, after })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Diff {
+    pub added: usize,
+    pub removed: usize,
+    pub changed: usize,
+    pub unchanged: usize,
+    #[serde(flatten)]
+    pub money: Money,
+    /// Rows added, rows removed and each changed row's difference, summed without signs.
+    pub movement: Totals,
+    pub shape: Shape,
+    /// The shape, in a sentence.
+    pub summary: String,
+}
+
+#[derive(Debug)]
+pub struct Comparison {
+    pub columns: Vec<Column>,
+    pub diff: Diff,
+    /// Largest difference first.
+    pub changes: Vec<Change>,
+    /// The movement if the new rows were added beside the old.
+    pub new_gross: Totals,
+}
+
+impl Comparison {
+    /// `leftovers` are the rows that `unmatched` named.
+    pub fn of(
+        columns: Vec<Column>,
+        slot: SlotKind,
+        keys: Keys,
+        [old, new]: [Side; 2],
+        leftovers: [Vec<Row>; 2],
+    ) -> Result<Self, Inexact> {
+        let (money, unchanged) = (old.money, old.hashes.len() - leftovers[0].len());
+        let evidence = shape::Evidence::gather(&columns, keys, [&old, &new], &leftovers);
+        let (mut changes, mut movement) = (Vec::new(), Totals::default());
+        for (old, new) in pairing::pair(&columns, leftovers) {
+            let (before, after) =
+                (old.as_ref().map(|row| money.read(&row.values)), new.as_ref().map(|row| money.read(&row.values)));
+            let (currency, mut difference) =
+                after.or(before.map(|(currency, _)| (currency, Amount::ZERO))).unwrap_or((NO_CURRENCY, Amount::ZERO));
+            let changes_slot = old.iter().zip(&new).any(|(old, new)| {
+                columns.iter().enumerate().any(|(index, column)| {
+                    slot.holds(column.role) && differs(column, &old.values[index], &new.values[index])
+                })
+            });
+            // A row that changes its slot or currency leaves one total whole, and enters another.
+            let whole_moves = changes_slot || before.is_some_and(|(other, _)| other != currency);
+            let entering = difference;
+            if let Some((_, amount)) = before.filter(|(same, _)| *same == currency) {
+                difference = difference.minus(amount)?;
+            }
+            if let Some((left, amount)) = before.filter(|_| whole_moves) {
+                movement.add(left, amount.magnitude())?;
+            }
+            movement.add(currency, if whole_moves { entering } else { difference }.magnitude())?;
+            changes.push(Change { currency: currency.to_owned(), difference, old, new });
+        }
+        changes.sort_by_key(|change| (Reverse(change.difference.magnitude()), change.rows().next().map(|row| row.id)));
+        let count = |kind: ChangeKind| changes.iter().filter(|change| change.kind() == kind).count();
+        let [added, removed, changed] = [ChangeKind::Added, ChangeKind::Removed, ChangeKind::Changed].map(count);
+        let money = Money::new(old.total, new.total)?;
+        let (shape, summary) = evidence.describe(&columns, [added, removed, changed, unchanged], &money.net, &changes);
+        let diff = Diff { added, removed, changed, unchanged, money, movement, shape, summary };
+        Ok(Self { columns, diff, changes, new_gross: new.gross })
+    }
+}

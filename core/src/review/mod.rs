@@ -1,0 +1,10 @@
+//! Questions for people: what each would change, and who may decide it.
+
+pub mod diff;
+pub mod policy;
+pub mod proposal;
+mod record;
+
+pub use policy::{Obstacle, Position, SecondApprover};
+pub use proposal::ApproveAs;
+pub use record::{Decided, REJECTION, Review};

@@ -1,0 +1,179 @@
+//! Who may approve a review, and how many must. The page that offers a button and the act behind it both ask here.
+
+use super::diff::Comparison;
+use super::proposal::{ApproveAs, Effect};
+use super::record::Review;
+use crate::codes::code;
+use crate::{Actor, Amount, Feed, LoadId, ReviewState, Totals};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("You sent or proposed this, so a second person must approve it. You may reject it.")]
+    Maker,
+    #[error("This review is already {}. Nothing was changed.", .0.as_str().to_lowercase())]
+    Decided(ReviewState),
+    #[error(
+        "This review has changed since you saw it (version {seen}, now {now}): another file arrived or was \
+         approved. Nothing was changed. Look at it again before you decide."
+    )]
+    Stale { seen: i32, now: i32 },
+    #[error("You have approved this already. It needs another person to choose the same.")]
+    SamePerson,
+    #[error(
+        "These rows share a key with rows that already count, so adding them would count those twice. \
+         Approve them as a replacement, or reject them."
+    )]
+    SharedKey,
+    #[error(
+        "These rows already count, so adding them would count them twice. Approve them as a replacement, or reject \
+         them."
+    )]
+    AlreadyCounts,
+    #[error(
+        "The feed has changed since this file was read, and now puts its rows under another vendor, date or batch. \
+         Reopen the file on its page, or reject it."
+    )]
+    ReadUnderOldFeed,
+}
+
+impl Obstacle {
+    /// For the audit trail, which speaks of the reviewer, not to them.
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Maker => "they are its maker",
+            Self::Decided(_) => "it was already decided",
+            Self::Stale { .. } => "it had changed since they saw it",
+            Self::SamePerson => "they had approved it already",
+            Self::SharedKey => "it shares a key with what counts",
+            Self::ReadUnderOldFeed => "the feed now puts its rows elsewhere",
+            Self::AlreadyCounts => "its rows already count",
+        }
+    }
+}
+
+/// A review as it stands under its feed's lock.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub state: ReviewState,
+    pub version: i32,
+    pub actor_is_maker: bool,
+}
+
+impl Position {
+    pub fn check_approval(self, seen: i32) -> Result<(), Obstacle> {
+        if self.actor_is_maker {
+            return Err(Obstacle::Maker);
+        }
+        self.check_rejection(Some(seen))
+    }
+
+    pub fn check_rejection(self, seen: Option<i32>) -> Result<(), Obstacle> {
+        match seen {
+            _ if self.state != ReviewState::Open => Err(Obstacle::Decided(self.state)),
+            Some(seen) if seen != self.version => Err(Obstacle::Stale { seen, now: self.version }),
+            _ => Ok(()),
+        }
+    }
+}
+
+code!(
+    /// Why one approver is not enough.
+    SecondApprover, "SCREAMING_SNAKE_CASE" { PeriodClosed, AboveThreshold }
+);
+
+impl SecondApprover {
+    pub fn needed(touches_closed_date: bool, movement: &Totals, threshold: Option<Amount>) -> Option<Self> {
+        let is_above = threshold.is_some_and(|threshold| movement.iter().any(|(_, moved)| moved > threshold));
+        touches_closed_date.then_some(Self::PeriodClosed).or(is_above.then_some(Self::AboveThreshold))
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::PeriodClosed => "it changes a closed period",
+            Self::AboveThreshold => "it moves more money than the feed's threshold",
+        }
+    }
+}
+
+/// For one way of approving. `closed` are the loads that have a closed date.
+pub fn second_approver(
+    effect: Effect<'_>,
+    closed: &[LoadId],
+    compared: Option<&Comparison>,
+    feed: &Feed,
+) -> Option<SecondApprover> {
+    let moved = compared.map(|compared| if effect.is_addition { &compared.new_gross } else { &compared.diff.movement });
+    let is_closed = effect.loads().any(|load| closed.contains(&load.id));
+    SecondApprover::needed(is_closed, moved.unwrap_or(&Totals::default()), feed.review.two_approvers_above)
+}
+
+/// What is known about one way of approving a review.
+#[derive(Debug, Default)]
+pub struct ApprovalFacts {
+    pub second_approver: Option<SecondApprover>,
+    /// Today's feed puts its rows in other slots, where they would count beside their own resend.
+    pub is_misplaced: bool,
+    /// The counted loads that it would be added beside.
+    pub neighbours: Vec<Neighbour>,
+    pub shares_a_key: bool,
+}
+
+/// How a counted load relates to a pending one that would be added beside it.
+#[derive(Debug)]
+pub struct Neighbour {
+    /// It stands in another slot, or is an earlier reading of the same arrival.
+    pub is_superseded: bool,
+    pub has_same_bytes: bool,
+    pub has_same_totals: bool,
+    pub has_same_vendor_and_batch: bool,
+    pub has_same_content: bool,
+    /// It took the place of another reading of the pending load's arrival.
+    pub replaced_this_arrival: bool,
+}
+
+impl Neighbour {
+    /// A copy that arrived by itself and reads alike may really be a second file.
+    fn is_the_same_file(&self) -> bool {
+        match self.is_superseded {
+            true => self.has_same_bytes || self.has_same_totals || self.has_same_vendor_and_batch,
+            false => self.has_same_bytes && (!self.has_same_content || self.replaced_this_arrival),
+        }
+    }
+}
+
+impl ApprovalFacts {
+    pub fn obstacle_to_adding(&self) -> Option<Obstacle> {
+        let counts_already = self.neighbours.iter().any(Neighbour::is_the_same_file);
+        counts_already.then_some(Obstacle::AlreadyCounts).or(self.shares_a_key.then_some(Obstacle::SharedKey))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approval {
+    FirstOfTwo,
+    Final,
+}
+
+pub fn position(review: &Review, actor: &Actor) -> Position {
+    Position { state: review.state, version: review.version, actor_is_maker: review.makers.contains(&actor.name) }
+}
+
+/// What it would do if `actor`, who may decide reviews and saw version `seen`, approved in this way.
+pub fn approval(
+    review: &Review,
+    actor: &Actor,
+    seen: i32,
+    approve_as: ApproveAs,
+    facts: &ApprovalFacts,
+) -> Result<Approval, Obstacle> {
+    position(review, actor).check_approval(seen)?;
+    if let Some(obstacle) = facts.is_misplaced.then_some(Obstacle::ReadUnderOldFeed).or(facts.obstacle_to_adding()) {
+        return Err(obstacle);
+    }
+    let alike = || review.approvals.iter().filter(|given| given.action == review.action_of(approve_as));
+    match alike().next() {
+        _ if facts.second_approver.is_none() || alike().any(|given| given.user != actor.name) => Ok(Approval::Final),
+        Some(_) => Err(Obstacle::SamePerson),
+        None => Ok(Approval::FirstOfTwo),
+    }
+}

@@ -1,0 +1,87 @@
+//! A review as it stands.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::diff::Money;
+use super::proposal::{ApproveAs, Effect, Proposal};
+use crate::manifest::{Comment, Period};
+use crate::{Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
+
+pub const REJECTION: &str = "rejection";
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Review {
+    pub id: ReviewId,
+    pub feed: String,
+    pub kind: ReviewKind,
+    pub state: ReviewState,
+    /// Name it when you decide, so that you decide what you saw.
+    pub version: i32,
+    pub opened_at: DateTime<Utc>,
+    pub loads: Vec<Load>,
+    /// What approval would replace; once decided, what it would have then.
+    pub against: Vec<Load>,
+    pub makers: Vec<String>,
+    /// Why its maker proposes it. A correction has none.
+    pub reason: Option<String>,
+    /// The period that it would reopen.
+    pub period: Option<Period>,
+    /// Those of its current version.
+    pub approvals: Vec<Decided>,
+    pub lapsed_approvals: Vec<Decided>,
+    pub rejection: Option<Decided>,
+    pub comments: Vec<Comment>,
+    /// The latest load that has brought its slots other content since it opened.
+    pub overtaken_by: Option<Load>,
+    /// While it is open: a later load of another slot, counted or pending, that was flagged for its keys or rows.
+    pub repeated_by: Option<Load>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Decided {
+    pub user: String,
+    /// `replacement`, `addition`, `withdrawal`, `reopening` or `rejection`.
+    #[serde(rename = "as")]
+    pub action: String,
+    pub version: i32,
+    pub comment: String,
+    pub at: DateTime<Utc>,
+}
+
+impl Review {
+    pub fn proposal(&self) -> Proposal<'_> {
+        match (&self.period, self.kind) {
+            (Some(period), _) => Proposal::PeriodReopening(period),
+            (None, ReviewKind::Withdrawal) => Proposal::Withdrawal(&self.loads),
+            (None, _) => Proposal::Correction { new: &self.loads, old: &self.against },
+        }
+    }
+
+    /// As a replacement, unless it was approved as an addition.
+    pub fn effect(&self) -> Effect<'_> {
+        self.proposal().effect(if self.was_added() { ApproveAs::Addition } else { ApproveAs::Replacement })
+    }
+
+    pub fn money(&self) -> Result<Money, Inexact> {
+        self.effect().money()
+    }
+
+    /// The loads that approval would make count.
+    pub fn incoming(&self) -> &[Load] {
+        self.proposal().effect(ApproveAs::Replacement).entering
+    }
+
+    pub fn was_added(&self) -> bool {
+        self.incoming().iter().any(|load| load.is_addition)
+    }
+
+    pub fn action_of(&self, approve_as: ApproveAs) -> &'static str {
+        self.proposal().action(approve_as)
+    }
+
+    pub fn subject(&self) -> Subject {
+        let arrival_id = self.loads.first().map(|load| load.arrival_id);
+        Subject { arrival_id, review_id: Some(self.id), ..Subject::feed(&self.feed) }
+    }
+}

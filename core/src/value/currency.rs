@@ -1,0 +1,67 @@
+//! Currency codes, and the symbols that people write beside amounts.
+
+use iso_currency::Currency;
+
+/// Spellings in common use that the ISO table's one symbol per currency leaves out.
+const ALSO_WRITTEN: [(&str, &str); 9] = [
+    ("CHF", "Fr"),
+    ("CHF", "SFr"),
+    ("CNY", "RMB"),
+    ("CNY", "元"),
+    ("CNY", "￥"),
+    ("JPY", "円"),
+    ("JPY", "￥"),
+    ("INR", "Rs"),
+    ("EUR", "Euro"),
+];
+
+/// Any three letters: processors also settle in codes outside ISO 4217, such as CNH.
+pub fn is_code(text: &str) -> bool {
+    text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Whether a symbol or code, such as `$`, `US$` or `usd`, can stand for this currency.
+pub fn can_mean(mark: &str, code: &str) -> bool {
+    let mark = mark.strip_suffix('.').unwrap_or(mark);
+    let also = |&(known, spelling): &(&str, &str)| known == code && spelling.eq_ignore_ascii_case(mark);
+    if mark.eq_ignore_ascii_case(code) || ALSO_WRITTEN.iter().any(also) {
+        return true;
+    }
+    let Some(symbol) = Currency::from_code(code).map(|currency| currency.symbol().symbol) else { return false };
+    // `US$`, `A$` and a bare `$` for `HK$`: the letters, if any, begin the code.
+    let is_letter = |character: char| character.is_ascii_uppercase();
+    let sign = symbol.trim_start_matches(is_letter);
+    let with_country = !sign.is_empty()
+        && !sign.contains(char::is_alphabetic)
+        && mark.strip_suffix(sign).is_some_and(|letters| code.starts_with(letters));
+    mark == symbol.trim_end_matches('.') || with_country
+}
+
+/// The currencies that a mark can stand for when the row names none.
+pub fn meanings(mark: &str) -> Vec<&'static str> {
+    // In `5K` the letter is more likely thousands than kyat.
+    if mark.len() == 1 && mark != "$" {
+        return Vec::new();
+    }
+    let all = (0..1000).filter_map(Currency::from_numeric);
+    all.map(|currency| currency.code()).filter(|code| can_mean(mark, code)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_fit_their_own_currencies_only() {
+        for (mark, code) in [("$", "USD"), ("US$", "USD"), ("A$", "AUD"), ("$", "HKD"), ("eur", "EUR"), ("kr.", "DKK")]
+        {
+            assert!(can_mean(mark, code), "{mark} {code}");
+        }
+        for (mark, code) in [("€", "USD"), ("A$", "USD"), ("R$", "USD"), ("EUR", "USD"), ("$", "EUR"), ("CR", "CRC")]
+        {
+            assert!(!can_mean(mark, code), "{mark} {code}");
+        }
+        assert_eq!(meanings("€"), ["EUR"]);
+        assert!(meanings("K").is_empty() && meanings("%").is_empty() && meanings("DR").is_empty());
+    }
+}

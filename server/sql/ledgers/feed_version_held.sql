@@ -1,0 +1,4 @@
+SELECT feed.name || ', version ' || text.version AS id, to_jsonb(text)
+    || jsonb_build_object('author', users.name, 'expects', loadgate.expectations(feed_id, text.version)) AS state
+FROM loadgate.feed_versions text JOIN loadgate.feeds feed ON feed.id = feed_id
+JOIN loadgate.users ON users.id = applied_by

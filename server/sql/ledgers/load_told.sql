@@ -1,0 +1,12 @@
+SELECT decided.load_id::text AS id,
+    decided.after || '{"is_addition": false, "superseded_by": null}' || coalesce(life.last_move, '{}') || received.after
+    || jsonb_build_object('feed', decided.feed, 'arrival_id', decided.arrival_id, 'sender', received.actor,
+                          'received_at', (received.after ->> 'received_at')::timestamptz,
+                          'counted_from', life.counted_from, 'counted_until', life.counted_until) AS state
+FROM event decided
+JOIN (SELECT load_id, (array_agg(after ORDER BY seq DESC) FILTER (WHERE action <> 'load_decided'))[1] AS last_move,
+             min(at) FILTER (WHERE after ->> 'status' = 'ACCEPTED') AS counted_from,
+             min(at) FILTER (WHERE action IN ('load_superseded', 'load_withdrawn')) AS counted_until
+      FROM event WHERE starts_with(action, 'load_') GROUP BY load_id) life USING (load_id)
+LEFT JOIN event received ON received.action = 'arrival_received' AND received.arrival_id = decided.arrival_id
+WHERE decided.action = 'load_decided'

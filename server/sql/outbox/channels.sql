@@ -1,0 +1,5 @@
+SELECT name, kind, topics, seen_at > now() - interval '3 minutes' AS "is_served!", sent_at, last_error,
+       waiting AS "waiting!", waiting_since
+FROM loadgate.channels,
+LATERAL (SELECT count(*) AS waiting, min(at) AS waiting_since FROM loadgate.outbox WHERE channel = name) queue
+ORDER BY name

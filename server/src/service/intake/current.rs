@@ -1,0 +1,13 @@
+//! The arrival that is being decided: for the first time, or after it was reopened.
+
+use loadgate_core::decide::quarantine::Sent;
+use loadgate_core::{Actor, ArrivalId};
+
+use crate::service::feeds::Versioned;
+
+pub(super) struct CurrentArrival<'a> {
+    pub id: ArrivalId,
+    pub feed: &'a Versioned,
+    pub actor: &'a Actor,
+    pub sent: Sent<'a>,
+}

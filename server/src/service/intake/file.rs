@@ -1,0 +1,39 @@
+//! A file, read under its feed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use loadgate_core::read::{Parts, ReadError, Reading, Refusal};
+use loadgate_core::{Feed, read};
+
+use crate::service::Result;
+
+/// A file that passes rule 1, kept unpacked so that its rows can be read again.
+pub(in crate::service) struct ReadFile {
+    pub parts: Parts,
+    pub reading: Arc<Reading>,
+}
+
+pub(super) type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
+
+pub(in crate::service) async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
+    open_file(feed, path, filename, None).await
+}
+
+pub(super) async fn open_file(
+    feed: &Arc<Feed>,
+    path: &Path,
+    filename: &str,
+    known: Option<Arc<Reading>>,
+) -> Result<ReadOutcome> {
+    let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
+    let outcome = tokio::task::spawn_blocking(move || {
+        let parts = Parts::open(&path, &filename)?;
+        Ok(ReadFile { reading: known.map_or_else(|| read::read(&feed, &parts).map(Arc::new), Ok)?, parts })
+    });
+    match outcome.await? {
+        Ok(file) => Ok(Ok(Arc::new(file))),
+        Err(ReadError::Refused(refusal)) => Ok(Err(*refusal)),
+        Err(ReadError::Io(error)) => Err(error.into()),
+    }
+}

@@ -1,0 +1,130 @@
+//! A new arrival: read and hash it, lock its feed, decide, write, commit.
+
+use loadgate_core::decide::quarantine::Sent;
+use loadgate_core::feed::Source;
+use loadgate_core::{Act, ArrivalId, Subject};
+
+use super::current::CurrentArrival;
+use super::file::{ReadOutcome, open_file};
+use super::submission::Admission;
+use super::upload::Upload;
+use super::{idempotency, record};
+use crate::db::blobs;
+use crate::db::change::Change;
+use crate::service::arrivals::Arrival;
+use crate::service::{Error, Result, Service, arrivals, feeds};
+
+const ROWS_WORTH_REMEMBERING: u64 = 1_000;
+
+impl Service {
+    /// Runs to its end even if the sender hangs up: the bytes have arrived, so they are recorded.
+    pub async fn submit(&self, mut admission: Admission, upload: Upload) -> Result<Arrival> {
+        let service = self.clone();
+        self.detach(async move { service.take_in(&mut admission, &upload).await }).await?
+    }
+
+    pub(super) async fn take_in(&self, admission: &mut Admission, upload: &Upload) -> Result<Arrival> {
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        if let Some(first) = idempotency::first_arrival(&mut *self.pool.acquire().await?, admission, upload).await? {
+            return Ok(first);
+        }
+        loop {
+            let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
+            // Both before the lock, which others wait for.
+            let (file, stored) =
+                tokio::join!(self.read_once(admission, upload), store_bytes(&mut change, admission, upload));
+            let file = stored.and(file)?;
+            if change.lock_feed(admission.feed.id).await? != admission.feed.version {
+                drop(change);
+                admission.feed = feeds::by_name(&self.pool, &admission.feed.feed.name, None).await?;
+                continue;
+            }
+            let arrival = write_arrival(&mut change, admission, upload, file).await?;
+            if change.has_events() && !admission.submission.dry_run {
+                change.commit().await?;
+                for load in &arrival.loads {
+                    metrics::counter!("loadgate_loads_total", "feed" => load.feed.clone(),
+                        "status" => load.status.as_str())
+                    .increment(1);
+                }
+                tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin,
+                    standing = %arrival.standing, "an arrival was decided");
+            }
+            return Ok(arrival);
+        }
+    }
+
+    /// The same bytes under the same feed version read the same, so a retry of a large file is not read again.
+    async fn read_once(&self, Admission { feed, submission, .. }: &Admission, upload: &Upload) -> Result<ReadOutcome> {
+        let is_named = feed.feed.columns.iter().any(|column| matches!(column.source, Source::Filename(_)));
+        let key = (feed.id, feed.version, upload.sha256.clone(), is_named.then(|| submission.filename().to_owned()));
+        let known = self.readings.get(&key).await;
+        let file = open_file(&feed.feed, upload.path(), submission.filename(), known).await?;
+        if let Some(file) = file
+            .as_ref()
+            .ok()
+            .filter(|file| file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING))
+        {
+            self.readings.insert(key, file.reading.clone()).await;
+        }
+        Ok(file)
+    }
+}
+
+async fn store_bytes(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<()> {
+    match admission.submission.dry_run {
+        true => Ok(()),
+        false => Ok(blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?),
+    }
+}
+
+/// The feed must be locked, and the bytes stored unless it is a dry run.
+pub(super) async fn write_arrival(
+    change: &mut Change,
+    admission: &Admission,
+    upload: &Upload,
+    file: ReadOutcome,
+) -> Result<Arrival> {
+    if let Some(first) = idempotency::first_arrival(change.db(), admission, upload).await? {
+        return Ok(first);
+    }
+    let Admission { actor, feed, submission, .. } = admission;
+    let id = insert_arrival(change, admission, upload).await?;
+    idempotency::remember(change.db(), admission, upload, id).await?;
+    let sent =
+        Sent { execution_date: submission.execution_date, vendor: submission.vendor.as_deref(), reopening: None };
+    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent }, file).await?;
+    Ok(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? })
+}
+
+async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {
+    let Admission { actor, origin, feed, submission, .. } = admission;
+    let insert = sqlx::query!(
+        "INSERT INTO loadgate.arrivals
+             (feed_id, filename, file_sha256, byte_count, sender_id, origin, execution_date, run_id, stated_vendor)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, received_at",
+        feed.id.0,
+        submission.filename(),
+        upload.sha256.as_str(),
+        upload.byte_count as i64,
+        actor.id.0,
+        origin.as_str(),
+        submission.execution_date,
+        submission.run_id,
+        submission.vendor
+    );
+    let inserted = insert.fetch_one(change.db()).await?;
+    let id = ArrivalId(inserted.id);
+    let received = Act::ArrivalReceived {
+        filename: submission.filename().into(),
+        file_sha256: upload.sha256.clone(),
+        byte_count: upload.byte_count,
+        origin: *origin,
+        execution_date: submission.execution_date,
+        run_id: submission.run_id.clone(),
+        stated_vendor: submission.vendor.clone(),
+        received_at: inserted.received_at,
+    };
+    change.note(Subject { arrival_id: Some(id), ..Subject::feed(&feed.feed.name) }, received);
+    Ok(id)
+}

@@ -1,0 +1,122 @@
+//! Fetches the facts by which `review::policy` judges an approval.
+
+use loadgate_core::review::diff::Diff;
+use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
+use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
+use loadgate_core::{Actor, LoadId, Review, ReviewState, listed};
+use serde::{Deserialize, Serialize};
+use sqlx::{AssertSqlSafe, PgConnection};
+
+use crate::db::feed_table::table;
+use crate::db::identifier;
+use crate::db::types::numbers;
+use crate::service::intake::moves::moved_loads;
+use crate::service::{Result, Service, feeds, periods};
+
+/// A review with what it would change.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct ReviewWithDiff {
+    #[serde(flatten)]
+    pub review: Review,
+    pub diff: Diff,
+    /// Why approving it takes two people, if it does.
+    pub second_approver: Option<SecondApprover>,
+    pub second_approver_as_addition: Option<SecondApprover>,
+}
+
+impl Service {
+    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
+        self.add_diff(&mut *self.pool.acquire().await?, review).await
+    }
+
+    pub(in crate::service) async fn add_diff(&self, db: &mut PgConnection, review: Review) -> Result<ReviewWithDiff> {
+        let mut diff = self.compare(db, &review).await?.diff.clone();
+        if review.was_added() {
+            diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
+            diff.summary = "Its rows were added beside those that counted.".to_owned();
+        }
+        diff.money = review.money()?;
+        let second_approver = self.second_approver(db, &review, ApproveAs::Replacement).await?;
+        let second_approver_as_addition = self.second_approver(db, &review, ApproveAs::Addition).await?;
+        Ok(ReviewWithDiff { review, diff, second_approver, second_approver_as_addition })
+    }
+
+    /// What approving it would do, as the review stands now.
+    pub async fn try_approval(
+        &self,
+        actor: &Actor,
+        review: &Review,
+        approve_as: ApproveAs,
+    ) -> Result<Result<Approval, Obstacle>> {
+        let facts = self.approval_facts(&mut *self.pool.acquire().await?, review, approve_as).await?;
+        Ok(policy::approval(review, actor, review.version, approve_as, &facts))
+    }
+
+    /// Why this cannot be approved as an addition, if it cannot.
+    pub async fn obstacle_to_adding(&self, review: &Review) -> Result<Option<Obstacle>> {
+        Ok(self
+            .approval_facts(&mut *self.pool.acquire().await?, review, ApproveAs::Addition)
+            .await?
+            .obstacle_to_adding())
+    }
+
+    pub(super) async fn approval_facts(
+        &self,
+        db: &mut PgConnection,
+        review: &Review,
+        approve_as: ApproveAs,
+    ) -> Result<ApprovalFacts> {
+        let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
+        let moved = moved_loads(db, &mut feeds::Versions::of(&feed)).await?;
+        let mut facts = ApprovalFacts {
+            second_approver: self.second_approver(db, review, approve_as).await?,
+            is_misplaced: moved.values().flatten().any(|id| review.incoming().iter().any(|load| load.id == *id)),
+            ..ApprovalFacts::default()
+        };
+        if review.proposal().effect(approve_as).is_addition {
+            facts.neighbours =
+                sqlx::query_file_as!(Neighbour, "sql/reviews/neighbours.sql", review.id.0).fetch_all(&mut *db).await?;
+            facts.shares_a_key = shares_a_key(db, review).await?;
+        }
+        Ok(facts)
+    }
+
+    /// By the feed and the closed periods as they are now.
+    async fn second_approver(
+        &self,
+        db: &mut PgConnection,
+        review: &Review,
+        approve_as: ApproveAs,
+    ) -> Result<Option<SecondApprover>> {
+        if review.state != ReviewState::Open {
+            return Ok(None);
+        }
+        let (feed, effect) =
+            (feeds::by_name(&mut *db, &review.feed, None).await?, review.proposal().effect(approve_as));
+        let compared = match feed.feed.review.two_approvers_above {
+            Some(_) => Some(self.compare(db, review).await?),
+            None => None,
+        };
+        let closed: Vec<LoadId> =
+            periods::touched(db, &feed, effect.loads()).await?.into_iter().map(|(load, _)| load).collect();
+        Ok(policy::second_approver(effect, &closed, compared.as_deref(), &feed.feed))
+    }
+}
+
+async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
+    let feed = feeds::by_name(&mut *db, &review.feed, review.loads.first().map(|load| load.feed_version)).await?.feed;
+    let keys = listed(feed.keys().map(|column| format!("line.{}", identifier(&column.name))));
+    if keys.is_empty() {
+        return Ok(false);
+    }
+    let statement = format!(
+        "SELECT EXISTS (
+             SELECT load_id, {keys} FROM {table} line WHERE load_id = ANY ($1) AND ROW({keys}) IS NOT NULL
+             INTERSECT
+             SELECT new_id, {keys} FROM loadgate.displacements JOIN {table} line ON line.load_id = old_id
+             WHERE new_id = ANY ($1))",
+        table = table(&feed)
+    );
+    let ids = numbers(review.loads.iter().map(|load| &load.id));
+    Ok(sqlx::query_scalar(AssertSqlSafe(statement)).bind(ids).fetch_one(db).await?)
+}

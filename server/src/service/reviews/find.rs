@@ -1,0 +1,154 @@
+//! Reading reviews.
+
+use loadgate_core::manifest::Comment;
+use loadgate_core::review::{Decided, REJECTION};
+use loadgate_core::{Actor, Load, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::db::types::{Sql, ids};
+use crate::service::loads::Which;
+use crate::service::paging::{Page, Paging};
+use crate::service::{Result, Service, loads, not_found, periods};
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReviewFilter {
+    pub state: Option<ReviewState>,
+}
+
+impl Service {
+    pub async fn review(&self, actor: &Actor, id: ReviewId) -> Result<Review> {
+        actor.require(Permission::Read)?;
+        // One snapshot, so that the version is that of the loads that are shown with it.
+        let mut snapshot = self.snapshot().await?;
+        one(&mut snapshot, id).await
+    }
+
+    /// Open reviews oldest first, as a queue; any other list newest first.
+    pub async fn reviews(
+        &self,
+        actor: &Actor,
+        ReviewFilter { state }: ReviewFilter,
+        paging: Paging,
+    ) -> Result<Page<Review>> {
+        actor.require(Permission::Read)?;
+        let mut snapshot = self.snapshot().await?;
+        let ids = match state {
+            Some(ReviewState::Open) => {
+                let oldest = sqlx::query_scalar!(
+                    "SELECT id FROM loadgate.reviews WHERE loadgate.is_open(state) AND id > $1 ORDER BY id LIMIT $2",
+                    paging.after.unwrap_or(0),
+                    paging.fetch_limit()?
+                );
+                oldest.fetch_all(&mut *snapshot).await?
+            }
+            _ => {
+                let newest = sqlx::query_scalar!(
+                    "SELECT id FROM loadgate.reviews WHERE ($1::text IS NULL OR state = $1) AND id < $2
+                     ORDER BY id DESC LIMIT $3",
+                    state.map(ReviewState::as_str),
+                    paging.after.unwrap_or(i64::MAX),
+                    paging.fetch_limit()?
+                );
+                newest.fetch_all(&mut *snapshot).await?
+            }
+        };
+        let mut reviews = Vec::new();
+        for id in ids {
+            reviews.push(one(&mut snapshot, ReviewId(id)).await?);
+        }
+        paging.page(reviews, |review| review.id.0)
+    }
+
+    /// The open review that follows this one in the queue, which wraps around.
+    pub async fn next_open_review(&self, review: &Review) -> Result<Option<ReviewId>> {
+        let next = sqlx::query_scalar!(
+            r#"SELECT coalesce(min(id) FILTER (WHERE id > $1), min(id)) FROM loadgate.reviews
+               WHERE loadgate.is_open(state) AND id <> $1"#,
+            review.id.0
+        );
+        Ok(next.fetch_one(&self.pool).await?.map(ReviewId))
+    }
+
+    /// `None` for those who may not see reviews.
+    pub async fn open_review_count(&self, actor: &Actor) -> Result<Option<i64>> {
+        if !actor.role.may(Permission::Read) {
+            return Ok(None);
+        }
+        Ok(sqlx::query_scalar!("SELECT count(*) FROM loadgate.reviews WHERE loadgate.is_open(state)")
+            .fetch_one(&self.pool)
+            .await?)
+    }
+}
+
+pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
+    let row = sqlx::query_file!("sql/reviews/one.sql", id.0);
+    let row = row.fetch_optional(&mut *db).await?.ok_or_else(|| not_found!("There is no review {id}."))?;
+    let decisions = sqlx::query_as!(
+        Decided,
+        "SELECT person.name AS user, action, version, comment, decided_at AS at
+         FROM loadgate.review_decisions decision JOIN loadgate.users person ON person.id = decision.user_id
+         WHERE review_id = $1 ORDER BY decision.id",
+        id.0
+    );
+    let (mut rejections, approvals): (Vec<Decided>, _) =
+        decisions.fetch_all(&mut *db).await?.into_iter().partition(|decided| decided.action == REJECTION);
+    let (approvals, lapsed_approvals) = approvals.into_iter().partition(|approval| approval.version == row.version);
+    let loads = match row.load_id {
+        Some(withdrawn) => loads::find(&mut *db, Which::Ids(&[LoadId(withdrawn)])).await?,
+        None => loads::find(&mut *db, Which::Review(id)).await?,
+    };
+    let against = match (row.kind.0, row.against) {
+        (ReviewKind::Correction, Some(against)) => loads::find(&mut *db, Which::Ids(&ids(against))).await?,
+        (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
+        _ => loads.clone(),
+    };
+    let repeated_by = match (row.kind.0, row.state.0) {
+        (ReviewKind::Correction, ReviewState::Open) => later_load_with_same_money(db, id).await?,
+        _ => None,
+    };
+    Ok(Review {
+        id,
+        repeated_by,
+        feed: row.feed,
+        kind: row.kind.0,
+        state: row.state.0,
+        version: row.version,
+        opened_at: row.opened_at,
+        loads,
+        against,
+        makers: row.makers,
+        reason: row.reason,
+        period: match row.period_id {
+            Some(period) => Some(periods::one(db, period).await?),
+            None => None,
+        },
+        approvals,
+        lapsed_approvals,
+        rejection: rejections.pop(),
+        comments: row.comments.into_iter().map(|comment| comment.0).collect(),
+        overtaken_by: match row.rival {
+            Some(rival) => loads::find(db, Which::Ids(&[LoadId(rival)])).await?.pop(),
+            None => None,
+        },
+    })
+}
+
+/// A flag stands on the later of two loads, but either may be approved last.
+async fn later_load_with_same_money(db: &mut PgConnection, id: ReviewId) -> Result<Option<Load>> {
+    let later = sqlx::query_scalar!(
+        r#"SELECT later.id AS "id!" FROM loadgate.loads later,
+                  jsonb_to_recordset(flag_notes) AS note (flag text, load_id bigint)
+           WHERE later.flags <> '{}' AND later.review_id > $1 AND loadgate.may_count(later.status)
+             AND note.flag = ANY ($2) AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
+           ORDER BY later.status, later.id LIMIT 1"#,
+        id.0,
+        &Reason::REPEATS.map(|flag| flag.to_string())
+    );
+    match later.fetch_optional(&mut *db).await? {
+        Some(later) => Ok(loads::find(db, Which::Ids(&[LoadId(later)])).await?.pop()),
+        None => Ok(None),
+    }
+}
