@@ -20,3 +20,6 @@ pub mod shell;
 pub fn hydrate() {
     leptos::mount::hydrate_islands();
 }
+
+/// The hidden field by which a form that is sent twice is known.
+pub const ONCE_FIELD: &str = "once";

@@ -91,3 +91,7 @@ pub fn reopen_period(id: i64) -> String {
 pub fn user(name: &str) -> String {
     format!("{USERS}/{name}")
 }
+
+pub fn confirm(load: i64) -> String {
+    format!("/loads/{load}/confirm")
+}

@@ -72,10 +72,20 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
             </html>
         };
         let nonce = leptos::nonce::use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
-        Document { html: html.to_html().replacen("</head>", &title, 1), nonce }
+        Document { html: marked_forms(&html.to_html().replacen("</head>", &title, 1), &nonce), nonce }
     });
     owner.unset_with_forced_cleanup();
     document
+}
+
+/// Here, so that no form can lack it. Users' text is escaped by now, and holds no tag.
+fn marked_forms(html: &str, nonce: &str) -> String {
+    let field = format!(r#"><input type="hidden" name="{}" value="{nonce}">"#, crate::ONCE_FIELD);
+    let mark = |rest: &str| match rest.split_once('>') {
+        Some((tag, body)) if tag.starts_with(' ') && tag.contains(r#"method="post""#) => [tag, &field, body].concat(),
+        _ => rest.to_owned(),
+    };
+    html.split("<form").map(mark).collect::<Vec<_>>().join("<form")
 }
 
 #[component]

@@ -1,6 +1,7 @@
 //! The fixed words that the API, the manifest and the audit trail share.
 
-/// An enum that is spelled the same in JSON, SQL, URLs and on the command line.
+/// An enum that is spelled the same in JSON, SQL, URLs and on the command line. One that later releases will add to
+/// ends in `Unknown`, which is what a client makes of their codes.
 #[macro_export]
 macro_rules! code {
     // utoipa would overlook the case if it were matched as a `literal`.
@@ -39,9 +40,9 @@ code!(
     KeyStatus, "SCREAMING_SNAKE_CASE" { None, Present, Partial, Waived, Missing }
 );
 
-code!(Origin, "snake_case" { Upload, Api, Inbox, Backfill });
+code!(Origin, "snake_case" { Upload, Api, Inbox, Backfill, #[serde(other)] Unknown });
 
-code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening });
+code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening, #[serde(other)] Unknown });
 
 code!(ReviewState, "SCREAMING_SNAKE_CASE" { Open, Approved, Rejected, Lapsed });
 

@@ -137,3 +137,12 @@ pub const CELL_CHARS: usize = 32_767;
 /// Of a date that a person or a program names.
 pub const YEARS: std::ops::RangeInclusive<i32> = 1900..=9000;
 pub const IMPLIED_DECIMALS: u8 = 18;
+/// A column that has shown more values than this holds no markers.
+pub const MARKER_VALUES: usize = 20;
+/// How many of a feed's latest counted files are read again to learn a column's markers.
+pub const MARKER_FILES: i64 = 1_000;
+/// Of the vendors and days that a refused file is known to have rows for.
+pub const QUARANTINED_DAYS: usize = 10_000;
+/// How long, and in how much memory, the answer to a form is kept for a second press of its button.
+pub const FORM_ANSWER_SECONDS: u64 = 60;
+pub const FORM_ANSWER_KILOBYTES: u64 = 16 * 1024;

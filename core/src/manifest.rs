@@ -48,6 +48,13 @@ pub struct Load {
     pub withdrawal_id: Option<ReviewId>,
     /// For a quarantine or an unusual volume that someone has acknowledged.
     pub acknowledgement: Option<Comment>,
+    /// It is rejected because a later file was approved in its place.
+    #[serde(default)]
+    pub is_overtaken: bool,
+    /// The later edition of its file that leaves it out, while that puts its day in doubt.
+    pub left_out_by: Option<ArrivalId>,
+    /// That it is right all the same.
+    pub confirmation: Option<Comment>,
 }
 
 impl Load {

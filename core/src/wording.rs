@@ -44,3 +44,9 @@ pub fn some_of(items: &[impl std::fmt::Display]) -> String {
 pub fn on_one_line(text: &str) -> String {
     text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " ")
 }
+
+/// Its words in lower case, figures aside.
+pub fn bare_words(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect::<Vec<_>>().join(" ")
+}

@@ -15,5 +15,7 @@ pub use figures::{Fingerprint, Moment, Money, MoneyLines};
 pub use form::{Choice, ErrorSummary, Field, FormError, Input, Reason, ReasonForm, Select, SelectField, TextArea};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
-pub use rows::{FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable};
-pub use status::{Badge, Banner, FlagList, FlagNote, StatusBadge, Tone};
+pub use rows::{
+    FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
+};
+pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, StatusBadge, Tone};

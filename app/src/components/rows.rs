@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Scroll;
+use super::{Money, MoneyLines, Scroll, Table};
 use crate::format::{counted, grouped};
 
 #[derive(Clone, Debug)]
@@ -93,4 +93,53 @@ pub fn ProblemTable(problems: Vec<FileProblem>, total: i64) -> impl IntoView {
         </Scroll>
         {(unlisted > 0).then(|| view! { <p class="note">{format!("{} more are not listed.", grouped(unlisted))}</p> })}
     }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SkippedRows {
+    pub count: i64,
+    pub money: Money,
+    pub lines: Vec<SkippedLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SkippedLine {
+    pub part: Option<String>,
+    pub line: u64,
+    pub money: Money,
+    pub why: String,
+}
+
+#[component]
+pub fn SkippedTable(skipped: SkippedRows) -> impl IntoView {
+    let SkippedRows { count, money, lines } = skipped;
+    let (has_money, unlisted) = (!money.0.is_empty(), count - lines.len() as i64);
+    let lines = lines.into_iter().map(|SkippedLine { part, line, money, why }| {
+        view! {
+            <tr>
+                <td class="number line">{grouped(line)}<small>{part}</small></td>
+                <td class="number"><MoneyLines money /></td>
+                <td class="prose">{why}</td>
+            </tr>
+        }
+    });
+    let lines = lines.collect_view();
+    (count > 0).then(|| {
+        view! {
+            <details class="notice" open=has_money>
+                <summary>
+                    {format!("Left out by the feed's `keep` and `skip`: {}.", counted(count, "row"))}
+                    {has_money.then(|| view! { <strong><MoneyLines money /></strong> })}
+                </summary>
+                <div class="capped">
+                    <Table label="Skipped rows" heads=&["Line", "Amount", "Why"] numbers={0..2} is_plain=true>
+                        {lines}
+                    </Table>
+                </div>
+                {(unlisted > 0).then(|| view! {
+                    <p class="note">{format!("Not listed: {}.", counted(unlisted, "row"))}</p>
+                })}
+            </details>
+        }
+    })
 }

@@ -86,3 +86,28 @@ pub fn FlagList(flags: Vec<FlagNote>) -> impl IntoView {
     };
     flags.into_iter().map(note).collect_view()
 }
+
+/// A doubt about a file, and both answers to it.
+#[derive(Clone, Debug)]
+pub struct DoubtNote {
+    pub code: &'static str,
+    pub message: String,
+    pub answers: Vec<(&'static str, String)>,
+    /// A label and an address.
+    pub link: Option<(&'static str, String)>,
+}
+
+#[component]
+pub fn DoubtList(doubts: Vec<DoubtNote>) -> impl IntoView {
+    let note = |DoubtNote { code, message, answers, link }| {
+        let answers = answers.into_iter().map(|(lead, answer)| view! { <p><strong>{lead}</strong>" "{answer}</p> });
+        view! {
+            <div class="notice">
+                <p><strong>"Its total may be wrong. "</strong>{message}" "<small class="code">{code}</small></p>
+                {answers.collect_view()}
+                {link.map(|(label, href)| view! { <p><a href=href>{label}</a></p> })}
+            </div>
+        }
+    };
+    doubts.into_iter().map(note).collect_view()
+}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen_futures::{JsFuture, js_sys};
-use web_sys::{DragEvent, File, FormData, HtmlFormElement, MouseEvent, ProgressEvent, XmlHttpRequest};
+use web_sys::{DragEvent, File, FormData, MouseEvent, ProgressEvent, XmlHttpRequest};
 
 /// How one file fared, as the upload form's address answers to `Accept: application/json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,6 +49,8 @@ pub fn Uploader() -> impl IntoView {
         if !form.report_validity() {
             return;
         }
+        // As they are now: changing the feed while files are on their way must not send the rest elsewhere.
+        let (Ok(fields), action) = (FormData::new_with_form(&form), form.action()) else { return };
         let files: Vec<File> =
             input.files().iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
         let batch: Vec<Sending> = files
@@ -56,11 +58,13 @@ pub fn Uploader() -> impl IntoView {
             .map(|file| Sending { name: file.name(), progress: RwSignal::new(0.0), outcome: RwSignal::new(None) })
             .collect();
         sendings.set(batch.clone());
+        // The button cannot be pressed twice, so each press is a new delivery.
+        fields.delete(crate::ONCE_FIELD);
         is_busy.set(true);
         // One after the other, so that they are decided in the order in which they are listed.
         leptos::task::spawn_local(async move {
             for (file, sending) in files.iter().zip(&batch) {
-                let outcome = send(&form, file, sending.progress).await.unwrap_or_else(unanswered);
+                let outcome = send(&action, &fields, file, sending.progress).await.unwrap_or_else(unanswered);
                 if let (Some(href), 1) = (&outcome.href, files.len()) {
                     let _ = location().assign(href);
                 }
@@ -107,18 +111,17 @@ fn unanswered() -> Uploaded {
 }
 
 /// `fetch` cannot report an upload's progress.
-async fn send(form: &HtmlFormElement, file: &File, progress: RwSignal<f64>) -> Option<Uploaded> {
-    let fields = FormData::new_with_form(form).ok()?;
+async fn send(action: &str, fields: &FormData, file: &File, progress: RwSignal<f64>) -> Option<Uploaded> {
     fields.set_with_blob_and_filename("file", file, &file.name()).ok()?;
     let request = XmlHttpRequest::new().ok()?;
-    request.open("POST", &form.action()).ok()?;
+    request.open("POST", action).ok()?;
     request.set_request_header("Accept", "application/json").ok()?;
     let note_progress = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
         progress.set(event.loaded() / event.total().max(1.0))
     });
     request.upload().ok()?.set_onprogress(Some(note_progress.as_ref().unchecked_ref()));
     let ended = js_sys::Promise::new(&mut |resolve, _| request.set_onloadend(Some(&resolve)));
-    request.send_with_opt_form_data(Some(&fields)).ok()?;
+    request.send_with_opt_form_data(Some(fields)).ok()?;
     JsFuture::from(ended).await.ok()?;
     serde_json::from_str(&request.response_text().ok()??).ok()
 }

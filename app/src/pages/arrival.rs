@@ -7,6 +7,10 @@ pub struct ArrivalPage {
     /// For a file that fills several slots: how it stands as a whole, and each of its loads.
     pub split: Option<(Badge, Vec<LoadLine>)>,
     pub load: ShownLoad,
+    /// Loads of earlier readings that count.
+    pub still_counted: Vec<LoadLine>,
+    pub skipped: SkippedRows,
+    pub doubts: Vec<DoubtNote>,
     pub notices: Vec<String>,
     pub problems: Vec<FileProblem>,
     pub problem_count: i64,
@@ -64,6 +68,15 @@ impl Page for ArrivalPage {
                 <h2 id="load">{format!("Load {load_id}")}</h2>
             }
         });
+        let still_counted = (!self.still_counted.is_empty()).then(|| {
+            view! {
+                <Banner badge=Badge::without_code(Tone::Good, "This file counts, as it was read before")>
+                    <p>"It was read again, as shown below. That changes nothing unless a second person approves it."</p>
+                </Banner>
+                <div class="capped"><LoadTable label="What counts from this file" lines=self.still_counted /></div>
+                <h2>"The latest reading"</h2>
+            }
+        });
         let links =
             links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> }).collect_view();
         let reopenings = self.reopenings.into_iter().map(|(said, href)| {
@@ -76,12 +89,15 @@ impl Page for ArrivalPage {
             <Heading title=self.filename lead=format!("Arrival {}", self.id)>
                 <a class="button" href=paths::arrival_file(self.id)>"Download the original file"</a>
             </Heading>
+            {still_counted}
             {split}
             <Banner badge=verdict>
                 {story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
                 <div class="actions">{links}</div>
             </Banner>
             <FlagList flags />
+            <DoubtList doubts=self.doubts />
+            <SkippedTable skipped=self.skipped />
             {reopenings.collect_view()}
             {self.notices.into_iter().map(|notice| view! { <p class="notice">
             <strong>"Notice. "</strong>{notice}</p> }).collect_view()}

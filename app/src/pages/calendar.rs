@@ -89,7 +89,8 @@ fn Grid(days: Vec<(String, String)>, lines: Vec<VendorDays>) -> impl IntoView {
             </Scroll>
         </div>
         <p class="note">
-            "A blank day was not expected, and got no file. Refused means that only quarantined files came."
+            "A blank day was not expected, and got no file. Refused means that only quarantined files came. \
+            In doubt means that something open could still change the day's number."
         </p>
     }
 }

@@ -7,6 +7,8 @@ pub struct DeliveryPage {
     pub calendar_href: String,
     pub state: Badge,
     pub due: Option<String>,
+    /// What is open, each with its address.
+    pub ways_out: Vec<(String, String)>,
     pub loads: Vec<LoadLine>,
     pub excuses: Vec<ExcuseCard>,
     pub is_owed: bool,
@@ -57,6 +59,7 @@ impl Page for DeliveryPage {
                     {self.due.map(|due| format!("The deadline for this day: {due}. "))}
                     {(!has_files).then_some("No file has come for it.")}
                 </p>
+                {self.ways_out.into_iter().map(|(said, href)| view! { <p><a href=href>{said}</a></p> }).collect_view()}
             </Banner>
             {has_files.then(|| view! { <LoadTable label="Its files" lines=self.loads /> })}
             {excuses.collect_view()}

@@ -7,7 +7,9 @@ pub struct FeedDraftPage {
     /// Names the reading that is shown, so that no other can be saved.
     pub seen: String,
     pub preview: Preview,
+    pub warnings: Vec<String>,
     pub guesses: Vec<String>,
+    pub rules: Vec<DraftRule>,
     /// The title of the preset that fits, and the address that goes by the columns instead.
     pub preset: Option<(&'static str, String)>,
     pub columns: Vec<DraftColumn>,
@@ -19,8 +21,19 @@ pub struct FeedDraftPage {
 
 pub enum Preview {
     Questions(Vec<String>),
-    Refused { problems: Vec<FileProblem>, total: i64 },
-    Read { money: Money, row_count: i64, load_count: i64, dates: String, notices: Vec<String>, rows: Rows },
+    Refused {
+        problems: Vec<FileProblem>,
+        total: i64,
+    },
+    Read {
+        money: Money,
+        row_count: i64,
+        load_count: i64,
+        dates: String,
+        notices: Vec<String>,
+        skipped: SkippedRows,
+        rows: Rows,
+    },
 }
 
 pub struct DraftColumn {
@@ -30,9 +43,19 @@ pub struct DraftColumn {
     pub chosen: String,
 }
 
+/// A row that is unlike the data, and what is done with rows like it.
+pub struct DraftRule {
+    pub field: String,
+    pub line: u64,
+    pub cells: String,
+    pub words: String,
+    pub chosen: String,
+    pub choices: Vec<Choice>,
+}
+
 pub struct Setting {
-    pub name: &'static str,
-    pub label: &'static str,
+    pub name: String,
+    pub label: String,
     pub value: String,
     /// `None` for free text.
     pub choices: Option<Vec<Choice>>,
@@ -49,6 +72,9 @@ impl Page for FeedDraftPage {
         let title = self.title();
         let is_read = matches!(self.preview, Preview::Read { .. });
         let guesses = self.guesses.into_iter().map(|guess| view! { <li>{guess}</li> }).collect_view();
+        let warnings = self.warnings.into_iter().map(|warning| view! {
+            <Banner badge=Badge::without_code(Tone::Waiting, "Look at this before you save")><p>{warning}</p></Banner>
+        }).collect_view();
         let explanation = match self.preset {
             Some((preset, by_columns)) => view! {
                 <p class="notice">
@@ -66,8 +92,8 @@ impl Page for FeedDraftPage {
         };
         let settings = self.settings.into_iter().map(|Setting { name, label, value, choices }| {
             let control = match choices {
-                Some(choices) => view! { <Select name choices chosen=value /> }.into_any(),
-                None => view! { <input id=name name=name value=value /> }.into_any(),
+                Some(choices) => view! { <Select name=name.clone() choices chosen=value /> }.into_any(),
+                None => view! { <input id=name.clone() name=name.clone() value=value /> }.into_any(),
             };
             view! { <Field name label>{control}</Field> }
         });
@@ -76,6 +102,7 @@ impl Page for FeedDraftPage {
             <Heading title
                 lead="Say what each column is, and check the total against the file. Nothing counts until files are \
                       sent to the saved feed." />
+            {warnings}
             <PreviewPart preview=self.preview />
             {explanation}
             <form method="post" action=paths::NEW_FEED_DRAFT>
@@ -83,6 +110,7 @@ impl Page for FeedDraftPage {
                 {self.kept.into_iter().map(|(name, value)| view! { <input type="hidden" name=name
                     value=value /> }).collect_view()}
                 <ColumnChoices columns=self.columns uses=self.uses />
+                <RowChoices rules=self.rules />
                 <div class="panel">
                     <div class="settings">
                         <Input name="name" label="The feed's name, in a-z, 0-9 and _" error=self.error
@@ -120,7 +148,7 @@ fn PreviewPart(preview: Preview) -> impl IntoView {
             <div class="capped"><ProblemTable problems total /></div>
         }
         .into_any(),
-        Preview::Read { money, row_count, load_count, dates, notices, rows } => view! {
+        Preview::Read { money, row_count, load_count, dates, notices, skipped, rows } => view! {
             <dl class="figures">
                 <div class="net"><dt>"Total that would count"</dt><dd><MoneyLines money /></dd></div>
                 <div>
@@ -132,6 +160,7 @@ fn PreviewPart(preview: Preview) -> impl IntoView {
             {notices.into_iter().map(|notice| view! { <p class="note">{notice}</p> }).collect_view()}
             <h2>"The first rows, as they will be read"</h2>
             <RowsTable label="The first rows" rows />
+            <SkippedTable skipped />
         }
         .into_any(),
     }
@@ -153,6 +182,27 @@ fn ColumnChoices(columns: Vec<DraftColumn>, uses: Vec<Choice>) -> impl IntoView 
         view! {
             <h2>"Columns"</h2>
             <Table label="Columns" heads=&["Column", "In the sample", "What it is"]>{lines}</Table>
+        }
+    })
+}
+
+#[component]
+fn RowChoices(rules: Vec<DraftRule>) -> impl IntoView {
+    (!rules.is_empty()).then(|| {
+        let lines = rules.into_iter().map(|DraftRule { field, line, cells, words, chosen, choices }| {
+            view! {
+                <tr>
+                    <td class="title"><label for=field.clone()>{format!("Line {line}")}</label></td>
+                    <td class="prose note">{cells}</td>
+                    <td class="prose">{words}</td>
+                    <td class="title"><Select name=field choices chosen /></td>
+                </tr>
+            }
+        });
+        let lines = lines.collect_view();
+        view! {
+            <h2>"Rows that are unlike the others"</h2>
+            <Table label="Rules" heads=&["Row", "In the sample", "In every file", "What it is"]>{lines}</Table>
         }
     })
 }

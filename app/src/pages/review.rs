@@ -10,6 +10,7 @@ pub struct ReviewPage {
     /// Why it is here or, once decided, the receipt.
     pub story: Vec<String>,
     pub flags: Vec<FlagNote>,
+    pub doubts: Vec<DoubtNote>,
     pub next_href: Option<String>,
     /// Each with its label: before, after and net.
     pub figures: [(&'static str, Money); 3],
@@ -40,8 +41,21 @@ pub struct DiffRows {
 #[derive(Default)]
 pub struct Choices {
     pub notes: Vec<String>,
-    /// Each with its value, class and label.
+    pub approvals: Vec<Approving>,
+    /// The others, each with its value, class and label.
     pub buttons: Vec<(&'static str, &'static str, String)>,
+}
+
+/// One way of approving, and its outcome.
+pub struct Approving {
+    pub value: &'static str,
+    /// Its button's, or why there is none.
+    pub label: Result<String, String>,
+    pub is_leading: bool,
+    pub after: Money,
+    pub net: Money,
+    pub warning: Option<String>,
+    pub chosen_by: Option<String>,
 }
 
 impl Page for ReviewPage {
@@ -68,6 +82,7 @@ impl Page for ReviewPage {
                 {self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
             </Banner>
             <FlagList flags=self.flags />
+            <DoubtList doubts=self.doubts />
             <dl class="figures">{figures.collect_view()}</dl>
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
             <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices
@@ -125,6 +140,7 @@ fn DecisionForm(
         .into_iter()
         .map(|(value, class, label)| view! { <button class=class name="action" value=value>{label}</button> })
         .collect_view();
+    let approvals = choices.approvals.into_iter().map(|way| view! { <Outcome way /> }).collect_view();
     let controls = (!buttons.is_empty()).then(|| {
         view! {
             <input type="hidden" name="version" value=version />
@@ -132,6 +148,7 @@ fn DecisionForm(
                 hint="Needed to reject. The sender and the auditor will read it." error>
                 <TextArea name="comment" text rows=2 />
             </Field>
+            {approvals}
             <div class="actions">{buttons}</div>
         }
     });
@@ -142,5 +159,23 @@ fn DecisionForm(
             {choices.notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}
             {controls}
         </form>
+    }
+}
+
+#[component]
+fn Outcome(way: Approving) -> impl IntoView {
+    let Approving { value, label, is_leading, after, net, warning, chosen_by } = way;
+    let button = match label {
+        Ok(label) => view! { <button class:primary=is_leading name="action" value=value>{label}</button> }.into_any(),
+        Err(obstacle) => view! { <p>{obstacle}</p> }.into_any(),
+    };
+    view! {
+        <div class="outcome">
+            <div>{button}</div>
+            <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
+            <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
+            {chosen_by.map(|said| view! { <p><strong>{said}</strong></p> })}
+            {warning.map(|said| view! { <p class="error">{said}</p> })}
+        </div>
     }
 }

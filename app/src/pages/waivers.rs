@@ -4,6 +4,7 @@ use super::prelude::*;
 
 pub struct Waivers {
     pub held: Vec<HeldVendor>,
+    pub files: Vec<HeldLine>,
     pub lines: Vec<WaiverLine>,
     /// `None` for someone who may not grant one.
     pub typed: Option<TypedWaiver>,
@@ -14,6 +15,16 @@ pub struct HeldVendor {
     pub file_count: i64,
     pub since: DateTime<Utc>,
     pub href: String,
+}
+
+pub struct HeldLine {
+    pub filename: String,
+    pub href: String,
+    pub vendor: String,
+    pub date: String,
+    pub money: Money,
+    /// Why a waiver would leave it out.
+    pub kept_out: Option<String>,
 }
 
 pub struct WaiverLine {
@@ -94,6 +105,23 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
             <Table label="Waivers" heads=&["Vendor", "State", "Through", "Why", "Action"]>{lines}</Table>
         }
     });
+    let files = waivers.files.into_iter().map(|file| {
+        let fate = match file.kept_out {
+            Some(_) => Badge::without_code(Tone::Quiet, "Stays out"),
+            None => Badge::without_code(Tone::Waiting, "Is let in"),
+        };
+        view! {
+            <tr>
+                <td class="title"><a href=file.href>{file.filename}</a><small>{file.vendor}</small></td>
+                <td data-label="Date" class="date">{file.date}</td>
+                <td data-label="Total" class="number"><MoneyLines money=file.money /></td>
+                <td class="prose"><StatusBadge badge=fate /><small>{file.kept_out}</small></td>
+            </tr>
+        }
+    });
+    let files = files.collect_view();
+    let heads = &["Held for its key", "Date", "Total", "With a waiver for its vendor"];
+    let files = (!files.is_empty()).then(|| view! { <Table label="Held files" heads numbers={2..3}>{files}</Table> });
     let form = waivers.typed.map(|typed| {
         view! {
             <form class="panel" method="post" action=paths::waivers(&feed)>
@@ -117,6 +145,7 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
             {(!may_manage).then_some("An engineer can grant one.")}
         </p>
         {table}
+        {files}
         {form}
     }
 }

@@ -10,7 +10,9 @@ use crate::{Inexact, ReviewId, Status, Totals, vendor_key};
 pub struct Day {
     /// Those that need attention first.
     pub lines: Vec<DayLine>,
-    /// Unacknowledged files that name no date or vendor, and so may be of this day.
+    /// Unacknowledged files that have rows of this day.
+    pub quarantined_files: i64,
+    /// Those whose days are not known, and that may have.
     pub unplaced_quarantines: i64,
     pub latest_counted_date: Option<NaiveDate>,
 }
@@ -20,10 +22,11 @@ pub struct DayLine {
     pub feed: String,
     pub vendor: String,
     pub state: Option<DeliveryState>,
+    pub delivery: Option<Delivery>,
     pub counted: Totals,
     pub counted_rows: i64,
     pub open_reviews: BTreeSet<ReviewId>,
-    /// The net change if they were all approved, in the order in which they came.
+    /// The net change if they were all approved in the order in which they came, each as its first approver chose.
     pub pending: Totals,
     /// Not yet acknowledged.
     pub quarantined_files: i64,
@@ -44,8 +47,10 @@ pub struct DayLoad {
     pub row_count: i64,
     pub totals: Totals,
     pub supersedes: Vec<i64>,
+    /// Its own, or the one that would withdraw it.
     pub open_review: Option<i64>,
-    pub is_unusual: bool,
+    /// A first approver has chosen to add it.
+    pub would_be_added: bool,
 }
 
 #[derive(Default)]
@@ -65,36 +70,32 @@ pub fn lines(loads: &[DayLoad], deliveries: &[(String, Delivery)]) -> Result<Vec
     for (feed, delivery) in deliveries {
         let line = lines.of(feed, &delivery.vendor);
         (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
+        (line.open_reviews, line.unusual_loads) =
+            (delivery.open_reviews.iter().copied().collect(), delivery.unusual_loads);
+        line.delivery = Some(delivery.clone());
     }
     Ok(lines.0.into_values().collect())
 }
 
 /// Rival corrections of one slot do not add up: only the last would stand.
 fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<(), Inexact> {
-    let pending = || loads.iter().filter(|load| load.status == Status::CorrectionPending);
-    let last_in_slot: HashMap<i64, &DayLoad> = pending().map(|load| (load.slot_id, load)).collect();
-    let superseding: HashMap<i64, &DayLoad> =
-        pending().flat_map(|load| load.supersedes.iter().map(move |&old| (old, load))).collect();
+    let replacing = || loads.iter().filter(|load| load.status == Status::CorrectionPending && !load.would_be_added);
+    let last_in_slot: HashMap<i64, i64> = replacing().map(|load| (load.slot_id, load.id)).collect();
+    let superseding: HashMap<i64, i64> =
+        replacing().flat_map(|load| load.supersedes.iter().map(|&old| (old, load.id))).collect();
     for load in loads.iter().filter(|load| load.is_of_the_day) {
         let (line, totals) = (lines.of(&load.feed, &load.vendor), &load.totals);
-        let displacing = last_in_slot.get(&load.slot_id).or(superseding.get(&load.id));
+        let displacing = last_in_slot.get(&load.slot_id).max(superseding.get(&load.id));
         match load.status {
             Status::Accepted => {
                 (line.counted, line.counted_rows) =
                     (Totals::sum([&line.counted, totals])?, line.counted_rows + load.row_count);
-                line.unusual_loads += i64::from(load.is_unusual);
-                let reviews = [load.open_review, displacing.and_then(|other| other.open_review)];
-                if reviews.iter().any(Option::is_some) {
+                if load.open_review.is_some() || displacing.is_some() {
                     line.pending = line.pending.minus(totals)?;
                 }
-                line.open_reviews.extend(reviews.into_iter().flatten().map(ReviewId));
             }
-            Status::CorrectionPending => {
-                if displacing.is_some_and(|last| last.id == load.id) {
-                    line.pending = Totals::sum([&line.pending, totals])?;
-                }
-                line.open_reviews.extend(load.open_review.map(ReviewId));
-            }
+            Status::CorrectionPending if displacing.is_some_and(|last| *last > load.id) => {}
+            Status::CorrectionPending => line.pending = Totals::sum([&line.pending, totals])?,
             _ => (line.retried, line.retries) = (Totals::sum([&line.retried, totals])?, line.retries + 1),
         }
     }

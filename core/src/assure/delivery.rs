@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::codes::code;
-use crate::{ArrivalId, Standing};
+use crate::{ArrivalId, LoadId, ReviewId, Standing};
 
 code!(
     /// Of several that apply, the first stands.
@@ -12,13 +12,6 @@ code!(
 );
 
 impl DeliveryState {
-    /// A file is owed, and nothing usable has come.
-    pub const ABSENT: [Self; 2] = [Self::Missing, Self::Quarantined];
-
-    pub fn is_absent(self) -> bool {
-        Self::ABSENT.contains(&self)
-    }
-
     /// An excused day has all that it will get.
     pub fn standing(self) -> Standing {
         match self {
@@ -40,6 +33,11 @@ impl DeliveryState {
     }
 }
 
+code!(
+    /// What keeps a day from being relied on.
+    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Volume, Due, #[serde(other)] Unknown }
+);
+
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Delivery {
     pub vendor: String,
@@ -50,4 +48,54 @@ pub struct Delivery {
     pub arrival_id: Option<ArrivalId>,
     /// Quarantined files that nobody has acknowledged.
     pub open_quarantines: i64,
+    /// Nothing is missing, and nothing that is open could change its number.
+    #[serde(default)]
+    pub is_reliable: bool,
+    #[serde(default)]
+    pub doubts: Vec<DayDoubt>,
+    /// Those that could change it.
+    #[serde(default)]
+    pub open_reviews: Vec<ReviewId>,
+    /// Counted loads far from the usual volume, which nobody has acknowledged.
+    #[serde(default)]
+    pub unusual_loads: i64,
+    /// Counted loads that a later edition of their file leaves out.
+    #[serde(default)]
+    pub left_out: Vec<LoadId>,
+}
+
+impl Delivery {
+    pub fn words(&self) -> &'static str {
+        match (self.state, self.doubts.first()) {
+            (DeliveryState::Counted, Some(DayDoubt::Quarantine)) => "Counted, with a quarantine",
+            (DeliveryState::Counted, Some(DayDoubt::LeftOut)) => "Counted, but left out of a later file",
+            (DeliveryState::Counted, Some(DayDoubt::Volume)) => "Counted, but unusual",
+            (DeliveryState::Counted, Some(_)) => "Counted, may change",
+            (DeliveryState::Excused, Some(_)) => "Excused, may change",
+            (state, _) => state.words(),
+        }
+    }
+
+    /// For `check --strict`: an open review goes first, since waiting may help.
+    pub fn strict_standing(all: &[Self]) -> Standing {
+        match all {
+            [_, ..] if all.iter().all(|delivery| delivery.is_reliable) => Standing::Counted,
+            _ if all.iter().any(|delivery| !delivery.open_reviews.is_empty()) => Standing::AwaitingReview,
+            _ => Standing::NotCounted,
+        }
+    }
+}
+
+impl DayDoubt {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Absent => "no usable file has come",
+            Self::Review => "an open review could change it",
+            Self::Quarantine => "a quarantined file may be of this day",
+            Self::LeftOut => "a later file leaves it out",
+            Self::Volume => "its volume is unusual",
+            Self::Due => "its file is still to come",
+            Self::Unknown => "something else is open",
+        }
+    }
 }

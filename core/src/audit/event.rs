@@ -12,7 +12,7 @@ use super::verification::Verification;
 use crate::codes::code;
 use crate::decide::new_load::NewLoad;
 use crate::manifest::LoadFilter;
-use crate::{ArrivalId, Digest, ExportFormat, LoadId, Origin, ReviewKind, ReviewState, Role, Status, Totals};
+use crate::{ArrivalId, Digest, ExportFormat, LoadId, Origin, ReviewId, ReviewKind, ReviewState, Role, Status, Totals};
 
 macro_rules! acts {
     ($($name:ident $({ $($fields:tt)* })? $(($whole:ty))?,)*) => {
@@ -54,7 +54,8 @@ acts! {
     ReviewMoved { version: i32, cause: String },
     ReviewApproved(ReviewDecision),
     ReviewRejected(ReviewDecision),
-    ReviewLapsed { state: ReviewState },
+    ReviewLapsed { state: ReviewState,
+        #[serde(skip_serializing_if = "Option::is_none")] overtaken_by: Option<ReviewId> },
     ReviewCommented { comment: String },
     ApprovalGiven(ReviewDecision),
     ApprovalRefused { version: i32, r#as: String, cause: String },
@@ -89,6 +90,8 @@ acts! {
     DatabaseVerified(Verification),
     DatabaseBackedUp { filename: String },
     DatabaseRestored { filename: String },
+    GapNoted { left_out_by: ArrivalId },
+    GapConfirmed { comment: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -37,6 +37,13 @@ fn words(act: Act, vendor: &str) -> String {
         Act::ReviewMoved { version, cause } => format!("The review moved to version {version}, because {cause}."),
         Act::ReviewApproved(decision) => format!("Approved the review ({}).", decision.r#as),
         Act::ReviewRejected(_) => "Rejected the review.".to_owned(),
+        Act::ReviewLapsed { overtaken_by: Some(later), .. } => {
+            format!("The review closed: a later file was approved in its place, in review {later}.")
+        }
+        Act::GapNoted { left_out_by } => {
+            format!("A later edition of the file, arrival {left_out_by}, leaves this load out.")
+        }
+        Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
         Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
         Act::ReviewCommented { .. } => "Commented.".to_owned(),
         Act::ApprovalGiven(decision) => format!("Gave the first of two approvals ({}).", decision.r#as),

@@ -11,6 +11,19 @@ pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) 
     if let (Reason::Reopened, Some(reopening)) = (decision.reason, reopening) {
         return format!("Held for review: {} had it read again, saying: {}", reopening.by, reopening.comment);
     }
+    let twin =
+        history.facts.earlier.iter().find(|other| other.same_content && load.facts.other_editions.contains(&other.id));
+    if let Some(twin) = history
+        .stored
+        .iter()
+        .find(|other| decision.status.stores_rows() && twin.is_some_and(|twin| twin.id == other.id))
+    {
+        let fate = if twin.status == Status::Rejected { "was rejected" } else { "awaited review" };
+        return format!(
+            "Held for review: these are the rows of {}, which {fate}, but the two files differ on other days.",
+            quoted(&twin.filename)
+        );
+    }
     let Some(other) = history.stored.iter().find(|load| Some(load.id) == decision.because_of) else {
         let waived =
             if slot.key_status == KeyStatus::Waived { " It lacks its key, which a waiver allows." } else { "" };

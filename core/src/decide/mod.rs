@@ -1,8 +1,10 @@
 //! From a file that has been read to its loads' statuses.
 
+pub mod doubts;
 pub mod drift;
 pub mod fingerprint;
 pub mod flags;
+pub mod instant;
 mod message;
 pub mod new_load;
 pub mod planned_load;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Digest;
@@ -12,7 +13,7 @@ use super::quarantine::{Reopening, Screening};
 use super::slot::vendor_key;
 use crate::decide::planned_load::PlannedLoad;
 use crate::read::{Refusal, SlotSummary};
-use crate::{KeyStatus, LoadId, ReviewId, SlotId, Status, Totals};
+use crate::{KeyStatus, LoadId, ReviewId, SlotId, Status, Totals, limits};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,6 +45,20 @@ pub struct NewLoad {
     pub review_id: Option<ReviewId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filed_under: Option<Filed>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lessons: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row_dates: Option<BTreeSet<NaiveDate>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quarantined_days: Option<QuarantinedDays>,
+}
+
+/// The days that a quarantined file puts in doubt.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct QuarantinedDays {
+    /// Each vendor, its key and a date. The first two are null where the vendor cannot be read.
+    pub days: Vec<(Option<String>, Option<String>, NaiveDate)>,
+    pub has_no_others: bool,
 }
 
 /// Whose day a quarantine stands under, as far as is known.
@@ -65,10 +80,22 @@ impl NewLoad {
             Self::spanning(id, feed_version, &file.slots, Status::Quarantined, refusal.reason, refusal.to_string());
         let vendor = load.vendor.as_deref().or(file.sent.vendor).or(file.feed.fixed_vendor()).map(str::to_owned);
         let business_date = file.sent.execution_date.map(|date| file.feed.business_date(date)).or(load.business_date);
-        (
-            Self { filed_under: Some(Filed { vendor_key: vendor.as_deref().map(vendor_key), business_date }), ..load },
-            vendor,
-        )
+        let days = file
+            .slots
+            .iter()
+            .flat_map(SlotSummary::days)
+            .chain(refusal.days.iter().cloned())
+            .take(limits::QUARANTINED_DAYS);
+        let days = days.map(|(vendor, date)| {
+            let vendor = Some(vendor).filter(|vendor| !vendor.is_empty());
+            (vendor.clone(), vendor.as_deref().map(vendor_key), date)
+        });
+        let days = QuarantinedDays {
+            days: days.unique_by(|(_, key, date)| (key.clone(), *date)).collect(),
+            has_no_others: refusal.has_no_other_days,
+        };
+        let filed_under = Some(Filed { vendor_key: vendor.as_deref().map(vendor_key), business_date });
+        (Self { filed_under, quarantined_days: Some(days), ..load }, vendor)
     }
 
     /// Describes `slots` as one: what they share, and what they add up to.
@@ -115,12 +142,15 @@ impl NewLoad {
             same_as_together: None,
             review_id: None,
             filed_under: None,
+            lessons: Vec::new(),
+            row_dates: only.map(|slot| slot.row_dates.clone()).filter(|dates| dates.len() > 1),
+            quarantined_days: None,
         }
     }
 
     pub fn decided(feed_version: i32, load: PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> Self {
         let message = message::explain(&load, reopening);
-        let PlannedLoad { id, slot, history, decision, flags, unusual_volume, supersedes, .. } = load;
+        let PlannedLoad { id, slot, history, decision, flags, unusual_volume, supersedes, lessons, .. } = load;
         let earlier = || history.facts.earlier.iter();
         let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
         Self {
@@ -129,6 +159,7 @@ impl NewLoad {
             flag_notes: flags,
             unusual_volume,
             supersedes,
+            lessons,
             duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
             same_as: earlier().filter(|load| load.same_content).map(|load| load.id).collect(),
             same_as_together: history.facts.same_as_all_counted.then(|| counted.collect()),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
+use super::doubts::{Judged, Lessons};
 use super::flags::{self, Candidate, Flag, FlagFacts, unusual_volume};
 use super::sameness::StoredLoad;
 use super::slot::vendor_key;
@@ -28,6 +29,11 @@ pub struct PlannedLoad<'a> {
     pub slot: &'a SlotSummary,
     pub history: &'a SlotHistory,
     pub decision: Decision,
+    pub facts: SlotFacts,
+    pub has_stored_rows: bool,
+    pub lessons: Vec<String>,
+    /// Sorted, of the rows whose time has a zone.
+    pub instant_digests: Vec<u64>,
     /// Sorted.
     pub key_digests: Vec<u64>,
     pub flags: Vec<Flag>,
@@ -38,10 +44,77 @@ pub struct PlannedLoad<'a> {
 
 impl<'a> PlannedLoad<'a> {
     /// Flags only choose between counting and waiting, so this already tells whether its rows are stored.
-    pub fn new(id: LoadId, slot: &'a SlotSummary, history: &'a SlotHistory, arrival: &ArrivalFacts) -> Self {
-        let (decision, (key_digests, flags, unusual_volume, supersedes)) =
-            (decide(arrival, &history.facts), Default::default());
-        Self { id, slot, history, decision, key_digests, flags, unusual_volume, supersedes }
+    pub fn all(
+        ids: &[LoadId],
+        slots: &'a [SlotSummary],
+        histories: &'a [SlotHistory],
+        arrival: &ArrivalFacts,
+    ) -> Vec<Self> {
+        let held = |history: &'a SlotHistory| {
+            let is_held =
+                |(load, _): &(&StoredLoad, _)| matches!(load.status, Status::CorrectionPending | Status::Rejected);
+            history.stored.iter().zip(&history.facts.earlier).filter(is_held)
+        };
+        let differing: BTreeSet<_> = histories
+            .iter()
+            .flat_map(held)
+            .filter(|(_, earlier)| !earlier.same_content)
+            .map(|(load, _)| load.review_id)
+            .collect();
+        let plan = |((&id, slot), history): ((&LoadId, &'a SlotSummary), &'a SlotHistory)| {
+            let other_editions =
+                held(history).filter(|(load, _)| differing.contains(&load.review_id)).map(|(load, _)| load.id);
+            let facts = SlotFacts { other_editions: other_editions.collect(), ..history.facts.clone() };
+            let (key_digests, instant_digests, flags, unusual_volume, supersedes, lessons) = Default::default();
+            Self {
+                id,
+                slot,
+                history,
+                decision: decide(arrival, &facts),
+                facts,
+                has_stored_rows: false,
+                key_digests,
+                instant_digests,
+                flags,
+                unusual_volume,
+                supersedes,
+                lessons,
+            }
+        };
+        ids.iter().zip(slots).zip(histories).map(plan).collect()
+    }
+
+    /// Approving a file must make all of it count, so once a part of it waits, none may rest on another review.
+    /// Returns whether any load has changed.
+    pub fn hold_together(all: &mut [Self], arrival: &ArrivalFacts) -> bool {
+        let waits = all.iter().any(|load| load.decision.status == Status::CorrectionPending);
+        let mut has_changed = false;
+        for load in all.iter_mut().filter(|load| waits && !load.could_count()) {
+            let held = load
+                .history
+                .stored
+                .iter()
+                .filter(|other| matches!(other.status, Status::CorrectionPending | Status::Rejected));
+            load.facts.other_editions = held.map(|other| other.id).collect();
+            load.decision = decide(arrival, &load.facts);
+            has_changed |= load.could_count();
+        }
+        has_changed
+    }
+
+    /// A load that waits may come to replace the one that taught a marker, so it brings the known ones too.
+    pub fn note_lessons(all: &mut [Self], judged: &Judged, known: &Lessons) {
+        for status in [Status::Accepted, Status::CorrectionPending] {
+            let markers =
+                judged.markers.iter().filter(|lesson| status == Status::CorrectionPending || !known.contains(*lesson));
+            if let Some(first) = all.iter_mut().find(|load| load.decision.status == status) {
+                first.lessons.extend(markers.cloned());
+            }
+        }
+        for load in all.iter_mut().filter(|load| load.could_count()) {
+            let doubts = judged.holding.iter().filter(|doubt| doubt.concerns(&load.slot.key));
+            load.lessons.extend(doubts.flat_map(|doubt| doubt.lessons.clone()));
+        }
     }
 
     pub fn could_count(&self) -> bool {
@@ -77,7 +150,7 @@ impl<'a> PlannedLoad<'a> {
         self.flags = flags::raise(&self.candidate(feed), facts);
         self.unusual_volume = unusual_volume::note(&self.candidate(feed), &facts.unusual_volume);
         let first_flag = self.flags.first().map(|flag| flag.flag);
-        self.decision = decide(arrival, &SlotFacts { first_flag, ..self.history.facts.clone() });
+        self.decision = decide(arrival, &SlotFacts { first_flag, ..self.facts.clone() });
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::fingerprint::Digest;
 use crate::feed::change;
-use crate::{Column, Feed, LoadId, Standing, Status};
+use crate::{Column, Feed, LoadId, ReviewId, Standing, Status};
 
 /// What a load holds, as far as sameness goes.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -29,6 +29,9 @@ impl Content {
 pub struct StoredLoad {
     pub id: LoadId,
     pub status: Status,
+    pub review_id: Option<ReviewId>,
+    /// The very same bytes under the same feed version, as an earlier edition of the reader saw them.
+    pub is_read_anew: bool,
     pub filename: String,
     pub received_at: DateTime<Utc>,
     pub feed_version: i32,
@@ -47,6 +50,7 @@ pub fn compare(feed: &Feed, new: &Content, row_count: i64, others: &[&StoredLoad
     match (others, versions) {
         _ if row_count != others.iter().map(|other| other.row_count).sum::<i64>() => Sameness::Known(false),
         _ if row_count == 0 => Sameness::Known(true),
+        ([other], _) if other.is_read_anew => Sameness::Known(true),
         ([other], [version]) if change::hashes_alike(feed, version) => Sameness::Known(new.is_same_as(&other.content)),
         _ => Sameness::IfEqualOn(change::comparable_columns(feed, new.key_fingerprint.is_some(), versions)),
     }

@@ -30,6 +30,8 @@ pub struct SlotFacts {
     /// The new load holds exactly the rows of all the slot's counted loads.
     pub same_as_all_counted: bool,
     pub first_flag: Option<Reason>,
+    /// Held or rejected loads whose review was about another edition of the file, and so cannot decide for this one.
+    pub other_editions: Vec<LoadId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +46,9 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     use Status::*;
     let decision = |status: Status, reason: Reason, because_of: Option<LoadId>| Decision { status, reason, because_of };
     let find = |wanted: &dyn Fn(&Earlier) -> bool| slot.earlier.iter().find(|load| wanted(load)).map(|load| load.id);
-    let same_as = |status: Status| find(&|load| load.same_content && load.status == status);
+    let same_as = |status: Status| {
+        find(&|load| load.same_content && load.status == status && !slot.other_editions.contains(&load.id))
+    };
     let counted = find(&|load| load.status == Accepted);
 
     // Rules 1 to 3.

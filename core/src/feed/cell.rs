@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{canonical_text, limits, quoted};
@@ -62,33 +62,88 @@ pub fn header_key(header: &str) -> String {
 #[serde(deny_unknown_fields)]
 pub struct RowTest {
     pub from: CellRef,
-    #[serde(deserialize_with = "texts")]
+    #[serde(default, deserialize_with = "texts")]
     is: Vec<String>,
+    #[serde(default, deserialize_with = "texts")]
+    contains: Vec<String>,
+    /// For `sign`: all else that the cell may say.
+    #[serde(default, deserialize_with = "other_texts")]
+    otherwise: Option<Vec<String>>,
+    /// A further test that the row must pass.
+    pub and: Option<Box<RowTest>>,
 }
 
 fn texts<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let texts = Vec::<String>::deserialize(deserializer)?;
     if texts.is_empty() {
-        return Err(serde::de::Error::custom("`is` needs at least one text; [\"\"] matches a blank cell"));
+        return Err(serde::de::Error::custom("the list needs at least one text; `is = [\"\"]` matches a blank cell"));
     }
     Ok(texts.iter().map(|text| canonical_text(text).to_lowercase()).collect())
 }
 
+fn other_texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    Ok(Some(Vec::<String>::deserialize(deserializer)?.iter().map(|text| canonical_text(text).to_lowercase()).collect()))
+}
+
 impl RowTest {
-    /// Case is ignored: a `dr` that slipped past a test for `DR` would flip a sign unseen.
+    /// Of its own cell. Case is ignored: a `dr` that slipped past a test for `DR` would flip a sign unseen.
     pub fn matches(&self, cell: &str) -> bool {
         let cell = canonical_text(cell);
-        if cell.is_ascii() {
-            self.is.iter().any(|text| text.eq_ignore_ascii_case(&cell))
-        } else {
-            self.is.contains(&cell.to_lowercase())
-        }
+        is_among(&self.is, &cell)
+            || !self.contains.is_empty() && {
+                let cell = cell.to_lowercase();
+                self.contains.iter().any(|part| cell.contains(part))
+            }
+    }
+
+    /// Whether the feed says what this text means.
+    pub fn names(&self, cell: &str) -> bool {
+        self.matches(cell) || self.otherwise.as_ref().is_some_and(|texts| is_among(texts, &canonical_text(cell)))
+    }
+
+    pub fn allows(&self, cell: &str) -> bool {
+        self.otherwise.is_none() || self.names(cell)
+    }
+
+    /// Itself, and those joined to it by `and`.
+    pub fn chain(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |test| test.and.as_deref())
+    }
+
+    pub(super) fn check(&self, is_sign: bool) -> Result<(), &'static str> {
+        let mistake = self.chain().enumerate().find_map(|(depth, test)| match test {
+            _ if test.is.is_empty() && test.contains.is_empty() && test.otherwise.is_none() => {
+                Some("a row test needs `is` or `contains`")
+            }
+            _ if test.contains.iter().any(String::is_empty) => {
+                Some("`contains` needs some text; for a blank cell, use `is`")
+            }
+            _ if test.otherwise.is_some() && (!is_sign || depth > 0) => Some("`otherwise` is only for `sign`"),
+            _ if test.otherwise.iter().flatten().any(|text| test.matches(text)) => {
+                Some("`otherwise` has a text that `sign` negates")
+            }
+            _ => None,
+        });
+        mistake.map_or(Ok(()), Err)
+    }
+}
+
+fn is_among(texts: &[String], cell: &str) -> bool {
+    if cell.is_ascii() {
+        texts.iter().any(|text| text.eq_ignore_ascii_case(cell))
+    } else {
+        texts.contains(&cell.to_lowercase())
     }
 }
 
 impl fmt::Display for RowTest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let texts: Vec<String> = self.is.iter().map(|text| quoted(text)).collect();
-        write!(formatter, "{} is {}", self.from, texts.join(" or "))
+        let said = |verb: &str, texts: &[String]| {
+            texts.iter().map(|text| format!("{verb} {}", quoted(text))).collect::<Vec<_>>()
+        };
+        let tests =
+            [said("is", &self.is), said("contains", &self.contains)].concat().join(" or ").replace(" or is ", " or ");
+        write!(formatter, "{} {tests}", self.from)?;
+        self.and.iter().try_for_each(|further| write!(formatter, " and {further}"))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
 use crate::Digest;
+use crate::value::number::Direction;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Forbidden {
@@ -62,7 +63,7 @@ pub fn slot_rule(feed: &Feed) -> Digest {
         .map(|(index, column)| {
             let implied =
                 matches!(column.source, Source::Default).then(|| (&column.name, (!feed.file.header).then_some(index)));
-            format!("{:?}", (column.role, &column.source, implied, &column.formats))
+            format!("{:?}", (column.role, &column.source, implied, &column.formats, &column.extract))
         })
         .collect();
     sources.sort();
@@ -88,7 +89,7 @@ pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
     let skip = feed.file.skip.iter().chain(feed.controls.iter().map(|control| &control.row)).cloned().collect();
     let lenient = Feed {
         columns: feed.columns.iter().map(loosened).collect(),
-        file: FileSettings { detect_totals: false, skip, ..feed.file.clone() },
+        file: FileSettings { detect_totals: false, unmarked: Some(Direction::Credit), skip, ..feed.file.clone() },
         delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
         controls: Vec::new(),
         ..feed.clone()

@@ -50,6 +50,8 @@ pub struct Column {
     pub role: Option<ColumnRole>,
     pub kind: ColumnType,
     pub source: Source,
+    /// The part of its cell that is read: the first group, or else the whole match.
+    pub extract: Option<Regex>,
     pub formats: Vec<DateFormat>,
     pub sign: Option<RowTest>,
     pub implied_decimals: u8,
@@ -65,6 +67,11 @@ impl Column {
     /// Whether it enters the content fingerprint.
     pub fn is_content(&self) -> bool {
         self.fingerprint && !self.is_key()
+    }
+
+    /// The feed gives its sign, so a CR or DR in its cell would give a second.
+    pub fn has_own_sign(&self) -> bool {
+        self.sign.is_some() || matches!(self.source, Source::DebitCredit { .. })
     }
 
     pub fn may_be_blank(&self) -> bool {
@@ -83,6 +90,7 @@ struct Written {
     value: Option<String>,
     from_filename: Option<String>,
     from_row: Option<WrittenRow>,
+    extract: Option<String>,
     format: Option<Patterns>,
     debit: Option<CellRef>,
     credit: Option<CellRef>,
@@ -149,7 +157,9 @@ impl Written {
             Some(Patterns::One(pattern)) => vec![pattern],
             Some(Patterns::Several(patterns)) => patterns,
         };
+        let extract = self.extract.as_deref().map(Regex::new).transpose();
         Ok(Column {
+            extract: extract.map_err(|error| format!("`extract` is not a regular expression: {error}"))?,
             source: self.take_source()?,
             formats: patterns.into_iter().map(DateFormat::try_from).collect::<Result<_, _>>()?,
             name: self.name,

@@ -13,7 +13,8 @@ use chrono::NaiveDate;
 pub use column::{Column, ColumnRole, ColumnType, Source};
 use serde::Deserialize;
 pub use settings::{
-    BlankKeys, Control, ControlKind, Delivery, FileSettings, Quoting, RepeatedKeys, ReviewSettings, SlotKind,
+    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileSettings, Quoting, RepeatedKeys, ReviewSettings,
+    SlotKind,
 };
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
@@ -66,15 +67,43 @@ impl Feed {
 
     /// Every cell that a row test, a control or a `from_row` looks at.
     pub fn tested_cells(&self) -> impl Iterator<Item = &CellRef> {
-        let filters = self.file.keep.iter().chain(&self.file.skip).map(|test| &test.from);
-        let signs = self.columns.iter().filter_map(|column| column.sign.as_ref()).map(|test| &test.from);
-        let controls = self.controls.iter().flat_map(|control| {
-            [Some(&control.row.from), Some(&control.from), control.currency_from.as_ref()].into_iter().flatten()
-        });
-        let stated = self.columns.iter().flat_map(|column| match &column.source {
-            Source::Row { row, from } => vec![&row.from, from],
-            _ => Vec::new(),
-        });
-        filters.chain(signs).chain(controls).chain(stated)
+        let tests = self.signs().chain(self.row_tests()).flat_map(RowTest::chain).map(|test| &test.from);
+        let controls =
+            self.controls.iter().flat_map(|control| [&control.from].into_iter().chain(&control.currency_from));
+        tests.chain(controls).chain(self.row_sources().map(|(_, from)| from))
+    }
+
+    pub fn signs(&self) -> impl Iterator<Item = &RowTest> {
+        self.columns.iter().filter_map(|column| column.sign.as_ref())
+    }
+
+    /// Those that say which rows are data.
+    fn row_tests(&self) -> impl Iterator<Item = &RowTest> {
+        self.file.keep.iter().chain(&self.file.skip).chain(self.stated_rows())
+    }
+
+    /// Control rows, and those that a `from_row` reads.
+    pub fn stated_rows(&self) -> impl Iterator<Item = &RowTest> {
+        self.controls.iter().map(|control| &control.row).chain(self.row_sources().map(|(row, _)| row))
+    }
+
+    fn row_sources(&self) -> impl Iterator<Item = (&RowTest, &CellRef)> {
+        self.columns.iter().filter_map(|column| match &column.source {
+            Source::Row { row, from } => Some((row, from)),
+            _ => None,
+        })
+    }
+
+    pub fn reads_filename(&self) -> bool {
+        self.columns.iter().any(|column| matches!(column.source, Source::Filename(_)))
+    }
+
+    pub fn trusts(&self, kind: DoubtKind) -> bool {
+        self.file.trust.contains(&kind) || (kind == DoubtKind::SumRow && !self.file.detect_totals)
+    }
+
+    /// For bytes that passed under `edition`: it reads them as they were read then, and suspects no totals row.
+    pub fn as_it_read(&self, edition: Edition) -> Self {
+        Self { file: FileSettings { edition, detect_totals: false, ..self.file.clone() }, ..self.clone() }
     }
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer};
 use super::cell::{CellRef, RowTest};
 use super::column::ColumnRole;
 use crate::Amount;
-use crate::value::number::DecimalMark;
+use crate::codes::code;
+use crate::value::number::{DecimalMark, Direction};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -24,6 +25,25 @@ pub struct FileSettings {
     pub keep: Vec<RowTest>,
     pub skip: Vec<RowTest>,
     pub detect_totals: bool,
+    pub trust: Vec<DoubtKind>,
+    /// What an amount without CR or DR is.
+    pub unmarked: Option<Direction>,
+    #[serde(skip)]
+    pub edition: Edition,
+}
+
+code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate,
+    #[serde(other)] Unknown });
+
+/// The reader's rules, as one release had them. Each reading records its own, so whatever reads the same bytes
+/// otherwise, or refuses more of them, must ask for the edition that brought it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edition(pub i16);
+
+impl Edition {
+    pub const FIRST: Self = Self(1);
+    pub const SECOND: Self = Self(2);
+    pub const LATEST: Self = Self::SECOND;
 }
 
 impl Default for FileSettings {
@@ -39,6 +59,9 @@ impl Default for FileSettings {
             keep: Vec::new(),
             skip: Vec::new(),
             detect_totals: true,
+            trust: Vec::new(),
+            unmarked: None,
+            edition: Edition::LATEST,
         }
     }
 }

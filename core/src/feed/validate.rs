@@ -1,8 +1,10 @@
 //! The rules that span a feed's settings.
 
+use super::column::Column;
+use super::settings::DoubtKind;
 use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
 use crate::limits::POSTGRES_NAME_BYTES;
-use crate::{limits, quoted};
+use crate::{limits, listed, quoted};
 
 /// The name must leave room for the `_as_of` of its reporting function.
 pub const MAX_FEED_NAME_BYTES: usize = POSTGRES_NAME_BYTES - "_as_of".len();
@@ -49,6 +51,18 @@ fn validate(feed: &Feed) -> Result<(), String> {
         }
     }
     check_roles(feed)?;
+    feed.signs().try_for_each(|test| test.check(true))?;
+    feed.row_tests().try_for_each(|test| test.check(false))?;
+    if feed.file.trust.contains(&DoubtKind::Unknown) {
+        let kinds = DoubtKind::ALL.iter().filter(|kind| **kind != DoubtKind::Unknown);
+        return Err(format!("`trust` takes kinds of doubt: {}", listed(kinds)));
+    }
+    let amount = feed.column_with(ColumnRole::Amount);
+    if feed.file.unmarked.is_some() && amount.is_some_and(Column::has_own_sign) {
+        return Err(
+            "`unmarked` is for amounts that say CR or DR themselves, not for those with `sign` or `debit`".to_owned()
+        );
+    }
     if !feed.file.header {
         check_positions(feed)?;
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use encoding_rs::Encoding;
 
 use crate::codes::code;
-use crate::value::number::DecimalMark;
+use crate::value::number::{DecimalMark, Direction};
 
 /// What a person has said. Whatever is unset is guessed or asked.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,14 @@ pub struct Answers {
     pub split: Option<bool>,
     /// The place of a cell, and the text that marks a row to leave out.
     pub skip: Option<(usize, String)>,
+    /// 0 for a file without a header.
+    pub header_line: Option<u64>,
+    /// What a row that is unlike the data is, by its line.
+    pub rows: BTreeMap<u64, RowUse>,
+    /// What each text means in the column that gives the sign.
+    pub directions: BTreeMap<String, Direction>,
+    /// What an amount without CR or DR is.
+    pub unmarked: Option<Direction>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,11 +39,15 @@ pub enum Answer {
     Uses(Vec<(usize, Use)>),
     DateFormat(String),
     DecimalMark(DecimalMark),
+    Direction(String, Direction),
+    Unmarked(Direction),
 }
 
 impl Answers {
     pub fn take(&mut self, answer: Answer) {
         match answer {
+            Answer::Direction(text, direction) => drop(self.directions.insert(text, direction)),
+            Answer::Unmarked(direction) => self.unmarked = Some(direction),
             Answer::Uses(uses) => self.uses.extend(uses),
             Answer::DateFormat(pattern) => self.date_format = Some(pattern),
             Answer::DecimalMark(mark) => self.decimal_mark = Some(mark),
@@ -55,6 +67,8 @@ pub struct Question {
 /// What is said beside the feed.
 #[derive(Clone, Debug, Default)]
 pub struct Remarks {
+    /// What looks wrong with the sample, or may go wrong with the next file.
+    pub warnings: Vec<String>,
     pub guesses: Vec<String>,
     pub questions: Vec<Question>,
 }
@@ -75,3 +89,5 @@ code!(Use, "snake_case" {
     Unstable,
     Ignore,
 });
+
+code!(RowUse, "snake_case" { Data, Skip, Check });

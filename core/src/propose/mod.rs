@@ -6,22 +6,30 @@
 
 mod answers;
 mod dates;
+mod mark;
 mod other_rows;
 mod presets;
 mod profile;
 mod roles;
+mod sheet;
 mod table;
 mod text;
 mod trial;
 
-pub use answers::{Answer, Answers, Question, Remarks, Use};
+use std::collections::BTreeSet;
+
+pub use answers::{Answer, Answers, Question, Remarks, RowUse, Use};
 use chrono::NaiveDate;
+pub use other_rows::RowRule;
 pub use presets::Preset;
 pub use trial::Trial;
 
 use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES};
 use crate::read::{Parts, ReadError};
+use crate::value::number::Direction;
 use crate::{Reason, read};
+
+const OFFERED_HEADERS: usize = 30;
 
 #[derive(Debug, Default)]
 pub struct Proposal {
@@ -35,6 +43,15 @@ pub struct Proposal {
     pub date_formats: Vec<(String, String)>,
     pub date_format: Option<String>,
     pub currency: Option<String>,
+    pub rules: Vec<RowRule>,
+    /// The texts of the column that gives the sign, each with its meaning if that is known.
+    pub directions: Vec<(String, Option<Direction>)>,
+    /// Some amounts say CR or DR, and others do not.
+    pub has_unmarked: bool,
+    pub sheets: Vec<String>,
+    /// The lines that could be the header, with their cells.
+    pub first_rows: Vec<(u64, String)>,
+    pub header_line: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -69,12 +86,29 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
         ..defaults
     };
     let sample = read::sample(parts, &settings)?;
-    let table = table::Table::find(&sample, answers.skip.as_ref());
-    let profiles = profile::of_each_column(&table, today);
+    let mut table = table::Table::find(&sample, answers, BTreeSet::new());
+    let mut profiles = profile::of_each_column(&table, today);
+    let payees = other_rows::payees(
+        &table,
+        &roles::Roles::choose(&table, &profiles, answers, parts.filename(), &mut Remarks::default()),
+    );
+    if !payees.is_empty() {
+        table = table::Table::find(&sample, answers, payees);
+        profiles = profile::of_each_column(&table, today);
+    }
     let roles = roles::Roles::choose(&table, &profiles, answers, parts.filename(), &mut remarks);
-    let other_rows = other_rows::explain(&table, &roles, answers.skip.clone(), &mut remarks);
+    let other_rows = other_rows::explain(&table, &roles, answers, &mut remarks);
+    let sheet = sheet::to_name(parts, &settings, &sample, &roles, &mut remarks);
     let name = answers.name.clone().unwrap_or_else(|| name_from(parts.filename()));
-    let draft = text::Draft { name: &name, sample: &sample, table: &table, roles: &roles, other_rows, answers };
+    let draft = text::Draft {
+        name: &name,
+        sample: &sample,
+        table: &table,
+        roles: &roles,
+        other_rows: &other_rows,
+        sheet,
+        answers,
+    };
     let columns = profiles.iter().zip(&roles.uses).map(|(profile, &chosen)| ProposedColumn {
         place: profile.place,
         label: profile.label(),
@@ -88,6 +122,12 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
         date_format: roles.date_format.clone(),
         currency: roles.constant_currency.clone(),
         preset: None,
+        rules: other_rows.rules,
+        directions: roles.directions.clone(),
+        has_unmarked: roles.has_unmarked,
+        sheets: sample.sheets.clone(),
+        first_rows: sample.rows.iter().take(OFFERED_HEADERS).map(|row| (row.line, row.shown())).collect(),
+        header_line: table.header.map(|header| header.line),
         name,
         remarks,
     })
@@ -108,7 +148,7 @@ impl Preset {
         Proposal {
             name: name.to_owned(),
             toml: toml.replacen(&format!("name = \"{own_name}\""), &format!("name = {}", text::string(name)), 1),
-            remarks: Remarks { guesses: vec![format!("This is the preset for: {title}.")], questions: Vec::new() },
+            remarks: Remarks { guesses: vec![format!("This is the preset for: {title}.")], ..Remarks::default() },
             preset: Some(self),
             ..Proposal::default()
         }

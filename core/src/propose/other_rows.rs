@@ -1,15 +1,16 @@
-//! Rows that are not data: a control where its figure agrees with the data, else a `skip`.
+//! Rows that are not data: a control where one states the total or the count, else a `skip`.
 //! A row that could be a damaged transaction gets neither, so that the reader refuses it.
 
 use std::collections::BTreeSet;
 
-use super::Remarks;
-use super::answers::Use;
+use super::answers::{Answers, Remarks, RowUse, Use};
+use super::dates::is_date;
+use super::mark::{Mark, Says};
 use super::profile::{amount, words};
 use super::roles::Roles;
 use super::table::{Table, is_number};
-use crate::read::{SampleRow, is_totals_label};
-use crate::{Amount, quoted};
+use crate::read::{SampleRow, is_totals_label, is_within_a_percent};
+use crate::{Amount, listed, quoted};
 
 const COUNTS: &[&str] = &["rows", "records", "count", "lines", "trailer", "footer", "t", "trl"];
 const DOUBTS: [(&[&str], &str); 2] = [
@@ -24,24 +25,132 @@ const DOUBTS: [(&[&str], &str); 2] = [
 ];
 const SUMMARIES: &[&str] = &["total", "totals", "subtotal", "sum", "summe", "balance", "saldo", "solde", "kontostand"];
 
-/// The place of a cell, and the text that marks the row there.
-pub(super) type Mark = (usize, String);
+/// Of the rows that no rule explains.
+const OFFERED_ROWS: usize = 10;
+
+/// A row that is unlike the data, and what is done with rows like it.
+#[derive(Debug)]
+pub struct RowRule {
+    pub line: u64,
+    pub cells: String,
+    pub proposed: RowUse,
+    pub chosen: RowUse,
+    pub words: String,
+}
+
+pub(super) struct Control {
+    pub mark: Mark,
+    pub check: &'static str,
+    pub place: usize,
+    /// Its cells stand under the headers, so they move with them.
+    pub is_aligned: bool,
+}
 
 #[derive(Default)]
 pub(super) struct OtherRows {
-    pub skips: BTreeSet<Mark>,
-    /// With the kind of check, and the place of its figure.
-    pub controls: BTreeSet<(Mark, &'static str, usize)>,
+    /// Each with whether its row stands above the header.
+    pub skips: Vec<(Mark, bool)>,
+    pub controls: Vec<Control>,
+    pub rules: Vec<RowRule>,
 }
 
-pub(super) fn explain(
-    table: &Table<'_>,
-    roles: &Roles<'_>,
-    asked_skip: Option<Mark>,
-    remarks: &mut Remarks,
-) -> OtherRows {
-    let total = total(roles).filter(|total| table.is_whole && *total != Amount::ZERO);
-    let mut explained = OtherRows { skips: asked_skip.into_iter().collect(), ..OtherRows::default() };
+/// The lines that say "Total" as a payee would: dated, the sum of nothing, and not closing the table.
+pub(super) fn payees(table: &Table<'_>, roles: &Roles<'_>) -> BTreeSet<u64> {
+    let is_payee = |row: &&&SampleRow| {
+        let Some(figure) = roles.amount_of(row).filter(|_| is_dated(row, roles) && has_totals_label(row)) else {
+            return false;
+        };
+        let last_total = table.others.iter().rev().find(|other| other.line < row.line && has_totals_label(other));
+        let sum_between = |first: u64, last: u64| {
+            roles.sum(table.data.iter().copied().filter(|data| (first..last).contains(&data.line)))
+        };
+        let total = sum_between(0, u64::MAX);
+        let sums = [total, sum_between(0, row.line), sum_between(last_total.map_or(0, |other| other.line), row.line)];
+        let outweighs = table
+            .data
+            .iter()
+            .all(|data| roles.amount_of(data).is_none_or(|amount| amount.magnitude() < figure.magnitude()));
+        let is_last = table.data.len() > 1 && table.data.iter().all(|data| data.line < row.line);
+        let closes = is_last && (outweighs || total.is_some_and(|total| is_within_a_percent(figure, total)));
+        let lacks_cells =
+            roles.profiles.iter().any(|profile| profile.is_complete() && row.text(profile.place).is_empty());
+        !(closes || lacks_cells || sums.into_iter().flatten().any(|sum| sum.magnitude() == figure.magnitude()))
+    };
+    table.others.iter().filter(is_payee).map(|row| row.line).collect()
+}
+
+fn has_totals_label(row: &SampleRow) -> bool {
+    row.filled().any(|(_, text)| is_totals_label(Says::lastingly(text).text()))
+}
+
+fn is_dated(row: &SampleRow, roles: &Roles<'_>) -> bool {
+    roles.date_place().is_some_and(|place| is_date(row.text(place)))
+}
+
+pub(super) fn explain(table: &Table<'_>, roles: &Roles<'_>, answers: &Answers, remarks: &mut Remarks) -> OtherRows {
+    mention_doubtful_words(table, remarks);
+    let sample = Sample {
+        table,
+        roles,
+        total: roles.sum(table.data.iter().copied()).filter(|total| table.is_whole && *total != Amount::ZERO),
+    };
+    let asked = answers.skip.iter().map(|(place, text)| (Mark(vec![(*place, Says::Exactly(text.clone()))]), false));
+    let mut explained = OtherRows { skips: asked.collect(), ..OtherRows::default() };
+    let mut marks = Vec::new();
+    let data_like_titles = table.titles.iter().filter(|row| is_dated(row, roles) && roles.amount_of(row).is_some());
+    for row in data_like_titles.chain(table.others.iter().copied()).chain(table.adopted.iter().copied()) {
+        if marks.iter().any(|mark: &Mark| mark.matches(row)) {
+            continue;
+        }
+        let is_title = table.header.is_some_and(|header| row.line < header.line);
+        let any_words = || row.filled().find(|(_, text)| !is_number(text) && !is_date(text));
+        let proposed_mark = if is_title { Mark::of(row, any_words(), roles) } else { sample.mark_of(row) };
+        let mark = proposed_mark.clone().or_else(|| Mark::of(row, any_words(), roles));
+        let mut checks = mark.as_ref().map(|mark| sample.checks(row, mark)).unwrap_or_default();
+        let proposed = match (&proposed_mark, &checks[..]) {
+            _ if table.payees.contains(&row.line) => RowUse::Data,
+            (None, _) => RowUse::Data,
+            (_, []) => RowUse::Skip,
+            _ => RowUse::Check,
+        };
+        let chosen = answers.rows.get(&row.line).copied().unwrap_or(proposed);
+        if chosen == RowUse::Check && checks.is_empty() {
+            checks.extend(sample.figure_place(row).map(|place| ("total", place)));
+        }
+        let (chosen, words) = match (mark.filter(|_| chosen != RowUse::Data), &checks[..]) {
+            (None, _) if explained.rules.len() >= OFFERED_ROWS && !answers.rows.contains_key(&row.line) => continue,
+            (None, _) => (RowUse::Data, "It is read as a transaction.".to_owned()),
+            (Some(mark), [_, ..]) if chosen == RowUse::Check => {
+                let what =
+                    checks.iter().map(|(check, _)| if *check == "total" { "the total" } else { "the number of rows" });
+                let words = format!(
+                    "The row where {} states {}, and every file is checked against it.",
+                    mark.in_words(roles),
+                    what.collect::<Vec<_>>().join(" and ")
+                );
+                explained.controls.extend(checks.iter().map(|&(check, place)| Control {
+                    mark: mark.clone(),
+                    check,
+                    place,
+                    is_aligned: !is_title && sample.is_aligned(row, place),
+                }));
+                marks.push(mark);
+                (RowUse::Check, words)
+            }
+            (Some(mark), _) => {
+                let words = format!("Rows where {} are skipped.", mark.in_words(roles));
+                explained.skips.push((mark.clone(), is_title));
+                marks.push(mark);
+                (RowUse::Skip, words)
+            }
+        };
+        explained.rules.push(RowRule { line: row.line, cells: row.shown(), proposed, chosen, words });
+    }
+    remarks.warnings.extend(sample.wrong_total());
+    explained
+}
+
+fn mention_doubtful_words(table: &Table<'_>, remarks: &mut Remarks) {
     for (words, doubt) in DOUBTS {
         let is_doubtful = |(_, text): &(usize, &str)| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         if let Some((line, (_, text))) =
@@ -50,69 +159,118 @@ pub(super) fn explain(
             remarks.guesses.push(format!("Line {line} says {}, and is taken as a transaction. {doubt}", quoted(text)));
         }
     }
-    for row in &table.others {
-        let figure = |wanted: Amount| {
-            row.filled().find(|(_, text)| is_number(text) && amount(text, roles.decimal_mark) == Some(wanted))
+}
+
+struct Sample<'a> {
+    table: &'a Table<'a>,
+    roles: &'a Roles<'a>,
+    /// Of the data, if all of it was seen.
+    total: Option<Amount>,
+}
+
+impl Sample<'_> {
+    fn place_of(&self, row: &SampleRow, wanted: Option<Amount>) -> Option<usize> {
+        let is_it = |(_, text): &(usize, &str)| {
+            is_number(text) && wanted.is_some() && amount(text, self.roles.decimal_mark) == wanted
         };
-        let total_at = total.and_then(figure).map(|(place, _)| place);
-        let Some(mark) = mark_of(row, table, roles, total_at.is_some()) else { continue };
-        let counts_rows = table.is_whole && words(&mark.1).iter().any(|word| COUNTS.contains(&word.as_str()));
-        let rows_at = Amount::new(table.data.len() as i128, 0)
-            .ok()
-            .and_then(figure)
-            .filter(|_| counts_rows)
-            .map(|(place, _)| place);
-        let checks = [("total", total_at, "the total"), ("rows", rows_at, "the number of rows")];
-        let checks: Vec<_> =
-            checks.into_iter().filter_map(|(check, place, what)| Some((check, place?, what))).collect();
-        let named = if mark.1.is_empty() {
-            format!("Line {}, with its blank cell,", row.line)
-        } else {
-            format!("The row {}", quoted(&mark.1))
-        };
-        for &(check, place, what) in &checks {
-            if explained.controls.insert((mark.clone(), check, place)) {
-                remarks.guesses.push(format!("{named} states {what}, and every file is checked against it."));
-            }
-        }
-        if checks.is_empty() && explained.skips.insert(mark) {
-            remarks.guesses.push(format!("{named} is not data, so rows like it are skipped."));
-        }
+        let places: Vec<usize> = row.filled().filter(is_it).map(|(place, _)| place).collect();
+        self.roles.money_places().into_iter().find(|place| places.contains(place)).or(places.first().copied())
     }
-    explained
-}
 
-fn total(roles: &Roles<'_>) -> Option<Amount> {
-    let sum = |wanted: Use| roles.column(wanted)?.amounts(roles.decimal_mark).try_fold(Amount::ZERO, Amount::plus).ok();
-    let paired = || {
-        sum(Use::Credit)?
-            .plus(sum(Use::Debit).map(|debit| if roles.is_debit_signed { debit } else { debit.negated() })?)
-            .ok()
-    };
-    sum(Use::Amount).filter(|_| roles.column(Use::Sign).is_none()).or_else(paired)
-}
+    /// Where a total would stand: under the amounts, or alone.
+    fn figure_place(&self, row: &SampleRow) -> Option<usize> {
+        let figures: Vec<usize> = row.filled().filter(|(_, text)| is_number(text)).map(|(place, _)| place).collect();
+        let under_amounts =
+            self.roles.column(Use::Amount).map(|profile| profile.place).filter(|place| figures.contains(place));
+        under_amounts.or(figures.first().copied().filter(|_| figures.len() == 1))
+    }
 
-fn mark_of(row: &SampleRow, table: &Table<'_>, roles: &Roles<'_>, states_total: bool) -> Option<Mark> {
-    let places = |uses: &[Use]| {
-        uses.iter().filter_map(|&wanted| roles.column(wanted)).map(|profile| profile.place).collect::<Vec<_>>()
-    };
-    let has_money = places(&[Use::Amount, Use::Debit, Use::Credit]).iter().any(|&place| !row.text(place).is_empty());
-    let blank_date = places(&[Use::Date]).first().copied().filter(|&place| row.text(place).is_empty());
-    let is_unlike_data =
-        |&(place, text): &(usize, &str)| !is_number(text) && table.data.iter().all(|data| data.text(place) != text);
-    let is_summary = |&(_, text): &(usize, &str)| {
-        is_totals_label(text) || words(text).iter().any(|word| SUMMARIES.contains(&word.as_str()))
-    };
-    // A first cell that is the same in all data rows is a record type, and any other type is not data.
-    let is_typed = roles
-        .profiles
-        .first()
-        .is_some_and(|first| first.distinct().len() == 1 && first.texts[0].len() <= 3 && roles.uses[0] == Use::Detail);
-    let leading = row.filled().next().filter(|cell| cell.0 == 0 && (!has_money || states_total || is_typed));
-    let label = row.filled().filter(is_unlike_data).find(is_summary).or(leading.filter(is_unlike_data));
-    let has_date = places(&[Use::Date]).iter().any(|&place| super::dates::is_date(row.text(place)));
-    match label {
-        Some(cell) if !has_date || is_summary(&cell) || is_typed => Some((cell.0, cell.1.to_owned())),
-        _ => blank_date.filter(|_| !has_money || states_total).map(|place| (place, String::new())),
+    fn is_aligned(&self, row: &SampleRow, place: usize) -> bool {
+        self.table.header.is_some_and(|header| {
+            row.width() >= header.width() || place > 1 && self.roles.money_places().contains(&place)
+        })
+    }
+
+    /// The rows that call themselves a total, and have a figure.
+    fn totals_rows(&self) -> impl Iterator<Item = &SampleRow> {
+        self.table
+            .others
+            .iter()
+            .copied()
+            .filter(|row| has_totals_label(row) && row.filled().any(|(_, text)| is_number(text)))
+    }
+
+    /// Whether a figure of the row is a sum that the sample bears out, though perhaps not one that a control checks.
+    fn is_borne_out(&self, row: &SampleRow) -> bool {
+        let columns = self.roles.profiles.iter().filter(|profile| self.roles.money_places().contains(&profile.place));
+        let sums = columns
+            .filter_map(|profile| profile.amounts(self.roles.decimal_mark).try_fold(Amount::ZERO, Amount::plus).ok());
+        sums.chain(self.total)
+            .any(|sum| [sum, sum.negated()].into_iter().any(|sum| self.place_of(row, Some(sum)).is_some()))
+    }
+
+    /// The one totals row of a sample in one currency, if nothing shows that it means something else.
+    fn only_total(&self) -> Option<&SampleRow> {
+        let [row] = self.totals_rows().collect::<Vec<_>>()[..] else { return None };
+        let is_plain = self.roles.has_one_currency() && self.roles.column(Use::Amount).is_some();
+        Some(row).filter(|row| is_plain && !self.is_borne_out(row) && !self.counts_rows(row))
+    }
+
+    fn counts_rows(&self, row: &SampleRow) -> bool {
+        row.filled().flat_map(|(_, text)| words(text)).any(|word| COUNTS.contains(&word.as_str()))
+    }
+
+    /// Each kind of check that the row allows, with the place of its figure.
+    fn checks(&self, row: &SampleRow, mark: &Mark) -> Vec<(&'static str, usize)> {
+        if self.table.others.iter().filter(|other| mark.matches(other)).count() > 1 {
+            return Vec::new();
+        }
+        let is_only_total = self.only_total().is_some_and(|only| only.line == row.line);
+        let total_at = self.place_of(row, self.total).or(self.figure_place(row).filter(|_| is_only_total));
+        let row_count =
+            Amount::new(self.table.data.len() as i128, 0).ok().filter(|_| self.table.is_whole && self.counts_rows(row));
+        let checks =
+            [("total", total_at.filter(|_| self.roles.has_one_currency())), ("rows", self.place_of(row, row_count))];
+        checks.into_iter().filter_map(|(check, place)| Some((check, place?))).collect()
+    }
+
+    fn wrong_total(&self) -> Option<String> {
+        let total = self.total.filter(|_| self.roles.has_one_currency())?;
+        let rows: Vec<&SampleRow> = self.totals_rows().filter(|row| !self.counts_rows(row)).collect();
+        let are_subtotals = self.roles.sum(rows.iter().copied()) == Some(total);
+        let last = rows.last().filter(|_| !are_subtotals && !rows.iter().any(|row| self.is_borne_out(row)))?;
+        let figures = last.filled().map(|(_, text)| text).filter(|text| is_number(text));
+        Some(format!(
+            "Line {} gives the total as {}, but the rows come to {total}. The sample lacks rows, or its amounts or \
+             signs are misread.",
+            last.line,
+            listed(figures)
+        ))
+    }
+
+    fn mark_of(&self, row: &SampleRow) -> Option<Mark> {
+        let Self { table, roles, .. } = self;
+        let has_money = roles.money_places().iter().any(|&place| row.text(place).contains(char::is_numeric));
+        let states_total = self.place_of(row, self.total).is_some();
+        let is_unlike_data =
+            |&(place, text): &(usize, &str)| !is_number(text) && table.data.iter().all(|data| data.text(place) != text);
+        let is_summary = |&(_, text): &(usize, &str)| {
+            is_totals_label(text) || words(text).iter().any(|word| SUMMARIES.contains(&word.as_str()))
+        };
+        // A first cell that is the same in all data rows is a record type, and any other type is not data.
+        let is_typed = roles.profiles.first().is_some_and(|first| {
+            first.distinct().len() == 1 && first.texts[0].len() <= 3 && roles.uses[0] == Use::Detail
+        });
+        let leading = row
+            .filled()
+            .find(|(_, text)| !is_number(text))
+            .filter(|cell| !has_money || states_total || cell.0 == 0 && is_typed);
+        let label = row.filled().find(is_summary).or(leading.filter(is_unlike_data));
+        let lacks_date = roles.date_place().is_some_and(|place| row.text(place).is_empty());
+        let is_explained = match label {
+            Some(cell) => !is_dated(row, roles) || is_summary(&cell) || is_typed,
+            None => lacks_date && (!has_money || states_total),
+        };
+        Mark::of(row, label, roles).filter(|_| is_explained)
     }
 }

@@ -1,9 +1,14 @@
 //! Which of a sample's rows are titles, the header, data, and the rest.
 
+use std::collections::BTreeSet;
+
+use super::answers::{Answers, RowUse};
 use super::dates::is_date;
 use crate::read::{Sample, SampleRow, is_totals_label};
 use crate::value::number::NumberError;
 use crate::value::{currency, number};
+
+const DATA_LIKE_TITLES: usize = 3;
 
 pub(super) struct Table<'a> {
     pub titles: &'a [SampleRow],
@@ -11,32 +16,43 @@ pub(super) struct Table<'a> {
     pub data: Vec<&'a SampleRow>,
     /// Below the header, but not like the data.
     pub others: Vec<&'a SampleRow>,
+    /// Data, though their words say otherwise.
+    pub adopted: Vec<&'a SampleRow>,
+    /// The lines of those that were adopted unasked.
+    pub payees: BTreeSet<u64>,
     pub is_whole: bool,
 }
 
 impl<'a> Table<'a> {
-    pub fn find(sample: &'a Sample, skip: Option<&(usize, String)>) -> Self {
+    pub fn find(sample: &'a Sample, answers: &Answers, payees: BTreeSet<u64>) -> Self {
         let rows = &sample.rows[..];
-        let date = date_place(rows);
-        let widest = rows.iter().filter(|row| has_figures(row, date)).map(SampleRow::width).max().unwrap_or(0);
-        let is_data = |row: &SampleRow| {
-            has_figures(row, date) && !row.filled().any(|(_, text)| is_totals_label(text) || is_balance_label(text))
+        let below_named_header = answers.header_line.map(|line| rows.partition_point(|row| row.line <= line));
+        let date = date_place(&rows[below_named_header.unwrap_or(0)..]);
+        let is_labelled =
+            |row: &SampleRow| row.filled().any(|(_, text)| is_totals_label(text) || is_balance_label(text));
+        let header = match below_named_header {
+            Some(below) => below.checked_sub(1),
+            None => find_header(rows, |row| has_figures(row, date) && !is_labelled(row)),
         };
-        let first = rows.iter().position(|row| is_data(row) && row.width() * 2 > widest).unwrap_or(rows.len());
-        let needed_cells = rows.get(first).map_or(0, |row| row.filled().count());
-        let is_header = |row: &SampleRow| {
-            let names = row.filled().filter(|(_, text)| !is_number(text) && !is_date(text)).count();
-            names > 1 && names * 3 >= needed_cells * 2 && names * 4 >= row.filled().count() * 3
+        let is_data = |row: &&SampleRow| {
+            has_figures(row, date)
+                && match answers.rows.get(&row.line) {
+                    Some(chosen) => *chosen == RowUse::Data,
+                    None => !is_labelled(row) || payees.contains(&row.line),
+                }
         };
-        let header = rows[..first].iter().rposition(is_header);
-        let is_kept = |row: &&SampleRow| skip.is_none_or(|(place, text)| !row.text(*place).eq_ignore_ascii_case(text));
-        let (data, others) =
-            rows[header.map_or(0, |header| header + 1)..].iter().filter(is_kept).partition(|row| is_data(row));
+        let is_kept = |row: &&SampleRow| {
+            answers.skip.as_ref().is_none_or(|(place, text)| !row.text(*place).eq_ignore_ascii_case(text))
+        };
+        let (data, others): (Vec<_>, _) =
+            rows[header.map_or(0, |header| header + 1)..].iter().filter(is_kept).partition(is_data);
         Self {
             titles: &rows[..header.unwrap_or(0)],
             header: header.map(|header| &rows[header]),
+            adopted: data.iter().copied().filter(|row| is_labelled(row)).collect(),
             data,
             others,
+            payees,
             is_whole: sample.is_whole,
         }
     }
@@ -45,6 +61,22 @@ impl<'a> Table<'a> {
         let rows = self.data.iter().chain(&self.header);
         rows.filter_map(|row| row.filled().next_back()).map(|(place, _)| place + 1).max().unwrap_or(0)
     }
+}
+
+/// The fullest row of names that leads to data. A title row with a date and a number looks like data too.
+fn find_header(rows: &[SampleRow], is_data: impl Fn(&SampleRow) -> bool) -> Option<usize> {
+    let widest = rows.iter().filter(|row| is_data(row)).map(SampleRow::width).max().unwrap_or(0);
+    let data = (0..rows.len()).filter(|&index| is_data(&rows[index]) && rows[index].width() * 2 > widest);
+    let mut starts: Vec<usize> = data.take(DATA_LIKE_TITLES + 1).collect();
+    starts.extend(starts.is_empty().then_some(rows.len()));
+    let headers = starts.into_iter().filter_map(|first| {
+        let needed_cells = rows.get(first).map_or(0, |row| row.filled().count());
+        rows[..first].iter().rposition(|row| {
+            let names = row.filled().filter(|(_, text)| !is_number(text) && !is_date(text)).count();
+            names > 1 && names * 3 >= needed_cells * 2 && names * 4 >= row.filled().count() * 3
+        })
+    });
+    headers.rev().max_by_key(|&header| rows[header].filled().count())
 }
 
 /// The place that holds a date in the most rows, if it does in at least a quarter of those with a number.

@@ -1,11 +1,12 @@
 //! A proposal as a commented feed file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::answers::Use;
-use super::other_rows::OtherRows;
+use super::mark::{Mark, Says};
+use super::other_rows::{Control, OtherRows};
 use super::profile::{Holds, Profile, words};
 use super::roles::{DateElsewhere, Roles};
 use super::table::Table;
@@ -13,6 +14,7 @@ use super::{Answers, Remarks};
 use crate::feed::{header_key, is_reserved_column_name};
 use crate::listed;
 use crate::read::Sample;
+use crate::value::number::Direction;
 
 /// Leaves room for a number that tells twins apart.
 const NAME_BYTES: usize = 58;
@@ -20,9 +22,11 @@ const NAME_BYTES: usize = 58;
 pub(super) struct Draft<'a> {
     pub name: &'a str,
     pub sample: &'a Sample,
+    /// Only where the feed's columns cannot tell it.
+    pub sheet: Option<&'a str>,
     pub table: &'a Table<'a>,
     pub roles: &'a Roles<'a>,
-    pub other_rows: OtherRows,
+    pub other_rows: &'a OtherRows,
     pub answers: &'a Answers,
 }
 
@@ -39,7 +43,7 @@ pub(super) fn sql_name(text: &str, max_bytes: usize) -> String {
 
 impl Draft<'_> {
     pub fn write(&self, remarks: &Remarks) -> String {
-        let mut comments = Vec::new();
+        let mut comments: Vec<String> = remarks.warnings.iter().map(|warning| format!("WARNING: {warning}")).collect();
         for question in &remarks.questions {
             comments.push(format!("QUESTION: {}", question.text));
             comments.extend(question.options.iter().map(|(label, _)| format!("  - {label}")));
@@ -47,6 +51,7 @@ impl Draft<'_> {
         }
         comments.extend((!remarks.guesses.is_empty()).then(|| "Guessed from the sample:".to_owned()));
         comments.extend(remarks.guesses.iter().map(|guess| format!("  - {guess}")));
+        comments.extend(self.other_rows.rules.iter().map(|rule| format!("  - Line {}: {}", rule.line, rule.words)));
         let mut lines: Vec<String> = comments
             .iter()
             .map(|comment| format!("# {}", comment.replace(char::is_control, " ")).trim_end().to_owned())
@@ -55,15 +60,9 @@ impl Draft<'_> {
         lines.extend([format!("name = {}", string(self.name)), "columns = [".to_owned()]);
         lines.extend(self.columns().iter().map(|settings| format!("  {{ {} }},", listed(settings))));
         lines.push("]".to_owned());
-        let controls = self.other_rows.controls.iter().map(|((place, text), check, from)| {
-            (
-                "[[controls]]",
-                vec![
-                    format!("check = \"{check}\""),
-                    format!("row = {}", row_test(&(place + 1).to_string(), &[text])),
-                    format!("from = {}", from + 1),
-                ],
-            )
+        let controls = self.other_rows.controls.iter().map(|Control { mark, check, place, is_aligned }| {
+            let (row, from) = (self.test(mark, *is_aligned), self.cell_at(*place, *is_aligned));
+            ("[[controls]]", vec![format!("check = \"{check}\""), format!("row = {row}"), format!("from = {from}")])
         });
         for (heading, settings) in
             [("[file]", self.file())].into_iter().chain(controls).chain([("[delivery]", self.delivery())])
@@ -79,6 +78,25 @@ impl Draft<'_> {
         let is_unique =
             !key.is_empty() && self.roles.profiles.iter().filter(|other| header_key(other.header) == key).count() == 1;
         if is_unique { string(profile.header) } else { (profile.place + 1).to_string() }
+    }
+
+    /// By header where that is safe, so that it follows its column. A first cell stays first, and a key may be lost.
+    fn cell_at(&self, place: usize, is_aligned: bool) -> String {
+        let profile =
+            self.roles.profiles.get(place).filter(|_| is_aligned && place > 0 && self.roles.key_place() != Some(place));
+        profile.map_or_else(|| (place + 1).to_string(), |profile| self.cell(profile))
+    }
+
+    fn test(&self, mark: &Mark, is_aligned: bool) -> String {
+        mark.0.iter().rev().fold(String::new(), |further, (place, says)| {
+            let verb = if matches!(says, Says::InPart(_)) { "contains" } else { "is" };
+            let cell = match self.roles.profiles.get(*place) {
+                Some(profile) if is_aligned && says.text().is_empty() => self.cell(profile),
+                _ => self.cell_at(*place, is_aligned),
+            };
+            let and = if further.is_empty() { further } else { format!(", and = {further}") };
+            format!("{{ from = {cell}, {verb} = [{}]{and} }}", string(says.text()))
+        })
     }
 
     fn columns(&self) -> Vec<Vec<String>> {
@@ -119,7 +137,7 @@ impl Draft<'_> {
                 "date",
                 format!(
                     "from_row = {{ row = {}, from = {} }}",
-                    row_test(&(label.0 + 1).to_string(), &[&label.1]),
+                    self.test(&Mark(vec![(label.0, Says::lastingly(&label.1))]), false),
                     place + 1
                 ),
             ),
@@ -140,9 +158,18 @@ impl Draft<'_> {
         let settings = match chosen {
             Use::Date => vec![role("date"), roles.date_format.as_ref().map(format)],
             Use::Amount => {
-                let sign = roles
-                    .column(Use::Sign)
-                    .map(|sign| format!("sign = {}", row_test(&self.cell(sign), &Roles::debit_marks(sign))));
+                let sign = roles.column(Use::Sign).map(|sign| {
+                    let texts = |direction| listed(roles.texts_for(direction).into_iter().map(string));
+                    let debits = Some(texts(Direction::Debit))
+                        .filter(|texts| !texts.is_empty())
+                        .map(|texts| format!(", is = [{texts}]"));
+                    format!(
+                        "sign = {{ from = {}{}, otherwise = [{}] }}",
+                        self.cell(sign),
+                        debits.unwrap_or_default(),
+                        texts(Direction::Credit)
+                    )
+                });
                 vec![role("amount"), sign, hundredths]
             }
             Use::Debit => vec![
@@ -179,28 +206,16 @@ impl Draft<'_> {
     }
 
     fn file(&self) -> Vec<String> {
-        let mut skips: BTreeMap<usize, Vec<&String>> = BTreeMap::new();
-        self.other_rows.skips.iter().for_each(|(place, text)| skips.entry(*place).or_default().push(text));
-        // By header where there is one, so that the test follows its column.
-        let cell = |place: usize| {
-            self.roles
-                .profiles
-                .get(place)
-                .filter(|_| place > 0)
-                .map_or_else(|| (place + 1).to_string(), |profile| self.cell(profile))
-        };
-        let skips: Vec<String> = skips.into_iter().map(|(place, texts)| row_test(&cell(place), &texts)).collect();
+        let skips: Vec<String> =
+            self.other_rows.skips.iter().map(|(mark, is_title)| self.test(mark, !is_title)).collect();
         let settings = [
             self.table.header.is_none().then(|| "header = false".to_owned()),
             self.answers.encoding.map(|encoding| format!("encoding = \"{}\"", encoding.name().to_lowercase())),
-            self.sample
-                .sheet
-                .as_ref()
-                .or(self.answers.sheet.as_ref())
-                .map(|sheet| format!("sheet = {}", string(sheet))),
+            self.sheet.map(|sheet| format!("sheet = {}", string(sheet))),
             self.sample.is_backslashed.then(|| "quoting = \"backslash\"".to_owned()),
             self.roles.decimal_mark.map(|mark| format!("decimal_mark = \"{mark}\"")),
-            (!skips.is_empty()).then(|| format!("skip = [{}]", listed(&skips))),
+            self.roles.unmarked.map(|direction| format!("unmarked = \"{direction}\"")),
+            (!skips.is_empty()).then(|| format!("skip = [\n  {},\n]", skips.join(",\n  "))),
         ];
         settings.into_iter().flatten().collect()
     }
@@ -212,8 +227,4 @@ impl Draft<'_> {
         ];
         settings.into_iter().filter(|(is_set, _)| *is_set).map(|(_, setting)| setting.to_owned()).collect()
     }
-}
-
-fn row_test(cell: &str, texts: &[impl AsRef<str>]) -> String {
-    format!("{{ from = {cell}, is = [{}] }}", listed(texts.iter().map(|text| string(text.as_ref()))))
 }

@@ -2,18 +2,24 @@
 
 use std::borrow::Cow;
 
+use chrono::NaiveDateTime;
+
+use super::currency_marks::{Mark, Unnamed};
+use super::doubt::Doubt;
 use super::layout::{Layout, Place, Test};
 use super::problem::Problem;
 use super::record::{Cell, CellKind, Record};
-use crate::feed::FileSettings;
-use crate::value::number::{DecimalMark, Number, NumberError};
-use crate::value::{currency, date, number};
-use crate::{Amount, Column, ColumnRole, ColumnType, Feed, Value, canonical_text, limits, quoted};
+use super::typed::{blank, extracted, is_dash, is_null, marked_amount, moment, typed};
+use crate::feed::{DoubtKind, FileSettings};
+use crate::value::number::{Direction, NumberError};
+use crate::{Amount, Column, ColumnRole, ColumnType, Feed, NO_CURRENCY, Value, quoted};
 
 pub(super) struct RowReader<'a> {
     settings: &'a FileSettings,
     columns: Vec<ColumnReader<'a>>,
     currency_index: Option<usize>,
+    amount_index: Option<usize>,
+    date_index: Option<usize>,
 }
 
 struct ColumnReader<'a> {
@@ -26,34 +32,30 @@ struct ColumnReader<'a> {
     last: Option<(String, CellKind, Option<Value<'static>>)>,
     repeats: bool,
     outgoing: Outgoing,
+    /// The first lines whose amount had CR or DR, and had none.
+    first_marked: Option<u64>,
+    first_unmarked: Option<u64>,
+    /// Of its last cell, if that was a time with a zone.
+    instant: Option<NaiveDateTime>,
 }
 
-/// Which signs the amounts had that the feed negates.
-#[derive(Default)]
+/// The amounts that the feed negates.
+#[derive(Clone, Copy, Default)]
 struct Outgoing {
-    positive: bool,
-    negative: bool,
+    has_positive: bool,
+    /// The first line with a minus, and the sum of all such amounts.
+    negative: Option<(u64, Amount)>,
 }
 
 impl Outgoing {
-    fn negate(&mut self, amount: Amount) -> Amount {
-        self.positive |= amount > Amount::ZERO;
-        self.negative |= amount < Amount::ZERO;
+    fn negate(&mut self, amount: Amount, line: u64) -> Amount {
+        self.has_positive |= amount > Amount::ZERO;
+        if amount < Amount::ZERO {
+            let (_, sum) = self.negative.get_or_insert((line, Amount::ZERO));
+            *sum = sum.plus(amount).unwrap_or(*sum);
+        }
         amount.negated()
     }
-}
-
-/// The currency symbols seen so far in a file whose feed has no currency.
-#[derive(Default)]
-pub(super) struct Unnamed {
-    last_mark: String,
-    possible: Option<Vec<&'static str>>,
-}
-
-/// A currency symbol or code, and the cell that it stood in.
-struct Mark<'r> {
-    mark: &'r str,
-    cell: &'r str,
 }
 
 impl<'a> RowReader<'a> {
@@ -65,6 +67,9 @@ impl<'a> RowReader<'a> {
             sign: column.sign.as_ref().map(|test| layout.data_test(test)),
             last: None,
             outgoing: Outgoing::default(),
+            first_marked: None,
+            first_unmarked: None,
+            instant: None,
             repeats: matches!(column.kind, ColumnType::Date | ColumnType::Timestamp)
                 || (column.kind == ColumnType::Text && column.role.is_some() && !column.is_key()),
         });
@@ -72,6 +77,8 @@ impl<'a> RowReader<'a> {
             settings: &feed.file,
             columns: columns.collect(),
             currency_index: feed.position_of(ColumnRole::Currency),
+            amount_index: feed.position_of(ColumnRole::Amount),
+            date_index: feed.position_of(ColumnRole::Date),
         }
     }
 
@@ -101,14 +108,46 @@ impl<'a> RowReader<'a> {
     }
 
     /// One negative debit is a reversal. If all are, the vendor may have begun to sign them.
-    pub fn notices(&self) -> impl Iterator<Item = String> {
-        self.columns.iter().filter(|reader| reader.outgoing.negative && !reader.outgoing.positive).map(|reader| {
-            format!(
-                "Every {} that the feed takes as outgoing has a minus already, and so counts as incoming. \
-                 Unless they are reversals, remove `sign` or set `debit_signed = true`.",
-                quoted(&reader.column.name)
-            )
-        })
+    pub fn signed_debits(&self) -> impl Iterator<Item = Doubt> {
+        self.columns.iter().filter(|reader| !reader.outgoing.has_positive).filter_map(|reader| {
+        let (line, sum) = reader.outgoing.negative?;
+        let message = format!(
+            "Every {} that the feed takes as outgoing has a minus already, the first on line {line}. So {} counts as \
+             incoming.",
+            quoted(&reader.column.name), sum.magnitude());
+        let otherwise = "If they are not reversals, remove `sign`, or set `debit_signed = true`.";
+        Some(Doubt::new(DoubtKind::SignedDebits, line, message, otherwise))
+    })
+    }
+
+    /// The time, in UTC, that the last row's date was taken from.
+    pub fn instant(&self) -> Option<NaiveDateTime> {
+        self.columns[self.date_index?].instant
+    }
+
+    /// One value of a row that is skipped or damaged, if that value can be read.
+    pub fn glance<'r>(&self, index: Option<usize>, record: &'r Record) -> Option<Value<'r>>
+    where
+        'a: 'r,
+    {
+        let reader = &self.columns[index?];
+        let mut fresh = ColumnReader {
+            sign: reader.sign.clone(),
+            last: None,
+            repeats: false,
+            first_marked: None,
+            first_unmarked: None,
+            ..*reader
+        };
+        fresh.read(record, self.settings, &mut Vec::new()).ok()
+    }
+
+    /// Likewise its currency and amount.
+    pub fn money(&self, record: &Record) -> Option<(String, Amount)> {
+        let Value::Decimal(amount) = self.glance(self.amount_index, record)? else { return None };
+        let currency =
+            self.glance(self.currency_index, record).map_or_else(|| NO_CURRENCY.to_owned(), |code| code.to_string());
+        Some((currency, amount))
     }
 }
 
@@ -128,16 +167,18 @@ impl<'a> ColumnReader<'a> {
             Place::Elsewhere => self.stated,
             Place::Cell(index) => record.cell(index),
             Place::DebitCredit { debit, credit, debit_signed } => {
-                let mut side = |index: usize| match record.cell(index) {
+                let mut side = |index: usize| match extracted(column, record.cell(index), settings)? {
                     cell if is_null(cell, settings) || is_dash(cell.text) => Ok(Amount::ZERO),
-                    cell => marked_amount(column, cell, settings, marks),
+                    cell => marked_amount(column, cell, settings, marks).map(|(amount, _)| amount),
                 };
                 let (debited, credited) = (side(debit)?, side(credit)?);
-                let net = credited.plus(if debit_signed { debited } else { self.outgoing.negate(debited) });
+                let net =
+                    credited.plus(if debit_signed { debited } else { self.outgoing.negate(debited, record.line) });
                 let net = net.map_err(|_| Problem::bad_value(record.cell(credit).text, NumberError::TooLong))?;
-                return Ok(self.signed(net, record));
+                return self.signed(net, record);
             }
         };
+        let cell = extracted(column, cell, settings)?;
         if let Some((_, _, value)) =
             self.last.as_ref().filter(|(text, kind, _)| text == cell.text && *kind == cell.kind)
         {
@@ -147,9 +188,20 @@ impl<'a> ColumnReader<'a> {
             return blank(column);
         }
         if column.kind == ColumnType::Decimal {
-            return Ok(self.signed(marked_amount(column, cell, settings, marks)?, record));
+            let (amount, is_marked) = marked_amount(column, cell, settings, marks)?;
+            let amount = self
+                .directed(amount, is_marked, settings, record.line)
+                .map_err(|complaint| Problem::bad_value(cell.text, complaint))?;
+            return self.signed(amount, record);
         }
-        let value = typed(column, cell, settings)?;
+        let value = match column.kind {
+            ColumnType::Date => {
+                let moment = moment(column, cell)?;
+                self.instant = moment.instant();
+                Value::Date(moment.date)
+            }
+            _ => typed(column, cell, settings)?,
+        };
         if self.repeats {
             self.last = Some((
                 cell.text.to_owned(),
@@ -160,144 +212,45 @@ impl<'a> ColumnReader<'a> {
         Ok(value)
     }
 
-    fn signed(&mut self, amount: Amount, record: &Record) -> Value<'static> {
-        let is_outgoing = self.sign.is_some_and(|test| test.matches(record));
-        Value::Decimal(if is_outgoing { self.outgoing.negate(amount) } else { amount })
-    }
-}
-
-pub(super) fn is_null(cell: Cell<'_>, settings: &FileSettings) -> bool {
-    cell.text.is_empty() || (cell.kind != CellKind::Escaped && settings.null.iter().any(|null| null == cell.text))
-}
-
-/// Accounting formats show zero as `-` or `$ -`.
-fn is_dash(text: &str) -> bool {
-    matches!(text.trim_matches(['$', '€', '£', ' ', '\u{a0}']), "-" | "–" | "—" | "−")
-}
-
-pub(super) fn blank(column: &Column) -> Result<Value<'static>, Problem> {
-    if column.may_be_blank() {
-        return Ok(Value::Null);
-    }
-    let complaint = "is blank, and this column needs a value. Fill it in, or if this row is not data, such as a \
-                     totals row, leave it out with `skip` under [file] or check it with [[controls]]";
-    Err(Problem::bad_value("", complaint))
-}
-
-/// One cell that is not null, in its column's type.
-pub(super) fn typed<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Value<'r>, Problem> {
-    check_intact(cell)?;
-    let bad = |complaint: &dyn std::fmt::Display| Problem::bad_value(cell.text, complaint);
-    let formats = if cell.kind == CellKind::Date { &[][..] } else { &column.formats };
-    let moment = || date::parse(&canonical_text(cell.text), formats);
-    match column.kind {
-        ColumnType::Text => text(column, cell.text),
-        ColumnType::Decimal => marked_amount(column, cell, settings, &mut Vec::new()).map(Value::Decimal),
-        ColumnType::Integer => number(cell, settings)?.integer().map(Value::Integer).map_err(|error| bad(&error)),
-        ColumnType::Date => moment().map(|moment| Value::Date(moment.date)).map_err(|error| bad(&error)),
-        ColumnType::Timestamp => moment().and_then(date::Moment::timestamp).map_err(|error| bad(&error)),
-    }
-}
-
-fn check_intact(cell: Cell<'_>) -> Result<(), Problem> {
-    let complaint = match cell.kind {
-        CellKind::Error => "is a spreadsheet error. Mend the formula and save the file again",
-        CellKind::RoundedNumber => {
-            "is a number of more than 15 digits, and a spreadsheet keeps only 15. Send the original file, \
-             or format the column as text before filling it"
-        }
-        _ => return Ok(()),
-    };
-    Err(Problem::bad_value(cell.text, complaint))
-}
-
-fn text<'r>(column: &Column, written: &'r str) -> Result<Value<'r>, Problem> {
-    let text = canonical_text(written);
-    match column.role {
-        Some(ColumnRole::Currency) if !currency::is_code(&text) => {
-            Err(Problem::bad_value(written, "is not a currency code. Write three letters, such as USD"))
-        }
-        Some(ColumnRole::Currency) if text.bytes().any(|byte| byte.is_ascii_lowercase()) => {
-            Ok(Value::Text(Cow::Owned(text.to_ascii_uppercase())))
-        }
-        Some(ColumnRole::Vendor | ColumnRole::Batch) if text.len() > limits::SLOT_TEXT_BYTES => {
-            let complaint = format!("is longer than {} bytes. Check the column's `from`", limits::SLOT_TEXT_BYTES);
-            Err(Problem::bad_value(written, complaint))
-        }
-        // An id that a spreadsheet has rounded would put a retry in a slot of its own.
-        Some(_) if text.contains("E+") && number::is_scientific(&text) => {
-            Err(Problem::bad_value(written, NumberError::Scientific))
-        }
-        Some(ColumnRole::Vendor | ColumnRole::Batch) if number::is_respelled_id(&text) => {
-            let complaint = "looks like an id that a spreadsheet has formatted as a number, and would count beside \
-                the real one. Send the original file, or format the column as text";
-            Err(Problem::bad_value(written, complaint))
-        }
-        _ => Ok(Value::Text(text)),
-    }
-}
-
-pub(super) fn number<'r>(cell: Cell<'r>, settings: &FileSettings) -> Result<Number<'r>, Problem> {
-    check_intact(if cell.text.starts_with('#') { Cell { kind: CellKind::Error, ..cell } } else { cell })?;
-    let mark = if cell.kind == CellKind::Number { Some(DecimalMark::Point) } else { settings.decimal_mark };
-    number::parse(cell.text, mark).map_err(|error| Problem::bad_value(cell.text, error))
-}
-
-fn marked_amount<'r>(
-    column: &Column,
-    cell: Cell<'r>,
-    settings: &FileSettings,
-    marks: &mut Vec<Mark<'r>>,
-) -> Result<Amount, Problem> {
-    let number = number(cell, settings)?;
-    marks.extend(number.marks.iter().flatten().map(|mark| Mark { mark, cell: cell.text }));
-    number.amount(column.implied_decimals).map_err(|error| Problem::bad_value(cell.text, error))
-}
-
-impl Mark<'_> {
-    fn check_against(&self, code: &str) -> Result<(), Problem> {
-        if currency::can_mean(self.mark, code) {
-            return Ok(());
-        }
-        self.meanings()?;
-        let complaint =
-            format!("is marked {}, but the row's currency is {code}. Correct one of them", quoted(self.mark));
-        Err(Problem::bad_value(self.cell, complaint))
-    }
-
-    fn meanings(&self) -> Result<Vec<&'static str>, Problem> {
-        let meanings = currency::meanings(self.mark);
-        if meanings.is_empty() {
+    fn signed(&mut self, amount: Amount, record: &Record) -> Result<Value<'static>, Problem> {
+        let Some(sign) = &self.sign else { return Ok(Value::Decimal(amount)) };
+        if !sign.test.allows(sign.text(record)) {
             let complaint = format!(
-                "is not a number: {} is no currency. Remove it; a debit or credit marker needs a column of its own \
-                 and the setting `sign`",
-                quoted(self.mark)
+                "in {} does not say whether {amount} is money in or out. Add it to the `is` of `sign` if it is out, \
+                 or to `otherwise` if it is in",
+                sign.test.from
             );
-            return Err(Problem::bad_value(self.cell, complaint));
+            return Err(Problem::bad_value(sign.text(record), complaint));
         }
-        Ok(meanings)
+        Ok(Value::Decimal(if sign.matches(record) { self.outgoing.negate(amount, record.line) } else { amount }))
     }
-}
 
-impl Unnamed {
-    /// Without a currency column all amounts are summed, so they must be able to share one currency.
-    fn admit(&mut self, mark: &Mark<'_>) -> Result<(), Problem> {
-        if mark.mark == self.last_mark {
-            return Ok(());
+    /// Some banks mark only the credits, and some only the debits, so the feed must say what the others are.
+    fn directed(
+        &mut self,
+        amount: Amount,
+        is_marked: bool,
+        settings: &FileSettings,
+        line: u64,
+    ) -> Result<Amount, String> {
+        match settings.unmarked {
+            _ if self.column.role != Some(ColumnRole::Amount) || amount == Amount::ZERO => return Ok(amount),
+            Some(Direction::Debit) if !is_marked => return Ok(self.outgoing.negate(amount, line)),
+            Some(_) => return Ok(amount),
+            None => {}
         }
-        let mut meanings = mark.meanings()?;
-        meanings.retain(|code| self.possible.as_ref().is_none_or(|possible| possible.contains(code)));
-        if meanings.is_empty() {
-            let complaint = format!(
-                "is marked {}, but earlier rows are marked {}, and currencies are never summed. \
-                 Give the feed a column with role = \"currency\"",
-                quoted(mark.mark),
-                quoted(&self.last_mark)
-            );
-            return Err(Problem::bad_value(mark.cell, complaint));
-        }
-        *self = Self { last_mark: mark.mark.to_owned(), possible: Some(meanings) };
-        Ok(())
+        let (own, other) = match is_marked {
+            true => (&mut self.first_marked, self.first_unmarked),
+            false => (&mut self.first_unmarked, self.first_marked),
+        };
+        let is_first = own.is_none();
+        own.get_or_insert(line);
+        other.filter(|_| is_first).map_or(Ok(amount), |other| {
+            Err(format!(
+                "and the amount on line {other} differ: only one of them says CR or DR. Set `unmarked` under [file] \
+         to \"debit\" or \"credit\", for those that do not"
+            ))
+        })
     }
 }
 
@@ -305,7 +258,10 @@ impl Unnamed {
 pub(super) fn looks_like_data(feed: &Feed, layout: &Layout, record: &Record) -> bool {
     let fits = |role: ColumnRole| {
         let Some(position) = feed.position_of(role) else { return false };
-        let reads = |index: usize| typed(&feed.columns[position], record.cell(index), &feed.file).is_ok();
+        let column = &feed.columns[position];
+        let reads = |index: usize| {
+            extracted(column, record.cell(index), &feed.file).and_then(|cell| typed(column, cell, &feed.file)).is_ok()
+        };
         match layout.places[position] {
             Place::Cell(index) => reads(index),
             Place::DebitCredit { debit, credit, .. } => reads(debit) || reads(credit),

@@ -8,8 +8,9 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use zip::ZipArchive;
 
-use super::formats::{self, Format};
+use super::formats::{Format, LastOpened, Workbook};
 use super::problem::{Problem, ReadError};
+use crate::feed::Edition;
 use crate::limits::PACKED_DEPTH;
 use crate::{Reason, limits};
 
@@ -34,12 +35,18 @@ pub struct Parts {
     pub(super) all: Vec<Part>,
     unpacked_bytes: usize,
     temporary: Vec<TempPath>,
+    edition: Edition,
+    last_opened: LastOpened,
 }
 
 impl Parts {
     pub fn open(path: &Path, filename: &str) -> Result<Self, ReadError> {
-        let mut parts =
-            Self { filename: filename.to_owned(), all: Vec::new(), unpacked_bytes: 0, temporary: Vec::new() };
+        Self::open_under(Edition::LATEST, path, filename)
+    }
+
+    pub fn open_under(edition: Edition, path: &Path, filename: &str) -> Result<Self, ReadError> {
+        let (all, temporary, last_opened) = Default::default();
+        let mut parts = Self { filename: filename.to_owned(), all, unpacked_bytes: 0, temporary, edition, last_opened };
         parts.add(path.to_owned(), None, 0)?;
         if parts.all.is_empty() {
             return Err(
@@ -78,9 +85,19 @@ impl Parts {
         let refuse = |message: String| ReadError::from(Problem::unreadable(message).in_part(name.as_deref()));
         let damaged = |error: zip::result::ZipError| damaged("zip", &error, name.as_deref());
         let mut archive = ZipArchive::new(BufReader::new(File::open(&path)?)).map_err(damaged)?;
+        if self.edition >= Edition::SECOND && archive.has_duplicate_names() {
+            return Err(refuse(
+                "The zip holds two files of one name, and only one could be read. Give each a name of its own."
+                    .to_owned(),
+            ));
+        }
         if archive.index_for_name("xl/workbook.xml").is_some() {
-            formats::check_workbook_size(&mut archive).map_err(damaged)?.map_err(refuse)?;
-            self.all.push(Part { name, path, format: Format::Workbook });
+            let workbook =
+                Workbook::measure(&mut archive, self.last_opened.clone()).map_err(damaged)?.map_err(refuse)?;
+            if self.edition >= Edition::SECOND {
+                self.count_unpacked(workbook.unpacked_bytes)?;
+            }
+            self.all.push(Part { name, path, format: Format::Workbook(workbook) });
             return Ok(());
         }
         if ["mimetype", "[Content_Types].xml"].iter().any(|entry| archive.index_for_name(entry).is_some()) {
@@ -104,6 +121,18 @@ impl Parts {
         Ok(())
     }
 
+    fn count_unpacked(&mut self, bytes: usize) -> Result<(), Problem> {
+        self.unpacked_bytes += bytes;
+        let most = limits::get().unpacked_bytes;
+        if self.unpacked_bytes > most {
+            return Err(Problem::unreadable(format!(
+                "It unpacks to more than {}. Send a shorter period.",
+                limits::size(most)
+            )));
+        }
+        Ok(())
+    }
+
     /// Not `io::copy`: a failed read is the file's fault, but a failed write is this machine's.
     fn unpack(&mut self, mut packed: impl Read, form: &str, name: Option<&str>) -> Result<PathBuf, ReadError> {
         let mut file = NamedTempFile::new()?;
@@ -113,13 +142,7 @@ impl Parts {
             if length == 0 {
                 break;
             }
-            self.unpacked_bytes += length;
-            if self.unpacked_bytes > limits::get().unpacked_bytes {
-                let most = limits::size(limits::get().unpacked_bytes);
-                return Err(
-                    Problem::unreadable(format!("It unpacks to more than {most}. Send a shorter period.")).into()
-                );
-            }
+            self.count_unpacked(length)?;
             file.write_all(&buffer[..length])?;
         }
         let path = file.path().to_owned();

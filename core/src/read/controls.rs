@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::number;
 use super::layout::{Layout, Test};
 use super::problem::Problem;
 use super::record::Record;
+use super::typed::number;
 use crate::feed::{Control, ControlKind};
 use crate::value::number::NumberError;
 use crate::{Amount, ColumnRole, Feed, Inexact, Reason, Totals, counted, listed};
@@ -89,6 +89,10 @@ impl<'f> Check<'f> {
             }
         }
         Ok(())
+    }
+
+    pub fn states_total(&self) -> bool {
+        self.control.check == ControlKind::Total && !self.statements.is_empty()
     }
 
     pub fn against(&self, data: &Tally) -> Vec<Problem> {

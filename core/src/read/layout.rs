@@ -93,6 +93,13 @@ impl Layout {
                 shortfall.missing.push((cell.clone(), None));
             }
         }
+        // A marker may stand in a column that has no header.
+        for test in feed.signs().chain(&feed.file.keep).flat_map(RowTest::chain) {
+            if let CellRef::Position(position) = test.from {
+                layout.explained_width = layout.explained_width.max(position + 1);
+                layout.width = layout.width.max(position + 1);
+            }
+        }
         if shortfall.missing.is_empty() { Ok(layout) } else { Err(shortfall) }
     }
 
@@ -159,16 +166,17 @@ impl Layout {
     }
 
     pub fn data_test<'f>(&self, test: &'f RowTest) -> Test<'f> {
-        self.test_at(test, self.index_of(&test.from).unwrap_or(usize::MAX))
+        self.test_by(test, &|cell| self.index_of(cell).unwrap_or(usize::MAX))
     }
 
     pub fn stated_test<'f>(&self, test: &'f RowTest) -> Test<'f> {
-        self.test_at(test, self.stated_index_of(&test.from))
+        self.test_by(test, &|cell| self.stated_index_of(cell))
     }
 
-    fn test_at<'f>(&self, test: &'f RowTest, index: usize) -> Test<'f> {
+    fn test_by<'f>(&self, test: &'f RowTest, index_of: &dyn Fn(&CellRef) -> usize) -> Test<'f> {
         let below_line = if matches!(test.from, CellRef::Headers(_)) { self.header_line } else { 0 };
-        Test { test, index, below_line }
+        let and = test.and.as_ref().map(|further| Box::new(self.test_by(further, index_of)));
+        Test { test, index: index_of(&test.from), below_line, and }
     }
 }
 
@@ -183,17 +191,24 @@ fn declared_positions(feed: &Feed) -> Vec<Vec<usize>> {
 }
 
 /// A row test with its cell found.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Test<'f> {
-    test: &'f RowTest,
+    pub test: &'f RowTest,
     index: usize,
     /// A header's name means nothing in the title rows above it.
     below_line: u64,
+    and: Option<Box<Self>>,
 }
 
 impl Test<'_> {
     pub fn matches(&self, record: &Record) -> bool {
-        record.line > self.below_line && self.test.matches(record.cell(self.index).text)
+        record.line > self.below_line
+            && self.test.matches(self.text(record))
+            && self.and.as_ref().is_none_or(|further| further.matches(record))
+    }
+
+    pub fn text<'r>(&self, record: &'r Record) -> &'r str {
+        record.cell(self.index).text
     }
 }
 
@@ -207,15 +222,10 @@ pub(super) struct RowFilter<'f> {
 
 impl<'f> RowFilter<'f> {
     pub fn new(feed: &'f Feed, layout: &Layout) -> Self {
-        let from_rows = feed.columns.iter().filter_map(|column| match &column.source {
-            Source::Row { row, .. } => Some(row),
-            _ => None,
-        });
-        let stated = feed.controls.iter().map(|control| &control.row).chain(from_rows);
         Self {
             keep: feed.file.keep.iter().map(|test| layout.data_test(test)).collect(),
             skip: feed.file.skip.iter().map(|test| layout.data_test(test)).collect(),
-            stated: stated.map(|test| layout.stated_test(test)).collect(),
+            stated: feed.stated_rows().map(|test| layout.stated_test(test)).collect(),
         }
     }
 
@@ -225,6 +235,12 @@ impl<'f> RowFilter<'f> {
     }
 
     pub fn is_skipped(&self, record: &Record) -> bool {
-        !self.keep.iter().all(|test| test.matches(record)) || self.skip.iter().any(|test| test.matches(record))
+        self.skipping(record).is_some()
+    }
+
+    /// The test that leaves the row out, and whether that is a `keep`.
+    pub fn skipping(&self, record: &Record) -> Option<(&Test<'f>, bool)> {
+        let skip = self.skip.iter().find(|test| test.matches(record)).map(|test| (test, false));
+        skip.or_else(|| self.keep.iter().find(|test| !test.matches(record)).map(|test| (test, true)))
     }
 }

@@ -1,7 +1,9 @@
 //! What is wrong with a file, said so that its sender can mend it.
 
+use std::collections::BTreeSet;
 use std::{fmt, io};
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::{Reason, counted, limits, quoted};
@@ -66,11 +68,23 @@ pub struct Refusal {
     pub reason: Reason,
     pub problems: Vec<Problem>,
     pub problem_count: u64,
+    /// The vendors and dates that it is known to have rows for. A vendor that cannot be read is blank.
+    #[serde(skip)]
+    pub days: BTreeSet<(String, NaiveDate)>,
+    /// It was read to its end, and has no other days.
+    #[serde(skip)]
+    pub has_no_other_days: bool,
 }
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        Self { reason: problem.reason, problems: vec![problem], problem_count: 1 }
+        Self {
+            reason: problem.reason,
+            problems: vec![problem],
+            problem_count: 1,
+            days: BTreeSet::new(),
+            has_no_other_days: false,
+        }
     }
 }
 

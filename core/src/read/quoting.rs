@@ -26,7 +26,7 @@ pub(super) fn check(raw: &[u8], delimiter: u8) -> Quotes {
                 Some(closing) => break closing,
             };
         };
-        let next = raw[closing + 1..].iter().find(|&&byte| byte == delimiter || byte != b' ');
+        let next = raw[closing + 1..].iter().find(|&&byte| byte == delimiter || !matches!(byte, b' ' | b'\t'));
         if next.is_some_and(|&byte| byte != delimiter && byte != b'\r' && byte != b'\n') {
             verdict = Quotes::Stray;
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::problem::{Halt, Problem};
+use crate::feed::Edition;
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,8 @@ pub(super) struct Record {
     pub multiline: bool,
     /// The file ends here without a line break.
     pub unterminated: bool,
+    /// `="0007"` stands for `0007`: it is written so that a spreadsheet leaves it alone.
+    unwraps: bool,
     text: String,
     spans: Vec<Span>,
 }
@@ -54,6 +57,10 @@ struct Span {
 }
 
 impl Record {
+    pub fn under(edition: Edition) -> Self {
+        Self { unwraps: edition >= Edition::SECOND, ..Self::default() }
+    }
+
     pub fn start(&mut self, line: u64) {
         self.text.clear();
         self.spans.clear();
@@ -87,6 +94,13 @@ impl Record {
         } else {
             let rest = self.text[whole.clone()].trim_start();
             whole.end - rest.len()..whole.end - rest.len() + rest.trim_end().len()
+        };
+        let trimmed = match &self.text.as_bytes()[trimmed.clone()] {
+            [b'=', b'"', inner @ .., b'"'] if self.unwraps && !inner.contains(&b'"') => {
+                let rest = self.text[trimmed.start + 2..trimmed.end - 1].trim_start();
+                trimmed.end - 1 - rest.len()..trimmed.end - 1 - rest.len() + rest.trim_end().len()
+            }
+            _ => trimmed,
         };
         self.spans.push(Span { whole, trimmed, kind });
     }

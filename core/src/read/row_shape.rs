@@ -1,12 +1,15 @@
 //! Records whose cells do not line up with the header: merged, shifted or cut.
 
+use std::collections::BTreeMap;
+
 use super::cells::looks_like_data;
+use super::doubt::Doubt;
 use super::layout::Layout;
 use super::problem::Problem;
 use super::quoting;
 use super::record::Record;
-use crate::feed::Quoting;
-use crate::{Feed, counted, quoted};
+use crate::feed::{DoubtKind, Quoting};
+use crate::{Feed, counted, listed, quoted};
 
 pub(super) struct RowShape<'a> {
     feed: &'a Feed,
@@ -16,21 +19,13 @@ pub(super) struct RowShape<'a> {
     /// How many blank cells the first data row has past the header's end.
     overhang: Option<usize>,
     narrowest: usize,
-    widest: usize,
-    first_short_line: Option<u64>,
+    /// For each length of a data row: how many have it, and the first line.
+    lengths: BTreeMap<usize, (u64, u64)>,
 }
 
 impl<'a> RowShape<'a> {
     pub fn new(feed: &'a Feed, layout: &'a Layout, delimiter: Option<u8>) -> Self {
-        Self {
-            feed,
-            layout,
-            delimiter,
-            overhang: None,
-            narrowest: layout.explained_width,
-            widest: 0,
-            first_short_line: None,
-        }
+        Self { feed, layout, delimiter, overhang: None, narrowest: layout.explained_width, lengths: BTreeMap::new() }
     }
 
     pub fn check_quotes(&self, record: &Record) -> Result<(), Problem> {
@@ -88,18 +83,23 @@ impl<'a> RowShape<'a> {
                 counted(width, "cell")
             )));
         }
-        (self.narrowest, self.widest) = (self.narrowest.min(width), self.widest.max(width));
-        self.first_short_line = self.first_short_line.or((width < explained).then_some(record.line));
+        self.narrowest = self.narrowest.min(width);
+        self.lengths.entry(width.min(explained)).or_insert((0, record.line)).0 += 1;
         Ok(())
     }
 
     /// Short rows are most often harmless, but a cell that is lost in the middle of one looks just the same.
-    pub fn notice(&self) -> Option<String> {
-        let line = self.first_short_line.filter(|_| self.narrowest < self.widest)?;
-        Some(format!(
-            "Rows differ in length; the first short one is on line {line}. Their last cells were read as blank, so \
-             check that none has shifted."
-        ))
+    pub fn doubt(&self) -> Option<Doubt> {
+        let rarest = self.lengths.iter().min_by_key(|(_, (rows, _))| rows);
+        let (_, (_, line)) = rarest.filter(|_| self.delimiter.is_some() && self.lengths.len() > 1)?;
+        let lengths = listed(self.lengths.keys());
+        let message = format!(
+            "Rows differ in length ({lengths} cells), as on line {line}. A delimiter within a value may have moved a \
+             figure."
+        );
+        let otherwise = "Ask for the file with its values in quotes. If rows may be short, set `trust = \
+            [\"uneven_rows\"]` under [file].";
+        Some(Doubt::new(DoubtKind::UnevenRows, *line, message, otherwise).teaching([lengths]))
     }
 
     pub fn data_in_heading(&self, record: &Record) -> Problem {

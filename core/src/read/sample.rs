@@ -19,6 +19,8 @@ pub struct Sample {
     pub is_backslashed: bool,
     /// The worksheet that was read, where the workbook has several.
     pub sheet: Option<String>,
+    /// All that could have been read.
+    pub sheets: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -42,6 +44,11 @@ impl SampleRow {
         self.cells.iter().map(|(text, _)| text.as_str()).enumerate().filter(|(_, text)| !text.is_empty())
     }
 
+    /// Enough of it for a person to know it again.
+    pub fn shown(&self) -> String {
+        self.filled().map(|(_, text)| text).collect::<Vec<_>>().join(" · ").chars().take(80).collect()
+    }
+
     pub fn width(&self) -> usize {
         self.cells.len()
     }
@@ -57,6 +64,9 @@ pub fn sample(parts: &Parts, settings: &FileSettings) -> Result<Sample, ReadErro
         }
     })?;
     sample.is_whole &= parts.all.len() == 1;
+    let any_sheet = FileSettings { sheet: None, ..settings.clone() };
+    let tables = Table::candidates(&parts.all[0], &any_sheet).unwrap_or_default();
+    sample.sheets = tables.into_iter().filter_map(|table| table.cut.sheet).collect();
     Ok(sample)
 }
 
@@ -65,7 +75,7 @@ fn most_regular(parts: &Parts, settings: &FileSettings) -> Result<Sample, Halt> 
     let part = &parts.all[0];
     let mut tables = Table::candidates(part, settings)?;
     let has_choice = tables.len() > 1;
-    if part.format == Format::Delimited {
+    if matches!(part.format, Format::Delimited) {
         tables.extend(Table::candidates(part, &backslashed)?);
     }
     let (mut best, mut first_fault) = (None::<((usize, usize, bool), Sample)>, None);
@@ -90,7 +100,7 @@ fn cut(table: &Table<'_>, has_choice: bool) -> Result<((usize, usize, bool), Sam
     table.for_each(&mut |record| {
         *widths.entry(record.width()).or_default() += usize::from(!record.stray_quote);
         let cells = (0..record.width()).map(|index| record.cell(index)).map(|cell| {
-            let is_null = super::cells::is_null(cell, table.settings);
+            let is_null = super::typed::is_null(cell, table.settings);
             has_nulls |= is_null && !cell.text.is_empty();
             has_quotes |= cell.text.starts_with('"');
             (

@@ -1,20 +1,25 @@
 //! One pass over an arrival: every record is data, explained by the feed, or a problem.
 
+use std::collections::BTreeSet;
 use std::io;
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveDateTime};
 
-use super::cells::{RowReader, Unnamed, looks_like_data};
+use super::cells::{RowReader, looks_like_data};
 use super::container::{Part, Parts};
 use super::controls::{Check, Tally};
+use super::currency_marks::Unnamed;
+use super::doubt::Doubt;
 use super::header::{self, Located};
 use super::layout::{Place, RowFilter};
+use super::markers::{MarkerColumn, MarkerWatch};
 use super::problem::{Halt, Problem, Problems};
 use super::record::Record;
 use super::row_shape::RowShape;
+use super::skipped::Skipped;
 use super::stated::{self, Stated};
 use super::totals_row::TotalsWatch;
-use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, Reason, Value, limits, listed, quoted};
+use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, Reason, Value, limits, listed};
 
 /// One data row, with the values that its roles point at.
 #[derive(Debug)]
@@ -29,6 +34,8 @@ pub struct Row<'a> {
     pub batch: Option<&'a str>,
     pub currency: &'a str,
     pub amount: Amount,
+    /// The time, in UTC, that its date was taken from.
+    pub instant: Option<NaiveDateTime>,
 }
 
 /// What a file had besides its rows.
@@ -38,7 +45,22 @@ pub struct Shape {
     pub headers: Vec<String>,
     /// Left out by `keep` and `skip`.
     pub skipped_rows: u64,
+    pub skipped: Skipped,
     pub notices: Vec<String>,
+    /// Those that need no history.
+    pub doubts: Vec<Doubt>,
+    pub markers: Vec<MarkerColumn>,
+    /// The parts and lines of rows whose words suggest a total.
+    pub(super) labelled_sums: Vec<(usize, u64)>,
+    pub(super) has_stated_total: bool,
+    /// The vendors and dates of rows that have a problem, as far as those can be read.
+    pub(super) damaged_days: BTreeSet<(String, NaiveDate)>,
+    pub(super) is_read_to_its_end: bool,
+}
+
+/// A stored file's markers, whatever today's feed would refuse it for.
+pub fn markers(feed: &Feed, parts: &Parts) -> io::Result<Vec<MarkerColumn>> {
+    Ok(scan(feed, parts, &mut |_| Ok(None))?.0.markers)
 }
 
 /// A problem that the sink returns concerns that row only.
@@ -49,7 +71,7 @@ pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Sh
         feed,
         parts,
         roles: Roles::of(feed),
-        shape: Shape::default(),
+        shape: Shape { markers: MarkerColumn::all(feed), ..Shape::default() },
         problems: Problems::default(),
         checks: feed.controls.iter().map(|control| Check::new(feed, control)).collect(),
         tally: Tally::default(),
@@ -65,6 +87,8 @@ pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Sh
         }
         return Ok((scan.shape, scan.problems));
     }
+    scan.shape.is_read_to_its_end = true;
+    scan.shape.has_stated_total = scan.checks.iter().any(Check::states_total);
     // With rows unread, every control would disagree and say nothing new.
     if scan.problems.is_empty() {
         let mismatches: Vec<Problem> = scan.checks.iter().flat_map(|check| check.against(&scan.tally)).collect();
@@ -114,6 +138,7 @@ impl<'a> Scan<'a> {
         let mut reader = RowReader::new(feed, layout, |column| stated.cell(column));
         let mut totals = TotalsWatch::new(!dated_rows);
         let part_name = table.part.name.as_deref();
+        let markers = MarkerWatch::new(feed, layout, part_name);
 
         table.for_each(&mut |record| {
             self.row_count += usize::from(record.line > layout.header_line);
@@ -139,55 +164,77 @@ impl<'a> Scan<'a> {
                 if dated_rows && !filter.is_skipped(record) && looks_like_data(feed, layout, record) {
                     problems.push(shape.data_in_heading(record));
                 }
-            } else if filter.is_skipped(record) {
+            } else if let Some((test, is_by_keep)) = filter.skipping(record) {
+                let money = reader.money(record);
                 self.shape.skipped_rows += 1;
+                self.shape.skipped.add(part_name, record.line, (test.test, test.text(record)), money.as_ref());
+                if let Some((currency, amount)) = money.filter(|_| is_by_keep) {
+                    markers.see(&mut self.shape.markers, record, false, (&currency, amount));
+                }
             } else if let Err(problem) = shape.check_width(record) {
                 problems.push(problem);
             } else {
                 match reader.read(record, &mut self.unnamed) {
-                    Ok(values) => problems.extend(self.data_row(index, record, &values, &mut totals, sink)?),
+                    Ok(values) => {
+                        let row = self.row(index, record.line, &values, reader.instant())?;
+                        markers.see(&mut self.shape.markers, record, true, (row.currency, row.amount));
+                        if feed.file.detect_totals {
+                            totals.see(record, row.currency, row.amount);
+                        }
+                        let tallied =
+                            if self.checks.is_empty() { Ok(()) } else { self.tally.add(row.currency, row.amount) };
+                        problems.extend(tallied.map_or_else(|problem| Ok(Some(problem)), |()| sink(&row))?);
+                    }
                     Err(_) if layout.is_header_again(record) => problems.push(RowShape::header_again()),
                     Err(bad_values) => problems = bad_values,
                 }
+            }
+            if !problems.is_empty() && record.line > layout.header_line {
+                self.note_day(&reader, record);
             }
             problems
                 .into_iter()
                 .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part_name)));
             Ok(())
         })?;
-        let notices = shape.notice().into_iter().chain(totals.notice()).chain(reader.notices());
-        let whose = part_name.map(|name| format!("In {}: ", quoted(name))).unwrap_or_default();
-        self.shape.notices.extend(notices.map(|notice| whose.clone() + &notice));
-        totals.finish().into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
+        let doubts = shape.doubt().into_iter().chain(reader.signed_debits());
+        self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
+        let (refusals, doubted) = totals.finish();
+        self.shape.labelled_sums.extend(doubted.into_iter().map(|line| (index, line)));
+        refusals.into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
         Ok(())
     }
 
-    fn data_row(
-        &mut self,
+    fn note_day(&mut self, reader: &RowReader<'_>, record: &Record) {
+        let vendor = reader.glance(self.roles.vendor, record).map(|vendor| vendor.to_string());
+        let vendor = vendor.or_else(|| self.feed.fixed_vendor().map(str::to_owned)).unwrap_or_default();
+        if let Some(Value::Date(date)) = reader.glance(self.roles.date, record)
+            && self.shape.damaged_days.len() <= limits::QUARANTINED_DAYS
+        {
+            self.shape.damaged_days.insert((vendor, date));
+        }
+    }
+
+    fn row<'r>(
+        &self,
         part: usize,
-        record: &Record,
-        values: &[Value<'_>],
-        totals: &mut TotalsWatch,
-        sink: Sink<'_>,
-    ) -> Result<Option<Problem>, Halt> {
+        line: u64,
+        values: &'r [Value<'r>],
+        instant: Option<NaiveDateTime>,
+    ) -> io::Result<Row<'r>>
+    where
+        'a: 'r,
+    {
         let text = |index: Option<usize>| values[index?].as_text();
         let value = |index: Option<usize>| index.map(|index| &values[index]);
         let (Some(&Value::Date(date)), Some(&Value::Decimal(amount))) =
             (value(self.roles.date), value(self.roles.amount))
         else {
-            return Err(io::Error::other("a row passed its checks without a date or an amount").into());
+            return Err(io::Error::other("a row passed its checks without a date or an amount"));
         };
-        let vendor = text(self.roles.vendor).unwrap_or(&self.feed.name);
-        let currency = text(self.roles.currency).unwrap_or(NO_CURRENCY);
-        if self.feed.file.detect_totals {
-            totals.see(record, currency, amount);
-        }
-        if !self.checks.is_empty()
-            && let Err(problem) = self.tally.add(currency, amount)
-        {
-            return Ok(Some(problem));
-        }
-        sink(&Row { part, line: record.line, values, vendor, date, batch: text(self.roles.batch), currency, amount })
+        let (vendor, currency) =
+            (text(self.roles.vendor).unwrap_or(&self.feed.name), text(self.roles.currency).unwrap_or(NO_CURRENCY));
+        Ok(Row { part, line, values, vendor, date, batch: text(self.roles.batch), currency, amount, instant })
     }
 }
 

@@ -1,10 +1,10 @@
 //! Values that hold for a whole part: constants, and those from its name or from a title or summary row.
 
-use super::cells::{blank, is_null, typed};
 use super::layout::{Layout, Test};
 use super::problem::{Halt, Problem};
 use super::record::{Cell, CellKind, Record};
 use super::table::Table;
+use super::typed::{blank, extracted, is_null, typed};
 use crate::feed::Source;
 use crate::{Column, Feed, Reason, quoted};
 
@@ -70,7 +70,7 @@ impl Stated {
         let column = &feed.columns[index];
         let message = match (&self.cells[index], &column.source) {
             (Some(found), _) => {
-                let cell = self.cell(index);
+                let cell = extracted(column, self.cell(index), &feed.file)?;
                 let value = if is_null(cell, &feed.file) { blank(column) } else { typed(column, cell, &feed.file) };
                 return value.map(drop).map_err(|problem| Problem { line: found.line, ..problem });
             }

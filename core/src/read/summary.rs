@@ -1,65 +1,22 @@
 //! Adds a file's rows up by slot, keeping hashes and totals but no rows.
 
-use std::collections::HashMap;
-use std::{fmt, io};
+use std::collections::{BTreeSet, HashMap};
+use std::io;
 
 use chrono::NaiveDate;
 
 use super::container::Parts;
-use super::controls::Tally;
 use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
 use super::part_copies::PartContents;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
 use super::scan::{Row, Shape, scan};
+use super::slot_summary::SlotSummary;
+use super::sum_row::SumWatch;
 use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
 use crate::decide::sameness::Content;
 use crate::decide::slot::write_slot_key;
-use crate::feed::{BlankKeys, SlotKind};
-use crate::{ColumnRole, Feed, KeyStatus, Reason, canonical_text, counted, limits, listed, quoted, vendor_key};
-
-/// A file's rows for one slot: a load to be.
-#[derive(Clone, Debug)]
-pub struct SlotSummary {
-    pub key: String,
-    pub vendor: String,
-    /// `None` also where the rows have several.
-    pub batch: Option<String>,
-    pub first_row_date: NaiveDate,
-    /// The business date.
-    pub last_row_date: NaiveDate,
-    pub tally: Tally,
-    pub key_status: KeyStatus,
-    pub content: Content,
-    pub repetition: Repetition,
-}
-
-impl fmt::Display for SlotSummary {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.batch {
-            Some(batch) => write!(formatter, "{}'s batch {batch}", self.vendor),
-            None => write!(formatter, "{}'s {}", self.vendor, self.last_row_date),
-        }
-    }
-}
-
-impl SlotSummary {
-    /// "Nothing today."
-    pub fn empty(feed: &Feed, vendor: &str, date: NaiveDate) -> Self {
-        let mut key = String::new();
-        write_slot_key(&mut key, feed.delivery.slot, vendor, date, None);
-        Self {
-            key,
-            vendor: vendor.to_owned(),
-            batch: None,
-            first_row_date: date,
-            last_row_date: date,
-            tally: Tally::default(),
-            key_status: if feed.keys().next().is_some() { KeyStatus::Present } else { KeyStatus::None },
-            content: Content { fingerprint: fingerprint(&mut []), key_fingerprint: None },
-            repetition: Repetition::default(),
-        }
-    }
-}
+use crate::feed::{BlankKeys, DoubtKind, SlotKind};
+use crate::{ColumnRole, Feed, KeyStatus, Reason, Totals, canonical_text, counted, limits, listed, quoted, vendor_key};
 
 /// A file that passes rule 1.
 #[derive(Debug)]
@@ -90,6 +47,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         repeated_keys: Problems::default(),
         collapsed: Vec::new(),
         part_contents: PartContents::new(parts),
+        sums: (!feed.trusts(DoubtKind::SumRow)).then(SumWatch::default),
     };
     let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
     let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
@@ -112,10 +70,32 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         );
         problems.push(Problem::new(Reason::Empty, message));
     }
-    match problems.into_refusal() {
-        Some(refusal) => Err(ReadError::Refused(Box::new(refusal))),
-        None => Ok(summary.finish(shape)),
+    if let Some(refusal) = problems.into_refusal() {
+        let sound = summary.slots.iter().flat_map(|slot| slot.summary.days());
+        let days: BTreeSet<_> = sound.chain(shape.damaged_days).take(limits::QUARANTINED_DAYS + 1).collect();
+        let has_no_other_days = shape.is_read_to_its_end && (1..=limits::QUARANTINED_DAYS).contains(&days.len());
+        return Err(ReadError::Refused(Box::new(Refusal { days, has_no_other_days, ..refusal })));
     }
+    let suspects =
+        summary.sums.take().filter(|_| !shape.has_stated_total).and_then(|sums| sums.suspects(&shape.labelled_sums));
+    let keys_as_met: Vec<String> = summary.slots.iter().map(|slot| slot.summary.key.clone()).collect();
+    let mut reading = summary.finish(shape);
+    if let Some(mut suspects) = suspects {
+        let as_met: HashMap<&String, usize> = keys_as_met.iter().zip(0..).collect();
+        reading.for_each_row(feed, parts, |slot, row| {
+            suspects.find(feed, as_met[&reading.slots[slot].key], row);
+            Ok(true)
+        })?;
+        reading.for_each_row(feed, parts, |_, row| {
+            suspects.note_words(feed, row);
+            Ok(true)
+        })?;
+        reading
+            .shape
+            .doubts
+            .extend(suspects.doubts(|slot| keys_as_met[slot].clone(), |part| parts.all[part].name.as_deref()));
+    }
+    Ok(reading)
 }
 
 impl Reading {
@@ -187,6 +167,7 @@ struct Summary<'a> {
     first_blank_key: Option<Problem>,
     repeated_keys: Problems,
     part_contents: PartContents<'a>,
+    sums: Option<SumWatch>,
     collapsed: Vec<(usize, u64)>,
 }
 
@@ -218,7 +199,15 @@ impl Summary<'_> {
         self.part_contents.add(row.part, slot.keys.row_hashes.last().unwrap_or(&row_hash));
         let summary = &mut slot.summary;
         summary.first_row_date = summary.first_row_date.min(row.date);
-        summary.last_row_date = summary.last_row_date.max(row.date);
+        if row.date != summary.last_row_date {
+            summary.row_dates.insert(row.date);
+        }
+        if row.date > summary.last_row_date {
+            (summary.last_row_date, summary.last_dated_row) = (row.date, (row.part, row.line));
+        }
+        if let Some(sums) = &mut self.sums {
+            sums.see(place, row);
+        }
         if self.feed.delivery.slot == SlotKind::Date && summary.batch.as_deref() != row.batch {
             summary.batch = None;
         }
@@ -236,6 +225,7 @@ impl Summary<'_> {
         let summary = SlotSummary {
             key: self.router.key.clone(),
             batch: row.batch.map(str::to_owned),
+            last_dated_row: (row.part, row.line),
             ..SlotSummary::empty(self.feed, row.vendor, row.date)
         };
         let mixed = self.slots.first().filter(|_| !self.feed.delivery.split).map(|first| self.mixed(first, row));
@@ -285,6 +275,11 @@ impl Summary<'_> {
         };
         let mut slots: Vec<SlotSummary> = self.slots.into_iter().map(finish).collect();
         slots.sort_by(|one, other| one.key.cmp(&other.key));
+        let totals = Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default();
+        for doubt in shape.doubts.iter_mut().filter(|doubt| doubt.kind == DoubtKind::UnevenRows) {
+            doubt.message += &format!(" As it is read, the file comes to {totals}.");
+        }
+        shape.doubts.extend(shape.skipped.doubt(shape.skipped_rows).filter(|_| slots.is_empty()));
         if !self.collapsed.is_empty() {
             shape
                 .notices

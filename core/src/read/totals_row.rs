@@ -1,6 +1,7 @@
-//! Notices a totals row that reads as valid data, which would double the file.
+//! Rows that read as valid data, but whose words say that they are a total.
 //!
-//! Most totals rows fail on a blank date or vendor. These are the ones that do not.
+//! Most totals rows fail on a blank date or vendor. Of the others, one that says nothing else is refused.
+//! One that says more may be a payment, so it is only put in doubt.
 
 use super::problem::Problem;
 use super::record::Record;
@@ -38,15 +39,7 @@ struct Suspect {
     bare: bool,
     filled: u64,
     sums_rows_above: bool,
-}
-
-/// The latest unlabelled row with an amount, in case it turns out to be the last.
-#[derive(Default)]
-struct Latest {
-    line: u64,
-    currency: String,
-    amount: Amount,
-    lacks_cells: bool,
+    rows_above: u64,
 }
 
 pub(super) struct TotalsWatch {
@@ -64,7 +57,10 @@ pub(super) struct TotalsWatch {
     /// A bit for each of the first 64 cells that every unlabelled row fills.
     always_filled: u64,
     suspects: Vec<Suspect>,
-    latest: Latest,
+    /// The line of the last unlabelled row with an amount.
+    latest_line: u64,
+    loss_rows: u64,
+    rows_since_subtotal: u64,
 }
 
 impl TotalsWatch {
@@ -79,7 +75,9 @@ impl TotalsWatch {
             subtotalled: Totals::default(),
             always_filled: u64::MAX,
             suspects: Vec::new(),
-            latest: Latest::default(),
+            latest_line: 0,
+            loss_rows: 0,
+            rows_since_subtotal: 0,
         }
     }
 
@@ -90,26 +88,35 @@ impl TotalsWatch {
         let found = found.or_else(|| Some((self.weak_label(record, currency, amount)?, false)));
         if let Some((label, bare)) = found.filter(|_| self.suspects.len() < TOTALS_SUSPECTS) {
             let sums_rows_above = self.plain_totals.of(currency).minus(self.subtotalled.of(currency)) == Ok(amount);
+            let rows_above = self.rows_since_subtotal;
             if sums_rows_above {
+                self.rows_since_subtotal = 0;
                 let _ = self.subtotalled.add(currency, amount);
             }
             let (currency, label) = (currency.to_owned(), label.to_owned());
-            self.suspects.push(Suspect { line: record.line, currency, amount, label, bare, filled, sums_rows_above });
+            self.suspects.push(Suspect {
+                line: record.line,
+                currency,
+                amount,
+                label,
+                bare,
+                filled,
+                sums_rows_above,
+                rows_above,
+            });
             return;
         }
-        let lacks_cells = self.always_filled & !filled != 0;
+
         self.always_filled &= filled;
         if amount == Amount::ZERO {
             return;
         }
-        if self.latest.currency != currency {
-            currency.clone_into(&mut self.latest.currency);
-        }
-        (self.latest.line, self.latest.amount, self.latest.lacks_cells) = (record.line, amount, lacks_cells);
-        self.plain_rows += 1;
+        (self.latest_line, self.plain_rows, self.rows_since_subtotal) =
+            (record.line, self.plain_rows + 1, self.rows_since_subtotal + 1);
         // A total too long to hold is reported where the file is added up.
         let _ = self.plain_totals.add(currency, amount);
         if amount.is_negative() {
+            self.loss_rows += 1;
             let _ = self.plain_losses.add(currency, amount);
         }
         self.largest = self.largest.max(amount.magnitude());
@@ -125,55 +132,48 @@ impl TotalsWatch {
         (is_sum && !self.weak_words_are_data).then(find).flatten()
     }
 
-    /// Too common among real rows to refuse.
-    pub fn notice(&self) -> Option<String> {
-        let Latest { line, currency, amount, .. } = &self.latest;
-        let is_sum = self.plain_rows > 2 && amount.plus(*amount) == Ok(self.plain_totals.of(currency));
-        is_sum.then(|| {
-            format!(
-                "The last amount, {amount} on line {line}, is the sum of all others. If it is a total, \
-            leave it out with `skip`."
-            )
-        })
-    }
-
-    pub fn finish(self) -> Vec<Problem> {
+    /// The refusals, and the lines that are in doubt.
+    pub fn finish(self) -> (Vec<Problem>, Vec<u64>) {
         let mut all = self.plain_totals.clone();
         for suspect in &self.suspects {
             let _ = all.add(&suspect.currency, suspect.amount);
         }
         let is_half =
             |currency: &str, amount: Amount| amount != Amount::ZERO && amount.plus(amount) == Ok(all.of(currency));
-        let mut problems = Vec::new();
+        let (mut problems, mut doubted) = (Vec::new(), Vec::new());
         for suspect in &self.suspects {
             let Suspect { currency, amount, .. } = suspect;
             let (total, losses) = (self.plain_totals.of(currency), self.plain_losses.of(currency));
-            let is_a_sum = [Ok(total), Ok(losses), total.minus(losses)]
+            let candidates = [
+                (Ok(total), self.plain_rows),
+                (Ok(losses), self.loss_rows),
+                (total.minus(losses), self.plain_rows - self.loss_rows),
+            ];
+            let equal = candidates
                 .into_iter()
-                .flatten()
-                .any(|sum| sum.magnitude() == amount.magnitude());
-            let sums = *amount != Amount::ZERO && (suspect.sums_rows_above || is_a_sum || is_half(currency, *amount));
+                .filter(|(sum, _)| sum.as_ref().is_ok_and(|sum| sum.magnitude() == amount.magnitude()))
+                .map(|(_, rows)| rows);
+            // How many rows it is the sum of.
+            let summed = equal
+                .chain(suspect.sums_rows_above.then_some(suspect.rows_above))
+                .chain(is_half(currency, *amount).then_some(0));
+            let summed = summed.max().filter(|_| *amount != Amount::ZERO);
             let lacks_cells = self.plain_rows > 0 && self.always_filled & !suspect.filled != 0;
             // A total that is wrong, or that covers skipped rows, still stands last, and outweighs each row or is near
             // their sum.
             let is_large = amount.magnitude() > self.largest || is_within_a_percent(*amount, total);
-            let closes = self.plain_rows > 1 && suspect.line > self.latest.line && is_large;
-            if sums || (suspect.bare && (lacks_cells || closes || self.undated_rows)) {
+            let closes = self.plain_rows > 1 && suspect.line > self.latest_line && is_large;
+            if suspect.bare && (summed.is_some() || lacks_cells || closes || self.undated_rows) {
                 problems.push(refusal(&format!("it says {} beside {amount}", quoted(&suspect.label)), suspect.line));
+            } else if summed.is_some_and(|rows| rows > 1) {
+                doubted.push(suspect.line);
             }
         }
-        let Latest { line, currency, amount, lacks_cells } = &self.latest;
-        if problems.is_empty() && self.plain_rows > 2 && *lacks_cells && is_half(currency, *amount) {
-            problems.push(refusal(
-                &format!("its {amount} is the sum of all other rows, and it lacks cells that they have"),
-                *line,
-            ));
-        }
-        problems
+        (problems, doubted)
     }
 }
 
-fn is_within_a_percent(amount: Amount, total: Amount) -> bool {
+pub fn is_within_a_percent(amount: Amount, total: Amount) -> bool {
     let (digits, scale) = total.magnitude().digits_and_scale();
     let (gap, percent) = (amount.magnitude().minus(total.magnitude()), Amount::new(digits, scale + 2));
     matches!((gap, percent), (Ok(gap), Ok(percent)) if gap.magnitude() < percent)

@@ -1,5 +1,6 @@
 //! Questions for people: what each would change, and who may decide it.
 
+pub mod choice;
 pub mod diff;
 pub mod policy;
 pub mod proposal;

@@ -78,7 +78,7 @@ impl Position {
 
 code!(
     /// Why one approver is not enough.
-    SecondApprover, "SCREAMING_SNAKE_CASE" { PeriodClosed, AboveThreshold }
+    SecondApprover, "SCREAMING_SNAKE_CASE" { PeriodClosed, AboveThreshold, #[serde(other)] Unknown }
 );
 
 impl SecondApprover {
@@ -90,6 +90,7 @@ impl SecondApprover {
     pub fn words(self) -> &'static str {
         match self {
             Self::PeriodClosed => "it changes a closed period",
+            Self::Unknown => "of a rule that this version does not know",
             Self::AboveThreshold => "it moves more money than the feed's threshold",
         }
     }
@@ -127,16 +128,13 @@ pub struct Neighbour {
     pub has_same_totals: bool,
     pub has_same_vendor_and_batch: bool,
     pub has_same_content: bool,
-    /// It took the place of another reading of the pending load's arrival.
-    pub replaced_this_arrival: bool,
 }
 
 impl Neighbour {
-    /// A copy that arrived by itself and reads alike may really be a second file.
     fn is_the_same_file(&self) -> bool {
         match self.is_superseded {
             true => self.has_same_bytes || self.has_same_totals || self.has_same_vendor_and_batch,
-            false => self.has_same_bytes && (!self.has_same_content || self.replaced_this_arrival),
+            false => self.has_same_bytes || self.has_same_content,
         }
     }
 }

@@ -14,8 +14,15 @@ code!(
 
 #[derive(Clone, Copy, Debug)]
 pub enum Proposal<'a> {
-    Correction { new: &'a [Load], old: &'a [Load] },
-    Withdrawal(&'a [Load]),
+    Correction {
+        new: &'a [Load],
+        old: &'a [Load],
+    },
+    /// `beside` is what else counts for their vendor and day.
+    Withdrawal {
+        loads: &'a [Load],
+        beside: &'a [Load],
+    },
     PeriodReopening(&'a Period),
 }
 
@@ -24,7 +31,7 @@ pub enum Proposal<'a> {
 pub struct Effect<'a> {
     pub entering: &'a [Load],
     pub leaving: &'a [Load],
-    /// What goes on counting beside `entering`.
+    /// What goes on counting beside them.
     pub staying: &'a [Load],
     pub is_addition: bool,
     pub reopens: Option<&'a Period>,
@@ -46,7 +53,7 @@ impl<'a> Proposal<'a> {
                 Effect { entering: new, staying: old, is_addition: true, ..nothing }
             }
             Self::Correction { new, old } => Effect { entering: new, leaving: old, ..nothing },
-            Self::Withdrawal(loads) => Effect { leaving: loads, ..nothing },
+            Self::Withdrawal { loads, beside } => Effect { leaving: loads, staying: beside, ..nothing },
             Self::PeriodReopening(period) => Effect { reopens: Some(period), ..nothing },
         }
     }
@@ -55,21 +62,24 @@ impl<'a> Proposal<'a> {
     pub fn action(self, approve_as: ApproveAs) -> &'static str {
         match self {
             Self::Correction { .. } => approve_as.as_str(),
-            Self::Withdrawal(_) => "withdrawal",
+            Self::Withdrawal { .. } => "withdrawal",
             Self::PeriodReopening(_) => "reopening",
         }
     }
 
     /// The ways of approving it that lead to different results.
     pub fn choices(self) -> &'static [ApproveAs] {
-        if self.effect(ApproveAs::Addition).staying.is_empty() { &[ApproveAs::Replacement] } else { ApproveAs::ALL }
+        match self {
+            Self::Correction { old: [_, ..], .. } => ApproveAs::ALL,
+            _ => &[ApproveAs::Replacement],
+        }
     }
 
     pub fn title(self) -> String {
         let filename = |loads: &[Load]| loads.first().map(|load| load.filename.clone()).unwrap_or_default();
         match self {
             Self::Correction { new, .. } => filename(new),
-            Self::Withdrawal(loads) => format!("Withdrawal of {}", filename(loads)),
+            Self::Withdrawal { loads, .. } => format!("Withdrawal of rows of {}", filename(loads)),
             Self::PeriodReopening(_) => "Reopening of a period".to_owned(),
         }
     }
@@ -78,7 +88,7 @@ impl<'a> Proposal<'a> {
     pub fn wish(self) -> &'static str {
         match self {
             Self::Correction { .. } => "this file count",
-            Self::Withdrawal(_) => "this file cease to count",
+            Self::Withdrawal { .. } => "these rows cease to count",
             Self::PeriodReopening(_) => "these days be open again",
         }
     }
@@ -90,6 +100,9 @@ impl<'a> Effect<'a> {
     }
 
     pub fn money(self) -> Result<Money, Inexact> {
+        if let Some(period) = self.reopens {
+            return Money::new(period.totals_now.clone(), period.totals_now.clone());
+        }
         let total = |loads: &[Load]| Totals::sum(loads.iter().chain(self.staying).map(|load| &load.totals));
         Money::new(total(self.leaving)?, total(self.entering)?)
     }

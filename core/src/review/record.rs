@@ -22,6 +22,12 @@ pub struct Review {
     pub loads: Vec<Load>,
     /// What approval would replace; once decided, what it would have then.
     pub against: Vec<Load>,
+    /// For a withdrawal: what else counts for that vendor and day; once decided, what did then.
+    #[serde(default)]
+    pub beside: Vec<Load>,
+    /// For a withdrawal: how many other loads its file has.
+    #[serde(default)]
+    pub other_load_count: i64,
     pub makers: Vec<String>,
     /// Why its maker proposes it. A correction has none.
     pub reason: Option<String>,
@@ -53,7 +59,7 @@ impl Review {
     pub fn proposal(&self) -> Proposal<'_> {
         match (&self.period, self.kind) {
             (Some(period), _) => Proposal::PeriodReopening(period),
-            (None, ReviewKind::Withdrawal) => Proposal::Withdrawal(&self.loads),
+            (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },
             (None, _) => Proposal::Correction { new: &self.loads, old: &self.against },
         }
     }
@@ -63,8 +69,13 @@ impl Review {
         self.proposal().effect(if self.was_added() { ApproveAs::Addition } else { ApproveAs::Replacement })
     }
 
+    /// While it is open: the way that its latest approver chose.
+    pub fn chosen(&self) -> Option<ApproveAs> {
+        self.approvals.last().filter(|_| self.state == ReviewState::Open)?.action.parse().ok()
+    }
+
     pub fn money(&self) -> Result<Money, Inexact> {
-        self.effect().money()
+        self.chosen().map_or(self.effect(), |chosen| self.proposal().effect(chosen)).money()
     }
 
     /// The loads that approval would make count.

@@ -3,7 +3,7 @@
 use iso_currency::Currency;
 
 /// Spellings in common use that the ISO table's one symbol per currency leaves out.
-const ALSO_WRITTEN: [(&str, &str); 9] = [
+const ALSO_WRITTEN: &[(&str, &str)] = &[
     ("CHF", "Fr"),
     ("CHF", "SFr"),
     ("CNY", "RMB"),
@@ -13,6 +13,15 @@ const ALSO_WRITTEN: [(&str, &str); 9] = [
     ("JPY", "￥"),
     ("INR", "Rs"),
     ("EUR", "Euro"),
+    // As old encodings write them: Shift JIS and EUC-KR have their sign in the backslash's place, and Latin-9 in that
+    // of ¤.
+    ("JPY", "\\"),
+    ("KRW", "\\"),
+    ("KRW", "￦"),
+    ("GBP", "￡"),
+    ("USD", "＄"),
+    ("EUR", "¤"),
+    ("EUR", "\u{80}"),
 ];
 
 /// Any three letters: processors also settle in codes outside ISO 4217, such as CNH.
@@ -40,7 +49,7 @@ pub fn can_mean(mark: &str, code: &str) -> bool {
 /// The currencies that a mark can stand for when the row names none.
 pub fn meanings(mark: &str) -> Vec<&'static str> {
     // In `5K` the letter is more likely thousands than kyat.
-    if mark.len() == 1 && mark != "$" {
+    if mark.len() == 1 && mark.starts_with(char::is_alphabetic) {
         return Vec::new();
     }
     let all = (0..1000).filter_map(Currency::from_numeric);
@@ -62,6 +71,7 @@ mod tests {
             assert!(!can_mean(mark, code), "{mark} {code}");
         }
         assert_eq!(meanings("€"), ["EUR"]);
+        assert_eq!(meanings("\\"), ["JPY", "KRW"]);
         assert!(meanings("K").is_empty() && meanings("%").is_empty() && meanings("DR").is_empty());
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use chrono::format::{Item, Parsed, StrftimeItems};
-use chrono::{Datelike, Month, NaiveDate, NaiveTime, TimeDelta, Timelike, Weekday};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Weekday};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::Value;
+use super::{Value, months};
 
 /// Each message follows the quoted value.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,6 +88,11 @@ impl Moment {
         Self { date, time: NaiveTime::MIN, offset_seconds: None, named_zone: false }
     }
 
+    /// In UTC, if it was written with a zone.
+    pub fn instant(self) -> Option<NaiveDateTime> {
+        Some(self.date.and_time(self.time) - TimeDelta::seconds(self.offset_seconds?.into()))
+    }
+
     pub fn timestamp(self) -> Result<Value<'static>, DateError> {
         if self.named_zone {
             return Err(DateError::NamedZone);
@@ -103,7 +108,8 @@ pub fn parse(text: &str, formats: &[DateFormat]) -> Result<Moment, DateError> {
     if formats.is_empty() {
         return iso_date(text).map_or_else(|| any_spelling(text), |date| Ok(Moment::midnight(date)));
     }
-    let mut readings = formats.iter().filter_map(|format| format.read(text));
+    let in_english = |format: &DateFormat| format.read(&months::in_english(text)?);
+    let mut readings = formats.iter().filter_map(|format| format.read(text).or_else(|| in_english(format)));
     let Some(first) = readings.next() else {
         let patterns = formats.iter().map(|format| format!("{:?}", format.pattern));
         return Err(DateError::OtherFormat(crate::wording::listed(patterns)));
@@ -158,7 +164,8 @@ fn with_time(date: NaiveDate, found: &Captures<'_>) -> Option<Moment> {
 fn date_part(text: &str) -> Result<NaiveDate, DateError> {
     let [_, token_pattern] = &*PATTERNS;
     let is_filler = |token: &str| {
-        matches!(token, "st" | "nd" | "rd" | "th" | "年" | "月" | "日") || token.parse::<Weekday>().is_ok()
+        matches!(token, "st" | "nd" | "rd" | "th" | "er" | "de" | "del" | "º" | "r" | "年" | "月" | "日")
+            || token.parse::<Weekday>().is_ok()
     };
     let tokens: Vec<&str> =
         token_pattern.find_iter(text).map(|token| token.as_str()).filter(|token| !is_filler(token)).collect();
@@ -191,7 +198,7 @@ fn calendar_date(year: &str, month: &str, day: &str) -> Option<NaiveDate> {
         (2, year) => 2000 + year,
         _ => return None,
     };
-    let named = || if month.eq_ignore_ascii_case("sept") { Some(Month::September) } else { month.parse().ok() };
+    let named = || months::named(month);
     let short = |text: &str| digits(text).filter(|_| text.len() <= 2);
     let month = short(month).or_else(|| named().map(|month| month.number_from_month()))?;
     NaiveDate::from_ymd_opt(year as i32, month, short(day)?)
@@ -225,6 +232,10 @@ mod tests {
             "May 30th, 2026",
             "Saturday, 30 May 2026",
             "2026年5月30日",
+            "30. Mai 2026",
+            "30 de mayo de 2026",
+            "30-mag-2026",
+            "30 maja 2026 r.",
             "2026-05-30T23:30:00-08:00",
             "5/30/2026 11:30 PM",
             "May 30, 2026 1:02:03 AM PDT",
@@ -232,6 +243,7 @@ mod tests {
         for text in spellings {
             assert_eq!(read(text, &[]).unwrap().date.to_string(), "2026-05-30", "{text}");
         }
+        assert_eq!(read("08-Okt-18", &["%d-%b-%y"]).unwrap().date.to_string(), "2018-10-08");
         assert_eq!(read("08.10.2018", &[]).unwrap().date.to_string(), "2018-10-08");
         assert_eq!(read("04/04/2026", &[]).unwrap().date.to_string(), "2026-04-04");
     }

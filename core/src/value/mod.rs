@@ -3,6 +3,7 @@
 pub mod currency;
 pub mod date;
 pub mod money;
+pub mod months;
 pub mod number;
 
 use std::borrow::Cow;

@@ -56,6 +56,19 @@ impl Amount {
         (self.0.mantissa(), self.0.scale())
     }
 
+    /// Equal amounts have equal units, and units add up as amounts do, but wrap around. For finding sums quickly.
+    pub fn units(self) -> u128 {
+        const POWERS: [u128; 29] = {
+            let (mut powers, mut scale) = ([1; 29], 28);
+            while scale > 0 {
+                (powers[scale - 1], scale) = (powers[scale] * 10, scale - 1);
+            }
+            powers
+        };
+        let (digits, scale) = self.digits_and_scale();
+        (digits as u128).wrapping_mul(POWERS[scale as usize])
+    }
+
     pub fn magnitude(self) -> Self {
         Self(self.0.abs())
     }
@@ -177,6 +190,11 @@ impl Totals {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, Amount)> {
         self.0.iter().map(|(currency, amount)| (currency.as_str(), *amount))
     }
+}
+
+/// "100.00 USD", or "100.00" in a feed without currencies.
+pub fn in_words(amount: Amount, currency: &str) -> String {
+    if currency == NO_CURRENCY { amount.to_string() } else { format!("{amount} {currency}") }
 }
 
 impl fmt::Display for Totals {

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::codes::code;
 use crate::{Amount, Inexact};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
@@ -13,6 +14,10 @@ pub enum DecimalMark {
     #[strum(to_string = ",")]
     Comma,
 }
+
+code!(
+/// What CR or DR beside an amount says.
+Direction, "snake_case" { Credit, Debit });
 
 /// Each message follows the quoted value.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +39,8 @@ pub enum NumberError {
     NotWhole,
     #[error("has more than 28 digits, which cannot be held exactly. Correct it, or declare the column as text")]
     TooLong,
+    #[error("has both a minus and CR or DR, so its sign is not clear. Write only one of them")]
+    SignedTwice,
 }
 
 impl From<Inexact> for NumberError {
@@ -48,6 +55,8 @@ pub struct Number<'a> {
     digits: i128,
     scale: u32,
     pub marks: [Option<&'a str>; 2],
+    /// The digits have its sign already.
+    pub direction: Option<Direction>,
 }
 
 impl Number<'_> {
@@ -61,7 +70,7 @@ impl Number<'_> {
     /// `3.00` is whole: spreadsheets add the zeros.
     pub fn integer(&self) -> Result<i64, NumberError> {
         let unit = 10_i128.checked_pow(self.scale).ok_or(NumberError::TooLong)?;
-        if self.marks != [None, None] {
+        if self.marks != [None, None] || self.direction.is_some() {
             return Err(NumberError::NotANumber);
         }
         if self.digits % unit != 0 {
@@ -96,6 +105,7 @@ fn plain(text: &str, mark: Option<DecimalMark>) -> Option<Number<'_>> {
         digits: (if unsigned.len() < text.len() { -digits } else { digits }).into(),
         scale: 2,
         marks: [None, None],
+        direction: None,
     })
 }
 
@@ -111,7 +121,12 @@ fn any_spelling(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, Num
         start -= 1;
     }
     let (before, body, after) = (&text[..start], &text[start..=last], &text[last + 1..]);
-    let (negative, marks) = sign_and_marks(before, after)?;
+    let (direction, before, after) = take_direction(before, after);
+    let (has_minus, marks) = sign_and_marks(before, after)?;
+    if has_minus && direction.is_some() {
+        return Err(NumberError::SignedTwice);
+    }
+    let negative = has_minus || direction == Some(Direction::Debit);
     let ((whole, fraction), scale) = match is_scientific(body) {
         true => to_the_cent(body).ok_or(NumberError::Scientific)?,
         false => split_at_mark(body, mark).map(|(whole, fraction)| ((whole, fraction), fraction.len() as u32))?,
@@ -119,7 +134,7 @@ fn any_spelling(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, Num
     let mut digits = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
     let append = |number: i128, digit: u8| number.checked_mul(10)?.checked_add(i128::from(digit - b'0'));
     let digits = digits.try_fold(0, append).ok_or(NumberError::TooLong)?;
-    Ok(Number { digits: if negative { -digits } else { digits }, scale, marks })
+    Ok(Number { digits: if negative { -digits } else { digits }, scale, marks, direction })
 }
 
 /// A scientific number's digits and scale, if they reach the hundredths and so have lost no money.
@@ -143,6 +158,22 @@ pub fn is_scientific(text: &str) -> bool {
     !mantissa.is_empty()
         && is_plain(mantissa)
         && exponent.strip_prefix(['+', '-']).is_some_and(|power| (1..=3).contains(&power.len()) && is_plain(power))
+}
+
+/// `CR` or `DR`, first or last in the cell, with what else stands before and after the digits.
+fn take_direction<'a>(before: &'a str, after: &'a str) -> (Option<Direction>, &'a str, &'a str) {
+    let meaning = |word: &str| match word.to_ascii_uppercase().as_str() {
+        "CR" => Some(Direction::Credit),
+        "DR" => Some(Direction::Debit),
+        _ => None,
+    };
+    let (ending, start) = (after.trim_end_matches('.'), before.trim_start_matches(char::is_alphabetic));
+    let rest = ending.trim_end_matches(char::is_alphabetic);
+    match (meaning(&ending[rest.len()..]), meaning(&before[..before.len() - start.len()])) {
+        (Some(direction), _) => (Some(direction), before, rest),
+        (None, Some(direction)) => (Some(direction), start.trim_start_matches('.'), after),
+        (None, None) => (None, before, after),
+    }
 }
 
 fn sign_and_marks<'a>(before: &'a str, after: &'a str) -> Result<(bool, [Option<&'a str>; 2]), NumberError> {
@@ -246,6 +277,10 @@ mod tests {
             ("+31070,11", "31070.11"),
             ("-10,22\u{a0}€", "-10.22"),
             ("-0.00", "0.00"),
+            ("1,250.00 CR", "1250.00"),
+            ("$40.00DR", "-40.00"),
+            ("Dr. 40.00", "-40.00"),
+            ("40.00 IDR", "40.00"),
             ("1.25000E+03", "1250.00"),
             ("-5e-04", "-0.0005"),
         ];
@@ -279,6 +314,7 @@ mod tests {
             assert_eq!(read(text, None), Err(NotANumber), "{text}");
         }
         assert_eq!(read("1.25E+3", None), Err(Scientific));
+        assert_eq!(read("-40.00 DR", None), Err(SignedTwice));
         assert_eq!(read("0.12345678901234567890123456789", None), Err(TooLong));
         assert_eq!(read(&"9".repeat(50), None), Err(TooLong));
     }

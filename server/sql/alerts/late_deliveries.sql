@@ -1,5 +1,5 @@
 SELECT vendor AS "vendor!", business_date AS "date!" FROM loadgate.deliveries($1, $2, $3, NULL) delivery
-WHERE state = ANY ($4) AND due_at <= loadgate.clock()
+WHERE is_owed AND due_at <= loadgate.clock()
   AND due_at + interval '24 hours' > least(
       (SELECT received_at FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
        WHERE load.feed_id = $1 AND vendor_key = delivery.vendor_key ORDER BY load.id LIMIT 1),

@@ -3,6 +3,9 @@ SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256,
        arrival.received_at,
        arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows,
        reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
+       reading.doubts AS "doubts: Json<Vec<Doubt>>", reading.skipped AS "skipped: Json<Skipped>",
+       array(SELECT id FROM loadgate.loads WHERE reading.reopening_comment IS NOT NULL AND arrival_id = arrival.id
+               AND reading_id < reading.id AND loadgate.counts(status)) AS "earlier_counted!",
        (SELECT coalesce(jsonb_agg(jsonb_build_object(
                    'user', reader.name, 'at', again.read_at, 'comment', again.reopening_comment,
                    'earlier_loads', array(

@@ -2,9 +2,9 @@ INSERT INTO loadgate.loads (
     reading_id, arrival_id, feed_id, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
     first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
     status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together,
-    review_id)
+    review_id, row_dates, lessons)
 SELECT $1, $2, $3, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
     first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
     status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together,
-    review_id
+    review_id, row_dates, coalesce(lessons, '{}')
 FROM jsonb_populate_recordset(NULL::loadgate.loads, $4)

@@ -1,5 +1,9 @@
 SELECT load.id::text, to_jsonb(arrival) || to_jsonb(load) || jsonb_build_object(
     'feed', feed.name, 'sender', sender.name, 'counted_from', began.at, 'counted_until', ceased.at,
+    'quarantined_days', (SELECT jsonb_build_object('has_no_others', has_no_other_days, 'days', array(
+                                    SELECT jsonb_build_array(vendor, vendor_key, day) FROM loadgate.quarantined_days
+                                    WHERE (load_id, feed_id) = (load.id, load.feed_id) ORDER BY position))
+                         FROM loadgate.quarantines WHERE load_id = load.id),
     'filed_under', (SELECT jsonb_build_object('vendor_key', vendor_key, 'business_date', business_date)
         FROM loadgate.quarantines
                     WHERE (load_id, feed_id, arrival_id, reading_id, reason, file_sha256, received_at, received_on)

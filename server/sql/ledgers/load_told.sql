@@ -1,5 +1,6 @@
 SELECT decided.load_id::text AS id,
-    decided.after || '{"is_addition": false, "superseded_by": null}' || coalesce(life.last_move, '{}') || received.after
+    '{"is_addition": false, "superseded_by": null, "lessons": [], "row_dates": null}' || decided.after
+    || coalesce(life.last_move, '{}') || received.after
     || jsonb_build_object('feed', decided.feed, 'arrival_id', decided.arrival_id, 'sender', received.actor,
                           'received_at', (received.after ->> 'received_at')::timestamptz,
                           'counted_from', life.counted_from, 'counted_until', life.counted_until) AS state

@@ -1,6 +1,13 @@
 SELECT load.slot_id,
        to_jsonb(load) || jsonb_build_object(
            'feed', feed.name, 'filename', arrival.filename, 'received_at', arrival.received_at,
+           'supersedes', CASE WHEN NOT loadgate.is_pending(load.status) THEN load.supersedes ELSE array(
+               SELECT unnest(load.supersedes)
+               UNION SELECT old_id FROM loadgate.displacements WHERE new_id = load.id AND is_elsewhere ORDER BY 1) END,
+           'is_overtaken', EXISTS (SELECT FROM loadgate.reviews WHERE id = load.review_id AND state = 'LAPSED'),
+           'left_out_by', (SELECT max(arrival_id) FROM loadgate.open_gaps(NULL) WHERE load_id = load.id),
+           'confirmation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
+                            FROM loadgate.confirmations JOIN loadgate.users ON users.id = user_id WHERE load_id = load.id),
            'review_id', coalesce(load.review_id, original.review_id),
            'withdrawal_id', (SELECT id FROM loadgate.reviews WHERE load_id = load.id AND state IN ('OPEN', 'APPROVED')),
            'acknowledgement', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)

@@ -1,10 +1,8 @@
-SELECT old.id = ANY (new.supersedes) AS "is_superseded!",
+SELECT is_elsewhere OR old.id = ANY (new.supersedes) AS "is_superseded!",
        old_file.file_sha256 = new_file.file_sha256 AS "has_same_bytes!",
        old.totals = new.totals AS "has_same_totals!",
        (old.vendor, old.batch) IS NOT DISTINCT FROM (new.vendor, new.batch) AS "has_same_vendor_and_batch!",
-       old.id = ANY (new.same_as) OR new.id = ANY (old.same_as) AS "has_same_content!",
-       EXISTS (SELECT FROM loadgate.loads WHERE arrival_id = new.arrival_id AND superseded_by = old.id)
-           AS "replaced_this_arrival!"
+       old.id = ANY (new.same_as || new.same_as_together) OR new.id = ANY (old.same_as) AS "has_same_content!"
 FROM loadgate.loads new
 JOIN loadgate.displacements ON new_id = new.id
 JOIN loadgate.loads old ON old.id = old_id

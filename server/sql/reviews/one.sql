@@ -1,6 +1,13 @@
 SELECT feed.name AS feed, kind AS "kind: Sql<ReviewKind>", state AS "state: Sql<ReviewState>", review.version,
        opened_at,
        against, load_id, period_id, reason,
+       array(SELECT other.id FROM loadgate.loads own JOIN loadgate.loads other USING (feed_id, vendor_key, business_date),
+                  LATERAL (SELECT max(decided_at) AS moment FROM loadgate.review_decisions
+                           WHERE review_id = review.id AND NOT loadgate.is_open(state)) decided
+             WHERE own.id = review.load_id AND other.id <> own.id
+               AND loadgate.counts(loadgate.status_at(other.id, other.status, moment))) AS "beside!",
+       (SELECT count(*) FROM loadgate.loads WHERE id <> review.load_id
+           AND reading_id = (SELECT reading_id FROM loadgate.loads WHERE id = review.load_id)) AS "other_load_count!",
        (SELECT max(bearer_id) FROM loadgate.review_rivals WHERE review_id = review.id) AS rival,
        array(SELECT jsonb_build_object('user', author.name, 'comment', comment, 'at', at)
              FROM loadgate.review_comments said JOIN loadgate.users author ON author.id = said.user_id

@@ -1,9 +1,10 @@
-SELECT load.id, feed.name AS feed, feed_version, filename, file_sha256, slot.key AS "slot_key?",
+SELECT load.id, feed.name AS feed, feed_version, edition, filename, file_sha256, slot.key AS "slot_key?",
        status AS "status: Sql<Status>", business_date, row_count, totals AS "totals: Sql<Totals>",
        content_fingerprint AS "content_fingerprint!: Sql<Option<Digest>>",
        key_fingerprint AS "key_fingerprint!: Sql<Option<Digest>>"
 FROM loadgate.loads load
 JOIN loadgate.feeds feed ON feed.id = load.feed_id
 JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
+JOIN loadgate.readings reading ON reading.id = load.reading_id
 LEFT JOIN loadgate.slots slot ON slot.id = load.slot_id
-WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, load.id
+WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, edition, load.id

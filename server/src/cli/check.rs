@@ -26,6 +26,9 @@ pub struct Check {
     /// Only this vendor; otherwise every expected one must count or be excused
     #[arg(long)]
     vendor: Option<String>,
+    /// Pass only if the day can be relied on, as Home says it: also nothing open could change its number
+    #[arg(long)]
+    strict: bool,
     /// Keep asking until it counts, for at most this long, such as 30m
     #[arg(long, value_parser = humantime::parse_duration, value_name = "DURATION")]
     wait: Option<Duration>,
@@ -57,10 +60,20 @@ impl Check {
         };
         let is_excused =
             standing == Standing::Counted && deliveries.iter().all(|delivery| delivery.state == DeliveryState::Excused);
-        let heading =
-            format!("{} of {} {}.", self.date, self.feed, if is_excused { "is excused" } else { standing.words() });
+        let verdict = match standing {
+            _ if is_excused => "is excused",
+            Standing::Counted if self.strict => "can be relied on",
+            _ if self.strict => "cannot be relied on yet",
+            _ => standing.words(),
+        };
+        let heading = format!("{} of {} {verdict}.", self.date, self.feed);
         let none = deliveries.is_empty().then(|| "  No file has come for that date, and none is expected.".to_owned());
-        let lines = deliveries.iter().map(|delivery| format!("  {}: {}", delivery.vendor, delivery.state));
+        let lines = deliveries.iter().map(|delivery| {
+            let doubts =
+                delivery.doubts.iter().filter(|_| self.strict || delivery.state.standing() == Standing::Counted);
+            format!("  {}: {}", delivery.vendor, delivery.state)
+                + &doubts.map(|doubt| format!("; {}", doubt.words())).collect::<String>()
+        });
         let document = json!({"feed": self.feed, "business_date": self.date, "counts": standing == Standing::Counted,
             "items": deliveries});
         output.show(&document, [heading].into_iter().chain(lines).chain(none))?;
@@ -70,6 +83,9 @@ impl Check {
     fn judge(&self, mut deliveries: Vec<Delivery>) -> (Standing, Vec<Delivery>) {
         if let Some(vendor) = &self.vendor {
             deliveries.retain(|delivery| vendor_key(&delivery.vendor) == vendor_key(&canonical_text(vendor)));
+        }
+        if self.strict {
+            return (Delivery::strict_standing(&deliveries), deliveries);
         }
         let standings = deliveries.iter().map(|delivery| delivery.state.standing());
         (standings.max().unwrap_or(Standing::NotCounted), deliveries)

@@ -28,6 +28,7 @@ impl Client {
             .context("LOADGATE_TOKEN is not set. `loadgate token create USER` makes a token")?;
         // A redirect would turn a POST into a GET, and a file would seem sent.
         let http = reqwest::Client::builder()
+            .user_agent(concat!("loadgate/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(10))
             .tcp_keepalive(Duration::from_secs(15))
             .redirect(reqwest::redirect::Policy::none());

@@ -85,7 +85,8 @@ fn database_url() -> Option<String> {
 
 impl Location {
     pub async fn open(self) -> Result<Database> {
-        Ok(Database { service: Service::new(db::open(self.options).await?), private: self.private })
+        let service = Service::new(db::open(self.options).await?).trying_files_with(std::env::current_exe()?)?;
+        Ok(Database { service, private: self.private })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
+use loadgate_core::Load;
 use reqwest::Method;
 
 use super::client::Client;
@@ -32,6 +33,14 @@ pub enum DeliveryCommand {
     Retire(Start),
     /// List a feed's excuses and retirements
     Excuses { feed: String },
+    /// Say that a load is right, though a later file leaves its day out
+    Confirm {
+        /// The load's id
+        id: i64,
+        /// Why
+        #[arg(long)]
+        comment: String,
+    },
     /// Take an excuse or a retirement back
     Revoke {
         id: i64,
@@ -66,7 +75,9 @@ impl DeliveryCommand {
             Self::List { feed, from, to } => {
                 let all = client.all("deliveries", &DeliveryRange { feed, from, to }).await?;
                 let line = |delivery: &Delivery| {
+                    let left_out = delivery.left_out.iter().map(|id| format!("; a later file leaves out load {id}"));
                     format!("{}  {:<15}  {}", delivery.business_date, delivery.state, delivery.vendor)
+                        + &left_out.collect::<String>()
                 };
                 return output
                     .list(&all, "No file has come for those dates, and none is expected.", line)
@@ -75,6 +86,10 @@ impl DeliveryCommand {
             Self::Excuses { feed } => {
                 let all = client.json(client.request(Method::GET, &["feeds", &feed, "excuses"])?).await?;
                 return output.list(&all, "There is none.", line).map(|()| Exit::Well);
+            }
+            Self::Confirm { id, comment } => {
+                let load: Load = client.comment("loads", id, "confirm", &comment).await?;
+                return output.show(&load, [format!("Confirmed {}.", load.named())]).map(|()| Exit::Well);
             }
             Self::Excuse { start, to } => plead("excuses", start, to).await?,
             Self::Retire(start) => plead("retirements", start, None).await?,

@@ -11,7 +11,7 @@ use loadgate_core::{Totals, counted, listed};
 use serde_json::json;
 
 use super::client::one_of;
-use super::offline::{file_name, load_json, problem_lines, skipped_line};
+use super::offline::{file_name, load_json, problem_lines, skipped_lines};
 use super::output::{Exit, Output, tell};
 use crate::propose::{Answer, Answers, Preset, Proposal, Question, Trial, Use, propose};
 
@@ -22,7 +22,7 @@ pub struct Init {
     file: Option<PathBuf>,
     /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout or snowflake
     #[arg(long, value_parser = one_of::<Preset>,
-        conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet"])]
+        conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet", "header_line"])]
     preset: Option<Preset>,
     /// Go by the sample's columns even if it is of a known format
     #[arg(long)]
@@ -45,6 +45,9 @@ pub struct Init {
     /// The worksheet to read
     #[arg(long)]
     sheet: Option<String>,
+    /// The line that holds the headers, or 0 if none does
+    #[arg(long, value_name = "LINE")]
+    header_line: Option<u64>,
 }
 
 impl Init {
@@ -61,14 +64,17 @@ impl Init {
             json!({"question": question.text,
                 "options": question.options.iter().map(|(label, _)| label).collect::<Vec<_>>(), "edit": question.edit})
         });
-        let mut document =
-            json!({"toml": proposal.toml, "guesses": proposal.remarks.guesses, "questions": asked.collect::<Vec<_>>()});
+        let rules = proposal.rules.iter().map(|rule| format!("Line {}: {}", rule.line, rule.words));
+        let guesses: Vec<String> = proposal.remarks.guesses.iter().cloned().chain(rules).collect();
+        let mut document = json!({"toml": proposal.toml, "guesses": guesses, "warnings": proposal.remarks.warnings,
+            "questions": asked.collect::<Vec<_>>()});
         match &trial {
             Some(Trial::Read { reading, .. }) => document["loads"] = reading.slots.iter().map(load_json).collect(),
             Some(Trial::Refused(refusal)) => document["problems"] = json!(refusal.problems),
             Some(Trial::Unfinished(_)) | None => {}
         }
         output.show(&document, [proposal.toml.trim_end().to_owned()])?;
+        proposal.remarks.warnings.iter().for_each(|warning| tell(&format!("Warning: {warning}")));
         for question in questions {
             tell(&format!("Open question: {} {}", question.text, question.edit));
         }
@@ -81,7 +87,11 @@ impl Init {
             name: self.name.clone(),
             encoding: self.encoding,
             sheet: self.sheet.clone(),
-            ignores_presets: self.no_preset || self.amount.is_some() || self.date.is_some(),
+            header_line: self.header_line,
+            ignores_presets: self.no_preset
+                || self.amount.is_some()
+                || self.date.is_some()
+                || self.header_line.is_some(),
             date_format: self.date_format.clone(),
             ..Answers::default()
         };
@@ -146,7 +156,16 @@ fn describe(trial: &Trial) -> Vec<String> {
                 "The sample reads as {rows} in {}, total {total}. Check that, and the guesses.",
                 counted(reading.slots.len(), "load")
             );
-            [summary].into_iter().chain(skipped_line(reading.shape.skipped_rows)).collect()
+            let doubts = reading
+                .shape
+                .doubts
+                .iter()
+                .map(|doubt| format!("It would wait for a review. {} {}", doubt.message, doubt.otherwise));
+            [summary]
+                .into_iter()
+                .chain(skipped_lines(reading.shape.skipped_rows, &reading.shape.skipped))
+                .chain(doubts)
+                .collect()
         }
     }
 }

@@ -4,11 +4,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use loadgate_core::read::{Parts, Problem, ReadError, Reading, SlotSummary};
+use chrono::Utc;
+use loadgate_core::decide::doubts::{self, Lessons};
+use loadgate_core::read::{Doubt, Parts, Problem, ReadError, Reading, Skipped, SlotSummary};
 use loadgate_core::{Feed, counted, read};
 use serde_json::json;
 
 use super::output::{Exit, Output};
+
+const SHOWN_SKIPPED_ROWS: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Fingerprint {
@@ -21,13 +25,23 @@ pub struct Fingerprint {
 impl Fingerprint {
     pub fn run(self, output: Output) -> Result<Exit> {
         let (feed, _) = read_feed(&self.feed)?;
-        let Some((_, Reading { slots, shape, .. })) = read_or_explain(&feed, &self.file, output)? else {
+        let Some((_, reading)) = read_or_explain(&feed, &self.file, output)? else {
             return Ok(Exit::NotCounted);
         };
+        // Without a server, nothing is known of the feed's earlier files.
+        let judged = doubts::judge(&feed, &reading, Utc::now().date_naive(), &Lessons::new());
+        let Reading { slots, mut shape, .. } = reading;
+        shape.notices.extend(judged.notices);
         let loads: Vec<_> = slots.iter().map(load_json).collect();
-        let document = json!({"loads": loads, "skipped_rows": shape.skipped_rows, "notices": shape.notices});
+        let document = json!({"loads": loads, "skipped_rows": shape.skipped_rows, "skipped": shape.skipped,
+            "doubts": judged.holding, "notices": shape.notices});
         let empty = slots.is_empty().then(|| "No rows: nothing today.".to_owned());
-        let lines = slots.iter().map(load_line).chain(empty).chain(skipped_line(shape.skipped_rows));
+        let lines = slots
+            .iter()
+            .map(load_line)
+            .chain(empty)
+            .chain(skipped_lines(shape.skipped_rows, &shape.skipped))
+            .chain(judged.holding.iter().map(doubt_line));
         output.show(&document, lines.chain(shape.notices.clone()))?;
         Ok(Exit::Well)
     }
@@ -69,8 +83,15 @@ fn load_line(slot: &SlotSummary) -> String {
     )
 }
 
-pub(super) fn skipped_line(rows: u64) -> Option<String> {
-    (rows > 0).then(|| format!("Left out by `keep` and `skip`: {}.", counted(rows, "row")))
+pub(super) fn skipped_lines(count: u64, skipped: &Skipped) -> impl Iterator<Item = String> {
+    let money = if skipped.totals.iter().len() > 0 { format!(", with {}", skipped.totals) } else { String::new() };
+    let heading = (count > 0).then(|| format!("Left out by `keep` and `skip`: {}{money}.", counted(count, "row")));
+    let rows = skipped.rows.iter().filter(|row| row.money.iter().len() > 0).take(SHOWN_SKIPPED_ROWS);
+    heading.into_iter().chain(rows.map(|row| format!("  Line {}, {}: {}", row.line, row.money, row.why)))
+}
+
+pub(super) fn doubt_line(doubt: &Doubt) -> String {
+    format!("Doubt ({}): {} {}", doubt.kind, doubt.message, doubt.otherwise)
 }
 
 pub(super) fn problem_lines(problems: &[Problem], total: u64) -> impl Iterator<Item = String> {

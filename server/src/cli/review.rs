@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use loadgate_core::review::ApproveAs;
+use loadgate_core::review::choice::Choice;
 use loadgate_core::{Review, ReviewState, listed};
 use reqwest::Method;
 
@@ -109,14 +110,18 @@ impl ReviewCommand {
     }
 }
 
-fn heading(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {
+fn heading(ReviewWithDiff { review, diff, choices, .. }: &ReviewWithDiff) -> String {
+    let net = choices
+        .first()
+        .filter(|_| review.chosen().is_some())
+        .map_or(diff.money.net.to_string(), |chosen| format!("{} as {}", chosen.money.net, chosen.action));
     let subject = review.period.as_ref().map(|period| format!("{} to {}", period.from, period.to));
     let subject = subject.or(review.loads.first().map(|load| load.filename.clone())).unwrap_or_default();
     let Review { id, version, state, kind, feed, .. } = review;
     format!(
         "Review {id}, version {version}, {state}: {subject} in {feed}, {kind} by {}, net {}",
         listed(&review.makers),
-        diff.money.net
+        net
     )
 }
 
@@ -136,7 +141,16 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
             .iter()
             .map(|later| format!("Repeated: {}, {}, has keys or rows of this one.", later.named(), later.status)),
     );
+    lines.extend(
+        shown.doubts.iter().map(|doubt| format!("To read line {} otherwise: {}", listed(doubt.line), doubt.otherwise)),
+    );
     lines.extend(diff_lines(diff, rows));
+    lines.extend(shown.choices.iter().filter(|_| shown.choices.len() > 1).map(
+        |Choice { action, money, warning, .. }| {
+            let said = format!("As {action}: {} becomes {}. {}", money.before, money.after, listed(warning));
+            said.trim_end().to_owned()
+        },
+    ));
     lines.extend(review.comments.iter().map(|said| format!("{} said: {}", said.user, said.comment)));
     let decisions = review.approvals.iter().chain(&review.rejection);
     lines.extend(decisions.map(|decided| format!("{} chose {}. {}", decided.user, decided.action, decided.comment)));

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
+use loadgate_core::read::Doubt;
 use loadgate_core::{Load, Reason, Standing, Status, counted};
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
 use super::client::Client;
-use super::offline::{file_name, problem_lines, skipped_line};
+use super::offline::{doubt_line, file_name, problem_lines, skipped_lines};
 use super::output::{Exit, Output};
 use super::transfer::Transfer;
 use crate::http::{IDEMPOTENCY_KEY, ProblemDocument, review_path};
@@ -74,10 +75,11 @@ impl Submit {
         let names: Vec<String> = self.files.iter().map(|path| file_name(path)).collect::<Result<_>>()?;
         let mut arrivals = Vec::new();
         let outcome = self.send_all(&client, &names, &mut arrivals).await;
+        let (documents, arrivals): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
         let lines = arrivals.iter().flat_map(|arrival| describe(&client, arrival));
         // What has arrived is reported even if a later file could not be sent.
         if outcome.is_ok() || !arrivals.is_empty() {
-            output.show(&json!({"arrivals": arrivals}), lines)?;
+            output.show(&json!({"arrivals": documents}), lines)?;
         }
         match outcome {
             Ok(()) => Ok(arrivals.iter().map(|arrival| arrival.standing).max().map_or(Exit::Error, Exit::from)),
@@ -86,7 +88,7 @@ impl Submit {
         }
     }
 
-    async fn send_all(&self, client: &Client, names: &[String], arrivals: &mut Vec<Arrival>) -> Result<()> {
+    async fn send_all(&self, client: &Client, names: &[String], arrivals: &mut Vec<(Value, Arrival)>) -> Result<()> {
         if self.parts {
             let first = names.iter().min().map_or("parts", String::as_str);
             arrivals.push(self.send(client, &format!("{first}.zip"), zipped(&self.files, names)?).await?);
@@ -100,7 +102,8 @@ impl Submit {
         Ok(())
     }
 
-    async fn send(&self, client: &Client, name: &str, file: File) -> Result<Arrival> {
+    /// With the answer as it came, which may hold more than this release knows.
+    async fn send(&self, client: &Client, name: &str, file: File) -> Result<(Value, Arrival)> {
         let key = self.idempotency_key.clone().map_or_else(generate_secret, Ok)?;
         let request = |dry_run: bool| {
             let (filename, run_id, vendor) = (Some(name.to_owned()), self.run_id.clone(), self.vendor.clone());
@@ -118,8 +121,8 @@ impl Submit {
                 .header(IDEMPOTENCY_KEY, &key))
         };
         match self.transfer.send(client, name, &file, request).await? {
-            Ok(arrival) => Ok(serde_json::from_value(arrival)?),
-            Err(ProblemDocument { arrival: Some(arrival), .. }) => Ok(*arrival),
+            Ok(document) => Ok((document.clone(), serde_json::from_value(document)?)),
+            Err(ProblemDocument { arrival: Some(arrival), .. }) => Ok((json!(arrival), *arrival)),
             Err(problem) => bail!("{}", problem.detail),
         }
     }
@@ -160,7 +163,15 @@ pub(super) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
         let unheld = load.unusual_volume.iter().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
         lines.extend(unheld.map(|oddity| format!("  Its volume is unusual. {oddity}")));
     }
-    let remarks = skipped_line(arrival.skipped_rows as u64).into_iter().chain(arrival.notices.iter().cloned());
+    let is_told = |doubt: &Doubt| {
+        arrival.loads.iter().flat_map(|load| &load.flag_notes).any(|flag| flag.message.contains(&doubt.message))
+    };
+    let doubts = arrival.doubts.iter().map(|doubt| {
+        if is_told(doubt) { format!("To read it otherwise: {}", doubt.otherwise) } else { doubt_line(doubt) }
+    });
+    let remarks = doubts
+        .chain(skipped_lines(arrival.skipped_rows as u64, &arrival.skipped))
+        .chain(arrival.notices.iter().cloned());
     lines.extend(remarks.map(|remark| format!("  {remark}")));
     let waiting = arrival.loads.iter().filter(|load| {
         !arrival.dry_run && (load.standing == Standing::AwaitingReview || load.status == Status::CorrectionPending)

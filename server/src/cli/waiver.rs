@@ -9,7 +9,7 @@ use super::client::Client;
 use super::output::{Exit, Output};
 use super::submit::describe;
 use crate::service::paging::Page;
-use crate::service::waivers::{Ending, Grant, Granted, Waiver};
+use crate::service::waivers::{Ending, Grant, Granted, HeldFile, Waiver};
 
 #[derive(clap::Subcommand)]
 pub enum WaiverCommand {
@@ -25,6 +25,8 @@ pub enum WaiverCommand {
         #[arg(long)]
         comment: String,
     },
+    /// List the files that a waiver would let in, and those that it would leave out
+    Held { feed: String },
     /// End a vendor's waiver now
     End {
         feed: String,
@@ -48,8 +50,15 @@ impl WaiverCommand {
                     [line(&granted.waiver), format!("Reopened {}.", counted(granted.reopened.len(), "held file"))];
                 output.show(
                     &granted,
-                    heading.into_iter().chain(granted.reopened.iter().flat_map(|arrival| describe(&client, arrival))),
+                    heading
+                        .into_iter()
+                        .chain(granted.reopened.iter().flat_map(|arrival| describe(&client, arrival)))
+                        .chain(granted.left_out.iter().map(held_line)),
                 )
+            }
+            Self::Held { feed } => {
+                let held = client.json(client.request(Method::GET, &["feeds", &feed, "waivers", "held"])?).await?;
+                output.list(&held, "No file is held for its key.", held_line)
             }
             Self::End { feed, vendor, comment } => {
                 let request = client.request(Method::POST, &["feeds", &feed, "waivers", "end"])?;
@@ -80,4 +89,18 @@ fn line(waiver: &Waiver) -> String {
         (true, true) => format!("holds through {}, but the key is back, so it can end", waiver.until),
     };
     format!("Waiver {} for {} {state}.", waiver.id, waiver.vendor)
+}
+
+fn held_line(file: &HeldFile) -> String {
+    let fate = file.acknowledgement.as_ref().map_or("A waiver lets it in.".to_owned(), |said| {
+        format!("It stays out, since {} acknowledged it: {}", said.user, said.comment)
+    });
+    format!(
+        "Arrival {}: {} from {}, {}, {}. {fate}",
+        file.arrival_id,
+        file.filename,
+        file.vendor,
+        counted(file.row_count, "row"),
+        file.totals
+    )
 }

@@ -10,6 +10,8 @@ use crate::db::types::numbers;
 
 /// A smaller load is quicker to join.
 const FEWEST_ROWS: usize = 1_000;
+/// The rule for `InstantDigester`. No column can have this name.
+pub const INSTANTS: &str = "(instants)";
 const CHUNK_DIGESTS: usize = 128 * 1024;
 
 fn is_digested(column: &Column) -> bool {
@@ -41,9 +43,13 @@ impl Digester {
 }
 
 pub async fn store(db: &mut PgConnection, feed: &Feed, load: LoadId, sorted: &[u64]) -> sqlx::Result<()> {
-    for (chunk, position) in sorted.chunks(CHUNK_DIGESTS).filter(|_| sorted.len() >= FEWEST_ROWS).zip(0..) {
+    store_under(db, &rule(feed), load, if sorted.len() >= FEWEST_ROWS { sorted } else { &[] }).await
+}
+
+pub async fn store_under(db: &mut PgConnection, rule: &str, load: LoadId, sorted: &[u64]) -> sqlx::Result<()> {
+    for (chunk, position) in sorted.chunks(CHUNK_DIGESTS).zip(0..) {
         let bytes: Vec<u8> = chunk.iter().flat_map(|digest| digest.to_le_bytes()).collect();
-        sqlx::query!("INSERT INTO loadgate.key_digests VALUES ($1, $2, $3, $4)", load.0, rule(feed), position, bytes)
+        sqlx::query!("INSERT INTO loadgate.key_digests VALUES ($1, $2, $3, $4)", load.0, rule, position, bytes)
             .execute(&mut *db)
             .await?;
     }
@@ -57,19 +63,30 @@ pub async fn suspects(
     sorted: &[u64],
     mut loads: Vec<LoadId>,
 ) -> sqlx::Result<Vec<LoadId>> {
+    let (digested, matched) = matching(db, &rule(feed), sorted, &loads).await?;
+    loads.retain(|load| matched.contains(load) || !digested.contains(load));
+    Ok(loads)
+}
+
+/// Those of `loads` that have digests under `rule`, and those that have one of `sorted`.
+pub async fn matching(
+    db: &mut PgConnection,
+    rule: &str,
+    sorted: &[u64],
+    loads: &[LoadId],
+) -> sqlx::Result<(Vec<LoadId>, Vec<LoadId>)> {
     let (mut digested, mut matched) = (Vec::new(), Vec::new());
     let chunks = sqlx::query!(
         "SELECT load_id, digests FROM loadgate.key_digests WHERE load_id = ANY ($1) AND rule = $2",
-        &numbers(&loads),
-        rule(feed)
+        &numbers(loads),
+        rule
     );
     let mut chunks = chunks.fetch(db);
     while let Some(chunk) = chunks.try_next().await? {
         digested.push(LoadId(chunk.load_id));
         matched.extend(overlap(sorted, chunk.digests.as_chunks().0).then_some(LoadId(chunk.load_id)));
     }
-    loads.retain(|load| matched.contains(load) || !digested.contains(load));
-    Ok(loads)
+    Ok((digested, matched))
 }
 
 fn overlap(sorted: &[u64], stored: &[[u8; 8]]) -> bool {

@@ -140,6 +140,30 @@ pub async fn has_rows_beyond(
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }
 
+/// For each of `others` that has rows of `load`, on these columns: how many.
+pub async fn shared_counts(
+    db: &mut PgConnection,
+    feed: &Feed,
+    load: LoadId,
+    others: &[LoadId],
+    columns: &[Column],
+) -> sqlx::Result<Vec<(i64, i64)>> {
+    let side = |loads: &str| {
+        format!(
+            "SELECT load_id, ROW({})::text AS cells, count(*) FROM {} WHERE load_id = {loads} GROUP BY 1, 2",
+            stored_names(columns),
+            table(feed)
+        )
+    };
+    let statement = format!(
+        "SELECT old.load_id, sum(least(old.count, new.count))::bigint FROM ({}) new JOIN ({}) old USING (cells)
+         GROUP BY 1 ORDER BY 1",
+        side("$1"),
+        side("ANY ($2)")
+    );
+    sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).bind(numbers(others)).fetch_all(db).await
+}
+
 /// Reads `stored_names(columns)`, starting at field `first`.
 fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
     let mut fields = first..;

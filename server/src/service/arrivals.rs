@@ -5,7 +5,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::Stream;
 use loadgate_core::limits::SEARCHED_HASH_MIN_CHARS;
 use loadgate_core::manifest::LoadFilter;
-use loadgate_core::read::Problem;
+use loadgate_core::read::{Doubt, Problem, Skipped};
 use loadgate_core::{
     Act, Actor, ArrivalId, Digest, Load, LoadId, Origin, Permission, Standing, Status, Subject, limits,
 };
@@ -43,6 +43,14 @@ pub struct Arrival {
     /// Oldest first.
     pub reopenings: Vec<Reopened>,
     pub skipped_rows: i64,
+    #[serde(default)]
+    pub skipped: Skipped,
+    /// Signs that its total may be wrong. Each holds the loads that it concerns, unless they are retries.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
+    /// Loads of its earlier readings that count.
+    #[serde(default)]
+    pub earlier_counted: Vec<Load>,
     pub notices: Vec<String>,
     /// The first hundred.
     pub problems: Vec<Problem>,
@@ -156,6 +164,8 @@ pub(super) async fn one(db: &mut PgConnection, id: ArrivalId) -> Result<Arrival>
 async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival>> {
     let rows = sqlx::query_file!("sql/arrivals/several.sql", &numbers(ids)).fetch_all(&mut *db).await?;
     let readings: Vec<i64> = rows.iter().map(|row| row.reading_id).collect();
+    let earlier: Vec<LoadId> = rows.iter().flat_map(|row| &row.earlier_counted).copied().map(LoadId).collect();
+    let mut earlier = if earlier.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&earlier)).await? };
     let mut all_loads = loads::find(db, Which::Readings(&readings)).await?;
     let arrivals = rows.into_iter().map(|row| {
         let loads: Vec<Load> = all_loads.extract_if(.., |load| load.arrival_id.0 == row.id).collect();
@@ -178,6 +188,9 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             standing,
             loads,
             skipped_rows: row.skipped_rows,
+            skipped: row.skipped.0,
+            doubts: row.doubts.0,
+            earlier_counted: earlier.extract_if(.., |load| load.arrival_id.0 == row.id).collect(),
             notices: row.notices,
             problems: row.problems.0,
             problem_count: row.problem_count,

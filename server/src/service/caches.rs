@@ -1,21 +1,23 @@
 //! What a server keeps in memory, because it follows from things that never change.
+//!
+//! No key rests on an id or a version number: after a restore, those are used again.
 
 use std::sync::Arc;
 
 use loadgate_core::read::Reading;
 use loadgate_core::review::diff::Comparison;
-use loadgate_core::{Digest, FeedId, LoadId, limits};
+use loadgate_core::{Digest, limits};
 
-/// By feed, its version, the bytes, and the file's name if the feed reads that.
-pub(super) type Readings = moka::future::Cache<(FeedId, i32, Digest, Option<String>), Arc<Reading>>;
+/// By all that the feed says, the bytes, and the file's name if the feed reads that.
+pub(super) type Readings = moka::future::Cache<(Digest, Digest, Option<String>), Arc<Reading>>;
 
 pub(super) fn readings() -> Readings {
     let weight = |_: &_, reading: &Arc<Reading>| reading.kilobytes().try_into().unwrap_or(u32::MAX);
     Readings::builder().max_capacity(limits::REMEMBERED_READING_KILOBYTES).weigher(weight).build()
 }
 
-/// By the old loads and the new.
-pub(super) type Comparisons = moka::future::Cache<[Vec<LoadId>; 2], Arc<Comparison>>;
+/// By what the old loads and the new hold, and when they came.
+pub(super) type Comparisons = moka::future::Cache<Digest, Arc<Comparison>>;
 
 pub(super) fn comparisons() -> Comparisons {
     let weight = |_: &_, comparison: &Arc<Comparison>| {

@@ -2,13 +2,14 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 pub use loadgate_core::assure::delivery::{Delivery, DeliveryState};
-use loadgate_core::{Actor, ArrivalId, FeedId, Load, Permission, limits, vendor_key};
+use loadgate_core::{Actor, FeedId, Load, Permission, limits, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
+use sqlx::types::Json;
 
 use super::loads::{self, Which};
 use super::{Result, Service, checked_date, checked_text, feeds, invalid};
-use crate::db::types::{Sql, ids};
+use crate::db::types::ids;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -70,27 +71,6 @@ pub(super) async fn find(
     moment: Option<DateTime<Utc>>,
 ) -> Result<Vec<(String, Delivery)>> {
     // One statement for all feeds, since planning it takes longer than running it for one.
-    let found = sqlx::query!(
-        r#"SELECT feed.name, vendor AS "vendor!", business_date AS "business_date!",
-                  state AS "state!: Sql<DeliveryState>",
-                  due_at AS "due_at!", arrival_id, open_quarantines AS "open_quarantines!"
-           FROM loadgate.feeds feed, loadgate.deliveries(feed.id, $2, $3, $4) WHERE $1::bigint IS NULL
-             OR feed.id = $1"#,
-        feed.map(|feed| feed.0),
-        from,
-        to,
-        moment
-    );
-    let found = found.map(|row| {
-        let delivery = Delivery {
-            vendor: row.vendor,
-            business_date: row.business_date,
-            state: row.state.0,
-            due_at: row.due_at,
-            arrival_id: row.arrival_id.map(ArrivalId),
-            open_quarantines: row.open_quarantines,
-        };
-        (row.name, delivery)
-    });
-    Ok(found.fetch_all(db).await?)
+    let found = sqlx::query_file!("sql/deliveries/find.sql", feed.map(i64::from), from, to, moment);
+    Ok(found.map(|row| (row.name, row.delivery.0)).fetch_all(db).await?)
 }

@@ -14,6 +14,8 @@ pub mod evidence;
 pub mod excuses;
 mod expectations;
 pub mod feeds;
+pub mod forms;
+mod gaps;
 pub mod gauges;
 pub mod intake;
 pub mod loads;
@@ -33,6 +35,7 @@ pub mod table;
 pub mod verify;
 pub mod waivers;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
@@ -58,6 +61,8 @@ pub struct Service {
     readings: caches::Readings,
     uploads: Arc<Semaphore>,
     detached: TaskTracker,
+    /// The program that tries suspect files, and this server's name among others.
+    trials: Option<Arc<(PathBuf, String)>>,
 }
 
 impl Service {
@@ -71,7 +76,13 @@ impl Service {
             readings: caches::readings(),
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
+            trials: None,
         }
+    }
+
+    /// A file that may have stopped a server is first tried by `program`, which is a `loadgate`.
+    pub fn trying_files_with(self, program: PathBuf) -> Result<Self> {
+        Ok(Self { trials: Some(Arc::new((program, secrets::random_hex::<8>()?))), ..self })
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -79,7 +90,7 @@ impl Service {
     }
 
     /// For work that must reach its end even if whoever asked for it hangs up.
-    fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    pub(crate) fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
         self.detached.spawn(work.in_current_span())
     }
 

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use loadgate_core::propose::{Answers, Proposal, Trial, propose};
 use loadgate_core::read::{Parts, ReadError, Refusal};
-use loadgate_core::{Act, Actor, Permission, Subject, limits};
+use loadgate_core::{Act, Actor, Digest, Permission, Subject, limits};
 
 use super::intake::Upload;
+use super::intake::attempts::ReadAs;
 use super::{Error, Result, Service, checked_text, not_found};
 use crate::db::change::Change;
 
@@ -47,15 +48,21 @@ impl Service {
         let sample = sample.fetch_optional(&self.pool).await?.ok_or_else(gone)?;
         let (_turn, filename) = (self.intakes.acquire().await.map_err(Error::internal)?, sample.filename.clone());
         let today = self.now().await?.date_naive();
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(&sample.bytes)?;
+        let attempt = self.attempt(&Digest::of(&sample.bytes), file.path(), ReadAs::Sample(&filename)).await?;
+        if let Err(refusal) = attempt {
+            return Ok(Drafted { filename, outcome: Err(refusal) });
+        }
         let outcome = tokio::task::spawn_blocking(move || {
-            let mut file = tempfile::NamedTempFile::new()?;
-            file.write_all(&sample.bytes)?;
             let parts = Parts::open(file.path(), &sample.filename)?;
             let proposal = propose(&parts, &answers, today)?;
             let trial = Trial::of(&proposal.toml, &parts)?;
             Ok((proposal, trial))
         });
-        match outcome.await? {
+        let outcome = outcome.await;
+        self.end_attempt(attempt).await;
+        match outcome? {
             Ok(drafted) => Ok(Drafted { filename, outcome: Ok(drafted) }),
             Err(ReadError::Refused(refusal)) => Ok(Drafted { filename, outcome: Err(*refusal) }),
             Err(ReadError::Io(error)) => Err(error.into()),

@@ -1,9 +1,13 @@
 //! Letting a vendor's files in without their key, for a time.
 
 use chrono::{DateTime, NaiveDate, Utc};
-use loadgate_core::{Act, Actor, ArrivalId, FeedId, Permission, Subject, canonical_text, limits, quoted, vendor_key};
+use loadgate_core::manifest::Comment;
+use loadgate_core::{
+    Act, Actor, ArrivalId, FeedId, Permission, Subject, Totals, canonical_text, limits, quoted, vendor_key,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
+use sqlx::types::Json;
 
 use super::arrivals::Arrival;
 use super::feeds::{self, Versioned};
@@ -48,6 +52,23 @@ pub struct Granted {
     pub waiver: Waiver,
     /// The arrivals that were held for the key, as they stand now.
     pub reopened: Vec<Arrival>,
+    /// Those that stay quarantined, because someone has acknowledged them.
+    #[serde(default)]
+    pub left_out: Vec<HeldFile>,
+}
+
+/// A file that is quarantined for its key. A waiver for its vendor lets it in, unless it is acknowledged.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct HeldFile {
+    /// In upper case.
+    pub vendor: String,
+    pub arrival_id: ArrivalId,
+    pub filename: String,
+    pub received_at: DateTime<Utc>,
+    pub business_date: Option<NaiveDate>,
+    pub row_count: i64,
+    pub totals: Totals,
+    pub acknowledgement: Option<Comment>,
 }
 
 /// A vendor whose files are quarantined for their key.
@@ -82,22 +103,23 @@ impl Service {
         let id = insert.fetch_optional(change.db()).await?.ok_or_else(past)?;
         let subject = Subject { vendor: Some(vendor.clone()), ..Subject::feed(&feed.feed.name) };
         change.note(subject, Act::WaiverGranted { waiver_id: id, until: grant.until, comment: comment.into() });
-        let held = held(change.db(), feed.id).await?.into_iter().find(|held| held.vendor == vendor_key(&vendor));
+        let own = held_files(change.db(), feed.id).await?.into_iter().filter(|held| held.vendor == vendor_key(&vendor));
+        let (left_out, held): (Vec<_>, Vec<_>) = own.partition(|held| held.acknowledgement.is_some());
         change.commit().await?;
 
         let (service, actor, comment) = (self.clone(), actor.clone(), format!("Waiver {id}: {comment}"));
         let reopening = self.detach(async move {
             let mut reopened = Vec::new();
-            for id in held.into_iter().flat_map(|held| held.arrivals) {
-                let seen = service.arrival(&actor, id).await?;
-                if seen.is_quarantined() {
+            for file in held {
+                let seen = service.arrival(&actor, file.arrival_id).await?;
+                if seen.is_quarantined() && seen.loads.iter().all(|load| load.acknowledgement.is_none()) {
                     reopened.extend(service.read_again(&actor, &seen, &comment).await?);
                 }
             }
             Result::<_>::Ok(reopened)
         });
         let reopened = reopening.await??;
-        Ok(Granted { waiver: one(&mut *self.pool.acquire().await?, feed.id, id).await?, reopened })
+        Ok(Granted { waiver: one(&mut *self.pool.acquire().await?, feed.id, id).await?, reopened, left_out })
     }
 
     pub async fn end_waiver(&self, actor: &Actor, feed: &str, ending: &Ending) -> Result<Waiver> {
@@ -116,6 +138,13 @@ impl Service {
         actor.require(Permission::Read)?;
         let (feed, mut db) = (feeds::by_name(&self.pool, feed, None).await?, self.pool.acquire().await?);
         Ok((all(&mut db, feed.id).await?, held(&mut db, feed.id).await?))
+    }
+
+    /// Oldest first for each vendor, as a waiver would let them in.
+    pub async fn held_files(&self, actor: &Actor, feed: &str) -> Result<Vec<HeldFile>> {
+        actor.require(Permission::Read)?;
+        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        held_files(&mut *self.pool.acquire().await?, feed.id).await
     }
 
     async fn lock_waivers(&self, actor: &Actor, feed: &str) -> Result<(Change, Versioned)> {
@@ -170,6 +199,26 @@ async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
 }
 
 async fn held(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Held>> {
-    let held = sqlx::query_file_as!(Held, "sql/waivers/held.sql", feed.0);
-    Ok(held.fetch_all(db).await?)
+    let mut files = held_files(db, feed).await?;
+    files.retain(|file| file.acknowledgement.is_none());
+    let vendors = files.chunk_by(|one, next| one.vendor == next.vendor).map(|own| Held {
+        vendor: own[0].vendor.clone(),
+        arrivals: own.iter().map(|file| file.arrival_id).collect(),
+        since: own[0].received_at,
+    });
+    Ok(vendors.collect())
+}
+
+async fn held_files(db: &mut PgConnection, feed: FeedId) -> Result<Vec<HeldFile>> {
+    let files = sqlx::query_file!("sql/waivers/held.sql", feed.0).map(|row| HeldFile {
+        vendor: row.vendor,
+        arrival_id: ArrivalId(row.arrival_id),
+        filename: row.filename,
+        received_at: row.received_at,
+        business_date: row.business_date,
+        row_count: row.row_count,
+        totals: row.totals.0,
+        acknowledgement: row.acknowledgement.map(|said| said.0),
+    });
+    Ok(files.fetch_all(db).await?)
 }

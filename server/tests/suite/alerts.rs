@@ -152,6 +152,7 @@ fn an_unusual_volume_is_held_where_the_feed_asks_and_only_the_last_eight_set_the
         let friday = |week: u64| {
             (chrono::NaiveDate::from_ymd_opt(2037, 1, 2).unwrap() + chrono::Days::new(7 * week)).to_string()
         };
+        gate.set_clock("2037-06-01 12:00Z").await;
         for week in 0..15 {
             gate.send(day(&friday(week), &[if week < 10 { "1.00" } else { "100.00" }])).await;
         }
@@ -160,7 +161,7 @@ fn an_unusual_volume_is_held_where_the_feed_asks_and_only_the_last_eight_set_the
         assert_eq!(gate.send(day(&friday(16), &["1.00"])).await, "202 CORRECTION_PENDING/UNUSUAL_VOLUME");
         assert_eq!(gate.send(day(&friday(17), &["25.00"; 4])).await, "202 CORRECTION_PENDING/UNUSUAL_VOLUME");
         assert_eq!(
-            gate.send(HEADER.to_owned() + &rows("V2", &friday(16), &["1.00"])).await,
+            gate.send(HEADER.to_owned() + &rows("V2", &friday(16), &["2.00"])).await,
             "201 ACCEPTED/FIRST_VALID"
         );
     });

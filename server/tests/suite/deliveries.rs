@@ -68,8 +68,10 @@ fn a_deadline_follows_both_changes_of_the_clocks() {
         ("01:30", "10-31", "11-01 06:30"),
     ];
     with_feed(KEYLESS, async |gate| {
+        gate.set_clock("2037-03-01 12:00Z").await;
         gate.send(day("2037-03-01", &["1.00"])).await;
         for (by, date, due) in cases {
+            gate.set_clock("2037-03-01 12:00Z").await;
             gate.apply(&new_york(by, "")).await;
             let (due, full) = (
                 chrono::NaiveDateTime::parse_from_str(&format!("2037-{due}"), "%Y-%m-%d %H:%M").unwrap(),
@@ -90,8 +92,8 @@ fn a_deadline_follows_both_changes_of_the_clocks() {
 #[test]
 fn a_listed_vendor_is_expected_unseen_but_not_before_it_joined() {
     with_feed(&with_delivery(KEYLESS, "vendors = ['V1', 'V2']"), async |gate| {
-        gate.send(day("2037-01-01", &["1.00"])).await;
         gate.set_clock("2037-01-02 12:00Z").await;
+        gate.send(day("2037-01-01", &["1.00"])).await;
         gate.apply(&with_delivery(KEYLESS, "vendors = ['V1', 'v3', 'V2']")).await;
         assert_eq!(
             states(gate, "2037-01-01", "2037-01-02").await,
@@ -148,8 +150,8 @@ fn a_retired_vendor_is_expected_again_once_its_file_counts() {
 fn a_new_calendar_can_lift_a_past_duty_but_not_impose_one() {
     // 2037-01-02 is a Friday.
     with_feed(&format!("{KEYLESS}[expect]\ndays = ['fri', 'mon']"), async |gate| {
-        gate.send(day("2037-01-02", &["1.00"])).await;
         gate.set_clock("2037-01-07 12:00Z").await;
+        gate.send(day("2037-01-02", &["1.00"])).await;
         gate.apply(&format!("{KEYLESS}[expect]\nholidays = [2037-01-05]")).await;
         assert_eq!(states(gate, "2037-01-02", "2037-01-07").await, "01-02|V1|COUNTED 01-07|V1|DUE");
     });

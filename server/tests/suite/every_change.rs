@@ -9,7 +9,7 @@ use crate::harness::files::*;
 use crate::harness::{Answer, Gate, PASSWORD, Ran, loadgate, with_feed};
 
 /// They hold nothing that is a matter of record.
-const UNRECORDED: &str = "'sessions', 'sign_in_attempts', 'audit_events', 'audit_head'";
+const UNRECORDED: &str = "'sessions', 'sent_forms', 'sign_in_attempts', 'audit_events', 'audit_head'";
 
 /// They run until they are stopped, and change things only as the others do.
 const SERVERS: [&str; 2] = ["serve", "demo"];
@@ -24,8 +24,8 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("PUT /api/v1/feeds/{feed}", "@feed", "feed_applied"),
     ("POST /api/v1/feeds/{feed}/backfills", "@1.00", "arrival_received"),
     ("POST /api/v1/feeds/{feed}/arrivals", "@n/a", "arrival_received"),
-    ("POST /api/v1/arrivals/{id}/reopen 15", SAID, "arrival_reopened"),
-    ("POST /api/v1/arrivals/{id}/acknowledge 15", SAID, "quarantine_acknowledged"),
+    ("POST /api/v1/arrivals/{id}/reopen 17", SAID, "arrival_reopened"),
+    ("POST /api/v1/arrivals/{id}/acknowledge 17", SAID, "quarantine_acknowledged"),
     ("POST /api/v1/reviews/{id}/comments 1", SAID, "review_commented"),
     ("POST /api/v1/reviews/{id}/reject 1", SAID, "review_rejected"),
     ("POST /api/v1/reviews/{id}/approve 2", r#"{"version": 1}"#, "review_approved"),
@@ -38,11 +38,13 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/retirements", PLEA, "vendor_retired"),
     ("POST /api/v1/excuses/{id}/revoke 1", SAID, "excuse_revoked"),
     ("POST /api/v1/loads/{id}/acknowledge 106", SAID, "volume_acknowledged"),
+    ("POST /api/v1/loads/{id}/confirm 108", SAID, "gap_confirmed"),
+    ("POST /loads/{id}/confirm 109", "comment=x", "gap_confirmed"),
     ("POST /alerts", "comment=x", "volume_acknowledged"),
     ("POST /calendar/day", "to=2026-07-01&comment=x", "delivery_excused"),
     ("POST /upload", "@n/b", "arrival_received"),
-    ("POST /arrivals/{id}/reopen 16", "comment=x", "arrival_reopened"),
-    ("POST /arrivals/{id}/acknowledge 16", "comment=x", "quarantine_acknowledged"),
+    ("POST /arrivals/{id}/reopen 18", "comment=x", "arrival_reopened"),
+    ("POST /arrivals/{id}/acknowledge 18", "comment=x", "quarantine_acknowledged"),
     ("POST /reviews/{id} 3", "version=1&action=replacement", "review_approved"),
     ("POST /loads/{id}/withdraw 2", "comment=x", "review_opened"),
     ("POST /periods", "feed=vendor_settlement&from=2020-01-02&to=2020-01-02", "period_closed"),
@@ -72,9 +74,9 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("backfill", "vendor_settlement a.csv --group-by description", "arrival_received"),
     ("submit", "vendor_settlement feed.toml", "arrival_received"),
     ("check", "vendor_settlement --date 2026-05-01", ""),
-    ("reopen", "15 --comment x", "arrival_reopened"),
+    ("reopen", "17 --comment x", "arrival_reopened"),
     ("quarantine list", "", ""),
-    ("quarantine acknowledge", "15 --comment x", "quarantine_acknowledged"),
+    ("quarantine acknowledge", "17 --comment x", "quarantine_acknowledged"),
     ("waiver grant", "vendor_settlement --vendor V1 --until 2999-01-01 --comment x", "waiver_granted"),
     ("waiver list", "vendor_settlement", ""),
     ("waiver end", "vendor_settlement --vendor V1", "waiver_ended"),
@@ -92,6 +94,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("delivery retire", "vendor_settlement --vendor V1 --from 2026-07-01 --comment x", "vendor_retired"),
     ("delivery excuses", "vendor_settlement", ""),
     ("delivery revoke", "1 --comment x", "excuse_revoked"),
+    ("delivery confirm", "108 --comment x", "gap_confirmed"),
+    ("waiver held", "vendor_settlement", ""),
     ("alert list", "", ""),
     ("alert acknowledge", "106 --comment x", "volume_acknowledged"),
     ("channel test", "--config feed.toml", ""),
@@ -120,7 +124,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("database-url", "", ""),
 ];
 
-/// Arrivals 1 to 13, with open reviews 1 to 3. Loads 1 and 2 count, and 105 and 106 are of unusual volume.
+/// Arrivals 1 to 15, with open reviews 1 to 3. Loads 1 and 2 count, 105 and 106 are of unusual volume, and a later
+/// file leaves out 108 and 109.
 async fn prepare(gate: &Gate) {
     gate.send(file("2026-05-09", "1.00")).await;
     for date in ["2026-05-01", "2026-05-02", "2026-05-03"] {
@@ -132,6 +137,15 @@ async fn prepare(gate: &Gate) {
         [("01-05", "1"), ("01-12", "1"), ("01-19", "1"), ("01-26", "1"), ("02-02", "9"), ("02-09", "9")]
     {
         gate.send(file(&format!("2026-{date}"), amount)).await;
+    }
+    let other = with_delivery(&keyed().replace(FEED, "editions"), "split = true");
+    gate.apply(&other).await;
+    let edition = |days: &[u8]| {
+        file("2026-03-01", "1")
+            + &days.iter().map(|day| format!("V1,2026-03-0{day},{day},1,USD,x\n")).collect::<String>()
+    };
+    for days in [&[2, 3, 4][..], &[4]] {
+        Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/editions/arrivals").body(edition(days))).await;
     }
 }
 

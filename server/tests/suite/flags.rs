@@ -121,7 +121,7 @@ fn a_row_that_moves_to_a_new_day_waits_with_the_day_that_loses_it() {
         );
         assert_eq!(
             gate.send(moved("2026-05-31")).await,
-            "202 DUPLICATE_RETRY/SAME_CONTENT CORRECTION_PENDING/WITH_CORRECTION"
+            "202 CORRECTION_PENDING/CONTENT_DIFFERS CORRECTION_PENDING/WITH_CORRECTION"
         );
         assert_eq!(gate.counted_total().await, "3.00");
         let grown = day("2026-05-29", &["1.00", "2.00", "4.00"]) + &rows("V1", "2026-06-01", &["8.00"]);
@@ -149,7 +149,7 @@ fn so_does_one_that_leaves_its_day_empty() {
         assert_eq!(
             dropped.json["notices"],
             json!(["Within its dates, it leaves out what counted from \"file.csv\" (V1, 2026-05-04). \
-                    If the vendor has moved or dropped those rows, propose their withdrawal."]),
+                    If the vendor has moved or dropped those rows, propose their withdrawal. If not, confirm them."]),
             "2026-05-07 came by itself"
         );
         assert_eq!(gate.counted_total().await, "16.00");
@@ -199,7 +199,7 @@ fn so_does_one_whose_vendor_has_lost_its_leading_zeros() {
         let file = |vendor| HEADER.to_owned() + &rows(vendor, "2026-05-30", &["1.00"]);
         gate.send(file("004182")).await;
         assert_eq!(gate.send(file("4182")).await, "202 CORRECTION_PENDING/SLOT_MOVED");
-        assert_eq!(gate.send(file("41820")).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(gate.send(file("41820").replace("item", "other")).await, "201 ACCEPTED/FIRST_VALID");
         gate.reviewer.decide(1, "replacement").await;
         assert_eq!(gate.counted_total().await, "2.00");
     });
@@ -215,7 +215,7 @@ fn or_has_gained_a_space_or_an_invisible_character() {
         {
             assert_eq!(gate.send(file(vendor)).await, "202 CORRECTION_PENDING/SLOT_MOVED", "{vendor:?}");
         }
-        assert_eq!(gate.send(file("Acmé Ltd")).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(gate.send(file("Acmé Ltd").replace("item", "other")).await, "201 ACCEPTED/FIRST_VALID");
     });
 }
 

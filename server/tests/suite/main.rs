@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod acting_once;
 mod alerts;
 mod as_of;
 mod audit_exports;
@@ -11,9 +12,11 @@ mod backups;
 mod channels;
 mod command_line;
 mod concurrency;
+mod counting_twice;
 mod database;
 mod deliveries;
 mod diffs;
+mod doubts;
 mod email;
 mod every_change;
 mod evidence;
@@ -33,10 +36,13 @@ mod pages;
 mod pipelines;
 mod production;
 mod promises;
+mod proposals;
 mod reader;
+mod reliance;
 mod reopening;
 mod reviews;
 mod second_approvers;
 mod single_sign_on;
+mod stated_money;
 mod verify;
 mod withdrawals;

@@ -196,13 +196,10 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
         )
     };
     for (amount, label) in [
-        ("30.00", "Batch Total (3 items)"),
         ("30.00", "TRAILER"),
         ("30.01", "Total"),
         ("-30.00", "Total"),
         ("-5.00", "Total debits"),
-        ("30.00", "Net settlement"),
-        ("30.00", "Saldo\nV1,2026-05-30,7.00,USD,a late one"),
         ("31.00", "Total\nV1,2026-05-30,0.00,USD,end of file"),
     ] {
         assert!(summary(with_last(amount, label)).contains("looks like a totals row"), "{label} {amount}");
@@ -210,7 +207,9 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
     assert_eq!(summary(with_last("12.00", "TOTAL")), "4 on 2026-05-30: 42.00 USD");
     assert_eq!(summary(with_last("99.00", "Total Wine & More")), "4 on 2026-05-30: 129.00 USD");
     assert_eq!(summary(with_last("-30.00", "Payout")), "4 on 2026-05-30: 0.00 USD");
-    assert!(with_last("30.00", "Netflix").unwrap().shape.notices[0].contains("is the sum of all others"));
+    for label in ["Netflix", "Batch Total (3 items)", "Net settlement", "Saldo\nV1,2026-05-30,7.00,USD,a late one"] {
+        assert_eq!(with_last("30.00", label).unwrap().shape.doubts[0].line, Some(5), "{label}");
+    }
 
     let terms = day("2026-05-30", &["50.00", "50.00", "100.00"]).replace("item", "Invoice net");
     assert_eq!(summary(read(KEYLESS, terms)), "3 on 2026-05-30: 200.00 USD");
@@ -219,16 +218,16 @@ fn a_totals_row_never_counts_but_a_supplier_of_that_name_does() {
 }
 
 #[test]
-fn outgoing_amounts_that_are_all_signed_already_are_a_notice() {
+fn outgoing_amounts_that_are_all_signed_already_are_a_doubt() {
     let signed =
         KEYLESS.replace(r#""amount" }"#, r#""amount", sign = { from = "description", is = ["item 1", "item 2"] } }"#);
-    let notices = |amounts: &[&str]| read(&signed, day("2026-05-30", amounts)).unwrap().shape.notices;
-    assert!(notices(&["9.00", "-1.00", "-2.00"])[0].contains("has a minus already"));
-    assert_eq!(notices(&["9.00", "-1.00", "2.00"]), [""; 0], "one reversal");
+    let doubts = |amounts: &[&str]| read(&signed, day("2026-05-30", amounts)).unwrap().shape.doubts;
+    assert!(doubts(&["9.00", "-1.00", "-2.00"])[0].message.contains("a minus already"));
+    assert_eq!(doubts(&["9.00", "-1.00", "2.00"]), [], "one reversal");
 
     let sided = KEYLESS.replace(r#""amount" }"#, r#""amount", debit = "amount", credit = "in" }"#);
     let file = "vendor_id,settlement_date,amount,in,currency_code,description\nV1,2026-05-30,-1.00,,USD,fee\n";
-    assert!(read(&sided, file).unwrap().shape.notices[0].contains("debit_signed"));
+    assert!(read(&sided, file).unwrap().shape.doubts[0].otherwise.contains("debit_signed"));
 }
 
 #[test]
@@ -245,10 +244,10 @@ fn parts_that_overlap_are_a_notice() {
 }
 
 #[test]
-fn rows_of_uneven_length_are_a_notice() {
-    let notices = |file: String| read(KEYLESS, file).unwrap().shape.notices;
-    assert!(notices(SETTLEMENT.replace(",support adjustment", ""))[0].contains("the first short one is on line 3"));
-    assert_eq!(notices(SETTLEMENT.into()), [""; 0]);
+fn rows_of_uneven_length_are_a_doubt() {
+    let doubts = |file: String| read(KEYLESS, file).unwrap().shape.doubts;
+    assert_eq!(doubts(SETTLEMENT.replace(",support adjustment", ""))[0].kind.as_str(), "uneven_rows");
+    assert_eq!(doubts(SETTLEMENT.into()), []);
 }
 
 #[tokio::test]

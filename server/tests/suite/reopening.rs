@@ -58,15 +58,15 @@ fn a_rejected_or_pending_one_gets_a_new_review() {
 }
 
 #[test]
-fn a_retry_that_was_really_a_second_file_can_be_added() {
+fn a_reopened_retry_cannot_be_added_to_its_own_original() {
     with_feed(KEYLESS, async |gate| {
         gate.send(SETTLEMENT).await;
         gate.send(RETRY).await;
         gate.engineer.post("/arrivals/1/reopen", json!({"comment": "itself"})).await;
         gate.reviewer.decide(1, "addition").await.assert_refused(409, "already count");
         gate.engineer.post("/arrivals/2/reopen", json!({"comment": "a real second settlement"})).await;
-        assert_eq!(gate.reviewer.decide(2, "addition").await.status, 200);
-        assert_eq!(gate.counted_total().await, "8000.00");
+        gate.reviewer.decide(2, "addition").await.assert_refused(409, "already count");
+        assert_eq!(gate.counted_total().await, "4000.00");
     });
 }
 

@@ -65,9 +65,9 @@ fn other_content_moves_a_version_once_so_that_retries_cannot_starve_it() {
         assert_eq!(version().await, 2);
         gate.reviewer.post("/reviews/1/approve", json!({"version": 1})).await.assert_refused(409, "version 1, now 2");
         gate.reviewer.post("/reviews/1/approve", json!({})).await.assert_refused(422, "must name the `version`");
-        gate.reviewer.decide(2, "replacement").await;
+        gate.reviewer.decide(2, "addition").await;
         assert_eq!(version().await, 3);
-        assert_eq!(gate.reviewer.get("/reviews/1").await.json["diff"]["net"], json!({"USD": "-1.00"}));
+        assert_eq!(gate.reviewer.get("/reviews/1").await.json["diff"]["net"], json!({"USD": "-2.00"}));
     });
 }
 

@@ -3,6 +3,7 @@
 //! A flag's file has its `TITLE`, its `Facts`, and `raise`, which gives its sentence.
 
 mod candidate;
+pub mod doubtful;
 pub mod key_seen;
 pub mod manual_upload;
 pub mod period_closed;
@@ -22,7 +23,7 @@ macro_rules! reasons {
     ($($earlier:ident),*; $($flag:ident: $file:ident,)*) => {
         code!(
             /// In the order of the decision table: where several apply, the least wins.
-            Reason, "SCREAMING_SNAKE_CASE" { $($earlier,)* $($flag,)* FirstValid }
+            Reason, "SCREAMING_SNAKE_CASE" { $($earlier,)* $($flag,)* FirstValid, #[serde(other)] Unknown }
         );
 
         /// What is known of one load. Facts that are left out raise no flag.
@@ -51,6 +52,7 @@ reasons! {
     SuspectReplay: suspect_replay,
     KeySeen: key_seen,
     RepeatedRows: repeated_rows,
+    Doubtful: doubtful,
     WithCorrection: with_correction,
     ManualUpload: manual_upload,
     UnusualVolume: unusual_volume,
@@ -59,6 +61,14 @@ reasons! {
 impl Reason {
     /// The flags which say that the other load may hold the same money.
     pub const REPEATS: [Self; 3] = [Self::SlotMoved, Self::SuspectReplay, Self::KeySeen];
+
+    /// The nearest code that 0.1.0 knows, for clients that refuse any other.
+    pub fn in_first_release(self) -> Self {
+        match self {
+            Self::Doubtful => Self::ContentDiffers,
+            known => known,
+        }
+    }
 }
 
 /// A doubt about a load.

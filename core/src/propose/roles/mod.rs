@@ -2,14 +2,17 @@
 
 mod date;
 mod money;
+mod sign;
 
 use std::collections::BTreeSet;
 
 use super::answers::Use;
-use super::profile::{Holds, Profile};
+use super::profile::{Holds, Profile, amount};
 use super::table::Table;
 use super::{Answers, Remarks, dates};
-use crate::value::number::DecimalMark;
+use crate::Amount;
+use crate::read::SampleRow;
+use crate::value::number::{self, DecimalMark, Direction};
 
 const VENDORS: &[&str] = &["vendor", "vendor id", "vendor code"];
 const ACCOUNTS: &[&str] = &[
@@ -41,6 +44,11 @@ pub(super) struct Roles<'a> {
     pub date_elsewhere: Option<DateElsewhere>,
     pub decimal_mark: Option<DecimalMark>,
     pub constant_currency: Option<String>,
+    /// The texts of the column that gives the sign, each with its meaning if that is known.
+    pub directions: Vec<(String, Option<Direction>)>,
+    /// Some amounts say CR or DR, and others do not.
+    pub has_unmarked: bool,
+    pub unmarked: Option<Direction>,
     pub is_debit_signed: bool,
     pub is_in_hundredths: bool,
     pub split: bool,
@@ -66,6 +74,9 @@ impl<'a> Roles<'a> {
             date_elsewhere: None,
             decimal_mark: None,
             constant_currency: None,
+            directions: Vec::new(),
+            has_unmarked: false,
+            unmarked: None,
             is_debit_signed: false,
             is_in_hundredths: answers.is_in_hundredths,
             split: false,
@@ -84,6 +95,57 @@ impl<'a> Roles<'a> {
 
     pub fn column(&self, wanted: Use) -> Option<&'a Profile<'a>> {
         self.uses.iter().position(|chosen| *chosen == wanted).map(|place| &self.profiles[place])
+    }
+
+    pub fn date_place(&self) -> Option<usize> {
+        self.column(Use::Date).map(|profile| profile.place)
+    }
+
+    pub fn key_place(&self) -> Option<usize> {
+        self.column(Use::Key).map(|profile| profile.place)
+    }
+
+    pub fn money_places(&self) -> Vec<usize> {
+        [Use::Amount, Use::Debit, Use::Credit]
+            .into_iter()
+            .filter_map(|wanted| Some(self.column(wanted)?.place))
+            .collect()
+    }
+
+    pub fn has_one_currency(&self) -> bool {
+        self.column(Use::Currency)
+            .is_none_or(|profile| profile.texts.iter().all(|text| text.eq_ignore_ascii_case(profile.texts[0])))
+    }
+
+    /// With its sign, but before any implied decimals.
+    pub fn amount_of(&self, row: &SampleRow) -> Option<Amount> {
+        let text = |wanted: Use| self.column(wanted).map(|profile| row.text(profile.place));
+        let mark = self.decimal_mark.or(Some(DecimalMark::Point));
+        let figure = |wanted: Use| amount(text(wanted)?, mark);
+        let Some(single) = figure(Use::Amount) else {
+            let debit = figure(Use::Debit).map(|debit| if self.is_debit_signed { debit } else { debit.negated() });
+            return figure(Use::Credit)
+                .into_iter()
+                .chain(debit)
+                .reduce(|credit, debit| credit.plus(debit).unwrap_or_default());
+        };
+        let is_marked = |text: &str| {
+            number::parse(text, None)
+                .or_else(|_| number::parse(text, mark))
+                .is_ok_and(|number| number.direction.is_some())
+        };
+        let said = self
+            .directions
+            .iter()
+            .find(|(known, _)| text(Use::Sign).is_some_and(|text| text.to_lowercase() == known.to_lowercase()));
+        let direction = said
+            .and_then(|(_, direction)| *direction)
+            .or(self.unmarked.filter(|_| !text(Use::Amount).is_some_and(is_marked)));
+        Some(if direction == Some(Direction::Debit) { single.negated() } else { single })
+    }
+
+    pub fn sum<'r>(&self, rows: impl Iterator<Item = &'r SampleRow>) -> Option<Amount> {
+        rows.filter_map(|row| self.amount_of(row)).try_fold(Amount::ZERO, Amount::plus).ok()
     }
 
     fn free(&self) -> impl Iterator<Item = &'a Profile<'a>> {

@@ -15,22 +15,6 @@ const NOT_MONEY: &[&str] = &["rate", "quantity", "qty", "percent", "units"];
 const DEBITS: &[&str] = &["debit", "debits", "débit", "withdrawal", "withdrawals", "out", "soll"];
 const CREDITS: &[&str] = &["credit", "credits", "crédit", "deposit", "deposits", "in", "haben"];
 const CURRENCIES: &[&str] = &["currency", "ccy", "währung", "devise", "moneda", "valuta"];
-/// What a column may say of a debit, and what it then says of a credit.
-const DIRECTIONS: [(&str, &str); 13] = [
-    ("DR", "CR"),
-    ("D", "C"),
-    ("DEBIT", "CREDIT"),
-    ("DBIT", "CRDT"),
-    ("S", "H"),
-    ("SOLL", "HABEN"),
-    ("AF", "BIJ"),
-    ("OUT", "IN"),
-    ("-", "+"),
-    ("WITHDRAWAL", "DEPOSIT"),
-    ("REFUND", "SALE"),
-    ("REFUND", "CHARGE"),
-    ("EXPENSE", "INCOME"),
-];
 const HUNDREDTHS: &[&str] = &["cents", "cent", "pence", "minor"];
 const OFFERED_AMOUNTS: usize = 12;
 
@@ -55,19 +39,7 @@ impl<'a> Roles<'a> {
         }
         let money = self.column(Use::Amount).or(self.column(Use::Credit));
         if let Some(amount) = self.column(Use::Amount) {
-            if amount.amounts(self.decimal_mark).all(|amount| amount >= Amount::ZERO) {
-                self.guess(Use::Sign, remarks, "says which amounts are debits, and those are negated", |profile| {
-                    let is_direction = |text: &&str| {
-                        DIRECTIONS
-                            .iter()
-                            .any(|(debit, credit)| [debit, credit].iter().any(|mark| mark.eq_ignore_ascii_case(text)))
-                    };
-                    // Only credits, or only debits, may be there by chance; only the header can then tell.
-                    profile.is_complete()
-                        && profile.texts.iter().all(is_direction)
-                        && (profile.distinct().len() > 1 || profile.says(&["dr", "cr", "debit", "sign", "direction"]))
-                });
-            }
+            self.choose_sign(amount, answers, remarks);
             if !answers.is_in_hundredths && amount.texts.iter().all(|text| !text.contains(['.', ','])) {
                 self.is_in_hundredths = amount.says(HUNDREDTHS);
                 remarks.guesses.push(match self.is_in_hundredths {
@@ -79,15 +51,6 @@ impl<'a> Roles<'a> {
             }
         }
         self.choose_currency(money, answers, remarks);
-    }
-
-    /// The spellings that mark a debit in the column that gives the sign.
-    pub fn debit_marks(sign: &Profile<'a>) -> Vec<&'static str> {
-        let seen: Vec<String> = sign.distinct().iter().map(|text| text.to_uppercase()).collect();
-        let used = DIRECTIONS.iter().filter(|(debit, credit)| seen.iter().any(|text| text == debit || text == credit));
-        let mut marks: Vec<&str> = used.map(|(debit, _)| *debit).collect();
-        marks.dedup();
-        marks
     }
 
     /// Left unset where it can be, so that a file saved again in another locale is still read.

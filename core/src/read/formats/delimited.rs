@@ -27,14 +27,19 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, delimiter: u8, visi
     let text = BufReader::with_capacity(BUFFER_BYTES, DecodingReader::new(bytes, settings.encoding.new_decoder()));
     let mut input = Input { text, encoding: settings.encoding.name(), raw: Vec::new(), line: 1, after_cr: false };
     match settings.quoting {
-        Quoting::Double => read_double_quoted(&mut input, delimiter, visit),
+        Quoting::Double => read_double_quoted(&mut input, delimiter, Record::under(settings.edition), visit),
         Quoting::Backslash => read_backslashed(&mut input, delimiter, visit),
     }
 }
 
-fn read_double_quoted(input: &mut Input<impl BufRead>, delimiter: u8, visit: Visit<'_>) -> Result<(), Halt> {
+fn read_double_quoted(
+    input: &mut Input<impl BufRead>,
+    delimiter: u8,
+    mut record: Record,
+    visit: Visit<'_>,
+) -> Result<(), Halt> {
     let mut parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut cells, mut ends, mut record) = (vec![0; 1024], vec![0; 32], Record::default());
+    let (mut cells, mut ends) = (vec![0; 1024], vec![0; 32]);
     loop {
         let (mut cells_length, mut ends_length) = (0, 0);
         loop {

@@ -18,8 +18,8 @@ code!(Shape, "SCREAMING_SNAKE_CASE" {
     CutShort,
     NothingInCommon,
     OnlyDescriptions,
-    SameTotal,
-    Edited,
+    SameTotal, Edited,
+    #[serde(other)] Unknown,
 });
 
 /// What can be seen only before the rows are paired.

@@ -113,6 +113,11 @@ async fn last_three_weeks(service: &Service, cast: &Cast) -> Result<()> {
         let takings =
             dated(example!("incidents/card_sales_20241109.csv")).replace("18240", &scaled(18_240).to_string());
         sales.send(&name("card_sales"), takings, Some(day)).await?;
+        if days_ago == 2 {
+            let summed =
+                euros.clone() + &format!("VND-2207,{day},E-{day}-3,{}.40,EUR,Totalen\n", scaled(8_300) + 1_000);
+            settlements.send(&name("VND-2207_with_total"), summed, Some(day)).await?;
+        }
         if days_ago == 1 {
             settlements.send(&name("VND-4182_retry"), dollars, Some(day)).await?;
             let corrected =

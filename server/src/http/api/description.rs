@@ -14,7 +14,7 @@ use crate::http::problem::ProblemDocument;
     components(schemas(ProblemDocument, Status, ReviewState)))]
 struct Shared;
 
-pub(super) fn document(routes: OpenApi) -> Json<OpenApi> {
+pub(super) fn document(routes: OpenApi) -> Json<serde_json::Value> {
     let mut document = Shared::openapi().merge_from(routes);
     document.info.license = None;
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -25,6 +25,14 @@ pub(super) fn document(routes: OpenApi) -> Json<OpenApi> {
         for operation in [&mut item.get, &mut item.post, &mut item.put].into_iter().flatten() {
             complete(path, operation);
             operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
+    }
+    let mut document = serde_json::json!(document);
+    // Only a client has use for `Unknown`.
+    for schema in document["components"]["schemas"].as_object_mut().into_iter().flat_map(|schemas| schemas.values_mut())
+    {
+        if let Some(codes) = schema.get_mut("enum").and_then(serde_json::Value::as_array_mut) {
+            codes.retain(|code| code != "UNKNOWN" && code != "unknown");
         }
     }
     Json(document)

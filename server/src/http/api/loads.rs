@@ -4,7 +4,7 @@ use axum::response::Response;
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::{Load, LoadId};
 
-use super::request::Caller;
+use super::request::{Caller, Comment, JsonBody};
 use crate::http::download;
 use crate::http::params::Params;
 use crate::service::Result;
@@ -31,4 +31,14 @@ pub async fn show_load(Caller(service, actor): Caller, Path(id): Path<LoadId>) -
 #[utoipa::path(get, path = "/loads/{id}/rows", responses((status = 200, content_type = "text/csv")))]
 pub async fn download_rows(Caller(service, actor): Caller, Path(id): Path<LoadId>) -> Result<Response> {
     download::rows(&service, &actor, id, CsvFor::Programs).await
+}
+
+/// Say that it is right, though a later edition of its file leaves it out.
+#[utoipa::path(post, path = "/loads/{id}/confirm", request_body = Comment, responses((status = 200, body = Load)))]
+pub async fn confirm(
+    Caller(service, actor): Caller,
+    Path(id): Path<LoadId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<Json<Load>> {
+    service.confirm(&actor, id, &said.comment).await.map(Json)
 }

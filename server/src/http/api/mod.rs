@@ -8,6 +8,7 @@ mod downstream;
 mod excuses;
 mod feeds;
 mod loads;
+mod old_clients;
 mod periods;
 mod quarantines;
 mod request;
@@ -16,7 +17,7 @@ mod waivers;
 
 use axum::Router;
 use axum::http::{Method, StatusCode};
-use axum::middleware::map_response;
+use axum::middleware::{from_fn, map_response};
 use axum::response::{IntoResponse, Response};
 pub(super) use request::Caller;
 pub use request::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
@@ -38,6 +39,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(loads::list_loads))
         .routes(routes!(loads::show_load))
         .routes(routes!(loads::download_rows))
+        .routes(routes!(loads::confirm))
+        .routes(routes!(waivers::list_held))
         .routes(routes!(reviews::list_reviews))
         .routes(routes!(reviews::show_review))
         .routes(routes!(reviews::approve))
@@ -69,7 +72,10 @@ pub(super) fn router() -> Router<Service> {
     async fn as_problem(response: Response) -> Response {
         ProblemDocument::behind(response).await.into_response()
     }
-    Router::from(described()).fallback(|| async { StatusCode::NOT_FOUND }).layer(map_response(as_problem))
+    Router::from(described())
+        .fallback(|| async { StatusCode::NOT_FOUND })
+        .layer(map_response(as_problem))
+        .layer(from_fn(old_clients::answer_in_known_codes))
 }
 
 pub(super) async fn document() -> impl IntoResponse {

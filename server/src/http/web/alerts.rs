@@ -149,7 +149,7 @@ fn way_out(alert: &Alert) -> Option<(&'static str, String)> {
             "See the retries",
             with_query(paths::ARRIVALS, &[("feed", alert.feed.as_str()), ("status", "DUPLICATE_RETRY")]),
         ),
-        AlertKind::UnusualVolume | AlertKind::InboxFailing => return None,
+        AlertKind::UnusualVolume | AlertKind::InboxFailing | AlertKind::Unknown => return None,
     })
 }
 

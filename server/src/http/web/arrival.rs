@@ -2,7 +2,6 @@ use axum::extract::Path;
 use axum::http::Uri;
 use axum::response::{Redirect, Response};
 use loadgate_app::components::{Badge, LoadLine, PagerLinks, RowLine, Rows};
-use loadgate_app::format::counted;
 use loadgate_app::pages::arrival::{ArrivalPage, Delivery, ShownLoad};
 use loadgate_app::paths;
 use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status};
@@ -61,16 +60,27 @@ pub(super) async fn page(
         shown.story = vec![load.message.clone(), "This is an earlier reading of the file.".to_owned()];
         shown.links.insert(0, ("See how it stands now".to_owned(), paths::arrival(id.0)));
     }
+    // Once it is decided, its flag tells the same.
+    let doubts = arrival
+        .doubts
+        .iter()
+        .filter(|_| is_newest && matches!(load.status, Status::CorrectionPending | Status::DuplicateRetry));
+    if doubts.clone().next().is_some() {
+        shown.flags.retain(|flag| flag.code != Reason::Doubtful.as_str());
+    }
     Ok(ArrivalPage {
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
-        actions: arrival_forms::offered(visitor, &load, is_newest),
+        actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
         error: None,
         split,
         load: shown,
         problems: present::problems(&arrival.problems),
         problem_count: arrival.problem_count,
-        notices: skipped_notice(arrival.skipped_rows).into_iter().chain(arrival.notices).collect(),
+        still_counted: arrival.earlier_counted.iter().filter(|_| is_newest).map(load_line).collect(),
+        skipped: present::skipped(arrival.skipped_rows, &arrival.skipped),
+        doubts: doubts.map(present::doubt).collect(),
+        notices: arrival.notices,
         filename: arrival.filename,
         delivery: Delivery {
             feed: arrival.feed,
@@ -86,16 +96,13 @@ pub(super) async fn page(
     })
 }
 
-pub(super) fn skipped_notice(rows: i64) -> Option<String> {
-    (rows > 0).then(|| format!("Left out by the feed's `keep` and `skip`: {}.", counted(rows, "row")))
-}
-
 fn origin_words(origin: Origin) -> &'static str {
     match origin {
         Origin::Upload => "in a browser",
         Origin::Api => "through the API",
         Origin::Inbox => "from an inbox",
         Origin::Backfill => "in a backfill",
+        Origin::Unknown => "in another way",
     }
 }
 
@@ -116,6 +123,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         load.withdrawal_id
             .filter(|_| visitor.may(Permission::Read))
             .map(|id| (format!("See its withdrawal, review {id}"), paths::review(id.0))),
+        load.left_out_by.map(|id| ("See the later file that leaves it out".to_owned(), paths::arrival(id.0))),
         load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
         load.superseded_by.map(|id| ("See the file that replaced it".to_owned(), paths::load(id.0))),
     ];
@@ -131,6 +139,21 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
             .into_iter()
             .chain(since_then(load).map(str::to_owned))
             .chain(acknowledged)
+            .chain(load.left_out_by.map(|_| {
+                "A later edition of the file leaves this day out, so \
+                the day is in doubt. Below, confirm these rows or take them out of \
+                reports."
+                    .to_owned()
+            }))
+            .chain(load.confirmation.as_ref().map(|said| {
+                format!(
+                    "A later file leaves it \
+                    out, but {} confirmed it at {}: “{}”",
+                    said.user,
+                    visitor.moment(said.at),
+                    said.comment
+                )
+            }))
             .collect(),
         flags: present::flags(load).collect(),
         links: links.into_iter().flatten().collect(),
@@ -153,7 +176,11 @@ fn since_then(load: &Load) -> Option<&'static str> {
         (Status::DuplicateRetry, Standing::Counted) => "These rows count, once.",
         (Status::DuplicateRetry, Standing::AwaitingReview) => "These rows do not count yet.",
         (Status::DuplicateRetry, Standing::NotCounted) => "These rows do not count now.",
-        (Status::Rejected, _) => "It was rejected, and never counted.",
+        (Status::Rejected, Standing::Counted) => "This load was rejected. The same rows count, once, through another.",
+        (Status::Rejected, _) if load.is_overtaken => {
+            "A later edition was approved in its place, so this load never counted."
+        }
+        (Status::Rejected, _) => "This load was rejected, and never counted.",
         (Status::Superseded, _) => "It counted until an approved correction replaced it.",
         (Status::Withdrawn, _) => "It counted until it was withdrawn.",
     })

@@ -7,7 +7,7 @@ use loadgate_app::paths;
 use loadgate_core::{ArrivalId, LoadId};
 
 use super::arrival;
-use super::arrival_forms::{ACKNOWLEDGE, REOPEN, WITHDRAW};
+use super::arrival_forms::{ACKNOWLEDGE, CONFIRM, REOPEN, WITHDRAW};
 use super::present::{RowOffset, Said};
 use super::visitor::{Visitor, form_error};
 use crate::service::{Error, Result};
@@ -44,6 +44,16 @@ pub async fn withdraw(
         Ok(review) => Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
         Err(error) => {
             refused(&visitor, (service.load(actor, id).await?.arrival_id, Some(id)), WITHDRAW, comment, error).await
+        }
+    }
+}
+
+pub async fn confirm(visitor: Visitor, Path(id): Path<LoadId>, Form(Said { comment }): Form<Said>) -> Result<Response> {
+    let Visitor { actor, service, .. } = &visitor;
+    match service.confirm(actor, id, &comment).await {
+        Ok(_) => Ok(Redirect::to(&paths::load(id.0)).into_response()),
+        Err(error) => {
+            refused(&visitor, (service.load(actor, id).await?.arrival_id, Some(id)), CONFIRM, comment, error).await
         }
     }
 }

@@ -8,9 +8,10 @@ use super::visitor::Visitor;
 
 pub(super) const ACKNOWLEDGE: &str = "acknowledge";
 pub(super) const WITHDRAW: &str = "withdraw";
+pub(super) const CONFIRM: &str = "confirm";
 pub(super) const REOPEN: &str = "reopen";
 
-pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool) -> Vec<Reason> {
+pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool, has_other_loads: bool) -> Vec<Reason> {
     let acknowledge = Reason {
         field: ACKNOWLEDGE.to_owned(),
         action: paths::acknowledge(load.arrival_id.0),
@@ -24,7 +25,13 @@ pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool) -
         field: WITHDRAW.to_owned(),
         action: paths::withdraw(load.id.0),
         summary: "Take these rows out of reports",
-        explanation: "For a file that should never have counted. It counts until a second person approves.",
+        explanation: match has_other_loads {
+            true => {
+                "This takes out only the load that is shown above, not the file's other days or vendors. It counts \
+                 until a second person approves."
+            }
+            false => "For a file that should never have counted. It counts until a second person approves.",
+        },
         button: "Propose the withdrawal",
         typed: None,
     };
@@ -37,7 +44,16 @@ pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool) -
         button: "Reopen it under today's feed",
         typed: None,
     };
+    let confirm = Reason {
+        field: CONFIRM.to_owned(),
+        action: paths::confirm(load.id.0),
+        summary: "These rows are right",
+        explanation: "They go on counting, and their day is no longer in doubt for being left out.",
+        button: "Confirm them",
+        typed: None,
+    };
     let actions = [
+        (confirm, load.left_out_by.is_some()),
         (acknowledge, is_newest_reading && load.status == Status::Quarantined && load.acknowledgement.is_none()),
         (withdraw, load.status == Status::Accepted && load.withdrawal_id.is_none()),
         (reopen, true),

@@ -1,6 +1,6 @@
 use axum::http::Uri;
 use axum::response::Response;
-use loadgate_app::components::{Badge, Choice, LoadLine};
+use loadgate_app::components::{Badge, Choice, LoadLine, Tone};
 use loadgate_app::pages::arrivals::{ArrivalsPage, Filters};
 use loadgate_app::paths;
 use loadgate_core::manifest::LoadFilter;
@@ -42,8 +42,22 @@ pub async fn list(
 
 /// A file that fills several slots shows as their sum.
 fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
-    let line = LoadLine { href: paths::arrival(arrival.id.0), ..load_line(arrival.leading_load()?) };
-    let loads = &arrival.loads;
+    // What counts from it goes before a later reading that does not.
+    let loads = if arrival.earlier_counted.is_empty() { &arrival.loads } else { &arrival.earlier_counted };
+    let decision = match (
+        arrival.earlier_counted.is_empty(),
+        arrival.loads.iter().any(|load| load.status == Status::CorrectionPending),
+    ) {
+        (true, _) => None,
+        (false, true) => Some(Badge::without_code(Tone::Waiting, "Counted; a new reading awaits review")),
+        (false, false) => Some(Badge::without_code(Tone::Good, "Counted, as it was read before")),
+    };
+    let leading = load_line(arrival.earlier_counted.first().or(arrival.leading_load())?);
+    let line = LoadLine {
+        href: paths::arrival(arrival.id.0),
+        decision: decision.clone().unwrap_or(leading.decision),
+        ..leading
+    };
     if loads.len() == 1 {
         return Some(line);
     }
@@ -55,7 +69,7 @@ fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
         money: present::money(&Totals::sum(loads.iter().map(|load| &load.totals)).unwrap_or_default()),
         key_status: loads.iter().filter_map(|load| load.key_status).max().map(present::key_words),
         fingerprint: None,
-        decision: whole_decision(arrival)?,
+        decision: decision.or_else(|| whole_decision(arrival))?,
         ..line
     })
 }

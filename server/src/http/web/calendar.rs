@@ -5,6 +5,7 @@ use axum::response::Response;
 use chrono::{Days, NaiveDate};
 use loadgate_app::pages::calendar::{CalendarCell, CalendarPage, VendorDays};
 use loadgate_app::paths;
+use loadgate_core::assure::delivery::DayDoubt;
 use loadgate_core::{Delivery, DeliveryState, Permission, limits, vendor_key};
 use serde::Deserialize;
 
@@ -39,7 +40,9 @@ pub async fn show(
         vendors.entry((feed, vendor_key(&delivery.vendor))).or_default().push(delivery);
     }
     let mut vendors = Vec::from_iter(vendors);
-    vendors.sort_by_key(|(_, deliveries)| !deliveries.iter().any(|delivery| delivery.state.is_absent()));
+    vendors.sort_by_key(|(_, deliveries)| {
+        !deliveries.iter().any(|delivery| delivery.doubts.iter().any(|doubt| *doubt != DayDoubt::Due))
+    });
     let shown = vendors.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
     let href = |through: NaiveDate| {
         with_query(paths::CALENDAR, &[("feed", chosen.feed.clone()), ("through", Some(through.to_string()))])
@@ -60,16 +63,17 @@ pub async fn show(
 fn line(feed: &str, deliveries: &[Delivery], dates: &[NaiveDate]) -> VendorDays {
     let vendor = deliveries.first().map(|delivery| delivery.vendor.clone()).unwrap_or_default();
     let cell = |&date: &NaiveDate| {
-        let state = deliveries.iter().find(|delivery| delivery.business_date == date)?.state;
-        let word = match state {
+        let delivery = deliveries.iter().find(|delivery| delivery.business_date == date)?;
+        let word = match delivery.state {
+            DeliveryState::Counted | DeliveryState::Excused if !delivery.is_reliable => "In doubt",
             DeliveryState::AwaitingReview => "Review",
             DeliveryState::Quarantined => "Refused",
             DeliveryState::Due => "Due",
             other => other.words(),
         };
-        let label = format!("{word}: {vendor}, {date}, {}", state.words().to_lowercase());
+        let label = format!("{word}: {vendor}, {date}, {}", delivery.words().to_lowercase());
         Some(CalendarCell {
-            tone: present::delivery_tone(state),
+            tone: present::delivery_tone(delivery),
             word,
             label,
             href: present::delivery_href(feed, &vendor, date),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::present::{self, with_query};
 use super::visitor::{Visitor, form_error};
 use crate::http::params::Params;
-use crate::service::deliveries::DeliveryRange;
+use crate::service::deliveries::{Delivery, DeliveryRange};
 use crate::service::excuses::{Excuse, Plea};
 use crate::service::{Result, invalid};
 
@@ -92,11 +92,12 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
         title: format!("{vendor}, {}", date.format("%A %-d %B %Y")),
         feed: feed.clone(),
         calendar_href: with_query(paths::CALENDAR, &[("feed", feed), ("through", &date.to_string())]),
-        state: state.map_or(Badge::without_code(Tone::Quiet, "Not expected"), |state| Badge {
-            tone: present::delivery_tone(state),
-            words: state.words().to_owned(),
-            code: state.to_string(),
+        state: delivery.as_ref().map_or(Badge::without_code(Tone::Quiet, "Not expected"), |delivery| Badge {
+            tone: present::delivery_tone(delivery),
+            words: delivery.words().to_owned(),
+            code: delivery.state.to_string(),
         }),
+        ways_out: delivery.iter().flat_map(ways_out).collect(),
         due: delivery.map(|delivery| visitor.moment(delivery.due_at)),
         loads: service
             .delivered_loads(actor, feed, vendor, *date)
@@ -114,4 +115,11 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
         }),
         error: None,
     })
+}
+
+fn ways_out(delivery: &Delivery) -> impl Iterator<Item = (String, String)> {
+    let reviews =
+        delivery.open_reviews.iter().map(|id| (format!("Review {id} could change this day."), paths::review(id.0)));
+    let said = "A later file leaves this day out. Confirm its rows, or take them out of reports.";
+    reviews.chain(delivery.left_out.iter().map(|id| (said.to_owned(), paths::load(id.0))))
 }

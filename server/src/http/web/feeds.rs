@@ -4,7 +4,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::pages::feed::{ColumnLine, FeedPage, TextLine, Version};
 use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
-use loadgate_app::pages::waivers::{HeldVendor, TypedWaiver, WaiverLine, Waivers};
+use loadgate_app::pages::waivers::{HeldLine, HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
 use loadgate_core::feed::Source;
 use loadgate_core::propose::Preset;
@@ -12,6 +12,7 @@ use loadgate_core::{Column, Feed, Permission, Status, quoted};
 use serde::Deserialize;
 use similar::{ChangeTag, TextDiff};
 
+use super::present;
 use super::present::with_query;
 use super::visitor::{Visitor, form_error};
 use crate::http::params::Params;
@@ -170,5 +171,13 @@ async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> R
         vendor: waiver.vendor,
         comment: waiver.comment,
     });
-    Ok(Waivers { held: held.collect(), lines: lines.collect(), typed })
+    let files = visitor.service.held_files(&visitor.actor, feed).await?.into_iter().map(|file| HeldLine {
+        href: paths::arrival(file.arrival_id.0),
+        date: file.business_date.map(|date| date.to_string()).unwrap_or_default(),
+        money: present::money(&file.totals),
+        kept_out: file.acknowledgement.map(|said| format!("{} acknowledged it: “{}”", said.user, said.comment)),
+        filename: file.filename,
+        vendor: file.vendor,
+    });
+    Ok(Waivers { held: held.collect(), files: files.collect(), lines: lines.collect(), typed })
 }

@@ -78,10 +78,19 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         Doubt::Review => Some(paths::REVIEWS),
         Doubt::Quarantine => Some(paths::QUARANTINES),
         Doubt::Volume => Some(paths::ALERTS),
-        Doubt::Absent | Doubt::Due => None,
+        Doubt::Absent | Doubt::LeftOut | Doubt::Due | Doubt::Unknown => None,
     };
-    let mut findings: Vec<_> =
-        doubts.into_iter().map(|(doubt, said)| (said, place(doubt).map(str::to_owned))).collect();
+    let first_line = |doubt: Doubt| {
+        let line = day
+            .lines
+            .iter()
+            .find(|line| line.delivery.as_ref().is_some_and(|delivery| delivery.doubts.contains(&doubt)))?;
+        (doubt == Doubt::LeftOut).then(|| present::delivery_href(&line.feed, &line.vendor, date))
+    };
+    let mut findings: Vec<_> = doubts
+        .into_iter()
+        .map(|(doubt, said)| (said, place(doubt).map(str::to_owned).or_else(|| first_line(doubt))))
+        .collect();
     findings.extend(
         (trust == Trust::Reliable)
             .then(|| ("Every file that is owed counts, once. Nothing awaits review.".to_owned(), None)),
@@ -112,10 +121,7 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
             ],
         )
     };
-    let tone = match line.state {
-        Some(DeliveryState::Counted) if !line.is_settled() => Tone::Waiting,
-        state => state.map_or(Tone::Quiet, present::delivery_tone),
-    };
+    let tone = line.delivery.as_ref().map_or(Tone::Quiet, present::delivery_tone);
     let pending = line.open_reviews.first().map(|first| Figure {
         money: present::money(&line.pending),
         detail: counted(line.open_reviews.len() as i64, "review"),

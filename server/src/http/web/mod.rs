@@ -12,15 +12,18 @@ mod audit;
 mod calendar;
 mod delivery;
 mod evidence;
+mod feed_choices;
 mod feeds;
 mod home;
 mod new_feed;
+mod once;
 mod past;
 mod periods;
 mod present;
 mod provider;
 mod quarantines;
 mod review;
+mod review_choices;
 mod reviews;
 mod sign_in;
 mod single_sign_on;
@@ -66,6 +69,7 @@ pub(super) fn routes() -> Routes {
         .post("/arrivals/{id}/reopen", arrival_actions::reopen)
         .post("/arrivals/{id}/acknowledge", arrival_actions::acknowledge)
         .post("/loads/{id}/withdraw", arrival_actions::withdraw)
+        .post("/loads/{id}/confirm", arrival_actions::confirm)
         .get("/loads/{id}", arrival::find_load)
         .get("/loads/{id}/rows", arrival::rows)
         .get(paths::REVIEWS, reviews::list)
@@ -124,6 +128,7 @@ pub(super) fn router(service: &Service, site: Site) -> io::Result<Router<Service
     // A proxy may pass on another `Host` than the browser sent.
     let same_origin = CsrfLayer::new().add_trusted_origin(&site.origin).map_err(io::Error::other)?;
     let pages = routes().router.fallback(|| async { StatusCode::NOT_FOUND });
+    let pages = pages.layer(from_fn_with_state(once::answers(), once::act_once));
     let pages = pages.layer(same_origin).layer(from_fn_with_state(service.clone(), visitor::identify));
     Ok(pages.layer(sessions).layer(Extension(Arc::new(site))))
 }

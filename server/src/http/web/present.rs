@@ -4,17 +4,23 @@ use std::collections::BTreeSet;
 
 use axum::http::Uri;
 use chrono::{NaiveDate, NaiveDateTime, Timelike};
-use loadgate_app::components::{Badge, Choice, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, Tone};
+use loadgate_app::components::{
+    Badge, Choice, DoubtNote, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine, SkippedRows,
+    Tone,
+};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
+use loadgate_core::assure::delivery::DayDoubt;
 use loadgate_core::decide::flags::Flag;
-use loadgate_core::read::Problem;
+use loadgate_core::read::{Doubt, Problem, Skipped, SkippedRow};
 use loadgate_core::review::diff;
 use loadgate_core::{
     Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value, limits,
     vendor_key,
 };
 use serde::{Deserialize, Serialize};
+
+use crate::service::deliveries::Delivery;
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -52,6 +58,8 @@ pub fn decision(load: &Load) -> Badge {
         (Status::DuplicateRetry, Standing::AwaitingReview) => (Tone::Waiting, "Retry, awaits review"),
         (Status::DuplicateRetry, Standing::NotCounted) => (Tone::Bad, "Retry, does not count"),
         (Status::CorrectionPending, _) => (Tone::Waiting, words),
+        (Status::Rejected, Standing::Counted) => (Tone::Quiet, "Rejected, but these rows count"),
+        (Status::Rejected, _) if load.is_overtaken => (Tone::Quiet, "Overtaken by a later file"),
         (Status::Quarantined | Status::Rejected, _) => (Tone::Bad, words),
         (Status::DuplicateRetry | Status::Superseded | Status::Withdrawn, _) => (Tone::Quiet, words),
     };
@@ -59,12 +67,13 @@ pub fn decision(load: &Load) -> Badge {
     Badge { tone, words: words.to_owned(), code: code.to_owned() }
 }
 
-pub fn delivery_tone(state: DeliveryState) -> Tone {
-    match state {
+pub fn delivery_tone(delivery: &Delivery) -> Tone {
+    match delivery.state {
+        _ if delivery.doubts.contains(&DayDoubt::Absent) => Tone::Bad,
+        DeliveryState::Due => Tone::Quiet,
+        _ if !delivery.is_reliable => Tone::Waiting,
         DeliveryState::Counted => Tone::Good,
-        DeliveryState::AwaitingReview => Tone::Waiting,
-        DeliveryState::Quarantined | DeliveryState::Missing => Tone::Bad,
-        DeliveryState::Excused | DeliveryState::Due => Tone::Quiet,
+        _ => Tone::Quiet,
     }
 }
 
@@ -101,10 +110,32 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
     })
 }
 
+pub fn skipped(count: i64, skipped: &Skipped) -> SkippedRows {
+    let line = |row: &SkippedRow| SkippedLine {
+        part: row.part.clone(),
+        line: row.line,
+        money: money(&row.money),
+        why: row.why.clone(),
+    };
+    SkippedRows { count, money: money(&skipped.totals), lines: skipped.rows.iter().map(line).collect() }
+}
+
+pub fn doubt(doubt: &Doubt) -> DoubtNote {
+    DoubtNote {
+        code: doubt.kind.as_str(),
+        message: doubt.message.clone(),
+        answers: vec![("To read it otherwise:", doubt.otherwise.clone())],
+        link: None,
+    }
+}
+
 /// Why a load was so decided, unless one of its flags says just that.
 pub fn reason_told(load: &Load) -> String {
     match load.flags.contains(&load.reason) {
-        true => "Nothing counts for it yet. It was held for the reason below.".to_owned(),
+        true if load.status == Status::CorrectionPending => {
+            "Nothing counts for it yet. It was held for the reason below.".to_owned()
+        }
+        true => "It was held for the reason below.".to_owned(),
         false => load.message.clone(),
     }
 }

@@ -4,16 +4,16 @@ use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::{DiffLine, FlagNote, Money};
 use loadgate_app::format::{counted, grouped};
-use loadgate_app::pages::review::{Choices, DiffRows, ReviewPage};
+use loadgate_app::pages::review::{DiffRows, ReviewPage};
 use loadgate_app::paths;
+use loadgate_core::review::choice::Choice;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
-use loadgate_core::review::policy::Approval;
-use loadgate_core::review::proposal::Effect;
-use loadgate_core::review::{ApproveAs, Decided, Obstacle, REJECTION, diff};
-use loadgate_core::{Load, NO_CURRENCY, Permission, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
+use loadgate_core::review::{ApproveAs, Decided, REJECTION, diff};
+use loadgate_core::{NO_CURRENCY, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
 use serde::Deserialize;
 
 use super::present::{self, RowOffset, load_line, with_query};
+use super::review_choices::{choices, with_answers};
 use super::reviews::{slots, state_badge};
 use super::visitor::{Visitor, form_error};
 use crate::http::download;
@@ -96,10 +96,16 @@ async fn page(
     let ReviewWithDiff { review, diff, .. } = &shown;
     let is_open = review.state == ReviewState::Open;
     let (labels, money) = match (&review.period, review.state) {
-        (Some(period), _) => {
-            (["At its close", "Counts now"], diff::Money::new(period.totals.clone(), period.totals_now.clone())?)
+        (Some(_), _) => (["Counts now", "Once reopened"], diff.money.clone()),
+        (None, ReviewState::Open) => {
+            let leading = shown.choices.first().filter(|_| shown.choices.len() > 1);
+            let label = match leading.map(Choice::approve_as) {
+                None => "If approved",
+                Some(ApproveAs::Replacement) => "If it replaces that",
+                Some(ApproveAs::Addition) => "If it is added",
+            };
+            (["Counts now", label], leading.map_or(&diff.money, |leading| &leading.money).clone())
         }
-        (None, ReviewState::Open) => (["Counts now", "If approved"], diff.money.clone()),
         (None, ReviewState::Approved) => (["Before", "After"], diff.money.clone()),
         (None, _) => (["Counted then", "Had it been approved"], diff.money.clone()),
     };
@@ -137,14 +143,25 @@ async fn page(
         story: story(visitor, review),
         flags: overtaken
             .chain(repeated)
-            .chain(review.incoming().iter().flat_map(present::flags))
+            .chain(
+                review
+                    .incoming()
+                    .iter()
+                    .flat_map(present::flags)
+                    .filter(|flag| shown.doubts.is_empty() || flag.code != Reason::Doubtful.as_str()),
+            )
             .take(TOLD_FLAGS)
             .collect(),
+        doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
         next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
         figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
         rows: review.period.is_none().then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
         files: vec![
-            ("The file under review", review.loads.iter().map(load_line).collect()),
+            (
+                if review.kind == ReviewKind::Withdrawal { "The rows to withdraw" } else { "The file under review" },
+                review.loads.iter().map(load_line).collect(),
+            ),
+            ("What else counts for that day", review.beside.iter().map(load_line).collect()),
             (if is_open { "What counts now" } else { "What counted before" }, against.map(load_line).collect()),
         ],
         conversation: conversation(visitor, review),
@@ -201,6 +218,10 @@ fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
 fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     let makers = listed(&review.makers);
     let mut told: Vec<String> = match (review.state, &review.reason) {
+        (ReviewState::Lapsed, None) => vec![
+            "A later edition of this file was approved, so this review closed by itself. This edition never counted."
+                .to_owned(),
+        ],
         (ReviewState::Lapsed, ..) => {
             vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
         }
@@ -209,6 +230,15 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
         _ => Vec::new(),
     };
     told.dedup();
+    if review.other_load_count > 0 {
+        told.push(format!(
+            "This is one of the {} loads of its file. The others stay as they are.",
+            review.other_load_count + 1
+        ));
+    }
+    if review.period.is_some() && review.state == ReviewState::Open {
+        told.push("Reopening changes no number.".to_owned());
+    }
     if review.state == ReviewState::Open && review.loads.len() > 1 {
         told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held load")));
     }
@@ -248,51 +278,4 @@ fn conversation(visitor: &Visitor, review: &Review) -> Vec<(String, String)> {
         .collect();
     all.sort();
     all.into_iter().map(|(at, who, text)| (format!("{who} · {}", visitor.moment(at)), text.clone())).collect()
-}
-
-async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Choices> {
-    let (review, mut choices) = (&shown.review, Choices::default());
-    if let Err(denied) = visitor.actor.require(Permission::Decide) {
-        return Ok(Choices { notes: vec![denied.to_string()], ..choices });
-    }
-    if review.state == ReviewState::Open {
-        choices.notes.extend(
-            shown
-                .second_approver
-                .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words())),
-        );
-        for &approve_as in review.proposal().choices() {
-            match visitor.service.try_approval(&visitor.actor, review, approve_as).await? {
-                Ok(approval) => choices.buttons.push(approval_button(review, approve_as, approval)),
-                Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey)) => {
-                    choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()))
-                }
-                Err(obstacle) => choices.notes.push(obstacle.to_string()),
-            }
-        }
-        choices.notes.dedup();
-        let kept = if review.period.is_some() { "keep it closed" } else { "keep what counts now" };
-        choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
-    }
-    choices.buttons.push(("comment", "", "Only comment".to_owned()));
-    Ok(choices)
-}
-
-fn approval_button(review: &Review, approve_as: ApproveAs, approval: Approval) -> (&'static str, &'static str, String) {
-    let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
-    let effect = match review.proposal().effect(approve_as) {
-        Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
-        Effect { entering: [], leaving, .. } => format!("take {} out of reports", rows(leaving)),
-        Effect { entering, leaving: [], staying: [], .. } => format!("count {}", rows(entering)),
-        Effect { entering, leaving: [], staying, .. } => {
-            format!("add its {} to the {} counted now", rows(entering), rows(staying))
-        }
-        Effect { entering, leaving, .. } => format!("replace {} with its {}", rows(leaving), rows(entering)),
-    };
-    let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
-    (
-        approve_as.as_str(),
-        if approve_as == ApproveAs::Replacement { "primary" } else { "" },
-        format!("{verb}: {effect}"),
-    )
 }

@@ -8,8 +8,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::{Badge, FormError, Tone};
 use loadgate_app::islands::Uploaded;
 use loadgate_app::pages::upload::{Typed, UploadPage};
-use loadgate_app::paths;
-use loadgate_core::{Origin, Permission, limits};
+use loadgate_app::{ONCE_FIELD, paths};
+use loadgate_core::{Digest, Origin, Permission, limits};
+use serde_json::json;
 
 use super::arrivals::whole_decision;
 use super::present;
@@ -70,7 +71,11 @@ async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> 
         Some(&typed.execution_date).filter(|date| !date.is_empty()).map(|date| date.parse()).transpose();
     let execution_date = execution_date.map_err(|_| invalid("Write the date like 2026-05-30.", "execution_date"))?;
     let (filename, upload) = file.ok_or_else(|| invalid("Choose a file.", "file"))?;
+    let once = Some(text(ONCE_FIELD)).filter(|once| !once.is_empty());
+    let sent =
+        once.map(|once| json!([once, typed.feed, typed.execution_date, typed.vendor, filename, upload.sha256()]));
     let submission = Submission {
+        idempotency_key: sent.map(|sent| format!("form {}", Digest::of(sent.to_string()))),
         filename: Some(filename),
         execution_date,
         vendor: Some(typed.vendor.clone()),

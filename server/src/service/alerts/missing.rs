@@ -1,7 +1,7 @@
 //! Deliveries that are late, but not the gaps in history that was imported.
 
 use chrono::Days;
-use loadgate_core::{DeliveryState, counted, limits, some_of, vendor_key};
+use loadgate_core::{counted, limits, some_of, vendor_key};
 use sqlx::PgConnection;
 
 use super::AlertKind;
@@ -25,8 +25,7 @@ pub(super) async fn deliveries(db: &mut PgConnection) -> Result<Vec<Cause>> {
             watched
                 .oldest
                 .map_or(recent, |oldest| oldest.clamp(recent - Days::new(limits::DELIVERY_DAYS as u64), recent)),
-            watched.today + Days::new(1),
-            &DeliveryState::ABSENT.map(|state| state.to_string())
+            watched.today + Days::new(1)
         );
         let late = late.fetch_all(&mut *db).await?;
         if !late.is_empty() {

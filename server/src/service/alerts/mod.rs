@@ -32,6 +32,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     UnusualVolume,
     RetryStorm,
     InboxFailing,
+    #[serde(other)] Unknown,
 });
 
 from_sql!(AlertKind => |code: String| code.parse()?);

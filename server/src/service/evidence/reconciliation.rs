@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
+use itertools::Itertools;
 use loadgate_core::{Amount, ColumnRole, DeliveryState, Standing, Status};
 use rust_decimal::Decimal;
 use sqlx::PgConnection;
@@ -53,6 +55,7 @@ pub(super) struct Reconciliation {
     pub unreadable_files: i64,
     pub empty_files: i64,
     pub missing_deliveries: i64,
+    pub days_in_doubt: Vec<NaiveDate>,
 }
 
 impl Reconciliation {
@@ -120,8 +123,15 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
                 count(*) FILTER (WHERE NOT loadgate.is_quarantined(status))
                    FROM loadgate.loads JOIN asked USING (id) WHERE row_count = 0";
     let (unreadable_files, empty_files) = period.fetch(db, rowless).await?.pop().unwrap_or_default();
-    let states = period.fetch::<(Sql<DeliveryState>,)>(db, &format!("SELECT state FROM ({DELIVERIES}) days")).await?;
+    let days = period
+        .fetch::<(Sql<DeliveryState>, NaiveDate, bool)>(
+            db,
+            &format!("SELECT state, business_date, is_reliable FROM ({DELIVERIES}) days"),
+        )
+        .await?;
     let is_owed = |state: DeliveryState| state != DeliveryState::Due && state.standing() != Standing::Counted;
-    let missing_deliveries = states.iter().filter(|(state,)| is_owed(state.0)).count() as i64;
-    Ok(Reconciliation { currencies, missing_deliveries, unreadable_files, empty_files })
+    let missing_deliveries = days.iter().filter(|(state, ..)| is_owed(state.0)).count() as i64;
+    let days_in_doubt =
+        days.iter().filter(|(.., is_reliable)| !is_reliable).map(|(_, date, _)| *date).dedup().collect();
+    Ok(Reconciliation { currencies, missing_deliveries, days_in_doubt, unreadable_files, empty_files })
 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::review::Decided;
-use loadgate_core::{Load, NO_CURRENCY, Status, counted, listed, on_one_line};
+use loadgate_core::{Load, NO_CURRENCY, Status, counted, listed, on_one_line, some_of};
 
 use super::period::Period;
 use super::reconciliation::{Currency, Figure, Reconciliation};
@@ -42,10 +42,18 @@ pub(super) fn front_page(
         format!("Made by {maker} at {}, as of event {}.\n", moment(at), head.seq),
         verdict.to_owned(),
         match figures.missing_deliveries {
-            0 => "No expected file is missing.\n".to_owned(),
+            0 => "No expected file is missing.".to_owned(),
             days => format!(
-                "BUT nothing counts for {}, and no excuse was given: see deliveries.csv.\n",
+                "BUT nothing counts for {}, and no excuse was given: see deliveries.csv.",
                 counted(days, "expected file")
+            ),
+        },
+        match &figures.days_in_doubt[..] {
+            [] => "No day is in doubt.\n".to_owned(),
+            days => format!(
+                "BUT the number of {} cannot be relied on yet: {}. deliveries.csv says why.\n",
+                counted(days.len(), "day"),
+                some_of(days)
             ),
         },
     ];

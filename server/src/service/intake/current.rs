@@ -10,4 +10,6 @@ pub(super) struct CurrentArrival<'a> {
     pub feed: &'a Versioned,
     pub actor: &'a Actor,
     pub sent: Sent<'a>,
+    /// Why today's reader would refuse it, if it is read as an earlier release did.
+    pub caveat: Option<String>,
 }

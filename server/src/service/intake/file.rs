@@ -28,7 +28,7 @@ pub(super) async fn open_file(
 ) -> Result<ReadOutcome> {
     let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
     let outcome = tokio::task::spawn_blocking(move || {
-        let parts = Parts::open(&path, &filename)?;
+        let parts = Parts::open_under(feed.file.edition, &path, &filename)?;
         Ok(ReadFile { reading: known.map_or_else(|| read::read(&feed, &parts).map(Arc::new), Ok)?, parts })
     });
     match outcome.await? {

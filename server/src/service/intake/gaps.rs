@@ -2,37 +2,63 @@
 //!
 //! A slot without rows makes no load, so nothing else would show that the vendor has emptied it.
 
+use std::collections::HashSet;
+
 use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_core::read::SlotSummary;
-use loadgate_core::{Load, vendor_key};
+use loadgate_core::{Act, Load, Subject, vendor_key};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
+use crate::db::change::Change;
 use crate::db::types::ids;
 use crate::service::loads::Which;
 use crate::service::{Result, loads};
 
-/// Counted loads between a vendor's first and last date here, in slots that an earlier file filled along with one of
-/// `slots`.
+/// Counted loads of this file's vendors, in slots that an earlier file filled along with one of its own.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    /// Between its first date and its last.
+    pub within: Vec<Load>,
+    /// Most often a window has moved on.
+    pub beyond: Vec<Load>,
+}
+
 pub(super) async fn left_out(
     db: &mut PgConnection,
     arrival: &CurrentArrival<'_>,
     slots: &[SlotSummary],
-) -> Result<Vec<Load>> {
+) -> Result<LeftOut> {
     if slots.len() < 2 {
-        return Ok(Vec::new());
+        return Ok(LeftOut::default());
     }
     let (keys, vendors, dates): (Vec<&str>, Vec<String>, Vec<NaiveDate>) =
         slots.iter().map(|slot| (slot.key.as_str(), vendor_key(&slot.vendor), slot.last_row_date)).multiunzip();
-    let left_out = sqlx::query_file_scalar!(
-        "sql/intake/left_out.sql",
-        arrival.feed.id.0,
-        &keys as _,
-        &vendors,
-        &dates,
-        arrival.id.0
-    );
-    let ids = ids(left_out.fetch_all(&mut *db).await?);
-    if ids.is_empty() { Ok(Vec::new()) } else { loads::find(db, Which::Ids(&ids)).await }
+    let left_out =
+        sqlx::query_file!("sql/intake/left_out.sql", arrival.feed.id.0, &keys as _, &vendors, &dates, arrival.id.0);
+    let found = left_out.fetch_all(&mut *db).await?;
+    if found.is_empty() {
+        return Ok(LeftOut::default());
+    }
+    let within: HashSet<i64> = found.iter().filter(|load| load.is_within).map(|load| load.id).collect();
+    let loads = loads::find(db, Which::Ids(&ids(found.iter().map(|load| load.id).collect()))).await?;
+    let (within, beyond) = loads.into_iter().partition(|load| within.contains(&load.id.0));
+    Ok(LeftOut { within, beyond })
+}
+
+/// Their days are in doubt from now on.
+pub(super) async fn note(
+    change: &mut Change,
+    arrival: &CurrentArrival<'_>,
+    reading: i64,
+    left_out: &[Load],
+) -> Result<()> {
+    for load in left_out {
+        sqlx::query!("INSERT INTO loadgate.gaps VALUES ($1, $2, $3)", load.id.0, arrival.id.0, reading)
+            .execute(change.db())
+            .await?;
+        change.note(Subject { review_id: None, ..load.subject() }, Act::GapNoted { left_out_by: arrival.id });
+    }
+    Ok(())
 }

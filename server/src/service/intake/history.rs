@@ -8,10 +8,12 @@ use loadgate_core::decide::planned_load::SlotHistory;
 use loadgate_core::decide::sameness;
 use loadgate_core::decide::sameness::{Content, Sameness, StoredLoad};
 use loadgate_core::decide::table::{Earlier, SlotFacts};
+use loadgate_core::feed::Edition;
 use loadgate_core::read::SlotSummary;
-use loadgate_core::{Column, Digest, LoadId, SlotId, Status};
+use loadgate_core::{Column, Digest, LoadId, ReviewId, SlotId, Status};
 use sqlx::PgConnection;
 
+use super::current::CurrentArrival;
 use super::file::ReadFile;
 use crate::db::rows;
 use crate::db::types::Sql;
@@ -21,18 +23,28 @@ use crate::service::feeds::{Versioned, Versions};
 /// One for each of `slots`. The feed must be locked.
 pub(super) async fn of(
     db: &mut PgConnection,
-    feed: &Versioned,
+    arrival: &CurrentArrival<'_>,
     file: &Arc<ReadFile>,
     slots: &[SlotSummary],
 ) -> Result<Vec<SlotHistory>> {
+    let feed = arrival.feed;
     let keys: Vec<&str> = slots.iter().map(|slot| slot.key.as_str()).collect();
     let ids = sqlx::query_file_scalar!("sql/intake/claim_slots.sql", feed.id.0, &keys as _).fetch_all(&mut *db).await?;
-    let stored = sqlx::query_file!("sql/intake/stored_loads.sql", &ids);
+    let stored = sqlx::query_file!(
+        "sql/intake/stored_loads.sql",
+        &ids,
+        Edition::LATEST.0,
+        feed.version,
+        arrival.id.0,
+        feed.feed.reads_filename()
+    );
     let mut by_slot: HashMap<i64, Vec<StoredLoad>> = HashMap::new();
     for load in stored.fetch_all(&mut *db).await? {
         by_slot.entry(load.slot_id).or_default().push(StoredLoad {
             id: LoadId(load.id),
             status: load.status.0,
+            review_id: load.review_id.map(ReviewId),
+            is_read_anew: load.is_read_anew,
             filename: load.filename,
             received_at: load.received_at,
             feed_version: load.feed_version,

@@ -1,12 +1,15 @@
 //! From a file's bytes to its loads.
 
+pub(super) mod attempts;
 mod backfill;
 mod current;
 pub(super) mod file;
+mod flag_queries;
 mod flags;
 mod gaps;
 mod history;
 mod idempotency;
+mod lessons;
 pub(super) mod moves;
 mod record;
 mod reopen;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
-use loadgate_core::feed::change;
+use loadgate_core::feed::{Edition, change};
 use loadgate_core::{Digest, LoadId, SlotId};
 use sqlx::{AssertSqlSafe, PgConnection};
 
@@ -68,7 +68,10 @@ async fn slots_today(
     loads: &[LoadId],
 ) -> Result<HashMap<LoadId, BTreeSet<String>>> {
     let (bytes, mut found) = (blobs::to_file(db, sha256).await?, None);
-    for lenient in change::reading_slots_only(&feed.feed).map(Arc::new) {
+    // Today's reader goes first, since a retry would meet that.
+    let editions = [Edition::LATEST, Edition::FIRST].into_iter();
+    for lenient in editions.flat_map(|edition| change::reading_slots_only(&feed.feed.as_it_read(edition))).map(Arc::new)
+    {
         if let Ok(file) = read_file(&lenient, &bytes, filename).await? {
             found = Some((lenient, file));
             break;

@@ -4,13 +4,13 @@ use loadgate_core::decide::flags::with_correction;
 use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::quarantine::Screening;
-use loadgate_core::read::Refusal;
-use loadgate_core::{Act, Load, LoadId, Status, Subject};
+use loadgate_core::read::{Refusal, Shape};
+use loadgate_core::{Act, Load, LoadId, Status, Subject, limits};
 use serde_json::json;
 
 use super::current::CurrentArrival;
-use super::file::{ReadFile, ReadOutcome};
-use super::{flags, gaps, history, rows, screening};
+use super::file::ReadOutcome;
+use super::{flags, gaps, history, lessons, rows, screening};
 use crate::db::change::Change;
 use crate::db::types::ids;
 use crate::service::{Error, Result, reviews};
@@ -26,8 +26,18 @@ pub(super) async fn decide_and_write(
         whole.waive(&screening::waived(change.db(), feed.id, &whole.keyless_vendors).await?);
     }
     let (facts, quarantine) = whole.judge(&screening::key_history(change.db(), arrival, &whole).await?);
-    let left_out = gaps::left_out(change.db(), arrival, if quarantine.is_none() { &whole.slots } else { &[] }).await?;
-    let reading = insert_reading(change, arrival, file.as_deref().ok(), &whole, quarantine.as_ref(), &left_out).await?;
+    let passed = file.as_deref().ok().filter(|_| quarantine.is_none());
+    let left_out = gaps::left_out(change.db(), arrival, passed.map_or(&[], |_| &whole.slots)).await?;
+    let (judged, known) = match passed {
+        Some(file) => lessons::judge(change.db(), feed, &file.reading).await?,
+        None => Default::default(),
+    };
+    let mut shape = file.as_ref().map(|file| file.reading.shape.clone()).unwrap_or_default();
+    shape.notices.extend(screening::drift(change.db(), arrival, &whole.slots, &shape.headers).await?);
+    shape.notices.extend(with_correction::notice(&left_out.within.iter().map(Load::named).collect::<Vec<_>>()));
+    shape.notices.extend(judged.notices.iter().cloned().chain(arrival.caveat.clone()));
+    shape.doubts = judged.holding.iter().take(limits::REPORTED_PROBLEMS).cloned().collect();
+    let reading = insert_reading(change, arrival, &shape, &whole, quarantine.as_ref()).await?;
     let file = match (&quarantine, &file) {
         (None, Ok(file)) => file,
         (Some(refusal), _) | (None, Err(refusal)) if facts.is_reopened => {
@@ -40,14 +50,18 @@ pub(super) async fn decide_and_write(
         }
     };
 
-    let histories = history::of(change.db(), feed, file, &whole.slots).await?;
+    let histories = history::of(change.db(), arrival, file, &whole.slots).await?;
     let ids = new_ids(change, histories.len()).await?;
-    let planned = ids.iter().zip(&whole.slots).zip(&histories);
-    let mut planned: Vec<_> =
-        planned.map(|((&id, slot), history)| PlannedLoad::new(id, slot, history, &facts)).collect();
-    // The rows go first, so that SQL can compare them.
-    rows::store(change.db(), &feed.feed, file.clone(), &mut planned).await?;
-    flags::raise(change.db(), arrival, &facts, &mut planned, &left_out).await?;
+    let mut planned = PlannedLoad::all(&ids, &whole.slots, &histories, &facts);
+    loop {
+        // The rows go first, so that SQL can compare them.
+        rows::store(change.db(), &feed.feed, file.clone(), &mut planned).await?;
+        flags::raise(change.db(), arrival, &facts, &mut planned, &left_out, &judged.holding).await?;
+        if !PlannedLoad::hold_together(&mut planned, &facts) {
+            break;
+        }
+    }
+    PlannedLoad::note_lessons(&mut planned, &judged, &known);
 
     let decided = planned.into_iter().map(|load| NewLoad::decided(feed.version, load, arrival.sent.reopening));
     let mut loads: Vec<NewLoad> = decided.collect();
@@ -57,6 +71,7 @@ pub(super) async fn decide_and_write(
         loads.iter_mut().filter(|load| is_pending(load)).for_each(|load| load.review_id = Some(review));
     }
     insert_loads(change, arrival, reading, loads).await?;
+    gaps::note(change, arrival, reading, &left_out.within).await?;
     if histories.iter().any(|history| !history.stored.is_empty()) {
         reviews::note_rivals(change, &feed.feed.name, &ids).await?;
     }
@@ -74,19 +89,15 @@ async fn new_ids(change: &mut Change, count: usize) -> Result<Vec<LoadId>> {
 async fn insert_reading(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
-    file: Option<&ReadFile>,
+    shape: &Shape,
     whole: &Screening<'_>,
     refusal: Option<&Refusal>,
-    left_out: &[Load],
 ) -> Result<i64> {
-    let mut shape = file.map(|file| file.reading.shape.clone()).unwrap_or_default();
-    shape.notices.extend(screening::drift(change.db(), arrival, &whole.slots, &shape.headers).await?);
-    shape.notices.extend(with_correction::notice(&left_out.iter().map(Load::named).collect::<Vec<_>>()));
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.readings
-             (arrival_id, read_by, reopening_comment, headers, skipped_rows, notices, problems, problem_count,
-                 keyless_vendors)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
+        "INSERT INTO loadgate.readings (arrival_id, read_by, reopening_comment, headers, skipped_rows, notices, \
+         problems,
+                                        problem_count, keyless_vendors, edition, doubts, skipped)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
         arrival.id.0,
         arrival.actor.id.0,
         arrival.sent.reopening.map(|reopening| reopening.comment),
@@ -95,7 +106,10 @@ async fn insert_reading(
         &shape.notices,
         json!(refusal.map_or(&[][..], |refusal| &refusal.problems)),
         refusal.map_or(0, |refusal| refusal.problem_count as i64),
-        &whole.keyless_vendors
+        &whole.keyless_vendors,
+        arrival.feed.feed.file.edition.0,
+        json!(shape.doubts),
+        json!(shape.skipped)
     );
     Ok(insert.fetch_one(change.db()).await?)
 }
@@ -135,18 +149,16 @@ async fn insert_quarantine(
     let id = new_ids(change, 1).await?[0];
     let (load, vendor) = NewLoad::quarantined(id, arrival.feed.version, whole, refusal);
     let (key, date) = load.filed_under.clone().map(|filed| (filed.vendor_key, filed.business_date)).unwrap_or_default();
+    let days = load.quarantined_days.clone().unwrap_or_default();
     insert_loads(change, arrival, reading, vec![load]).await?;
-    sqlx::query!(
-        "INSERT INTO loadgate.quarantines
-         SELECT load.id, load.feed_id, $2, $3, $4, (received_at AT TIME ZONE 'UTC')::date, arrival_id, reading_id,
-                reason, file_sha256, received_at
-         FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = arrival_id WHERE load.id = $1",
+    let insert = sqlx::query_file!(
+        "sql/intake/insert_quarantine.sql",
         id.0,
         vendor,
         key,
-        date
-    )
-    .execute(change.db())
-    .await?;
-    Ok(())
+        date,
+        days.has_no_others,
+        json!(days.days)
+    );
+    Ok(insert.execute(change.db()).await.map(drop)?)
 }

@@ -1,14 +1,20 @@
 //! An arrival's bytes, read again under today's feed.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use loadgate_core::decide::quarantine::{Reopening, Sent};
+use loadgate_core::feed::{Edition, FileSettings};
 use loadgate_core::{Act, Actor, ArrivalId, Permission, Status, Subject};
 
+use super::attempts::ReadAs;
 use super::current::CurrentArrival;
-use super::file::read_file;
+use super::file::{ReadOutcome, read_file};
 use super::record;
 use crate::db::blobs;
 use crate::db::change::Change;
 use crate::service::arrivals::Arrival;
+use crate::service::feeds::Versioned;
 use crate::service::{Error, Result, Service, arrivals, checked_reason, conflict, feeds, reviews};
 
 impl Service {
@@ -17,6 +23,35 @@ impl Service {
         let seen = self.arrival(actor, id).await?;
         let moved = || conflict!("Someone else has just reopened this arrival. Look at it again.");
         self.read_again(actor, &seen, checked_reason("you reopen it", comment)?).await?.ok_or_else(moved)
+    }
+
+    /// A file that once passed is never refused because a later release is more suspicious. It is then read as it was,
+    /// which `feed` comes to say, and the refusal becomes a caveat for its reviewer.
+    async fn read_stored(
+        &self,
+        feed: &mut Versioned,
+        seen: &Arrival,
+        bytes: &Path,
+    ) -> Result<(ReadOutcome, Option<String>)> {
+        let attempt = self.attempt(&seen.file_sha256, bytes, ReadAs::Feed(feed, &seen.filename)).await?;
+        if let Err(refusal) = attempt {
+            return Ok((Err(refusal), None));
+        }
+        let file = read_file(&feed.feed, bytes, &seen.filename).await?;
+        self.end_attempt(attempt).await;
+        let Some(refusal) = file.as_ref().err().filter(|_| !seen.is_quarantined()) else { return Ok((file, None)) };
+        let edition = sqlx::query_scalar!(
+            r#"SELECT min(edition) AS "edition!" FROM loadgate.readings WHERE arrival_id = $1"#,
+            seen.id.0
+        );
+        let edition = Edition(edition.fetch_one(&self.pool).await?);
+        feed.feed = Arc::new(loadgate_core::feed::Feed {
+            file: FileSettings { edition, ..feed.feed.file.clone() },
+            ..(*feed.feed).clone()
+        });
+        let caveat =
+            format!("It is read as the release that first read it did. As a new file it would be refused. {refusal}");
+        Ok((read_file(&feed.feed, bytes, &seen.filename).await?, Some(caveat)))
     }
 
     /// `None` if it has been read again since it was `seen`.
@@ -30,8 +65,8 @@ impl Service {
         let bytes = blobs::to_file(&mut *self.pool.acquire().await?, &seen.file_sha256).await?;
 
         loop {
-            let feed = feeds::by_name(&self.pool, &seen.feed, None).await?;
-            let file = read_file(&feed.feed, &bytes, &seen.filename).await?;
+            let mut feed = feeds::by_name(&self.pool, &seen.feed, None).await?;
+            let (file, caveat) = self.read_stored(&mut feed, seen, &bytes).await?;
             let mut change = Change::begin(&self.pool, &actor.name).await?;
             if change.lock_feed(feed.id).await? != feed.version {
                 continue;
@@ -48,8 +83,12 @@ impl Service {
             }
             let reopening = Some(Reopening { by: &actor.name, comment, was_quarantined: before.is_quarantined() });
             let sent = Sent { execution_date: seen.execution_date, vendor: seen.stated_vendor.as_deref(), reopening };
-            record::decide_and_write(&mut change, &CurrentArrival { id: seen.id, feed: &feed, actor, sent }, file)
-                .await?;
+            record::decide_and_write(
+                &mut change,
+                &CurrentArrival { id: seen.id, feed: &feed, actor, sent, caveat },
+                file,
+            )
+            .await?;
             let arrival = arrivals::one(change.db(), seen.id).await?;
             change.commit().await?;
             return Ok(Some(arrival));

@@ -1,9 +1,10 @@
 //! A new arrival: read and hash it, lock its feed, decide, write, commit.
 
 use loadgate_core::decide::quarantine::Sent;
-use loadgate_core::feed::Source;
-use loadgate_core::{Act, ArrivalId, Subject};
+use loadgate_core::read::Refusal;
+use loadgate_core::{Act, ArrivalId, Digest, Subject};
 
+use super::attempts::ReadAs;
 use super::current::CurrentArrival;
 use super::file::{ReadOutcome, open_file};
 use super::submission::Admission;
@@ -28,11 +29,19 @@ impl Service {
         if let Some(first) = idempotency::first_arrival(&mut *self.pool.acquire().await?, admission, upload).await? {
             return Ok(first);
         }
+        let read_as = ReadAs::Feed(&admission.feed, admission.submission.filename());
+        let attempt = self.attempt(&upload.sha256, upload.path(), read_as).await?;
+        let arrival = self.decide(admission, upload, attempt.as_ref().err()).await;
+        self.end_attempt(attempt).await;
+        arrival
+    }
+
+    async fn decide(&self, admission: &mut Admission, upload: &Upload, fatal: Option<&Refusal>) -> Result<Arrival> {
         loop {
             let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
             // Both before the lock, which others wait for.
             let (file, stored) =
-                tokio::join!(self.read_once(admission, upload), store_bytes(&mut change, admission, upload));
+                tokio::join!(self.read_once(admission, upload, fatal), store_bytes(&mut change, admission, upload));
             let file = stored.and(file)?;
             if change.lock_feed(admission.feed.id).await? != admission.feed.version {
                 drop(change);
@@ -55,9 +64,21 @@ impl Service {
     }
 
     /// The same bytes under the same feed version read the same, so a retry of a large file is not read again.
-    async fn read_once(&self, Admission { feed, submission, .. }: &Admission, upload: &Upload) -> Result<ReadOutcome> {
-        let is_named = feed.feed.columns.iter().any(|column| matches!(column.source, Source::Filename(_)));
-        let key = (feed.id, feed.version, upload.sha256.clone(), is_named.then(|| submission.filename().to_owned()));
+    async fn read_once(
+        &self,
+        Admission { feed, submission, .. }: &Admission,
+        upload: &Upload,
+        fatal: Option<&Refusal>,
+    ) -> Result<ReadOutcome> {
+        if let Some(refusal) = fatal {
+            return Ok(Err(refusal.clone()));
+        }
+        let is_named = feed.feed.reads_filename();
+        let key = (
+            Digest::of(format!("{:?}", feed.feed)),
+            upload.sha256.clone(),
+            is_named.then(|| submission.filename().to_owned()),
+        );
         let known = self.readings.get(&key).await;
         let file = open_file(&feed.feed, upload.path(), submission.filename(), known).await?;
         if let Some(file) = file
@@ -93,7 +114,7 @@ pub(super) async fn write_arrival(
     idempotency::remember(change.db(), admission, upload, id).await?;
     let sent =
         Sent { execution_date: submission.execution_date, vendor: submission.vendor.as_deref(), reopening: None };
-    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent }, file).await?;
+    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent, caveat: None }, file).await?;
     Ok(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? })
 }
 

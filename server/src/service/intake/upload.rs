@@ -57,6 +57,10 @@ impl Upload {
         Ok(Self { byte_count: file.metadata()?.len(), sha256: hasher.into(), file })
     }
 
+    pub fn sha256(&self) -> &Digest {
+        &self.sha256
+    }
+
     pub(in crate::service) fn path(&self) -> &Path {
         &self.file
     }

@@ -1,10 +1,13 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
+use loadgate_core::read::Doubt;
+use loadgate_core::review::choice::{Choice, choices};
 use loadgate_core::review::diff::Diff;
 use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
 use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
 use loadgate_core::{Actor, LoadId, Review, ReviewState, listed};
 use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use crate::db::feed_table::table;
@@ -22,6 +25,12 @@ pub struct ReviewWithDiff {
     /// Why approving it takes two people, if it does.
     pub second_approver: Option<SecondApprover>,
     pub second_approver_as_addition: Option<SecondApprover>,
+    /// While it is open: each way of approving it, the likeliest first.
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+    /// Those of its file, while it is open.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
 }
 
 impl Service {
@@ -35,10 +44,23 @@ impl Service {
             diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
             diff.summary = "Its rows were added beside those that counted.".to_owned();
         }
-        diff.money = review.money()?;
+        diff.money = review.effect().money()?;
         let second_approver = self.second_approver(db, &review, ApproveAs::Replacement).await?;
         let second_approver_as_addition = self.second_approver(db, &review, ApproveAs::Addition).await?;
-        Ok(ReviewWithDiff { review, diff, second_approver, second_approver_as_addition })
+        let doubts = sqlx::query_scalar!(
+            r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
+               WHERE id = (SELECT min(reading_id) FROM loadgate.loads WHERE review_id = $1 AND loadgate.is_pending(status))"#,
+            review.id.0
+        );
+        let doubts = doubts.fetch_optional(db).await?.map(|doubts| doubts.0).unwrap_or_default();
+        Ok(ReviewWithDiff {
+            choices: choices(&review, &diff)?,
+            doubts,
+            review,
+            diff,
+            second_approver,
+            second_approver_as_addition,
+        })
     }
 
     /// What approving it would do, as the review stands now.

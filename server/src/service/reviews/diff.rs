@@ -7,8 +7,9 @@ use futures_util::Stream;
 use loadgate_core::feed::change;
 use loadgate_core::review::diff;
 use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, Side};
-use loadgate_core::{Act, Actor, Amount, Column, ColumnType, KeyStatus, Load, LoadId, Review};
+use loadgate_core::{Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Review};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sqlx::PgConnection;
 
 use crate::db::change::Change as Transaction;
@@ -77,7 +78,10 @@ impl Service {
 
     pub(in crate::service) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
         let sides = [review.effect().leaving, review.effect().entering];
-        let ids = sides.map(|loads| loads.iter().map(|load| load.id).collect());
+        let identity = |load: &Load| {
+            json!([load.id, load.feed, load.feed_version, load.received_at, load.key_status, load.content_fingerprint])
+        };
+        let ids = Digest::of(json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())).to_string());
         let compared =
             self.comparisons.try_get_with(ids, async { compare(db, &review.feed, sides).await.map(Arc::new) });
         compared
@@ -141,7 +145,7 @@ fn has_keys(loads: &[Load]) -> bool {
         .any(|load| load.row_count > 0 && matches!(load.key_status, Some(KeyStatus::Present | KeyStatus::Partial)))
 }
 
-async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Result<Comparison> {
+pub(super) async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Result<Comparison> {
     let [old, new] = sides;
     let newest = feeds::by_name(&mut *db, feed, new.first().or(old.first()).map(|load| load.feed_version)).await?;
     let versions =

@@ -1,11 +1,12 @@
 //! What a decided review does to the manifest, within the transaction that decides it.
 
 use loadgate_core::audit::LoadMove;
+use loadgate_core::review::diff::Shape;
 use loadgate_core::review::proposal::{Effect, Move};
 use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
 use serde_json::json;
 
-use super::version;
+use super::{diff, find, version};
 use crate::db::change::Change;
 use crate::db::types::numbers;
 use crate::service::{Result, periods};
@@ -19,6 +20,9 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
         move_loads(change, review, moves).await?;
     }
     lapse_withdrawals(change, review, effect.leaving).await?;
+    if !effect.is_addition {
+        close_overtaken(change, review).await?;
+    }
     periods::note_restatements(change, review, effect).await?;
     version::note_approved(change, review).await
 }
@@ -26,6 +30,30 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
     let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
     move_loads(change, review, review.incoming().iter().map(reject).collect()).await
+}
+
+/// Earlier editions of the approved file. One that has nothing in common with it may be an addition, and stays.
+async fn close_overtaken(change: &mut Change, review: &Review) -> Result<()> {
+    for id in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", review.id.0).fetch_all(change.db()).await? {
+        let earlier = find::one(change.db(), ReviewId(id)).await?;
+        if diff::compare(change.db(), &review.feed, [&earlier.against, &earlier.loads]).await?.diff.shape
+            == Shape::NothingInCommon
+        {
+            continue;
+        }
+        let (state, against) = (ReviewState::Lapsed, numbers(earlier.against.iter().map(|load| &load.id)));
+        sqlx::query!(
+            "UPDATE loadgate.reviews SET state = $2, against = $3 WHERE id = $1",
+            id,
+            state.as_str(),
+            &against
+        )
+        .execute(change.db())
+        .await?;
+        change.note(earlier.subject(), Act::ReviewLapsed { state, overtaken_by: Some(review.id) });
+        reject(change, &earlier).await?;
+    }
+    Ok(())
 }
 
 async fn lapse_withdrawals(change: &mut Change, review: &Review, outgoing: &[Load]) -> Result<()> {
@@ -37,7 +65,7 @@ async fn lapse_withdrawals(change: &mut Change, review: &Review, outgoing: &[Loa
     );
     for id in lapsed.fetch_all(change.db()).await? {
         let subject = Subject { review_id: Some(ReviewId(id)), ..Subject::feed(&review.feed) };
-        change.note(subject, Act::ReviewLapsed { state: ReviewState::Lapsed });
+        change.note(subject, Act::ReviewLapsed { state: ReviewState::Lapsed, overtaken_by: None });
     }
     Ok(())
 }

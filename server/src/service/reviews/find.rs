@@ -109,8 +109,12 @@ pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Resu
         (ReviewKind::Correction, ReviewState::Open) => later_load_with_same_money(db, id).await?,
         _ => None,
     };
+    let beside =
+        if row.beside.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&ids(row.beside))).await? };
     Ok(Review {
         id,
+        beside,
+        other_load_count: row.other_load_count,
         repeated_by,
         feed: row.feed,
         kind: row.kind.0,

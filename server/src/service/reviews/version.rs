@@ -50,7 +50,9 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
     let moved = sqlx::query_scalar!(
         r#"SELECT review_id AS "id!" FROM loadgate.under_review
            WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))
-              OR load_id = ANY ($2)"#,
+              OR load_id = ANY ($2) OR slot_id IN (
+                  SELECT alike.id FROM loadgate.slots own JOIN loadgate.slots alike USING (loose_key, feed_id)
+                  WHERE own.id = ANY ($1))"#,
         &numbers(review.loads.iter().chain(&review.against).flat_map(|load| &load.slot_id)),
         &numbers(&repeated)
     );

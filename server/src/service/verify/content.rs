@@ -1,10 +1,12 @@
 //! Each load against its stored bytes, read under its own feed version.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use loadgate_core::audit::verification::{Finding, Scope};
 use loadgate_core::decide::fingerprint::fingerprint;
+use loadgate_core::feed::Edition;
 use loadgate_core::read::SlotSummary;
 use loadgate_core::{Digest, LoadId, Status, Totals, listed};
 use sqlx::PgConnection;
@@ -30,6 +32,7 @@ struct Stored {
     id: LoadId,
     feed: String,
     feed_version: i32,
+    edition: i16,
     filename: String,
     file_sha256: Digest,
     slot_key: Option<String>,
@@ -43,8 +46,8 @@ struct Stored {
 
 impl Stored {
     fn is_read_like(&self, other: &Self) -> bool {
-        (&self.file_sha256, &self.filename, &self.feed, self.feed_version)
-            == (&other.file_sha256, &other.filename, &other.feed, other.feed_version)
+        (&self.file_sha256, &self.filename, &self.feed, self.feed_version, self.edition)
+            == (&other.file_sha256, &other.filename, &other.feed, other.feed_version, other.edition)
     }
 }
 
@@ -91,7 +94,7 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         Err(error @ (Error::NotFound(_) | Error::Internal(_))) => {
             return all(&loads, &format!("its feed version cannot be read. {error}"));
         }
-        other => other?.feed,
+        other => Arc::new(other?.feed.as_it_read(Edition(first.edition))),
     };
     let file = match read_file(&feed, &bytes, &first.filename).await? {
         Err(refusal) => return all(&loads, &format!("its file does not pass its feed version. {refusal}")),

@@ -11,7 +11,7 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("ledgers/load_told"), held: sql!("ledgers/load_held") };
 
-pub(super) const LEDGERS: [Ledger; 8] = [
+pub(super) const LEDGERS: [Ledger; 9] = [
     LOAD,
     Ledger { noun: "Review", told: sql!("ledgers/review_told"), held: sql!("ledgers/review_held") },
     Ledger {
@@ -19,6 +19,7 @@ pub(super) const LEDGERS: [Ledger; 8] = [
         told: sql!("ledgers/acknowledgement_told"),
         held: sql!("ledgers/acknowledgement_held"),
     },
+    Ledger { noun: "Left-out load", told: sql!("ledgers/gap_told"), held: sql!("ledgers/gap_held") },
     Ledger { noun: "Feed", told: sql!("ledgers/feed_version_told"), held: sql!("ledgers/feed_version_held") },
     Ledger { noun: "Waiver", told: sql!("ledgers/waiver_told"), held: sql!("ledgers/waiver_held") },
     Ledger { noun: "Excuse", told: sql!("ledgers/excuse_told"), held: sql!("ledgers/excuse_held") },

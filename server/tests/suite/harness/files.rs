@@ -72,3 +72,21 @@ pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
     }
     workbook.save_to_buffer().unwrap()
 }
+
+/// V1's rows in USD, each a date, an amount and a description.
+pub fn lines(lines: &[(&str, &str, &str)]) -> String {
+    HEADER.to_owned()
+        + &lines.iter().map(|(date, amount, text)| format!("V1,{date},{amount},USD,{text}\n")).collect::<String>()
+}
+
+pub fn split() -> String {
+    with_delivery(KEYLESS, "split = true")
+}
+
+/// Its description is its batch.
+pub fn batched() -> String {
+    with_delivery(
+        &KEYLESS.replace(r#""description" }"#, r#""description", role = "batch" }"#),
+        r#"slot = ["vendor", "batch"]"#,
+    )
+}

@@ -30,6 +30,7 @@ pub struct Gate {
     pub engineer: User,
     pub database: PgConnectOptions,
     pub cluster: Arc<Cluster>,
+    reader_cookie: tokio::sync::OnceCell<String>,
 }
 
 /// Runs a test against its own database, then verifies it: independently, and as `loadgate verify` does.
@@ -64,13 +65,19 @@ pub fn starting_from(prepare: impl AsyncFnOnce(&PgConnectOptions), test: impl As
         let url = format!("http://{}", listener.local_addr().unwrap());
         let site = loadgate::http::Site::new(&url, &[], None).unwrap();
         tokio::spawn(loadgate::http::serve(service.clone(), site, listener, std::future::pending()));
-        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let http = reqwest::Client::builder()
+            .user_agent("tests")
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .unwrap();
         let nobody = User { url: url.clone(), token: String::new(), folder: folder.path().to_owned(), http };
         let gate = Gate {
             pipeline: enrol(&service, &nobody, "pipeline", Role::Pipeline).await,
             reviewer: enrol(&service, &nobody, "reviewer", Role::Reviewer).await,
             engineer: enrol(&service, &nobody, "engineer", Role::Engineer).await,
             cluster: cluster.clone(),
+            reader_cookie: Default::default(),
             url,
             service,
             database,
@@ -182,6 +189,33 @@ impl Gate {
         self.service.accounts().set_password(name, PASSWORD).await.unwrap();
         let response = self.post_sign_in(name, PASSWORD, "").await;
         response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned()
+    }
+
+    pub async fn reader_cookie(&self) -> &str {
+        self.reader_cookie
+            .get_or_init(|| async {
+                self.user("reader", Role::Reviewer).await;
+                self.sign_in("reader").await
+            })
+            .await
+    }
+
+    /// A page's words, as a reviewer sees them.
+    pub async fn words_of(&self, path: &str) -> String {
+        let page = Answer::to(self.page(path, self.reader_cookie().await)).await;
+        assert_eq!(page.status, 200, "{path}: {}", page.text);
+        let texts = page.text.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
+        texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    }
+
+    pub async fn assert_page(&self, path: &str, words: &str) {
+        let page = self.words_of(path).await;
+        assert!(page.contains(words), "{path} lacks {words:?}: {page}");
+    }
+
+    /// The exit status of `check`, with these options.
+    pub async fn check(&self, date: &str, options: &str) -> i32 {
+        self.pipeline.run(&format!("check vendor_settlement --date {date} {options}")).await.exit
     }
 
     pub fn page(&self, path: &str, cookie: &str) -> reqwest::RequestBuilder {

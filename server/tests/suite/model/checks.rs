@@ -70,7 +70,10 @@ impl Auditor {
                 (load.status != "QUARANTINED").then(|| fingerprint(load))
             ])
         });
-        assert_eq!(state["loads"], Value::from_iter(loads), "the manifest, and 5: its fingerprints");
+        assert_eq!(self.load_ids.len(), oracle.loads.len());
+        for (place, load) in loads.enumerate() {
+            assert_eq!(state["loads"][place], load, "load {place} of the manifest, and 5: its fingerprints");
+        }
         assert_eq!(
             state["reviews"],
             Value::from_iter(oracle.reviews.iter().map(|review| json!([review.is_open, review.version]))),

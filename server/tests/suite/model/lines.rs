@@ -141,3 +141,19 @@ pub fn fingerprint(Load { slot, lines, .. }: &Load) -> String {
     hashes.sort();
     hex::encode(Sha256::digest(hashes.join("|")))
 }
+
+/// As a diff sees it: by key if both have keys, else by rows that differ in at most one column.
+pub fn has_something_in_common(one: &Load, other: &Load) -> bool {
+    let series = |load: &Load| load.lines[0].key.as_ref().map(|key| key[..1].to_owned());
+    let differences = |line: &Line| {
+        let twin = other.lines.iter().find(|twin| twin.description == line.description)?;
+        let notes_differ = line.note.zip(twin.note).is_some_and(|(one, other)| one != other);
+        Some(u8::from(notes_differ) + u8::from(line.thousandths != twin.thousandths))
+    };
+    let mut each = one.lines.iter().map(differences);
+    match series(one).zip(series(other)) {
+        Some((own, others)) if own == others => each.any(|differences| differences.is_some()),
+        Some(_) => one.lines.len() == other.lines.len() && each.all(|differences| differences == Some(0)),
+        None => each.flatten().any(|differences| differences < 2),
+    }
+}

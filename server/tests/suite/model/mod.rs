@@ -1,5 +1,6 @@
 //! Random histories, against the real service and an independent model. MODEL_STEPS and MODEL_SEED choose them.
 
+mod agreement;
 mod checks;
 mod lines;
 mod oracle;

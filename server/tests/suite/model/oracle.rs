@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::{File, Line, Reading, Slot, same_content};
+use super::lines::{File, Line, Reading, Slot, has_something_in_common, same_content};
 
 #[derive(Clone)]
 pub struct Load {
@@ -149,7 +149,7 @@ impl Oracle {
         let counted = self.in_slot(slot, &["ACCEPTED"]);
         let is_reread = |other: usize| {
             let (later, earlier) = (&self.loads[load.max(other)], &self.loads[load.min(other)]);
-            later.text == earlier.text && !same_content(later, &[earlier])
+            later.text == earlier.text || same_content(later, &[earlier])
         };
         if as_addition && counted.iter().any(|&other| is_reread(other) || !keys(other).is_disjoint(&keys(load))) {
             return Err("would-count-twice");
@@ -171,6 +171,17 @@ impl Oracle {
             (self.loads[load].status, self.loads[load].is_addition) = ("ACCEPTED", as_addition);
         }
         self.reviews[place].is_open = false;
+        let is_replacement = !is_withdrawal && !as_addition;
+        for older in self
+            .open_in(slot)
+            .filter(|&older| is_replacement && older < place && !self.reviews[older].is_withdrawal)
+            .collect::<Vec<_>>()
+        {
+            let overtaken = self.reviews[older].load;
+            if has_something_in_common(&self.loads[overtaken], &self.loads[load]) {
+                (self.reviews[older].is_open, self.loads[overtaken].status) = (false, "REJECTED");
+            }
+        }
         for other in self.open_in(slot).collect::<Vec<_>>() {
             match self.loads[self.reviews[other].load].status {
                 "SUPERSEDED" => self.reviews[other].is_open = false,

@@ -1,0 +1,196 @@
+//! The form of a feed's draft: what it offers, and the answers that it gives back.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use encoding_rs::Encoding;
+use loadgate_app::components::Choice;
+use loadgate_app::pages::feed_draft::{DraftRule, Setting};
+use loadgate_core::propose::{Answers, Proposal, RowRule, RowUse, Use};
+use loadgate_core::quoted;
+use loadgate_core::value::number::DecimalMark;
+use serde::Deserialize;
+
+pub(super) const USE_FIELD: &str = "use_";
+
+pub(super) const ROW_FIELD: &str = "row_";
+
+pub(super) const SIGN_FIELD: &str = "sign_";
+
+/// The sheet and header that the choices of columns and rows were made for.
+pub(super) const TABLE_FIELD: &str = "table";
+
+pub(super) const ENCODINGS: [(&str, &str); 5] = [
+    ("", "UTF-8, or marked in the file"),
+    ("windows-1252", "Western European (older Excel)"),
+    ("windows-1250", "Central European"),
+    ("shift_jis", "Japanese (Shift JIS)"),
+    ("utf-16le", "UTF-16"),
+];
+
+/// The draft's form, which has a field for each column.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Typed(pub(super) BTreeMap<String, String>);
+
+impl Typed {
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        self.0.get(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    pub fn table(&self) -> String {
+        ["sheet", "header_line"].map(|name| self.get(name).unwrap_or_default()).join("/")
+    }
+
+    /// The fields whose names start with `prefix`, by the rest of their names.
+    pub(super) fn each<K: FromStr + Ord, V: FromStr>(&self, prefix: &str) -> BTreeMap<K, V> {
+        let is_current = self.get(TABLE_FIELD).is_none_or(|table| table == self.table());
+        let fields = self.0.iter().filter(|_| is_current);
+        fields
+            .filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.parse().ok()?, value.parse().ok()?)))
+            .collect()
+    }
+
+    pub(super) fn answers(&self) -> Answers {
+        Answers {
+            name: self.get("name"),
+            encoding: self.get("encoding").and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())),
+            sheet: self.get("sheet"),
+            ignores_presets: self.get("by_columns").is_some(),
+            uses: self.each(USE_FIELD),
+            rows: self.each(ROW_FIELD),
+            directions: self.each(SIGN_FIELD),
+            header_line: self.get("header_line").and_then(|line| line.parse().ok()),
+            unmarked: self.get("unmarked").and_then(|direction| direction.parse().ok()),
+            date_format: self.get("date_format"),
+            decimal_mark: [DecimalMark::Point, DecimalMark::Comma]
+                .into_iter()
+                .find(|mark| self.get("decimal_mark") == Some(mark.to_string())),
+            currency: self.get("currency"),
+            is_in_hundredths: self.get("unit").is_some(),
+            split: self.get("split").and_then(|split| split.parse().ok()),
+            skip: self
+                .get("skip_column")
+                .and_then(|place| Some((place.parse().ok()?, self.get("skip_text").unwrap_or_default()))),
+        }
+    }
+}
+
+pub(super) fn rule(rule: &RowRule) -> DraftRule {
+    // What is proposed is no answer, so that it can follow the other choices.
+    let value = |meaning: RowUse| if meaning == rule.proposed { "" } else { meaning.as_str() };
+    let choices = [
+        (RowUse::Data, "A transaction"),
+        (RowUse::Skip, "Not data: skip it"),
+        (RowUse::Check, "A total: check the file by it"),
+    ];
+    DraftRule {
+        field: format!("{ROW_FIELD}{}", rule.line),
+        line: rule.line,
+        cells: rule.cells.clone(),
+        words: rule.words.clone(),
+        chosen: value(rule.chosen).to_owned(),
+        choices: choices.map(|(meaning, label)| Choice::new(value(meaning), label)).into(),
+    }
+}
+
+pub(super) fn use_words(chosen: Use) -> &'static str {
+    match chosen {
+        Use::Detail => "A detail to keep",
+        Use::Date => "The business date",
+        Use::Amount => "The amount that counts",
+        Use::Debit => "Money out (debit)",
+        Use::Credit => "Money in (credit)",
+        Use::Sign => "Says debit or credit",
+        Use::Currency => "The amount's currency",
+        Use::Vendor => "The vendor or account",
+        Use::Batch => "The batch or payout",
+        Use::Key => "The row's unique number (key)",
+        Use::Unstable => "A detail that may differ in a resend",
+        Use::Ignore => "Leave it out",
+    }
+}
+
+pub(super) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
+    let text = |name: &str, label: &str| Setting {
+        name: name.to_owned(),
+        label: label.to_owned(),
+        value: typed.get(name).unwrap_or_default(),
+        choices: None,
+    };
+    let choice = |name: &str, label: &str, choices: &[(&str, &str)]| Setting {
+        choices: Some(choices.iter().map(|(value, label)| Choice::new(value, label)).collect()),
+        ..text(name, label)
+    };
+    let sheets: Vec<_> = [("", "The fullest")]
+        .into_iter()
+        .chain(proposal.sheets.iter().map(|name| (name.as_str(), name.as_str())))
+        .collect();
+    let found = proposal.header_line.map_or("As found: none".to_owned(), |line| format!("As found: line {line}"));
+    let lines: Vec<_> =
+        proposal.first_rows.iter().map(|(line, cells)| (line.to_string(), format!("Line {line}: {cells}"))).collect();
+    let lines: Vec<_> = [("", found.as_str()), ("0", "There is none")]
+        .into_iter()
+        .chain(lines.iter().map(|(line, label)| (line.as_str(), label.as_str())))
+        .collect();
+    let of_the_file = [
+        Some(choice("encoding", "Encoding", &ENCODINGS)),
+        (sheets.len() > 2 || typed.get("sheet").is_some()).then(|| choice("sheet", "Worksheet", &sheets)),
+        (lines.len() > 2).then(|| choice("header_line", "The row of headers", &lines)),
+    ]
+    .into_iter()
+    .flatten();
+    if proposal.columns.is_empty() {
+        return of_the_file.collect();
+    }
+    let in_or_out = |unset| [("", unset), ("credit", "Money in"), ("debit", "Money out")];
+    let directions = proposal.directions.iter().map(|(text, direction)| Setting {
+        value: direction.map(|direction| direction.to_string()).unwrap_or_default(),
+        ..choice(&format!("{SIGN_FIELD}{text}"), &format!("A row marked {} is", quoted(text)), &in_or_out("Choose"))
+    });
+    let formats = proposal.date_formats.iter().map(|(label, pattern)| (pattern.as_str(), label.as_str()));
+    let formats: Vec<_> = [("", "Choose")].into_iter().chain(formats).collect();
+    let date_format = Setting {
+        value: proposal.date_format.clone().unwrap_or_default(),
+        ..choice("date_format", "How dates are written", &formats)
+    };
+    let places: Vec<_> =
+        proposal.columns.iter().map(|column| (column.place.to_string(), column.label.as_str())).collect();
+    let places: Vec<_> = [("", "Keep all rows")]
+        .into_iter()
+        .chain(places.iter().map(|(place, label)| (place.as_str(), *label)))
+        .collect();
+    let has_currencies = proposal.columns.iter().any(|column| column.chosen == Use::Currency);
+    let settings = [
+        proposal
+            .has_unmarked
+            .then(|| choice("unmarked", "An amount without CR or DR is", &in_or_out("As the sample suggests"))),
+        (formats.len() > 1).then_some(date_format),
+        Some(choice(
+            "decimal_mark",
+            "How numbers are written",
+            &[("", "As the file shows"), (".", "1,234.50"), (",", "1.234,50")],
+        )),
+        Some(choice(
+            "unit",
+            "Amounts are in",
+            &[("", "Whole units, such as dollars"), ("hundredths", "Hundredths, such as cents")],
+        )),
+        (!has_currencies).then(|| Setting {
+            value: proposal.currency.clone().unwrap_or_default(),
+            ..text("currency", "Currency, such as USD")
+        }),
+        Some(choice(
+            "split",
+            "One file holds",
+            &[
+                ("", "As in the sample"),
+                ("false", "One vendor's one day or batch"),
+                ("true", "Several days, batches or vendors"),
+            ],
+        )),
+        Some(choice("skip_column", "Leave out the rows where this column…", &places)),
+        Some(text("skip_text", "…says")),
+    ];
+    directions.chain(settings.into_iter().flatten()).chain(of_the_file).collect()
+}

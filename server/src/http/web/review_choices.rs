@@ -1,0 +1,83 @@
+//! What a review's page offers its reader.
+
+use loadgate_app::components::DoubtNote;
+use loadgate_app::format::counted;
+use loadgate_app::pages::review::{Approving, Choices};
+use loadgate_app::paths;
+use loadgate_core::read::Doubt;
+use loadgate_core::review::policy::Approval;
+use loadgate_core::review::proposal::Effect;
+use loadgate_core::review::{ApproveAs, Obstacle, REJECTION};
+use loadgate_core::{Load, Permission, Review, ReviewState, listed};
+
+use super::present;
+use super::visitor::Visitor;
+use crate::service::Result;
+use crate::service::reviews::ReviewWithDiff;
+
+pub(super) fn with_answers(visitor: &Visitor, review: &Review, doubt: &Doubt) -> DoubtNote {
+    let answers = vec![
+        ("It is right:", "approve below.".to_owned()),
+        ("It is not:", format!("{} Then open the file and have it read again, or reject it.", doubt.otherwise)),
+    ];
+    let link = visitor.may(Permission::ManageFeeds).then(|| ("Edit the feed", paths::edit_feed(&review.feed)));
+    DoubtNote { answers, link, ..present::doubt(doubt) }
+}
+
+pub(super) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Choices> {
+    let (review, mut choices) = (&shown.review, Choices::default());
+    if let Err(denied) = visitor.actor.require(Permission::Decide) {
+        return Ok(Choices { notes: vec![denied.to_string()], ..choices });
+    }
+    let why_two = shown
+        .second_approver
+        .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words()));
+    choices.notes.extend(why_two);
+    for choice in &shown.choices {
+        let approve_as = choice.approve_as();
+        let label = match visitor.service.try_approval(&visitor.actor, review, approve_as).await? {
+            Ok(approval) => Ok(label(review, approve_as, approval)),
+            Err(obstacle @ Obstacle::SamePerson) => Err(obstacle.to_string()),
+            Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey)) => {
+                choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()));
+                continue;
+            }
+            Err(obstacle) => {
+                choices.notes.push(obstacle.to_string());
+                continue;
+            }
+        };
+        let [_, after, net] = present::before_after_net(&choice.money);
+        choices.approvals.push(Approving {
+            value: approve_as.as_str(),
+            is_leading: choices.approvals.is_empty(),
+            label,
+            after,
+            net,
+            warning: choice.warning.clone(),
+            chosen_by: (!choice.approvers.is_empty()).then(|| format!("Chosen by {}.", listed(&choice.approvers))),
+        });
+    }
+    choices.notes.dedup();
+    if review.state == ReviewState::Open {
+        let kept = if review.period.is_some() { "keep it closed" } else { "keep what counts now" };
+        choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
+    }
+    choices.buttons.push(("comment", "", "Only comment".to_owned()));
+    Ok(choices)
+}
+
+fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
+    let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
+    let effect = match review.proposal().effect(approve_as) {
+        Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { entering: [], leaving, .. } => format!("take {} out of reports", rows(leaving)),
+        Effect { entering, leaving: [], staying: [], .. } => format!("count {}", rows(entering)),
+        Effect { entering, leaving: [], staying, .. } => {
+            format!("add its {} to the {} counted now", rows(entering), rows(staying))
+        }
+        Effect { entering, leaving, .. } => format!("replace {} with its {}", rows(leaving), rows(entering)),
+    };
+    let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
+    format!("{verb}: {effect}")
+}

@@ -1,0 +1,202 @@
+//! The questions that flags ask the database.
+
+use std::collections::HashMap;
+
+use loadgate_core::decide::flags::unusual_volume::Volume;
+use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay, unusual_volume};
+use loadgate_core::decide::planned_load::PlannedLoad;
+use loadgate_core::feed::change;
+use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, Totals, vendor_key};
+use sqlx::PgConnection;
+
+use super::current::CurrentArrival;
+use crate::db::types::{Sql, ids, numbers};
+use crate::db::{key_digests, rows};
+use crate::service::feeds::Versions;
+use crate::service::loads::Which;
+use crate::service::{Result, loads, periods};
+
+pub(super) struct FlagQueries<'a> {
+    pub db: &'a mut PgConnection,
+    pub arrival: &'a CurrentArrival<'a>,
+    pub versions: Versions<'a>,
+}
+
+impl FlagQueries<'_> {
+    pub async fn others(&mut self, ids: Option<&Vec<LoadId>>) -> Result<Vec<OtherLoad>> {
+        let Some(ids) = ids else { return Ok(Vec::new()) };
+        Ok(loads::find(&mut *self.db, Which::Ids(ids)).await?.iter().map(Load::as_other).collect())
+    }
+
+    pub async fn counted_from_earlier_readings(&mut self) -> Result<Vec<LoadId>> {
+        if self.arrival.sent.reopening.is_none() {
+            return Ok(Vec::new());
+        }
+        let counted = sqlx::query_scalar!(
+            "SELECT id FROM loadgate.loads WHERE arrival_id = $1 AND loadgate.counts(status)",
+            self.arrival.id.0
+        );
+        Ok(ids(counted.fetch_all(&mut *self.db).await?))
+    }
+
+    pub async fn would_replace_closed_rows(&mut self, load: &PlannedLoad<'_>) -> Result<bool> {
+        let displaced: Vec<LoadId> =
+            load.history.counted().map(|other| other.id).chain(load.supersedes.clone()).collect();
+        if displaced.is_empty() {
+            return Ok(false);
+        }
+        let displaced = loads::find(&mut *self.db, Which::Ids(&displaced)).await?;
+        Ok(!periods::touched(self.db, self.arrival.feed, displaced.iter()).await?.is_empty())
+    }
+
+    pub async fn manual_upload(&mut self) -> Result<manual_upload::Facts> {
+        if !manual_upload::applies(&self.arrival.feed.feed) {
+            return Ok(manual_upload::Facts::default());
+        }
+        let sender = sqlx::query!(
+            r#"SELECT name, role AS "role: Sql<Role>" FROM loadgate.users
+               WHERE id = (SELECT sender_id FROM loadgate.arrivals WHERE id = $1)"#,
+            self.arrival.id.0
+        );
+        Ok(manual_upload::Facts {
+            sender: sender.map(|user| (user.name, user.role.0)).fetch_optional(&mut *self.db).await?,
+        })
+    }
+
+    pub async fn earlier_volumes(&mut self, load: &PlannedLoad<'_>) -> Result<Vec<Volume>> {
+        let earlier = sqlx::query_as!(
+            Volume,
+            r#"SELECT row_count AS rows, totals AS "totals: Sql<Totals>" FROM loadgate.loads
+               WHERE feed_id = $1 AND vendor_key = $2 AND business_date <= $3 AND ($3 - business_date) % 7 = 0
+                 AND loadgate.counts(status) AND slot_id <> $4 AND id <> ALL ($5)
+               ORDER BY business_date DESC, id DESC LIMIT $6"#,
+            self.arrival.feed.id.0,
+            vendor_key(&load.slot.vendor),
+            load.slot.last_row_date,
+            load.history.id.0,
+            &numbers(&load.supersedes),
+            unusual_volume::COMPARED_LOADS
+        );
+        Ok(earlier.fetch_all(&mut *self.db).await?)
+    }
+
+    /// The columns on which stored loads can be compared, but for those that name the slot.
+    async fn comparable(&mut self, with_keys: bool, other_versions: &[i32]) -> Result<Vec<Column>> {
+        let feed = &self.arrival.feed.feed;
+        let others = self.versions.several(self.db, other_versions).await?;
+        let mut columns = change::comparable_columns(feed, with_keys, &others);
+        columns.retain(|column| !feed.delivery.slot.holds(column.role));
+        Ok(columns)
+    }
+
+    pub async fn same_rows_elsewhere(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
+        let (feed, tally) = (self.arrival.feed, &load.slot.tally);
+        if !suspect_replay::applies(&load.candidate(&feed.feed)) {
+            return Ok(None);
+        }
+        let alike = sqlx::query!(
+            "SELECT id, feed_version FROM loadgate.loads
+             WHERE feed_id = $1 AND row_count = $2 AND md5(totals::text) = md5($3::jsonb::text)
+               AND loadgate.may_count(status) AND slot_id <> $4 AND id <> ALL ($5)
+             ORDER BY status, id DESC",
+            feed.id.0,
+            tally.row_count() as i64,
+            serde_json::json!(tally.totals),
+            load.history.id.0,
+            &numbers(&load.supersedes)
+        );
+        for other in alike.fetch_all(&mut *self.db).await? {
+            let (columns, other) = (self.comparable(false, &[other.feed_version]).await?, vec![LoadId(other.id)]);
+            if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &other, &columns).await? {
+                return Ok(self.others(Some(&other)).await?.pop());
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn under_other_vendor(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
+        let (feed, slot) = (self.arrival.feed, load.slot);
+        if !suspect_replay::is_on(&feed.feed) || !load.history.stored.is_empty() {
+            return Ok(None);
+        }
+        let others = sqlx::query_file!(
+            "sql/intake/other_vendors_loads.sql",
+            feed.id.0,
+            vendor_key(&slot.vendor),
+            slot.last_row_date,
+            &numbers(&load.supersedes),
+            self.arrival.id.0
+        );
+        let others = others.fetch_all(&mut *self.db).await?;
+        if others.is_empty() {
+            return Ok(None);
+        }
+        let columns =
+            self.comparable(false, &others.iter().map(|other| other.feed_version).collect::<Vec<_>>()).await?;
+        let sizes: HashMap<i64, i64> = others.iter().map(|other| (other.id, other.row_count)).collect();
+        let shared =
+            rows::shared_counts(self.db, &feed.feed, load.id, &ids(sizes.keys().copied().collect()), &columns).await?;
+        let found = shared.into_iter().find(|(other, count)| *count == sizes[other].min(slot.tally.row_count() as i64));
+        Ok(self.others(found.map(|(other, _)| vec![LoadId(other)]).as_ref()).await?.pop())
+    }
+
+    pub async fn same_instant(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
+        if load.instant_digests.is_empty() {
+            return Ok(None);
+        }
+        let nearby = sqlx::query_scalar!(
+            "SELECT id FROM loadgate.loads
+         WHERE feed_id = $1 AND vendor_key = $2 AND business_date IN ($3::date - 1, $3::date + 1)
+           AND loadgate.may_count(status) AND id <> ALL ($4)",
+            self.arrival.feed.id.0,
+            vendor_key(&load.slot.vendor),
+            load.slot.last_row_date,
+            &numbers(&load.supersedes)
+        );
+        let nearby = ids(nearby.fetch_all(&mut *self.db).await?);
+        let (_, matched) =
+            key_digests::matching(self.db, key_digests::INSTANTS, &load.instant_digests, &nearby).await?;
+        Ok(self.others(Some(&matched).filter(|matched| !matched.is_empty())).await?.pop())
+    }
+
+    /// `kept` count in the slots that the file still has. Rows that stand there too, as a daily fee does, have not
+    /// moved.
+    pub async fn moved_from(
+        &mut self,
+        load: &PlannedLoad<'_>,
+        dropped: &[Load],
+        kept: &[LoadId],
+    ) -> Result<Option<OtherLoad>> {
+        let (feed, vendor) = (&self.arrival.feed.feed, Some(vendor_key(&load.slot.vendor)));
+        let could_fit = |old: &&Load| {
+            old.vendor.as_deref().map(vendor_key) == vendor && old.row_count as u64 <= load.slot.tally.row_count()
+        };
+        for old in dropped.iter().filter(could_fit) {
+            let with_keys = old.key_status == Some(KeyStatus::Present) && load.slot.key_status == KeyStatus::Present;
+            let columns = self.comparable(with_keys, &[old.feed_version]).await?;
+            if !rows::has_rows_beyond(self.db, feed, &[old.id], &[load.id], &columns).await?
+                && rows::has_rows_beyond(self.db, feed, &[old.id], kept, &columns).await?
+            {
+                return Ok(Some(old.as_other()));
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn shrinking_corrections(&mut self, all: &[PlannedLoad<'_>]) -> Result<Vec<(LoadId, OtherLoad)>> {
+        let (feed, mut shrinking) = (self.arrival.feed, Vec::new());
+        for load in all.iter().filter(|_| all.len() > 1) {
+            let Some((id, version)) = load.uncounted_rows(feed.version) else { continue };
+            let (counted, mut versions): (Vec<_>, Vec<_>) =
+                load.history.counted().map(|old| (old.id, old.feed_version)).unzip();
+            versions.push(version);
+            let all_keyed = load.history.counted().all(|old| old.content.key_fingerprint.is_some());
+            let columns = self.comparable(all_keyed && load.slot.key_status == KeyStatus::Present, &versions).await?;
+            // Two are enough to give every load one other than itself.
+            if shrinking.len() < 2 && rows::has_rows_beyond(self.db, &feed.feed, &counted, &[id], &columns).await? {
+                shrinking.push((load.id, OtherLoad { id, status: load.decision.status, name: load.slot.to_string() }));
+            }
+        }
+        Ok(shrinking)
+    }
+}
