@@ -95,7 +95,7 @@ test("a file is withdrawn, and a repeated quarantine acknowledged once", async (
   await first.locator("#withdraw").fill("A test file.");
   await press(first, "Propose the withdrawal");
   await second.goto("/reviews/1");
-  await assertSays(second, /first proposes that this file cease to count.*Net change −100.00 USD/);
+  await assertSays(second, /first proposes that these rows cease to count.*Net change −100.00 USD/);
   await inspect(second, "desktop-withdrawal");
   await press(second, "Approve: take 1 row out of reports");
   await assertSays(second, /no longer counted/);

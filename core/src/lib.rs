@@ -29,4 +29,4 @@ pub use manifest::Load;
 pub use review::Review;
 pub use value::money::{Amount, Inexact, NO_CURRENCY, Totals};
 pub use value::{Value, canonical_text};
-pub use wording::{counted, listed, on_one_line, quoted, some_of};
+pub use wording::{counted, grouped, listed, on_one_line, quoted, some_of};

@@ -139,6 +139,10 @@ pub const YEARS: std::ops::RangeInclusive<i32> = 1900..=9000;
 pub const IMPLIED_DECIMALS: u8 = 18;
 /// A column that has shown more values than this holds no markers.
 pub const MARKER_VALUES: usize = 20;
+/// Of one slot's rows within a file. With more, a later pass looks at every row.
+pub const REMEMBERED_STRETCHES: usize = 200_000;
+/// How far either way a load is compared with the loads of other slots taken together.
+pub const REPLAY_DAYS: i32 = 35;
 /// How many of a feed's latest counted files are read again to learn a column's markers.
 pub const MARKER_FILES: i64 = 1_000;
 /// Of the vendors and days that a refused file is known to have rows for.

@@ -4,6 +4,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::decide::flags::{Flag, OtherLoad};
+use crate::feed::Pattern;
 use crate::{
     ArrivalId, Digest, KeyStatus, LoadId, Reason, ReviewId, SlotId, Standing, Status, Subject, Totals, listed, quoted,
 };
@@ -55,6 +56,10 @@ pub struct Load {
     pub left_out_by: Option<ArrivalId>,
     /// That it is right all the same.
     pub confirmation: Option<Comment>,
+    /// Its feed's, if files overlap under that.
+    pub pattern: Option<Pattern>,
+    /// The load whose rows it goes on counting.
+    pub carried_from: Option<LoadId>,
 }
 
 impl Load {
@@ -66,6 +71,11 @@ impl Load {
             self.batch.as_ref().map(|batch| format!("batch {batch}")),
         ];
         format!("{} ({})", quoted(&self.filename), listed(slot.into_iter().flatten()))
+    }
+
+    /// It waits for its own sake, and not only because its file changes another day.
+    pub fn is_questioned(&self) -> bool {
+        self.flags != [Reason::WithCorrection]
     }
 
     pub fn as_other(&self) -> OtherLoad {

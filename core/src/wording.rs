@@ -50,3 +50,11 @@ pub fn bare_words(text: &str) -> String {
     let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect::<Vec<_>>().join(" ")
 }
+
+/// A canonical number with its thousands grouped.
+pub fn grouped(canonical: impl ToString) -> String {
+    let mut text = canonical.to_string();
+    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    (first + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));
+    text
+}

@@ -4,6 +4,7 @@ mod chart;
 mod diff;
 mod figures;
 mod form;
+mod habits;
 mod layout;
 mod loads;
 mod rows;
@@ -13,9 +14,10 @@ pub use chart::{Bar, Chart};
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Moment, Money, MoneyLines};
 pub use form::{Choice, ErrorSummary, Field, FormError, Input, Reason, ReasonForm, Select, SelectField, TextArea};
+pub use habits::{HabitChoices, Habits, Way};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
 pub use rows::{
     FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
 };
-pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, StatusBadge, Tone};
+pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, Hint, HintNote, StatusBadge, Tone};

@@ -111,3 +111,16 @@ pub fn DoubtList(doubts: Vec<DoubtNote>) -> impl IntoView {
     };
     doubts.into_iter().map(note).collect_view()
 }
+
+/// A setting that would spare people the like of this.
+pub struct Hint {
+    pub said: String,
+    pub href: Option<String>,
+}
+
+#[component]
+pub fn HintNote(hint: Option<Hint>) -> impl IntoView {
+    hint.map(|Hint { said, href }| {
+        view! { <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"Edit the feed"</a> })}</p> }
+    })
+}

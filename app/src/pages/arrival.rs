@@ -6,6 +6,9 @@ pub struct ArrivalPage {
     pub delivery: Delivery,
     /// For a file that fills several slots: how it stands as a whole, and each of its loads.
     pub split: Option<(Badge, Vec<LoadLine>)>,
+    /// Where files overlap: what it brought. Its loads are then folded away, unless one was asked for.
+    pub summary: Option<String>,
+    pub is_unfolded: bool,
     pub load: ShownLoad,
     /// Loads of earlier readings that count.
     pub still_counted: Vec<LoadLine>,
@@ -62,9 +65,21 @@ impl Page for ArrivalPage {
                 "It fills {}, each decided by itself. Choose one to see it below.",
                 counted(lines.len() as i64, "slot")
             );
+            let (is_folded, count) = (self.summary.is_some(), counted(lines.len() as i64, "load"));
+            let table = view! { <div class="capped"><LoadTable label="This file's loads" lines /></div> };
+            let table = match is_folded {
+                true => view! {
+                    <details class="panel" open=self.is_unfolded>
+                        <summary><strong>{format!("Its days: {count}")}</strong></summary>
+                        {table}
+                    </details>
+                }
+                .into_any(),
+                false => table.into_any(),
+            };
             view! {
-                <Banner badge=whole><p>{said}</p></Banner>
-                <div class="capped"><LoadTable label="This file's loads" lines /></div>
+                <Banner badge=whole><p>{self.summary.unwrap_or(said)}</p></Banner>
+                {table}
                 <h2 id="load">{format!("Load {load_id}")}</h2>
             }
         });

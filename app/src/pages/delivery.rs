@@ -6,6 +6,7 @@ pub struct DeliveryPage {
     pub feed: String,
     pub calendar_href: String,
     pub state: Badge,
+    pub hint: Option<Hint>,
     pub due: Option<String>,
     /// What is open, each with its address.
     pub ways_out: Vec<(String, String)>,
@@ -61,6 +62,7 @@ impl Page for DeliveryPage {
                 </p>
                 {self.ways_out.into_iter().map(|(said, href)| view! { <p><a href=href>{said}</a></p> }).collect_view()}
             </Banner>
+            <HintNote hint=self.hint />
             {has_files.then(|| view! { <LoadTable label="Its files" lines=self.loads /> })}
             {excuses.collect_view()}
             {form}

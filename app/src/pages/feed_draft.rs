@@ -10,6 +10,7 @@ pub struct FeedDraftPage {
     pub warnings: Vec<String>,
     pub guesses: Vec<String>,
     pub rules: Vec<DraftRule>,
+    pub habits: Option<Habits>,
     /// The title of the preset that fits, and the address that goes by the columns instead.
     pub preset: Option<(&'static str, String)>,
     pub columns: Vec<DraftColumn>,
@@ -111,6 +112,7 @@ impl Page for FeedDraftPage {
                     value=value /> }).collect_view()}
                 <ColumnChoices columns=self.columns uses=self.uses />
                 <RowChoices rules=self.rules />
+                {self.habits.map(|habits| view! { <HabitChoices habits /> })}
                 <div class="panel">
                     <div class="settings">
                         <Input name="name" label="The feed's name, in a-z, 0-9 and _" error=self.error

@@ -7,6 +7,7 @@ pub struct ReviewPage {
     pub title: String,
     pub lead: String,
     pub state: Badge,
+    pub hint: Option<Hint>,
     /// Why it is here or, once decided, the receipt.
     pub story: Vec<String>,
     pub flags: Vec<FlagNote>,
@@ -83,6 +84,7 @@ impl Page for ReviewPage {
             </Banner>
             <FlagList flags=self.flags />
             <DoubtList doubts=self.doubts />
+            <HintNote hint=self.hint />
             <dl class="figures">{figures.collect_view()}</dl>
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
             <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices

@@ -51,6 +51,10 @@ pub struct DayLoad {
     pub open_review: Option<i64>,
     /// A first approver has chosen to add it.
     pub would_be_added: bool,
+    /// It is pending, and would be approved as an update.
+    pub would_update: bool,
+    /// Of its rows that such an update, or a later one, would take the place of.
+    pub updated: Totals,
 }
 
 #[derive(Default)]
@@ -79,7 +83,11 @@ pub fn lines(loads: &[DayLoad], deliveries: &[(String, Delivery)]) -> Result<Vec
 
 /// Rival corrections of one slot do not add up: only the last would stand.
 fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<(), Inexact> {
-    let replacing = || loads.iter().filter(|load| load.status == Status::CorrectionPending && !load.would_be_added);
+    let replacing = || {
+        loads
+            .iter()
+            .filter(|load| load.status == Status::CorrectionPending && !load.would_be_added && !load.would_update)
+    };
     let last_in_slot: HashMap<i64, i64> = replacing().map(|load| (load.slot_id, load.id)).collect();
     let superseding: HashMap<i64, i64> =
         replacing().flat_map(|load| load.supersedes.iter().map(|&old| (old, load.id))).collect();
@@ -90,12 +98,11 @@ fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<(), Inexact> {
             Status::Accepted => {
                 (line.counted, line.counted_rows) =
                     (Totals::sum([&line.counted, totals])?, line.counted_rows + load.row_count);
-                if load.open_review.is_some() || displacing.is_some() {
-                    line.pending = line.pending.minus(totals)?;
-                }
+                let is_leaving = load.open_review.is_some() || displacing.is_some();
+                line.pending = line.pending.minus(if is_leaving { totals } else { &load.updated })?;
             }
             Status::CorrectionPending if displacing.is_some_and(|last| *last > load.id) => {}
-            Status::CorrectionPending => line.pending = Totals::sum([&line.pending, totals])?,
+            Status::CorrectionPending => line.pending = Totals::sum([&line.pending, totals])?.minus(&load.updated)?,
             _ => (line.retried, line.retries) = (Totals::sum([&line.retried, totals])?, line.retries + 1),
         }
     }

@@ -62,6 +62,9 @@ pub struct Delivery {
     /// Counted loads that a later edition of their file leaves out.
     #[serde(default)]
     pub left_out: Vec<LoadId>,
+    /// Its files overlap, and the day may still gain rows without a review.
+    #[serde(default)]
+    pub is_open: bool,
 }
 
 impl Delivery {
@@ -71,6 +74,7 @@ impl Delivery {
             (DeliveryState::Counted, Some(DayDoubt::LeftOut)) => "Counted, but left out of a later file",
             (DeliveryState::Counted, Some(DayDoubt::Volume)) => "Counted, but unusual",
             (DeliveryState::Counted, Some(_)) => "Counted, may change",
+            (DeliveryState::Counted, None) if self.is_open => "Counted, may still grow",
             (DeliveryState::Excused, Some(_)) => "Excused, may change",
             (state, _) => state.words(),
         }

@@ -3,3 +3,4 @@
 pub mod day;
 pub mod delivery;
 pub mod reliance;
+pub mod rhythm;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::day::{Day, DayLine};
 pub use super::delivery::DayDoubt as Doubt;
+use super::delivery::DeliveryState;
 use crate::codes::code;
 use crate::{Delivery, counted, some_of};
 
@@ -21,6 +22,16 @@ impl Trust {
 }
 
 impl Day {
+    /// No doubt: what has come counts, once.
+    pub fn growth(&self) -> Option<String> {
+        let open = self.lines.iter().filter(|line| {
+            line.delivery.as_ref().is_some_and(|delivery| delivery.is_open && delivery.state == DeliveryState::Counted)
+        });
+        let vendors: Vec<&String> = open.map(|line| &line.vendor).collect();
+        (!vendors.is_empty())
+            .then(|| format!("This day may still grow: later files from {} can add rows to it.", some_of(&vendors)))
+    }
+
     pub fn verdict(&self) -> (Trust, Vec<(Doubt, String)>) {
         let deliveries = || self.lines.iter().filter_map(|line| line.delivery.as_ref());
         let with = |doubt: Doubt| deliveries().filter(move |delivery| delivery.doubts.contains(&doubt));

@@ -92,6 +92,8 @@ acts! {
     DatabaseRestored { filename: String },
     GapNoted { left_out_by: ArrivalId },
     GapConfirmed { comment: String },
+    ArrivalSifted { summary: String },
+    VolumeNoted { message: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -40,6 +40,8 @@ fn words(act: Act, vendor: &str) -> String {
         Act::ReviewLapsed { overtaken_by: Some(later), .. } => {
             format!("The review closed: a later file was approved in its place, in review {later}.")
         }
+        Act::ArrivalSifted { summary } => summary,
+        Act::VolumeNoted { message } => format!("Its day has ended with an unusual volume. {message}"),
         Act::GapNoted { left_out_by } => {
             format!("A later edition of the file, arrival {left_out_by}, leaves this load out.")
         }

@@ -3,13 +3,18 @@
 use super::flags::Reason;
 use super::quarantine::Reopening;
 use crate::decide::planned_load::PlannedLoad;
+use crate::feed::Pattern;
+use crate::read::SlotSummary;
 use crate::{KeyStatus, Status, counted, quoted};
 
 pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> String {
-    let PlannedLoad { slot, history, decision, flags, .. } = load;
+    let (PlannedLoad { history, decision, flags, .. }, slot) = (load, load.slot());
     let rows = counted(slot.tally.row_count(), "row");
     if let (Reason::Reopened, Some(reopening)) = (decision.reason, reopening) {
         return format!("Held for review: {} had it read again, saying: {}", reopening.by, reopening.comment);
+    }
+    if let Some(said) = by_pattern(load) {
+        return said;
     }
     let twin =
         history.facts.earlier.iter().find(|other| other.same_content && load.facts.other_editions.contains(&other.id));
@@ -34,7 +39,7 @@ pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) 
     };
     let file = format!("{}, which arrived {}", quoted(&other.filename), other.received_at.format("%Y-%m-%d %H:%M UTC"));
     match (decision.reason, other.status) {
-        (Reason::SameContent, _) if history.facts.same_as_all_counted => {
+        (Reason::SameContent, _) if load.facts.same_as_all_counted && history.counted().count() > 1 => {
             format!("Same {rows} as the files that counted, taken together. Not counted again.")
         }
         (Reason::SameContent, Status::Accepted) => format!("Same {rows} as {file}. Not counted again."),
@@ -46,5 +51,32 @@ pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) 
             format!("Held for review: it would bring back the rows of {file} and no longer counted.")
         }
         _ => format!("Held for review: its rows differ from those of {file}."),
+    }
+}
+
+pub(super) fn contained(slot: &SlotSummary) -> String {
+    format!("{} of {slot} counted already. Not counted again.", counted(slot.tally.row_count(), "row"))
+}
+
+fn by_pattern(load: &PlannedLoad<'_>) -> Option<String> {
+    let slot = load.slot();
+    match (load.decision.status, load.decision.reason) {
+        (_, Reason::Adds) => Some(format!("It adds {} to {slot}.", counted(slot.tally.row_count(), "new row"))),
+        (_, Reason::Contained) => Some(contained(slot)),
+        (_, Reason::OlderFile) => {
+            Some(format!("This file came before, and later ones have added to it. {}", contained(slot)))
+        }
+        (Status::CorrectionPending, Reason::ContentDiffers | Reason::RowsChanged) => {
+            let facts = load
+                .facts
+                .overlap
+                .filter(|facts| facts.pattern == Pattern::Increments || load.history.counted().count() > 0)?;
+            let flag = || Some(format!("Held for review. {}", load.flags.first()?.message));
+            facts.question().map(|question| format!("Held for review: for {slot}, {question}.")).or_else(flag)
+        }
+        (Status::CorrectionPending, reason) => {
+            Some(format!("Held for review. {}", load.flags.iter().find(|flag| flag.flag == reason)?.message))
+        }
+        _ => None,
     }
 }

@@ -7,9 +7,11 @@ pub mod flags;
 pub mod instant;
 mod message;
 pub mod new_load;
+pub mod overlap;
 pub mod planned_load;
 pub mod quarantine;
 pub mod sameness;
+pub mod sieve;
 pub mod slot;
 pub mod table;
 

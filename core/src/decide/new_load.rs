@@ -10,10 +10,12 @@ use super::fingerprint::Digest;
 use super::flags::{Flag, Reason};
 use super::message;
 use super::quarantine::{Reopening, Screening};
+use super::sameness::Whole;
 use super::slot::vendor_key;
 use crate::decide::planned_load::PlannedLoad;
+use crate::feed::Pattern;
 use crate::read::{Refusal, SlotSummary};
-use crate::{KeyStatus, LoadId, ReviewId, SlotId, Status, Totals, limits};
+use crate::{Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -51,6 +53,19 @@ pub struct NewLoad {
     row_dates: Option<BTreeSet<NaiveDate>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quarantined_days: Option<QuarantinedDays>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<Pattern>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_addition: bool,
+    /// It holds only some of its file's rows for its slot.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_partial: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    whole: Option<Whole>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key_sharers: Option<Vec<LoadId>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    carried_from: Option<LoadId>,
 }
 
 /// The days that a quarantined file puts in doubt.
@@ -145,25 +160,109 @@ impl NewLoad {
             lessons: Vec::new(),
             row_dates: only.map(|slot| slot.row_dates.clone()).filter(|dates| dates.len() > 1),
             quarantined_days: None,
+            pattern: None,
+            is_addition: false,
+            is_partial: false,
+            whole: None,
+            key_sharers: None,
+            carried_from: None,
         }
     }
 
-    pub fn decided(feed_version: i32, load: PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> Self {
-        let message = message::explain(&load, reopening);
-        let PlannedLoad { id, slot, history, decision, flags, unusual_volume, supersedes, lessons, .. } = load;
-        let earlier = || history.facts.earlier.iter();
-        let counted = earlier().filter(|load| load.status == Status::Accepted).map(|load| load.id);
+    pub fn decided(feed: &Feed, feed_version: i32, load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> Self {
+        let (PlannedLoad { id, history, decision, flags, facts, .. }, message) =
+            (load, message::explain(load, reopening));
+        let counted: Vec<LoadId> = history.counted().map(|load| load.id).collect();
+        let containing = load
+            .sifted
+            .as_ref()
+            .map(|sifted| Vec::from_iter(sifted.containing.clone()))
+            .filter(|loads| !loads.is_empty());
+        let is_partial = load.is_trimmed() && containing.is_some();
+        let same_as_together = match decision.reason {
+            Reason::Contained | Reason::OlderFile => containing
+                .clone()
+                .or(facts.same_as_all_counted.then_some(counted))
+                .or(Some(Vec::new()).filter(|_| load.whole.tally.row_count() == 0)),
+            _ => facts.same_as_all_counted.then_some(counted),
+        };
         Self {
             slot_id: Some(history.id),
             flags: flags.iter().map(|flag| flag.flag).collect(),
-            flag_notes: flags,
-            unusual_volume,
-            supersedes,
-            lessons,
+            flag_notes: flags.clone(),
+            unusual_volume: load.unusual_volume.clone(),
+            supersedes: load.supersedes.clone(),
+            lessons: load.lessons.clone(),
             duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
-            same_as: earlier().filter(|load| load.same_content).map(|load| load.id).collect(),
-            same_as_together: history.facts.same_as_all_counted.then(|| counted.collect()),
-            ..Self::spanning(id, feed_version, std::slice::from_ref(slot), decision.status, decision.reason, message)
+            same_as: facts
+                .earlier
+                .iter()
+                .filter(|other| other.same_content && !load.is_trimmed())
+                .map(|other| other.id)
+                .collect(),
+            pattern: feed.delivery.overlap(),
+            is_addition: load.is_trimmed(),
+            whole: containing
+                .filter(|_| is_partial)
+                .map(|beside| Whole { content: load.whole.content.clone(), beside }),
+            key_sharers: load.key_sharers.clone().filter(|sharers| !sharers.is_empty()),
+            same_as_together,
+            is_partial,
+            ..Self::spanning(
+                *id,
+                feed_version,
+                std::slice::from_ref(load.slot()),
+                decision.status,
+                decision.reason,
+                message,
+            )
+        }
+    }
+
+    /// For the rows that were taken out of a load that adds the others.
+    pub fn contained(&self, id: LoadId, rows: &SlotSummary) -> Option<Self> {
+        let beside = self.whole.as_ref()?.beside.clone();
+        let load = Self::spanning(
+            id,
+            self.feed_version,
+            std::slice::from_ref(rows),
+            Status::DuplicateRetry,
+            Reason::Contained,
+            message::contained(rows),
+        );
+        Some(Self {
+            slot_id: self.slot_id,
+            duplicate_of: beside.first().copied(),
+            same_as_together: Some(beside),
+            pattern: self.pattern,
+            is_partial: true,
+            ..load
+        })
+    }
+
+    /// For those rows of `source` that go on counting when it ceases to. `lessons` are the source's.
+    pub fn carried(id: LoadId, source: &Load, rows: &SlotSummary, review: ReviewId, lessons: Vec<String>) -> Self {
+        let message = format!(
+            "Carried over from load {}: {} that review {review} left as they were.",
+            source.id,
+            counted(rows.tally.row_count(), "row")
+        );
+        let load = Self::spanning(
+            id,
+            source.feed_version,
+            std::slice::from_ref(rows),
+            Status::Accepted,
+            Reason::Carried,
+            message,
+        );
+        Self {
+            slot_id: source.slot_id,
+            pattern: source.pattern,
+            is_addition: true,
+            is_partial: true,
+            carried_from: Some(source.id),
+            lessons,
+            ..load
         }
     }
 }

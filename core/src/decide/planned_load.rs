@@ -5,17 +5,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::doubts::{Judged, Lessons};
+use super::fingerprint::Repetition;
 use super::flags::{self, Candidate, Flag, FlagFacts, unusual_volume};
+use super::overlap;
+use super::overlap::OverlapFacts;
 use super::sameness::StoredLoad;
+use super::sieve::Sifted;
 use super::slot::vendor_key;
 use super::table::{ArrivalFacts, Decision, SlotFacts, decide};
-use crate::read::SlotSummary;
-use crate::{Feed, LoadId, SlotId, Status};
+use crate::feed::Pattern;
+use crate::read::{Doubt, DoubtPlace, SlotSummary};
+use crate::{Feed, Inexact, LoadId, Reason, SlotId, Status};
 
 pub struct SlotHistory {
     pub id: SlotId,
     pub stored: Vec<StoredLoad>,
     pub facts: SlotFacts,
+    /// Its date is within `open_days` of its vendor's latest.
+    pub is_open: bool,
+    /// These very bytes have come for it before.
+    pub has_had_these_bytes: bool,
 }
 
 impl SlotHistory {
@@ -24,18 +33,33 @@ impl SlotHistory {
     }
 }
 
+/// Which of a load's rows are in the feed's table so far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stored {
+    Nothing,
+    Added,
+    All,
+}
+
 pub struct PlannedLoad<'a> {
     pub id: LoadId,
-    pub slot: &'a SlotSummary,
+    /// All of the file's rows for the slot.
+    pub whole: &'a SlotSummary,
+    /// Where files overlap and the slot has loads.
+    pub sifted: Option<Sifted>,
+    /// Other loads that have the key of one of its added rows, once that has been asked.
+    pub key_sharers: Option<Vec<LoadId>>,
     pub history: &'a SlotHistory,
     pub decision: Decision,
     pub facts: SlotFacts,
-    pub has_stored_rows: bool,
+    pub stored: Stored,
     pub lessons: Vec<String>,
     /// Sorted, of the rows whose time has a zone.
     pub instant_digests: Vec<u64>,
-    /// Sorted.
+    /// Sorted, of keys with their amounts.
     pub key_digests: Vec<u64>,
+    /// Sorted, in a feed of increments.
+    pub bare_key_digests: Vec<u64>,
     pub flags: Vec<Flag>,
     pub unusual_volume: Option<String>,
     /// Counted loads of other slots that would cease to count if it were approved.
@@ -68,11 +92,14 @@ impl<'a> PlannedLoad<'a> {
             let (key_digests, instant_digests, flags, unusual_volume, supersedes, lessons) = Default::default();
             Self {
                 id,
-                slot,
+                whole: slot,
                 history,
                 decision: decide(arrival, &facts),
                 facts,
-                has_stored_rows: false,
+                stored: Stored::Nothing,
+                bare_key_digests: Vec::new(),
+                sifted: None,
+                key_sharers: None,
                 key_digests,
                 instant_digests,
                 flags,
@@ -112,9 +139,111 @@ impl<'a> PlannedLoad<'a> {
             }
         }
         for load in all.iter_mut().filter(|load| load.could_count()) {
-            let doubts = judged.holding.iter().filter(|doubt| doubt.concerns(&load.slot.key));
-            load.lessons.extend(doubts.flat_map(|doubt| doubt.lessons.clone()));
+            let doubts = judged.holding.iter().filter(|doubt| load.is_concerned_by(doubt));
+            let lessons: Vec<String> = doubts.flat_map(|doubt| doubt.lessons.clone()).collect();
+            load.lessons.extend(lessons);
         }
+    }
+
+    /// The rows that it is decided for. Only a load that counts at once is trimmed.
+    pub fn slot(&self) -> &SlotSummary {
+        self.sifted.as_ref().filter(|_| self.is_trimmed()).map_or(self.whole, |sifted| &sifted.added)
+    }
+
+    /// `is_latest` if the file has no later date of its vendor.
+    pub fn day(&self, is_latest: bool) -> Result<unusual_volume::Day, Inexact> {
+        let is_piece =
+            self.is_trimmed() || self.facts.overlap.is_some_and(|facts| facts.pattern == Pattern::Increments);
+        let beside = || self.history.counted().filter(|_| self.is_trimmed());
+        Ok(unusual_volume::Day {
+            beside: beside().try_fold(unusual_volume::Volume::default(), |sum, load| sum.plus(&load.volume()))?,
+            may_grow: is_latest || is_piece,
+            is_noted: beside().any(|load| load.has_unusual_volume),
+        })
+    }
+
+    /// Those that were taken out of it, if it is trimmed.
+    pub fn contained_rows(&self) -> Option<&SlotSummary> {
+        self.sifted
+            .as_ref()
+            .map(|sifted| &sifted.contained)
+            .filter(|rows| self.is_trimmed() && rows.tally.row_count() > 0)
+    }
+
+    pub fn sentence(all: &[Self]) -> String {
+        overlap::sentence(all.iter().flat_map(|load| {
+            let contained = load.contained_rows().map(|rows| (rows, Status::DuplicateRetry, true));
+            contained.into_iter().chain([(load.slot(), load.decision.status, load.repeats_what_counts())])
+        }))
+    }
+
+    pub fn lacks_rows(&self) -> bool {
+        self.could_count() && self.stored != Stored::All && !(self.stored == Stored::Added && self.is_trimmed())
+    }
+
+    pub fn is_trimmed(&self) -> bool {
+        self.decision.reason == Reason::Adds
+    }
+
+    /// A doubt about a line holds only if that line is added.
+    pub fn is_concerned_by(&self, doubt: &Doubt) -> bool {
+        let added = self.sifted.as_ref().map(|sifted| &sifted.added_lines);
+        let is_its_own = |(slot, part, line): &DoubtPlace| {
+            *slot == self.whole.key && added.is_none_or(|added| added.binary_search(&(*part, *line)).is_ok())
+        };
+        doubt.places.is_empty() || doubt.places.iter().any(is_its_own)
+    }
+
+    /// Whether its rows must be compared with the slot's one by one.
+    pub fn needs_sifting(&self, feed: &Feed, arrival: &ArrivalFacts) -> bool {
+        let overlaps = feed.delivery.overlap().is_some() && !arrival.is_reopened;
+        overlaps && self.sifted.is_none() && !self.history.stored.is_empty() && !self.repeats_what_counts()
+    }
+
+    pub fn repeats_what_counts(&self) -> bool {
+        self.decision.status == Status::DuplicateRetry
+            && self.history.counted().any(|load| Some(load.id) == self.decision.because_of)
+    }
+
+    /// Decides each again by its feed's pattern, once its rows have been sifted and its keys looked up.
+    pub fn judge_overlap(all: &mut [Self], feed: &Feed, arrival: &ArrivalFacts) {
+        let Some(pattern) = feed.delivery.overlap().filter(|_| !arrival.is_reopened) else { return };
+        let dates = all
+            .iter()
+            .map(|load| (vendor_key(&load.whole.vendor), load.whole.last_row_date))
+            .into_grouping_map()
+            .minmax();
+        for load in all {
+            let (Self { history, whole, .. }, sifted) = (&*load, load.sifted.as_ref());
+            let Some((first, last)) = dates[&vendor_key(&whole.vendor)].into_option() else { continue };
+            let unsifted_rows = if load.repeats_what_counts() { 0 } else { whole.tally.row_count() };
+            let is_lacked = |old: &&StoredLoad| sifted.is_some_and(|sifted| sifted.lacked_loads.contains(&old.id));
+            let facts = OverlapFacts {
+                pattern,
+                added_rows: sifted.map_or(unsifted_rows, |sifted| sifted.added.tally.row_count()),
+                lacked_rows: sifted.map_or(0, |sifted| sifted.lacked_rows),
+                kept_out_rows: sifted.map_or(0, |sifted| sifted.kept_out_rows),
+                is_older_file: history.has_had_these_bytes
+                    && history.counted().filter(is_lacked).all(|old| old.file_reaches > last),
+                may_be_cut: feed.delivery.first_day_may_be_cut && whole.last_row_date == first && first < last,
+                is_open: history.is_open,
+                has_open_review: history
+                    .stored
+                    .iter()
+                    .any(|old| old.status == Status::CorrectionPending || old.is_in_question),
+                has_known_key: load.key_sharers.as_ref().is_some_and(|sharers| !sharers.is_empty()),
+            };
+            load.facts.same_as_all_counted |= sifted.is_some() && facts.added_rows + facts.lacked_rows == 0;
+            load.facts.overlap = Some(facts);
+            load.decision = decide(arrival, &load.facts);
+        }
+    }
+
+    /// If it has all of its counted rows twice over, or has none and is itself doubled: how many distinct ones.
+    pub fn distinct_twice_over(&self) -> Option<u64> {
+        let Repetition { distinct_rows, times_over } = self.whole.repetition;
+        let is_doubled = times_over > 1 && self.could_count();
+        self.sifted.as_ref().and_then(|sifted| sifted.distinct_twice_over).max(is_doubled.then_some(distinct_rows))
     }
 
     pub fn could_count(&self) -> bool {
@@ -137,20 +266,22 @@ impl<'a> PlannedLoad<'a> {
         Candidate {
             feed,
             id: self.id,
-            vendor: &self.slot.vendor,
-            business_date: self.slot.last_row_date,
-            row_count: self.slot.tally.row_count(),
-            totals: &self.slot.tally.totals,
-            repetition: self.slot.repetition,
+            vendor: &self.slot().vendor,
+            business_date: self.slot().last_row_date,
+            row_count: self.slot().tally.row_count(),
+            totals: &self.slot().tally.totals,
+            repetition: self.slot().repetition,
             is_first_of_slot: self.history.stored.is_empty(),
         }
     }
 
     pub fn raise_flags(&mut self, feed: &Feed, arrival: &ArrivalFacts, facts: &FlagFacts) {
-        self.flags = flags::raise(&self.candidate(feed), facts);
+        // What held its added rows stands when it has come to hold them all.
+        let raised = flags::raise(&self.candidate(feed), facts).into_iter().chain(std::mem::take(&mut self.flags));
+        self.flags = raised.unique_by(|flag| flag.flag).sorted_by_key(|flag| flag.flag).collect();
         self.unusual_volume = unusual_volume::note(&self.candidate(feed), &facts.unusual_volume);
-        let first_flag = self.flags.first().map(|flag| flag.flag);
-        self.decision = decide(arrival, &SlotFacts { first_flag, ..self.facts.clone() });
+        self.facts.first_flag = self.flags.first().map(|flag| flag.flag);
+        self.decision = decide(arrival, &self.facts);
     }
 }
 
@@ -159,10 +290,11 @@ pub fn sharing_key_digests(feed: &Feed, all: &[PlannedLoad<'_>]) -> BTreeMap<Loa
     let keyed = all.iter().filter(|load| !load.key_digests.is_empty());
     let mut suspects: BTreeMap<LoadId, BTreeSet<LoadId>> = BTreeMap::new();
     for loads in
-        keyed.into_group_map_by(|load| vendor_key(&load.slot.vendor)).into_values().filter(|loads| loads.len() > 1)
+        keyed.into_group_map_by(|load| vendor_key(&load.slot().vendor)).into_values().filter(|loads| loads.len() > 1)
     {
-        let digests =
-            loads.iter().map(|load| load.key_digests.iter().map(|&digest| (digest, load.slot.last_row_date, load.id)));
+        let digests = loads
+            .iter()
+            .map(|load| load.key_digests.iter().map(|&digest| (digest, load.slot().last_row_date, load.id)));
         for ((digest, date, earlier), (next_digest, next_date, later)) in digests.kmerge().tuple_windows() {
             if digest == next_digest
                 && earlier != later

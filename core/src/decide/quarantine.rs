@@ -5,6 +5,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use super::flags::Reason;
 use super::slot::vendor_key;
 use super::table::{self, ArrivalFacts};
+use crate::feed::Pattern;
 use crate::read::{Problem, Reading, Refusal, SlotSummary, unknown_vendor};
 use crate::{ColumnRole, Feed, KeyStatus, counted, listed, quoted};
 
@@ -57,7 +58,9 @@ impl<'a> Screening<'a> {
     pub fn waive(&mut self, vendor_keys: &[String]) {
         let keyless = self.slots.iter_mut().filter(|slot| slot.key_status == KeyStatus::Missing);
         keyless
-            .filter(|slot| vendor_keys.contains(&vendor_key(&slot.vendor)))
+            .filter(|slot| {
+                self.feed.delivery.pattern != Pattern::Increments && vendor_keys.contains(&vendor_key(&slot.vendor))
+            })
             .for_each(|slot| slot.key_status = KeyStatus::Waived);
     }
 
@@ -84,6 +87,11 @@ impl<'a> Screening<'a> {
     fn lost_key(&self, slot: &SlotSummary, past: &KeyHistory) -> Problem {
         let place = self.reading.and_then(|reading| reading.first_blank_key.clone());
         let place = place.unwrap_or_else(|| Problem::new(Reason::KeyMissing, ""));
+        if self.feed.delivery.pattern == Pattern::Increments {
+            let message = "The key is missing. In files that overlap, only it tells a repeated row from a real one, \
+                           so no waiver applies. Ask the sender to restore it.";
+            return Problem { message: message.to_owned(), ..place };
+        }
         if slot.content.key_fingerprint.is_some() {
             let way_out = "Fill it in, or if some rows have none, set `blank_keys = \"allow\"` under [delivery].";
             return Problem { message: format!("The key is blank. {way_out}"), ..place };

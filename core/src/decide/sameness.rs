@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
-use serde::Deserialize;
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Digest;
-use crate::feed::change;
-use crate::{Column, Feed, LoadId, ReviewId, Standing, Status};
+use super::flags::unusual_volume::Volume;
+use crate::feed::{Pattern, change};
+use crate::{Column, Feed, LoadId, ReviewId, Standing, Status, Totals};
 
 /// What a load holds, as far as sameness goes.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Content {
     #[serde(rename = "content_fingerprint")]
     pub fingerprint: Digest,
@@ -36,7 +37,36 @@ pub struct StoredLoad {
     pub received_at: DateTime<Utc>,
     pub feed_version: i32,
     pub row_count: i64,
+    pub totals: Totals,
     pub content: Content,
+    pub whole: Option<Whole>,
+    /// Its withdrawal has been proposed.
+    pub is_in_question: bool,
+    pub has_unusual_volume: bool,
+    /// The latest date of its vendor in its file.
+    pub file_reaches: NaiveDate,
+}
+
+impl StoredLoad {
+    pub fn volume(&self) -> Volume {
+        Volume { rows: self.row_count, totals: self.totals.clone() }
+    }
+}
+
+/// All of a file's rows for the slot, of which a load holds only the new ones.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Whole {
+    #[serde(flatten)]
+    pub content: Content,
+    /// The counted loads that held the others.
+    pub beside: Vec<LoadId>,
+}
+
+/// Whether new rows are known, without a look at any, to be those of a growing slot's `counted` loads taken together.
+pub fn is_last_whole(new: &Content, feed_version: i32, counted: &[&StoredLoad]) -> bool {
+    let Some((last, others)) = counted.split_last() else { return false };
+    let whole = last.whole.as_ref().filter(|_| last.feed_version == feed_version);
+    whole.is_some_and(|whole| new.is_same_as(&whole.content) && others.iter().map(|load| &load.id).eq(&whole.beside))
 }
 
 pub enum Sameness {
@@ -67,10 +97,15 @@ pub struct Recorded {
     duplicate_of: Option<LoadId>,
     same_as: Vec<LoadId>,
     same_as_together: Option<Vec<LoadId>>,
+    pattern: Option<Pattern>,
+    is_partial: bool,
 }
 
 impl Recorded {
     fn is_same_as(&self, other: &Self) -> bool {
+        if self.is_partial {
+            return false;
+        }
         let contents = self.content.as_ref().zip(other.content.as_ref());
         self.same_as.contains(&other.id)
             || (self.same_as_together.is_none() && other.same_as.contains(&self.duplicate_of.unwrap_or(self.id)))
@@ -82,10 +117,17 @@ impl Recorded {
         let counted = || live.iter().chain([self]).filter(|load| load.status == Status::Accepted);
         let together =
             self.same_as_together.clone().filter(|all| all.iter().all(|id| counted().any(|load| load.id == *id)));
-        let twin = || Some(vec![counted().filter(|load| self.is_same_as(load)).map(|load| load.id).min()?]);
+        // A growing file speaks for its whole slot, so having the rows of one load among several makes it a correction.
+        let speaks_for_all = self.pattern == Some(Pattern::Growing) && self.same_as.is_empty() && counted().count() > 1;
+        let twins = || {
+            counted().filter(|load| self.is_same_as(load) && (!speaks_for_all || self.duplicate_of == Some(load.id)))
+        };
+        let twin = || Some(vec![twins().map(|load| load.id).min()?]);
         match (self.status == Status::Accepted).then(|| vec![self.id]).or(together).or_else(twin) {
             Some(loads) => (Standing::Counted, loads),
-            None if live.iter().any(|load| self.is_same_as(load)) => (Standing::AwaitingReview, Vec::new()),
+            None if live.iter().any(|load| load.status == Status::CorrectionPending && self.is_same_as(load)) => {
+                (Standing::AwaitingReview, Vec::new())
+            }
             None => (Standing::NotCounted, Vec::new()),
         }
     }

@@ -1,6 +1,8 @@
 //! The decision table. The first rule that applies wins.
 
 use super::flags::Reason;
+use super::overlap::{self, OverlapFacts};
+use crate::feed::Pattern;
 use crate::{KeyStatus, LoadId, Status};
 
 /// What is known of a whole arrival. Rules 1 to 3 quarantine all of it or none.
@@ -32,6 +34,8 @@ pub struct SlotFacts {
     pub first_flag: Option<Reason>,
     /// Held or rejected loads whose review was about another edition of the file, and so cannot decide for this one.
     pub other_editions: Vec<LoadId>,
+    /// In a feed whose files overlap, once the rows have been compared.
+    pub overlap: Option<OverlapFacts>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +62,11 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     if arrival.is_reopened {
         return decision(CorrectionPending, Reason::Reopened, counted);
     }
+    let is_contained = |facts: OverlapFacts| facts.pattern == Pattern::Increments && facts.added_rows == 0;
+    if counted.is_some() && slot.overlap.is_some_and(is_contained) {
+        return decision(DuplicateRetry, Reason::Contained, counted);
+    }
+
     // Rule 4.
     let all_counted = counted.filter(|_| slot.same_as_all_counted);
     if let Some(original) = same_as(Accepted).or(all_counted).or(same_as(CorrectionPending)) {
@@ -66,6 +75,13 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     if let Some(original) = same_as(Rejected) {
         return decision(DuplicateRetry, Reason::RejectedBefore, Some(original));
     }
+    let by_pattern = slot
+        .overlap
+        .and_then(|facts| overlap::decide(&facts, counted.is_some(), !slot.earlier.is_empty(), slot.first_flag));
+    if let Some((status, reason)) = by_pattern {
+        return decision(status, reason, counted);
+    }
+
     // Rule 5.
     if let Some(former) = same_as(Superseded).or(same_as(Withdrawn)) {
         return decision(CorrectionPending, Reason::Reverts, Some(former));

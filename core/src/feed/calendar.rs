@@ -1,9 +1,13 @@
 //! Which business dates get a file, and when each is due: the `[expect]` part of a feed.
 
+use std::num::NonZeroU16;
+
 use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
 use chrono_tz::Tz;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+
+use crate::codes::code;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -16,7 +20,12 @@ pub struct Calendar {
     pub by: Option<NaiveTime>,
     #[serde(deserialize_with = "zone")]
     pub timezone: Option<Tz>,
+    pub schedule: Option<Schedule>,
+    /// In place of `schedule`: the next file is owed this many days after the last.
+    pub max_gap_days: Option<NonZeroU16>,
 }
+
+code!(Schedule, "snake_case" { Daily, Weekly, Monthly, None });
 
 fn weekdays<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Weekday>>, D::Error> {
     let days = Vec::deserialize(deserializer)?;
@@ -46,7 +55,11 @@ fn dates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<NaiveDate>, D
 
 impl Calendar {
     pub fn is_given(&self) -> bool {
-        self.days.is_some() || self.by.is_some()
+        self.days.is_some() || self.by.is_some() || self.schedule.is_some() || self.max_gap_days.is_some()
+    }
+
+    pub fn is_daily(&self) -> bool {
+        self.schedule.is_none_or(|schedule| schedule == Schedule::Daily) && self.max_gap_days.is_none()
     }
 
     pub fn expects(&self, date: NaiveDate) -> bool {

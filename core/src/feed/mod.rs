@@ -8,13 +8,14 @@ mod settings;
 mod validate;
 
 use calendar::Calendar;
+pub use calendar::Schedule;
 pub use cell::{CellRef, RowTest, header_key};
 use chrono::NaiveDate;
 pub use column::{Column, ColumnRole, ColumnType, Source};
 use serde::Deserialize;
 pub use settings::{
-    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileSettings, Quoting, RepeatedKeys, ReviewSettings,
-    SlotKind,
+    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileSettings, Pattern, Quoting, RepeatedKeys,
+    ReviewSettings, SlotKind,
 };
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 

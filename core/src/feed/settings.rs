@@ -117,6 +117,21 @@ pub struct Delivery {
     pub replay_min_rows: u64,
     pub key_window_days: u16,
     pub vendors: Option<Vec<String>>,
+    pub pattern: Pattern,
+    /// How many days before the vendor's latest may still gain rows unasked.
+    pub open_days: u16,
+    pub first_day_may_be_cut: bool,
+}
+
+code!(
+/// What each file holds: the last word on its slots, all of their rows so far, or some rows with their keys.
+Pattern, "snake_case" { Final, Growing, Increments });
+
+impl Delivery {
+    /// `None` where every file is final.
+    pub fn overlap(&self) -> Option<Pattern> {
+        Some(self.pattern).filter(|pattern| *pattern != Pattern::Final)
+    }
 }
 
 impl Default for Delivery {
@@ -131,6 +146,9 @@ impl Default for Delivery {
             replay_min_rows: 3,
             key_window_days: 7,
             vendors: None,
+            pattern: Pattern::Final,
+            open_days: 3,
+            first_day_may_be_cut: false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The rules that span a feed's settings.
 
 use super::column::Column;
-use super::settings::DoubtKind;
+use super::settings::{BlankKeys, DoubtKind, Pattern};
 use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
 use crate::limits::POSTGRES_NAME_BYTES;
 use crate::{limits, listed, quoted};
@@ -26,7 +26,13 @@ pub enum FeedError {
 
 impl Feed {
     pub fn parse(toml: &str) -> Result<Self, FeedError> {
-        let feed: Self = toml::from_str(toml)?;
+        let mut feed: Self = toml::from_str(toml)?;
+        // Files that overlap nearly always span days.
+        if feed.delivery.overlap().is_some()
+            && toml.parse::<toml::Table>()?.get("delivery").and_then(|said| said.get("split")).is_none()
+        {
+            feed.delivery.split = true;
+        }
         validate(&feed).map_err(FeedError::Rule)?;
         Ok(feed)
     }
@@ -51,6 +57,7 @@ fn validate(feed: &Feed) -> Result<(), String> {
         }
     }
     check_roles(feed)?;
+    check_rhythm(feed)?;
     feed.signs().try_for_each(|test| test.check(true))?;
     feed.row_tests().try_for_each(|test| test.check(false))?;
     if feed.file.trust.contains(&DoubtKind::Unknown) {
@@ -70,6 +77,26 @@ fn validate(feed: &Feed) -> Result<(), String> {
         return Err("`vendors` is empty, so no file could count; leave it out to allow any vendor".to_owned());
     }
     Ok(())
+}
+
+fn check_rhythm(feed: &Feed) -> Result<(), &'static str> {
+    let Feed { delivery, expect, .. } = feed;
+    match delivery.pattern {
+        _ if expect.schedule.is_some() && expect.max_gap_days.is_some() => {
+            Err("`max_gap_days` stands in place of `schedule`; give one of them")
+        }
+        Pattern::Increments if feed.keys().next().is_none() => Err(
+            "with `pattern = \"increments\"` only a key tells a repeated row from a real one, so a column needs role \
+             = \"key\"",
+        ),
+        Pattern::Increments if delivery.blank_keys == BlankKeys::Allow => {
+            Err("with `pattern = \"increments\"` every row needs its key, so leave `blank_keys` out")
+        }
+        Pattern::Final | Pattern::Increments if delivery.first_day_may_be_cut => {
+            Err("`first_day_may_be_cut` is only for `pattern = \"growing\"`")
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_name(what: &str, name: &str, max_bytes: usize) -> Result<(), String> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use encoding_rs::Encoding;
 
 use crate::codes::code;
+use crate::feed::Schedule;
 use crate::value::number::{DecimalMark, Direction};
 
 /// What a person has said. Whatever is unset is guessed or asked.
@@ -32,6 +33,10 @@ pub struct Answers {
     pub directions: BTreeMap<String, Direction>,
     /// What an amount without CR or DR is.
     pub unmarked: Option<Direction>,
+    pub sending: Option<Sending>,
+    pub schedule: Option<Schedule>,
+    /// In place of `schedule`.
+    pub max_gap_days: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,3 +96,15 @@ code!(Use, "snake_case" {
 });
 
 code!(RowUse, "snake_case" { Data, Skip, Check });
+
+code!(
+/// How a vendor sends its files.
+Sending, "snake_case" {
+    Final,
+    Growing,
+    /// Growing, in a window that starts in the middle of a day.
+    Window,
+    Increments,
+    /// A file a day without a key, and in it a few rows of earlier days.
+    LateRows,
+});

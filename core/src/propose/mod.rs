@@ -12,16 +12,18 @@ mod presets;
 mod profile;
 mod roles;
 mod sheet;
+mod succession;
 mod table;
 mod text;
 mod trial;
 
 use std::collections::BTreeSet;
 
-pub use answers::{Answer, Answers, Question, Remarks, RowUse, Use};
+pub use answers::{Answer, Answers, Question, Remarks, RowUse, Sending, Use};
 use chrono::NaiveDate;
 pub use other_rows::RowRule;
 pub use presets::Preset;
+pub use succession::{Succession, succession};
 pub use trial::Trial;
 
 use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES};
@@ -98,10 +100,20 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
     }
     let roles = roles::Roles::choose(&table, &profiles, answers, parts.filename(), &mut remarks);
     let other_rows = other_rows::explain(&table, &roles, answers, &mut remarks);
+    if answers.sending == Some(Sending::Increments) && roles.key_place().is_none() {
+        let text =
+            "Which column is each row's unique number? Only that tells a repeated row from a real one.".to_owned();
+        let unique = profiles.iter().filter(|profile| {
+            roles.uses[profile.place] == Use::Detail && profile.distinct().len() == profile.texts.len()
+        });
+        let options = unique.map(|profile| (profile.named(), Answer::Uses(vec![(profile.place, Use::Key)]))).collect();
+        remarks.questions.push(Question { text, edit: "Give that column role = \"key\".".to_owned(), options });
+    }
     let sheet = sheet::to_name(parts, &settings, &sample, &roles, &mut remarks);
     let name = answers.name.clone().unwrap_or_else(|| name_from(parts.filename()));
     let draft = text::Draft {
         name: &name,
+        filename: parts.filename(),
         sample: &sample,
         table: &table,
         roles: &roles,

@@ -2,25 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::answers::Use;
+use super::answers::{Sending, Use};
 use super::mark::{Mark, Says};
 use super::other_rows::{Control, OtherRows};
 use super::profile::{Holds, Profile, words};
 use super::roles::{DateElsewhere, Roles};
 use super::table::Table;
 use super::{Answers, Remarks};
-use crate::feed::{header_key, is_reserved_column_name};
+use crate::feed::{Schedule, header_key, is_reserved_column_name};
 use crate::listed;
 use crate::read::Sample;
 use crate::value::number::Direction;
 
 /// Leaves room for a number that tells twins apart.
 const NAME_BYTES: usize = 58;
+const DATE_IN_NAME: &str = r"(\d{4}-?\d\d-?\d\d)";
 
 pub(super) struct Draft<'a> {
     pub name: &'a str,
+    pub filename: &'a str,
     pub sample: &'a Sample,
     /// Only where the feed's columns cannot tell it.
     pub sheet: Option<&'a str>,
@@ -64,8 +67,10 @@ impl Draft<'_> {
             let (row, from) = (self.test(mark, *is_aligned), self.cell_at(*place, *is_aligned));
             ("[[controls]]", vec![format!("check = \"{check}\""), format!("row = {row}"), format!("from = {from}")])
         });
-        for (heading, settings) in
-            [("[file]", self.file())].into_iter().chain(controls).chain([("[delivery]", self.delivery())])
+        for (heading, settings) in [("[file]", self.file())]
+            .into_iter()
+            .chain(controls)
+            .chain([("[delivery]", self.delivery()), ("[expect]", self.expect())])
         {
             lines.extend((!settings.is_empty()).then(|| format!("\n{heading}")).into_iter().chain(settings));
         }
@@ -144,7 +149,12 @@ impl Draft<'_> {
         });
         let currency =
             self.roles.constant_currency.as_ref().map(|code| ("currency", format!("value = {}", string(code))));
-        for (role, source) in date.into_iter().chain(currency) {
+        // The date in its name if it has one, so that "_retry" makes no other batch.
+        let is_dated = Regex::new(DATE_IN_NAME).is_ok_and(|pattern| pattern.is_match(self.filename));
+        let batch = self
+            .is_batched_by_name()
+            .then(|| ("batch", format!("from_filename = '{}'", if is_dated { DATE_IN_NAME } else { "^([^.]+)" })));
+        for (role, source) in date.into_iter().chain(currency).chain(batch) {
             columns.push(vec![format!("name = \"{}\"", named(role)), format!("role = \"{role}\""), source]);
         }
         columns
@@ -220,11 +230,29 @@ impl Draft<'_> {
         settings.into_iter().flatten().collect()
     }
 
+    /// Late rows then count with the file that brought them.
+    fn is_batched_by_name(&self) -> bool {
+        self.answers.sending == Some(Sending::LateRows) && self.roles.column(Use::Batch).is_none()
+    }
+
     fn delivery(&self) -> Vec<String> {
+        let sending = self.answers.sending.unwrap_or(Sending::Final);
         let settings = [
-            (self.roles.column(Use::Batch).is_some(), r#"slot = ["vendor", "batch"]"#),
+            (self.roles.column(Use::Batch).is_some() || self.is_batched_by_name(), r#"slot = ["vendor", "batch"]"#),
             (self.roles.split, "split = true"),
+            (matches!(sending, Sending::Growing | Sending::Window), r#"pattern = "growing""#),
+            (sending == Sending::Window, "first_day_may_be_cut = true"),
+            (sending == Sending::Increments, r#"pattern = "increments""#),
         ];
         settings.into_iter().filter(|(is_set, _)| *is_set).map(|(_, setting)| setting.to_owned()).collect()
+    }
+
+    fn expect(&self) -> Vec<String> {
+        let schedule = self
+            .answers
+            .schedule
+            .filter(|schedule| *schedule != Schedule::Daily)
+            .map(|schedule| format!("schedule = \"{schedule}\""));
+        Vec::from_iter(self.answers.max_gap_days.map(|days| format!("max_gap_days = {days}")).or(schedule))
     }
 }

@@ -40,8 +40,4 @@ impl Doubt {
     pub fn teaching(self, lessons: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
         Self { lessons: lessons.into_iter().map(|lesson| format!("{} {lesson}", self.kind)).collect(), ..self }
     }
-
-    pub fn concerns(&self, slot_key: &str) -> bool {
-        self.places.is_empty() || self.places.iter().any(|(slot, ..)| slot == slot_key)
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::ops::RangeInclusive;
 
 use chrono::{NaiveDate, NaiveDateTime};
 
@@ -20,6 +21,9 @@ use super::skipped::Skipped;
 use super::stated::{self, Stated};
 use super::totals_row::TotalsWatch;
 use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, Reason, Value, limits, listed};
+
+/// Where a row stands: its part, counted from 0, and its line.
+pub type At = (usize, u64);
 
 /// One data row, with the values that its roles point at.
 #[derive(Debug)]
@@ -67,7 +71,18 @@ pub fn markers(feed: &Feed, parts: &Parts) -> io::Result<Vec<MarkerColumn>> {
 pub(super) type Sink<'a> = &'a mut dyn FnMut(&Row<'_>) -> Result<Option<Problem>, Halt>;
 
 pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Shape, Problems)> {
+    scan_within(feed, parts, None, sink)
+}
+
+/// With `stretches`, which are in order, all other records are passed over without a look at their cells.
+pub(super) fn scan_within(
+    feed: &Feed,
+    parts: &Parts,
+    stretches: Option<&[RangeInclusive<At>]>,
+    sink: Sink<'_>,
+) -> io::Result<(Shape, Problems)> {
     let mut scan = Scan {
+        stretches,
         feed,
         parts,
         roles: Roles::of(feed),
@@ -98,6 +113,7 @@ pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Sh
 }
 
 struct Scan<'a> {
+    stretches: Option<&'a [RangeInclusive<At>]>,
     feed: &'a Feed,
     parts: &'a Parts,
     roles: Roles,
@@ -141,6 +157,14 @@ impl<'a> Scan<'a> {
         let markers = MarkerWatch::new(feed, layout, part_name);
 
         table.for_each(&mut |record| {
+            if let Some(stretches) = &mut self.stretches {
+                while stretches.first().is_some_and(|next| *next.end() < (index, record.line)) {
+                    *stretches = &stretches[1..];
+                }
+                if !stretches.first().ok_or(Halt::SeenEnough)?.contains(&(index, record.line)) {
+                    return Ok(());
+                }
+            }
             self.row_count += usize::from(record.line > layout.header_line);
             if self.row_count > limits::get().rows {
                 return Err(Problem::unreadable(format!(

@@ -9,16 +9,13 @@ use foldhash::fast::RandomState;
 use itertools::Itertools;
 
 use super::doubt::Doubt;
-use super::scan::Row;
+use super::scan::{At, Row};
 use crate::feed::DoubtKind;
 use crate::value::money::in_words;
 use crate::wording::bare_words;
 use crate::{Amount, ColumnRole, Feed, counted, limits, listed, quoted};
 
 const OTHERWISE: &str = "Leave it out with `skip` under [file], or check it with [[controls]].";
-
-/// A part and a line.
-type At = (usize, u64);
 
 /// Rows that one of them may be the total of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
@@ -9,7 +10,7 @@ use super::container::Parts;
 use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
 use super::part_copies::PartContents;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
-use super::scan::{Row, Shape, scan};
+use super::scan::{At, Row, Shape, scan, scan_within};
 use super::slot_summary::SlotSummary;
 use super::sum_row::SumWatch;
 use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
@@ -29,6 +30,8 @@ pub struct Reading {
     pub repeated_keys: Option<Refusal>,
     /// The part and line of each repeat that was collapsed, in order.
     collapsed: Vec<(usize, u64)>,
+    /// Rows of one slot that stand together, with its place. It is empty if there are too many such stretches.
+    stretches: Vec<(usize, RangeInclusive<At>)>,
 }
 
 pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
@@ -46,6 +49,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         first_blank_key: None,
         repeated_keys: Problems::default(),
         collapsed: Vec::new(),
+        stretches: Some(Vec::new()),
         part_contents: PartContents::new(parts),
         sums: (!feed.trusts(DoubtKind::SumRow)).then(SumWatch::default),
     };
@@ -101,7 +105,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
 impl Reading {
     /// Roughly, in memory.
     pub fn kilobytes(&self) -> usize {
-        2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64
+        2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64 + self.stretches.len() / 16
     }
 
     /// Reads the file again, giving each row with its place in `slots`, until `visit` returns false.
@@ -110,20 +114,34 @@ impl Reading {
         &self,
         feed: &Feed,
         parts: &Parts,
+        visit: impl FnMut(usize, &Row<'_>) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        self.for_each_row_of(feed, parts, &vec![true; self.slots.len()], visit)
+    }
+
+    /// Likewise for the slots that are `wanted`, which costs little for the others.
+    pub fn for_each_row_of(
+        &self,
+        feed: &Feed,
+        parts: &Parts,
+        wanted: &[bool],
         mut visit: impl FnMut(usize, &Row<'_>) -> io::Result<bool>,
     ) -> io::Result<()> {
+        let stretches = self.stretches.iter().filter(|(place, _)| wanted[*place]).map(|(_, stretch)| stretch.clone());
+        let stretches: Option<Vec<_>> =
+            (wanted.contains(&false) && !self.stretches.is_empty()).then(|| stretches.collect());
         let changed = || io::Error::other("the file changed while it was being read");
         let places = self.slots.iter().enumerate().map(|(index, slot)| (slot.key.clone(), index));
         let mut router = Router { places: places.collect(), ..Router::default() };
         let mut wants_more = true;
-        let (_, problems) = scan(feed, parts, &mut |row| {
+        let (_, problems) = scan_within(feed, parts, stretches.as_deref(), &mut |row| {
             let slot = router.find(feed, row).ok_or_else(changed)?;
             let is_collapsed = self.collapsed.binary_search(&(row.part, row.line)).is_ok();
-            wants_more = wants_more && (is_collapsed || visit(slot, row)?);
+            wants_more = wants_more && (is_collapsed || !wanted[slot] || visit(slot, row)?);
             if wants_more { Ok(None) } else { Err(Halt::SeenEnough) }
         })?;
-        // A pass that stops early cannot meet the controls.
-        if problems.is_empty() || !wants_more { Ok(()) } else { Err(changed()) }
+        // A pass that leaves rows out cannot meet the controls.
+        if problems.is_empty() || !wants_more || stretches.is_some() { Ok(()) } else { Err(changed()) }
     }
 }
 
@@ -168,6 +186,7 @@ struct Summary<'a> {
     repeated_keys: Problems,
     part_contents: PartContents<'a>,
     sums: Option<SumWatch>,
+    stretches: Option<Vec<(usize, RangeInclusive<At>)>>,
     collapsed: Vec<(usize, u64)>,
 }
 
@@ -177,6 +196,7 @@ impl Summary<'_> {
             Some(place) => (place, None),
             None => (self.slots.len(), self.open_slot(row)?),
         };
+        self.note_stretch(place, (row.part, row.line));
         let slot = &mut self.slots[place];
         if let Some(keys) = &mut self.keys {
             let part = self.parts.all[row.part].name.as_deref();
@@ -212,6 +232,15 @@ impl Summary<'_> {
             summary.batch = None;
         }
         Ok(problem.or(summary.tally.add(row.currency, row.amount).err()))
+    }
+
+    fn note_stretch(&mut self, place: usize, at: At) {
+        let Some(stretches) = &mut self.stretches else { return };
+        match stretches.last_mut() {
+            Some((last, stretch)) if *last == place => *stretch = *stretch.start()..=at,
+            _ => stretches.push((place, at..=at)),
+        }
+        self.stretches.take_if(|stretches| stretches.len() > limits::REMEMBERED_STRETCHES);
     }
 
     fn open_slot(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
@@ -274,7 +303,11 @@ impl Summary<'_> {
             SlotSummary { content, repetition, ..summary }
         };
         let mut slots: Vec<SlotSummary> = self.slots.into_iter().map(finish).collect();
+        let keys_as_met: Vec<String> = slots.iter().map(|slot| slot.key.clone()).collect();
         slots.sort_by(|one, other| one.key.cmp(&other.key));
+        let places: Vec<usize> = keys_as_met.iter().map(|key| slots.partition_point(|slot| slot.key < *key)).collect();
+        let stretches =
+            self.stretches.into_iter().flatten().map(|(as_met, stretch)| (places[as_met], stretch)).collect();
         let totals = Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default();
         for doubt in shape.doubts.iter_mut().filter(|doubt| doubt.kind == DoubtKind::UnevenRows) {
             doubt.message += &format!(" As it is read, the file comes to {totals}.");
@@ -291,6 +324,7 @@ impl Summary<'_> {
             first_blank_key: self.first_blank_key,
             repeated_keys: self.repeated_keys.into_refusal(),
             collapsed: self.collapsed,
+            stretches,
         }
     }
 }

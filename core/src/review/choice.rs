@@ -28,7 +28,8 @@ impl Choice {
 
 /// First the one that an approver has chosen, or else the one that the diff suggests. A decided review has none.
 pub fn choices(review: &Review, diff: &Diff) -> Result<Vec<Choice>, Inexact> {
-    let suggested = if diff.shape == Shape::NothingInCommon { ApproveAs::Addition } else { ApproveAs::Replacement };
+    let suggested =
+        if diff.shape == Shape::NothingInCommon { ApproveAs::Addition } else { review.proposal().usual_way() };
     let mut ways =
         Vec::from_iter(review.proposal().choices().iter().copied().filter(|_| review.state == ReviewState::Open));
     ways.sort_by_key(|way| *way != review.chosen().unwrap_or(suggested));

@@ -34,6 +34,10 @@ pub enum Obstacle {
          Reopen the file on its page, or reject it."
     )]
     ReadUnderOldFeed,
+    #[error(
+        "The file has one key under two dates or batches, which would count twice. Reject it, and ask for another."
+    )]
+    KeyTwice,
 }
 
 impl Obstacle {
@@ -46,6 +50,7 @@ impl Obstacle {
             Self::SamePerson => "they had approved it already",
             Self::SharedKey => "it shares a key with what counts",
             Self::ReadUnderOldFeed => "the feed now puts its rows elsewhere",
+            Self::KeyTwice => "it has one key twice",
             Self::AlreadyCounts => "its rows already count",
         }
     }
@@ -117,6 +122,8 @@ pub struct ApprovalFacts {
     /// The counted loads that it would be added beside.
     pub neighbours: Vec<Neighbour>,
     pub shares_a_key: bool,
+    /// Two of its own loads do, in a feed of increments.
+    pub repeats_a_key: bool,
 }
 
 /// How a counted load relates to a pending one that would be added beside it.
@@ -165,7 +172,12 @@ pub fn approval(
     facts: &ApprovalFacts,
 ) -> Result<Approval, Obstacle> {
     position(review, actor).check_approval(seen)?;
-    if let Some(obstacle) = facts.is_misplaced.then_some(Obstacle::ReadUnderOldFeed).or(facts.obstacle_to_adding()) {
+    if let Some(obstacle) = facts
+        .is_misplaced
+        .then_some(Obstacle::ReadUnderOldFeed)
+        .or(facts.repeats_a_key.then_some(Obstacle::KeyTwice))
+        .or(facts.obstacle_to_adding())
+    {
         return Err(obstacle);
     }
     let alike = || review.approvals.iter().filter(|given| given.action == review.action_of(approve_as));

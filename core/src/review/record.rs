@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::diff::Money;
-use super::proposal::{ApproveAs, Effect, Proposal};
+use super::proposal::{ApproveAs, Effect, Proposal, Update};
 use crate::manifest::{Comment, Period};
 use crate::{Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
 
@@ -28,6 +28,8 @@ pub struct Review {
     /// For a withdrawal: how many other loads its file has.
     #[serde(default)]
     pub other_load_count: i64,
+    /// For a file of increments.
+    pub update: Option<Update>,
     pub makers: Vec<String>,
     /// Why its maker proposes it. A correction has none.
     pub reason: Option<String>,
@@ -47,7 +49,7 @@ pub struct Review {
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Decided {
     pub user: String,
-    /// `replacement`, `addition`, `withdrawal`, `reopening` or `rejection`.
+    /// `replacement`, `addition`, `update`, `withdrawal`, `reopening` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
     pub version: i32,
@@ -60,13 +62,21 @@ impl Review {
         match (&self.period, self.kind) {
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },
-            (None, _) => Proposal::Correction { new: &self.loads, old: &self.against },
+            (None, _) => match &self.update {
+                Some(update) => Proposal::Update { new: &self.loads, old: &self.against, update },
+                None => Proposal::Correction { new: &self.loads, old: &self.against },
+            },
         }
     }
 
-    /// As a replacement, unless it was approved as an addition.
+    /// The way in which it was approved, or else the usual one.
+    pub fn way(&self) -> ApproveAs {
+        let approved = self.approvals.last().filter(|_| self.state == ReviewState::Approved);
+        approved.and_then(|last| last.action.parse().ok()).unwrap_or(self.proposal().usual_way())
+    }
+
     pub fn effect(&self) -> Effect<'_> {
-        self.proposal().effect(if self.was_added() { ApproveAs::Addition } else { ApproveAs::Replacement })
+        self.proposal().effect(self.way())
     }
 
     /// While it is open: the way that its latest approver chose.
@@ -84,7 +94,7 @@ impl Review {
     }
 
     pub fn was_added(&self) -> bool {
-        self.incoming().iter().any(|load| load.is_addition)
+        self.effect().is_addition
     }
 
     pub fn action_of(&self, approve_as: ApproveAs) -> &'static str {

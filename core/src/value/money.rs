@@ -183,6 +183,17 @@ impl Totals {
         Ok(net)
     }
 
+    /// As a sentence has it: "4,210.50 USD".
+    pub fn grouped(&self) -> String {
+        if self.iter().len() == 0 {
+            return self.to_string();
+        }
+        self.iter()
+            .map(|(currency, amount)| in_words(crate::grouped(amount), currency))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    }
+
     pub fn of(&self, currency: &str) -> Amount {
         self.0.get(currency).copied().unwrap_or_default()
     }
@@ -193,7 +204,7 @@ impl Totals {
 }
 
 /// "100.00 USD", or "100.00" in a feed without currencies.
-pub fn in_words(amount: Amount, currency: &str) -> String {
+pub fn in_words(amount: impl fmt::Display, currency: &str) -> String {
     if currency == NO_CURRENCY { amount.to_string() } else { format!("{amount} {currency}") }
 }
 

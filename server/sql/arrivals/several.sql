@@ -1,7 +1,7 @@
 SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256,
        arrival.byte_count, arrival.stated_vendor, sender.name AS sender, arrival.origin AS "origin: Sql<Origin>",
        arrival.received_at,
-       arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows,
+       arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows, reading.summary,
        reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
        reading.doubts AS "doubts: Json<Vec<Doubt>>", reading.skipped AS "skipped: Json<Skipped>",
        array(SELECT id FROM loadgate.loads WHERE reading.reopening_comment IS NOT NULL AND arrival_id = arrival.id

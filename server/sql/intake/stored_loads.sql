@@ -4,7 +4,14 @@ SELECT load.id, load.status AS "status: Sql<Status>", load.review_id, arrival.fi
              AND new.file_sha256 = arrival.file_sha256 AND (NOT $5 OR new.filename = arrival.filename)) AS "is_read_anew!",
        arrival.received_at,
        load.slot_id AS "slot_id!", load.feed_version, load.row_count,
-       load.content_fingerprint AS "content_fingerprint!", load.key_fingerprint
+       load.content_fingerprint AS "content_fingerprint!", load.key_fingerprint,
+       load.totals AS "totals: Sql<Totals>", load.whole AS "whole: Json<Whole>",
+       load.unusual_volume IS NOT NULL AS "has_unusual_volume!",
+       $6 AND EXISTS (SELECT FROM loadgate.reviews WHERE load_id = load.id AND loadgate.is_open(state))
+           AS "is_in_question!",
+       CASE WHEN $6 THEN (SELECT max(business_date) FROM loadgate.loads
+                          WHERE reading_id = load.reading_id AND vendor_key = load.vendor_key)
+            ELSE load.business_date END AS "file_reaches!"
 FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
 JOIN loadgate.readings reading ON reading.id = load.reading_id
 WHERE load.slot_id = ANY (array(SELECT unnest($1::bigint[]))) AND NOT loadgate.is_retry(load.status) ORDER BY load.id

@@ -4,6 +4,8 @@ SELECT load.slot_id,
            'supersedes', CASE WHEN NOT loadgate.is_pending(load.status) THEN load.supersedes ELSE array(
                SELECT unnest(load.supersedes)
                UNION SELECT old_id FROM loadgate.displacements WHERE new_id = load.id AND is_elsewhere ORDER BY 1) END,
+           'unusual_volume', coalesce(load.unusual_volume,
+                                      (SELECT message FROM loadgate.volume_notes WHERE load_id = load.id)),
            'is_overtaken', EXISTS (SELECT FROM loadgate.reviews WHERE id = load.review_id AND state = 'LAPSED'),
            'left_out_by', (SELECT max(arrival_id) FROM loadgate.open_gaps(NULL) WHERE load_id = load.id),
            'confirmation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)

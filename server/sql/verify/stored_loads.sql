@@ -1,5 +1,9 @@
 SELECT load.id, feed.name AS feed, feed_version, edition, filename, file_sha256, slot.key AS "slot_key?",
-       status AS "status: Sql<Status>", business_date, row_count, totals AS "totals: Sql<Totals>",
+       status AS "status: Sql<Status>", is_partial,
+       CASE WHEN is_partial AND loadgate.is_retry(status) THEN (
+           SELECT min(id) FROM loadgate.loads WHERE (reading_id, slot_id, reason) = (load.reading_id, load.slot_id, 'ADDS'))
+       END AS rest_of,
+       business_date, row_count, totals AS "totals: Sql<Totals>",
        content_fingerprint AS "content_fingerprint!: Sql<Option<Digest>>",
        key_fingerprint AS "key_fingerprint!: Sql<Option<Digest>>"
 FROM loadgate.loads load

@@ -82,10 +82,15 @@ fn write_list(file: impl Write, group_by: &[&str], report: &BackfillReport) -> R
     let mut writer = csv::Writer::from_writer(file);
     let own_name = |name: &&str| if group_by.contains(name) { format!("loadgate_{name}") } else { name.to_string() };
     writer.write_record(group_by.iter().map(ToString::to_string).chain(LIST_COLUMNS.iter().map(own_name)))?;
-    for BackfillLine { group, keep, load } in &report.lines {
+    for BackfillLine { group, keep, overlaps, load } in &report.lines {
         let id = |id: i64| if report.dry_run { String::new() } else { id.to_string() };
         let said = [
-            if *keep { "keep" } else { "exclude" }.to_owned(),
+            match (keep, overlaps) {
+                (true, true) => "keep_new_keys",
+                (true, false) => "keep",
+                (false, _) => "exclude",
+            }
+            .to_owned(),
             load.status.to_string(),
             load.reason.to_string(),
             load.vendor.clone().unwrap_or_default(),

@@ -29,6 +29,9 @@ pub struct Check {
     /// Pass only if the day can be relied on, as Home says it: also nothing open could change its number
     #[arg(long)]
     strict: bool,
+    /// Do not pass while the day is open: where files overlap, it may still gain rows
+    #[arg(long = "final")]
+    is_final: bool,
     /// Keep asking until it counts, for at most this long, such as 30m
     #[arg(long, value_parser = humantime::parse_duration, value_name = "DURATION")]
     wait: Option<Duration>,
@@ -61,6 +64,7 @@ impl Check {
         let is_excused =
             standing == Standing::Counted && deliveries.iter().all(|delivery| delivery.state == DeliveryState::Excused);
         let verdict = match standing {
+            _ if self.is_too_early(&deliveries) => "is still open, and may gain rows",
             _ if is_excused => "is excused",
             Standing::Counted if self.strict => "can be relied on",
             _ if self.strict => "cannot be relied on yet",
@@ -84,10 +88,16 @@ impl Check {
         if let Some(vendor) = &self.vendor {
             deliveries.retain(|delivery| vendor_key(&delivery.vendor) == vendor_key(&canonical_text(vendor)));
         }
-        if self.strict {
-            return (Delivery::strict_standing(&deliveries), deliveries);
-        }
         let standings = deliveries.iter().map(|delivery| delivery.state.standing());
-        (standings.max().unwrap_or(Standing::NotCounted), deliveries)
+        let standing = if self.strict {
+            Delivery::strict_standing(&deliveries)
+        } else {
+            standings.max().unwrap_or(Standing::NotCounted)
+        };
+        (if self.is_too_early(&deliveries) { Standing::NotCounted } else { standing }, deliveries)
+    }
+
+    fn is_too_early(&self, deliveries: &[Delivery]) -> bool {
+        self.is_final && deliveries.iter().any(|delivery| delivery.is_open)
     }
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use encoding_rs::Encoding;
 use loadgate_core::feed::header_key;
+use loadgate_core::propose::succession;
 use loadgate_core::read::Parts;
-use loadgate_core::{Totals, counted, listed};
+use loadgate_core::{Feed, Totals, counted, listed};
 use serde_json::json;
 
 use super::client::one_of;
@@ -20,6 +21,9 @@ pub struct Init {
     /// A sample of the files that will arrive
     #[arg(required_unless_present = "preset")]
     file: Option<PathBuf>,
+    /// The file that came next, from which it works out how this vendor sends files
+    #[arg(conflicts_with = "preset")]
+    next: Option<PathBuf>,
     /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout or snowflake
     #[arg(long, value_parser = one_of::<Preset>,
         conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet", "header_line"])]
@@ -120,6 +124,21 @@ impl Init {
             answers.take(answer);
             proposal = propose(parts, &answers)?;
         }
+        let Some(next) = &self.next else { return Ok(proposal) };
+        let Some(feed) = Feed::parse(&proposal.toml).ok().filter(|_| proposal.remarks.questions.is_empty()) else {
+            proposal
+                .remarks
+                .warnings
+                .push("The two files can be compared only once the questions are answered.".to_owned());
+            return Ok(proposal);
+        };
+        let found = succession(&feed, [parts, &Parts::open(next, &file_name(next)?)?])
+            .context("could not read both files under one feed")?;
+        found.answer(&mut answers);
+        let mut proposal = propose(parts, &answers)?;
+        proposal.toml.insert_str(0, &format!("# {}\n", found.words));
+        if found.sending.is_some() { &mut proposal.remarks.guesses } else { &mut proposal.remarks.warnings }
+            .push(found.words);
         Ok(proposal)
     }
 }

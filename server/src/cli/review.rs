@@ -38,9 +38,9 @@ pub enum ReviewCommand {
         version: i32,
         #[arg(long)]
         comment: Option<String>,
-        /// replacement or addition
-        #[arg(long = "as", default_value = "replacement", value_parser = one_of::<ApproveAs>, value_name = "KIND")]
-        approve_as: ApproveAs,
+        /// replacement, addition or update [default: update for a file of increments, else replacement]
+        #[arg(long = "as", value_parser = one_of::<ApproveAs>, value_name = "KIND")]
+        approve_as: Option<ApproveAs>,
     },
     /// Refuse a review's loads
     Reject {
@@ -96,11 +96,9 @@ impl ReviewCommand {
                 (shown, client.json::<Page<DiffRow>>(rows).await?.items)
             }
             Self::Comment { id, comment } => (client.comment("reviews", id, "comments", &comment).await?, Vec::new()),
-            Self::Approve { id, version, comment, approve_as } => (
-                decide(id, "approve", Verdict { version: Some(version), comment, approve_as: Some(approve_as) })
-                    .await?,
-                Vec::new(),
-            ),
+            Self::Approve { id, version, comment, approve_as } => {
+                (decide(id, "approve", Verdict { version: Some(version), comment, approve_as }).await?, Vec::new())
+            }
             Self::Reject { id, version, comment } => {
                 (decide(id, "reject", Verdict { version, comment: Some(comment), approve_as: None }).await?, Vec::new())
             }
@@ -151,6 +149,7 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
             said.trim_end().to_owned()
         },
     ));
+    lines.extend(shown.hint.clone());
     lines.extend(review.comments.iter().map(|said| format!("{} said: {}", said.user, said.comment)));
     let decisions = review.approvals.iter().chain(&review.rejection);
     lines.extend(decisions.map(|decided| format!("{} chose {}. {}", decided.user, decided.action, decided.comment)));

@@ -147,7 +147,10 @@ pub(super) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
     let recorded =
         if arrival.dry_run { "dry run, nothing recorded".to_owned() } else { format!("arrival {}", arrival.id) };
     let mut lines = vec![format!("{} {} ({recorded}).", arrival.filename, arrival.standing.words())];
-    for load in &arrival.loads {
+    lines.extend(arrival.summary.iter().map(|summary| format!("  {summary}")));
+    let is_news =
+        |load: &&Load| arrival.summary.is_none() || load.standing != Standing::Counted || load.unusual_volume.is_some();
+    for load in arrival.loads.iter().filter(is_news) {
         lines.push(format!("  {}", load_line(load)));
         if load.status == Status::Quarantined {
             lines.extend(problem_lines(&arrival.problems, arrival.problem_count as u64));

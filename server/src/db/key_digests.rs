@@ -3,6 +3,7 @@
 use futures_util::TryStreamExt;
 use itertools::Itertools;
 use loadgate_core::decide::fingerprint::RowHasher;
+use loadgate_core::feed::Pattern;
 use loadgate_core::{Column, ColumnRole, Feed, LoadId, Value, listed};
 use sqlx::PgConnection;
 
@@ -22,6 +23,10 @@ fn rule(feed: &Feed) -> String {
     listed(feed.columns.iter().filter(|column| is_digested(column)).map(|column| &column.name))
 }
 
+pub fn bare_rule(feed: &Feed) -> String {
+    format!("({} alone)", listed(feed.keys().map(|column| &column.name)))
+}
+
 pub struct Digester {
     hasher: RowHasher,
     keys: Vec<usize>,
@@ -33,6 +38,13 @@ impl Digester {
         let keys: Vec<usize> = feed.columns.iter().positions(Column::is_key).collect();
         (!keys.is_empty() && feed.delivery.key_window_days > 0)
             .then(|| Self { hasher: RowHasher::over(&feed.columns, is_digested), keys })
+    }
+
+    /// Without the amount. `None` but for a feed of increments.
+    pub fn of_bare_keys(feed: &Feed) -> Option<Self> {
+        let keys = feed.columns.iter().positions(Column::is_key).collect();
+        (feed.delivery.pattern == Pattern::Increments)
+            .then(|| Self { hasher: RowHasher::over(&feed.columns, Column::is_key), keys })
     }
 
     /// `None` for a row that lacks its key.

@@ -83,6 +83,54 @@ pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &
     Ok(rows)
 }
 
+/// The rows of `others` that have the key of a row of `loads`.
+pub async fn sharing_keys(
+    db: &mut PgConnection,
+    feed: &Feed,
+    loads: &[LoadId],
+    others: &[LoadId],
+) -> sqlx::Result<Vec<Row>> {
+    if others.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (keys, table) = (listed(feed.keys().map(|column| identifier(&column.name))), table(feed));
+    let statement = format!(
+        "SELECT load_id, _part, source_line, {} FROM {table}
+         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1))",
+        stored_names(&feed.columns)
+    );
+    let mut db = db.begin().await?;
+    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
+    let rows = sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(numbers(loads)).bind(numbers(others));
+    let rows = rows.try_map(|row: PgRow| identified(&row, &feed.columns)).fetch_all(&mut *db).await?;
+    db.rollback().await?;
+    Ok(rows)
+}
+
+/// Copies a load's rows to another, but for the parts and lines that are `dropped`.
+pub async fn carry(
+    db: &mut PgConnection,
+    feed: &Feed,
+    source: LoadId,
+    to: LoadId,
+    dropped: &[(i16, i32)],
+) -> sqlx::Result<()> {
+    let (names, table) = (stored_names(&feed.columns), table(feed));
+    let statement = format!(
+        "INSERT INTO {table} (load_id, _part, source_line, {names}) SELECT $2, _part, source_line, {names}
+         FROM {table} WHERE load_id = $1
+           AND (_part, source_line) NOT IN (SELECT * FROM unnest($3::smallint[], $4::integer[]))"
+    );
+    let (parts, lines): (Vec<i16>, Vec<i32>) = dropped.iter().copied().unzip();
+    sqlx::query(AssertSqlSafe(statement)).bind(source.0).bind(to.0).bind(parts).bind(lines).execute(db).await.map(drop)
+}
+
+/// The parts and lines that a load stores, in order.
+pub async fn lines(db: &mut PgConnection, feed: &Feed, load: LoadId) -> sqlx::Result<Vec<(i16, i32)>> {
+    let statement = format!("SELECT _part, source_line FROM {} WHERE load_id = $1 ORDER BY 1, 2", table(feed));
+    sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch_all(db).await
+}
+
 fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
     Ok(Row { id: (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?), values: decode(row, 3, columns)? })
 }

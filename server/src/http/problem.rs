@@ -79,9 +79,9 @@ impl From<Error> for ProblemDocument {
             Error::Review(Obstacle::SamePerson) => (StatusCode::CONFLICT, "same-approver"),
             Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
             Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),
-            Error::Review(Obstacle::SharedKey | Obstacle::AlreadyCounts | Obstacle::ReadUnderOldFeed) => {
-                (StatusCode::CONFLICT, "would-count-twice")
-            }
+            Error::Review(
+                Obstacle::KeyTwice | Obstacle::SharedKey | Obstacle::AlreadyCounts | Obstacle::ReadUnderOldFeed,
+            ) => (StatusCode::CONFLICT, "would-count-twice"),
             Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Busy => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
             Error::Interrupted(_) => (StatusCode::BAD_REQUEST, "interrupted"),

@@ -39,6 +39,8 @@ pub struct Arrival {
     /// Whether all of its content counts now.
     pub counts: bool,
     pub standing: Standing,
+    /// Where files overlap: what it brought, in a sentence.
+    pub summary: Option<String>,
     pub loads: Vec<Load>,
     /// Oldest first.
     pub reopenings: Vec<Reopened>,
@@ -73,7 +75,9 @@ impl Arrival {
 
     /// The load that explains the arrival's standing.
     pub fn leading_load(&self) -> Option<&Load> {
-        self.loads.iter().find(|load| load.standing == self.standing)
+        let telling = || self.loads.iter().filter(|load| load.standing == self.standing);
+        // Where files overlap, the news is in the latest load that stores rows.
+        telling().rfind(|load| self.summary.is_some() && load.status.stores_rows()).or(telling().next())
     }
 }
 
@@ -188,6 +192,7 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             standing,
             loads,
             skipped_rows: row.skipped_rows,
+            summary: row.summary,
             skipped: row.skipped.0,
             doubts: row.doubts.0,
             earlier_counted: earlier.extract_if(.., |load| load.arrival_id.0 == row.id).collect(),

@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 pub use loadgate_core::assure::delivery::{Delivery, DeliveryState};
+use loadgate_core::assure::rhythm;
 use loadgate_core::{Actor, FeedId, Load, Permission, limits, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
@@ -46,6 +47,20 @@ impl Service {
             None => None,
         };
         find(&self.pool, feed, from, to, None).await
+    }
+
+    /// For a missing day: the setting that would suit the vendor's habit better.
+    pub async fn rhythm_hint(&self, actor: &Actor, feed: &str, vendor: &str) -> Result<Option<String>> {
+        actor.require(Permission::ReadLoads)?;
+        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        let dates = sqlx::query_scalar!(
+            r#"SELECT DISTINCT business_date AS "date!" FROM loadgate.loads
+           WHERE feed_id = $1 AND vendor_key = $2 AND loadgate.counts(status) ORDER BY 1 DESC LIMIT $3"#,
+            feed.id.0,
+            vendor_key(vendor),
+            rhythm::TELLING_DATES
+        );
+        Ok(rhythm::hint_for_missing_day(&feed.feed, &dates.fetch_all(&self.pool).await?))
     }
 
     /// The latest loads that stand under one vendor and day.

@@ -1,5 +1,6 @@
 //! What each version of a feed expects, kept where SQL can read it.
 
+use loadgate_core::feed::Schedule;
 use loadgate_core::{Feed, FeedId, canonical_text, vendor_key};
 use serde_json::Value as Json;
 use sqlx::PgConnection;
@@ -10,7 +11,7 @@ use super::{Result, invalid};
 pub(super) async fn note(db: &mut PgConnection, id: FeedId, version: i32, feed: &Feed) -> Result<Json> {
     let zone = feed.expect.timezone.map_or("UTC", |zone| zone.name());
     let calendar = sqlx::query!(
-        "INSERT INTO loadgate.calendars SELECT $1, $2, $3, $4, coalesce($5::time, '24:00'), $6, $7
+        "INSERT INTO loadgate.calendars SELECT $1, $2, $3, $4, coalesce($5::time, '24:00'), $6, $7, $8, $9, $10
          WHERE $6 = 'UTC' OR $6 IN (SELECT name FROM pg_timezone_names)",
         id.0,
         version,
@@ -18,7 +19,14 @@ pub(super) async fn note(db: &mut PgConnection, id: FeedId, version: i32, feed: 
         &feed.expect.holidays,
         feed.expect.by,
         zone,
-        i32::from(feed.delivery.lag_days)
+        i32::from(feed.delivery.lag_days),
+        if feed.expect.max_gap_days.is_some() {
+            "gap"
+        } else {
+            feed.expect.schedule.unwrap_or(Schedule::Daily).as_str()
+        },
+        feed.expect.max_gap_days.map(|days| i32::from(days.get())),
+        feed.delivery.overlap().map(|_| i32::from(feed.delivery.open_days))
     );
     if calendar.execute(&mut *db).await?.rows_affected() == 0 {
         return Err(invalid!("PostgreSQL does not know the time zone {zone}. Name another place in that zone."));

@@ -16,7 +16,7 @@ use super::spreadsheet::{csv_lines, inert};
 use super::{Error, Result, Service, checked_text, feeds, not_found};
 use crate::db::change::Change;
 use crate::db::rows::StoredRow;
-use crate::db::types::numbers;
+use crate::db::types::{ids, numbers};
 use crate::db::{rows, sql};
 
 const CSV_BATCH: usize = 1_000;
@@ -164,4 +164,13 @@ impl Service {
             }
         })
     }
+}
+
+/// A load has its id before it is written, since its rows are stored first.
+pub(super) async fn new_ids(change: &mut Change, count: usize) -> Result<Vec<LoadId>> {
+    let next = sqlx::query_scalar!(
+        r#"SELECT nextval('loadgate.loads_id_seq') AS "id!" FROM generate_series(1, $1)"#,
+        count as i32
+    );
+    Ok(ids(next.fetch_all(change.db()).await?))
 }

@@ -156,3 +156,34 @@ fn a_new_calendar_can_lift_a_past_duty_but_not_impose_one() {
         assert_eq!(states(gate, "2037-01-02", "2037-01-07").await, "01-02|V1|COUNTED 01-07|V1|DUE");
     });
 }
+
+#[test]
+fn a_vendor_that_is_not_daily_owes_nothing_between_files_and_alerts_once() {
+    // 2037-03-01 is a Sunday.
+    for (setting, dates, due) in [
+        ("schedule = 'weekly'", ["2037-02-13", "2037-02-16"], "03-01"),
+        ("schedule = 'monthly'", ["2037-01-25", "2037-02-27"], "03-31"),
+        ("max_gap_days = 16", ["2037-02-01", "2037-02-13"], "03-01"),
+    ] {
+        with_feed(KEYLESS, async |gate| {
+            for date in dates {
+                gate.set_clock(&format!("{date} 12:00Z")).await;
+                gate.send(day(date, &["1.00"])).await;
+            }
+            gate.set_clock(&format!("2037-{due} 12:00Z")).await;
+            let missing = dates[0].parse::<chrono::NaiveDate>().unwrap().succ_opt().unwrap();
+            let page = gate.words_of(&format!("/calendar/day?feed={FEED}&vendor=V1&date={missing}")).await;
+            assert_eq!(page.contains("schedule = \"monthly\""), setting.contains("monthly"), "{page}");
+            gate.apply(&format!("{KEYLESS}[expect]\n{setting}")).await;
+            let counted = format!("{}|V1|COUNTED {}|V1|COUNTED", &dates[0][5..], &dates[1][5..]);
+            assert_eq!(states(gate, "2037-01-01", &format!("2037-{due}")).await, format!("{counted} {due}|V1|DUE"));
+            assert_eq!((gate.alerts().await.as_str(), check(gate, &missing.to_string()).await), ("", 3));
+            let late = format!("2037-{due}").parse::<chrono::NaiveDate>().unwrap() + chrono::Days::new(3);
+            gate.set_clock(&format!("{late} 12:00Z")).await;
+            assert_eq!(states(gate, "2037-01-01", &late.to_string()).await, format!("{counted} {due}|V1|MISSING"));
+            assert_eq!(gate.alerts().await, "DELIVERY_MISSING 1");
+            gate.apply(&format!("{KEYLESS}[expect]\nschedule = 'none'")).await;
+            assert_eq!(gate.alerts().await, "");
+        });
+    }
+}

@@ -150,6 +150,16 @@ fn a_backup_holds_every_status_and_action() {
 }
 
 async fn do_all_else(gate: &Gate) {
+    gate.apply(&increments().replace(FEED, "pieces")).await;
+    let send = async |file: String| {
+        Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/pieces/arrivals").body(file)).await
+    };
+    for (date, amount) in [("01", "90"), ("08", "90"), ("15", "90"), ("22", "90"), ("29", "1"), ("30", "1")] {
+        send(keyed_day(&format!("2026-05-{date}"), &[(date, amount), (&format!("{date}b"), amount)])).await;
+    }
+    send(in_may(&[(30, "30", "1"), (30, "new", "5")])).await;
+    gate.reviewer.decide(send(in_may(&[(30, "30", "2")])).await.review_id(), "update").await;
+
     gate.apply(EVERY_TYPE).await;
     let forms = [EVERY_VALUE.into(), gzip(EVERY_VALUE), zip(&[("a.csv", EVERY_VALUE.as_bytes())])];
     for file in forms {

@@ -29,7 +29,7 @@ pub async fn strict(gate: &Gate, date: &str) -> i32 {
     exit
 }
 
-async fn pack_summary(gate: &Gate, from: &str, to: &str) -> String {
+pub async fn pack_summary(gate: &Gate, from: &str, to: &str) -> String {
     let pack = gate.reviewer.request(reqwest::Method::GET, &format!("/audit/pack?feed={FEED}&from={from}&to={to}"));
     let bytes = pack.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
     std::io::read_to_string(

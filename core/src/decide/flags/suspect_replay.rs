@@ -7,7 +7,7 @@ pub const TITLE: &str = "Perhaps an old file sent anew";
 
 #[derive(Default)]
 pub struct Facts {
-    /// A counted or pending load of another slot that has the same rows, slot and key columns aside.
+    /// A counted or pending load that has the same rows, slot and key columns aside: alone, or with its slot's others.
     pub same_rows: Option<OtherLoad>,
     /// Its vendor is new to the feed. Of this load and another vendor's of that day, one has all the rows of the other.
     pub under_other_vendor: Option<OtherLoad>,
@@ -40,7 +40,7 @@ pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
         Facts { same_rows: Some(other), .. } if applies(load) => (
             other,
             format!(
-                "It repeats the {} of {} under another date, batch or vendor.",
+                "It repeats the {} of {} under another date, batch, vendor or key.",
                 counted(load.row_count, "row"),
                 other.name
             ),

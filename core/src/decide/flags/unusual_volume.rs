@@ -10,6 +10,7 @@ pub const COMPARED_LOADS: i64 = 8;
 const FEWEST_LOADS: usize = 4;
 const FACTOR: usize = 3;
 
+#[derive(Default)]
 pub struct Volume {
     pub rows: i64,
     pub totals: Totals,
@@ -19,6 +20,23 @@ pub struct Volume {
 pub struct Facts {
     /// The vendor's last counted loads of the same weekday.
     pub earlier: Vec<Volume>,
+    /// Where files overlap, it is the day that is judged.
+    pub day: Option<Day>,
+}
+
+pub struct Day {
+    /// What counts in the slot, and would go on counting.
+    pub beside: Volume,
+    /// Then it can only be too large.
+    pub may_grow: bool,
+    /// One of its loads has said so already.
+    pub is_noted: bool,
+}
+
+impl Volume {
+    pub fn plus(&self, other: &Self) -> Result<Self, Inexact> {
+        Ok(Self { rows: self.rows + other.rows, totals: Totals::sum([&self.totals, &other.totals])? })
+    }
 }
 
 pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
@@ -29,18 +47,30 @@ pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
 pub fn note(load: &Candidate<'_>, facts: &Facts) -> Option<String> {
     let own = Volume { rows: load.row_count as i64, totals: load.totals.clone() };
     let too_long = |_| Some("Its totals, or its vendor's usual ones, are too large to compare.".to_owned());
-    unusual(&own, &facts.earlier, &load.business_date.format("%A").to_string()).unwrap_or_else(too_long)
+    let weekday = load.business_date.format("%A").to_string();
+    match &facts.day {
+        None => unusual(&own, &facts.earlier, &weekday),
+        Some(Day { is_noted: true, .. }) => Ok(None),
+        Some(Day { beside, may_grow, .. }) => {
+            own.plus(beside).and_then(|day| judged(&day, *may_grow, &facts.earlier, &weekday))
+        }
+    }
+    .unwrap_or_else(too_long)
 }
 
 /// What is unusual, in words, if anything is. `earlier` are of the same vendor and `weekday`.
 pub fn unusual(load: &Volume, earlier: &[Volume], weekday: &str) -> Result<Option<String>, Inexact> {
+    judged(load, false, earlier, weekday)
+}
+
+fn judged(load: &Volume, may_grow: bool, earlier: &[Volume], weekday: &str) -> Result<Option<String>, Inexact> {
     if earlier.len() < FEWEST_LOADS {
         return Ok(None);
     }
     let mut oddities = Vec::new();
     let rows = |volume: &Volume| Amount::new(volume.rows.into(), 0);
     let usual = median(earlier.iter().map(rows).collect::<Result<_, _>>()?)?;
-    if is_far(rows(load)?, usual)? {
+    if is_far(rows(load)?, usual, may_grow)? {
         let usual = usual.to_string();
         oddities.push(format!(
             "{} against a usual {}",
@@ -54,7 +84,7 @@ pub fn unusual(load: &Volume, earlier: &[Volume], weekday: &str) -> Result<Optio
         let (total, usual) =
             (load.totals.of(currency), median(earlier.iter().map(|volume| volume.totals.of(currency)).collect())?);
         // A currency that most days lack has no usual amount.
-        if usual != Amount::ZERO && is_far(total, usual)? {
+        if usual != Amount::ZERO && is_far(total, usual, may_grow)? {
             let unit = if currency == NO_CURRENCY { String::new() } else { format!(" {currency}") };
             oddities.push(format!("{total}{unit} against a usual {usual}"));
         }
@@ -70,10 +100,10 @@ fn median(mut values: Vec<Amount>) -> Result<Amount, Inexact> {
 }
 
 /// A total of the other sign is far below.
-fn is_far(value: Amount, usual: Amount) -> Result<bool, Inexact> {
+fn is_far(value: Amount, usual: Amount, may_grow: bool) -> Result<bool, Inexact> {
     let times = |amount: Amount| [amount; FACTOR].into_iter().try_fold(Amount::ZERO, Amount::plus);
     let (value, usual) = if usual < Amount::ZERO { (value.negated(), usual.negated()) } else { (value, usual) };
-    Ok(value > times(usual)? || times(value)? < usual)
+    Ok(value > times(usual)? || (!may_grow && times(value)? < usual))
 }
 
 #[cfg(test)]
@@ -87,7 +117,7 @@ mod tests {
 
     #[test]
     fn only_a_feed_that_asks_holds_it() {
-        let facts = Facts { earlier: (0..4).map(|_| volume(100, "")).collect() };
+        let facts = Facts { earlier: (0..4).map(|_| volume(100, "")).collect(), day: None };
         assert_says(raise(&load("review.hold_unusual_volume = true"), &facts), Some("6 rows against a usual 100"));
         assert_says(raise(&load(""), &facts), None);
     }

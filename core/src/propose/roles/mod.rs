@@ -6,7 +6,7 @@ mod sign;
 
 use std::collections::BTreeSet;
 
-use super::answers::Use;
+use super::answers::{Sending, Use};
 use super::profile::{Holds, Profile, amount};
 use super::table::Table;
 use super::{Answers, Remarks, dates};
@@ -85,7 +85,11 @@ impl<'a> Roles<'a> {
         roles.choose_date(table, answers, filename, remarks);
         roles.choose_money(table, answers, remarks);
         roles.choose_slot_and_key(remarks);
-        let slots = roles.slot_count();
+        let slots = if answers.sending == Some(Sending::LateRows) && roles.column(Use::Vendor).is_none() {
+            1
+        } else {
+            roles.slot_count()
+        };
         roles.split = answers.split.unwrap_or(slots > 1);
         if slots > 1 && answers.split.is_none() {
             remarks.guesses.push(format!("The sample fills {slots} slots, so a file may fill several (`split`)."));

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use shape::Shape;
 
 use crate::feed::SlotKind;
-use crate::{Amount, Column, Inexact, NO_CURRENCY, Totals};
+use crate::{Amount, Column, Inexact, LoadId, NO_CURRENCY, Totals, counted, grouped, listed};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Money {
@@ -48,13 +48,26 @@ pub struct Diff {
 pub struct Comparison {
     pub columns: Vec<Column>,
     pub diff: Diff,
-    /// Largest difference first.
+    /// Largest difference first, unless `lead_with_the_question` has been asked.
     pub changes: Vec<Change>,
     /// The movement if the new rows were added beside the old.
     pub new_gross: Totals,
 }
 
 impl Comparison {
+    /// In a file that overlaps others new rows are no news, so the changed and removed ones go first. Then come new
+    /// ones of the loads that are `questioned` for their own sake.
+    pub fn lead_with_the_question(&mut self, questioned: &[LoadId]) {
+        let is_questioned = |row: &Row| questioned.contains(&LoadId(row.id.0));
+        self.changes.sort_by_key(|change| (change.old.is_none(), !change.rows().any(is_questioned)));
+        let Diff { added, removed, changed, .. } = self.diff;
+        if added > 0 && removed + changed > 0 && matches!(self.diff.shape, Shape::Edited | Shape::SameTotal) {
+            let edits = [(changed, "changed"), (removed, "gone")].into_iter().filter(|(count, _)| *count > 0);
+            let edits = listed(edits.map(|(count, how)| format!("{} {how}", counted(count, "row"))));
+            self.diff.summary = format!("{edits}. The rest is new: {}.", counted(grouped(added), "row"));
+        }
+    }
+
     /// `leftovers` are the rows that `unmatched` named.
     pub fn of(
         columns: Vec<Column>,

@@ -31,7 +31,30 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     saturday_47_times(service, cast).await?;
     ordinary_week(service, cast).await?;
     doubled_settlement(service, cast).await?;
-    last_three_weeks(service, cast).await
+    last_three_weeks(service, cast).await?;
+    last_seven_days(service, cast).await
+}
+
+/// A marketplace sends the last seven days every morning, with an order now and then that was booked late.
+async fn last_seven_days(service: &Service, cast: &Cast) -> Result<()> {
+    let feed = Sender::new(service, cast, example!("overlap/marketplace.toml")).await?;
+    for sent_days_ago in (1..=10).rev() {
+        let mut file = "day,order,amount,currency\n".to_owned();
+        for days_ago in (sent_days_ago..sent_days_ago + 7).rev().filter(|days_ago| *days_ago <= 10) {
+            let (day, late_orders) =
+                (Utc::now().date_naive() - Days::new(days_ago), u64::from(days_ago >= sent_days_ago + 2));
+            for order in 0..12 + days_ago % 5 + late_orders {
+                file += &format!(
+                    "{day},{}-{order},{}.90,GBP\n",
+                    day.format("%m%d"),
+                    9 + (order * order + days_ago) * 7 % 83
+                );
+            }
+        }
+        let day = Utc::now().date_naive() - Days::new(sent_days_ago);
+        feed.send(&format!("orders_7d_{}.csv", day.format("%Y%m%d")), file, Some(day)).await?;
+    }
+    Ok(())
 }
 
 /// A job that finds no data falls back to Saturday's, all weekend. Then it sends those rows under Monday's date.

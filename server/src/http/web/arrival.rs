@@ -56,6 +56,9 @@ pub(super) async fn page(
         )
     };
     let mut shown = shown_load(visitor, &load, uri, offset).await?;
+    if split.is_none() {
+        shown.story.splice(..0, arrival.summary.clone());
+    }
     if !is_newest {
         shown.story = vec![load.message.clone(), "This is an earlier reading of the file.".to_owned()];
         shown.links.insert(0, ("See how it stands now".to_owned(), paths::arrival(id.0)));
@@ -73,6 +76,8 @@ pub(super) async fn page(
         reopenings: arrival.reopenings.iter().map(told).collect(),
         actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
         error: None,
+        summary: arrival.summary.clone().filter(|_| split.is_some()),
+        is_unfolded: chosen.is_some(),
         split,
         load: shown,
         problems: present::problems(&arrival.problems),
@@ -125,6 +130,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
             .map(|id| (format!("See its withdrawal, review {id}"), paths::review(id.0))),
         load.left_out_by.map(|id| ("See the later file that leaves it out".to_owned(), paths::arrival(id.0))),
         load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
+        load.carried_from.map(|id| ("See the load that it carries on".to_owned(), paths::load(id.0))),
         load.superseded_by.map(|id| ("See the file that replaced it".to_owned(), paths::load(id.0))),
     ];
     let acknowledged = load
@@ -166,11 +172,11 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
 /// A load's message tells how it was decided, and never changes.
 fn since_then(load: &Load) -> Option<&'static str> {
     Some(match (load.status, load.standing) {
-        (Status::Accepted, _) if load.is_addition => {
+        (Status::Accepted, _) if load.review_id.is_none() => return None,
+        (Status::Accepted, _) if load.is_addition && load.pattern.is_none() => {
             "It was approved as an addition, and counts beside the slot's other rows."
         }
-        (Status::Accepted, _) if load.review_id.is_some() => "It was approved, and counts now.",
-        (Status::Accepted, _) => return None,
+        (Status::Accepted, _) => "It was approved, and counts now.",
         (Status::Quarantined, _) => "Nothing in this file counts. A corrected file can be sent at any time.",
         (Status::CorrectionPending, _) => "Reports do not change until a second person approves it.",
         (Status::DuplicateRetry, Standing::Counted) => "These rows count, once.",

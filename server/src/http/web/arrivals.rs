@@ -4,7 +4,7 @@ use loadgate_app::components::{Badge, Choice, LoadLine, Tone};
 use loadgate_app::pages::arrivals::{ArrivalsPage, Filters};
 use loadgate_app::paths;
 use loadgate_core::manifest::LoadFilter;
-use loadgate_core::{Permission, Status, Totals, listed};
+use loadgate_core::{Load, Permission, Status, Totals, listed};
 
 use super::present::{self, load_line};
 use super::visitor::Visitor;
@@ -61,12 +61,16 @@ fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
     if loads.len() == 1 {
         return Some(line);
     }
+    // Where files overlap, the figures are of what it brought.
+    let is_summed =
+        |load: &&Load| load.carried_from.is_none() && (arrival.summary.is_none() || load.status.stores_rows());
+    let summed = || loads.iter().filter(is_summed);
     Some(LoadLine {
         vendor: present::vendors_of(loads),
         date: present::dates_of(loads),
         batch: None,
-        row_count: Some(loads.iter().map(|load| load.row_count).sum()),
-        money: present::money(&Totals::sum(loads.iter().map(|load| &load.totals)).unwrap_or_default()),
+        row_count: Some(summed().map(|load| load.row_count).sum()),
+        money: present::money(&Totals::sum(summed().map(|load| &load.totals)).unwrap_or_default()),
         key_status: loads.iter().filter_map(|load| load.key_status).max().map(present::key_words),
         fingerprint: None,
         decision: decision.or_else(|| whole_decision(arrival))?,
@@ -79,6 +83,14 @@ pub(super) fn whole_decision(arrival: &Arrival) -> Option<Badge> {
         Status::ALL.iter().map(|&status| (status, arrival.loads.iter().filter(|load| load.status == status).count()));
     let tallies: Vec<(Status, usize)> = tallies.filter(|(_, count)| *count > 0).collect();
     let leading = present::decision(arrival.leading_load()?);
-    let words = if tallies.len() == 1 { leading.words } else { format!("In part: {}", leading.words.to_lowercase()) };
+    let is_as_expected =
+        arrival.summary.is_some() && arrival.counts && arrival.loads.iter().any(|load| load.status == Status::Accepted);
+    let words = if is_as_expected {
+        "New rows counted".to_owned()
+    } else if tallies.len() == 1 {
+        leading.words
+    } else {
+        format!("In part: {}", leading.words.to_lowercase())
+    };
     Some(Badge { words, code: listed(tallies.iter().map(|(status, count)| format!("{count} {status}"))), ..leading })
 }

@@ -88,7 +88,10 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
             typed: (*revoke == Some(excuse.id)).then(|| typed.comment.clone()),
         }),
     };
+    let hint =
+        if state == Some(DeliveryState::Missing) { service.rhythm_hint(actor, feed, vendor).await? } else { None };
     Ok(DeliveryPage {
+        hint: hint.map(|hint| present::hint(visitor.may(Permission::ManageFeeds), feed, hint)),
         title: format!("{vendor}, {}", date.format("%A %-d %B %Y")),
         feed: feed.clone(),
         calendar_href: with_query(paths::CALENDAR, &[("feed", feed), ("through", &date.to_string())]),

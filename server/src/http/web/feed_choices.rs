@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use encoding_rs::Encoding;
-use loadgate_app::components::Choice;
+use loadgate_app::components::{Choice, Habits, Way};
 use loadgate_app::pages::feed_draft::{DraftRule, Setting};
-use loadgate_core::propose::{Answers, Proposal, RowRule, RowUse, Use};
+use loadgate_core::propose::{Answers, Proposal, RowRule, RowUse, Sending, Use};
 use loadgate_core::quoted;
 use loadgate_core::value::number::DecimalMark;
 use serde::Deserialize;
@@ -60,6 +60,12 @@ impl Typed {
             uses: self.each(USE_FIELD),
             rows: self.each(ROW_FIELD),
             directions: self.each(SIGN_FIELD),
+            sending: self.get("sending").and_then(|sending| sending.parse().ok()),
+            schedule: self.get("schedule").and_then(|schedule| schedule.parse().ok()),
+            max_gap_days: self
+                .get("schedule")
+                .filter(|schedule| schedule == IRREGULAR)
+                .map(|_| self.get("max_gap_days").and_then(|days| days.parse().ok()).unwrap_or(USUAL_GAP_DAYS)),
             header_line: self.get("header_line").and_then(|line| line.parse().ok()),
             unmarked: self.get("unmarked").and_then(|direction| direction.parse().ok()),
             date_format: self.get("date_format"),
@@ -79,11 +85,8 @@ impl Typed {
 pub(super) fn rule(rule: &RowRule) -> DraftRule {
     // What is proposed is no answer, so that it can follow the other choices.
     let value = |meaning: RowUse| if meaning == rule.proposed { "" } else { meaning.as_str() };
-    let choices = [
-        (RowUse::Data, "A transaction"),
-        (RowUse::Skip, "Not data: skip it"),
-        (RowUse::Check, "A total: check the file by it"),
-    ];
+    let choices =
+        [(RowUse::Data, "A transaction"), (RowUse::Skip, "Not data: skip it"), (RowUse::Check, "A total to check")];
     DraftRule {
         field: format!("{ROW_FIELD}{}", rule.line),
         line: rule.line,
@@ -193,4 +196,57 @@ pub(super) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
         Some(text("skip_text", "…says")),
     ];
     directions.chain(settings.into_iter().flatten()).chain(of_the_file).collect()
+}
+
+const IRREGULAR: &str = "irregular";
+const USUAL_GAP_DAYS: i64 = 16;
+
+pub(super) fn habits(typed: &Typed) -> Habits {
+    // Three files, one below the other, each from its first day to its last. The last number is where its news begins.
+    let ways = [
+        (
+            Sending::Final,
+            "One final file for each day or batch",
+            "A second file for the same day is a correction.",
+            [[0, 3, 0], [3, 6, 3], [6, 9, 6]],
+        ),
+        (
+            Sending::Growing,
+            "Everything so far",
+            "The month to date, the last seven days, or snapshots through the day.",
+            [[0, 3, 0], [0, 6, 3], [0, 9, 6]],
+        ),
+        (
+            Sending::Window,
+            "The last so many hours",
+            "Likewise, but a file starts in the middle of its first day.",
+            [[0, 5, 0], [2, 7, 5], [4, 9, 7]],
+        ),
+        (
+            Sending::Increments,
+            "Some new rows each time",
+            "Files may overlap. Every row needs its unique number.",
+            [[0, 4, 0], [3, 7, 4], [6, 9, 7]],
+        ),
+        (
+            Sending::LateRows,
+            "Each day's file, with a few late rows",
+            "There is no unique number. Each file counts as a batch, known by its name.",
+            [[0, 3, 0], [2, 6, 2], [5, 9, 5]],
+        ),
+    ];
+    let schedules = [
+        ("", "Daily, or more often"),
+        ("weekly", "Weekly"),
+        ("monthly", "Monthly"),
+        (IRREGULAR, "On no fixed day"),
+        ("none", "No file is owed"),
+    ];
+    Habits {
+        ways: ways.map(|(way, label, example, files)| Way { value: way.as_str(), label, example, files }).into(),
+        chosen: typed.get("sending").unwrap_or_else(|| Sending::Final.to_string()),
+        schedules: schedules.map(|(value, label)| Choice::new(value, label)).into(),
+        schedule: typed.get("schedule").unwrap_or_default(),
+        max_gap_days: typed.get("max_gap_days").unwrap_or_else(|| USUAL_GAP_DAYS.to_string()),
+    }
 }

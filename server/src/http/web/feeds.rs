@@ -6,9 +6,9 @@ use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
 use loadgate_app::pages::waivers::{HeldLine, HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
-use loadgate_core::feed::Source;
+use loadgate_core::feed::{Pattern, Source};
 use loadgate_core::propose::Preset;
-use loadgate_core::{Column, Feed, Permission, Status, quoted};
+use loadgate_core::{Column, Feed, Permission, Status, counted, quoted};
 use serde::Deserialize;
 use similar::{ChangeTag, TextDiff};
 
@@ -47,7 +47,17 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
             .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
         error: None,
         name,
-        lead: format!("One file counts for each {}.{several}", feed.delivery.slot),
+        lead: match feed.delivery.pattern {
+            Pattern::Final => format!("One file counts for each {}.{several}", feed.delivery.slot),
+            Pattern::Growing => format!(
+                "Each file holds all rows so far. New ones count, up to {} back.",
+                counted(feed.delivery.open_days, "day")
+            ),
+            Pattern::Increments => format!(
+                "Each file holds some rows. New keys count, up to {} back.",
+                counted(feed.delivery.open_days, "day")
+            ),
+        },
         columns: feed.columns.iter().map(|column| column_line(&feed, column)).collect(),
         versions: shown.collect(),
         may_manage: visitor.may(Permission::ManageFeeds),

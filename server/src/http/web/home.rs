@@ -95,6 +95,7 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         (trust == Trust::Reliable)
             .then(|| ("Every file that is owed counts, once. Nothing awaits review.".to_owned(), None)),
     );
+    findings.extend(day.growth().map(|said| (said, None)));
     let tone = match trust {
         Trust::Reliable => Tone::Good,
         Trust::MayChange => Tone::Waiting,

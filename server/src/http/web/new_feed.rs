@@ -13,7 +13,7 @@ use loadgate_core::propose::{Preset, Proposal, Question, Trial, Use};
 use loadgate_core::read::Refusal;
 use loadgate_core::{Digest, Permission, Totals, listed};
 
-use super::feed_choices::{TABLE_FIELD, Typed, USE_FIELD, rule, settings, use_words};
+use super::feed_choices::{TABLE_FIELD, Typed, USE_FIELD, habits, rule, settings, use_words};
 use super::present::{self, with_query};
 use super::upload::read_form;
 use super::visitor::{Visitor, form_error};
@@ -102,6 +102,7 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         filename,
         error,
         preview,
+        habits: (!proposal.columns.is_empty()).then(|| habits(typed)),
         seen: reading_of(&proposal),
         preset: proposal
             .preset

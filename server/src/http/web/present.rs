@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use axum::http::Uri;
 use chrono::{NaiveDate, NaiveDateTime, Timelike};
 use loadgate_app::components::{
-    Badge, Choice, DoubtNote, FileProblem, FlagNote, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine, SkippedRows,
-    Tone,
+    Badge, Choice, DoubtNote, FileProblem, FlagNote, Hint, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine,
+    SkippedRows, Tone,
 };
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
@@ -54,7 +54,9 @@ pub fn decision(load: &Load) -> Badge {
     let words = status_words(load.status);
     // A retry is harmless only while its content counts.
     let (tone, words) = match (load.status, load.standing) {
+        (Status::Accepted, _) if load.carried_from.is_some() => (Tone::Good, "Counted, carried over"),
         (Status::Accepted, _) => (Tone::Good, words),
+        (Status::DuplicateRetry, Standing::Counted) if load.pattern.is_some() => (Tone::Quiet, "Counted already"),
         (Status::DuplicateRetry, Standing::AwaitingReview) => (Tone::Waiting, "Retry, awaits review"),
         (Status::DuplicateRetry, Standing::NotCounted) => (Tone::Bad, "Retry, does not count"),
         (Status::CorrectionPending, _) => (Tone::Waiting, words),
@@ -133,7 +135,7 @@ pub fn doubt(doubt: &Doubt) -> DoubtNote {
 pub fn reason_told(load: &Load) -> String {
     match load.flags.contains(&load.reason) {
         true if load.status == Status::CorrectionPending => {
-            "Nothing counts for it yet. It was held for the reason below.".to_owned()
+            "These rows do not count yet. They were held for the reason below.".to_owned()
         }
         true => "It was held for the reason below.".to_owned(),
         false => load.message.clone(),
@@ -237,4 +239,9 @@ impl RowOffset {
         let PagerLinks { first, next } = pager(uri, "offset", has_more.then(|| self.next()));
         PagerLinks { first: first.map(|href| href + "#rows"), next: next.map(|href| href + "#rows") }
     }
+}
+
+/// With the way to the feed's text, for those who may change it.
+pub fn hint(may_edit: bool, feed: &str, said: String) -> Hint {
+    Hint { said, href: may_edit.then(|| paths::edit_feed(feed)) }
 }

@@ -2,6 +2,7 @@ use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
+use itertools::Itertools;
 use loadgate_app::components::{DiffLine, FlagNote, Money};
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::pages::review::{DiffRows, ReviewPage};
@@ -9,7 +10,7 @@ use loadgate_app::paths;
 use loadgate_core::review::choice::Choice;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
 use loadgate_core::review::{ApproveAs, Decided, REJECTION, diff};
-use loadgate_core::{NO_CURRENCY, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
+use loadgate_core::{NO_CURRENCY, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
 use serde::Deserialize;
 
 use super::present::{self, RowOffset, load_line, with_query};
@@ -103,6 +104,7 @@ async fn page(
                 None => "If approved",
                 Some(ApproveAs::Replacement) => "If it replaces that",
                 Some(ApproveAs::Addition) => "If it is added",
+                Some(ApproveAs::Update) => "If it updates that",
             };
             (["Counts now", label], leading.map_or(&diff.money, |leading| &leading.money).clone())
         }
@@ -150,8 +152,10 @@ async fn page(
                     .flat_map(present::flags)
                     .filter(|flag| shown.doubts.is_empty() || flag.code != Reason::Doubtful.as_str()),
             )
+            .unique_by(|flag| flag.message.clone())
             .take(TOLD_FLAGS)
             .collect(),
+        hint: shown.hint.clone().map(|hint| present::hint(visitor.may(Permission::ManageFeeds), &review.feed, hint)),
         doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
         next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
         figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
@@ -186,7 +190,7 @@ fn diff_rows(
     DiffRows {
         summary: diff.summary.clone(),
         counts: format!(
-            "{added} added, {removed} removed, {changed} changed, largest difference first. Not shown: {}.",
+            "{added} added, {removed} removed, {changed} changed. Not shown: {}.",
             counted(diff.unchanged as i64, "unchanged row")
         ),
         is_filterable: comparison.changes.len() > FILTERED_FROM_ROWS || filter.change.is_some() || filter.q.is_some(),
@@ -226,7 +230,10 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
             vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
         }
         (ReviewState::Open, Some(why)) => vec![format!("{makers} proposes that {}: “{why}”", review.proposal().wish())],
-        (ReviewState::Open, ..) => review.loads.iter().take(TOLD_LOADS).map(present::reason_told).collect(),
+        (ReviewState::Open, ..) => {
+            let questioned = review.loads.iter().filter(|load| load.pattern.is_none() || load.is_questioned());
+            questioned.take(TOLD_LOADS).map(present::reason_told).collect()
+        }
         _ => Vec::new(),
     };
     told.dedup();
@@ -258,6 +265,7 @@ fn act(decided: &Decided) -> String {
     match (decided.action.parse(), decided.action.as_str()) {
         (Ok(ApproveAs::Replacement), _) => "approved it as a replacement".to_owned(),
         (Ok(ApproveAs::Addition), _) => "approved it as an addition".to_owned(),
+        (Ok(ApproveAs::Update), _) => "approved it as an update".to_owned(),
         (_, REJECTION) => "rejected it".to_owned(),
         (_, action) => format!("approved the {action}"),
     }

@@ -71,12 +71,17 @@ fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
     let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
     let effect = match review.proposal().effect(approve_as) {
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { is_update: true, entering, .. } => format!("update by key with its {}", rows(entering)),
         Effect { entering: [], leaving, .. } => format!("take {} out of reports", rows(leaving)),
         Effect { entering, leaving: [], staying: [], .. } => format!("count {}", rows(entering)),
         Effect { entering, leaving: [], staying, .. } => {
             format!("add its {} to the {} counted now", rows(entering), rows(staying))
         }
-        Effect { entering, leaving, .. } => format!("replace {} with its {}", rows(leaving), rows(entering)),
+        Effect { entering, leaving, .. } => {
+            let carried: i64 = review.proposal().effect(approve_as).carried.iter().map(|carry| carry.row_count).sum();
+            let replaced = leaving.iter().map(|load| load.row_count).sum::<i64>() - carried;
+            format!("replace {} with its {}", counted(replaced, "row"), rows(entering))
+        }
     };
     let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
     format!("{verb}: {effect}")

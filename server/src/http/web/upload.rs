@@ -47,9 +47,11 @@ pub async fn submit(visitor: Visitor, headers: HeaderMap, mut form: Multipart) -
 
 fn for_island(outcome: Result<Arrival, (StatusCode, FormError)>) -> Option<Uploaded> {
     let (href, badge, message) = match outcome {
-        Ok(arrival) => {
-            (Some(paths::arrival(arrival.id.0)), whole_decision(&arrival)?, arrival.leading_load()?.message.clone())
-        }
+        Ok(arrival) => (
+            Some(paths::arrival(arrival.id.0)),
+            whole_decision(&arrival)?,
+            arrival.summary.clone().unwrap_or(arrival.leading_load()?.message.clone()),
+        ),
         Err((_, error)) => (None, Badge::without_code(Tone::Bad, "Not sent"), error.message),
     };
     Some(Uploaded { href, tone: badge.tone.class().to_owned(), words: badge.words, message })

@@ -116,7 +116,7 @@ impl Service {
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         let noted = sqlx::query_scalar!(
             r#"INSERT INTO loadgate.acknowledgements (load_id, user_id, comment)
-               SELECT id, $2, $3 FROM loadgate.loads WHERE id = ANY ($1) AND unusual_volume IS NOT NULL ORDER BY id
+               SELECT load_id, $2, $3 FROM loadgate.unusual_volumes WHERE load_id = ANY ($1) ORDER BY load_id
                ON CONFLICT DO NOTHING RETURNING load_id AS "id!""#,
             &numbers(loads),
             actor.id.0,

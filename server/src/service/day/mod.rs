@@ -3,15 +3,18 @@
 mod series;
 
 use chrono::{DateTime, NaiveDate, Utc};
+use itertools::Itertools;
 pub use loadgate_core::assure::day::{Day, DayLine};
 use loadgate_core::assure::day::{DayLoad, lines};
 pub use loadgate_core::assure::reliance::{Doubt, Trust};
-use loadgate_core::{Actor, Permission, Status, Totals};
+use loadgate_core::{Actor, LoadId, Permission, Status, Totals, vendor_key};
 pub use series::{CHARTED_DAYS, Series};
 use sqlx::PgConnection;
 
 use super::{Result, Service, checked_date, deliveries};
 use crate::db::types::{Sql, numbers};
+use crate::service::loads::{self, Which};
+use crate::service::{feeds, reviews};
 
 impl Service {
     /// As it stood at `moment`, or else now.
@@ -32,7 +35,9 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
         Status::CorrectionPending.as_str(),
         &reviews
     );
-    let mut lines = lines(&loads.fetch_all(&mut *db).await?, &deliveries)?;
+    let mut loads = loads.fetch_all(&mut *db).await?;
+    note_updates(db, &mut loads).await?;
+    let mut lines = lines(&loads, &deliveries)?;
     lines.sort_by_key(DayLine::is_settled);
 
     let latest = sqlx::query_scalar!(
@@ -52,4 +57,21 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
         unplaced_quarantines: held.all - held.certain,
         latest_counted_date: latest.fetch_one(db).await?,
     })
+}
+
+async fn note_updates(db: &mut PgConnection, loads: &mut [DayLoad]) -> Result<()> {
+    let owner = |load: &DayLoad| (load.feed.clone(), vendor_key(&load.vendor));
+    let updates =
+        loads.iter().filter(|load| load.would_update).map(|load| (owner(load), LoadId(load.id))).into_group_map();
+    for (whose, updates) in updates {
+        let counted = loads.iter().filter(|load| load.status == Status::Accepted && owner(load) == whose);
+        let counted: Vec<LoadId> = counted.map(|load| LoadId(load.id)).collect();
+        let version = loads::find(&mut *db, Which::Ids(&updates[..1])).await?.pop().map(|load| load.feed_version);
+        let feed = feeds::by_name(&mut *db, &whose.0, version).await?.feed;
+        let mut giving_way = reviews::update::giving_way(db, &feed, &updates, &counted).await?;
+        for load in loads.iter_mut() {
+            load.updated = giving_way.remove(&LoadId(load.id)).unwrap_or(std::mem::take(&mut load.updated));
+        }
+    }
+    Ok(())
 }

@@ -41,6 +41,8 @@ pub(super) struct Currency {
     pub received: Figure,
     /// A file that is reopened gives loads again, without arriving again.
     pub read_again: Figure,
+    /// Rows that went on counting in a new load when their own ceased to.
+    pub carried: Figure,
     pub by_status: BTreeMap<Status, Figure>,
     pub shown: Figure,
     /// Where a batch spans dates: the counted rows whose own date is in the period.
@@ -65,6 +67,7 @@ impl Reconciliation {
 }
 
 const RECEIVED: &str = "received";
+const CARRIED: &str = "carried";
 const DATED: &str = "dated";
 const READ_AGAIN: &str = "read again";
 
@@ -77,7 +80,8 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
              SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (
                  SELECT status AS line, totals, currency_rows FROM loadgate.loads JOIN asked USING (id)
                  UNION ALL
-                 SELECT CASE WHEN reopened.seq < decided.seq THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
+                 SELECT CASE WHEN after ? 'carried_from' THEN '{CARRIED}'
+                             WHEN reopened.seq < decided.seq THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
                         after -> 'totals', after -> 'currency_rows'
                  FROM loadgate.audit_events decided
                  CROSS JOIN LATERAL (SELECT body::jsonb -> 'after' AS after) said
@@ -106,6 +110,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
             (_, Ok(status)) => drop(figures.by_status.insert(status, figure)),
             (RECEIVED, _) => figures.received = figure,
             (READ_AGAIN, _) => figures.read_again = figure,
+            (CARRIED, _) => figures.carried = figure,
             (DATED, _) => figures.dated = Some(figure),
             _ => figures.shown = figure,
         }
@@ -115,7 +120,9 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
         figures.unexplained = figures
             .by_status
             .values()
-            .try_fold(figures.received.plus(figures.read_again)?, |rest, figure| rest.minus(*figure))?;
+            .try_fold(figures.received.plus(figures.read_again)?.plus(figures.carried)?, |rest, figure| {
+                rest.minus(*figure)
+            })?;
         figures.misreported =
             figures.shown.minus(figures.by_status.get(&Status::Accepted).copied().unwrap_or_default())?;
     }

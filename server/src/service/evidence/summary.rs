@@ -73,6 +73,9 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
     let mut table = format!("{name:<34}{:>8}{:>12} {:>21}\n{}\n", "loads", "rows", "amount", "-".repeat(76));
     table += &line("Received", figures.received);
     table += &line("+ Read again after a reopening", figures.read_again);
+    if figures.carried.loads > 0 {
+        table += &line("+ Carried over by an approval", figures.carried);
+    }
     for (status, label) in FATES {
         table += &line(&format!("- {label}"), figures.by_status.get(&status).copied().unwrap_or_default());
     }

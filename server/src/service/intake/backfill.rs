@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use loadgate_core::feed::Pattern;
 use loadgate_core::read::{Group, Groups, Parts, ReadError};
-use loadgate_core::{Digest, Load, LoadId, Standing, Totals, listed, read};
+use loadgate_core::{Digest, Load, LoadId, Reason, Standing, Totals, listed, read};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -54,6 +55,9 @@ pub struct BackfillLine {
     pub group: Vec<String>,
     /// True for one copy of whatever counts, even if it reached Loadgate another way.
     pub keep: bool,
+    /// Some of its rows stand in other kept lines too, so each key must be kept once. Only among increments.
+    #[serde(default)]
+    pub overlaps: bool,
     pub load: Load,
 }
 
@@ -130,16 +134,27 @@ async fn prepare(admission: &mut Admission, group: &Group, dry_run: bool) -> Res
 fn report(groups: &[Group], arrivals: Vec<Arrival>, dry_run: bool) -> Result<BackfillReport> {
     let standing = arrivals.iter().map(|arrival| arrival.standing).max().unwrap_or(Standing::NotCounted);
     let (mut lines, mut kept, mut unread_rows) = (Vec::new(), HashSet::<LoadId>::new(), 0);
+    let before = Totals::sum(
+        arrivals
+            .iter()
+            .flat_map(|arrival| &arrival.loads)
+            .filter(|load| load.carried_from.is_none())
+            .map(|load| &load.totals),
+    )?;
+    let mut trimmed = HashSet::new();
     for (group, arrival) in groups.iter().zip(arrivals) {
-        for load in arrival.loads {
+        trimmed.extend(arrival.loads.iter().filter(|load| rest_of(load, &arrival.loads).is_some()).map(|load| load.id));
+        for load in rejoined(arrival.loads)? {
             unread_rows += if load.business_date.is_none() { group.row_count } else { 0 };
-            lines.push(BackfillLine { group: group.values.clone(), keep: false, load });
+            lines.push(BackfillLine { group: group.values.clone(), keep: false, overlaps: false, load });
         }
     }
     // A group that holds several counted loads at once goes first, or one of its parts would shut the others out.
     let mut counted: Vec<&mut BackfillLine> = lines.iter_mut().filter(|line| !line.load.counts_as.is_empty()).collect();
+    counted.retain(|line| !matches!(line.load.reason, Reason::Contained | Reason::OlderFile));
     counted.sort_by_key(|line| std::cmp::Reverse(line.load.counts_as.len()));
     for line in counted {
+        line.overlaps = line.load.pattern == Some(Pattern::Increments) && trimmed.contains(&line.load.id);
         line.keep = !line.load.counts_as.iter().any(|id| kept.contains(id));
         kept.extend(line.load.counts_as.iter().copied().filter(|_| line.keep));
     }
@@ -148,11 +163,33 @@ fn report(groups: &[Group], arrivals: Vec<Arrival>, dry_run: bool) -> Result<Bac
         dry_run,
         standing,
         groups: groups.len(),
-        before: Totals::sum(lines.iter().map(|line| &line.load.totals))?,
+        before,
         after: Totals::sum(to_keep().map(|load| &load.totals))?,
         rows_before: groups.iter().map(|group| group.row_count).sum(),
         rows_after: to_keep().map(|load| load.row_count).sum(),
         unread_rows,
         lines,
     })
+}
+
+/// The rows that were taken out of a load that adds the others.
+fn rest_of<'a>(load: &Load, all: &'a [Load]) -> Option<&'a Load> {
+    all.iter()
+        .find(|rest| load.reason == Reason::Adds && rest.reason == Reason::Contained && rest.slot_id == load.slot_id)
+}
+
+/// A raw table is cleaned by group and slot, so those have one line. For a growing file it stands for all of their
+/// rows.
+fn rejoined(loads: Vec<Load>) -> Result<Vec<Load>> {
+    let rests: HashSet<LoadId> = loads.iter().filter_map(|load| Some(rest_of(load, &loads)?.id)).collect();
+    let whole = |load: &Load| match rest_of(load, &loads).filter(|_| load.pattern == Some(Pattern::Growing)) {
+        None => Ok(load.clone()),
+        Some(rest) => Ok(Load {
+            row_count: load.row_count + rest.row_count,
+            totals: Totals::sum([&load.totals, &rest.totals])?,
+            counts_as: [&rest.counts_as[..], &load.counts_as].concat(),
+            ..load.clone()
+        }),
+    };
+    loads.iter().filter(|load| !rests.contains(&load.id)).map(whole).collect()
 }

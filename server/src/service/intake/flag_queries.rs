@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use loadgate_core::decide::flags::unusual_volume::Volume;
-use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay, unusual_volume};
+use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay};
 use loadgate_core::decide::planned_load::PlannedLoad;
-use loadgate_core::feed::change;
-use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, Totals, vendor_key};
+use loadgate_core::decide::sameness::StoredLoad;
+use loadgate_core::feed::{Pattern, change};
+use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, limits, vendor_key};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
+use super::volumes;
 use crate::db::types::{Sql, ids, numbers};
 use crate::db::{key_digests, rows};
 use crate::service::feeds::Versions;
@@ -42,7 +45,7 @@ impl FlagQueries<'_> {
     pub async fn would_replace_closed_rows(&mut self, load: &PlannedLoad<'_>) -> Result<bool> {
         let displaced: Vec<LoadId> =
             load.history.counted().map(|other| other.id).chain(load.supersedes.clone()).collect();
-        if displaced.is_empty() {
+        if displaced.is_empty() || load.is_trimmed() {
             return Ok(false);
         }
         let displaced = loads::find(&mut *self.db, Which::Ids(&displaced)).await?;
@@ -64,20 +67,15 @@ impl FlagQueries<'_> {
     }
 
     pub async fn earlier_volumes(&mut self, load: &PlannedLoad<'_>) -> Result<Vec<Volume>> {
-        let earlier = sqlx::query_as!(
-            Volume,
-            r#"SELECT row_count AS rows, totals AS "totals: Sql<Totals>" FROM loadgate.loads
-               WHERE feed_id = $1 AND vendor_key = $2 AND business_date <= $3 AND ($3 - business_date) % 7 = 0
-                 AND loadgate.counts(status) AND slot_id <> $4 AND id <> ALL ($5)
-               ORDER BY business_date DESC, id DESC LIMIT $6"#,
-            self.arrival.feed.id.0,
-            vendor_key(&load.slot.vendor),
-            load.slot.last_row_date,
-            load.history.id.0,
-            &numbers(&load.supersedes),
-            unusual_volume::COMPARED_LOADS
-        );
-        Ok(earlier.fetch_all(&mut *self.db).await?)
+        volumes::earlier(
+            self.db,
+            self.arrival.feed,
+            &load.whole.vendor,
+            load.slot().last_row_date,
+            load.history.id,
+            &load.supersedes,
+        )
+        .await
     }
 
     /// The columns on which stored loads can be compared, but for those that name the slot.
@@ -90,32 +88,52 @@ impl FlagQueries<'_> {
     }
 
     pub async fn same_rows_elsewhere(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
-        let (feed, tally) = (self.arrival.feed, &load.slot.tally);
+        let (feed, tally) = (self.arrival.feed, &load.slot().tally);
         if !suspect_replay::applies(&load.candidate(&feed.feed)) {
             return Ok(None);
         }
         let alike = sqlx::query!(
             "SELECT id, feed_version FROM loadgate.loads
              WHERE feed_id = $1 AND row_count = $2 AND md5(totals::text) = md5($3::jsonb::text)
-               AND loadgate.may_count(status) AND slot_id <> $4 AND id <> ALL ($5)
-             ORDER BY status, id DESC",
+               AND loadgate.may_count(status) AND (slot_id <> $4 OR $6) AND id <> ALL ($5) ORDER BY status, id DESC",
             feed.id.0,
             tally.row_count() as i64,
             serde_json::json!(tally.totals),
             load.history.id.0,
-            &numbers(&load.supersedes)
+            &numbers(&load.supersedes),
+            load.is_trimmed()
         );
-        for other in alike.fetch_all(&mut *self.db).await? {
-            let (columns, other) = (self.comparable(false, &[other.feed_version]).await?, vec![LoadId(other.id)]);
-            if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &other, &columns).await? {
-                return Ok(self.others(Some(&other)).await?.pop());
+        let mut alike: Vec<_> =
+            alike.map(|other| (vec![other.id], vec![other.feed_version])).fetch_all(&mut *self.db).await?;
+        if feed.feed.delivery.overlap().is_some() {
+            let together = sqlx::query_file!(
+                "sql/intake/alike_slots.sql",
+                feed.id.0,
+                vendor_key(&load.whole.vendor),
+                load.whole.last_row_date,
+                limits::REPLAY_DAYS,
+                tally.row_count() as i64,
+                load.history.id.0,
+                load.is_trimmed()
+            );
+            alike.extend(together.map(|slot| (slot.loads, slot.versions)).fetch_all(&mut *self.db).await?);
+        }
+        for (others, versions) in alike {
+            let (columns, others) = (self.comparable(false, &versions).await?, ids(others));
+            if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &others, &columns).await? {
+                return Ok(self.others(Some(&others)).await?.pop());
             }
         }
-        Ok(None)
+        // An earlier file's rows may stand partly in a load of their own, and partly in older ones.
+        let is_its_file = |old: &&StoredLoad| {
+            load.is_trimmed()
+                && old.whole.as_ref().is_some_and(|whole| whole.content.fingerprint == load.whole.content.fingerprint)
+        };
+        Ok(self.others(load.history.counted().find(is_its_file).map(|old| vec![old.id]).as_ref()).await?.pop())
     }
 
     pub async fn under_other_vendor(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
-        let (feed, slot) = (self.arrival.feed, load.slot);
+        let (feed, slot) = (self.arrival.feed, load.slot());
         if !suspect_replay::is_on(&feed.feed) || !load.history.stored.is_empty() {
             return Ok(None);
         }
@@ -149,8 +167,8 @@ impl FlagQueries<'_> {
          WHERE feed_id = $1 AND vendor_key = $2 AND business_date IN ($3::date - 1, $3::date + 1)
            AND loadgate.may_count(status) AND id <> ALL ($4)",
             self.arrival.feed.id.0,
-            vendor_key(&load.slot.vendor),
-            load.slot.last_row_date,
+            vendor_key(&load.slot().vendor),
+            load.slot().last_row_date,
             &numbers(&load.supersedes)
         );
         let nearby = ids(nearby.fetch_all(&mut *self.db).await?);
@@ -167,17 +185,23 @@ impl FlagQueries<'_> {
         dropped: &[Load],
         kept: &[LoadId],
     ) -> Result<Option<OtherLoad>> {
-        let (feed, vendor) = (&self.arrival.feed.feed, Some(vendor_key(&load.slot.vendor)));
-        let could_fit = |old: &&Load| {
-            old.vendor.as_deref().map(vendor_key) == vendor && old.row_count as u64 <= load.slot.tally.row_count()
+        let (feed, vendor) = (&self.arrival.feed.feed, Some(vendor_key(&load.slot().vendor)));
+        let by_slot = dropped
+            .iter()
+            .filter(|old| old.vendor.as_deref().map(vendor_key) == vendor)
+            .into_group_map_by(|old| old.slot_id);
+        let could_fit = |olds: &Vec<&Load>| {
+            olds.iter().map(|old| old.row_count as u64).sum::<u64>() <= load.slot().tally.row_count()
         };
-        for old in dropped.iter().filter(could_fit) {
-            let with_keys = old.key_status == Some(KeyStatus::Present) && load.slot.key_status == KeyStatus::Present;
-            let columns = self.comparable(with_keys, &[old.feed_version]).await?;
-            if !rows::has_rows_beyond(self.db, feed, &[old.id], &[load.id], &columns).await?
-                && rows::has_rows_beyond(self.db, feed, &[old.id], kept, &columns).await?
+        for olds in by_slot.into_values().filter(could_fit).sorted_by_key(|olds| olds[0].id) {
+            let with_keys = olds.iter().all(|old| old.key_status == Some(KeyStatus::Present))
+                && load.slot().key_status == KeyStatus::Present;
+            let (ids, versions): (Vec<_>, Vec<_>) = olds.iter().map(|old| (old.id, old.feed_version)).unzip();
+            let columns = self.comparable(with_keys, &versions).await?;
+            if !rows::has_rows_beyond(self.db, feed, &ids, &[load.id], &columns).await?
+                && rows::has_rows_beyond(self.db, feed, &ids, kept, &columns).await?
             {
-                return Ok(Some(old.as_other()));
+                return Ok(Some(olds[0].as_other()));
             }
         }
         Ok(None)
@@ -185,16 +209,17 @@ impl FlagQueries<'_> {
 
     pub async fn shrinking_corrections(&mut self, all: &[PlannedLoad<'_>]) -> Result<Vec<(LoadId, OtherLoad)>> {
         let (feed, mut shrinking) = (self.arrival.feed, Vec::new());
-        for load in all.iter().filter(|_| all.len() > 1) {
+        for load in all.iter().filter(|_| all.len() > 1 && feed.feed.delivery.pattern != Pattern::Increments) {
             let Some((id, version)) = load.uncounted_rows(feed.version) else { continue };
             let (counted, mut versions): (Vec<_>, Vec<_>) =
                 load.history.counted().map(|old| (old.id, old.feed_version)).unzip();
             versions.push(version);
             let all_keyed = load.history.counted().all(|old| old.content.key_fingerprint.is_some());
-            let columns = self.comparable(all_keyed && load.slot.key_status == KeyStatus::Present, &versions).await?;
+            let columns = self.comparable(all_keyed && load.slot().key_status == KeyStatus::Present, &versions).await?;
             // Two are enough to give every load one other than itself.
             if shrinking.len() < 2 && rows::has_rows_beyond(self.db, &feed.feed, &counted, &[id], &columns).await? {
-                shrinking.push((load.id, OtherLoad { id, status: load.decision.status, name: load.slot.to_string() }));
+                shrinking
+                    .push((load.id, OtherLoad { id, status: load.decision.status, name: load.slot().to_string() }));
             }
         }
         Ok(shrinking)

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use loadgate_core::decide::flags::{
-    FlagFacts, doubtful, key_seen, period_closed, slot_moved, suspect_replay, unusual_volume, with_correction,
+    FlagFacts, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, unusual_volume,
+    with_correction,
 };
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::table::ArrivalFacts;
@@ -28,7 +30,7 @@ pub(super) async fn raise(
     doubts: &[Doubt],
 ) -> Result<()> {
     let could_count = all.iter().filter(|load| load.could_count());
-    let dated: Vec<_> = could_count.map(|load| (load.id, load.slot.last_row_date)).collect();
+    let dated: Vec<_> = could_count.map(|load| (load.id, load.slot().last_row_date)).collect();
     if dated.is_empty() {
         return Ok(());
     }
@@ -47,9 +49,16 @@ pub(super) async fn raise(
     let with_correction =
         with_correction::Facts { shrinking: ask.shrinking_corrections(all).await?, left_out, moved_from: None };
 
-    for load in all.iter_mut().filter(|load| load.could_count()) {
+    let overlaps = arrival.feed.feed.delivery.overlap().is_some();
+    let doubled = repeated_rows::doubled(
+        &all.iter().map(|load| load.distinct_twice_over().filter(|_| overlaps)).collect::<Vec<_>>(),
+    );
+    let latest_dates =
+        all.iter().map(|load| (vendor_key(&load.whole.vendor), load.whole.last_row_date)).into_grouping_map().max();
+    for (load, doubles_what_counts) in all.iter_mut().zip(doubled).filter(|(load, _)| load.could_count()) {
+        let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
         let slot_moved = slot_moved::Facts {
-            moved: ask.others(moved.get(&load.slot.key)).await?,
+            moved: ask.others(moved.get(&load.slot().key)).await?,
             respelled: ask.others(respelled.get(&load.history.id)).await?,
         };
         load.supersedes = slot_moved.counted().chain(earlier_reading.iter().copied()).collect();
@@ -69,15 +78,18 @@ pub(super) async fn raise(
                 in_this_file: seen_within.remove(&load.id),
             },
             doubtful: doubtful::Facts {
-                doubts: doubts.iter().filter(|doubt| doubt.concerns(&load.slot.key)).cloned().collect(),
+                doubts: doubts.iter().filter(|doubt| load.is_concerned_by(doubt)).cloned().collect(),
             },
             with_correction: with_correction::Facts {
                 moved_from: ask.moved_from(load, dropped, &stored).await?,
                 ..with_correction.clone()
             },
             manual_upload: manual_upload.clone(),
-            unusual_volume: unusual_volume::Facts { earlier: ask.earlier_volumes(load).await? },
-            ..FlagFacts::default()
+            unusual_volume: unusual_volume::Facts {
+                earlier: ask.earlier_volumes(load).await?,
+                day: overlaps.then(|| load.day(is_latest)).transpose()?,
+            },
+            repeated_rows: repeated_rows::Facts { doubles_what_counts },
         };
         load.raise_flags(&arrival.feed.feed, whole, &facts);
     }

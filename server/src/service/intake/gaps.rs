@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use chrono::NaiveDate;
 use itertools::Itertools;
+use loadgate_core::feed::Pattern;
 use loadgate_core::read::SlotSummary;
 use loadgate_core::{Act, Load, Subject, vendor_key};
 use sqlx::PgConnection;
@@ -30,7 +31,7 @@ pub(super) async fn left_out(
     arrival: &CurrentArrival<'_>,
     slots: &[SlotSummary],
 ) -> Result<LeftOut> {
-    if slots.len() < 2 {
+    if slots.len() < 2 || arrival.feed.feed.delivery.pattern == Pattern::Increments {
         return Ok(LeftOut::default());
     }
     let (keys, vendors, dates): (Vec<&str>, Vec<String>, Vec<NaiveDate>) =

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use chrono::NaiveDate;
 use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
 use loadgate_core::decide::planned_load::SlotHistory;
 use loadgate_core::decide::sameness;
-use loadgate_core::decide::sameness::{Content, Sameness, StoredLoad};
+use loadgate_core::decide::sameness::{Content, Sameness, StoredLoad, Whole};
 use loadgate_core::decide::table::{Earlier, SlotFacts};
-use loadgate_core::feed::Edition;
+use loadgate_core::feed::{Edition, Pattern};
 use loadgate_core::read::SlotSummary;
-use loadgate_core::{Column, Digest, LoadId, ReviewId, SlotId, Status};
+use loadgate_core::{Column, Digest, LoadId, ReviewId, SlotId, Status, Totals, vendor_key};
 use sqlx::PgConnection;
+use sqlx::types::Json;
 
 use super::current::CurrentArrival;
 use super::file::ReadFile;
@@ -36,7 +38,8 @@ pub(super) async fn of(
         Edition::LATEST.0,
         feed.version,
         arrival.id.0,
-        feed.feed.reads_filename()
+        feed.feed.reads_filename(),
+        feed.feed.delivery.overlap().is_some()
     );
     let mut by_slot: HashMap<i64, Vec<StoredLoad>> = HashMap::new();
     for load in stored.fetch_all(&mut *db).await? {
@@ -49,6 +52,11 @@ pub(super) async fn of(
             received_at: load.received_at,
             feed_version: load.feed_version,
             row_count: load.row_count,
+            totals: load.totals.0,
+            whole: load.whole.map(|whole| whole.0),
+            is_in_question: load.is_in_question,
+            has_unusual_volume: load.has_unusual_volume,
+            file_reaches: load.file_reaches,
             content: Content {
                 fingerprint: load.content_fingerprint.into(),
                 key_fingerprint: load.key_fingerprint.map(Into::into),
@@ -56,18 +64,42 @@ pub(super) async fn of(
         });
     }
 
+    let (pattern, mut openness) = (feed.feed.delivery.overlap(), Vec::new());
+    if pattern.is_some() {
+        let (vendors, dates): (Vec<String>, Vec<NaiveDate>) =
+            slots.iter().map(|slot| (vendor_key(&slot.vendor), slot.last_row_date)).unzip();
+        let asked = sqlx::query_file!(
+            "sql/intake/open_slots.sql",
+            feed.id.0,
+            i32::from(feed.feed.delivery.open_days),
+            arrival.id.0,
+            &ids,
+            &vendors,
+            &dates
+        );
+        openness = asked.map(|slot| (slot.is_open, slot.has_had_these_bytes)).fetch_all(&mut *db).await?;
+    }
     let mut comparer = Comparer { db, feed, file, versions: Versions::of(feed), projections: HashMap::new() };
     let mut histories = Vec::new();
     for (place, (slot, id)) in slots.iter().zip(ids).enumerate() {
         let stored = by_slot.remove(&id).unwrap_or_default();
         let mut facts = SlotFacts::default();
+        let counted: Vec<&StoredLoad> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
         for load in &stored {
-            let same_content = comparer.same_content(place, slot, &[load]).await?;
+            // A growing file speaks for the whole slot.
+            let is_one_of_several =
+                pattern == Some(Pattern::Growing) && load.status == Status::Accepted && counted.len() > 1;
+            let same_content = !is_one_of_several && comparer.same_content(place, slot, &[load]).await?;
             facts.earlier.push(Earlier { id: load.id, status: load.status, same_content });
         }
-        let counted: Vec<&StoredLoad> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
-        facts.same_as_all_counted = counted.len() > 1 && comparer.same_content(place, slot, &counted).await?;
-        histories.push(SlotHistory { id: SlotId(id), stored, facts });
+        facts.same_as_all_counted = counted.len() > 1
+            && match pattern {
+                // If this does not show it, sifting the rows will.
+                Some(_) => sameness::is_last_whole(&slot.content, feed.version, &counted),
+                None => comparer.same_content(place, slot, &counted).await?,
+            };
+        let (is_open, has_had_these_bytes) = openness.get(place).copied().unwrap_or_default();
+        histories.push(SlotHistory { id: SlotId(id), stored, facts, is_open, has_had_these_bytes });
     }
     Ok(histories)
 }

@@ -19,7 +19,9 @@ mod seen_keys;
 mod submission;
 mod take_in;
 mod upload;
+mod volumes;
 
 pub use backfill::{BackfillLine, BackfillReport, Grouping};
+pub(super) use file::ReadFile;
 pub use submission::{Admission, Submission};
 pub use upload::Upload;

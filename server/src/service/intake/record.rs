@@ -5,14 +5,14 @@ use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::quarantine::Screening;
 use loadgate_core::read::{Refusal, Shape};
-use loadgate_core::{Act, Load, LoadId, Status, Subject, limits};
+use loadgate_core::{Act, Load, Status, Subject, limits};
 use serde_json::json;
 
 use super::current::CurrentArrival;
 use super::file::ReadOutcome;
-use super::{flags, gaps, history, lessons, rows, screening};
+use super::{flags, gaps, history, lessons, rows, screening, seen_keys, volumes};
 use crate::db::change::Change;
-use crate::db::types::ids;
+use crate::service::loads::new_ids;
 use crate::service::{Error, Result, reviews};
 
 pub(super) async fn decide_and_write(
@@ -37,7 +37,7 @@ pub(super) async fn decide_and_write(
     shape.notices.extend(with_correction::notice(&left_out.within.iter().map(Load::named).collect::<Vec<_>>()));
     shape.notices.extend(judged.notices.iter().cloned().chain(arrival.caveat.clone()));
     shape.doubts = judged.holding.iter().take(limits::REPORTED_PROBLEMS).cloned().collect();
-    let reading = insert_reading(change, arrival, &shape, &whole, quarantine.as_ref()).await?;
+
     let file = match (&quarantine, &file) {
         (None, Ok(file)) => file,
         (Some(refusal), _) | (None, Err(refusal)) if facts.is_reopened => {
@@ -46,6 +46,7 @@ pub(super) async fn decide_and_write(
             return Err(Error::Invalid(message));
         }
         (Some(refusal), _) | (None, Err(refusal)) => {
+            let reading = insert_reading(change, arrival, &shape, &whole, Some(refusal), None).await?;
             return insert_quarantine(change, arrival, reading, &whole, refusal).await;
         }
     };
@@ -55,35 +56,50 @@ pub(super) async fn decide_and_write(
     let mut planned = PlannedLoad::all(&ids, &whole.slots, &histories, &facts);
     loop {
         // The rows go first, so that SQL can compare them.
-        rows::store(change.db(), &feed.feed, file.clone(), &mut planned).await?;
+        rows::store(change.db(), arrival, &facts, file.clone(), &mut planned).await?;
+        seen_keys::note_sharers(change.db(), arrival, &mut planned).await?;
+        PlannedLoad::judge_overlap(&mut planned, &feed.feed, &facts);
+        rows::store(change.db(), arrival, &facts, file.clone(), &mut planned).await?;
         flags::raise(change.db(), arrival, &facts, &mut planned, &left_out, &judged.holding).await?;
-        if !PlannedLoad::hold_together(&mut planned, &facts) {
+        if !PlannedLoad::hold_together(&mut planned, &facts) && !planned.iter().any(PlannedLoad::lacks_rows) {
             break;
         }
     }
+    rows::store_digests(change.db(), &feed.feed, &planned).await?;
     PlannedLoad::note_lessons(&mut planned, &judged, &known);
-
-    let decided = planned.into_iter().map(|load| NewLoad::decided(feed.version, load, arrival.sent.reopening));
-    let mut loads: Vec<NewLoad> = decided.collect();
+    let summary = feed.feed.delivery.overlap().map(|_| PlannedLoad::sentence(&planned));
+    // Files that overlap bring their old doubts with them every time.
+    shape.doubts.retain(|doubt| {
+        summary.is_none() || planned.iter().any(|load| load.could_count() && load.is_concerned_by(doubt))
+    });
+    let reading = insert_reading(change, arrival, &shape, &whole, None, summary.as_deref()).await?;
+    let mut loads = Vec::new();
+    for planned in &planned {
+        let load = NewLoad::decided(&feed.feed, feed.version, planned, arrival.sent.reopening);
+        if let Some(rows) = planned.contained_rows() {
+            loads.extend(load.contained(new_ids(change, 1).await?[0], rows));
+        }
+        loads.push(load);
+    }
+    loads.sort_by_key(|load| load.id);
     let is_pending = |load: &NewLoad| load.status == Status::CorrectionPending;
     if loads.iter().any(is_pending) {
         let review = reviews::open_correction(change, feed, arrival.id).await?;
         loads.iter_mut().filter(|load| is_pending(load)).for_each(|load| load.review_id = Some(review));
     }
     insert_loads(change, arrival, reading, loads).await?;
+    if let Some(summary) = summary {
+        change.note(
+            Subject { arrival_id: Some(arrival.id), ..Subject::feed(&feed.feed.name) },
+            Act::ArrivalSifted { summary },
+        );
+        volumes::note_ended_days(change, feed, reading).await?;
+    }
     gaps::note(change, arrival, reading, &left_out.within).await?;
     if histories.iter().any(|history| !history.stored.is_empty()) {
         reviews::note_rivals(change, &feed.feed.name, &ids).await?;
     }
     Ok(())
-}
-
-async fn new_ids(change: &mut Change, count: usize) -> Result<Vec<LoadId>> {
-    let next = sqlx::query_scalar!(
-        r#"SELECT nextval('loadgate.loads_id_seq') AS "id!" FROM generate_series(1, $1)"#,
-        count as i32
-    );
-    Ok(ids(next.fetch_all(change.db()).await?))
 }
 
 async fn insert_reading(
@@ -92,12 +108,13 @@ async fn insert_reading(
     shape: &Shape,
     whole: &Screening<'_>,
     refusal: Option<&Refusal>,
+    summary: Option<&str>,
 ) -> Result<i64> {
     let insert = sqlx::query_scalar!(
         "INSERT INTO loadgate.readings (arrival_id, read_by, reopening_comment, headers, skipped_rows, notices, \
          problems,
-                                        problem_count, keyless_vendors, edition, doubts, skipped)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
+                                        problem_count, keyless_vendors, edition, doubts, skipped, summary)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id",
         arrival.id.0,
         arrival.actor.id.0,
         arrival.sent.reopening.map(|reopening| reopening.comment),
@@ -109,7 +126,8 @@ async fn insert_reading(
         &whole.keyless_vendors,
         arrival.feed.feed.file.edition.0,
         json!(shape.doubts),
-        json!(shape.skipped)
+        json!(shape.skipped),
+        summary
     );
     Ok(insert.fetch_one(change.db()).await?)
 }

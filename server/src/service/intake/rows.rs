@@ -1,54 +1,135 @@
 //! The second pass over a file, which stores the rows of the loads that keep theirs.
 
+use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
 use loadgate_core::decide::instant::InstantDigester;
-use loadgate_core::decide::planned_load::PlannedLoad;
+use loadgate_core::decide::planned_load::{PlannedLoad, Stored};
+use loadgate_core::decide::sieve::{Known, Sieve};
+use loadgate_core::decide::table::ArrivalFacts;
+use loadgate_core::feed::change;
+use loadgate_core::read::At;
+use loadgate_core::review::diff;
 use loadgate_core::{Feed, LoadId};
 use sqlx::PgConnection;
 
+use super::current::CurrentArrival;
 use super::file::ReadFile;
-use crate::db::copy::copy_rows;
-use crate::db::key_digests;
+use crate::db::copy::{RowWriter, copy_rows};
 use crate::db::key_digests::Digester;
+use crate::db::{key_digests, rows};
+use crate::service::feeds::Versions;
 use crate::service::{Error, Result};
 
+/// What a pass does with one slot's rows.
+struct Task {
+    load: LoadId,
+    sieve: Option<Sieve>,
+    is_storing: bool,
+    /// In order.
+    stored_lines: Vec<At>,
+    /// Of keys with their amounts, of instants, and of keys alone.
+    digests: [Vec<u64>; 3],
+    stored_rows: u64,
+}
+
+/// Stores the rows that each load still lacks. Of a slot that needs sifting it stores only the added ones: they are
+/// wanted whether the load then counts or waits.
 pub(super) async fn store(
     db: &mut PgConnection,
-    feed: &Arc<Feed>,
+    arrival: &CurrentArrival<'_>,
+    facts: &ArrivalFacts,
     file: Arc<ReadFile>,
     loads: &mut [PlannedLoad<'_>],
 ) -> Result<()> {
-    let is_new = |load: &&PlannedLoad<'_>| load.could_count() && !load.has_stored_rows;
-    let targets: Vec<Option<LoadId>> = loads.iter().map(|load| is_new(&load).then_some(load.id)).collect();
-    let expected: u64 = loads.iter().filter(is_new).map(|load| load.slot.tally.row_count()).sum();
-    if expected == 0 {
+    let (feed, mut versions, mut tasks) = (&arrival.feed.feed, Versions::of(arrival.feed), Vec::new());
+    for load in loads.iter() {
+        let sieve = if load.needs_sifting(feed, facts) { Some(sieve(db, &mut versions, load).await?) } else { None };
+        let added_lines =
+            load.sifted.as_ref().filter(|_| load.stored == Stored::Added).map(|sifted| sifted.added_lines.clone());
+        let task = Task {
+            load: load.id,
+            is_storing: load.lacks_rows(),
+            stored_lines: added_lines.unwrap_or_default(),
+            digests: Default::default(),
+            stored_rows: 0,
+            sieve,
+        };
+        tasks.push(Some(task).filter(|task| task.sieve.is_some() || task.is_storing));
+    }
+    if tasks.iter().all(Option::is_none) {
         return Ok(());
     }
     let read_under = feed.clone();
-    let copied = copy_rows(db, feed, move |writer| {
-        let (mut keys, mut instants) = (Digester::of(&read_under), InstantDigester::of(&read_under));
-        let mut digests = vec![[Vec::new(), Vec::new()]; targets.len()];
-        file.reading.for_each_row(&read_under, &file.parts, |place, row| {
-            if let Some(load) = targets[place] {
-                let [by_key, by_instant] = &mut digests[place];
-                by_key.extend(keys.as_mut().and_then(|keys| keys.digest(row.values)));
-                by_instant.extend(instants.as_mut().and_then(|instants| instants.digest(row)));
-                writer.write(load, row.part, row.line, row.values)?;
-            }
-            Ok(true)
-        })?;
-        digests.iter_mut().flatten().for_each(|digests| digests.sort_unstable());
-        Ok(digests)
-    });
-    let (stored, digests) = copied.await?;
-    if stored != expected {
-        return Err(Error::internal(format!("{stored} rows were stored, but {expected} were hashed")));
+    let (copied, tasks) =
+        copy_rows(db, feed, move |writer| pass(&read_under, &file, &mut tasks, writer).map(|()| tasks)).await?;
+    let mut expected = 0;
+    for (load, task) in loads.iter_mut().zip(tasks).filter_map(|(load, task)| Some((load, task?))) {
+        let is_sifted_now = task.sieve.is_some();
+        load.sifted = task.sieve.map(|sieve| sieve.finish(load.whole)).or(load.sifted.take());
+        if task.is_storing {
+            load.stored = if is_sifted_now { Stored::Added } else { Stored::All };
+            expected += if is_sifted_now {
+                task.stored_rows
+            } else {
+                load.whole.tally.row_count() - task.stored_lines.len() as u64
+            };
+        }
+        for (kept, new) in
+            [&mut load.key_digests, &mut load.instant_digests, &mut load.bare_key_digests].into_iter().zip(task.digests)
+        {
+            kept.extend(new);
+            kept.sort_unstable();
+        }
     }
-    for (load, [by_key, by_instant]) in loads.iter_mut().zip(digests).filter(|(load, _)| is_new(&&**load)) {
-        key_digests::store(db, feed, load.id, &by_key).await?;
-        key_digests::store_under(db, key_digests::INSTANTS, load.id, &by_instant).await?;
-        (load.key_digests, load.instant_digests, load.has_stored_rows) = (by_key, by_instant, true);
+    if copied != expected {
+        return Err(Error::internal(format!("{copied} rows were stored, but {expected} were hashed")));
+    }
+    Ok(())
+}
+
+async fn sieve(db: &mut PgConnection, versions: &mut Versions<'_>, load: &PlannedLoad<'_>) -> Result<Sieve> {
+    let (feed, stored) = (versions.current.feed.clone(), &load.history.stored);
+    let others = versions.several(db, &stored.iter().map(|old| old.feed_version).collect::<Vec<_>>()).await?;
+    let columns = change::comparable_columns(&feed, load.whole.content.key_fingerprint.is_some(), &others);
+    let (mut known, statuses) =
+        (Known::over(&columns), stored.iter().map(|old| (old.id, old.status)).collect::<BTreeMap<_, _>>());
+    let add = |row: diff::Row| {
+        known.add(LoadId(row.id.0), statuses[&LoadId(row.id.0)], &row.values);
+        Ok::<_, Error>(())
+    };
+    rows::for_each(db, &feed, &statuses.keys().copied().collect::<Vec<_>>(), &columns, add).await?;
+    Ok(Sieve::new(&feed, known))
+}
+
+fn pass(feed: &Feed, file: &ReadFile, tasks: &mut [Option<Task>], writer: &mut RowWriter) -> io::Result<()> {
+    let (mut keys, mut instants, mut bare_keys) =
+        (Digester::of(feed), InstantDigester::of(feed), Digester::of_bare_keys(feed));
+    let wanted: Vec<bool> = tasks.iter().map(Option::is_some).collect();
+    file.reading.for_each_row_of(feed, &file.parts, &wanted, |place, row| {
+        let Some(task) = &mut tasks[place] else { return Ok(true) };
+        let is_new = match &mut task.sieve {
+            Some(sieve) => sieve.sift(row).map_err(io::Error::other)?,
+            None => task.stored_lines.binary_search(&(row.part, row.line)).is_err(),
+        };
+        if is_new && task.is_storing {
+            let [by_key, by_instant, by_bare_key] = &mut task.digests;
+            by_key.extend(keys.as_mut().and_then(|keys| keys.digest(row.values)));
+            by_instant.extend(instants.as_mut().and_then(|instants| instants.digest(row)));
+            by_bare_key.extend(bare_keys.as_mut().and_then(|keys| keys.digest(row.values)));
+            task.stored_rows += 1;
+            writer.write(task.load, row.part, row.line, row.values)?;
+        }
+        Ok(true)
+    })
+}
+
+pub(super) async fn store_digests(db: &mut PgConnection, feed: &Feed, loads: &[PlannedLoad<'_>]) -> Result<()> {
+    for load in loads {
+        key_digests::store(db, feed, load.id, &load.key_digests).await?;
+        key_digests::store_under(db, key_digests::INSTANTS, load.id, &load.instant_digests).await?;
+        key_digests::store_under(db, &key_digests::bare_rule(feed), load.id, &load.bare_key_digests).await?;
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use loadgate_core::decide::flags::OtherLoad;
 use loadgate_core::decide::flags::key_seen::SharedKeys;
 use loadgate_core::decide::planned_load::{PlannedLoad, sharing_key_digests};
@@ -11,7 +12,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use super::current::CurrentArrival;
 use crate::db::feed_table::table;
 use crate::db::types::{ids, numbers};
-use crate::db::{identifier, key_digests};
+use crate::db::{identifier, key_digests, rows};
 use crate::service::loads::Which;
 use crate::service::{Result, loads};
 
@@ -29,8 +30,8 @@ pub(super) async fn in_other_arrivals(
            WHERE feed_id = $1 AND vendor_key = $2 AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
              AND loadgate.may_count(status) AND slot_id <> $5 AND id <> ALL ($6) AND arrival_id <> $7"#,
         arrival.feed.id.0,
-        vendor_key(&load.slot.vendor),
-        load.slot.last_row_date,
+        vendor_key(&load.slot().vendor),
+        load.slot().last_row_date,
         i32::from(feed.delivery.key_window_days),
         load.history.id.0,
         &numbers(&load.supersedes),
@@ -55,7 +56,7 @@ pub(super) async fn within_arrival(
         if let Some((other, count, example)) = most_shared(db, feed, load, &Vec::from_iter(earlier)).await?
             && let Some(other) = all.iter().find(|planned| planned.id.0 == other)
         {
-            let other = OtherLoad { id: other.id, status: other.decision.status, name: other.slot.to_string() };
+            let other = OtherLoad { id: other.id, status: other.decision.status, name: other.slot().to_string() };
             shared.insert(load, SharedKeys { other, count, example });
         }
     }
@@ -83,4 +84,45 @@ async fn most_shared(
         table = table(feed)
     );
     Ok(sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).bind(numbers(others)).fetch_optional(db).await?)
+}
+
+/// In a feed of increments: which other loads, counted or not, have the key of a row that each of these has stored.
+pub(super) async fn note_sharers(
+    db: &mut PgConnection,
+    arrival: &CurrentArrival<'_>,
+    all: &mut [PlannedLoad<'_>],
+) -> Result<()> {
+    let (feed, window) = (&arrival.feed.feed, arrival.feed.feed.delivery.key_window_days);
+    for place in 0..all.len() {
+        let load = &all[place];
+        if load.key_sharers.is_some() || load.bare_key_digests.is_empty() {
+            continue;
+        }
+        let (vendor, date) = (vendor_key(&load.whole.vendor), load.whole.last_row_date);
+        let nearby = sqlx::query_scalar!(
+            "SELECT id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = $2 AND loadgate.stores_rows(status)
+               AND (business_date BETWEEN $3::date - $4::int AND $3::date + $4::int OR slot_id = $5)",
+            arrival.feed.id.0,
+            vendor,
+            date,
+            i32::from(window),
+            load.history.id.0
+        );
+        let mut nearby = ids(nearby.fetch_all(&mut *db).await?);
+        let (digested, matched) =
+            key_digests::matching(db, &key_digests::bare_rule(feed), &load.bare_key_digests, &nearby).await?;
+        nearby.retain(|other| matched.contains(other) || !digested.contains(other));
+        // Of two slots in one file, the later waits.
+        let is_near = |other: &&PlannedLoad<'_>| {
+            vendor_key(&other.whole.vendor) == vendor
+                && (date - other.whole.last_row_date).num_days().abs() <= window.into()
+        };
+        let has_a_digest = |other: &&PlannedLoad<'_>| {
+            other.bare_key_digests.iter().any(|digest| load.bare_key_digests.binary_search(digest).is_ok())
+        };
+        nearby.extend(all[..place].iter().filter(is_near).filter(has_a_digest).map(|other| other.id));
+        let sharers = rows::sharing_keys(db, feed, &[load.id], &nearby).await?;
+        all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).sorted().dedup().collect());
+    }
+    Ok(())
 }

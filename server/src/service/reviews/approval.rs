@@ -1,15 +1,17 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
+use loadgate_core::assure::rhythm;
 use loadgate_core::read::Doubt;
 use loadgate_core::review::choice::{Choice, choices};
 use loadgate_core::review::diff::Diff;
 use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
 use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
-use loadgate_core::{Actor, LoadId, Review, ReviewState, listed};
+use loadgate_core::{Actor, LoadId, Reason, Review, ReviewState, listed};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection};
 
+use super::update;
 use crate::db::feed_table::table;
 use crate::db::identifier;
 use crate::db::types::numbers;
@@ -31,6 +33,8 @@ pub struct ReviewWithDiff {
     /// Those of its file, while it is open.
     #[serde(default)]
     pub doubts: Vec<Doubt>,
+    /// While it is open: the setting that would have let its file through.
+    pub hint: Option<String>,
 }
 
 impl Service {
@@ -45,16 +49,21 @@ impl Service {
             diff.summary = "Its rows were added beside those that counted.".to_owned();
         }
         diff.money = review.effect().money()?;
-        let second_approver = self.second_approver(db, &review, ApproveAs::Replacement).await?;
+        let second_approver = self.second_approver(db, &review, review.proposal().usual_way()).await?;
         let second_approver_as_addition = self.second_approver(db, &review, ApproveAs::Addition).await?;
         let doubts = sqlx::query_scalar!(
             r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
                WHERE id = (SELECT min(reading_id) FROM loadgate.loads WHERE review_id = $1 AND loadgate.is_pending(status))"#,
             review.id.0
         );
+        let feed = feeds::by_name(&mut *db, &review.feed, None).await?.feed;
+        let is_plain_correction = review.state == ReviewState::Open
+            && review.incoming().iter().any(|load| load.reason == Reason::ContentDiffers && load.flags.is_empty());
+        let hint = rhythm::hint_for_review(&feed, &diff).filter(|_| is_plain_correction).map(str::to_owned);
         let doubts = doubts.fetch_optional(db).await?.map(|doubts| doubts.0).unwrap_or_default();
         Ok(ReviewWithDiff {
             choices: choices(&review, &diff)?,
+            hint,
             doubts,
             review,
             diff,
@@ -93,12 +102,14 @@ impl Service {
         let mut facts = ApprovalFacts {
             second_approver: self.second_approver(db, review, approve_as).await?,
             is_misplaced: moved.values().flatten().any(|id| review.incoming().iter().any(|load| load.id == *id)),
+            repeats_a_key: update::repeats_a_key(db, review).await?,
             ..ApprovalFacts::default()
         };
         if review.proposal().effect(approve_as).is_addition {
             facts.neighbours =
                 sqlx::query_file_as!(Neighbour, "sql/reviews/neighbours.sql", review.id.0).fetch_all(&mut *db).await?;
-            facts.shares_a_key = shares_a_key(db, review).await?;
+            facts.shares_a_key = review.update.as_ref().is_some_and(|update| !update.carried.is_empty())
+                || shares_a_key(db, review).await?;
         }
         Ok(facts)
     }
@@ -116,7 +127,8 @@ impl Service {
         let (feed, effect) =
             (feeds::by_name(&mut *db, &review.feed, None).await?, review.proposal().effect(approve_as));
         let compared = match feed.feed.review.two_approvers_above {
-            Some(_) => Some(self.compare(db, review).await?),
+            Some(_) if effect.is_addition => Some(self.compare(db, review).await?),
+            Some(_) => Some(self.compare_as(db, review, approve_as).await?),
             None => None,
         };
         let closed: Vec<LoadId> =

@@ -32,12 +32,15 @@ impl Service {
     /// The review stays open if this is the first of two approvals.
     pub async fn approve(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
         let (mut change, review) = self.lock_review(actor, id).await?;
-        let approve_as = verdict.approve_as.unwrap_or(ApproveAs::Replacement);
+        let approve_as = verdict.approve_as.unwrap_or(review.proposal().usual_way());
         let unversioned = || invalid!("An approval must name the `version` of the review that you saw.");
         let seen = verdict.version.ok_or_else(unversioned)?;
         let effect = review.proposal().effect(approve_as);
         if approve_as == ApproveAs::Addition && !effect.is_addition {
             return Err(invalid!("Only a file can be approved as an addition. Leave `as` out."));
+        }
+        if approve_as == ApproveAs::Update && !effect.is_update {
+            return Err(invalid!("Only a file of increments can be approved as an update. Leave `as` out."));
         }
         let action = review.action_of(approve_as);
         let facts = self.approval_facts(change.db(), &review, approve_as).await?;

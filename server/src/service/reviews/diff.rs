@@ -6,7 +6,8 @@ use bytes::Bytes;
 use futures_util::Stream;
 use loadgate_core::feed::change;
 use loadgate_core::review::diff;
-use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, Side};
+use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, RowId, Side};
+use loadgate_core::review::proposal::{ApproveAs, Effect};
 use loadgate_core::{Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Review};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -77,13 +78,26 @@ impl Service {
     }
 
     pub(in crate::service) async fn compare(&self, db: &mut PgConnection, review: &Review) -> Result<Arc<Comparison>> {
-        let sides = [review.effect().leaving, review.effect().entering];
+        self.compare_as(db, review, review.way()).await
+    }
+
+    pub(super) async fn compare_as(
+        &self,
+        db: &mut PgConnection,
+        review: &Review,
+        way: ApproveAs,
+    ) -> Result<Arc<Comparison>> {
+        let effect = review.proposal().effect(way);
+        let sides = [effect.leaving, effect.entering];
         let identity = |load: &Load| {
             json!([load.id, load.feed, load.feed_version, load.received_at, load.key_status, load.content_fingerprint])
         };
-        let ids = Digest::of(json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())).to_string());
+        let ids = Digest::of(
+            json!([json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())), json!(effect.carried)])
+                .to_string(),
+        );
         let compared =
-            self.comparisons.try_get_with(ids, async { compare(db, &review.feed, sides).await.map(Arc::new) });
+            self.comparisons.try_get_with(ids, async { compare(db, &review.feed, effect).await.map(Arc::new) });
         compared
             .await
             .map_err(|shared| Arc::try_unwrap(shared).unwrap_or_else(|shared| Error::internal(shared.to_string())))
@@ -145,8 +159,11 @@ fn has_keys(loads: &[Load]) -> bool {
         .any(|load| load.row_count > 0 && matches!(load.key_status, Some(KeyStatus::Present | KeyStatus::Partial)))
 }
 
-pub(super) async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 2]) -> Result<Comparison> {
-    let [old, new] = sides;
+pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_>) -> Result<Comparison> {
+    let sides @ [old, new] = [effect.leaving, effect.entering];
+    let is_carried = |(load, part, line): RowId| {
+        effect.carried.iter().any(|carry| carry.source.0 == load && carry.dropped.binary_search(&(part, line)).is_err())
+    };
     let newest = feeds::by_name(&mut *db, feed, new.first().or(old.first()).map(|load| load.feed_version)).await?;
     let versions =
         Versions::of(&newest).several(db, &old.iter().map(|load| load.feed_version).collect::<Vec<_>>()).await?;
@@ -160,8 +177,10 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 
     let mut hashed = [Side::new(&columns), Side::new(&columns)];
     for (loads, side) in sides.into_iter().zip(&mut hashed) {
         let ids: Vec<LoadId> = loads.iter().map(|load| load.id).collect();
-        rows::for_each(db, &newest.feed, &ids, &columns, |row: Row| Result::<_>::Ok(side.add(row.id, &row.values)?))
-            .await?;
+        rows::for_each(db, &newest.feed, &ids, &columns, |row: Row| {
+            if is_carried(row.id) { Ok(()) } else { side.add(row.id, &row.values).map_err(Error::from) }
+        })
+        .await?;
     }
     let sorted = tokio::task::spawn_blocking(move || {
         let [old, new] = &mut hashed;
@@ -172,6 +191,14 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, sides: [&[Load]; 
         rows::by_id(db, &newest.feed, &removed, &columns).await?,
         rows::by_id(db, &newest.feed, &added, &columns).await?,
     ];
-    Ok(tokio::task::spawn_blocking(move || Comparison::of(columns, newest.feed.delivery.slot, keys, hashed, leftovers))
-        .await??)
+    let comparison = tokio::task::spawn_blocking(move || {
+        Comparison::of(columns, newest.feed.delivery.slot, keys, hashed, leftovers)
+    });
+    let mut comparison = comparison.await??;
+    if new.iter().any(|load| load.pattern.is_some()) {
+        comparison.lead_with_the_question(
+            &new.iter().filter(|load| load.is_questioned()).map(|load| load.id).collect::<Vec<_>>(),
+        );
+    }
+    Ok(comparison)
 }

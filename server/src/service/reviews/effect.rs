@@ -6,7 +6,7 @@ use loadgate_core::review::proposal::{Effect, Move};
 use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
 use serde_json::json;
 
-use super::{diff, find, version};
+use super::{diff, find, update, version};
 use crate::db::change::Change;
 use crate::db::types::numbers;
 use crate::service::{Result, periods};
@@ -19,8 +19,9 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
     for moves in effect.moves() {
         move_loads(change, review, moves).await?;
     }
+    update::carry_on(change, review, effect).await?;
     lapse_withdrawals(change, review, effect.leaving).await?;
-    if !effect.is_addition {
+    if !effect.is_addition && review.update.is_none() {
         close_overtaken(change, review).await?;
     }
     periods::note_restatements(change, review, effect).await?;
@@ -36,8 +37,8 @@ pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
 async fn close_overtaken(change: &mut Change, review: &Review) -> Result<()> {
     for id in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", review.id.0).fetch_all(change.db()).await? {
         let earlier = find::one(change.db(), ReviewId(id)).await?;
-        if diff::compare(change.db(), &review.feed, [&earlier.against, &earlier.loads]).await?.diff.shape
-            == Shape::NothingInCommon
+        if earlier.update.is_some()
+            || diff::compare(change.db(), &review.feed, earlier.effect()).await?.diff.shape == Shape::NothingInCommon
         {
             continue;
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+use super::update;
 use crate::db::types::{Sql, ids};
 use crate::service::loads::Which;
 use crate::service::paging::{Page, Paging};
@@ -100,11 +101,17 @@ pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Resu
         Some(withdrawn) => loads::find(&mut *db, Which::Ids(&[LoadId(withdrawn)])).await?,
         None => loads::find(&mut *db, Which::Review(id)).await?,
     };
-    let against = match (row.kind.0, row.against) {
+    let mut against = match (row.kind.0, row.against) {
         (ReviewKind::Correction, Some(against)) => loads::find(&mut *db, Which::Ids(&ids(against))).await?,
         (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
         _ => loads.clone(),
     };
+    let update = match row.kind.0 {
+        ReviewKind::Correction => update::of(db, &loads, &mut against, row.state.0 == ReviewState::Open).await?,
+        _ => None,
+    };
+    // A later file of increments is no other edition of this one.
+    let rival = row.rival.filter(|_| update.is_none());
     let repeated_by = match (row.kind.0, row.state.0) {
         (ReviewKind::Correction, ReviewState::Open) => later_load_with_same_money(db, id).await?,
         _ => None,
@@ -113,6 +120,7 @@ pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Resu
         if row.beside.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&ids(row.beside))).await? };
     Ok(Review {
         id,
+        update,
         beside,
         other_load_count: row.other_load_count,
         repeated_by,
@@ -133,7 +141,7 @@ pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Resu
         lapsed_approvals,
         rejection: rejections.pop(),
         comments: row.comments.into_iter().map(|comment| comment.0).collect(),
-        overtaken_by: match row.rival {
+        overtaken_by: match rival {
             Some(rival) => loads::find(db, Which::Ids(&[LoadId(rival)])).await?.pop(),
             None => None,
         },

@@ -6,6 +6,7 @@ mod diff;
 mod effect;
 mod find;
 mod propose;
+pub(super) mod update;
 mod version;
 
 pub use approval::ReviewWithDiff;

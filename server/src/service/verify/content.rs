@@ -1,5 +1,6 @@
 //! Each load against its stored bytes, read under its own feed version.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -7,15 +8,16 @@ use chrono::NaiveDate;
 use loadgate_core::audit::verification::{Finding, Scope};
 use loadgate_core::decide::fingerprint::fingerprint;
 use loadgate_core::feed::Edition;
-use loadgate_core::read::SlotSummary;
-use loadgate_core::{Digest, LoadId, Status, Totals, listed};
+use loadgate_core::read::{Piece, SlotSummary};
+use loadgate_core::{Digest, Feed, LoadId, Status, Totals, listed};
 use sqlx::PgConnection;
 use tempfile::TempPath;
 
 use super::cells;
 use super::stage::{Progress, guarded};
 use crate::db::types::Sql;
-use crate::db::{blobs, feed_table};
+use crate::db::{blobs, feed_table, rows};
+use crate::service::intake::ReadFile;
 use crate::service::intake::file::read_file;
 use crate::service::{Error, Result, feeds};
 
@@ -37,6 +39,9 @@ struct Stored {
     file_sha256: Digest,
     slot_key: Option<String>,
     status: Status,
+    is_partial: bool,
+    /// For rows that were taken out of a load: that load.
+    rest_of: Option<i64>,
     business_date: Option<NaiveDate>,
     row_count: i64,
     totals: Totals,
@@ -110,14 +115,48 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
     let mut findings = Vec::new();
     for load in loads {
         let place = load.slot_key.as_deref().map_or((slots.len() == 1).then_some(0), |key| places.get(key).copied());
-        let mut complaints = Vec::from_iter(disagreement(load, place.map(|place| &slots[place]), slots.is_empty()));
+        let (mut summary, mut expected) = (
+            place.map(|place| Cow::Borrowed(&slots[place])),
+            Cow::Borrowed(place.and_then(|place| lines.get(place)).map_or(&[][..], Vec::as_slice)),
+        );
+        if let Some(place) = place.filter(|_| load.is_partial) {
+            // The stored rows say which lines it has, and the fingerprint in the trail that those are the right ones.
+            let (stored, is_rest) =
+                (rows::lines(db, &feed, load.rest_of.map_or(load.id, LoadId)).await?, load.rest_of.is_some());
+            expected = expected.iter().filter(|(at, _)| stored.binary_search(at).is_ok()).copied().collect();
+            summary = Some(Cow::Owned(
+                piece(feed.clone(), file.clone(), place, move |at| stored.binary_search(&at).is_ok() != is_rest)
+                    .await?,
+            ));
+        }
+        let mut complaints = Vec::from_iter(disagreement(load, summary.as_deref(), slots.is_empty()));
         if load.status.stores_rows() {
-            let expected = place.map_or(&[][..], |place| &lines[place]);
-            complaints.extend(cells::compare(db, (&feed, &file), &columns, load.id, expected).await?);
+            complaints.extend(cells::compare(db, (&feed, &file), &columns, load.id, &expected).await?);
         }
         findings.extend(complaints.iter().map(|complaint| Finding::of_load(load.id, complaint)));
     }
     Ok(findings)
+}
+
+/// Those of a slot's rows whose part and line are `chosen`.
+async fn piece(
+    feed: Arc<Feed>,
+    file: Arc<ReadFile>,
+    place: usize,
+    chosen: impl Fn((i16, i32)) -> bool + Send + 'static,
+) -> Result<SlotSummary> {
+    let summary = tokio::task::spawn_blocking(move || {
+        let (mut piece, wanted) =
+            (Piece::new(&feed), (0..file.reading.slots.len()).map(|other| other == place).collect::<Vec<_>>());
+        file.reading.for_each_row_of(&feed, &file.parts, &wanted, |_, row| {
+            if chosen((row.part as i16, row.line as i32)) {
+                piece.add(row.values).map_err(std::io::Error::other)?;
+            }
+            Ok(true)
+        })?;
+        std::io::Result::Ok(piece.finish(&file.reading.slots[place]))
+    });
+    Ok(summary.await??)
 }
 
 fn disagreement(load: &Stored, slot: Option<&SlotSummary>, file_is_empty: bool) -> Option<String> {

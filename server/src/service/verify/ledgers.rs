@@ -11,8 +11,9 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("ledgers/load_told"), held: sql!("ledgers/load_held") };
 
-pub(super) const LEDGERS: [Ledger; 9] = [
+pub(super) const LEDGERS: [Ledger; 10] = [
     LOAD,
+    Ledger { noun: "Unusual volume", told: sql!("ledgers/volume_told"), held: sql!("ledgers/volume_held") },
     Ledger { noun: "Review", told: sql!("ledgers/review_told"), held: sql!("ledgers/review_held") },
     Ledger {
         noun: "Acknowledged arrival",

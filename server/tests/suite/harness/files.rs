@@ -90,3 +90,17 @@ pub fn batched() -> String {
         r#"slot = ["vendor", "batch"]"#,
     )
 }
+
+pub fn growing() -> String {
+    with_delivery(KEYLESS, "pattern = 'growing'")
+}
+
+pub fn increments() -> String {
+    with_delivery(&keyed(), "pattern = 'increments'")
+}
+
+/// V1's rows in May 2026, each a day, an invoice number and an amount. A feed without a key passes the number over.
+pub fn in_may(rows: &[(u32, &str, &str)]) -> String {
+    let lines = rows.iter().map(|(day, key, amount)| format!("V1,2026-05-{day:02},{key},{amount},USD,item\n"));
+    keyed_day("", &[]) + &lines.collect::<String>()
+}

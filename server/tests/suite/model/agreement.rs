@@ -1,12 +1,13 @@
-//! Random histories with split files, batches, respelled vendors, reopening and feed edits. They have no oracle:
+//! Random histories of every pattern, with batches, respelled vendors, reopening and feed edits. They have no oracle:
 //! what a review says must come true, every answer to "can I rely on this day?" must agree, and green must stay true.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use loadgate_core::{Role, Totals};
+use loadgate_core::{Reason, Role, Totals};
 use serde_json::{Value, json};
 
+use super::overlap::{self, Kept};
 use crate::harness::files::*;
 use crate::harness::*;
 use crate::reliance::strict;
@@ -14,10 +15,19 @@ use crate::reliance::strict;
 const DAYS: [&str; 3] = ["2026-05-01", "2026-05-02", "2026-05-03"];
 const STEPS_PER_HISTORY: u64 = 40;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Split,
+    Batched,
+    Growing,
+    Increments,
+}
+
 struct World<'a> {
     gate: &'a Gate,
     random: Rng,
-    is_batched: bool,
+    kind: Kind,
+    kept: Kept,
     approvers: [User; 2],
     sent: Vec<String>,
 }
@@ -29,13 +39,19 @@ fn figures_come_true_and_every_answer_about_a_day_agrees() {
     let (_cluster, mut outcomes) = (Cluster::shared(), BTreeMap::<String, u64>::new());
     for seed in first..first + histories {
         println!("MODEL_SEED={seed}");
-        with_feed(&feed(seed % 2 == 0, &mut Rng::with_seed(seed)), async |gate| {
+        let kind = [Kind::Batched, Kind::Split, Kind::Growing, Kind::Increments][seed as usize % 4];
+        with_feed(&feed(kind, &mut Rng::with_seed(seed)), async |gate| {
             let approvers = [gate.reviewer.clone(), gate.user("second", Role::Reviewer).await];
             let mut world =
-                World { gate, random: Rng::with_seed(seed), is_batched: seed % 2 == 0, approvers, sent: Vec::new() };
+                World { gate, random: Rng::with_seed(seed), kind, kept: Kept::default(), approvers, sent: Vec::new() };
+            for date in ["2026-04-03", "2026-04-10", "2026-04-17", "2026-04-24"] {
+                gate.send(format!("{}42,{date},{date},10.00,USD,{date}\n", in_may(&[]))).await;
+            }
             let mut green = Vec::new();
             for _ in 0..STEPS_PER_HISTORY {
+                let before = overlap::reported(gate).await;
                 let outcome = world.step().await;
+                world.kept.check(gate, &before, outcome == "sent", kind == Kind::Increments).await;
                 for (date, rows) in green.drain(..).filter(|_| outcome.starts_with("decided")) {
                     assert_eq!(
                         rows_of(gate, date).await,
@@ -51,23 +67,53 @@ fn figures_come_true_and_every_answer_about_a_day_agrees() {
                 }
                 *outcomes.entry(outcome).or_default() += 1;
             }
+            for code in gate.sql("SELECT unnest(flags || reason) FROM loadgate.loads").await.lines() {
+                *outcomes.entry(code.to_owned()).or_default() += 1;
+            }
         });
     }
     println!("{outcomes:#?}");
-    for rare in ["green", "decided replacement", "decided addition", "decided withdrawal", "reopened", "feed change"] {
+    for rare in [
+        "green",
+        "decided replacement",
+        "decided addition",
+        "decided withdrawal",
+        "decided update",
+        "reopened",
+        "feed change",
+        "ADDS",
+        "CONTAINED",
+        "CARRIED",
+    ] {
         assert!(outcomes.contains_key(rare), "no step was {rare}, so the histories prove too little");
+    }
+    for flag in Reason::ALL.iter().filter(|reason| (Reason::PeriodClosed..Reason::FirstValid).contains(reason)) {
+        assert!(outcomes.get(flag.as_str()) >= Some(&3), "{flag} is hardly raised");
     }
 }
 
-fn feed(is_batched: bool, random: &mut Rng) -> String {
-    let mut toml = if is_batched { batched() + "split = true\n" } else { split() };
-    if random.bool() {
+fn feed(kind: Kind, random: &mut Rng) -> String {
+    let mut toml = match kind {
+        Kind::Split => split(),
+        Kind::Batched => batched() + "split = true\n",
+        Kind::Growing => growing(),
+        Kind::Increments => increments(),
+    };
+    if random.u8(..4) == 0 {
         toml = toml.replace(
             r#""amount" }"#,
             r#""amount", sign = { from = "currency_code", is = ["EUR"], otherwise = ["USD"] } }"#,
         );
     }
-    toml + random.choice(["", "[review]\ntwo_approvers_above = '50'", "[expect]\ndays = ['fri']"]).unwrap()
+    let settings = [
+        "open_days = 1\n",
+        "replay_min_rows = 1\n",
+        "[review]\nhold_manual_uploads = true\n",
+        "hold_unusual_volume = true\n",
+        "two_approvers_above = '50'\n",
+        "[expect]\ndays = ['fri']",
+    ];
+    toml + &settings.into_iter().filter(|setting| setting.contains("[review]") || random.bool()).collect::<String>()
 }
 
 async fn rows_of(gate: &Gate, date: &str) -> String {
@@ -106,8 +152,12 @@ impl World<'_> {
             52..58 => ("/arrivals", "/arrivals/{}/reopen", "reopened"),
             58..64 => ("/arrivals?status=QUARANTINED", "/arrivals/{}/acknowledge", "acknowledged"),
             64..68 => ("/loads?status=ACCEPTED", "/loads/{}/confirm", "confirmed"),
+            73..75 => {
+                gate.reviewer.post("/feeds/vendor_settlement/periods", json!({"from": DAYS[1], "to": DAYS[1]})).await;
+                return "closed".to_owned();
+            }
             68..73 => {
-                gate.apply(&feed(self.is_batched, &mut self.random)).await;
+                gate.apply(&feed(self.kind, &mut self.random)).await;
                 return "feed change".to_owned();
             }
             _ => return self.arrive().await,
@@ -120,19 +170,30 @@ impl World<'_> {
 
     async fn arrive(&mut self) -> String {
         let random = &mut self.random;
-        let vendor = random.choice(["0042", "42", "42", "42"]).unwrap();
-        let (days, mut file) = (random.u8(1..8), HEADER.to_owned());
+        let (vendor, days) =
+            (random.choice(["0042", "42", "42", "42", "42", "42", "42", "42"]).unwrap(), random.u8(1..8));
+        // Where files overlap, most hold what counts, and more.
+
+        let mut rows: Vec<String> = Vec::new();
+        if matches!(self.kind, Kind::Growing | Kind::Increments) && random.u8(..4) > 0 {
+            let counted = overlap::reported(self.gate).await.into_iter().filter(|row| row.starts_with("42,2026-05"));
+            rows.extend(counted.map(|row| row.replace(",-", ",") + "\n"));
+        }
         for (date, _) in DAYS.iter().zip(0..).filter(|(_, place)| days >> place & 1 == 1) {
-            for _ in 0..random.u8(1..3) {
+            for _ in 0..random.u8(1..4) {
                 let amount =
-                    if random.u8(..40) == 0 { "n/a" } else { random.choice(["10.00", "25.00", "70.00"]).unwrap() };
+                    if random.u8(..60) == 0 { "n/a" } else { random.choice(["10.00", "25.00", "35.00"]).unwrap() };
                 let (currency, batch) =
-                    (random.choice(["USD", "USD", "EUR"]).unwrap(), random.choice(['A', 'B']).unwrap());
-                file += &format!("{vendor},{date},{amount},{currency},{batch}\n");
+                    (random.choice(["USD", "USD", "USD", "EUR"]).unwrap(), random.choice(['A', 'B']).unwrap());
+                let key = format!("K{}", random.u8(..40));
+                rows.retain(|row| self.kind != Kind::Increments || !row.contains(&format!(",{key},")));
+                rows.push(format!("{vendor},{date},{key},{amount},{currency},{batch}\n"));
             }
         }
-        let file = random.choice(&self.sent).filter(|_| random.u8(..4) == 0).cloned().unwrap_or(file);
-        self.gate.send(&file).await;
+        let file = in_may(&[]) + &rows.concat().repeat(if random.u8(..6) == 0 { 2 } else { 1 });
+        let file = random.choice(&self.sent).filter(|_| random.u8(..5) == 0).cloned().unwrap_or(file);
+        if random.u8(..8) == 0 { &self.gate.engineer } else { &self.gate.pipeline }.send(&file).await;
+        self.kept.note_file(&file, self.kind == Kind::Increments);
         self.sent.push(file);
         "sent".to_owned()
     }
@@ -147,13 +208,23 @@ impl World<'_> {
         let loads = loads.map(|load| load["id"].to_string()).collect::<Vec<_>>().join(",");
         let choice = self.random.choice(review["choices"].as_array().unwrap()).unwrap();
         let way = choice["as"].as_str().unwrap();
-        assert_eq!(totals(&choice["before"]), reported(gate, Some(&loads)).await, "before: {review}");
+        // Of another slot, an update's figures have only the loads that it touches.
+        let is_within_its_slots = review["update"]["carried"]
+            .as_array()
+            .is_none_or(|carried| review["update"]["carried_in_own_slots"] == carried.len());
+        assert!(
+            !is_within_its_slots || totals(&choice["before"]) == reported(gate, Some(&loads)).await,
+            "before: {review}"
+        );
         let all_before = reported(gate, None).await;
         for approver in &self.approvers {
             let answer =
                 approver.decide(id.as_i64().unwrap(), if way == "withdrawal" { "replacement" } else { way }).await;
             if answer.json["state"] == "APPROVED" {
-                assert_eq!(totals(&choice["after"]), reported(gate, Some(&loads)).await, "after {way}: {review}");
+                assert!(
+                    !is_within_its_slots || totals(&choice["after"]) == reported(gate, Some(&loads)).await,
+                    "after {way}: {review}"
+                );
                 assert_eq!(
                     totals(&choice["net"]),
                     totals(&json!(reported(gate, None).await.minus(&all_before).unwrap())),

@@ -4,6 +4,7 @@ mod agreement;
 mod checks;
 mod lines;
 mod oracle;
+mod overlap;
 
 use std::collections::BTreeMap;
 

@@ -61,6 +61,16 @@ RETURNS TABLE (vendor text, vendor_key text, day date, review_id bigint) LANGUAG
         UNION ALL
         SELECT load_id, id FROM open_review
         UNION ALL
+        -- An update takes the place of its keys' rows in other slots, whichever of the two came first.
+        SELECT old.id, pending.review_id FROM pending JOIN loadgate.loads new USING (id), LATERAL (
+            SELECT slot_id FROM loadgate.loads WHERE id = ANY (new.key_sharers)
+            UNION
+            SELECT slot_id FROM loadgate.loads
+            WHERE (feed_id, vendor_key) = (feed, new.vendor_key) AND key_sharers IS NOT NULL
+              AND (new.id = ANY (key_sharers) OR key_sharers && new.key_sharers)) shared
+        JOIN loadgate.loads old ON old.slot_id = shared.slot_id
+        WHERE new.pattern = 'increments' AND loadgate.counts(loadgate.status_at(old.id, old.status, moment))
+        UNION ALL
         SELECT old_id, review_id FROM pending, LATERAL (
             SELECT old_id FROM loadgate.rivals
             WHERE new_id = pending.id AND loadgate.counts(loadgate.status_at(old_id, old_status, moment)) OFFSET 0) old
@@ -110,13 +120,14 @@ DROP FUNCTION loadgate.deliveries;
 CREATE FUNCTION loadgate.deliveries(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS TABLE (vendor text, vendor_key text, business_date date, state text, due_at timestamptz, arrival_id bigint,
                is_owed boolean, open_quarantines bigint, open_reviews bigint[], unusual_loads bigint, left_out bigint[],
-               doubts text[])
+               doubts text[], is_open boolean)
 LANGUAGE sql STABLE AS $$
     WITH days AS MATERIALIZED (
         -- A later calendar can lift a past day's duty, but not impose one.
         SELECT day AS business_date, loadgate.deadline(calendar, day) AS due_at,
-               loadgate.expects(calendar, day) AND (
-                   SELECT loadgate.expects(earlier, day)
+               schedule, max_gap_days, open_days,
+               loadgate.may_owe(calendar, day) AND (
+                   SELECT loadgate.may_owe(earlier, day) AND earlier.schedule IN ('daily', calendar.schedule)
                    FROM loadgate.calendars earlier JOIN loadgate.feed_versions USING (feed_id, version)
                    WHERE feed_id = feed AND version <= calendar.version
                      AND (version = 1 OR (applied_at AT TIME ZONE calendar.time_zone)::date <= day)
@@ -144,9 +155,26 @@ LANGUAGE sql STABLE AS $$
         JOIN days ON is_expected AND business_date BETWEEN owing.first_day AND owing.last_day
         WHERE NOT EXISTS (SELECT FROM excuse WHERE is_retirement AND vendor_key = owing.vendor_key
                                                AND business_date BETWEEN since AND through)
+          AND CASE schedule WHEN 'daily' THEN true
+              WHEN 'gap' THEN business_date - max_gap_days = coalesce(greatest(
+                  (SELECT load.business_date FROM loadgate.loads load
+                   WHERE feed_id = feed AND load.vendor_key = owing.vendor_key AND load.business_date < days.business_date
+                     AND loadgate.may_count(loadgate.status_at(id, status, moment)) ORDER BY 1 DESC LIMIT 1),
+                  (SELECT max(through) FROM excuse WHERE vendor_key = owing.vendor_key AND through < business_date)),
+                  owing.first_day)
+              ELSE (SELECT owing.first_day <= began AND NOT EXISTS (
+                        SELECT FROM loadgate.loads load
+                        WHERE feed_id = feed AND load.vendor_key = owing.vendor_key AND load.business_date >= began
+                          AND first_row_date <= days.business_date
+                          AND loadgate.may_count(loadgate.status_at(id, status, moment))
+                          AND EXISTS (SELECT FROM unnest(loadgate.dates_of(first_row_date, load.business_date, row_dates)) day
+                                      WHERE day BETWEEN began AND days.business_date))
+                    FROM CAST(date_trunc(CASE schedule WHEN 'weekly' THEN 'week' ELSE 'month' END,
+                                         business_date::timestamp) AS date) began) END
     ), signs (vendor, vendor_key, business_date, rank, arrival_id, doubt, id) AS (
         SELECT vendor, vendor_key, business_date, CASE WHEN loadgate.counts(status_then) THEN 1 ELSE 2 END, arrival_id,
-               CASE WHEN unusual_volume IS NOT NULL AND review_id IS NULL AND NOT EXISTS (
+               CASE WHEN id IN (SELECT load_id FROM loadgate.unusual_volumes
+                                WHERE NOT is_seen AND (moment IS NULL OR at <= moment)) AND NOT EXISTS (
                    SELECT FROM loadgate.acknowledgements WHERE load_id = loads.id AND (moment IS NULL OR at <= moment))
                THEN 'VOLUME' END, id
         FROM loadgate.loads, LATERAL (SELECT loadgate.status_at(id, status, moment) AS status_then) past
@@ -190,7 +218,9 @@ LANGUAGE sql STABLE AS $$
                               CASE WHEN quarantines > 0 OR vendors && ARRAY['', vendor_key] THEN 'QUARANTINE' END,
                               CASE WHEN left_out IS NOT NULL THEN 'LEFT_OUT' END,
                               CASE WHEN unusual > 0 THEN 'VOLUME' END,
-                              CASE WHEN state = 'DUE' THEN 'DUE' END], NULL)
+                              CASE WHEN state = 'DUE' THEN 'DUE' END], NULL),
+           open_days IS NOT NULL
+               AND loadgate.is_open_day(business_date, loadgate.latest_counted_date(feed, vendor_key, moment), open_days)
     FROM lines JOIN days USING (business_date) LEFT JOIN unplaced ON unplaced.day = business_date,
     LATERAL (SELECT CASE WHEN rank IN (1, 8) THEN 'COUNTED'
                          WHEN rank IN (2, 6) THEN 'AWAITING_REVIEW'
@@ -215,9 +245,9 @@ $$;
 -- A view runs a function with its reader's rights, so this has its own.
 CREATE FUNCTION loadgate.reported_deliveries()
 RETURNS TABLE (feed text, vendor text, business_date date, state text, due_at timestamptz, arrival_id bigint,
-               is_reliable boolean, doubts text[])
+               is_reliable boolean, doubts text[], is_open boolean)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT feed.name, vendor, business_date, state, due_at, arrival_id, doubts = '{}', doubts
+    SELECT feed.name, vendor, business_date, state, due_at, arrival_id, doubts = '{}', doubts, is_open
     FROM loadgate.feeds feed, loadgate.known_days(feed.id), loadgate.deliveries(feed.id, first_day, last_day, NULL)
 $$;
 CREATE OR REPLACE VIEW reporting.deliveries AS SELECT * FROM loadgate.reported_deliveries();

@@ -1,0 +1,134 @@
+//! Files that overlap: rows that count already are taken out, and what is left counts as an addition.
+
+use super::flags::Reason;
+use crate::feed::Pattern;
+use crate::read::SlotSummary;
+use crate::{Status, Totals, counted, grouped};
+
+/// How a file's rows for a slot stand to those that count there.
+#[derive(Clone, Copy, Debug)]
+pub struct OverlapFacts {
+    pub pattern: Pattern,
+    pub added_rows: u64,
+    pub lacked_rows: u64,
+    pub kept_out_rows: u64,
+    /// These very bytes came before, and every row that it lacks came in a file that reaches a later date.
+    pub is_older_file: bool,
+    /// The feed allows that, and it is the first of the file's several dates.
+    pub may_be_cut: bool,
+    pub is_open: bool,
+    pub has_open_review: bool,
+    /// The key of an added row counts or was kept out, here or in a slot nearby.
+    pub has_known_key: bool,
+}
+
+/// What the pattern makes of a slot, where that is not what a final file would get.
+pub(super) fn decide(
+    facts: &OverlapFacts,
+    has_counted: bool,
+    has_loads: bool,
+    first_flag: Option<Reason>,
+) -> Option<(Status, Reason)> {
+    let (retry, held) =
+        (|reason| Some((Status::DuplicateRetry, reason)), |reason| Some((Status::CorrectionPending, reason)));
+    let adds = Some((Status::Accepted, Reason::Adds));
+    let &OverlapFacts { added_rows, lacked_rows, kept_out_rows, is_open, .. } = facts;
+    match facts.pattern {
+        Pattern::Growing if !has_counted => None,
+        Pattern::Growing if added_rows == 0 && facts.is_older_file => retry(Reason::OlderFile),
+        Pattern::Growing if added_rows == 0 && facts.may_be_cut => retry(Reason::Contained),
+        Pattern::Growing => adds
+            .filter(|_| lacked_rows + kept_out_rows == 0 && is_open && !facts.has_open_review && first_flag.is_none()),
+        Pattern::Increments if facts.has_known_key || kept_out_rows > 0 => held(Reason::RowsChanged),
+        Pattern::Increments if !has_loads => None,
+        Pattern::Increments => first_flag.or((!is_open).then_some(Reason::ContentDiffers)).map_or(adds, held),
+        Pattern::Final => None,
+    }
+}
+
+impl OverlapFacts {
+    /// Why the rows did not simply count, unless a flag says it.
+    pub(super) fn question(&self) -> Option<String> {
+        let (added, kept_out) = (counted(self.added_rows, "row"), counted(self.kept_out_rows, "row"));
+        Some(match self.pattern {
+            Pattern::Growing if self.lacked_rows > 0 => {
+                format!("it changes or lacks {} that counted", counted(self.lacked_rows, "row"))
+            }
+            _ if self.kept_out_rows > 0 => {
+                format!("it has {kept_out} that people have kept out, or have yet to decide")
+            }
+            _ if self.has_known_key => "it has other values under a key that has come before".to_owned(),
+            _ if !self.is_open => format!("it adds {added} to a day that is no longer open"),
+            Pattern::Growing if self.has_open_review => format!("it adds {added} to a day that is under review"),
+            _ => return None,
+        })
+    }
+}
+
+/// A whole file in one sentence. Each load comes with whether its rows counted before.
+pub fn sentence<'a>(loads: impl Iterator<Item = (&'a SlotSummary, Status, bool)> + Clone) -> String {
+    let sum = |wanted: &dyn Fn(Status, bool) -> bool| {
+        let slots =
+            loads.clone().filter(|(_, status, did_count)| wanted(*status, *did_count)).map(|(slot, ..)| &slot.tally);
+        let rows: u64 = slots.clone().map(|tally| tally.row_count()).sum();
+        (rows, Totals::sum(slots.map(|tally| &tally.totals)).unwrap_or_default())
+    };
+    let rows = |count: u64| counted(grouped(count), "row");
+    let ((before, _), (new, money)) = (sum(&|_, did_count| did_count), sum(&|status, _| status == Status::Accepted));
+    let (held, _) = sum(&|status, _| status == Status::CorrectionPending);
+    let (repeated, _) = sum(&|status, did_count| status == Status::DuplicateRetry && !did_count);
+    let said = [
+        (before > 0).then(|| format!("{} already counted.", rows(before))),
+        (new > 0).then(|| {
+            format!(
+                "{}, {}, now count{}.",
+                counted(grouped(new), "new row"),
+                money.grouped(),
+                if new == 1 { "s" } else { "" }
+            )
+        }),
+        (held > 0).then(|| format!("{} went to review.", rows(held))),
+        (repeated > 0).then(|| format!("{} had been held or rejected before.", rows(repeated))),
+        (new + held + repeated == 0).then(|| "No row is new.".to_owned()),
+    ];
+    said.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use Reason::*;
+    use Status::{Accepted, CorrectionPending as Pending, DuplicateRetry as Retry};
+
+    use super::*;
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_tables() {
+        let more = OverlapFacts {
+            pattern: Pattern::Growing, added_rows: 1, lacked_rows: 0, kept_out_rows: 0, is_older_file: false,
+            may_be_cut: false, is_open: true, has_open_review: false, has_known_key: false,
+        };
+        let less = OverlapFacts { added_rows: 0, lacked_rows: 1, ..more };
+        let some = OverlapFacts { pattern: Pattern::Increments, lacked_rows: 5, has_open_review: true, ..more };
+        let table = [
+            (more,                                                         None,          Some((Accepted, Adds))),
+            (more,                                                         Some(KeySeen), None),
+            (OverlapFacts { is_open: false, ..more },                      None,          None),
+            (OverlapFacts { has_open_review: true, ..more },               None,          None),
+            (OverlapFacts { kept_out_rows: 1, ..more },                    None,          None),
+            (less,                                                         None,          None),
+            (OverlapFacts { is_older_file: true, ..less },                 None,          Some((Retry, OlderFile))),
+            (OverlapFacts { may_be_cut: true, ..less },                    None,          Some((Retry, Contained))),
+            (OverlapFacts { may_be_cut: true, added_rows: 1, ..less },     None,          None),
+            (some,                                                         None,          Some((Accepted, Adds))),
+            (some,                                                         Some(KeySeen), Some((Pending, KeySeen))),
+            (OverlapFacts { has_known_key: true, ..some },                 Some(KeySeen), Some((Pending, RowsChanged))),
+            (OverlapFacts { is_open: false, ..some },                      None,
+                Some((Pending, ContentDiffers))),
+        ];
+        for (facts, flag, expected) in table {
+            assert_eq!(decide(&facts, true, true, flag), expected, "{facts:?}");
+        }
+        assert_eq!(["1204", "-4210.50", "999", "-100.00"].map(grouped), ["1,204", "-4,210.50", "999", "-100.00"]);
+    }
+}

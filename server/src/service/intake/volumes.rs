@@ -1,0 +1,58 @@
+//! A vendor's usual volume, and days that came in pieces and have ended far from it.
+
+use chrono::NaiveDate;
+use loadgate_core::decide::flags::unusual_volume::{self, Volume};
+use loadgate_core::{Act, LoadId, SlotId, Subject, Totals, vendor_key};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::db::change::Change;
+use crate::db::types::numbers;
+use crate::service::Result;
+use crate::service::feeds::Versioned;
+
+fn sum(rows: &[i64], totals: &[Totals]) -> Result<Volume> {
+    Ok(Volume { rows: rows.iter().sum(), totals: Totals::sum(totals)? })
+}
+
+/// On the same weekday, but for `slot` and the loads that are `leaving`.
+pub(super) async fn earlier(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    vendor: &str,
+    date: NaiveDate,
+    slot: SlotId,
+    leaving: &[LoadId],
+) -> Result<Vec<Volume>> {
+    let earlier = sqlx::query_file!(
+        "sql/intake/earlier_volumes.sql",
+        feed.id.0,
+        vendor_key(vendor),
+        date,
+        slot.0,
+        &numbers(leaving),
+        unusual_volume::COMPARED_LOADS,
+        feed.feed.delivery.overlap().is_some()
+    );
+    earlier.fetch_all(db).await?.iter().map(|loads| sum(&loads.rows, &loads.totals)).collect()
+}
+
+/// Once the reading's loads are in the manifest.
+pub(super) async fn note_ended_days(change: &mut Change, feed: &Versioned, reading: i64) -> Result<()> {
+    for day in sqlx::query_file!("sql/intake/ended_days.sql", feed.id.0, reading).fetch_all(change.db()).await? {
+        let usual = earlier(change.db(), feed, &day.vendor, day.date, SlotId(day.slot), &[]).await?;
+        let unusual =
+            unusual_volume::unusual(&sum(&day.rows, &day.totals)?, &usual, &day.date.format("%A").to_string());
+        let Ok(Some(message)) = unusual else { continue };
+        sqlx::query!("INSERT INTO loadgate.volume_notes VALUES ($1, $2)", day.last_load, message)
+            .execute(change.db())
+            .await?;
+        let subject = Subject {
+            vendor: Some(day.vendor),
+            load_id: Some(LoadId(day.last_load)),
+            ..Subject::feed(&feed.feed.name)
+        };
+        change.note(subject, Act::VolumeNoted { message });
+    }
+    Ok(())
+}

@@ -1,0 +1,179 @@
+//! Approval as an update: which counted rows give way to a file's, and the loads that carry the others on.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use loadgate_core::decide::new_load::NewLoad;
+use loadgate_core::feed::Pattern;
+use loadgate_core::read::{Piece, SlotSummary};
+use loadgate_core::review::diff::Row;
+use loadgate_core::review::proposal::{Carry, Effect, Update};
+use loadgate_core::{Act, Feed, Load, LoadId, Review, Subject, Totals, vendor_key};
+use serde_json::json;
+use sqlx::PgConnection;
+
+use crate::db::change::Change;
+use crate::db::rows;
+use crate::db::types::ids;
+use crate::service::loads::{self, Which};
+use crate::service::{Error, Result, feeds};
+
+/// For the loads of a file of increments. It puts `against` in order and, if the review `is_open`, adds the loads of
+/// other slots that have its keys.
+pub(super) async fn of(
+    db: &mut PgConnection,
+    new: &[Load],
+    against: &mut Vec<Load>,
+    is_open: bool,
+) -> Result<Option<Update>> {
+    let Some(first) = new.first().filter(|load| load.pattern == Some(Pattern::Increments)) else { return Ok(None) };
+    let feed = feeds::by_name(&mut *db, &first.feed, Some(first.feed_version)).await?.feed;
+    let mut dropped: BTreeMap<LoadId, BTreeMap<(i16, i32), Row>> = BTreeMap::new();
+    for load in new {
+        let candidates = match is_open {
+            true => counted_nearby(db, &feed, load.id).await?,
+            false => against.iter().filter(|old| is_same_vendor(old, load)).map(|old| old.id).collect(),
+        };
+        for row in rows::sharing_keys(db, &feed, &[load.id], &candidates).await? {
+            dropped.entry(LoadId(row.id.0)).or_default().insert((row.id.1, row.id.2), row);
+        }
+    }
+    let is_in_own_slot = |old: &Load| new.iter().any(|load| load.slot_id == old.slot_id);
+    let leaves_whole = |old: &Load| {
+        new.iter().any(|load| load.supersedes.contains(&old.id))
+            || !is_in_own_slot(old) && !dropped.contains_key(&old.id)
+    };
+    let elsewhere: Vec<LoadId> = dropped.keys().copied().filter(|id| against.iter().all(|old| old.id != *id)).collect();
+    against.extend(loads::find(db, Which::Ids(&elsewhere)).await?);
+    let rank = |old: &Load| match dropped.contains_key(&old.id) {
+        _ if leaves_whole(old) => 1,
+        false => 0,
+        true => {
+            if is_in_own_slot(old) {
+                2
+            } else {
+                3
+            }
+        }
+    };
+    against.sort_by_cached_key(rank);
+    let carry = |old: &Load| {
+        let rows = &dropped[&old.id];
+        let totals = old.totals.minus(&totals_of(&feed, rows.values())?)?;
+        Ok::<_, Error>(Carry {
+            source: old.id,
+            row_count: old.row_count - rows.len() as i64,
+            totals,
+            dropped: rows.keys().copied().collect(),
+        })
+    };
+    let count = |wanted: u8| against.iter().filter(|old| rank(old) == wanted).count();
+    Ok(Some(Update {
+        untouched: count(0),
+        carried_in_own_slots: count(2),
+        carried: against.iter().filter(|old| rank(old) >= 2).map(carry).try_collect()?,
+    }))
+}
+
+fn is_same_vendor(one: &Load, other: &Load) -> bool {
+    one.vendor.as_deref().map(vendor_key) == other.vendor.as_deref().map(vendor_key)
+}
+
+async fn counted_nearby(db: &mut PgConnection, feed: &Feed, load: LoadId) -> Result<Vec<LoadId>> {
+    let nearby =
+        sqlx::query_file_scalar!("sql/reviews/counted_nearby.sql", load.0, i32::from(feed.delivery.key_window_days));
+    Ok(ids(nearby.fetch_all(db).await?))
+}
+
+fn totals_of<'a>(feed: &Feed, rows: impl IntoIterator<Item = &'a Row>) -> Result<Totals> {
+    let mut piece = Piece::new(feed);
+    rows.into_iter().try_for_each(|row| piece.add(&row.values))?;
+    Ok(piece.finish(&SlotSummary::empty(feed, "", Default::default())).tally.totals)
+}
+
+/// What of each of `others` would give way if `updates` were approved one after the other. Both are of one vendor.
+pub(in crate::service) async fn giving_way(
+    db: &mut PgConnection,
+    feed: &Feed,
+    updates: &[LoadId],
+    others: &[LoadId],
+) -> Result<BTreeMap<LoadId, Totals>> {
+    let mut found = rows::sharing_keys(db, feed, updates, others).await?;
+    for (place, update) in updates.iter().enumerate().rev().skip(1) {
+        found.extend(rows::sharing_keys(db, feed, &updates[place + 1..], &[*update]).await?);
+    }
+    found
+        .iter()
+        .into_group_map_by(|row| LoadId(row.id.0))
+        .into_iter()
+        .map(|(load, rows)| Ok((load, totals_of(feed, rows)?)))
+        .collect()
+}
+
+/// Whether two of a review's own loads have one key.
+pub(super) async fn repeats_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
+    let Some(first) = review.loads.first().filter(|_| review.update.is_some()) else { return Ok(false) };
+    let feed = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?.feed;
+    for (place, load) in review.loads.iter().enumerate() {
+        let is_near = |other: &&Load| {
+            other
+                .business_date
+                .zip(load.business_date)
+                .is_some_and(|(one, other)| (one - other).num_days().abs() <= feed.delivery.key_window_days.into())
+        };
+        let earlier = review.loads[..place].iter().filter(|other| is_same_vendor(other, load)).filter(is_near);
+        if !rows::sharing_keys(db, &feed, &[load.id], &earlier.map(|other| other.id).collect::<Vec<_>>())
+            .await?
+            .is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A carried load belongs to its source's file, since its rows do. Their sources have ceased to count by now.
+pub(super) async fn carry_on(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
+    for carry in effect.carried.iter().filter(|carry| carry.row_count > 0) {
+        let source = effect
+            .loads()
+            .find(|load| load.id == carry.source)
+            .ok_or_else(|| Error::internal("a carry without its source"))?;
+        let feed = feeds::by_name(change.db(), &source.feed, Some(source.feed_version)).await?;
+        let (id, mut piece) = (loads::new_ids(change, 1).await?[0], Piece::new(&feed.feed));
+        rows::carry(change.db(), &feed.feed, source.id, id, &carry.dropped).await?;
+        rows::for_each(change.db(), &feed.feed, &[id], &feed.feed.columns, |row| {
+            Ok::<_, Error>(piece.add(&row.values)?)
+        })
+        .await?;
+        let slot = SlotSummary::empty(
+            &feed.feed,
+            source.vendor.as_deref().unwrap_or_default(),
+            source.business_date.unwrap_or_default(),
+        );
+        let rows = piece.finish(&SlotSummary {
+            batch: source.batch.clone(),
+            key_status: source.key_status.unwrap_or(slot.key_status),
+            ..slot
+        });
+        let stored = sqlx::query!("SELECT reading_id, lessons FROM loadgate.loads WHERE id = $1", source.id.0)
+            .fetch_one(change.db())
+            .await?;
+        let load = NewLoad::carried(id, source, &rows, review.id, stored.lessons);
+        sqlx::query_file!(
+            "sql/intake/insert_loads.sql",
+            stored.reading_id,
+            source.arrival_id.0,
+            feed.id.0,
+            json!([load])
+        )
+        .execute(change.db())
+        .await?;
+        change.note_counting(id, true);
+        change.note(
+            Subject { load_id: Some(id), review_id: Some(review.id), ..source.subject() },
+            Act::LoadDecided(Box::new(load)),
+        );
+    }
+    Ok(())
+}
