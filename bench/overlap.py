@@ -24,7 +24,10 @@ def main() -> None:
         # Other bytes each round, so that they have to be stored.
         with (SCRATCH / "month.csv").open("a") as month:
             month.write("\n")
-        aims.append(time_of("fingerprint", "--feed", "growing.toml", "month.csv") + time_of("submit", f"alone_{number}", "new.csv"))
+        aims.append(
+            time_of("fingerprint", "--feed", "growing.toml", "month.csv")
+            + time_of("submit", f"alone_{number}", "new.csv")
+        )
         times.append(time_of("submit", feed, "month.csv"))
     report("fingerprint, and submit of the new rows alone", aims)
     report("submit of day 30", times, aims)

@@ -9,6 +9,10 @@ pub const CHANNELS: &str = "/channels";
 pub const CALENDAR: &str = "/calendar";
 pub const DELIVERY: &str = "/calendar/day";
 pub const PERIODS: &str = "/periods";
+pub const CLOSE: &str = "/periods/close";
+pub const TOTALS: &str = "/totals";
+pub const SEARCH: &str = "/search";
+pub const SEVERAL_REVIEWS: &str = "/reviews/several";
 pub const USERS: &str = "/users";
 pub const ACCOUNT: &str = "/account";
 pub const UPLOAD: &str = "/upload";
@@ -94,4 +98,20 @@ pub fn user(name: &str) -> String {
 
 pub fn confirm(load: i64) -> String {
     format!("/loads/{load}/confirm")
+}
+
+pub fn close(id: i64) -> String {
+    format!("/closes/{id}")
+}
+
+pub fn close_pack(id: i64) -> String {
+    format!("/closes/{id}/pack")
+}
+
+pub fn adjust(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/adjust")
+}
+
+pub fn reread(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/reread")
 }

@@ -99,6 +99,7 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         (paths::CALENDAR, "Calendar", may_read),
         (paths::ARRIVALS, "Arrivals", true),
         (paths::UPLOAD, "Upload", viewer.may_upload),
+        (paths::TOTALS, "Totals", may_read),
         (paths::PERIODS, "Periods", may_read),
         (paths::FEEDS, "Feeds", may_read),
         (paths::AUDIT, "Audit trail", may_read),
@@ -119,6 +120,11 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
     });
     view! {
         <nav aria-label="Main" id="navigation" data-live="">{links.collect_view()}</nav>
+        {may_read.then(|| view! {
+            <form class="everywhere" role="search" aria-label="Everywhere" action=paths::SEARCH>
+                <input name="q" type="search" aria-label="Search" placeholder="Reference, amount or words" required />
+            </form>
+        })}
         <form class="account" method="post" action=paths::SIGN_OUT>
             <a href=paths::ACCOUNT title=format!("Your account, as {}", viewer.role)>{viewer.name}</a>
             <button class="small">"Sign out"</button>

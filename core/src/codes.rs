@@ -42,7 +42,8 @@ code!(
 
 code!(Origin, "snake_case" { Upload, Api, Inbox, Backfill, #[serde(other)] Unknown });
 
-code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening, #[serde(other)] Unknown });
+code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening, Adjustment,
+    #[serde(other)] Unknown });
 
 code!(ReviewState, "SCREAMING_SNAKE_CASE" { Open, Approved, Rejected, Lapsed });
 

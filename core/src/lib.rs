@@ -12,6 +12,8 @@ pub mod manifest;
 pub mod propose;
 pub mod read;
 pub mod review;
+pub mod search;
+pub mod totals;
 pub mod value;
 pub mod wording;
 

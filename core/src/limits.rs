@@ -139,6 +139,22 @@ pub const YEARS: std::ops::RangeInclusive<i32> = 1900..=9000;
 pub const IMPLIED_DECIMALS: u8 = 18;
 /// A column that has shown more values than this holds no markers.
 pub const MARKER_VALUES: usize = 20;
+/// Of a table of totals.
+pub const TOTALS_LINES: usize = 200_000;
+/// Searched between two looks at whether a page is full.
+pub const SEARCHED_ROWS: i64 = 300_000;
+pub const SEARCH_BYTES: usize = 200;
+pub const ADJUSTMENT_ROWS: usize = 1_000;
+pub const LEFT_OUT_LINES: usize = 1_000;
+/// Decided in one act.
+pub const SEVERAL_REVIEWS: usize = 200;
+/// Looked at for one page of a queue that is filtered by money.
+pub const SIFTED_REVIEWS: i64 = 1_000;
+/// Read again for a feed's page, and for one review.
+pub const PREVIEWED_FILES: i64 = 40;
+pub const PREVIEWED_FILE_BYTES: i64 = 32 << 20;
+pub const REREAD_FILES: i64 = 400;
+pub const SAMPLED_ROWS: i64 = 10_000;
 /// Of one slot's rows within a file. With more, a later pass looks at every row.
 pub const REMEMBERED_STRETCHES: usize = 200_000;
 /// How far either way a load is compared with the loads of other slots taken together.

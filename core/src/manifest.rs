@@ -3,6 +3,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
+use crate::assure::blocker::Blocker;
 use crate::decide::flags::{Flag, OtherLoad};
 use crate::feed::Pattern;
 use crate::{
@@ -60,6 +61,8 @@ pub struct Load {
     pub pattern: Option<Pattern>,
     /// The load whose rows it goes on counting.
     pub carried_from: Option<LoadId>,
+    /// The parts and lines of that load which people left out.
+    pub left_out_lines: Option<Vec<(i16, i32)>>,
 }
 
 impl Load {
@@ -117,7 +120,7 @@ pub struct Period {
     pub feed: String,
     pub from: NaiveDate,
     pub to: NaiveDate,
-    /// What counted for its business dates when it was closed.
+    /// What counted for its dates when it was closed.
     pub totals: Totals,
     pub totals_now: Totals,
     pub comment: String,
@@ -125,6 +128,19 @@ pub struct Period {
     pub closed_at: DateTime<Utc>,
     pub reopened_at: Option<DateTime<Utc>>,
     pub restatements: Vec<Restatement>,
+    /// The close of several feeds that it is part of.
+    pub close_id: Option<i64>,
+    /// What was open when it was closed.
+    #[serde(default)]
+    pub blockers: Vec<Blocker>,
+    /// Otherwise it was closed by 0.1.0, and is totalled by each load's date.
+    #[serde(default)]
+    pub by_row_date: bool,
+    /// The review that proposes to reopen it, or that did.
+    pub reopening_id: Option<ReviewId>,
+    /// Who proposed that, and who approved it.
+    #[serde(default)]
+    pub reopened_by: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]

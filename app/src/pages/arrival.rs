@@ -21,7 +21,16 @@ pub struct ArrivalPage {
     pub reopenings: Vec<(String, Option<String>)>,
     /// What this person may do with it.
     pub actions: Vec<Reason>,
+    /// The lines and the reason that were typed, if this person may leave lines out.
+    pub leaving_out: Option<[String; 2]>,
+    pub row_filter: RowFilterForm,
     pub error: Option<FormError>,
+}
+
+pub struct RowFilterForm {
+    pub text: String,
+    pub orders: Vec<Choice>,
+    pub order: String,
 }
 
 pub struct Delivery {
@@ -126,9 +135,31 @@ impl Page for ArrivalPage {
                 {rows.is_ok().then(|| view! { <a href=paths::load_rows(load_id)>"Download as CSV"</a> })}
             </div>
             {match rows {
-                Ok((rows, links)) => view! { <RowsTable label="Rows" rows /><Pager links /> }.into_any(),
+                Ok((rows, links)) => view! {
+                    <form class="filters" action=format!("{}#rows", paths::arrival(self.id))>
+                        <input type="hidden" name="load" value=load_id />
+                        <Input name="q" label="Rows with" kind="search" value=self.row_filter.text />
+                        <SelectField name="sort" label="Order" blank="As in the file" choices=self.row_filter.orders
+                            chosen=self.row_filter.order />
+                        <button>"Show these rows"</button>
+                    </form>
+                    <RowsTable label="Rows" rows /><Pager links />
+                }.into_any(),
                 Err(why) => view! { <p class="note">{why}</p> }.into_any(),
             }}
+            {self.leaving_out.map(|[lines, text]| view! {
+                <details class="panel" open=!lines.is_empty()>
+                    <summary><strong>"Leave out single lines"</strong></summary>
+                    <form method="post" action=paths::withdraw(load_id)>
+                        <p>"The other rows go on counting. Nothing changes until a second person approves."</p>
+                        <Input name="lines" label="Lines, such as 12, 15" value=lines.clone() required=true />
+                        <Field name="leave-out" label="What is wrong with them">
+                            <TextArea name="comment" id="leave-out".to_owned() text rows=2 />
+                        </Field>
+                        <button>"Propose to leave them out"</button>
+                    </form>
+                </details>
+            })}
             {self.actions.into_iter().map(|reason| view! { <ReasonForm reason
                 error=self.error.clone() /> }).collect_view()}
         }

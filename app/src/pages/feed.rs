@@ -1,4 +1,5 @@
 use super::prelude::*;
+use super::reread::{Rereading, RereadingSection};
 use super::waivers::{WaiverSection, Waivers};
 
 pub struct FeedPage {
@@ -12,6 +13,8 @@ pub struct FeedPage {
     pub error: Option<FormError>,
     pub may_manage: bool,
     pub may_upload: bool,
+    pub may_adjust: bool,
+    pub rereading: Option<Rereading>,
 }
 
 pub struct ColumnLine {
@@ -70,9 +73,11 @@ impl Page for FeedPage {
                 {self.may_upload.then(|| view! {
                     <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a>
                 })}
+                {self.may_adjust.then(|| view! { <a class="button" href=paths::adjust(&name)>"Adjust"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
             {banners}
+            {self.rereading.map(|rereading| view! { <RereadingSection rereading /> })}
             <h2>"Columns"</h2>
             <Table label="Columns" heads=&["Name", "Role", "Type", "Read from", "In the fingerprint"] is_plain=true>
                 {columns}

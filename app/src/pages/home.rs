@@ -10,6 +10,8 @@ pub struct HomePage {
     pub verdict: Badge,
     /// Sentences, each with where it leads.
     pub findings: Vec<(String, Option<String>)>,
+    /// One for each currency, with the address of the day's totals.
+    pub totals: (Vec<Money>, String),
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
     pub series: Option<Series>,
@@ -63,6 +65,16 @@ impl Page for HomePage {
             .into_any(),
             false => view! { <VendorTable lines=self.lines /> }.into_any(),
         };
+        let (totals, totals_href) = self.totals;
+        let total = |money| {
+            view! {
+                <div>
+                    <dt><a href=totals_href.clone()>"Rows of this day, in all feeds"</a></dt><dd><MoneyLines money /></dd>
+                </div>
+            }
+        };
+        let totals = (!totals.is_empty())
+            .then(|| view! { <dl class="figures">{totals.into_iter().map(total).collect_view()}</dl> });
         let (date, as_of) = (self.date.clone(), self.as_of.clone());
         let notice = self
             .past
@@ -81,6 +93,7 @@ impl Page for HomePage {
             </div>
             {notice}
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
+            {totals}
             {table}
             <Pager links=self.pager />
             {self.past.map(|past| view! { <ChangesSince past /> })}

@@ -1,12 +1,14 @@
 //! One view model and one component for each page.
 
 pub mod account;
+pub mod adjust;
 pub mod alerts;
 pub mod arrival;
 pub mod arrivals;
 pub mod audit;
 pub mod calendar;
 pub mod channels;
+pub mod close;
 pub mod delivery;
 pub mod error;
 pub mod evidence;
@@ -20,9 +22,13 @@ pub mod past;
 pub mod periods;
 mod prelude;
 pub mod quarantines;
+pub mod reread;
 pub mod review;
 pub mod reviews;
+pub mod search;
+pub mod several_reviews;
 pub mod sign_in;
+pub mod totals;
 pub mod upload;
 pub mod user;
 pub mod users;

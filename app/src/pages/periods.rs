@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 pub struct PeriodsPage {
+    /// Those of all feeds at once.
+    pub closes: Grid,
     pub periods: Vec<PeriodCard>,
     pub feeds: Vec<Choice>,
     /// `None` for someone who may not close one.
@@ -12,6 +14,8 @@ pub struct PeriodCard {
     pub title: String,
     pub state: Badge,
     pub closed: String,
+    /// What was open at its close, and its reopening.
+    pub notes: Vec<Said>,
     pub totals: Money,
     pub totals_now: Money,
     /// Each with its review's address, and the period's totals after it.
@@ -36,7 +40,7 @@ impl Page for PeriodsPage {
         let form = self.typed.map(|typed| {
             view! {
                 <form class="panel" method="post" action=paths::PERIODS>
-                    <h2>"Close a period"</h2>
+                    <h2>"Close days of one feed"</h2>
                     <div class="settings">
                         <SelectField name="feed" label="Feed" choices=self.feeds chosen=typed.feed />
                         <Input name="from" label="First day" kind="date" value=typed.from required=true />
@@ -45,11 +49,11 @@ impl Page for PeriodsPage {
                     <Field name="comment" label="Comment (optional)">
                         <TextArea name="comment" text=typed.comment rows=1 />
                     </Field>
-                    <button class="primary">"Close these days, and record their totals"</button>
+                    <button>"Close these days, and record their totals"</button>
                 </form>
             }
         });
-        let none = self.periods.is_empty().then(|| {
+        let none = (self.periods.is_empty() && self.closes.rows.is_empty()).then(|| {
             view! {
                 <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty>
             }
@@ -58,7 +62,10 @@ impl Page for PeriodsPage {
             <ErrorSummary error=self.error.clone() />
             <Heading title="Periods"
                 lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a \
-                      restatement. A batch is totalled under the date of its last row." />
+                      restatement.">
+                <a class="button primary" href=paths::CLOSE>"Close the month"</a>
+            </Heading>
+            {(!self.closes.rows.is_empty()).then(|| view! { <GridTable label="Closes" grid=self.closes /> })}
             {none}
             {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
             {form}
@@ -75,6 +82,7 @@ fn Card(period: PeriodCard, error: Option<FormError>) -> impl IntoView {
         <section class="panel">
             <h2>{period.title}" "<StatusBadge badge=period.state /></h2>
             <p class="note">{period.closed}</p>
+            <Sentences all=period.notes />
             <dl>
                 <Fact label="At its close"><MoneyLines money=period.totals /></Fact>
                 {restatements.collect_view()}

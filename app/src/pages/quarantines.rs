@@ -3,6 +3,8 @@ use super::prelude::*;
 pub struct QuarantinesPage {
     pub lines: Vec<QuarantineLine>,
     pub pager: PagerLinks,
+    /// Where to post, to clear those that are settled.
+    pub clear_action: Option<String>,
 }
 
 pub struct QuarantineLine {
@@ -11,6 +13,7 @@ pub struct QuarantineLine {
     pub feed: String,
     pub code: &'static str,
     pub message: String,
+    pub settled_by: Option<i64>,
     pub repeats: i64,
     pub repeats_href: String,
     pub first_at: DateTime<Utc>,
@@ -29,7 +32,11 @@ impl Page for QuarantinesPage {
                         <a href=paths::arrival(line.arrival_id)>{line.filename}</a>
                         <small><Moment at=line.last_at />" · "{line.feed}</small>
                     </td>
-                    <td class="prose">{line.message}<small class="code">{line.code}</small></td>
+                    <td class="prose">{line.message}<small class="code">{line.code}</small>
+                        {line.settled_by.map(|id| view! {
+                            <a href=paths::arrival(id)>"Settled: a clean resend counts."</a>
+                        })}
+                    </td>
                     <td data-label="Arrived" class="date">
                         <a href=line.repeats_href>{counted(line.repeats, "time")}</a>
                         {(line.repeats > 1).then(|| view! { <small>"since "<Moment at=line.first_at /></small> })}
@@ -54,6 +61,11 @@ impl Page for QuarantinesPage {
             <Heading title="Quarantine"
                 lead="Nothing in these files counts. Open one to acknowledge it, with its repeats, or to have it read \
                       again." />
+            {self.clear_action.map(|action| view! {
+                <form class="filters" method="post" action=action>
+                    <button class="primary">"Clear all that are settled"</button>
+                </form>
+            })}
             {list}
             <Pager links=self.pager />
         }

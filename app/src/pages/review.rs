@@ -13,6 +13,12 @@ pub struct ReviewPage {
     pub flags: Vec<FlagNote>,
     pub doubts: Vec<DoubtNote>,
     pub next_href: Option<String>,
+    /// Where its form posts.
+    pub action: String,
+    /// What became of the review before it in the queue.
+    pub receipt: Option<Said>,
+    /// `None` where none can be set.
+    pub terms: Option<TypedTerms>,
     /// Each with its label: before, after and net.
     pub figures: [(&'static str, Money); 3],
     /// `None` for a review that changes no rows.
@@ -24,6 +30,12 @@ pub struct ReviewPage {
     pub choices: Choices,
     pub comment: String,
     pub error: Option<FormError>,
+}
+
+pub struct TypedTerms {
+    pub lines: String,
+    /// `None` without adjustments.
+    pub withdraws_adjustments: Option<bool>,
 }
 
 pub struct DiffRows {
@@ -79,6 +91,7 @@ impl Page for ReviewPage {
                 <a class="button" data-key="u" href=paths::REVIEWS>"Queue"</a>
                 {self.next_href.map(|href| view! { <a class="button" data-key="n" href=href>"Next review"</a> })}
             </Heading>
+            {self.receipt.map(|said| view! { <div class="notice" role="status"><Sentences all=vec![said] /></div> })}
             <Banner badge=self.state>
                 {self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
             </Banner>
@@ -87,7 +100,8 @@ impl Page for ReviewPage {
             <HintNote hint=self.hint />
             <dl class="figures">{figures.collect_view()}</dl>
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
-            <DecisionForm id=self.id version=self.version conversation=self.conversation choices=self.choices
+            <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
+                choices=self.choices
                 text=self.comment error=self.error />
             {files.collect_view()}
             <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
@@ -126,7 +140,8 @@ fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
 
 #[component]
 fn DecisionForm(
-    id: i64,
+    action: String,
+    terms: Option<TypedTerms>,
     version: i32,
     conversation: Vec<(String, String)>,
     choices: Choices,
@@ -143,6 +158,24 @@ fn DecisionForm(
         .map(|(value, class, label)| view! { <button class=class name="action" value=value>{label}</button> })
         .collect_view();
     let approvals = choices.approvals.into_iter().map(|way| view! { <Outcome way /> }).collect_view();
+    let terms = terms.map(|TypedTerms { lines, withdraws_adjustments }| {
+        view! {
+            <input type="hidden" name="shown_terms" value=format!("{lines}/{}", withdraws_adjustments == Some(true)) />
+            <details open={!lines.is_empty() || withdraws_adjustments.is_some()}>
+                <summary>"Approve only a part"</summary>
+                <div class="filters">
+                    <Input name="without_lines" label="Leave out these lines, such as 12, 15" value=lines.clone() />
+                    {withdraws_adjustments.map(|is_ticked| view! {
+                        <label class="tick">
+                            <input type="checkbox" name="withdraw_adjustments" value="true" checked=is_ticked />
+                            "Withdraw this day's adjustments too, since the vendor has made them"
+                        </label>
+                    })}
+                    <button name="action" value="try">"Work out the figures"</button>
+                </div>
+            </details>
+        }
+    });
     let controls = (!buttons.is_empty()).then(|| {
         view! {
             <input type="hidden" name="version" value=version />
@@ -150,12 +183,13 @@ fn DecisionForm(
                 hint="Needed to reject. The sender and the auditor will read it." error>
                 <TextArea name="comment" text rows=2 />
             </Field>
+            {terms}
             {approvals}
             <div class="actions">{buttons}</div>
         }
     });
     view! {
-        <form class="panel" id="decision" method="post" action=paths::review(id)>
+        <form class="panel" id="decision" method="post" action=action>
             <h2>"Decision and comments"</h2>
             {(!said.is_empty()).then(|| view! { <ol class="conversation">{said}</ol> })}
             {choices.notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}

@@ -9,9 +9,11 @@ use serde_json::{Value as Json, json};
 
 use super::subject::Subject;
 use super::verification::Verification;
+use crate::assure::blocker::Blocker;
 use crate::codes::code;
 use crate::decide::new_load::NewLoad;
 use crate::manifest::LoadFilter;
+use crate::review::proposal::Terms;
 use crate::{ArrivalId, Digest, ExportFormat, LoadId, Origin, ReviewId, ReviewKind, ReviewState, Role, Status, Totals};
 
 macro_rules! acts {
@@ -59,7 +61,10 @@ acts! {
     ReviewCommented { comment: String },
     ApprovalGiven(ReviewDecision),
     ApprovalRefused { version: i32, r#as: String, cause: String },
-    PeriodClosed { period_id: i64, from: NaiveDate, to: NaiveDate, totals: Totals, comment: String },
+    PeriodClosed { period_id: i64, from: NaiveDate, to: NaiveDate, totals: Totals, comment: String,
+        #[serde(skip_serializing_if = "Option::is_none")] close_id: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")] blockers: Option<Vec<Blocker>>,
+    },
     PeriodRestated { period_id: i64, totals: Totals },
     PeriodReopened { period_id: i64, from: NaiveDate, to: NaiveDate, closed: bool },
     FeedApplied { version: i32, toml: String, expects: Json, #[serde(skip)] was: Option<String> },
@@ -94,6 +99,8 @@ acts! {
     GapConfirmed { comment: String },
     ArrivalSifted { summary: String },
     VolumeNoted { message: String },
+    TotalsExported { from: NaiveDate, to: NaiveDate, format: ExportFormat },
+    CloseExported { close_id: i64, seed: String, sample: i64 },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -109,6 +116,8 @@ pub struct Proposed {
     pub comment: String,
     pub load_id: Option<LoadId>,
     pub period_id: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_lines: Option<Vec<i32>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -119,6 +128,8 @@ pub struct ReviewDecision {
     pub comment: String,
     pub against: Vec<LoadId>,
     pub decided_at: DateTime<Utc>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -35,7 +35,9 @@ fn words(act: Act, vendor: &str) -> String {
         }
         Act::ReviewOpened { .. } => "A review opened.".to_owned(),
         Act::ReviewMoved { version, cause } => format!("The review moved to version {version}, because {cause}."),
-        Act::ReviewApproved(decision) => format!("Approved the review ({}).", decision.r#as),
+        Act::ReviewApproved(decision) => {
+            format!("Approved the review ({}{}).", decision.r#as, decision.terms.unwrap_or_default().words())
+        }
         Act::ReviewRejected(_) => "Rejected the review.".to_owned(),
         Act::ReviewLapsed { overtaken_by: Some(later), .. } => {
             format!("The review closed: a later file was approved in its place, in review {later}.")
@@ -50,6 +52,13 @@ fn words(act: Act, vendor: &str) -> String {
         Act::ReviewCommented { .. } => "Commented.".to_owned(),
         Act::ApprovalGiven(decision) => format!("Gave the first of two approvals ({}).", decision.r#as),
         Act::ApprovalRefused { cause, .. } => format!("Their approval was refused, because {cause}."),
+        Act::TotalsExported { from, to, format } => {
+            format!("Exported the totals of {from} to {to} as {}.", capitals(format))
+        }
+        Act::CloseExported { close_id, .. } => format!("Made the evidence pack for close {close_id}."),
+        Act::PeriodClosed { from, to, blockers: Some(open), .. } if !open.is_empty() => {
+            format!("Closed {from} to {to}, over {}.", counted(open.len(), "open item"))
+        }
         Act::PeriodClosed { from, to, .. } => format!("Closed {from} to {to}."),
         Act::PeriodRestated { .. } => "A closed period was restated.".to_owned(),
         Act::PeriodReopened { from, to, .. } => format!("Reopened {from} to {to}."),

@@ -13,9 +13,9 @@ use super::quarantine::{Reopening, Screening};
 use super::sameness::Whole;
 use super::slot::vendor_key;
 use crate::decide::planned_load::PlannedLoad;
-use crate::feed::Pattern;
+use crate::feed::{DoubtKind, Pattern};
 use crate::read::{Refusal, SlotSummary};
-use crate::{Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits};
+use crate::{Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits, listed, some_of};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,6 +66,8 @@ pub struct NewLoad {
     key_sharers: Option<Vec<LoadId>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     carried_from: Option<LoadId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out_lines: Option<Vec<(i16, i32)>>,
 }
 
 /// The days that a quarantined file puts in doubt.
@@ -166,6 +168,7 @@ impl NewLoad {
             whole: None,
             key_sharers: None,
             carried_from: None,
+            left_out_lines: None,
         }
     }
 
@@ -238,6 +241,36 @@ impl NewLoad {
             is_partial: true,
             ..load
         })
+    }
+
+    /// Its source's other rows were left out by people. A totals row among them is no lesson that such rows count.
+    pub fn leaving_out(mut self, lines: &[(i16, i32)], review: ReviewId) -> Self {
+        self.lessons.retain(|lesson| !lesson.starts_with(DoubtKind::SumRow.as_str()));
+        let named = some_of(&lines.iter().map(|(_, line)| line).collect::<Vec<_>>());
+        let message = format!(
+            "The rows of load {}, without the lines that review {review} left out: {named}.",
+            listed(self.carried_from)
+        );
+        Self { left_out_lines: Some(lines.to_vec()), message, ..self }
+    }
+
+    pub fn adjustment(
+        id: LoadId,
+        feed_version: i32,
+        (slot_id, rows): (SlotId, &SlotSummary),
+        review: ReviewId,
+        why: &str,
+    ) -> Self {
+        let message = format!("An adjustment of {rows}, typed in by hand: {why}");
+        let load = Self::spanning(
+            id,
+            feed_version,
+            std::slice::from_ref(rows),
+            Status::CorrectionPending,
+            Reason::Adjustment,
+            message,
+        );
+        Self { slot_id: Some(slot_id), review_id: Some(review), ..load }
     }
 
     /// For those rows of `source` that go on counting when it ceases to. `lessons` are the source's.

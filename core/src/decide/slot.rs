@@ -24,3 +24,8 @@ pub fn write_slot_key(out: &mut String, kind: SlotKind, vendor: &str, date: Naiv
 pub fn vendor_key(vendor: &str) -> String {
     vendor.to_uppercase()
 }
+
+/// An adjustment has a slot of its own, named after its vendor's. No vendor's key starts in lower case.
+pub fn adjustment_key(arrival: crate::ArrivalId, slot_key: &str) -> String {
+    format!("adjustment {arrival} of {slot_key}")
+}

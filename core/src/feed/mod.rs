@@ -19,6 +19,8 @@ pub use settings::{
 };
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
+use crate::value::number::DecimalMark;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Feed {
@@ -97,6 +99,43 @@ impl Feed {
 
     pub fn reads_filename(&self) -> bool {
         self.columns.iter().any(|column| matches!(column.source, Source::Filename(_)))
+    }
+
+    /// It reads what a person typed into a form: a CSV of the feed's own columns, with figures and dates as they are
+    /// stored.
+    pub fn for_adjustments(&self) -> Self {
+        let typed = |column: &Column| {
+            let role = column.role.filter(|role| *role != ColumnRole::Key);
+            let source = match &column.source {
+                Source::Constant(value) => Source::Constant(value.clone()),
+                _ => Source::Default,
+            };
+            Column {
+                role,
+                source,
+                extract: None,
+                formats: Vec::new(),
+                sign: None,
+                implied_decimals: 0,
+                optional: role.is_none(),
+                ..column.clone()
+            }
+        };
+        let file = FileSettings {
+            delimiter: Some(b','),
+            decimal_mark: Some(DecimalMark::Point),
+            null: Vec::new(),
+            detect_totals: false,
+            edition: self.file.edition,
+            ..FileSettings::default()
+        };
+        let delivery = Delivery {
+            slot: self.delivery.slot,
+            split: true,
+            vendors: self.delivery.vendors.clone(),
+            ..Delivery::default()
+        };
+        Self { columns: self.columns.iter().map(typed).collect(), file, controls: Vec::new(), delivery, ..self.clone() }
     }
 
     pub fn trusts(&self, kind: DoubtKind) -> bool {

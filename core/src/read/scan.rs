@@ -51,6 +51,8 @@ pub struct Shape {
     pub skipped_rows: u64,
     pub skipped: Skipped,
     pub notices: Vec<String>,
+    /// Rows that people had left out of earlier files.
+    pub omitted: Vec<At>,
     /// Those that need no history.
     pub doubts: Vec<Doubt>,
     pub markers: Vec<MarkerColumn>,

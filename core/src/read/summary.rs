@@ -7,8 +7,10 @@ use std::ops::RangeInclusive;
 use chrono::NaiveDate;
 
 use super::container::Parts;
+use super::doubt::Place as DoubtPlace;
 use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
 use super::part_copies::PartContents;
+use super::piece::Piece;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
 use super::scan::{At, Row, Shape, scan, scan_within};
 use super::slot_summary::SlotSummary;
@@ -20,7 +22,7 @@ use crate::feed::{BlankKeys, DoubtKind, SlotKind};
 use crate::{ColumnRole, Feed, KeyStatus, Reason, Totals, canonical_text, counted, limits, listed, quoted, vendor_key};
 
 /// A file that passes rule 1.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Reading {
     /// By vendor, date and batch.
     pub slots: Vec<SlotSummary>,
@@ -28,7 +30,7 @@ pub struct Reading {
     /// Where a key is first found blank or absent.
     pub first_blank_key: Option<Problem>,
     pub repeated_keys: Option<Refusal>,
-    /// The part and line of each repeat that was collapsed, in order.
+    /// The part and line of each row that was collapsed or omitted, in order.
     collapsed: Vec<(usize, u64)>,
     /// Rows of one slot that stand together, with its place. It is empty if there are too many such stretches.
     stretches: Vec<(usize, RangeInclusive<At>)>,
@@ -103,6 +105,27 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
 }
 
 impl Reading {
+    /// As if the file lacked these rows, which are in order.
+    pub fn without(&self, feed: &Feed, parts: &Parts, omitted: &[At]) -> io::Result<Self> {
+        let mut pieces: Vec<(Piece, bool)> = self.slots.iter().map(|_| (Piece::new(feed), false)).collect();
+        self.for_each_row(feed, parts, |place, row| {
+            match omitted.binary_search(&(row.part, row.line)) {
+                Ok(_) => pieces[place].1 = true,
+                Err(_) => pieces[place].0.add(row.values).map_err(io::Error::other)?,
+            }
+            Ok(true)
+        })?;
+        let mut rest = self.clone();
+        for (slot, (piece, _)) in rest.slots.iter_mut().zip(pieces).filter(|(_, (_, has_lost_rows))| *has_lost_rows) {
+            *slot = piece.finish(slot);
+        }
+        rest.collapsed.extend(omitted);
+        rest.collapsed.sort_unstable();
+        let is_omitted = |(_, part, line): &DoubtPlace| omitted.binary_search(&(*part, *line)).is_ok();
+        rest.shape.doubts.retain(|doubt| doubt.places.is_empty() || !doubt.places.iter().all(is_omitted));
+        Ok(rest)
+    }
+
     /// Roughly, in memory.
     pub fn kilobytes(&self) -> usize {
         2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64 + self.stretches.len() / 16

@@ -34,8 +34,12 @@ pub fn choices(review: &Review, diff: &Diff) -> Result<Vec<Choice>, Inexact> {
         Vec::from_iter(review.proposal().choices().iter().copied().filter(|_| review.state == ReviewState::Open));
     ways.sort_by_key(|way| *way != review.chosen().unwrap_or(suggested));
     let choice = |way: ApproveAs| {
-        let (effect, action) = (review.proposal().effect(way), review.action_of(way));
-        let approvers = review.approvals.iter().filter(|given| given.action == action).map(|given| given.user.clone());
+        let (effect, action) = (review.effect_as(way), review.action_of(way));
+        let approvers = review
+            .approvals
+            .iter()
+            .filter(|given| given.action == action && given.terms == review.terms)
+            .map(|given| given.user.clone());
         let warning = twice(diff).filter(|_| effect.is_addition);
         Ok(Choice { action: action.to_owned(), money: effect.money()?, warning, approvers: approvers.collect() })
     };

@@ -110,7 +110,12 @@ pub fn second_approver(
 ) -> Option<SecondApprover> {
     let moved = compared.map(|compared| if effect.is_addition { &compared.new_gross } else { &compared.diff.movement });
     let is_closed = effect.loads().any(|load| closed.contains(&load.id));
-    SecondApprover::needed(is_closed, moved.unwrap_or(&Totals::default()), feed.review.two_approvers_above)
+    let mut moved = moved.cloned().unwrap_or_default();
+    for (currency, amount) in effect.withdrawn_adjustments().iter().flat_map(|load| load.totals.iter()) {
+        // A sum that is too long to hold is above any threshold already.
+        let _ = moved.add(currency, amount.magnitude());
+    }
+    SecondApprover::needed(is_closed, &moved, feed.review.two_approvers_above)
 }
 
 /// What is known about one way of approving a review.
@@ -180,7 +185,12 @@ pub fn approval(
     {
         return Err(obstacle);
     }
-    let alike = || review.approvals.iter().filter(|given| given.action == review.action_of(approve_as));
+    let alike = || {
+        review
+            .approvals
+            .iter()
+            .filter(|given| given.action == review.action_of(approve_as) && given.terms == review.terms)
+    };
     match alike().next() {
         _ if facts.second_approver.is_none() || alike().any(|given| given.user != actor.name) => Ok(Approval::Final),
         Some(_) => Err(Obstacle::SamePerson),

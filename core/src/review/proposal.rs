@@ -26,12 +26,42 @@ pub enum Proposal<'a> {
         old: &'a [Load],
         update: &'a Update,
     },
+    Adjustment {
+        new: &'a [Load],
+        beside: &'a [Load],
+    },
     /// `beside` is what else counts for their vendor and day.
     Withdrawal {
         loads: &'a [Load],
         beside: &'a [Load],
     },
     PeriodReopening(&'a Period),
+}
+
+/// What an approval says besides its way. Two approvers must say the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(default)]
+pub struct Terms {
+    /// Lines of the file that do not count. In order.
+    pub without_lines: Vec<i32>,
+    /// The adjustments of the slots that it replaces cease to count.
+    pub withdraw_adjustments: bool,
+}
+
+impl Terms {
+    pub fn if_any(&self) -> Option<Self> {
+        Some(self.clone()).filter(|terms| *terms != Self::default())
+    }
+
+    /// To follow the way's name.
+    pub fn words(&self) -> String {
+        let lines = match &self.without_lines[..] {
+            [] => String::new(),
+            [line] => format!(", without line {line}"),
+            lines => format!(", without lines {}", crate::some_of(lines)),
+        };
+        lines + if self.withdraw_adjustments { ", withdrawing the adjustments" } else { "" }
+    }
 }
 
 /// How an update meets the loads that a review is against, which stand in this order: those that it leaves alone,
@@ -64,6 +94,11 @@ pub struct Effect<'a> {
     pub staying: &'a [Load],
     /// What goes on counting of the loads that leave.
     pub carried: &'a [Carry],
+    /// What counts of the loads that lose lines by a person's word.
+    pub trimmed: &'a [Carry],
+    /// Those of its slots, and whether they cease to count.
+    pub adjustments: &'a [Load],
+    pub withdraws_adjustments: bool,
     pub is_addition: bool,
     pub is_update: bool,
     pub reopens: Option<&'a Period>,
@@ -96,6 +131,7 @@ impl<'a> Proposal<'a> {
                 carried: &update.carried[update.carried_in_own_slots..],
                 ..nothing
             },
+            Self::Adjustment { new, beside } => Effect { entering: new, staying: beside, ..nothing },
             Self::Withdrawal { loads, beside } => Effect { leaving: loads, staying: beside, ..nothing },
             Self::PeriodReopening(period) => Effect { reopens: Some(period), ..nothing },
         }
@@ -106,6 +142,7 @@ impl<'a> Proposal<'a> {
         match self {
             Self::Correction { .. } | Self::Update { .. } => approve_as.as_str(),
             Self::Withdrawal { .. } => "withdrawal",
+            Self::Adjustment { .. } => "adjustment",
             Self::PeriodReopening(_) => "reopening",
         }
     }
@@ -130,6 +167,7 @@ impl<'a> Proposal<'a> {
         match self {
             Self::Correction { new, .. } | Self::Update { new, .. } => filename(new),
             Self::Withdrawal { loads, .. } => format!("Withdrawal of rows of {}", filename(loads)),
+            Self::Adjustment { .. } => "Adjustment".to_owned(),
             Self::PeriodReopening(_) => "Reopening of a period".to_owned(),
         }
     }
@@ -139,6 +177,7 @@ impl<'a> Proposal<'a> {
         match self {
             Self::Correction { .. } | Self::Update { .. } => "this file count",
             Self::Withdrawal { .. } => "these rows cease to count",
+            Self::Adjustment { .. } => "this adjustment count",
             Self::PeriodReopening(_) => "these days be open again",
         }
     }
@@ -146,19 +185,31 @@ impl<'a> Proposal<'a> {
 
 impl<'a> Effect<'a> {
     pub fn loads(self) -> impl Iterator<Item = &'a Load> {
-        self.entering.iter().chain(self.leaving)
+        self.entering.iter().chain(self.leaving).chain(self.withdrawn_adjustments())
+    }
+
+    pub fn withdrawn_adjustments(self) -> &'a [Load] {
+        if self.withdraws_adjustments { self.adjustments } else { &[] }
+    }
+
+    pub fn is_trimmed(self, load: &Load) -> bool {
+        self.trimmed.iter().any(|carry| carry.source == load.id)
     }
 
     pub fn money(self) -> Result<Money, Inexact> {
         if let Some(period) = self.reopens {
             return Money::new(period.totals_now.clone(), period.totals_now.clone());
         }
-        let total = |loads: &[Load]| Totals::sum(loads.iter().chain(self.staying).map(|load| &load.totals));
-        let entering = total(self.entering)?;
-        Money::new(
-            total(self.leaving)?,
-            Totals::sum(self.carried.iter().map(|carry| &carry.totals).chain([&entering]))?,
-        )
+        let before = self.leaving.iter().chain(self.staying).chain(self.adjustments).map(|load| &load.totals);
+        let whole = self
+            .entering
+            .iter()
+            .filter(|load| !self.is_trimmed(load))
+            .chain(self.staying)
+            .chain(self.adjustments.iter().filter(|_| !self.withdraws_adjustments));
+        let after =
+            whole.map(|load| &load.totals).chain(self.carried.iter().chain(self.trimmed).map(|carry| &carry.totals));
+        Money::new(Totals::sum(before)?, Totals::sum(after)?)
     }
 
     /// Those that leave, then those that enter. A load that nothing takes the place of is withdrawn.
@@ -177,15 +228,26 @@ impl<'a> Effect<'a> {
             is_addition: self.is_addition || self.is_update,
             superseded_by: None,
         };
-        [self.leaving.iter().map(leave).collect(), self.entering.iter().map(enter).collect()]
+        let withdraw =
+            |load: &'a Load| Move { load, to: Status::Withdrawn, is_addition: load.is_addition, superseded_by: None };
+        // A load that only loses lines gives way to the one that carries the others, once there is that.
+        let leaving = self.leaving.iter().filter(|load| !self.is_trimmed(load)).map(leave);
+        [
+            leaving.chain(self.withdrawn_adjustments().iter().map(withdraw)).collect(),
+            self.entering.iter().map(enter).collect(),
+        ]
     }
 
     pub fn afterwards(self) -> &'static str {
         match self {
             Self { reopens: Some(_), .. } => "From then on, these days were open.",
+            Self { entering: [], trimmed: [_, ..], .. } => "From then on, those lines no longer counted.",
+            Self { entering: [_, ..], leaving: [], staying: [_, ..], is_update: false, .. } => {
+                "From then on, its rows counted beside the others."
+            }
             Self { entering: [], .. } => "From then on, its rows no longer counted.",
             Self { is_update: true, .. } => "From then on, its rows counted in place of those with their keys.",
-            Self { is_addition: true, .. } => "From then on, its rows counted beside the others.",
+
             _ => "From then on, reports showed its rows alone.",
         }
     }

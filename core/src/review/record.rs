@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::diff::Money;
-use super::proposal::{ApproveAs, Effect, Proposal, Update};
+use super::proposal::{ApproveAs, Carry, Effect, Proposal, Terms, Update};
 use crate::manifest::{Comment, Period};
 use crate::{Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
 
@@ -30,6 +30,15 @@ pub struct Review {
     pub other_load_count: i64,
     /// For a file of increments.
     pub update: Option<Update>,
+    /// Those that its figures are for: as it was proposed, as its latest approver set them, or as they are being tried.
+    #[serde(default)]
+    pub terms: Terms,
+    /// What would count of the loads that lose lines under those terms.
+    #[serde(default)]
+    pub trimmed: Vec<Carry>,
+    /// Counted adjustments of its slots; once decided, those that counted then.
+    #[serde(default)]
+    pub adjustments: Vec<Load>,
     pub makers: Vec<String>,
     /// Why its maker proposes it. A correction has none.
     pub reason: Option<String>,
@@ -52,6 +61,8 @@ pub struct Decided {
     /// `replacement`, `addition`, `update`, `withdrawal`, `reopening` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
+    #[serde(default)]
+    pub terms: Terms,
     pub version: i32,
     pub comment: String,
     pub at: DateTime<Utc>,
@@ -62,6 +73,7 @@ impl Review {
         match (&self.period, self.kind) {
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },
+            (None, ReviewKind::Adjustment) => Proposal::Adjustment { new: &self.loads, beside: &self.beside },
             (None, _) => match &self.update {
                 Some(update) => Proposal::Update { new: &self.loads, old: &self.against, update },
                 None => Proposal::Correction { new: &self.loads, old: &self.against },
@@ -75,8 +87,17 @@ impl Review {
         approved.and_then(|last| last.action.parse().ok()).unwrap_or(self.proposal().usual_way())
     }
 
+    pub fn effect_as(&self, way: ApproveAs) -> Effect<'_> {
+        Effect {
+            trimmed: &self.trimmed,
+            adjustments: &self.adjustments,
+            withdraws_adjustments: self.terms.withdraw_adjustments,
+            ..self.proposal().effect(way)
+        }
+    }
+
     pub fn effect(&self) -> Effect<'_> {
-        self.proposal().effect(self.way())
+        self.effect_as(self.way())
     }
 
     /// While it is open: the way that its latest approver chose.
@@ -85,12 +106,12 @@ impl Review {
     }
 
     pub fn money(&self) -> Result<Money, Inexact> {
-        self.chosen().map_or(self.effect(), |chosen| self.proposal().effect(chosen)).money()
+        self.chosen().map_or(self.effect(), |chosen| self.effect_as(chosen)).money()
     }
 
     /// The loads that approval would make count.
     pub fn incoming(&self) -> &[Load] {
-        self.proposal().effect(ApproveAs::Replacement).entering
+        self.effect_as(ApproveAs::Replacement).entering
     }
 
     pub fn was_added(&self) -> bool {

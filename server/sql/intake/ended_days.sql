@@ -2,6 +2,7 @@
 WITH before AS (
     SELECT vendor_key, (SELECT business_date FROM loadgate.loads
                         WHERE feed_id = $1 AND vendor_key = new.vendor_key AND reading_id <> $2
+                          AND reason <> 'ADJUSTMENT'
                           AND loadgate.counts(status) ORDER BY business_date DESC LIMIT 1) AS day,
            max(business_date) AS latest
     FROM loadgate.loads new WHERE reading_id = $2 AND loadgate.counts(status) GROUP BY vendor_key
@@ -9,6 +10,6 @@ WITH before AS (
 SELECT max(id) AS "last_load!", slot_id AS "slot!", min(vendor) AS "vendor!", business_date AS "date!",
        array_agg(row_count) AS "rows!", jsonb_agg(totals) AS "totals!: Json<Vec<Totals>>"
 FROM before JOIN loadgate.loads load ON (feed_id, load.vendor_key, business_date) = ($1, before.vendor_key, day)
-WHERE day < latest AND loadgate.counts(status)
+WHERE day < latest AND reason <> 'ADJUSTMENT' AND loadgate.counts(status)
 GROUP BY slot_id, business_date
 HAVING NOT bool_or(id IN (SELECT load_id FROM loadgate.unusual_volumes)) AND bool_or(pattern IS NOT NULL)

@@ -1,6 +1,7 @@
 WITH keyed AS (
     SELECT arrival_id, business_date FROM loadgate.loads
     WHERE feed_id = $1 AND vendor_key = $2 AND key_status IN ('PRESENT', 'PARTIAL') AND row_count > 0
+      AND reason <> 'ADJUSTMENT'
     ORDER BY id DESC LIMIT 1
 )
 SELECT (SELECT business_date FROM keyed) AS last_keyed, count(*) AS "keyless_files!", min(arrival.received_at) AS since,

@@ -5,10 +5,11 @@ SELECT review_id::text AS id, jsonb_build_object(
     'against', (array_agg(after -> 'against') FILTER (WHERE action IN ('review_approved', 'review_rejected')))[1],
     'comments', jsonb_agg(jsonb_build_array(actor, after -> 'comment') ORDER BY seq)
         FILTER (WHERE action = 'review_commented'),
+    'without_lines', min(after ->> 'without_lines')::jsonb,
     'makers', min(after ->> 'makers')::jsonb,
     'state', (array_agg(after -> 'state' ORDER BY seq DESC) FILTER (WHERE after ? 'state'))[1],
     'version', max((after ->> 'version')::integer),
     'decisions', jsonb_agg(jsonb_build_array(actor, after -> 'as', after -> 'version', after -> 'comment',
-                                             (after ->> 'decided_at')::timestamptz) ORDER BY seq)
+                                             (after ->> 'decided_at')::timestamptz, after -> 'terms') ORDER BY seq)
                  FILTER (WHERE after ? 'decided_at')) AS state
 FROM event WHERE starts_with(action, 'review_') OR action = 'approval_given' GROUP BY review_id

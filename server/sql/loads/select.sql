@@ -9,7 +9,8 @@ SELECT load.slot_id,
            'is_overtaken', EXISTS (SELECT FROM loadgate.reviews WHERE id = load.review_id AND state = 'LAPSED'),
            'left_out_by', (SELECT max(arrival_id) FROM loadgate.open_gaps(NULL) WHERE load_id = load.id),
            'confirmation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
-                            FROM loadgate.confirmations JOIN loadgate.users ON users.id = user_id WHERE load_id = load.id),
+                            FROM loadgate.confirmations JOIN loadgate.users ON users.id = user_id
+                            WHERE load_id = load.id),
            'review_id', coalesce(load.review_id, original.review_id),
            'withdrawal_id', (SELECT id FROM loadgate.reviews WHERE load_id = load.id AND state IN ('OPEN', 'APPROVED')),
            'acknowledgement', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)

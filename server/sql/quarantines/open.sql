@@ -1,6 +1,6 @@
 SELECT latest.arrival_id AS "arrival_id!", feed.name AS feed, arrival.filename, arrival.file_sha256,
        latest.reason AS "reason!: Sql<Reason>", latest.message, repeats AS "repeats!", first_at AS "first_at!",
-       last_at AS "last_at!"
+       last_at AS "last_at!", loadgate.settled_by(latest.id) AS settled_by
 FROM (SELECT max(arrival_id) AS arrival_id, count(*) AS repeats, min(received_at) AS first_at,
     max(received_at) AS last_at
       FROM loadgate.open_quarantines WHERE $2::text IS NULL OR feed_id = (SELECT id FROM loadgate.feeds WHERE name = $2)

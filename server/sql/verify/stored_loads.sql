@@ -1,7 +1,9 @@
 SELECT load.id, feed.name AS feed, feed_version, edition, filename, file_sha256, slot.key AS "slot_key?",
-       status AS "status: Sql<Status>", is_partial,
+       status AS "status: Sql<Status>", is_partial, reason = 'ADJUSTMENT' AS "is_adjustment!",
+       load.arrival_id AS arrival, omitted_lines AS "omitted: Sql<Vec<At>>",
        CASE WHEN is_partial AND loadgate.is_retry(status) THEN (
-           SELECT min(id) FROM loadgate.loads WHERE (reading_id, slot_id, reason) = (load.reading_id, load.slot_id, 'ADDS'))
+           SELECT min(id) FROM loadgate.loads
+           WHERE (reading_id, slot_id, reason) = (load.reading_id, load.slot_id, 'ADDS'))
        END AS rest_of,
        business_date, row_count, totals AS "totals: Sql<Totals>",
        content_fingerprint AS "content_fingerprint!: Sql<Option<Digest>>",
@@ -11,4 +13,4 @@ JOIN loadgate.feeds feed ON feed.id = load.feed_id
 JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
 JOIN loadgate.readings reading ON reading.id = load.reading_id
 LEFT JOIN loadgate.slots slot ON slot.id = load.slot_id
-WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, edition, load.id
+WHERE load.id = ANY ($1) ORDER BY file_sha256, filename, feed.id, feed_version, edition, omitted_lines, load.id

@@ -17,6 +17,8 @@ mod demo;
 mod diff;
 mod feed_apply;
 mod feed_init;
+mod figures;
+mod mend;
 mod offline;
 mod output;
 mod period;
@@ -77,6 +79,12 @@ enum Command {
     Review(review::ReviewCommand),
     /// Propose that a load cease to count
     Withdraw(review::Withdraw),
+    /// Type a row in by hand, for a second person to approve
+    Adjust(mend::Adjust),
+    /// Add up what counts in a range of days, by each row's own date
+    Totals(figures::TotalsCommand),
+    /// Find rows in all feeds, and say whether they count
+    Find(figures::Find),
     /// Close business dates, list closed ones, or propose to reopen them
     #[command(subcommand)]
     Period(period::PeriodCommand),
@@ -114,6 +122,8 @@ enum FeedCommand {
     Init(feed_init::Init),
     /// Send a feed file to the server, as a new feed or a new version
     Apply(feed_apply::Apply),
+    /// Have the files that a mended feed reads differently read again, into one review
+    Reread(mend::Reread),
 }
 
 pub fn main() -> ExitCode {
@@ -137,6 +147,10 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Fingerprint(fingerprint) => fingerprint.run(output),
         Command::Feed(FeedCommand::Init(init)) => init.run(output),
         Command::Feed(FeedCommand::Apply(apply)) => apply.run(output).await,
+        Command::Feed(FeedCommand::Reread(reread)) => reread.run(output).await,
+        Command::Adjust(adjust) => adjust.run(output).await,
+        Command::Totals(totals) => totals.run(output).await,
+        Command::Find(find) => find.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
         Command::Check(check) => check.run(output).await,
         Command::Backfill(backfill) => backfill.run(output).await,

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use loadgate_core::{ArrivalId, counted};
+use reqwest::Method;
 
 use super::client::Client;
 use super::output::{Exit, Output};
@@ -14,6 +15,13 @@ pub enum QuarantineCommand {
     List {
         #[arg(long)]
         feed: Option<String>,
+    },
+    /// Acknowledge all that a clean resend has settled
+    Clear {
+        #[arg(long)]
+        feed: Option<String>,
+        #[arg(long, default_value = "", hide_default_value = true)]
+        comment: String,
     },
     /// Note that an arrival, with its earlier repeats, needs no more attention
     Acknowledge {
@@ -40,9 +48,14 @@ impl QuarantineCommand {
                         counted(held.repeats, "time"),
                         held.reason,
                         held.message
-                    )
+                    ) + &held.settled_by.map(|id| format!(" Arrival {id} has settled it.")).unwrap_or_default()
                 };
                 output.list(&all, "No quarantine wants attention.", line)
+            }
+            Self::Clear { feed, comment } => {
+                let request = client.request(Method::POST, &["quarantines", "clear"])?.query(&[("feed", feed)]);
+                let all: Page<ArrivalId> = client.json(request.json(&serde_json::json!({"comment": comment}))).await?;
+                output.show(&all, [format!("Acknowledged {}.", counted(all.items.len(), "arrival"))])
             }
             Self::Acknowledge { id, comment } => {
                 let all: Page<ArrivalId> = client.comment("arrivals", id, "acknowledge", &comment).await?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use loadgate_core::review::ApproveAs;
 use loadgate_core::review::choice::Choice;
-use loadgate_core::{Review, ReviewState, listed};
+use loadgate_core::{Review, ReviewId, ReviewState, listed};
 use reqwest::Method;
 
 use super::client::{Client, one_of};
@@ -12,7 +12,7 @@ use super::output::{Exit, Output};
 use super::submit::load_line;
 use crate::http::review_path;
 use crate::service::paging::Page;
-use crate::service::reviews::{DiffRow, ReviewFilter, ReviewWithDiff, Verdict};
+use crate::service::reviews::{Chosen, DiffRow, Outcome, ReviewWithDiff, Several};
 
 #[derive(clap::Subcommand)]
 pub enum ReviewCommand {
@@ -21,6 +21,27 @@ pub enum ReviewCommand {
         /// OPEN, APPROVED, REJECTED or LAPSED
         #[arg(long, default_value = "OPEN", value_parser = one_of::<ReviewState>)]
         state: ReviewState,
+        #[arg(long)]
+        feed: Option<String>,
+        #[arg(long)]
+        vendor: Option<String>,
+        /// Opened at least this many days ago
+        #[arg(long, value_name = "DAYS")]
+        min_age_days: Option<u16>,
+        /// With a net change, up or down, of at least this
+        #[arg(long, value_name = "AMOUNT")]
+        min_change: Option<String>,
+    },
+    /// Approve or reject several, each at the version that you saw
+    Several {
+        #[arg(required = true, value_name = "ID:VERSION", value_parser = chosen)]
+        reviews: Vec<Chosen>,
+        #[arg(long, required_unless_present = "reject", conflicts_with = "reject")]
+        approve: bool,
+        #[arg(long, requires = "comment")]
+        reject: bool,
+        #[arg(long)]
+        comment: Option<String>,
     },
     /// Show what a review would change, and its version
     Show { id: i64 },
@@ -41,6 +62,12 @@ pub enum ReviewCommand {
         /// replacement, addition or update [default: update for a file of increments, else replacement]
         #[arg(long = "as", value_parser = one_of::<ApproveAs>, value_name = "KIND")]
         approve_as: Option<ApproveAs>,
+        /// Lines of the file that must not count; it needs --comment
+        #[arg(long, value_delimiter = ',', value_name = "LINE")]
+        without_lines: Vec<i32>,
+        /// Also withdraw the adjustments of the slots that it replaces
+        #[arg(long)]
+        withdraw_adjustments: bool,
     },
     /// Refuse a review's loads
     Reject {
@@ -58,6 +85,9 @@ pub enum ReviewCommand {
 pub struct Withdraw {
     /// The load's id
     id: i64,
+    /// Only these lines
+    #[arg(long, value_delimiter = ',', value_name = "LINE")]
+    lines: Vec<i32>,
     /// Why
     #[arg(long)]
     comment: String,
@@ -66,7 +96,14 @@ pub struct Withdraw {
 impl Withdraw {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
-        show_proposal(&client, client.comment("loads", self.id, "withdraw", &self.comment).await?, output)
+        let said = serde_json::json!({"comment": self.comment, "without_lines": self.lines});
+        show_proposal(
+            &client,
+            client
+                .json(client.request(Method::POST, &["loads", &self.id.to_string(), "withdraw"])?.json(&said))
+                .await?,
+            output,
+        )
     }
 }
 
@@ -81,12 +118,35 @@ pub(super) fn show_proposal(client: &Client, shown: ReviewWithDiff, output: Outp
 impl ReviewCommand {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
-        let decide = async |id: i64, action: &str, verdict: Verdict| {
+        let decide = async |id: i64, action: &str, verdict: serde_json::Value| {
             client.json(client.request(Method::POST, &["reviews", &id.to_string(), action])?.json(&verdict)).await
         };
         let (shown, rows): (ReviewWithDiff, Vec<DiffRow>) = match self {
-            Self::List { state } => {
-                let all: Page<ReviewWithDiff> = client.all("reviews", &ReviewFilter { state: Some(state) }).await?;
+            Self::Several { reviews, approve, comment, .. } => {
+                let request = client.request(Method::POST, &["reviews", "decisions"])?.json(&Several {
+                    reviews,
+                    approve,
+                    comment: comment.unwrap_or_default(),
+                });
+                let all: Page<Outcome> = client.json(request).await?;
+                output.list(&all, "", |outcome| {
+                    format!("Review {}: {}{}", outcome.id, listed(outcome.state), listed(&outcome.refusal))
+                })?;
+                return Ok(if all.items.iter().all(|outcome| outcome.refusal.is_none()) {
+                    Exit::Well
+                } else {
+                    Exit::Error
+                });
+            }
+            Self::List { state, feed, vendor, min_age_days, min_change } => {
+                let filter = [
+                    ("state", Some(state.to_string())),
+                    ("feed", feed),
+                    ("vendor", vendor),
+                    ("min_age_days", min_age_days.map(|days| days.to_string())),
+                    ("min_change", min_change),
+                ];
+                let all: Page<ReviewWithDiff> = client.all("reviews", &filter).await?;
                 return output.list(&all, &format!("No review is {state}."), heading).map(|()| Exit::Well);
             }
             Self::Show { id } => {
@@ -96,16 +156,30 @@ impl ReviewCommand {
                 (shown, client.json::<Page<DiffRow>>(rows).await?.items)
             }
             Self::Comment { id, comment } => (client.comment("reviews", id, "comments", &comment).await?, Vec::new()),
-            Self::Approve { id, version, comment, approve_as } => {
-                (decide(id, "approve", Verdict { version: Some(version), comment, approve_as }).await?, Vec::new())
+            Self::Approve { id, version, comment, approve_as, without_lines, withdraw_adjustments } => {
+                let verdict = serde_json::json!({
+                    "version": version,
+                    "comment": comment,
+                    "as": approve_as,
+                    "without_lines": without_lines,
+                    "withdraw_adjustments": withdraw_adjustments,
+                });
+                (decide(id, "approve", verdict).await?, Vec::new())
             }
             Self::Reject { id, version, comment } => {
-                (decide(id, "reject", Verdict { version, comment: Some(comment), approve_as: None }).await?, Vec::new())
+                (decide(id, "reject", serde_json::json!({"version": version, "comment": comment})).await?, Vec::new())
             }
         };
         output.show(&shown, describe(&shown, &rows))?;
         Ok(Exit::Well)
     }
+}
+
+fn chosen(text: &str) -> Result<Chosen, &'static str> {
+    let numbers = text.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
+    numbers
+        .map(|(id, version)| Chosen { id: ReviewId(id), version, approve_as: None })
+        .ok_or("write it as ID:VERSION, such as 12:1")
 }
 
 fn heading(ReviewWithDiff { review, diff, choices, .. }: &ReviewWithDiff) -> String {
@@ -149,10 +223,15 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
             said.trim_end().to_owned()
         },
     ));
+    lines.extend(review.adjustments.iter().map(|load| {
+        format!("Load {} adjusts this slot by {}; --withdraw-adjustments withdraws it.", load.id, load.totals)
+    }));
     lines.extend(shown.hint.clone());
     lines.extend(review.comments.iter().map(|said| format!("{} said: {}", said.user, said.comment)));
     let decisions = review.approvals.iter().chain(&review.rejection);
-    lines.extend(decisions.map(|decided| format!("{} chose {}. {}", decided.user, decided.action, decided.comment)));
+    lines.extend(decisions.map(|decided| {
+        format!("{} chose {}{}. {}", decided.user, decided.action, decided.terms.words(), decided.comment)
+    }));
     lines.extend(second_approver.map(|why| format!("It takes two approvers, because {}.", why.words())));
     [heading(shown)].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
 }

@@ -83,11 +83,12 @@ pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &
     Ok(rows)
 }
 
-/// The rows of `others` that have the key of a row of `loads`.
+/// The rows of `others` that have the key of a row of `loads`, but for the lines that those are `without`.
 pub async fn sharing_keys(
     db: &mut PgConnection,
     feed: &Feed,
     loads: &[LoadId],
+    without: &[i32],
     others: &[LoadId],
 ) -> sqlx::Result<Vec<Row>> {
     if others.is_empty() {
@@ -96,15 +97,33 @@ pub async fn sharing_keys(
     let (keys, table) = (listed(feed.keys().map(|column| identifier(&column.name))), table(feed));
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {table}
-         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1))",
+         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line <> ALL ($3))",
         stored_names(&feed.columns)
     );
     let mut db = db.begin().await?;
     sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
-    let rows = sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(numbers(loads)).bind(numbers(others));
+    let rows = sqlx::query(AssertSqlSafe(statement))
+        .persistent(false)
+        .bind(numbers(loads))
+        .bind(numbers(others))
+        .bind(without);
     let rows = rows.try_map(|row: PgRow| identified(&row, &feed.columns)).fetch_all(&mut *db).await?;
     db.rollback().await?;
     Ok(rows)
+}
+
+pub async fn on_lines(db: &mut PgConnection, feed: &Feed, loads: &[LoadId], lines: &[i32]) -> sqlx::Result<Vec<Row>> {
+    let statement = format!(
+        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1) AND source_line = ANY ($2) ORDER BY 1, 2, 3",
+        stored_names(&feed.columns),
+        table(feed)
+    );
+    sqlx::query(AssertSqlSafe(statement))
+        .bind(numbers(loads))
+        .bind(lines)
+        .try_map(|row: PgRow| identified(&row, &feed.columns))
+        .fetch_all(db)
+        .await
 }
 
 /// Copies a load's rows to another, but for the parts and lines that are `dropped`.
@@ -131,7 +150,8 @@ pub async fn lines(db: &mut PgConnection, feed: &Feed, load: LoadId) -> sqlx::Re
     sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch_all(db).await
 }
 
-fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
+/// A row of `load_id`, `_part`, `source_line` and `stored_names(columns)`.
+pub fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
     Ok(Row { id: (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?), values: decode(row, 3, columns)? })
 }
 

@@ -1,5 +1,7 @@
 //! How the types of `loadgate_core`, which knows no database, travel to and from PostgreSQL.
 
+use loadgate_core::read::At;
+use loadgate_core::review::proposal::Terms;
 use loadgate_core::{
     ArrivalId, DeliveryState, Digest, LoadId, Origin, Reason, ReviewId, ReviewKind, ReviewState, Role, Status, Totals,
 };
@@ -59,6 +61,8 @@ from_sql!(Option<ArrivalId>, Option<ReviewId> => |id: Option<i64>| id.map(Into::
 from_sql!(Vec<ArrivalId>, Vec<LoadId> => |ids: Vec<i64>| ids.into_iter().map(Into::into).collect());
 from_sql!(Option<Digest> => |digest: Option<String>| digest.map(Into::into));
 from_sql!(Totals => |totals: Json<Totals>| totals.0);
+from_sql!(Terms => |terms: Json<Terms>| terms.0);
+from_sql!(Vec<At> => |lines: Json<Vec<At>>| lines.0);
 
 /// Ids as a parameter.
 pub fn numbers<'a, Id: Copy + Into<i64> + 'a>(ids: impl IntoIterator<Item = &'a Id>) -> Vec<i64> {

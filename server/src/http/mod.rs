@@ -6,6 +6,7 @@ mod observe;
 mod params;
 mod problem;
 mod routes;
+mod totals_query;
 mod web;
 
 use std::net::SocketAddr;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::service::Error;
 use crate::service::arrivals::Arrival;
+use crate::service::closes::Blocker;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = Problem)]
@@ -22,12 +23,22 @@ pub struct ProblemDocument {
     /// The arrival that was recorded but does not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arrival: Option<Box<Arrival>>,
+    /// What is open in the days that were to be closed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blockers: Vec<Blocker>,
 }
 
 impl ProblemDocument {
     pub(super) fn new(status: StatusCode, kind: &str, detail: String) -> Self {
         let title = status.canonical_reason().unwrap_or_default().to_owned();
-        Self { kind: format!("urn:loadgate:problem:{kind}"), title, status: status.as_u16(), detail, arrival: None }
+        Self {
+            kind: format!("urn:loadgate:problem:{kind}"),
+            title,
+            status: status.as_u16(),
+            detail,
+            arrival: None,
+            blockers: Vec::new(),
+        }
     }
 
     pub(super) fn status(&self) -> StatusCode {
@@ -74,6 +85,7 @@ impl From<Error> for ProblemDocument {
             Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
             Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Error::Blocked(_) => (StatusCode::CONFLICT, "open-items"),
             Error::KeyReused => (StatusCode::CONFLICT, "idempotency-key-reused"),
             Error::Review(Obstacle::Maker) => (StatusCode::FORBIDDEN, "maker"),
             Error::Review(Obstacle::SamePerson) => (StatusCode::CONFLICT, "same-approver"),
@@ -88,6 +100,9 @@ impl From<Error> for ProblemDocument {
             Error::Database(cause) if is_passing(cause) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
             Error::Database(_) | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
         };
+        if let Error::Blocked(blockers) = &error {
+            return Self { blockers: blockers.clone(), ..Self::new(status, kind, error.to_string()) };
+        }
         if !status.is_server_error() || matches!(error, Error::Busy) {
             return Self::new(status, kind, error.to_string());
         }

@@ -54,7 +54,7 @@ impl Service {
         actor.require(Permission::ReadLoads)?;
         let feed = feeds::by_name(&self.pool, feed, None).await?;
         let dates = sqlx::query_scalar!(
-            r#"SELECT DISTINCT business_date AS "date!" FROM loadgate.loads
+            r#"SELECT DISTINCT business_date AS "date!" FROM loadgate.sent_loads
            WHERE feed_id = $1 AND vendor_key = $2 AND loadgate.counts(status) ORDER BY 1 DESC LIMIT $3"#,
             feed.id.0,
             vendor_key(vendor),

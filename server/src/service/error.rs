@@ -21,6 +21,9 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     Conflict(String),
+    #[error("Nothing was closed, because of {}. Settle them, or close despite them and say why.",
+        loadgate_core::counted(.0.len(), "open item"))]
+    Blocked(Vec<loadgate_core::assure::blocker::Blocker>),
     #[error(
         "This Idempotency-Key was used for another file or other parameters, so nothing was recorded. Give each \
          delivery its own."

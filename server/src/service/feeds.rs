@@ -198,6 +198,22 @@ pub(super) async fn by_name(db: impl PgExecutor<'_>, name: &str, version: Option
     Ok(Versioned { id: FeedId(found.id), version: found.version, feed: Arc::new(stored(&found.toml)?) })
 }
 
+/// By name. No name means all.
+pub(super) async fn named(db: &mut PgConnection, names: &[String]) -> Result<Vec<Versioned>> {
+    let all = sqlx::query!(
+        "SELECT id, name, version, toml FROM loadgate.feeds JOIN loadgate.feed_versions USING (version)
+         WHERE feed_id = id ORDER BY name"
+    );
+    let mut all = all.fetch_all(&mut *db).await?;
+    if let Some(unknown) = names.iter().find(|name| all.iter().all(|feed| feed.name != **name)) {
+        return Err(not_found!("There is no feed {}.", quoted(unknown)));
+    }
+    all.retain(|feed| names.is_empty() || names.contains(&feed.name));
+    all.iter()
+        .map(|feed| Ok(Versioned { id: FeedId(feed.id), version: feed.version, feed: Arc::new(stored(&feed.toml)?) }))
+        .collect()
+}
+
 fn stored(toml: &str) -> Result<Feed> {
     Feed::parse(toml).map_err(Error::internal)
 }

@@ -15,7 +15,8 @@ pub enum Claim {
 impl Service {
     pub async fn claim_form(&self, key: &Digest) -> Result<Claim> {
         let claim = sqlx::query!(
-            r#"WITH forgotten AS (DELETE FROM loadgate.sent_forms WHERE at < now() - make_interval(hours => $2) AND key <> $1),
+            r#"WITH forgotten AS (DELETE FROM loadgate.sent_forms WHERE at < now() - make_interval(hours => $2)
+                   AND key <> $1),
                     new AS (INSERT INTO loadgate.sent_forms VALUES ($1) ON CONFLICT DO NOTHING RETURNING key)
                SELECT EXISTS (TABLE new) AS "is_first!", (SELECT location FROM loadgate.sent_forms WHERE key = $1)"#,
             key.as_str(),

@@ -3,19 +3,21 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
+use loadgate_core::assure::blocker::Blocker;
 pub use loadgate_core::manifest::{Period, Restatement};
 use loadgate_core::review::proposal::Effect;
-use loadgate_core::{Act, Actor, ColumnRole, Load, LoadId, Permission, Review, Subject, Totals, limits};
+use loadgate_core::{Act, Actor, ColumnRole, Load, LoadId, Permission, Review, Subject, limits};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sqlx::types::Json as Jsonb;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::feeds::{self, Versioned};
-use super::{Result, Service, checked_date, checked_text, conflict, invalid, not_found};
+use super::{Result, Service, checked_date, checked_text, closes, conflict, invalid, not_found, totals};
 use crate::db::change::Change;
 use crate::db::feed_table::table;
 use crate::db::identifier;
-use crate::db::types::{Sql, numbers};
+use crate::db::types::numbers;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,45 +29,27 @@ pub struct Closing {
     pub comment: String,
 }
 
-impl Service {
-    pub async fn close_period(&self, actor: &Actor, feed: &str, closing: &Closing) -> Result<Period> {
-        actor.require(Permission::Decide)?;
-        let today = self.now().await?.date_naive();
-        let (mut change, feed_id) = self.lock_feed_named(actor, feed).await?;
-        let (from, to) = (checked_date("first day", closing.from)?, checked_date("last day", closing.to)?);
-        let comment = checked_text("comment", &closing.comment, limits::COMMENT_BYTES)?;
+impl Closing {
+    pub(super) fn check(&self, today: NaiveDate) -> Result<()> {
+        let (from, to) = (checked_date("first day", self.from)?, checked_date("last day", self.to)?);
         // Somewhere it is tomorrow already.
         if from > to || (to - today).num_days() > 1 {
             return Err(invalid!("A period's last day cannot be before its first, or in the future."));
         }
-        let overlap = sqlx::query!(
-            "SELECT first_day, last_day FROM loadgate.periods WHERE feed_id = $1 AND reopened_at IS NULL
-               AND first_day <= $3 AND last_day >= $2",
-            feed_id.0,
-            from,
-            to
-        );
-        if let Some(closed) = overlap.fetch_optional(change.db()).await? {
-            return Err(conflict!(
-                "{} to {} is closed already. Choose days outside it.",
-                closed.first_day,
-                closed.last_day
-            ));
-        }
-        let insert = sqlx::query_scalar!(
-            "INSERT INTO loadgate.periods (feed_id, first_day, last_day, totals, comment, closed_by)
-             VALUES ($1, $2, $3, loadgate.counted_totals($1, $2, $3), $4, $5) RETURNING id",
-            feed_id.0,
-            from,
-            to,
-            comment,
-            actor.id.0
-        );
-        let id = insert.fetch_one(change.db()).await?;
+        Ok(())
+    }
+}
+
+impl Service {
+    pub async fn close_period(&self, actor: &Actor, feed: &str, closing: &Closing) -> Result<Period> {
+        actor.require(Permission::Decide)?;
+        let (today, feed) = (self.now().await?.date_naive(), feeds::by_name(&self.pool, feed, None).await?);
+        closing.check(today)?;
+        let (mut change, _) = self.lock_feed_named(actor, &feed.feed.name).await?;
+        let blockers =
+            closes::blockers(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to).await?;
+        let id = close(&mut change, actor, &feed, closing, blockers, None).await?;
         let period = one(change.db(), id).await?;
-        let closed =
-            Act::PeriodClosed { period_id: id, from, to, totals: period.totals.clone(), comment: comment.into() };
-        change.note(Subject::feed(&period.feed), closed);
         change.commit().await?;
         Ok(period)
     }
@@ -73,17 +57,68 @@ impl Service {
     /// Latest first.
     pub async fn periods(&self, actor: &Actor) -> Result<Vec<Period>> {
         actor.require(Permission::Read)?;
-        find(&mut *self.pool.acquire().await?, None).await
+        find(&mut *self.pool.acquire().await?, None, None).await
     }
 }
 
 pub(super) async fn one(db: &mut PgConnection, id: i64) -> Result<Period> {
-    find(db, Some(id)).await?.pop().ok_or_else(|| not_found!("There is no period {id}."))
+    find(db, Some(id), None).await?.pop().ok_or_else(|| not_found!("There is no period {id}."))
 }
 
-async fn find(db: &mut PgConnection, id: Option<i64>) -> Result<Vec<Period>> {
-    let periods = sqlx::query_file_scalar!("sql/periods/find.sql", id);
-    Ok(periods.fetch_all(db).await?.into_iter().map(|period| period.0).collect())
+pub(super) async fn find(db: &mut PgConnection, id: Option<i64>, close: Option<i64>) -> Result<Vec<Period>> {
+    let periods = sqlx::query_file_scalar!("sql/periods/find.sql", id, close).fetch_all(&mut *db).await?;
+    let mut periods: Vec<Period> = periods.into_iter().map(|period| period.0).collect();
+    for period in periods.iter_mut().filter(|period| period.by_row_date) {
+        period.totals_now = totals::of_feed(db, &period.feed, period.from, period.to).await?;
+    }
+    Ok(periods)
+}
+
+/// The feed must be locked.
+pub(super) async fn close(
+    change: &mut Change,
+    actor: &Actor,
+    feed: &Versioned,
+    closing: &Closing,
+    blockers: Vec<Blocker>,
+    close_id: Option<i64>,
+) -> Result<i64> {
+    let (&Closing { from, to, .. }, name) = (closing, &feed.feed.name);
+    let comment = checked_text("comment", &closing.comment, limits::COMMENT_BYTES)?;
+    let overlap = sqlx::query!(
+        "SELECT first_day, last_day FROM loadgate.periods
+         WHERE feed_id = $1 AND reopened_at IS NULL AND first_day <= $3 AND last_day >= $2",
+        feed.id.0,
+        from,
+        to
+    );
+    if let Some(closed) = overlap.fetch_optional(change.db()).await? {
+        return Err(conflict!(
+            "{} to {} is closed already in {name}. Choose days outside it.",
+            closed.first_day,
+            closed.last_day
+        ));
+    }
+    let totals = totals::of_feed(change.db(), name, from, to).await?;
+    let insert = sqlx::query_scalar!(
+        "INSERT INTO loadgate.periods
+             (feed_id, first_day, last_day, totals, comment, closed_by, close_id, blockers, by_row_date)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, true) RETURNING id",
+        feed.id.0,
+        from,
+        to,
+        json!(totals),
+        comment,
+        actor.id.0,
+        close_id,
+        json!(blockers)
+    );
+    let period_id = insert.fetch_one(change.db()).await?;
+    change.note(
+        Subject::feed(name),
+        Act::PeriodClosed { period_id, from, to, totals, comment: comment.into(), close_id, blockers: Some(blockers) },
+    );
+    Ok(period_id)
 }
 
 /// Each of these loads that has a closed date, with its period.
@@ -131,14 +166,15 @@ pub(super) async fn note_restatements(change: &mut Change, review: &Review, effe
     let feed = feeds::by_name(change.db(), &review.feed, None).await?;
     let touched = touched(change.db(), &feed, effect.loads()).await?;
     for period in BTreeSet::from_iter(touched.into_iter().map(|(_, period)| period)) {
-        let insert = sqlx::query_scalar!(
-            r#"INSERT INTO loadgate.restatements (period_id, review_id, totals)
-               SELECT id, $2, loadgate.counted_totals(feed_id, first_day, last_day) FROM loadgate.periods
-               WHERE id = $1 RETURNING totals AS "totals: Sql<Totals>""#,
+        let totals = one(change.db(), period).await?.totals_now;
+        sqlx::query!(
+            "INSERT INTO loadgate.restatements (period_id, review_id, totals) VALUES ($1, $2, $3)",
             period,
-            review.id.0
-        );
-        let totals = insert.fetch_one(change.db()).await?.0;
+            review.id.0,
+            json!(totals)
+        )
+        .execute(change.db())
+        .await?;
         change.note(review.subject(), Act::PeriodRestated { period_id: period, totals });
     }
     Ok(())

@@ -1,11 +1,11 @@
 //! Quarantined files that nobody has acknowledged, with the repeats of one as one.
 
 use chrono::{DateTime, Utc};
-use loadgate_core::{Act, Actor, ArrivalId, Permission, Reason, Subject, limits};
+use loadgate_core::{Act, Actor, ArrivalId, Load, Permission, Reason, Subject, limits};
 use serde::{Deserialize, Serialize};
 
 use super::paging::{Page, Paging};
-use super::{Result, Service, checked_reason, checked_text, conflict};
+use super::{Error, Result, Service, checked_reason, checked_text, conflict};
 use crate::db::types::{Sql, ids};
 
 /// The same bytes, quarantined for the same reason.
@@ -21,6 +21,8 @@ pub struct Quarantine {
     pub repeats: i64,
     pub first_at: DateTime<Utc>,
     pub last_at: DateTime<Utc>,
+    /// The later arrival by which all of its days have come to count.
+    pub settled_by: Option<i64>,
 }
 
 impl Service {
@@ -35,6 +37,32 @@ impl Service {
             paging.fetch_limit()?
         );
         paging.page(groups.fetch_all(&self.pool).await?, |group| group.arrival_id.0)
+    }
+
+    /// Acknowledges all that a clean resend has settled, of one feed or of all.
+    pub async fn clear_settled(&self, actor: &Actor, feed: Option<&str>, comment: &str) -> Result<Vec<ArrivalId>> {
+        actor.require(Permission::Decide)?;
+        let (comment, mut cleared, mut after) =
+            (checked_text("comment", comment, limits::COMMENT_BYTES)?, Vec::new(), None);
+        loop {
+            let page = self.quarantines(actor, feed, Paging { limit: Some(limits::MAX_PAGE_ITEMS), after }).await?;
+            for (held, resend) in page.items.iter().filter_map(|held| Some((held, held.settled_by?))) {
+                match self.acknowledge(actor, held.arrival_id, &format!("Settled by arrival {resend}. {comment}")).await
+                {
+                    Err(Error::Conflict(_)) => {}
+                    acknowledged => cleared.extend(acknowledged?),
+                }
+            }
+            after = page.next;
+            if after.is_none() {
+                return Ok(cleared);
+            }
+        }
+    }
+
+    /// For a quarantined load.
+    pub async fn settled_by(&self, load: &Load) -> Result<Option<ArrivalId>> {
+        Ok(sqlx::query_scalar!("SELECT loadgate.settled_by($1)", load.id.0).fetch_one(&self.pool).await?.map(ArrivalId))
     }
 
     /// With its earlier repeats, but no later one, which the person has not seen. Returns them all.

@@ -25,13 +25,19 @@ pub async fn run(service: Service, settings: AlertSettings, stop: CancellationTo
                 service.index_new_rows().await?;
                 metrics::gauge!("loadgate_last_sweep_timestamp_seconds").set(chrono::Utc::now().timestamp() as f64);
                 last = Some((event, started));
+                return Ok(service.make_search_filters().await? && service.last_event().await? == event);
             }
-            Result::<_>::Ok(())
+            Result::<_>::Ok(false)
         };
         let wait = match stop.run_until_cancelled(swept).await {
             Some(Err(error)) => {
                 tracing::error!(%error, "the sweep for alerts failed, and will be tried again");
                 AT_LEAST_EVERY
+            }
+            // Search filters are behind, and no file is coming in that they would slow.
+            Some(Ok(true)) => {
+                last = None;
+                Duration::ZERO
             }
             _ => (started.elapsed() * IDLE_TIMES_AS_LONG).clamp(AFTER_A_CHANGE, AT_LEAST_EVERY * 4),
         };

@@ -115,6 +115,29 @@ const GRID: &[(&str, &str)] = &[
     ("GET /api/v1/audit/checkpoint", READERS),
     ("GET /api/v1/audit/pack", READERS),
     ("GET /api/v1/manifest/export", READERS),
+    ("GET /periods/close", READERS),
+    ("POST /periods/close", DECIDERS),
+    ("GET /closes/{id}", READERS),
+    ("GET /closes/{id}/pack", READERS),
+    ("GET /totals", READERS),
+    ("GET /search", READERS),
+    ("GET /reviews/several", DECIDERS),
+    ("POST /reviews/several", DECIDERS),
+    ("POST /quarantines", DECIDERS),
+    ("GET /feeds/{feed}/adjust", DECIDERS),
+    ("POST /feeds/{feed}/adjust", DECIDERS),
+    ("GET /feeds/{feed}/reread", READERS),
+    ("POST /feeds/{feed}/reread", DECIDERS),
+    ("POST /api/v1/closes", DECIDERS),
+    ("GET /api/v1/closes/{id}", READERS),
+    ("GET /api/v1/closes/{id}/pack", READERS),
+    ("GET /api/v1/totals", READERS),
+    ("GET /api/v1/rows", READERS),
+    ("POST /api/v1/quarantines/clear", DECIDERS),
+    ("POST /api/v1/reviews/decisions", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/adjustments", DECIDERS),
+    ("GET /api/v1/feeds/{feed}/rereading", READERS),
+    ("POST /api/v1/feeds/{feed}/rereading", DECIDERS),
     // Last, because it ends the session.
     ("POST /sign-out", ALL),
 ];
@@ -123,9 +146,13 @@ const GRID: &[(&str, &str)] = &[
 pub fn well_formed(path: &str) -> (&'static str, &'static str) {
     match path.rsplit('/').next().unwrap() {
         "backfills" => ("?group_by=file", ""),
+        "pack" if path.contains("closes") => ("", ""),
         "deliveries" | "pack" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
         "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
-        "periods" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
+        "totals" => ("?from=2026-05-01&to=2026-05-31&format=csv", ""),
+        "decisions" => ("", r#"{"reviews": [], "approve": true}"#),
+        "adjustments" => ("", r#"{"rows": []}"#),
+        "periods" | "closes" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
         "day" => ("?feed=vendor_settlement&vendor=V1&date=2026-07-01", ""),
         "alerts" => ("?loads=105", ""),
         "excuses" | "retirements" => ("", r#"{"vendor": "V1", "from": "2026-07-01", "comment": ""}"#),
@@ -169,7 +196,10 @@ fn each_role_gets_exactly_its_routes() {
                     _ => request
                         .header("cookie", &cookie)
                         .header("content-type", "application/x-www-form-urlencoded")
-                        .body("version=0&action=rejection&toml="),
+                        .body(
+                            "version=0&action=rejection&toml=".to_owned()
+                                + if path == "/periods/close" { "&from=2026-05-02&to=2026-05-01" } else { "" },
+                        ),
                 };
                 let response = request.send().await.unwrap();
                 let to_sign_in =

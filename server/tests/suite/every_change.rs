@@ -16,6 +16,10 @@ const SERVERS: [&str; 2] = ["serve", "demo"];
 
 const WAIVER: &str = r#"{"vendor": "V1", "until": "2999-01-01", "comment": "x"}"#;
 const PLEA: &str = r#"{"vendor": "V1", "from": "2026-07-01", "comment": "x"}"#;
+const ADJUSTMENT: &str = r#"{"comment": "x", "rows": [
+    {"vendor_id": "V1", "settlement_date": "2026-04-01", "invoice_number": "A", "amount": "1", "currency_code": "USD"}]}"#;
+const ADJUSTMENT_FORM: &str = "comment=x&cell_vendor_id=V1&cell_settlement_date=2026-04-02&cell_invoice_number=B\
+    &cell_amount=1&cell_currency_code=USD";
 const SAID: &str = r#"{"comment": "x"}"#;
 
 /// In order: a route with the id that it takes, its body, and an event that it must write. A file is `@` and its amount.
@@ -49,6 +53,18 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /loads/{id}/withdraw 2", "comment=x", "review_opened"),
     ("POST /periods", "feed=vendor_settlement&from=2020-01-02&to=2020-01-02", "period_closed"),
     ("POST /periods/{id}/reopen 2", "comment=x", "review_opened"),
+        ("POST /api/v1/closes", r#"{"from": "2020-02-01", "to": "2020-02-01"}"#, "period_closed"),
+    ("POST /periods/close", "from=2020-02-02&to=2020-02-02", "period_closed"),
+    ("GET /closes/{id}/pack", "", "close_exported"),
+    ("POST /api/v1/feeds/{feed}/adjustments", ADJUSTMENT, "review_opened"),
+    ("POST /feeds/{feed}/adjust", ADJUSTMENT_FORM, "review_opened"),
+    // With nothing to act on. `mending` has them act.
+    ("POST /api/v1/reviews/decisions", r#"{"reviews": [{"id": 1, "version": 1}], "approve": true}"#, ""),
+    ("POST /reviews/several", "action=approve&review=1+1+replacement", ""),
+    ("POST /api/v1/feeds/{feed}/rereading", SAID, ""),
+    ("POST /feeds/{feed}/reread", "comment=x", ""),
+    ("POST /api/v1/quarantines/clear", SAID, ""),
+    ("POST /quarantines", "comment=x", ""),
     ("POST /feeds/{feed}/waivers", "vendor=V1&until=2999-01-01&comment=x", "waiver_granted"),
     ("POST /feeds/{feed}/waivers/end", "vendor=V1", "waiver_ended"),
     ("POST /feeds/{feed}/edit", "version=2&toml=@feed", "feed_applied"),
@@ -87,6 +103,14 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("review approve", "2 --version 1", "review_approved"),
     ("withdraw", "1 --comment x", "review_opened"),
     ("period close", "vendor_settlement --from 2020-01-01 --to 2020-01-01", "period_closed"),
+        ("period close", "--all --from 2020-02-01 --to 2020-02-01", "period_closed"),
+    ("period pack", "1", "close_exported"),
+    ("totals", "--from 2026-05-01 --to 2026-05-31 -o may.xlsx", "totals_exported"),
+    ("find", "item", ""),
+    ("review several", "3:1 --approve", "review_approved"),
+    ("adjust", "vendor_settlement vendor_id=V1 settlement_date=2026-04-01 invoice_number=A amount=1 currency_code=USD --comment x", "review_opened"),
+    ("feed reread", "vendor_settlement --from 2026-05-01 --to 2026-05-31 --dry-run", ""),
+    ("quarantine clear", "", ""),
     ("period list", "", ""),
     ("period reopen", "1 --comment x", "review_opened"),
     ("delivery list", "vendor_settlement --from 2026-05-01 --to 2026-05-31", ""),
@@ -173,7 +197,11 @@ fn routes() -> impl Iterator<Item = String> {
 fn no_route_changes_anything_without_an_event() {
     let changing = routes().filter(|route| !route.starts_with("GET"));
     let listed = ROUTES.iter().map(|(route, ..)| route.trim_end_matches(char::is_numeric).trim_end().to_owned());
-    assert_eq!(BTreeSet::from_iter(changing), listed.collect(), "each route that is not a GET needs a line in ROUTES");
+    assert_eq!(
+        BTreeSet::from_iter(changing),
+        listed.filter(|route| !route.starts_with("GET")).collect(),
+        "each route that is not a GET needs a line in ROUTES"
+    );
 
     with_feed(&keyed(), run_every_route);
 }

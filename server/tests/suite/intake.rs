@@ -18,7 +18,7 @@ fn a_retry_in_another_order_and_spelling_counts_once() {
         assert_eq!(gate.counted_total().await, "4000.00");
         assert_eq!(
             gate.sql("TABLE reporting.daily_totals").await,
-            "vendor_settlement|VND-4182|2026-05-30|USD|3|4000.00|0"
+            "vendor_settlement|VND-4182|2026-05-30|USD|3|4000.00|0|0"
         );
         assert_eq!(
             gate.sql("SELECT * FROM reporting.vendor_settlement WHERE source_line = 2").await,

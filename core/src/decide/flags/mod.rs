@@ -47,7 +47,7 @@ macro_rules! reasons {
 reasons! {
     Unreadable, MissingColumn, BadValue, Empty, ControlMismatch, MixedSlots, UnknownVendor, DateMismatch, KeyMissing,
     KeyRepeated, SameContent, RejectedBefore, OlderFile, Contained, Adds, Carried, RowsChanged,
-    ContentDiffers, Reverts, Reopened;
+    ContentDiffers, Reverts, Reopened, Adjustment;
     PeriodClosed: period_closed,
     SlotMoved: slot_moved,
     SuspectReplay: suspect_replay,
@@ -66,7 +66,7 @@ impl Reason {
     /// The nearest code that 0.1.0 knows, for clients that refuse any other.
     pub fn in_first_release(self) -> Self {
         match self {
-            Self::Doubtful | Self::RowsChanged => Self::ContentDiffers,
+            Self::Doubtful | Self::RowsChanged | Self::Adjustment => Self::ContentDiffers,
             Self::OlderFile | Self::Contained => Self::SameContent,
             Self::Adds | Self::Carried => Self::FirstValid,
             known => known,

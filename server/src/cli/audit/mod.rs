@@ -1,7 +1,7 @@
 //! `loadgate audit` and `loadgate manifest`.
 
 mod chain_file;
-mod download;
+pub(super) mod download;
 
 use std::path::PathBuf;
 

@@ -31,7 +31,7 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     saturday_47_times(service, cast).await?;
     ordinary_week(service, cast).await?;
     doubled_settlement(service, cast).await?;
-    last_three_weeks(service, cast).await?;
+    since_last_month(service, cast).await?;
     last_seven_days(service, cast).await
 }
 
@@ -112,12 +112,16 @@ async fn doubled_settlement(service: &Service, cast: &Cast) -> Result<()> {
     Ok(())
 }
 
-/// So that the home page has a yesterday: with a retry, a correction, and a lost key for the visitor to waive.
-async fn last_three_weeks(service: &Service, cast: &Cast) -> Result<()> {
+/// A month that lacks one file before it can close. And a yesterday for the home page: with a retry, a correction, and
+/// a
+/// lost key for the visitor to waive.
+async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
     let settlements = Sender::new(service, cast, KEYED).await?;
     let sales = Sender::new(service, cast, example!("incidents/card_sales.toml")).await?;
-    for days_ago in (1..=21).rev() {
-        let day = Utc::now().date_naive() - Days::new(days_ago);
+    let today = Utc::now().date_naive();
+    let month_end = today - Days::new(today.day().into());
+    for days_ago in (1..u64::from(today.day() + month_end.day())).rev() {
+        let day = today - Days::new(days_ago);
         let name = |vendor: &str| format!("{vendor}_{}.csv", day.format("%Y%m%d"));
         // Varied, lower at weekends, and the same on every run.
         let scaled = |whole: u64| {
@@ -135,7 +139,9 @@ async fn last_three_weeks(service: &Service, cast: &Cast) -> Result<()> {
         settlements.send(&name("VND-4182"), dollars.clone(), Some(day)).await?;
         let takings =
             dated(example!("incidents/card_sales_20241109.csv")).replace("18240", &scaled(18_240).to_string());
-        sales.send(&name("card_sales"), takings, Some(day)).await?;
+        if day != month_end - Days::new(9) {
+            sales.send(&name("card_sales"), takings, Some(day)).await?;
+        }
         if days_ago == 2 {
             let summed =
                 euros.clone() + &format!("VND-2207,{day},E-{day}-3,{}.40,EUR,Totalen\n", scaled(8_300) + 1_000);

@@ -7,6 +7,7 @@ mod description;
 mod downstream;
 mod excuses;
 mod feeds;
+mod figures;
 mod loads;
 mod old_clients;
 mod periods;
@@ -51,6 +52,15 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(reviews::add_comment))
         .routes(routes!(reviews::withdraw))
         .routes(routes!(periods::close_period))
+        .routes(routes!(periods::close))
+        .routes(routes!(periods::show_close))
+        .routes(routes!(periods::export_close))
+        .routes(routes!(figures::show_totals))
+        .routes(routes!(figures::find_rows))
+        .routes(routes!(quarantines::clear_settled))
+        .routes(routes!(reviews::decide_several))
+        .routes(routes!(reviews::adjust))
+        .routes(routes!(reviews::list_different_readings, reviews::reread))
         .routes(routes!(periods::list_periods))
         .routes(routes!(periods::reopen_period))
         .routes(routes!(quarantines::list_quarantines))

@@ -8,7 +8,7 @@ use axum::extract::Request;
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
-use loadgate_core::Reason;
+use loadgate_core::{Reason, ReviewKind};
 use serde_json::{Value as Json, json};
 
 pub(super) async fn answer_in_known_codes(request: Request, next: Next) -> Response {
@@ -33,6 +33,10 @@ fn translate(document: &mut Json) {
         Json::Array(items) => items.iter_mut().for_each(translate),
         Json::Object(fields) => {
             fields.values_mut().for_each(translate);
+            if let Some(kind) = fields.get_mut("kind").filter(|kind| **kind == ReviewKind::Adjustment.as_str()) {
+                let newer = std::mem::replace(kind, json!(ReviewKind::Correction));
+                fields.insert("true_kind".to_owned(), newer);
+            }
             // A review's `reason` is a person's text.
             for name in
                 ["reason", "flag", "flags"].into_iter().filter(|_| fields.contains_key("message")).collect::<Vec<_>>()

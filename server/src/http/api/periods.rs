@@ -1,9 +1,15 @@
 use axum::Json;
 use axum::extract::Path;
+use axum::response::Response;
 use loadgate_core::manifest::Period;
 
 use super::request::{Caller, Comment, Created, JsonBody, created};
+use crate::http::download;
+use crate::http::params::Params;
+use crate::http::problem::ProblemDocument;
 use crate::service::Result;
+use crate::service::closes::{Close, CloseRequest};
+use crate::service::evidence::Sampling;
 use crate::service::paging::Page;
 use crate::service::periods::Closing;
 use crate::service::reviews::ReviewWithDiff;
@@ -33,4 +39,33 @@ pub async fn reopen_period(
     JsonBody(said): JsonBody<Comment>,
 ) -> Result<Created<ReviewWithDiff>> {
     service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await.map(created)
+}
+
+/// Close some days in many feeds.
+#[utoipa::path(post, path = "/closes", request_body = CloseRequest, responses(
+    (status = 201, body = Close),
+    (status = 409, description = "With the open items as `blockers`", body = ProblemDocument,
+        content_type = "application/problem+json")))]
+pub async fn close(
+    Caller(service, actor): Caller,
+    JsonBody(request): JsonBody<CloseRequest>,
+) -> Result<Created<Close>> {
+    service.close(&actor, &request).await.map(created)
+}
+
+/// A close, with its periods.
+#[utoipa::path(get, path = "/closes/{id}", responses((status = 200, body = Close)))]
+pub async fn show_close(Caller(service, actor): Caller, Path(id): Path<i64>) -> Result<Json<Close>> {
+    service.close_by_id(&actor, id).await.map(Json)
+}
+
+/// The evidence pack of a close.
+#[utoipa::path(get, path = "/closes/{id}/pack", params(Sampling),
+    responses((status = 200, content_type = "application/zip")))]
+pub async fn export_close(
+    Caller(service, actor): Caller,
+    Path(id): Path<i64>,
+    Params(sampling): Params<Sampling>,
+) -> Result<Response> {
+    service.close_pack(&actor, id, &sampling).await.map(download::export)
 }

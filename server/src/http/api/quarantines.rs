@@ -30,3 +30,14 @@ pub async fn acknowledge(
 ) -> Result<Json<Page<ArrivalId>>> {
     Ok(Json(Page::whole(service.acknowledge(&actor, id, &said.comment).await?)))
 }
+
+/// Acknowledge every quarantine that a clean resend has settled. The answer lists their arrivals.
+#[utoipa::path(post, path = "/quarantines/clear", params(FeedFilter), request_body = Comment,
+    responses((status = 200, body = Page<ArrivalId>)))]
+pub async fn clear_settled(
+    Caller(service, actor): Caller,
+    Params(filter): Params<FeedFilter>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<Json<Page<ArrivalId>>> {
+    Ok(Json(Page::whole(service.clear_settled(&actor, filter.feed.as_deref(), &said.comment).await?)))
+}

@@ -1,23 +1,29 @@
 use axum::Json;
 use axum::extract::Path;
-use loadgate_core::{LoadId, ReviewId};
+use axum::http::StatusCode;
+use loadgate_core::review::proposal::{ApproveAs, Terms};
+use loadgate_core::{LoadId, Origin, Review, ReviewId};
 
 use super::request::{Caller, Comment, Created, JsonBody, created};
 use crate::http::ProblemDocument;
 use crate::http::params::Params;
-use crate::service::Result;
+use crate::service::intake::{Adjustment, Difference, Rereading};
 use crate::service::paging::{Page, Paging};
-use crate::service::reviews::{DiffFilter, DiffRow, ReviewFilter, ReviewWithDiff, Verdict};
+use crate::service::reviews::{
+    DiffFilter, DiffRow, Outcome, QueueFilter, ReviewFilter, ReviewWithDiff, Several, Verdict,
+};
+use crate::service::{Result, Service};
 
 /// Reviews: open ones oldest first, any other list newest first.
-#[utoipa::path(get, path = "/reviews", params(ReviewFilter, Paging),
+#[utoipa::path(get, path = "/reviews", params(ReviewFilter, QueueFilter, Paging),
     responses((status = 200, body = Page<ReviewWithDiff>)))]
 pub async fn list_reviews(
     Caller(service, actor): Caller,
     Params(filter): Params<ReviewFilter>,
+    Params(within): Params<QueueFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<ReviewWithDiff>>> {
-    let page = service.reviews(&actor, filter, paging).await?;
+    let page = service.reviews_within(&actor, filter, &within, paging).await?;
     let mut items = Vec::new();
     for review in page.items {
         items.push(service.with_diff(review).await?);
@@ -31,8 +37,35 @@ pub async fn show_review(Caller(service, actor): Caller, Path(id): Path<ReviewId
     service.with_diff(service.review(&actor, id).await?).await.map(Json)
 }
 
+#[derive(serde::Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Approving {
+    /// The version that the reviewer saw.
+    version: Option<i32>,
+    /// Leaving lines out needs it.
+    comment: Option<String>,
+    #[serde(rename = "as")]
+    approve_as: Option<ApproveAs>,
+    #[serde(default)]
+    without_lines: Vec<i32>,
+    /// Those of the slots that it replaces.
+    #[serde(default)]
+    withdraw_adjustments: bool,
+}
+
+#[derive(serde::Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Withdrawing {
+    #[serde(default)]
+    #[schema(required)]
+    comment: String,
+    /// Only these cease to count.
+    #[serde(default)]
+    without_lines: Vec<i32>,
+}
+
 /// Approve it. It stays open if this is the first of two approvals.
-#[utoipa::path(post, path = "/reviews/{id}/approve", request_body = Verdict, responses(
+#[utoipa::path(post, path = "/reviews/{id}/approve", request_body = Approving, responses(
     (status = 200, body = ReviewWithDiff),
     (status = 403, description = "A maker may not approve", body = ProblemDocument,
         content_type = "application/problem+json"),
@@ -41,9 +74,10 @@ pub async fn show_review(Caller(service, actor): Caller, Path(id): Path<ReviewId
 pub async fn approve(
     Caller(service, actor): Caller,
     Path(id): Path<ReviewId>,
-    JsonBody(verdict): JsonBody<Verdict>,
+    JsonBody(Approving { version, comment, approve_as, without_lines, withdraw_adjustments }): JsonBody<Approving>,
 ) -> Result<Json<ReviewWithDiff>> {
-    service.with_diff(service.approve(&actor, id, &verdict).await?).await.map(Json)
+    let (verdict, terms) = (Verdict { version, comment, approve_as }, Terms { without_lines, withdraw_adjustments });
+    service.with_diff(service.approve_on(&actor, id, &verdict, &terms).await?).await.map(Json)
 }
 
 /// Refuse its loads, with a reason.
@@ -83,12 +117,69 @@ pub async fn add_comment(
 }
 
 /// Propose that a load cease to count.
-#[utoipa::path(post, path = "/loads/{id}/withdraw", request_body = Comment,
+#[utoipa::path(post, path = "/loads/{id}/withdraw", request_body = Withdrawing,
     responses((status = 201, body = ReviewWithDiff)))]
 pub async fn withdraw(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
-    JsonBody(said): JsonBody<Comment>,
+    JsonBody(said): JsonBody<Withdrawing>,
 ) -> Result<Created<ReviewWithDiff>> {
-    service.with_diff(service.propose_withdrawal(&actor, id, &said.comment).await?).await.map(created)
+    service
+        .with_diff(service.propose_leaving_out(&actor, id, &said.without_lines, &said.comment).await?)
+        .await
+        .map(created)
+}
+
+/// Approve or reject several. One that is refused does not stop the others.
+#[utoipa::path(post, path = "/reviews/decisions", request_body = Several,
+    responses((status = 200, body = Page<Outcome>)))]
+pub async fn decide_several(
+    Caller(service, actor): Caller,
+    JsonBody(several): JsonBody<Several>,
+) -> Result<Json<Page<Outcome>>> {
+    Ok(Json(Page::whole(service.decide_several(&actor, &several).await?)))
+}
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+pub struct Held {
+    review_id: ReviewId,
+    #[serde(flatten)]
+    review: ReviewWithDiff,
+}
+
+async fn held(service: &Service, review: Review) -> Result<(StatusCode, Json<Held>)> {
+    Ok((StatusCode::ACCEPTED, Json(Held { review_id: review.id, review: service.with_diff(review).await? })))
+}
+
+/// Type rows in by hand. They count once a second person approves.
+#[utoipa::path(post, path = "/feeds/{feed}/adjustments", request_body = Adjustment,
+    responses((status = 202, body = Held)))]
+pub async fn adjust(
+    Caller(service, actor): Caller,
+    Path(feed): Path<String>,
+    JsonBody(adjustment): JsonBody<Adjustment>,
+) -> Result<(StatusCode, Json<Held>)> {
+    held(&service, service.adjust(&actor, Origin::Api, &feed, &adjustment).await?).await
+}
+
+/// The counted files that today's feed reads differently. Without dates, among the latest only.
+#[utoipa::path(get, path = "/feeds/{feed}/rereading", params(Rereading),
+    responses((status = 200, body = Page<Difference>)))]
+pub async fn list_different_readings(
+    Caller(service, actor): Caller,
+    Path(feed): Path<String>,
+    Params(range): Params<Rereading>,
+) -> Result<Json<Page<Difference>>> {
+    Ok(Json(Page::whole(service.different_readings(&actor, &feed, &range).await?.0)))
+}
+
+/// Have those files read again, into one review.
+#[utoipa::path(post, path = "/feeds/{feed}/rereading", request_body = Rereading,
+    responses((status = 202, body = Held)))]
+pub async fn reread(
+    Caller(service, actor): Caller,
+    Path(feed): Path<String>,
+    JsonBody(range): JsonBody<Rereading>,
+) -> Result<(StatusCode, Json<Held>)> {
+    held(&service, service.reread(&actor, &feed, &range).await?).await
 }

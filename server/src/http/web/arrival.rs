@@ -1,10 +1,10 @@
 use axum::extract::Path;
 use axum::http::Uri;
 use axum::response::{Redirect, Response};
-use loadgate_app::components::{Badge, LoadLine, PagerLinks, RowLine, Rows};
-use loadgate_app::pages::arrival::{ArrivalPage, Delivery, ShownLoad};
+use loadgate_app::components::{Badge, Choice, LoadLine, PagerLinks, RowLine, Rows};
+use loadgate_app::pages::arrival::{ArrivalPage, Delivery, RowFilterForm, ShownLoad};
 use loadgate_app::paths;
-use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status};
+use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value};
 use serde::Deserialize;
 
 use super::arrival_forms;
@@ -15,6 +15,8 @@ use crate::http::download;
 use crate::http::params::Params;
 use crate::service::arrivals::Reopened;
 use crate::service::loads::CsvFor;
+use crate::service::paging::Paging;
+use crate::service::search::RowFilter;
 use crate::service::{Result, not_found};
 
 #[derive(Deserialize)]
@@ -71,7 +73,30 @@ pub(super) async fn page(
     if doubts.clone().next().is_some() {
         shown.flags.retain(|flag| flag.code != Reason::Doubtful.as_str());
     }
+    if load.status == Status::Quarantined
+        && let Some(resend) = visitor.service.settled_by(&load).await?
+    {
+        shown.story.push("A clean resend has settled it: its days count by a later file.".to_owned());
+        shown.links.push(("See the file that settled it".to_owned(), paths::arrival(resend.0)));
+    }
+    let columns = shown.rows.iter().flat_map(|(rows, _)| &rows.columns).map(|column| &column.name);
+    let orders = columns.flat_map(|name| {
+        [Choice::new(name, format!("{name}, up")), Choice::new(format!("-{name}"), format!("{name}, down"))]
+    });
+    let (asked, may_trim) = (
+        row_filter(uri),
+        load.status == Status::Accepted
+            && load.withdrawal_id.is_none()
+            && load.row_count > 1
+            && load.reason != Reason::Adjustment,
+    );
     Ok(ArrivalPage {
+        row_filter: RowFilterForm {
+            orders: orders.collect(),
+            text: asked.q.unwrap_or_default(),
+            order: asked.sort.unwrap_or_default(),
+        },
+        leaving_out: (may_trim && visitor.may(Permission::Decide)).then(Default::default),
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
         actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
@@ -187,7 +212,7 @@ fn since_then(load: &Load) -> Option<&'static str> {
             "A later edition was approved in its place, so this load never counted."
         }
         (Status::Rejected, _) => "This load was rejected, and never counted.",
-        (Status::Superseded, _) => "It counted until an approved correction replaced it.",
+        (Status::Superseded, _) => "It counted until an approved change replaced it.",
         (Status::Withdrawn, _) => "It counted until it was withdrawn.",
     })
 }
@@ -209,11 +234,42 @@ async fn rows_of(
         _ => {}
     }
     let (columns, rows) = visitor.service.rows(&visitor.actor, load, offset.offset.into()).await?;
-    let lines = rows.iter().map(|row| RowLine { line: row.line.into(), cells: present::cells(&row.values) });
-    Ok(Ok((
-        Rows { columns: present::columns(&columns), lines: lines.collect() },
-        offset.pager(uri, offset.next() < load.row_count),
-    )))
+    let line = |line: i32, values: &[Value<'_>]| RowLine { line: line.into(), cells: present::cells(values) };
+    let (lines, has_more) = match row_filter(uri) {
+        RowFilter { q: None, sort: None, .. } => {
+            (rows.iter().map(|row| line(row.line, &row.values)).collect(), offset.next() < load.row_count)
+        }
+        RowFilter { q, sort, .. } => {
+            let (filter, paging) = (
+                RowFilter { q, sort, load: Some(load.id.0), ..RowFilter::default() },
+                Paging { limit: None, after: Some(offset.offset.into()) },
+            );
+            let found = visitor.service.find_rows(&visitor.actor, &filter, paging).await?;
+            (
+                found
+                    .items
+                    .iter()
+                    .map(|found| {
+                        line(
+                            found.row.id.2,
+                            &columns.iter().map(|column| found.value(&column.name)).collect::<Vec<_>>(),
+                        )
+                    })
+                    .collect(),
+                found.next.is_some(),
+            )
+        }
+    };
+    Ok(Ok((Rows { columns: present::columns(&columns), lines }, offset.pager(uri, has_more))))
+}
+
+fn row_filter(uri: &Uri) -> RowFilter {
+    let asked: RowFilter = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
+    RowFilter {
+        q: asked.q.filter(|text| text.contains(char::is_alphanumeric)),
+        sort: asked.sort.filter(|sort| !sort.is_empty()),
+        ..RowFilter::default()
+    }
 }
 
 pub async fn find_load(visitor: Visitor, Path(id): Path<LoadId>) -> Result<Redirect> {

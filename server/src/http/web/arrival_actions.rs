@@ -3,14 +3,16 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
+use loadgate_app::pages::arrival::ArrivalPage;
 use loadgate_app::paths;
 use loadgate_core::{ArrivalId, LoadId};
+use serde::Deserialize;
 
-use super::arrival;
 use super::arrival_forms::{ACKNOWLEDGE, CONFIRM, REOPEN, WITHDRAW};
 use super::present::{RowOffset, Said};
 use super::visitor::{Visitor, form_error};
-use crate::service::{Error, Result};
+use super::{arrival, present};
+use crate::service::{Error, Result, invalid};
 
 pub async fn acknowledge(
     visitor: Visitor,
@@ -37,15 +39,32 @@ pub async fn reopen(
 pub async fn withdraw(
     visitor: Visitor,
     Path(id): Path<LoadId>,
-    Form(Said { comment }): Form<Said>,
+    Form(Withdrawal { comment, lines }): Form<Withdrawal>,
 ) -> Result<Response> {
     let Visitor { actor, service, .. } = &visitor;
-    match service.propose_withdrawal(actor, id, &comment).await {
-        Ok(review) => Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
-        Err(error) => {
-            refused(&visitor, (service.load(actor, id).await?.arrival_id, Some(id)), WITHDRAW, comment, error).await
+    let proposed = async {
+        let numbers = present::typed_lines(lines.as_deref().unwrap_or_default())?;
+        if lines.is_some() && numbers.is_empty() {
+            return Err(invalid!("Say which lines to leave out."));
         }
-    }
+        service.propose_leaving_out(actor, id, &numbers, &comment).await
+    };
+    let error = match proposed.await {
+        Ok(review) => return Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
+        Err(error) => error,
+    };
+    let arrival = service.load(actor, id).await?.arrival_id;
+    let Some(lines) = lines else { return refused(&visitor, (arrival, Some(id)), WITHDRAW, comment, error).await };
+    let ((status, error), uri) = (form_error(error, None)?, paths::arrival(arrival.0).parse().unwrap_or_default());
+    let page = arrival::page(&visitor, arrival, Some(id), &uri, RowOffset::default()).await?;
+    visitor.show_as(status, ArrivalPage { leaving_out: Some([lines, comment]), error: Some(error), ..page }).await
+}
+
+#[derive(Deserialize)]
+pub struct Withdrawal {
+    #[serde(default)]
+    comment: String,
+    lines: Option<String>,
 }
 
 pub async fn confirm(visitor: Visitor, Path(id): Path<LoadId>, Form(Said { comment }): Form<Said>) -> Result<Response> {

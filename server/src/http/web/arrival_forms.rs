@@ -56,7 +56,7 @@ pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool, h
         (confirm, load.left_out_by.is_some()),
         (acknowledge, is_newest_reading && load.status == Status::Quarantined && load.acknowledgement.is_none()),
         (withdraw, load.status == Status::Accepted && load.withdrawal_id.is_none()),
-        (reopen, true),
+        (reopen, load.reason != loadgate_core::Reason::Adjustment),
     ];
     actions
         .into_iter()

@@ -41,7 +41,7 @@ pub async fn list(
 }
 
 /// A file that fills several slots shows as their sum.
-fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
+pub(super) fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
     // What counts from it goes before a later reading that does not.
     let loads = if arrival.earlier_counted.is_empty() { &arrival.loads } else { &arrival.earlier_counted };
     let decision = match (

@@ -1,5 +1,4 @@
 use axum::response::Response;
-use chrono::{Datelike, Days};
 use loadgate_app::components::FormError;
 use loadgate_app::pages::evidence::EvidencePage;
 use loadgate_core::manifest::LoadFilter;
@@ -15,9 +14,8 @@ use crate::service::evidence::PackRequest;
 use crate::service::manifest::Received;
 
 pub async fn show(visitor: Visitor) -> Result<Response> {
-    let today = visitor.today().await?;
-    let to = today - Days::new(today.day().into());
-    let last_month = PackRequest { feed: String::new(), from: to - Days::new(to.day0().into()), to, files: false };
+    let (from, to) = present::last_month(visitor.today().await?);
+    let last_month = PackRequest { feed: String::new(), from, to, files: false };
     visitor.show(page(&visitor, last_month, None).await?).await
 }
 

@@ -12,9 +12,9 @@ use loadgate_core::{Column, Feed, Permission, Status, counted, quoted};
 use serde::Deserialize;
 use similar::{ChangeTag, TextDiff};
 
-use super::present;
 use super::present::with_query;
 use super::visitor::{Visitor, form_error};
+use super::{mend, present};
 use crate::http::params::Params;
 use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
 use crate::service::{Error, Result, not_found};
@@ -42,7 +42,11 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
     let shown =
         versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
     let several = if feed.delivery.split { " One file may fill several." } else { "" };
+    let rereading =
+        if versions.len() > 1 { Some(mend::rereading(visitor, &name, Default::default()).await?) } else { None };
     Ok(FeedPage {
+        rereading: rereading.filter(|found| found.has_unseen_files || !found.files.rows.is_empty()),
+        may_adjust: visitor.may(Permission::Decide),
         waivers: Some(waivers(visitor, &name, typed).await?)
             .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
         error: None,

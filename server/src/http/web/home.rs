@@ -52,7 +52,12 @@ pub async fn show(
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
+    let totals = service.total_of_day(actor, date, moment).await?;
     let page = HomePage {
+        totals: (
+            totals.iter().map(|(currency, amount)| present::amount(amount, currency)).collect(),
+            present::totals_href(date, date, &[("by", "vendor")]),
+        ),
         date: date.to_string(),
         title: format!("{}{}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A %-d %B %Y")),
         previous_href: href(date - Days::new(1)),
@@ -143,7 +148,7 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
         vendor: line.vendor.clone(),
         href: present::delivery_href(&line.feed, &line.vendor, date),
         state: Badge::without_code(tone, line.words()),
-        counted: (line.state == Some(DeliveryState::Counted)).then_some(counts),
+        counted: (line.state == Some(DeliveryState::Counted) || line.counted_rows > 0).then_some(counts),
         pending,
         quarantined: (line.quarantined_files > 0)
             .then(|| (line.quarantined_files, with_query(paths::QUARANTINES, &[("feed", &line.feed)]))),

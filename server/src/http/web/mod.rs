@@ -10,11 +10,13 @@ mod arrivals;
 mod assets;
 mod audit;
 mod calendar;
+mod close;
 mod delivery;
 mod evidence;
 mod feed_choices;
 mod feeds;
 mod home;
+mod mend;
 mod new_feed;
 mod once;
 mod past;
@@ -24,10 +26,14 @@ mod provider;
 mod quarantines;
 mod review;
 mod review_choices;
+mod review_decision;
 mod reviews;
+mod search;
+mod several_reviews;
 mod sign_in;
 mod single_sign_on;
 mod site;
+mod totals;
 mod upload;
 mod users;
 mod visitor;
@@ -74,7 +80,7 @@ pub(super) fn routes() -> Routes {
         .get("/loads/{id}/rows", arrival::rows)
         .get(paths::REVIEWS, reviews::list)
         .get("/reviews/{id}", review::show)
-        .post("/reviews/{id}", review::decide)
+        .post("/reviews/{id}", review_decision::decide)
         .get("/reviews/{id}/diff", review::download_diff)
         .get(paths::QUARANTINES, quarantines::list)
         .get(paths::ALERTS, alerts::list)
@@ -87,6 +93,19 @@ pub(super) fn routes() -> Routes {
         .get(paths::PERIODS, periods::list)
         .post(paths::PERIODS, periods::close)
         .post("/periods/{id}/reopen", periods::reopen)
+        .get(paths::CLOSE, close::checklist)
+        .post(paths::CLOSE, close::close)
+        .get("/closes/{id}", close::show)
+        .get("/closes/{id}/pack", close::pack)
+        .get(paths::TOTALS, totals::show)
+        .get(paths::SEARCH, search::show)
+        .get(paths::SEVERAL_REVIEWS, several_reviews::list)
+        .post(paths::SEVERAL_REVIEWS, several_reviews::decide)
+        .post(paths::QUARANTINES, quarantines::clear)
+        .get("/feeds/{feed}/adjust", mend::adjust_form)
+        .post("/feeds/{feed}/adjust", mend::adjust)
+        .get("/feeds/{feed}/reread", mend::reread_form)
+        .post("/feeds/{feed}/reread", mend::reread)
         .get(paths::USERS, users::list)
         .post(paths::USERS, users::add)
         .get("/users/{name}", users::show)

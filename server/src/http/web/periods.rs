@@ -1,13 +1,14 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
-use loadgate_app::components::{Badge, Reason, Tone};
+use loadgate_app::components::{Badge, Grid, GridCell, Reason, Tone};
 use loadgate_app::pages::periods::{PeriodCard, PeriodsPage, TypedPeriod};
 use loadgate_app::paths;
-use loadgate_core::Permission;
 use loadgate_core::manifest::Period;
+use loadgate_core::{Permission, Totals, counted};
 use serde::Deserialize;
 
+use super::close;
 use super::present::{self, Said};
 use super::visitor::{Visitor, form_error};
 use crate::service::periods::Closing;
@@ -63,11 +64,6 @@ pub async fn reopen(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }
 async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, String)>) -> Result<PeriodsPage> {
     let Visitor { actor, service, .. } = visitor;
     let card = |period: Period| {
-        let (tone, words) = match (period.reopened_at, period.restatements.is_empty()) {
-            (Some(_), _) => (Tone::Quiet, "Reopened"),
-            (None, true) => (Tone::Good, "Closed"),
-            (None, false) => (Tone::Waiting, "Closed, and restated"),
-        };
         let restated = period.restatements.iter().map(|restated| {
             (
                 format!("by review {}, {}", restated.review_id, visitor.moment(restated.at)),
@@ -77,31 +73,81 @@ async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, Str
         });
         PeriodCard {
             title: format!("{}, {} to {}", period.feed, period.from, period.to),
-            state: Badge::without_code(tone, words),
-            closed: format!(
-                "Closed by {} at {}. {}",
-                period.closed_by,
-                visitor.moment(period.closed_at),
-                period.comment
-            ),
+            state: state(&period),
+            closed: closed(visitor, &period),
+            notes: notes(visitor, &period),
             totals: present::money(&period.totals),
             totals_now: present::money(&period.totals_now),
             restatements: restated.collect(),
-            reopening: (period.reopened_at.is_none() && visitor.may(Permission::Decide)).then(|| Reason {
-                field: format!("reopen-{}", period.id),
-                action: paths::reopen_period(period.id),
-                summary: "Reopen this period",
-                explanation: "It stays closed until a second person approves.",
-                button: "Propose to reopen it",
+            reopening: reopening_form(visitor, &period).map(|form| Reason {
                 typed: reopening.clone().filter(|(id, _)| *id == period.id).map(|(_, text)| text),
+                ..form
             }),
         }
     };
     let feeds = present::choices(service.feed_names(actor).await?);
+    let (of_closes, single): (Vec<Period>, Vec<Period>) =
+        service.periods(actor).await?.into_iter().partition(|period| period.close_id.is_some());
+    let close_line = |all: &[Period]| {
+        let sum = |totals: fn(&Period) -> &Totals| {
+            Totals::sum(all.iter().map(totals)).map(|sum| GridCell::money(present::money(&sum)))
+        };
+        let days = GridCell::text(format!("{} to {}", all[0].from, all[0].to))
+            .to(paths::close(all[0].close_id.unwrap_or_default()));
+        Ok(vec![
+            days.noting([(counted(all.len(), "feed"), None)]),
+            GridCell::text(close::state(all).words),
+            sum(|period| &period.totals)?,
+            sum(|period| &period.totals_now)?,
+        ])
+    };
+    let rows =
+        of_closes.chunk_by(|one, other| one.close_id == other.close_id).map(close_line).collect::<Result<_>>()?;
     Ok(PeriodsPage {
-        periods: service.periods(actor).await?.into_iter().map(card).collect(),
+        closes: Grid { heads: present::heads(&["Close", "State"], &["At the close", "Counts now"]), rows },
+        periods: single.into_iter().map(card).collect(),
         typed: (visitor.may(Permission::Decide) && !feeds.is_empty()).then_some(typed),
         feeds,
         error: None,
+    })
+}
+
+pub(super) fn state(period: &Period) -> Badge {
+    let (tone, words) = match period {
+        Period { reopened_at: Some(_), .. } => (Tone::Quiet, "Reopened"),
+        Period { reopening_id: Some(_), .. } => (Tone::Waiting, "Closed, and a reopening awaits review"),
+        _ if period.restatements.is_empty() => (Tone::Good, "Closed"),
+        _ => (Tone::Waiting, "Closed, and restated"),
+    };
+    Badge::without_code(tone, words)
+}
+
+pub(super) fn closed(visitor: &Visitor, period: &Period) -> String {
+    format!("Closed by {} at {}. {}", period.closed_by, visitor.moment(period.closed_at), period.comment)
+}
+
+pub(super) fn notes(visitor: &Visitor, period: &Period) -> Vec<loadgate_app::components::Said> {
+    let reopening = period.reopening_id.map(|id| {
+        let said = match period.reopened_at {
+            Some(at) => format!("Reopened at {}, by {}.", visitor.moment(at), period.reopened_by.join(" and ")),
+            None => format!("Review {id} proposes to reopen it."),
+        };
+        (said, Some(paths::review(id.0)))
+    });
+    let open =
+        period.blockers.iter().map(present::blocker).map(|(said, href)| (format!("Open at its close: {said}"), href));
+    let old_way =
+        (!period.by_row_date).then(|| ("Here a batch is totalled under the date of its last row.".to_owned(), None));
+    reopening.into_iter().chain(open).chain(old_way).collect()
+}
+
+pub(super) fn reopening_form(visitor: &Visitor, period: &Period) -> Option<Reason> {
+    (period.reopening_id.is_none() && visitor.may(Permission::Decide)).then(|| Reason {
+        field: format!("reopen-{}", period.id),
+        action: paths::reopen_period(period.id),
+        summary: "Reopen this period",
+        explanation: "It stays closed until a second person approves.",
+        button: "Propose to reopen it",
+        typed: None,
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::http::Uri;
-use chrono::{NaiveDate, NaiveDateTime, Timelike};
+use chrono::{Datelike, Days, NaiveDate, NaiveDateTime, Timelike};
 use loadgate_app::components::{
     Badge, Choice, DoubtNote, FileProblem, FlagNote, Hint, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine,
     SkippedRows, Tone,
@@ -15,12 +15,14 @@ use loadgate_core::decide::flags::Flag;
 use loadgate_core::read::{Doubt, Problem, Skipped, SkippedRow};
 use loadgate_core::review::diff;
 use loadgate_core::{
-    Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value, limits,
-    vendor_key,
+    Amount, Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value,
+    limits, vendor_key,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::service::closes::Blocker;
 use crate::service::deliveries::Delivery;
+use crate::service::{Result, invalid};
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -54,6 +56,7 @@ pub fn decision(load: &Load) -> Badge {
     let words = status_words(load.status);
     // A retry is harmless only while its content counts.
     let (tone, words) = match (load.status, load.standing) {
+        (Status::Accepted, _) if load.reason == Reason::Adjustment => (Tone::Good, "Counted, as an adjustment"),
         (Status::Accepted, _) if load.carried_from.is_some() => (Tone::Good, "Counted, carried over"),
         (Status::Accepted, _) => (Tone::Good, words),
         (Status::DuplicateRetry, Standing::Counted) if load.pattern.is_some() => (Tone::Quiet, "Counted already"),
@@ -244,4 +247,45 @@ impl RowOffset {
 /// With the way to the feed's text, for those who may change it.
 pub fn hint(may_edit: bool, feed: &str, said: String) -> Hint {
     Hint { said, href: may_edit.then(|| paths::edit_feed(feed)) }
+}
+
+pub fn amount(amount: Amount, currency: &str) -> Money {
+    Money(vec![(amount.to_string(), (currency != NO_CURRENCY).then(|| currency.to_owned()))])
+}
+
+/// Heads that stand to the left, then heads of figures.
+pub fn heads(texts: &[&str], figures: &[&str]) -> Vec<(String, bool)> {
+    let each =
+        |heads: &[&str], is_number: bool| heads.iter().map(|head| ((*head).to_owned(), is_number)).collect::<Vec<_>>();
+    [each(texts, false), each(figures, true)].concat()
+}
+
+/// With its way out.
+pub fn blocker(blocker: &Blocker) -> loadgate_app::components::Said {
+    let href = match (blocker.review_id, blocker.kind, &blocker.vendor, blocker.dates.first()) {
+        (Some(review), ..) => paths::review(review.0),
+        (_, DayDoubt::Volume, ..) => paths::ALERTS.to_owned(),
+        (_, kind, Some(vendor), Some(date)) if kind != DayDoubt::Quarantine => {
+            delivery_href(&blocker.feed, vendor, *date)
+        }
+        _ => with_query(paths::QUARANTINES, &[("feed", &blocker.feed)]),
+    };
+    (blocker.message.clone(), Some(href))
+}
+
+pub fn totals_href(from: NaiveDate, to: NaiveDate, more: &[(&str, &str)]) -> String {
+    with_query(paths::TOTALS, &[&[("from", from.to_string().as_str()), ("to", to.to_string().as_str())], more].concat())
+}
+
+pub fn last_month(today: NaiveDate) -> (NaiveDate, NaiveDate) {
+    let to = today - Days::new(today.day().into());
+    (to - Days::new(to.day0().into()), to)
+}
+
+/// "12, 15", as a person types it.
+pub fn typed_lines(text: &str) -> Result<Vec<i32>> {
+    let numbers = text.split([',', ';', ' ']).filter(|number| !number.is_empty()).map(str::parse);
+    numbers
+        .collect::<Result<_, _>>()
+        .map_err(|_| invalid!("Write the lines as numbers without separators in them, such as 12, 1015."))
 }

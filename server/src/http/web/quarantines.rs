@@ -1,8 +1,8 @@
 use axum::http::Uri;
-use axum::response::Response;
+use axum::response::{Redirect, Response};
 use loadgate_app::pages::quarantines::{QuarantineLine, QuarantinesPage};
 use loadgate_app::paths;
-use loadgate_core::Status;
+use loadgate_core::{Permission, Status};
 
 use super::present::{self, with_query};
 use super::visitor::Visitor;
@@ -18,6 +18,8 @@ pub async fn list(
     Params(paging): Params<Paging>,
 ) -> Result<Response> {
     let found = visitor.service.quarantines(&visitor.actor, filter.feed.as_deref(), paging).await?;
+    let may_clear = visitor.may(Permission::Decide) && found.items.iter().any(|held| held.settled_by.is_some());
+    let clear_action = may_clear.then(|| with_query(paths::QUARANTINES, &[("feed", &filter.feed)]));
     let lines = found.items.into_iter().map(|held| QuarantineLine {
         repeats_href: with_query(
             paths::ARRIVALS,
@@ -28,9 +30,21 @@ pub async fn list(
         feed: held.feed,
         code: held.reason.as_str(),
         message: held.message,
+        settled_by: held.settled_by,
         repeats: held.repeats,
         first_at: held.first_at,
         last_at: held.last_at,
     });
-    visitor.show(QuarantinesPage { lines: lines.collect(), pager: present::pager(&uri, "after", found.next) }).await
+    visitor
+        .show(QuarantinesPage {
+            clear_action,
+            lines: lines.collect(),
+            pager: present::pager(&uri, "after", found.next),
+        })
+        .await
+}
+
+pub async fn clear(visitor: Visitor, Params(filter): Params<FeedFilter>) -> Result<Redirect> {
+    visitor.service.clear_settled(&visitor.actor, filter.feed.as_deref(), "").await?;
+    Ok(Redirect::to(&with_query(paths::QUARANTINES, &[("feed", filter.feed)])))
 }

@@ -1,11 +1,10 @@
-use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::Response;
 use itertools::Itertools;
-use loadgate_app::components::{DiffLine, FlagNote, Money};
+use loadgate_app::components::{DiffLine, FlagNote, Money, Said};
 use loadgate_app::format::{counted, grouped};
-use loadgate_app::pages::review::{DiffRows, ReviewPage};
+use loadgate_app::pages::review::{DiffRows, ReviewPage, TypedTerms};
 use loadgate_app::paths;
 use loadgate_core::review::choice::Choice;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
@@ -15,12 +14,13 @@ use serde::Deserialize;
 
 use super::present::{self, RowOffset, load_line, with_query};
 use super::review_choices::{choices, with_answers};
-use super::reviews::{slots, state_badge};
-use super::visitor::{Visitor, form_error};
+use super::reviews::{in_queue, slots, state_badge};
+use super::visitor::Visitor;
 use crate::http::download;
 use crate::http::params::Params;
 use crate::service::Result;
-use crate::service::reviews::{DiffFilter, ReviewWithDiff, Verdict};
+use crate::service::paging::Paging;
+use crate::service::reviews::{DiffFilter, QueueFilter, ReviewFilter, ReviewWithDiff};
 
 const TOLD_LOADS: usize = 3;
 const TOLD_FLAGS: usize = 20;
@@ -33,8 +33,53 @@ pub async fn show(
     Path(id): Path<ReviewId>,
     Params(filter): Params<DiffFilter>,
     Params(offset): Params<RowOffset>,
+    Params(place): Params<Place>,
+    Params(queue): Params<QueueFilter>,
 ) -> Result<Response> {
-    visitor.show(page(&visitor, id, &uri, &filter, offset).await?).await
+    let review = visitor.service.review(&visitor.actor, id).await?;
+    let mut page = page(&visitor, review, &uri, &filter, offset).await?;
+    if let Some(decided) = place.decided {
+        page.receipt = Some(receipt(&visitor.service.review(&visitor.actor, decided).await?)?);
+    }
+    if place.queue {
+        (page.action, page.next_href) = (in_queue(id, &queue), next_in_queue(&visitor, id, &queue).await?);
+    }
+    visitor.show(page).await
+}
+
+fn receipt(review: &Review) -> Result<Said> {
+    let what = match review.state {
+        ReviewState::Approved => format!("is approved, for a change of {}", review.money()?.net.grouped()),
+        ReviewState::Open => "has a first approval".to_owned(),
+        other => format!("is {}", other.as_str().to_lowercase()),
+    };
+    Ok((format!("Review {} {what}. This is the next in your queue.", review.id), Some(paths::review(review.id.0))))
+}
+
+/// It wraps around.
+pub(super) async fn next_in_queue(visitor: &Visitor, id: ReviewId, filter: &QueueFilter) -> Result<Option<String>> {
+    for after in [Some(id.0), None] {
+        let (open, one) = (ReviewFilter { state: Some(ReviewState::Open) }, Paging { limit: Some(1), after });
+        if let Some(next) = visitor
+            .service
+            .reviews_within(&visitor.actor, open, filter, one)
+            .await?
+            .items
+            .pop()
+            .filter(|next| next.id != id)
+        {
+            return Ok(Some(in_queue(next.id, filter)));
+        }
+    }
+    Ok(None)
+}
+
+/// How its reader came to it.
+#[derive(Deserialize)]
+pub struct Place {
+    #[serde(default)]
+    pub queue: bool,
+    decided: Option<ReviewId>,
 }
 
 pub async fn download_diff(
@@ -45,55 +90,15 @@ pub async fn download_diff(
     download::diff(&visitor.service, &visitor.actor, id, filter).await
 }
 
-#[derive(Deserialize)]
-pub struct Typed {
-    version: i32,
-    action: Action,
-    #[serde(default)]
-    comment: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Action {
-    Rejection,
-    Comment,
-    #[serde(untagged)]
-    Approval(ApproveAs),
-}
-
-pub async fn decide(
-    visitor: Visitor,
-    uri: Uri,
-    Path(id): Path<ReviewId>,
-    Form(typed): Form<Typed>,
-) -> Result<Response> {
-    let Visitor { actor, service, .. } = &visitor;
-    let verdict = Verdict { version: Some(typed.version), comment: Some(typed.comment.clone()), approve_as: None };
-    let outcome = match typed.action {
-        Action::Approval(approve_as) => {
-            service.approve(actor, id, &Verdict { approve_as: Some(approve_as), ..verdict }).await
-        }
-        Action::Rejection => service.reject(actor, id, &verdict).await,
-        Action::Comment => service.comment(actor, id, &typed.comment).await,
-    };
-    let Err(error) = outcome else {
-        return Ok(Redirect::to(&paths::review(id.0)).into_response());
-    };
-    let (status, error) = form_error(error, Some("comment"))?;
-    let page = page(&visitor, id, &uri, &DiffFilter::default(), RowOffset::default()).await?;
-    visitor.show_as(status, ReviewPage { comment: typed.comment, error: Some(error), ..page }).await
-}
-
-async fn page(
+pub(super) async fn page(
     visitor: &Visitor,
-    id: ReviewId,
+    review: Review,
     uri: &Uri,
     filter: &DiffFilter,
     offset: RowOffset,
 ) -> Result<ReviewPage> {
-    let service = &visitor.service;
-    let shown = service.with_diff(service.review(&visitor.actor, id).await?).await?;
+    let (service, id) = (&visitor.service, review.id);
+    let shown = service.with_diff(review).await?;
     let ReviewWithDiff { review, diff, .. } = &shown;
     let is_open = review.state == ReviewState::Open;
     let (labels, money) = match (&review.period, review.state) {
@@ -133,6 +138,14 @@ async fn page(
     Ok(ReviewPage {
         id: id.0,
         version: review.version,
+        action: paths::review(id.0),
+        receipt: None,
+        terms: (is_open && review.kind == ReviewKind::Correction && !review.makers.contains(&visitor.actor.name)).then(
+            || TypedTerms {
+                lines: listed(&review.terms.without_lines),
+                withdraws_adjustments: (!review.adjustments.is_empty()).then_some(review.terms.withdraw_adjustments),
+            },
+        ),
         title: slots(review),
         lead: format!(
             "Review {id} in {}: {}, by {} at {}",
@@ -165,6 +178,7 @@ async fn page(
                 if review.kind == ReviewKind::Withdrawal { "The rows to withdraw" } else { "The file under review" },
                 review.loads.iter().map(load_line).collect(),
             ),
+            ("Adjustments of these days", review.adjustments.iter().map(load_line).collect()),
             ("What else counts for that day", review.beside.iter().map(load_line).collect()),
             (if is_open { "What counts now" } else { "What counted before" }, against.map(load_line).collect()),
         ],
@@ -237,6 +251,16 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
         _ => Vec::new(),
     };
     told.dedup();
+    if !review.trimmed.is_empty() {
+        told.push(format!("Lines that are left out: {}. The other rows count.", listed(&review.terms.without_lines)));
+    }
+    if review.state == ReviewState::Open && !review.adjustments.is_empty() {
+        told.push(
+            "These days have been adjusted by hand. If the vendor has now made the same correction, withdraw \
+                   the adjustments below, or it counts twice."
+                .to_owned(),
+        );
+    }
     if review.other_load_count > 0 {
         told.push(format!(
             "This is one of the {} loads of its file. The others stay as they are.",
@@ -262,13 +286,14 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
 }
 
 fn act(decided: &Decided) -> String {
-    match (decided.action.parse(), decided.action.as_str()) {
+    let way = match (decided.action.parse(), decided.action.as_str()) {
         (Ok(ApproveAs::Replacement), _) => "approved it as a replacement".to_owned(),
         (Ok(ApproveAs::Addition), _) => "approved it as an addition".to_owned(),
         (Ok(ApproveAs::Update), _) => "approved it as an update".to_owned(),
         (_, REJECTION) => "rejected it".to_owned(),
         (_, action) => format!("approved the {action}"),
-    }
+    };
+    way + &decided.terms.words()
 }
 
 fn conversation(visitor: &Visitor, review: &Review) -> Vec<(String, String)> {

@@ -68,21 +68,21 @@ pub(super) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
 }
 
 fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
-    let rows = |loads: &[Load]| counted(loads.iter().map(|load| load.row_count).sum(), "row");
-    let effect = match review.proposal().effect(approve_as) {
+    let effect = review.effect_as(approve_as);
+    let count = |loads: &[Load]| loads.iter().map(|load| load.row_count).sum::<i64>();
+    let (left_out, carried) =
+        (review.terms.without_lines.len() as i64, effect.carried.iter().map(|carry| carry.row_count).sum::<i64>());
+    let [new, old, kept] = [count(effect.entering) - left_out, count(effect.leaving) - carried, count(effect.staying)]
+        .map(|rows| counted(rows, "row"));
+    let said = match effect {
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
-        Effect { is_update: true, entering, .. } => format!("update by key with its {}", rows(entering)),
-        Effect { entering: [], leaving, .. } => format!("take {} out of reports", rows(leaving)),
-        Effect { entering, leaving: [], staying: [], .. } => format!("count {}", rows(entering)),
-        Effect { entering, leaving: [], staying, .. } => {
-            format!("add its {} to the {} counted now", rows(entering), rows(staying))
-        }
-        Effect { entering, leaving, .. } => {
-            let carried: i64 = review.proposal().effect(approve_as).carried.iter().map(|carry| carry.row_count).sum();
-            let replaced = leaving.iter().map(|load| load.row_count).sum::<i64>() - carried;
-            format!("replace {} with its {}", counted(replaced, "row"), rows(entering))
-        }
+        Effect { is_update: true, .. } => format!("update by key with its {new}"),
+        Effect { entering: [], trimmed: [_, ..], .. } => format!("take {} out of reports", counted(left_out, "row")),
+        Effect { entering: [], .. } => format!("take {old} out of reports"),
+        Effect { leaving: [], staying: [], .. } => format!("count {new}"),
+        Effect { leaving: [], .. } => format!("add its {new} to the {kept} counted now"),
+        _ => format!("replace {old} with its {new}"),
     };
     let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
-    format!("{verb}: {effect}")
+    format!("{verb}: {said}")
 }

@@ -3,37 +3,56 @@ use axum::response::Response;
 use loadgate_app::components::{Badge, Tone};
 use loadgate_app::pages::reviews::{ReviewLine, ReviewsPage};
 use loadgate_app::paths;
-use loadgate_core::{Review, ReviewState, listed};
+use loadgate_core::{Permission, Review, ReviewId, ReviewState, listed};
 
 use super::present;
 use super::visitor::Visitor;
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::paging::Paging;
-use crate::service::reviews::ReviewFilter;
+use crate::service::reviews::{QueueFilter, ReviewFilter};
 
 pub async fn list(
     visitor: Visitor,
     uri: Uri,
     Params(filter): Params<ReviewFilter>,
+    Params(within): Params<QueueFilter>,
     Params(paging): Params<Paging>,
 ) -> Result<Response> {
     let state = filter.state.unwrap_or(ReviewState::Open);
-    let found = visitor.service.reviews(&visitor.actor, ReviewFilter { state: Some(state) }, paging).await?;
+    let found =
+        visitor.service.reviews_within(&visitor.actor, ReviewFilter { state: Some(state) }, &within, paging).await?;
     let tab = |&tab: &ReviewState| (state_words(tab).1, format!("{}?state={tab}", paths::REVIEWS), tab == state);
     let page = ReviewsPage {
         tabs: ReviewState::ALL.iter().map(tab).collect(),
         is_queue: state == ReviewState::Open,
-        lines: found.items.iter().map(review_line).collect::<Result<_>>()?,
+        state: state.as_str(),
+        feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?),
+        filters: [
+            listed(&within.feed),
+            listed(&within.vendor),
+            listed(within.min_age_days),
+            listed(&within.min_change),
+        ],
+        several_href: (state == ReviewState::Open && visitor.may(Permission::Decide))
+            .then(|| present::with_query(paths::SEVERAL_REVIEWS, &within)),
+        lines: found.items.iter().map(|review| review_line(review, &within)).collect::<Result<_>>()?,
         pager: present::pager(&uri, "after", found.next),
     };
     visitor.show(page).await
 }
 
-fn review_line(review: &Review) -> Result<ReviewLine> {
+/// A review that is opened from the queue leads on through it.
+pub(super) fn in_queue(id: ReviewId, filter: &QueueFilter) -> String {
+    format!("{}?queue=true&{}", paths::review(id.0), serde_urlencoded::to_string(filter).unwrap_or_default())
+        .trim_end_matches('&')
+        .to_owned()
+}
+
+fn review_line(review: &Review, filter: &QueueFilter) -> Result<ReviewLine> {
     let [before, after, net] = present::before_after_net(&review.money()?);
     Ok(ReviewLine {
-        id: review.id.0,
+        href: if review.state == ReviewState::Open { in_queue(review.id, filter) } else { paths::review(review.id.0) },
         filename: review.proposal().title(),
         feed: review.feed.clone(),
         slots: slots(review),

@@ -45,7 +45,8 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
         moment
     );
     let held = sqlx::query!(
-        r#"SELECT count(DISTINCT arrival_id) FILTER (WHERE is_certain) AS "certain!", count(DISTINCT arrival_id) AS "all!"
+        r#"SELECT count(DISTINCT arrival_id) FILTER (WHERE is_certain) AS "certain!",
+                  count(DISTINCT arrival_id) AS "all!"
            FROM loadgate.feeds feed, loadgate.quarantined_on(feed.id, $1, $1, $2)"#,
         date,
         moment

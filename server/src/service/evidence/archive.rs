@@ -16,16 +16,19 @@ use crate::service::Result;
 pub(super) struct Archive {
     zip: ZipWriter<File>,
     sums: String,
+    /// Stands before each name that is added.
+    pub folder: String,
 }
 
 impl Archive {
     pub fn new() -> Result<Self> {
-        Ok(Self { zip: ZipWriter::new(tempfile::tempfile()?), sums: String::new() })
+        Ok(Self { zip: ZipWriter::new(tempfile::tempfile()?), sums: String::new(), folder: String::new() })
     }
 
     pub async fn add(&mut self, name: &str, bytes: impl Stream<Item = Result<Bytes>>) -> Result<()> {
         let options = SimpleFileOptions::default().compression_level(Some(2)).large_file(true);
-        self.zip.start_file(name, options).map_err(io::Error::from)?;
+        let name = format!("{}{name}", self.folder);
+        self.zip.start_file(&name, options).map_err(io::Error::from)?;
         let (mut bytes, mut hasher) = (std::pin::pin!(bytes), Sha256::new());
         while let Some(chunk) = bytes.try_next().await? {
             hasher.update(&chunk);

@@ -1,6 +1,7 @@
 //! The evidence pack: all that an auditor needs for one feed and period, as it stands at one moment.
 
 mod archive;
+mod close;
 mod period;
 mod reconciliation;
 mod summary;
@@ -9,6 +10,7 @@ mod tables;
 use archive::Archive;
 use chrono::NaiveDate;
 use futures_util::TryStreamExt;
+use loadgate_core::audit::Checkpoint;
 use loadgate_core::limits::PACKED_FILENAME_CHARS;
 use loadgate_core::{Act, Actor, Digest, ExportFormat, Permission, ReviewId, Subject};
 use period::Period;
@@ -52,28 +54,13 @@ impl Service {
         let mut db = self.snapshot().await?;
         let (head, mut archive) = (audit::head(&mut *db).await?, Archive::new()?);
         let period = Period { feed: feeds::by_name(&mut *db, &name, None).await?, from, to };
-        let figures = reconciliation::of(&mut db, &period).await?;
-        archive
-            .add_text("summary.txt", summary::front_page(&period, &figures, &actor.name, self.now().await?, &head))
-            .await?;
-        for (filename, query) in tables::ALL {
-            let (query, arguments) = period.query(query)?;
-            archive
-                .add(filename, Table::of_query(&mut db, "", query, arguments).await?.encode(ExportFormat::Csv))
-                .await?;
-        }
-        self.add_reviews(&mut db, &period, &mut archive).await?;
-        for version in feeds::versions(&mut *db, &name).await? {
-            archive.add_text(&format!("feed-versions/{}.toml", version.version), version.toml).await?;
-        }
+        self.add_feed(&mut db, &period, (actor, &head), &mut archive).await?;
         let files: Vec<(String, String)> =
             if request.files { period.fetch(&mut db, tables::FILES).await? } else { Vec::new() };
         drop(db);
 
         // What follows never changes, so it needs no snapshot.
-        let whole = Selection { after: 0, through: head.seq, filter: TrailFilter::default() };
-        archive.add("trail.jsonl", audit::trail(self.pool.clone(), ExportFormat::Jsonl, whole)).await?;
-        archive.add_text("checkpoint.json", json!(head).to_string() + "\n").await?;
+        self.add_trail(&head, &mut archive).await?;
         for (sha256, filename) in files {
             let sha256 = Digest::from(sha256);
             archive
@@ -81,6 +68,35 @@ impl Service {
                 .await?;
         }
         Ok(Export { filename: format!("evidence-{name}-{from}-{to}.zip"), bytes: read_back(archive.finish().await?)? })
+    }
+
+    async fn add_feed(
+        &self,
+        db: &mut PgConnection,
+        period: &Period,
+        (actor, head): (&Actor, &Checkpoint),
+        archive: &mut Archive,
+    ) -> Result<()> {
+        let figures = reconciliation::of(db, period).await?;
+        archive
+            .add_text("summary.txt", summary::front_page(period, &figures, &actor.name, self.now().await?, head))
+            .await?;
+        for (filename, query) in tables::ALL {
+            let (query, arguments) = period.query(query)?;
+            archive.add(filename, Table::of_query(db, "", query, arguments).await?.encode(ExportFormat::Csv)).await?;
+        }
+        self.add_reviews(db, period, archive).await?;
+        for version in feeds::versions(&mut *db, &period.feed.feed.name).await? {
+            archive.add_text(&format!("feed-versions/{}.toml", version.version), version.toml).await?;
+        }
+        Ok(())
+    }
+
+    async fn add_trail(&self, head: &Checkpoint, archive: &mut Archive) -> Result<()> {
+        let whole = Selection { after: 0, through: head.seq, filter: TrailFilter::default() };
+        archive.add("trail.jsonl", audit::trail(self.pool.clone(), ExportFormat::Jsonl, whole)).await?;
+        archive.add_text("checkpoint.json", json!(head).to_string() + "\n").await?;
+        Ok(())
     }
 
     async fn add_reviews(&self, db: &mut PgConnection, period: &Period, archive: &mut Archive) -> Result<()> {
@@ -106,3 +122,5 @@ fn path_of(sha256: &Digest, filename: String) -> String {
         filename.replace(|character: char| !character.is_ascii_alphanumeric() && !".-".contains(character), "_");
     format!("files/{sha256}-{}", plain[plain.len().saturating_sub(PACKED_FILENAME_CHARS)..].trim_end_matches('.'))
 }
+
+pub use close::Sampling;

@@ -1,7 +1,7 @@
 //! The arrival that is being decided: for the first time, or after it was reopened.
 
 use loadgate_core::decide::quarantine::Sent;
-use loadgate_core::{Actor, ArrivalId};
+use loadgate_core::{Actor, ArrivalId, ReviewId};
 
 use crate::service::feeds::Versioned;
 
@@ -12,4 +12,6 @@ pub(super) struct CurrentArrival<'a> {
     pub sent: Sent<'a>,
     /// Why today's reader would refuse it, if it is read as an earlier release did.
     pub caveat: Option<String>,
+    /// The review that it shares with other arrivals.
+    pub review: Option<ReviewId>,
 }

@@ -94,7 +94,8 @@ impl FlagQueries<'_> {
         }
         let alike = sqlx::query!(
             "SELECT id, feed_version FROM loadgate.loads
-             WHERE feed_id = $1 AND row_count = $2 AND md5(totals::text) = md5($3::jsonb::text)
+             WHERE feed_id = $1 AND reason <> 'ADJUSTMENT' AND row_count = $2
+               AND md5(totals::text) = md5($3::jsonb::text)
                AND loadgate.may_count(status) AND (slot_id <> $4 OR $6) AND id <> ALL ($5) ORDER BY status, id DESC",
             feed.id.0,
             tally.row_count() as i64,

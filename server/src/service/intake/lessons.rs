@@ -14,7 +14,8 @@ pub(super) async fn judge(db: &mut PgConnection, feed: &Versioned, reading: &Rea
     let needs_lessons = !reading.shape.doubts.is_empty() || !reading.shape.markers.is_empty();
     let taught = sqlx::query!(
         r#"SELECT loadgate.today() AS "today!", array(
-               SELECT unnest(lessons) FROM loadgate.loads WHERE $2 AND feed_id = $1 AND lessons <> '{}' AND loadgate.counts(status)
+               SELECT unnest(lessons) FROM loadgate.loads WHERE $2 AND feed_id = $1 AND lessons <> '{}'
+                 AND loadgate.counts(status)
                UNION SELECT lesson FROM loadgate.markers WHERE $2 AND feed_id = $1) AS "lessons!""#,
         feed.id.0,
         needs_lessons

@@ -1,5 +1,6 @@
 //! From a file's bytes to its loads.
 
+mod adjustment;
 pub(super) mod attempts;
 mod backfill;
 mod current;
@@ -11,8 +12,10 @@ mod history;
 mod idempotency;
 mod lessons;
 pub(super) mod moves;
+mod omissions;
 mod record;
 mod reopen;
+mod reread;
 mod rows;
 mod screening;
 mod seen_keys;
@@ -21,7 +24,9 @@ mod take_in;
 mod upload;
 mod volumes;
 
+pub use adjustment::Adjustment;
 pub use backfill::{BackfillLine, BackfillReport, Grouping};
 pub(super) use file::ReadFile;
+pub use reread::{Difference, Rereading};
 pub use submission::{Admission, Submission};
 pub use upload::Upload;

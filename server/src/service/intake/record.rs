@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::current::CurrentArrival;
 use super::file::ReadOutcome;
-use super::{flags, gaps, history, lessons, rows, screening, seen_keys, volumes};
+use super::{flags, gaps, history, lessons, omissions, rows, screening, seen_keys, volumes};
 use crate::db::change::Change;
 use crate::service::loads::new_ids;
 use crate::service::{Error, Result, reviews};
@@ -21,6 +21,13 @@ pub(super) async fn decide_and_write(
     file: ReadOutcome,
 ) -> Result<()> {
     let feed = arrival.feed;
+    let (file, omitted) = match file {
+        Ok(file) if arrival.sent.reopening.is_none_or(|reopening| reopening.was_quarantined) => {
+            let omitted = omissions::of(change.db(), feed, &file).await?;
+            (Ok(super::file::without(&feed.feed, file, &omitted).await?), omitted)
+        }
+        other => (other, Vec::new()),
+    };
     let mut whole = Screening::new(&feed.feed, arrival.sent, file.as_ref().map(|file| &*file.reading));
     if !whole.keyless_vendors.is_empty() {
         whole.waive(&screening::waived(change.db(), feed.id, &whole.keyless_vendors).await?);
@@ -35,7 +42,10 @@ pub(super) async fn decide_and_write(
     let mut shape = file.as_ref().map(|file| file.reading.shape.clone()).unwrap_or_default();
     shape.notices.extend(screening::drift(change.db(), arrival, &whole.slots, &shape.headers).await?);
     shape.notices.extend(with_correction::notice(&left_out.within.iter().map(Load::named).collect::<Vec<_>>()));
-    shape.notices.extend(judged.notices.iter().cloned().chain(arrival.caveat.clone()));
+    shape
+        .notices
+        .extend(judged.notices.iter().cloned().chain(arrival.caveat.clone()).chain(omissions::notice(&omitted)));
+    shape.omitted = omitted;
     shape.doubts = judged.holding.iter().take(limits::REPORTED_PROBLEMS).cloned().collect();
 
     let file = match (&quarantine, &file) {
@@ -84,7 +94,10 @@ pub(super) async fn decide_and_write(
     loads.sort_by_key(|load| load.id);
     let is_pending = |load: &NewLoad| load.status == Status::CorrectionPending;
     if loads.iter().any(is_pending) {
-        let review = reviews::open_correction(change, feed, arrival.id).await?;
+        let review = match arrival.review {
+            Some(shared) => shared,
+            None => reviews::open_correction(change, feed, arrival.id).await?,
+        };
         loads.iter_mut().filter(|load| is_pending(load)).for_each(|load| load.review_id = Some(review));
     }
     insert_loads(change, arrival, reading, loads).await?;
@@ -102,7 +115,7 @@ pub(super) async fn decide_and_write(
     Ok(())
 }
 
-async fn insert_reading(
+pub(super) async fn insert_reading(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
     shape: &Shape,
@@ -113,8 +126,9 @@ async fn insert_reading(
     let insert = sqlx::query_scalar!(
         "INSERT INTO loadgate.readings (arrival_id, read_by, reopening_comment, headers, skipped_rows, notices, \
          problems,
-                                        problem_count, keyless_vendors, edition, doubts, skipped, summary)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id",
+                                        problem_count, keyless_vendors, edition, doubts, skipped, summary,
+                                            omitted_lines)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) RETURNING id",
         arrival.id.0,
         arrival.actor.id.0,
         arrival.sent.reopening.map(|reopening| reopening.comment),
@@ -127,12 +141,13 @@ async fn insert_reading(
         arrival.feed.feed.file.edition.0,
         json!(shape.doubts),
         json!(shape.skipped),
-        summary
+        summary,
+        json!(shape.omitted)
     );
     Ok(insert.fetch_one(change.db()).await?)
 }
 
-async fn insert_loads(
+pub(super) async fn insert_loads(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
     reading: i64,

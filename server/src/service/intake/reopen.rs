@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use loadgate_core::decide::quarantine::{Reopening, Sent};
 use loadgate_core::feed::{Edition, FileSettings};
-use loadgate_core::{Act, Actor, ArrivalId, Permission, Status, Subject};
+use loadgate_core::{Act, Actor, ArrivalId, Permission, Reason, ReviewId, Status, Subject};
 
 use super::attempts::ReadAs;
 use super::current::CurrentArrival;
@@ -21,6 +21,9 @@ impl Service {
     pub async fn reopen(&self, actor: &Actor, id: ArrivalId, comment: &str) -> Result<Arrival> {
         actor.require(Permission::Decide)?;
         let seen = self.arrival(actor, id).await?;
+        if seen.loads.iter().any(|load| load.reason == Reason::Adjustment) {
+            return Err(conflict!("An adjustment is no file to read again. Withdraw it, and type a new one."));
+        }
         let moved = || conflict!("Someone else has just reopened this arrival. Look at it again.");
         self.read_again(actor, &seen, checked_reason("you reopen it", comment)?).await?.ok_or_else(moved)
     }
@@ -75,23 +78,32 @@ impl Service {
             if before.reopenings.len() != seen.reopenings.len() {
                 return Ok(None);
             }
-            let subject = Subject { arrival_id: Some(seen.id), ..Subject::feed(&seen.feed) };
-            change.note(subject, Act::ArrivalReopened { comment: comment.into(), feed_version: feed.version });
-            let pending = before.loads.iter().find(|load| load.status == Status::CorrectionPending);
-            if let Some(review) = pending.and_then(|load| load.review_id) {
-                reviews::reject_for_reopening(&mut change, actor, review, comment).await?;
-            }
-            let reopening = Some(Reopening { by: &actor.name, comment, was_quarantined: before.is_quarantined() });
-            let sent = Sent { execution_date: seen.execution_date, vendor: seen.stated_vendor.as_deref(), reopening };
-            record::decide_and_write(
-                &mut change,
-                &CurrentArrival { id: seen.id, feed: &feed, actor, sent, caveat },
-                file,
-            )
-            .await?;
+            write_again(&mut change, actor, (&feed, &before), (file, caveat), comment, None).await?;
             let arrival = arrivals::one(change.db(), seen.id).await?;
             change.commit().await?;
             return Ok(Some(arrival));
         }
     }
+}
+
+/// The feed must be locked. `review` is one that it shares with other arrivals.
+pub(super) async fn write_again(
+    change: &mut Change,
+    actor: &Actor,
+    (feed, before): (&Versioned, &Arrival),
+    (file, caveat): (ReadOutcome, Option<String>),
+    comment: &str,
+    review: Option<ReviewId>,
+) -> Result<()> {
+    let subject = Subject { arrival_id: Some(before.id), ..Subject::feed(&before.feed) };
+    change.note(subject, Act::ArrivalReopened { comment: comment.into(), feed_version: feed.version });
+    let pending = before.loads.iter().find(|load| load.status == Status::CorrectionPending);
+    if let Some(review) = pending.and_then(|load| load.review_id) {
+        reviews::reject_for_reopening(change, actor, review, comment).await?;
+    }
+    let reopening = Some(Reopening { by: &actor.name, comment, was_quarantined: before.is_quarantined() });
+    let sent = Sent { execution_date: before.execution_date, vendor: before.stated_vendor.as_deref(), reopening };
+    record::decide_and_write(change, &CurrentArrival { id: before.id, feed, actor, sent, caveat, review }, file)
+        .await?;
+    Ok(())
 }

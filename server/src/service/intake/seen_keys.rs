@@ -27,7 +27,8 @@ pub(super) async fn in_other_arrivals(
     let feed = &arrival.feed.feed;
     let nearby = sqlx::query_scalar!(
         r#"SELECT id AS "id!" FROM loadgate.loads
-           WHERE feed_id = $1 AND vendor_key = $2 AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
+           WHERE feed_id = $1 AND reason <> 'ADJUSTMENT' AND vendor_key = $2
+             AND business_date BETWEEN $3::date - $4::int AND $3::date + $4::int
              AND loadgate.may_count(status) AND slot_id <> $5 AND id <> ALL ($6) AND arrival_id <> $7"#,
         arrival.feed.id.0,
         vendor_key(&load.slot().vendor),
@@ -100,7 +101,8 @@ pub(super) async fn note_sharers(
         }
         let (vendor, date) = (vendor_key(&load.whole.vendor), load.whole.last_row_date);
         let nearby = sqlx::query_scalar!(
-            "SELECT id FROM loadgate.loads WHERE feed_id = $1 AND vendor_key = $2 AND loadgate.stores_rows(status)
+            "SELECT id FROM loadgate.loads WHERE feed_id = $1 AND reason <> 'ADJUSTMENT' AND vendor_key = $2
+               AND loadgate.stores_rows(status)
                AND (business_date BETWEEN $3::date - $4::int AND $3::date + $4::int OR slot_id = $5)",
             arrival.feed.id.0,
             vendor,
@@ -121,7 +123,7 @@ pub(super) async fn note_sharers(
             other.bare_key_digests.iter().any(|digest| load.bare_key_digests.binary_search(digest).is_ok())
         };
         nearby.extend(all[..place].iter().filter(is_near).filter(has_a_digest).map(|other| other.id));
-        let sharers = rows::sharing_keys(db, feed, &[load.id], &nearby).await?;
+        let sharers = rows::sharing_keys(db, feed, &[load.id], &[], &nearby).await?;
         all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).sorted().dedup().collect());
     }
     Ok(())

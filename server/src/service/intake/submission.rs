@@ -54,7 +54,7 @@ pub struct Admission {
     pub(super) origin: Origin,
     pub(super) feed: Versioned,
     pub(super) submission: Submission,
-    _place_in_line: OwnedSemaphorePermit,
+    pub(super) _place_in_line: OwnedSemaphorePermit,
 }
 
 impl Service {

@@ -114,11 +114,12 @@ pub(super) async fn write_arrival(
     idempotency::remember(change.db(), admission, upload, id).await?;
     let sent =
         Sent { execution_date: submission.execution_date, vendor: submission.vendor.as_deref(), reopening: None };
-    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent, caveat: None }, file).await?;
+    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent, caveat: None, review: None }, file)
+        .await?;
     Ok(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? })
 }
 
-async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {
+pub(super) async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {
     let Admission { actor, origin, feed, submission, .. } = admission;
     let insert = sqlx::query!(
         "INSERT INTO loadgate.arrivals

@@ -53,7 +53,8 @@ impl Service {
         let second_approver_as_addition = self.second_approver(db, &review, ApproveAs::Addition).await?;
         let doubts = sqlx::query_scalar!(
             r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
-               WHERE id = (SELECT min(reading_id) FROM loadgate.loads WHERE review_id = $1 AND loadgate.is_pending(status))"#,
+               WHERE id = (SELECT min(reading_id) FROM loadgate.loads
+                   WHERE review_id = $1 AND loadgate.is_pending(status))"#,
             review.id.0
         );
         let feed = feeds::by_name(&mut *db, &review.feed, None).await?.feed;
@@ -105,7 +106,7 @@ impl Service {
             repeats_a_key: update::repeats_a_key(db, review).await?,
             ..ApprovalFacts::default()
         };
-        if review.proposal().effect(approve_as).is_addition {
+        if review.effect_as(approve_as).is_addition {
             facts.neighbours =
                 sqlx::query_file_as!(Neighbour, "sql/reviews/neighbours.sql", review.id.0).fetch_all(&mut *db).await?;
             facts.shares_a_key = review.update.as_ref().is_some_and(|update| !update.carried.is_empty())
@@ -124,8 +125,7 @@ impl Service {
         if review.state != ReviewState::Open {
             return Ok(None);
         }
-        let (feed, effect) =
-            (feeds::by_name(&mut *db, &review.feed, None).await?, review.proposal().effect(approve_as));
+        let (feed, effect) = (feeds::by_name(&mut *db, &review.feed, None).await?, review.effect_as(approve_as));
         let compared = match feed.feed.review.two_approvers_above {
             Some(_) if effect.is_addition => Some(self.compare(db, review).await?),
             Some(_) => Some(self.compare_as(db, review, approve_as).await?),
@@ -145,12 +145,13 @@ async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
     }
     let statement = format!(
         "SELECT EXISTS (
-             SELECT load_id, {keys} FROM {table} line WHERE load_id = ANY ($1) AND ROW({keys}) IS NOT NULL
+             SELECT load_id, {keys} FROM {table} line
+            WHERE load_id = ANY ($1) AND ROW({keys}) IS NOT NULL AND source_line <> ALL ($2)
              INTERSECT
              SELECT new_id, {keys} FROM loadgate.displacements JOIN {table} line ON line.load_id = old_id
              WHERE new_id = ANY ($1))",
         table = table(&feed)
     );
     let ids = numbers(review.loads.iter().map(|load| &load.id));
-    Ok(sqlx::query_scalar(AssertSqlSafe(statement)).bind(ids).fetch_one(db).await?)
+    Ok(sqlx::query_scalar(AssertSqlSafe(statement)).bind(ids).bind(&review.terms.without_lines).fetch_one(db).await?)
 }

@@ -2,9 +2,11 @@
 
 use loadgate_core::audit::ReviewDecision;
 use loadgate_core::review::policy::{Approval, position};
+use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{ApproveAs, REJECTION, policy};
-use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Review, ReviewId, ReviewState, limits};
+use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Review, ReviewId, ReviewKind, ReviewState, limits};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{effect, find};
 use crate::db::change::Change;
@@ -31,16 +33,30 @@ impl Verdict {
 impl Service {
     /// The review stays open if this is the first of two approvals.
     pub async fn approve(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
+        self.approve_on(actor, id, verdict, &Terms::default()).await
+    }
+
+    pub async fn approve_on(&self, actor: &Actor, id: ReviewId, verdict: &Verdict, terms: &Terms) -> Result<Review> {
         let (mut change, review) = self.lock_review(actor, id).await?;
+        if terms.if_any().is_some() && review.kind != ReviewKind::Correction {
+            return Err(invalid!("Only the approval of a file can leave lines out, or withdraw adjustments."));
+        }
+        if terms.without_lines.len() > limits::LEFT_OUT_LINES {
+            return Err(invalid!("At most {} lines can be left out. Ask for another file.", limits::LEFT_OUT_LINES));
+        }
+        let review = if *terms == review.terms { review } else { find::on_terms(change.db(), id, Some(terms)).await? };
         let approve_as = verdict.approve_as.unwrap_or(review.proposal().usual_way());
         let unversioned = || invalid!("An approval must name the `version` of the review that you saw.");
         let seen = verdict.version.ok_or_else(unversioned)?;
-        let effect = review.proposal().effect(approve_as);
+        let effect = review.effect_as(approve_as);
         if approve_as == ApproveAs::Addition && !effect.is_addition {
             return Err(invalid!("Only a file can be approved as an addition. Leave `as` out."));
         }
         if approve_as == ApproveAs::Update && !effect.is_update {
             return Err(invalid!("Only a file of increments can be approved as an update. Leave `as` out."));
+        }
+        if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
+            checked_reason("you leave those lines out", verdict.comment()?)?;
         }
         let action = review.action_of(approve_as);
         let facts = self.approval_facts(change.db(), &review, approve_as).await?;
@@ -120,19 +136,20 @@ async fn note_decision(
     comment: &str,
 ) -> Result<()> {
     let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
+    let terms = review.terms.if_any().filter(|_| action != REJECTION);
     let decided_at = sqlx::query_scalar!(
         "WITH closed AS (UPDATE loadgate.reviews SET state = $6, against = $7
              WHERE id = $1 AND NOT loadgate.is_open($6))
-         INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment)
-         VALUES ($1, $2, $3, $4, $5)
-         RETURNING decided_at",
+         INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment, terms)
+         VALUES ($1, $2, $3, $4, $5, $8) RETURNING decided_at",
         review.id.0,
         review.version,
         actor.id.0,
         action,
         comment,
         state.as_str(),
-        &numbers(&against)
+        &numbers(&against),
+        terms.as_ref().map(|terms| json!(terms))
     )
     .fetch_one(change.db())
     .await?;
@@ -142,7 +159,7 @@ async fn note_decision(
         ReviewState::Rejected | ReviewState::Lapsed => Act::ReviewRejected,
     };
     let (version, r#as, comment) = (review.version, action.into(), comment.into());
-    change.note(review.subject(), act(ReviewDecision { state, version, r#as, comment, against, decided_at }));
+    change.note(review.subject(), act(ReviewDecision { state, version, r#as, comment, against, decided_at, terms }));
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use futures_util::Stream;
 use loadgate_core::feed::change;
 use loadgate_core::review::diff;
 use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, RowId, Side};
-use loadgate_core::review::proposal::{ApproveAs, Effect};
+use loadgate_core::review::proposal::{ApproveAs, Carry, Effect};
 use loadgate_core::{Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Review};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -87,14 +87,18 @@ impl Service {
         review: &Review,
         way: ApproveAs,
     ) -> Result<Arc<Comparison>> {
-        let effect = review.proposal().effect(way);
+        let effect = review.effect_as(way);
         let sides = [effect.leaving, effect.entering];
         let identity = |load: &Load| {
             json!([load.id, load.feed, load.feed_version, load.received_at, load.key_status, load.content_fingerprint])
         };
         let ids = Digest::of(
-            json!([json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())), json!(effect.carried)])
-                .to_string(),
+            json!([
+                json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())),
+                json!(effect.carried),
+                json!(review.terms.without_lines)
+            ])
+            .to_string(),
         );
         let compared =
             self.comparisons.try_get_with(ids, async { compare(db, &review.feed, effect).await.map(Arc::new) });
@@ -161,9 +165,15 @@ fn has_keys(loads: &[Load]) -> bool {
 
 pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_>) -> Result<Comparison> {
     let sides @ [old, new] = [effect.leaving, effect.entering];
-    let is_carried = |(load, part, line): RowId| {
-        effect.carried.iter().any(|carry| carry.source.0 == load && carry.dropped.binary_search(&(part, line)).is_err())
+    let goes_on = |carries: &[Carry], (load, part, line): RowId| {
+        carries
+            .iter()
+            .find(|carry| carry.source.0 == load)
+            .map(|carry| carry.dropped.binary_search(&(part, line)).is_err())
     };
+    // Rows that go on counting, and lines that never will, change nothing.
+    let is_beside_the_point =
+        |id: RowId| goes_on(effect.carried, id) == Some(true) || goes_on(effect.trimmed, id) == Some(new.is_empty());
     let newest = feeds::by_name(&mut *db, feed, new.first().or(old.first()).map(|load| load.feed_version)).await?;
     let versions =
         Versions::of(&newest).several(db, &old.iter().map(|load| load.feed_version).collect::<Vec<_>>()).await?;
@@ -178,7 +188,7 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_
     for (loads, side) in sides.into_iter().zip(&mut hashed) {
         let ids: Vec<LoadId> = loads.iter().map(|load| load.id).collect();
         rows::for_each(db, &newest.feed, &ids, &columns, |row: Row| {
-            if is_carried(row.id) { Ok(()) } else { side.add(row.id, &row.values).map_err(Error::from) }
+            if is_beside_the_point(row.id) { Ok(()) } else { side.add(row.id, &row.values).map_err(Error::from) }
         })
         .await?;
     }

@@ -6,9 +6,10 @@ use loadgate_core::review::proposal::{Effect, Move};
 use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
 use serde_json::json;
 
-use super::{diff, find, update, version};
+use super::{carry, diff, find, version};
 use crate::db::change::Change;
 use crate::db::types::numbers;
+use crate::service::loads::{self, Which};
 use crate::service::{Result, periods};
 
 pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
@@ -19,7 +20,17 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
     for moves in effect.moves() {
         move_loads(change, review, moves).await?;
     }
-    update::carry_on(change, review, effect).await?;
+    for (source, successor) in carry::carry_on(change, review, effect).await? {
+        let counted = loads::find(change.db(), Which::Ids(&[source])).await?;
+        let moves = counted.iter().map(|load| Move {
+            load,
+            to: Status::Superseded,
+            is_addition: load.is_addition,
+            superseded_by: Some(successor),
+        });
+        move_loads(change, review, moves.collect()).await?;
+    }
+    lapse_withdrawals(change, review, effect.withdrawn_adjustments()).await?;
     lapse_withdrawals(change, review, effect.leaving).await?;
     if !effect.is_addition && review.update.is_none() {
         close_overtaken(change, review).await?;

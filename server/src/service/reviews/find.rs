@@ -1,22 +1,38 @@
 //! Reading reviews.
 
+use itertools::Itertools;
 use loadgate_core::manifest::Comment;
+use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{Decided, REJECTION};
-use loadgate_core::{Actor, Load, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState};
+use loadgate_core::value::number::{self, DecimalMark};
+use loadgate_core::{
+    Actor, Amount, Load, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, vendor_key,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use super::update;
+use super::{carry, update};
 use crate::db::types::{Sql, ids};
 use crate::service::loads::Which;
 use crate::service::paging::{Page, Paging};
-use crate::service::{Result, Service, loads, not_found, periods};
+use crate::service::{Result, Service, checked_text, invalid, loads, not_found, periods};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ReviewFilter {
     pub state: Option<ReviewState>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct QueueFilter {
+    pub feed: Option<String>,
+    pub vendor: Option<String>,
+    /// Opened at least this many days ago.
+    pub min_age_days: Option<u16>,
+    /// Its net change, up or down, is at least this in some currency.
+    pub min_change: Option<String>,
 }
 
 impl Service {
@@ -28,39 +44,62 @@ impl Service {
     }
 
     /// Open reviews oldest first, as a queue; any other list newest first.
-    pub async fn reviews(
+    pub async fn reviews(&self, actor: &Actor, filter: ReviewFilter, paging: Paging) -> Result<Page<Review>> {
+        self.reviews_within(actor, filter, &QueueFilter::default(), paging).await
+    }
+
+    pub async fn reviews_within(
         &self,
         actor: &Actor,
         ReviewFilter { state }: ReviewFilter,
+        filter: &QueueFilter,
         paging: Paging,
     ) -> Result<Page<Review>> {
         actor.require(Permission::Read)?;
-        let mut snapshot = self.snapshot().await?;
-        let ids = match state {
-            Some(ReviewState::Open) => {
-                let oldest = sqlx::query_scalar!(
-                    "SELECT id FROM loadgate.reviews WHERE loadgate.is_open(state) AND id > $1 ORDER BY id LIMIT $2",
-                    paging.after.unwrap_or(0),
-                    paging.fetch_limit()?
-                );
-                oldest.fetch_all(&mut *snapshot).await?
-            }
-            _ => {
-                let newest = sqlx::query_scalar!(
-                    "SELECT id FROM loadgate.reviews WHERE ($1::text IS NULL OR state = $1) AND id < $2
-                     ORDER BY id DESC LIMIT $3",
-                    state.map(ReviewState::as_str),
-                    paging.after.unwrap_or(i64::MAX),
-                    paging.fetch_limit()?
-                );
-                newest.fetch_all(&mut *snapshot).await?
-            }
+        let (mut snapshot, wanted) = (self.snapshot().await?, paging.fetch_limit()?);
+        let least = filter
+            .min_change
+            .as_deref()
+            .map(|text| number::parse(text, Some(DecimalMark::Point)).and_then(|least| least.amount(0)))
+            .transpose();
+        let least: Option<Amount> = least.map_err(|_| invalid!("Write the least change like 1000.00."))?;
+        let text = |text: &Option<String>| {
+            text.as_deref()
+                .map(|text| checked_text("filter", text, limits::FILENAME_BYTES).map(str::to_owned))
+                .transpose()
         };
-        let mut reviews = Vec::new();
-        for id in ids {
-            reviews.push(one(&mut snapshot, ReviewId(id)).await?);
+        let looked_at = if least.is_some() { limits::SIFTED_REVIEWS.max(wanted) } else { wanted };
+        let ids = sqlx::query_file_scalar!(
+            "sql/reviews/list.sql",
+            state.map(ReviewState::as_str),
+            paging.after,
+            looked_at,
+            text(&filter.feed)?,
+            text(&filter.vendor)?.as_deref().map(vendor_key),
+            filter.min_age_days.map(i32::from)
+        );
+        let (ids, mut reviews) = (ids.fetch_all(&mut *snapshot).await?, Vec::new());
+        for &id in &ids {
+            let review = one(&mut snapshot, ReviewId(id)).await?;
+            let net = review.money()?.net;
+            reviews.extend(
+                least.is_none_or(|least| net.iter().any(|(_, change)| change.magnitude() >= least)).then_some(review),
+            );
+            if reviews.len() as i64 == wanted {
+                break;
+            }
         }
-        paging.page(reviews, |review| review.id.0)
+        let page = paging.page(reviews, |review| review.id.0)?;
+        Ok(Page {
+            next: page.next.or(ids.last().copied().filter(|_| least.is_some() && ids.len() as i64 == looked_at)),
+            items: page.items,
+        })
+    }
+
+    /// With the figures that it would have if it were approved on these terms.
+    pub async fn review_on_terms(&self, actor: &Actor, id: ReviewId, terms: &Terms) -> Result<Review> {
+        actor.require(Permission::Read)?;
+        on_terms(&mut *self.snapshot().await?, id, Some(terms)).await
     }
 
     /// The open review that follows this one in the queue, which wraps around.
@@ -85,29 +124,53 @@ impl Service {
 }
 
 pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
+    on_terms(db, id, None).await
+}
+
+/// Without `terms`, on those of its proposal or of its latest approval.
+pub(super) async fn on_terms(db: &mut PgConnection, id: ReviewId, terms: Option<&Terms>) -> Result<Review> {
     let row = sqlx::query_file!("sql/reviews/one.sql", id.0);
     let row = row.fetch_optional(&mut *db).await?.ok_or_else(|| not_found!("There is no review {id}."))?;
     let decisions = sqlx::query_as!(
         Decided,
-        "SELECT person.name AS user, action, version, comment, decided_at AS at
-         FROM loadgate.review_decisions decision JOIN loadgate.users person ON person.id = decision.user_id
-         WHERE review_id = $1 ORDER BY decision.id",
+        r#"SELECT person.name AS user, action, coalesce(terms, '{}') AS "terms!: Sql<Terms>", version, comment,
+                  decided_at AS at
+           FROM loadgate.review_decisions decision JOIN loadgate.users person ON person.id = decision.user_id
+           WHERE review_id = $1 ORDER BY decision.id"#,
         id.0
     );
     let (mut rejections, approvals): (Vec<Decided>, _) =
         decisions.fetch_all(&mut *db).await?.into_iter().partition(|decided| decided.action == REJECTION);
-    let (approvals, lapsed_approvals) = approvals.into_iter().partition(|approval| approval.version == row.version);
+    let (approvals, lapsed_approvals): (Vec<Decided>, _) =
+        approvals.into_iter().partition(|approval| approval.version == row.version);
     let loads = match row.load_id {
         Some(withdrawn) => loads::find(&mut *db, Which::Ids(&[LoadId(withdrawn)])).await?,
         None => loads::find(&mut *db, Which::Review(id)).await?,
     };
+    let terms = match (row.kind.0, terms) {
+        (ReviewKind::Correction, Some(tried)) => Terms {
+            without_lines: tried.without_lines.iter().copied().sorted().dedup().collect(),
+            withdraw_adjustments: tried.withdraw_adjustments && !row.adjustments.is_empty(),
+        },
+        (ReviewKind::Correction, None) => approvals.last().map(|last| last.terms.clone()).unwrap_or_default(),
+        _ => Terms { without_lines: row.without_lines.unwrap_or_default(), ..Terms::default() },
+    };
+    let trimmed = carry::without_lines(db, &loads, &terms.without_lines).await?;
+    let adjustments = if row.adjustments.is_empty() {
+        Vec::new()
+    } else {
+        loads::find(&mut *db, Which::Ids(&ids(row.adjustments))).await?
+    };
     let mut against = match (row.kind.0, row.against) {
+        (ReviewKind::Adjustment, _) => Vec::new(),
         (ReviewKind::Correction, Some(against)) => loads::find(&mut *db, Which::Ids(&ids(against))).await?,
         (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
         _ => loads.clone(),
     };
     let update = match row.kind.0 {
-        ReviewKind::Correction => update::of(db, &loads, &mut against, row.state.0 == ReviewState::Open).await?,
+        ReviewKind::Correction => {
+            update::of(db, &loads, &terms.without_lines, &mut against, row.state.0 == ReviewState::Open).await?
+        }
         _ => None,
     };
     // A later file of increments is no other edition of this one.
@@ -121,6 +184,9 @@ pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Resu
     Ok(Review {
         id,
         update,
+        terms,
+        trimmed,
+        adjustments,
         beside,
         other_load_count: row.other_load_count,
         repeated_by,

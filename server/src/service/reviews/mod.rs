@@ -1,11 +1,13 @@
 //! Questions for people.
 
 mod approval;
+mod carry;
 mod decide;
 mod diff;
 mod effect;
 mod find;
 mod propose;
+mod several;
 pub(super) mod update;
 mod version;
 
@@ -14,8 +16,9 @@ pub use decide::Verdict;
 pub(super) use decide::reject_for_reopening;
 pub(super) use diff::diff_csv;
 pub use diff::{DiffFilter, DiffRow};
-pub use find::ReviewFilter;
 pub(super) use find::one;
+pub use find::{QueueFilter, ReviewFilter};
 pub use loadgate_core::manifest::Comment;
 pub use loadgate_core::review::{Decided, Review};
-pub(super) use version::{note_rivals, open_correction};
+pub use several::{Chosen, Outcome, Several};
+pub(super) use version::{note_rivals, open_correction, open_for};

@@ -1,20 +1,34 @@
 //! Reviews that a person opens: to withdraw a load, or to reopen a closed period.
 
+use itertools::Itertools;
 use loadgate_core::audit::Proposed;
-use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Review, ReviewId, ReviewKind, Status};
+use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, Status, limits};
 
 use super::find;
 use crate::db::change::Change;
 use crate::service::loads::Which;
-use crate::service::{Result, Service, checked_reason, conflict, loads, periods};
+use crate::service::{Result, Service, checked_reason, conflict, invalid, loads, periods};
 
 impl Service {
     pub async fn propose_withdrawal(&self, actor: &Actor, id: LoadId, comment: &str) -> Result<Review> {
+        self.propose_leaving_out(actor, id, &[], comment).await
+    }
+
+    /// Without `lines`, all of its rows.
+    pub async fn propose_leaving_out(&self, actor: &Actor, id: LoadId, lines: &[i32], comment: &str) -> Result<Review> {
+        if lines.len() > limits::LEFT_OUT_LINES {
+            return Err(invalid!("At most {} lines can be left out. Ask for another file.", limits::LEFT_OUT_LINES));
+        }
+        let lines = Some(lines.iter().copied().sorted().dedup().collect_vec()).filter(|lines| !lines.is_empty());
         actor.require(Permission::Decide)?;
         let (mut change, feed) = self.lock_feed_named(actor, &self.load(actor, id).await?.feed).await?;
         let comment = checked_reason("it should cease to count", comment)?;
-        match loads::find(change.db(), Which::Ids(&[id])).await?.pop().map(|load| load.status) {
-            Some(Status::Accepted) | None => open(change, feed, actor, Some(id), None, comment).await,
+        let load = loads::find(change.db(), Which::Ids(&[id])).await?.pop();
+        if lines.is_some() && load.as_ref().is_some_and(|load| load.reason == Reason::Adjustment) {
+            return Err(invalid!("An adjustment is withdrawn whole. Then type the right one."));
+        }
+        match load.map(|load| load.status) {
+            Some(Status::Accepted) | None => open(change, feed, actor, Some(id), lines, None, comment).await,
             Some(status) => Err(conflict!("Load {id} is {status}. Only a load that counts can be withdrawn.")),
         }
     }
@@ -27,7 +41,7 @@ impl Service {
         if periods::one(change.db(), period).await?.reopened_at.is_some() {
             return Err(conflict!("This period has been reopened already."));
         }
-        open(change, feed, actor, None, Some(period), comment).await
+        open(change, feed, actor, None, None, Some(period), comment).await
     }
 }
 
@@ -36,6 +50,7 @@ async fn open(
     feed: FeedId,
     maker: &Actor,
     load: Option<LoadId>,
+    without_lines: Option<Vec<i32>>,
     period: Option<i64>,
     comment: &str,
 ) -> Result<Review> {
@@ -49,18 +64,19 @@ async fn open(
         return Err(conflict!("Review {open} proposes this already."));
     }
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason)
-         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason, without_lines)
+         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
         feed.0,
         kind.as_str(),
         &[maker.id.0],
         load.map(i64::from),
         period,
-        comment
+        comment,
+        without_lines.as_deref()
     );
     let id = ReviewId(insert.fetch_one(change.db()).await?);
     let review = find::one(change.db(), id).await?;
-    let proposed = Some(Proposed { comment: comment.into(), load_id: load, period_id: period });
+    let proposed = Some(Proposed { comment: comment.into(), load_id: load, period_id: period, without_lines });
     let makers = review.makers.clone();
     change.note(review.subject(), Act::ReviewOpened { kind, state: review.state, version: 1, makers, proposed });
     change.commit().await?;

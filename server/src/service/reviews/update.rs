@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::feed::Pattern;
 use loadgate_core::read::{Piece, SlotSummary};
 use loadgate_core::review::diff::Row;
-use loadgate_core::review::proposal::{Carry, Effect, Update};
-use loadgate_core::{Act, Feed, Load, LoadId, Review, Subject, Totals, vendor_key};
-use serde_json::json;
+use loadgate_core::review::proposal::{Carry, Update};
+use loadgate_core::{Feed, Load, LoadId, Review, Totals, vendor_key};
 use sqlx::PgConnection;
 
-use crate::db::change::Change;
 use crate::db::rows;
 use crate::db::types::ids;
 use crate::service::loads::{self, Which};
@@ -23,6 +20,7 @@ use crate::service::{Error, Result, feeds};
 pub(super) async fn of(
     db: &mut PgConnection,
     new: &[Load],
+    without: &[i32],
     against: &mut Vec<Load>,
     is_open: bool,
 ) -> Result<Option<Update>> {
@@ -34,7 +32,7 @@ pub(super) async fn of(
             true => counted_nearby(db, &feed, load.id).await?,
             false => against.iter().filter(|old| is_same_vendor(old, load)).map(|old| old.id).collect(),
         };
-        for row in rows::sharing_keys(db, &feed, &[load.id], &candidates).await? {
+        for row in rows::sharing_keys(db, &feed, &[load.id], without, &candidates).await? {
             dropped.entry(LoadId(row.id.0)).or_default().insert((row.id.1, row.id.2), row);
         }
     }
@@ -85,7 +83,7 @@ async fn counted_nearby(db: &mut PgConnection, feed: &Feed, load: LoadId) -> Res
     Ok(ids(nearby.fetch_all(db).await?))
 }
 
-fn totals_of<'a>(feed: &Feed, rows: impl IntoIterator<Item = &'a Row>) -> Result<Totals> {
+pub(super) fn totals_of<'a>(feed: &Feed, rows: impl IntoIterator<Item = &'a Row>) -> Result<Totals> {
     let mut piece = Piece::new(feed);
     rows.into_iter().try_for_each(|row| piece.add(&row.values))?;
     Ok(piece.finish(&SlotSummary::empty(feed, "", Default::default())).tally.totals)
@@ -98,9 +96,9 @@ pub(in crate::service) async fn giving_way(
     updates: &[LoadId],
     others: &[LoadId],
 ) -> Result<BTreeMap<LoadId, Totals>> {
-    let mut found = rows::sharing_keys(db, feed, updates, others).await?;
+    let mut found = rows::sharing_keys(db, feed, updates, &[], others).await?;
     for (place, update) in updates.iter().enumerate().rev().skip(1) {
-        found.extend(rows::sharing_keys(db, feed, &updates[place + 1..], &[*update]).await?);
+        found.extend(rows::sharing_keys(db, feed, &updates[place + 1..], &[], &[*update]).await?);
     }
     found
         .iter()
@@ -114,6 +112,7 @@ pub(in crate::service) async fn giving_way(
 pub(super) async fn repeats_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {
     let Some(first) = review.loads.first().filter(|_| review.update.is_some()) else { return Ok(false) };
     let feed = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?.feed;
+    let lines = &review.terms.without_lines;
     for (place, load) in review.loads.iter().enumerate() {
         let is_near = |other: &&Load| {
             other
@@ -122,58 +121,13 @@ pub(super) async fn repeats_a_key(db: &mut PgConnection, review: &Review) -> Res
                 .is_some_and(|(one, other)| (one - other).num_days().abs() <= feed.delivery.key_window_days.into())
         };
         let earlier = review.loads[..place].iter().filter(|other| is_same_vendor(other, load)).filter(is_near);
-        if !rows::sharing_keys(db, &feed, &[load.id], &earlier.map(|other| other.id).collect::<Vec<_>>())
+        if !rows::sharing_keys(db, &feed, &[load.id], lines, &earlier.map(|other| other.id).collect::<Vec<_>>())
             .await?
-            .is_empty()
+            .iter()
+            .all(|row| lines.contains(&row.id.2))
         {
             return Ok(true);
         }
     }
     Ok(false)
-}
-
-/// A carried load belongs to its source's file, since its rows do. Their sources have ceased to count by now.
-pub(super) async fn carry_on(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
-    for carry in effect.carried.iter().filter(|carry| carry.row_count > 0) {
-        let source = effect
-            .loads()
-            .find(|load| load.id == carry.source)
-            .ok_or_else(|| Error::internal("a carry without its source"))?;
-        let feed = feeds::by_name(change.db(), &source.feed, Some(source.feed_version)).await?;
-        let (id, mut piece) = (loads::new_ids(change, 1).await?[0], Piece::new(&feed.feed));
-        rows::carry(change.db(), &feed.feed, source.id, id, &carry.dropped).await?;
-        rows::for_each(change.db(), &feed.feed, &[id], &feed.feed.columns, |row| {
-            Ok::<_, Error>(piece.add(&row.values)?)
-        })
-        .await?;
-        let slot = SlotSummary::empty(
-            &feed.feed,
-            source.vendor.as_deref().unwrap_or_default(),
-            source.business_date.unwrap_or_default(),
-        );
-        let rows = piece.finish(&SlotSummary {
-            batch: source.batch.clone(),
-            key_status: source.key_status.unwrap_or(slot.key_status),
-            ..slot
-        });
-        let stored = sqlx::query!("SELECT reading_id, lessons FROM loadgate.loads WHERE id = $1", source.id.0)
-            .fetch_one(change.db())
-            .await?;
-        let load = NewLoad::carried(id, source, &rows, review.id, stored.lessons);
-        sqlx::query_file!(
-            "sql/intake/insert_loads.sql",
-            stored.reading_id,
-            source.arrival_id.0,
-            feed.id.0,
-            json!([load])
-        )
-        .execute(change.db())
-        .await?;
-        change.note_counting(id, true);
-        change.note(
-            Subject { load_id: Some(id), review_id: Some(review.id), ..source.subject() },
-            Act::LoadDecided(Box::new(load)),
-        );
-    }
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
 
-use loadgate_core::{Act, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject};
+use loadgate_core::audit::Proposed;
+use loadgate_core::{Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject};
 
 use crate::db::change::Change;
 use crate::db::types::numbers;
@@ -9,21 +10,48 @@ use crate::service::feeds::Versioned;
 
 /// Its makers are all who have sent or reopened the arrival.
 pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: ArrivalId) -> Result<ReviewId> {
-    let kind = ReviewKind::Correction;
+    open_for(change, feed, &[arrival], None, None).await
+}
+
+/// For the loads of several arrivals that `actor` is about to have read again, or of one adjustment, which has a
+/// `reason`.
+pub(in crate::service) async fn open_for(
+    change: &mut Change,
+    feed: &Versioned,
+    arrivals: &[ArrivalId],
+    actor: Option<&Actor>,
+    reason: Option<&str>,
+) -> Result<ReviewId> {
+    let kind = if reason.is_some() { ReviewKind::Adjustment } else { ReviewKind::Correction };
     let insert = sqlx::query!(
-        r#"INSERT INTO loadgate.reviews (feed_id, kind, maker_ids)
-           VALUES ($1, $2, array(SELECT DISTINCT read_by FROM loadgate.readings WHERE arrival_id = $3))
+        r#"INSERT INTO loadgate.reviews (feed_id, kind, reason, maker_ids)
+           VALUES ($1, $2, $5, array(SELECT read_by FROM loadgate.readings WHERE arrival_id = ANY ($3)
+                                     UNION SELECT $4::bigint WHERE $4 IS NOT NULL))
            RETURNING id, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS "makers!""#,
         feed.id.0,
         kind.as_str(),
-        arrival.0
+        &numbers(arrivals),
+        actor.map(|actor| actor.id.0),
+        reason
     );
     let opened = insert.fetch_one(change.db()).await?;
     let id = ReviewId(opened.id);
-    let subject = Subject { arrival_id: Some(arrival), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
+    let subject =
+        Subject { arrival_id: arrivals.first().copied(), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
     change.note(
         subject,
-        Act::ReviewOpened { kind, state: ReviewState::Open, version: 1, makers: opened.makers, proposed: None },
+        Act::ReviewOpened {
+            kind,
+            state: ReviewState::Open,
+            version: 1,
+            makers: opened.makers,
+            proposed: reason.map(|comment| Proposed {
+                comment: comment.into(),
+                load_id: None,
+                period_id: None,
+                without_lines: None,
+            }),
+        },
     );
     Ok(id)
 }
@@ -47,20 +75,26 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
     let flags = review.incoming().iter().flat_map(|load| &load.flag_notes);
     let repeated: Vec<LoadId> =
         flags.filter(|note| Reason::REPEATS.contains(&note.flag)).filter_map(|note| note.load_id).collect();
-    let moved = sqlx::query_scalar!(
-        r#"SELECT review_id AS "id!" FROM loadgate.under_review
-           WHERE slot_id = ANY ($1) OR supersedes && array(SELECT id FROM loadgate.loads WHERE slot_id = ANY ($1))
-              OR load_id = ANY ($2) OR EXISTS (
-                     SELECT FROM loadgate.loads WHERE id = load_id AND pattern = 'increments' AND (
-                         key_sharers && $3 OR id = ANY (array(SELECT unnest(key_sharers) FROM loadgate.loads WHERE id = ANY ($3)))))
-                 OR slot_id IN (
-                  SELECT alike.id FROM loadgate.slots own JOIN loadgate.slots alike USING (loose_key, feed_id)
-                  WHERE own.id = ANY ($1))"#,
+    let moved = sqlx::query_file_scalar!(
+        "sql/reviews/version_note_approved.sql",
         &numbers(review.loads.iter().chain(&review.against).flat_map(|load| &load.slot_id)),
         &numbers(&repeated),
         &numbers(review.loads.iter().chain(&review.against).map(|load| &load.id))
     );
-    let moved = moved.fetch_all(change.db()).await?;
+    let mut moved = moved.fetch_all(change.db()).await?;
+    let adjustments = review
+        .loads
+        .iter()
+        .filter(|load| load.reason == Reason::Adjustment)
+        .chain(review.effect().withdrawn_adjustments());
+    let beside = sqlx::query_scalar!(
+        r#"SELECT pending.review_id AS "id!" FROM loadgate.loads own
+           JOIN loadgate.loads pending USING (feed_id, vendor_key)
+           WHERE own.id = ANY ($1) AND loadgate.is_pending(pending.status)
+             AND (pending.business_date = own.business_date OR pending.batch = own.batch)"#,
+        &numbers(adjustments.map(|load| &load.id))
+    );
+    moved.extend(beside.fetch_all(change.db()).await?);
     move_versions(change, &review.feed, &moved, "another review was approved").await
 }
 

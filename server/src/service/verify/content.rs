@@ -7,9 +7,10 @@ use std::sync::Arc;
 use chrono::NaiveDate;
 use loadgate_core::audit::verification::{Finding, Scope};
 use loadgate_core::decide::fingerprint::fingerprint;
+use loadgate_core::decide::slot::adjustment_key;
 use loadgate_core::feed::Edition;
-use loadgate_core::read::{Piece, SlotSummary};
-use loadgate_core::{Digest, Feed, LoadId, Status, Totals, listed};
+use loadgate_core::read::{At, Piece, SlotSummary};
+use loadgate_core::{ArrivalId, Digest, Feed, LoadId, Status, Totals, listed};
 use sqlx::PgConnection;
 use tempfile::TempPath;
 
@@ -17,8 +18,8 @@ use super::cells;
 use super::stage::{Progress, guarded};
 use crate::db::types::Sql;
 use crate::db::{blobs, feed_table, rows};
-use crate::service::intake::ReadFile;
 use crate::service::intake::file::read_file;
+use crate::service::intake::{ReadFile, file};
 use crate::service::{Error, Result, feeds};
 
 const READINGS_AT_ONCE: usize = 200;
@@ -40,6 +41,9 @@ struct Stored {
     slot_key: Option<String>,
     status: Status,
     is_partial: bool,
+    is_adjustment: bool,
+    arrival: ArrivalId,
+    omitted: Vec<At>,
     /// For rows that were taken out of a load: that load.
     rest_of: Option<i64>,
     business_date: Option<NaiveDate>,
@@ -53,6 +57,7 @@ impl Stored {
     fn is_read_like(&self, other: &Self) -> bool {
         (&self.file_sha256, &self.filename, &self.feed, self.feed_version, self.edition)
             == (&other.file_sha256, &other.filename, &other.feed, other.feed_version, other.edition)
+            && (&self.omitted, self.is_adjustment) == (&other.omitted, other.is_adjustment)
     }
 }
 
@@ -99,13 +104,13 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         Err(error @ (Error::NotFound(_) | Error::Internal(_))) => {
             return all(&loads, &format!("its feed version cannot be read. {error}"));
         }
-        other => Arc::new(other?.feed.as_it_read(Edition(first.edition))),
+        other => other?.feed.as_it_read(Edition(first.edition)),
     };
+    let feed = Arc::new(if first.is_adjustment { feed.for_adjustments() } else { feed });
     let file = match read_file(&feed, &bytes, &first.filename).await? {
         Err(refusal) => return all(&loads, &format!("its file does not pass its feed version. {refusal}")),
-        Ok(file) => file,
+        Ok(file) => file::without(&feed, file, &first.omitted).await?,
     };
-
     let slots = &file.reading.slots;
     let places: HashMap<&str, usize> =
         slots.iter().enumerate().map(|(place, slot)| (slot.key.as_str(), place)).collect();
@@ -114,7 +119,9 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
     let columns = feed_table::column_names(db, &feed).await?;
     let mut findings = Vec::new();
     for load in loads {
-        let place = load.slot_key.as_deref().map_or((slots.len() == 1).then_some(0), |key| places.get(key).copied());
+        let place = load.slot_key.as_deref().map_or((slots.len() == 1).then_some(0), |key| {
+            places.get(key.strip_prefix(&adjustment_key(load.arrival, "")).unwrap_or(key)).copied()
+        });
         let (mut summary, mut expected) = (
             place.map(|place| Cow::Borrowed(&slots[place])),
             Cow::Borrowed(place.and_then(|place| lines.get(place)).map_or(&[][..], Vec::as_slice)),

@@ -81,6 +81,8 @@ fn figures_come_true_and_every_answer_about_a_day_agrees() {
         "decided update",
         "reopened",
         "feed change",
+        "proposed lines",
+        "ADJUSTMENT",
         "ADDS",
         "CONTAINED",
         "CARRIED",
@@ -151,6 +153,13 @@ impl World<'_> {
             45..52 => ("/loads?status=ACCEPTED", "/loads/{}/withdraw", "proposed"),
             52..58 => ("/arrivals", "/arrivals/{}/reopen", "reopened"),
             58..64 => ("/arrivals?status=QUARANTINED", "/arrivals/{}/acknowledge", "acknowledged"),
+            75..79 => return self.adjust().await,
+            79..83 if let Some(load) = self.pick("/loads?status=ACCEPTED").await => {
+                let terms = json!({"comment": "because", "without_lines": self.some_line(&load["id"]).await});
+                let answer = gate.engineer.post(&format!("/loads/{}/withdraw", load["id"]), terms).await;
+                assert!([201, 409, 422].contains(&answer.status), "{answer:?}");
+                return if answer.status == 201 { "proposed lines" } else { "refused" }.to_owned();
+            }
             64..68 => ("/loads?status=ACCEPTED", "/loads/{}/confirm", "confirmed"),
             73..75 => {
                 gate.reviewer.post("/feeds/vendor_settlement/periods", json!({"from": DAYS[1], "to": DAYS[1]})).await;
@@ -166,6 +175,22 @@ impl World<'_> {
         let answer = gate.engineer.post(&act.replace("{}", &item["id"].to_string()), because).await;
         assert!([200, 201, 202, 409, 422].contains(&answer.status), "{answer:?}");
         if answer.status < 300 { outcome } else { "refused" }.to_owned()
+    }
+
+    async fn some_line(&mut self, load: &Value) -> Vec<Value> {
+        self.pick(&format!("/rows?load={load}")).await.map(|row| row["source_line"].clone()).into_iter().collect()
+    }
+
+    async fn adjust(&mut self) -> String {
+        let mut row = json!({"vendor_id": "42", "amount": "-0.07", "currency_code": "USD", "description": "A"});
+        row["settlement_date"] = json!(self.random.choice(DAYS));
+        if self.kind == Kind::Increments {
+            row["invoice_number"] = json!(format!("typed {}", self.random.u32(..)));
+        }
+        let typed = json!({"rows": [row], "comment": "because"});
+        let answer = self.gate.engineer.post("/feeds/vendor_settlement/adjustments", typed).await;
+        assert_eq!(answer.status, 202, "{answer:?}");
+        "adjusted".to_owned()
     }
 
     async fn arrive(&mut self) -> String {

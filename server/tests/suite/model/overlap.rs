@@ -10,11 +10,13 @@ const ROW: &str = "format('%s,%s,%s,%s,%s,%s', vendor_id, settlement_date, to_js
 
 /// As lines of a file.
 pub async fn reported(gate: &Gate) -> Vec<String> {
-    gate.sql(&format!("SELECT {ROW} FROM reporting.vendor_settlement line ORDER BY 1"))
-        .await
-        .lines()
-        .map(str::to_owned)
-        .collect()
+    gate.sql(&format!(
+        "SELECT {ROW} FROM reporting.vendor_settlement line WHERE load_file_name <> '(adjustment)' ORDER BY 1"
+    ))
+    .await
+    .lines()
+    .map(str::to_owned)
+    .collect()
 }
 
 #[derive(Default)]

@@ -1,0 +1,166 @@
+//! One close for many feeds: a checklist, and then a period for each.
+
+use chrono::{Days, NaiveDate};
+use itertools::Itertools;
+use loadgate_core::assure::blocker;
+pub use loadgate_core::assure::blocker::Blocker;
+use loadgate_core::assure::delivery::DayDoubt;
+use loadgate_core::{Actor, Delivery, Permission, Totals, limits};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use super::feeds::Versioned;
+use super::periods::{self, Closing, Period};
+use super::{Error, Result, Service, checked_reason, conflict, feeds, not_found};
+use crate::db::change::Change;
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CloseRequest {
+    pub from: NaiveDate,
+    /// Included.
+    pub to: NaiveDate,
+    #[serde(default)]
+    pub comment: String,
+    /// By default all in which these days are not closed yet.
+    #[serde(default)]
+    pub feeds: Vec<String>,
+    /// Close over the open items, and record them. The comment must say why.
+    #[serde(default)]
+    pub despite: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Close {
+    pub id: i64,
+    pub from: NaiveDate,
+    pub to: NaiveDate,
+    /// At the close, by each row's own date.
+    pub totals: Totals,
+    pub periods: Vec<Period>,
+    pub blockers: Vec<Blocker>,
+}
+
+pub struct Checklist {
+    /// Those that a close would cover.
+    pub feeds: Vec<String>,
+    pub blockers: Vec<Blocker>,
+}
+
+impl Service {
+    pub async fn checklist(&self, actor: &Actor, request: &CloseRequest) -> Result<Checklist> {
+        actor.require(Permission::Read)?;
+        request.closing().check(self.now().await?.date_naive())?;
+        let mut db = self.snapshot().await?;
+        let feeds = still_open(&mut db, request).await?;
+        checklist(&mut db, request, &feeds).await
+    }
+
+    pub async fn close(&self, actor: &Actor, request: &CloseRequest) -> Result<Close> {
+        actor.require(Permission::Decide)?;
+        request.closing().check(self.now().await?.date_naive())?;
+        let mut change = Change::begin(&self.pool, &actor.name).await?;
+        let feeds = still_open(change.db(), request).await?;
+        for id in feeds.iter().map(|feed| feed.id).sorted() {
+            change.lock_feed(id).await?;
+        }
+        let Checklist { blockers, .. } = checklist(change.db(), request, &feeds).await?;
+        match (&feeds[..], &blockers[..]) {
+            ([], _) => return Err(conflict!("These days are closed already, in every feed.")),
+            (_, [_, ..]) if !request.despite => return Err(Error::Blocked(blockers)),
+            (_, [_, ..]) => drop(checked_reason("you close over the open items", &request.comment)?),
+            _ => {}
+        }
+        let id = sqlx::query_scalar!(r#"SELECT nextval('loadgate.close_ids') AS "id!""#).fetch_one(change.db()).await?;
+        for feed in &feeds {
+            let own = blockers.iter().filter(|blocker| blocker.feed == feed.feed.name).cloned().collect();
+            periods::close(&mut change, actor, feed, &request.closing(), own, Some(id)).await?;
+        }
+        let close = one(change.db(), id).await?;
+        change.commit().await?;
+        Ok(close)
+    }
+
+    pub async fn close_by_id(&self, actor: &Actor, id: i64) -> Result<Close> {
+        actor.require(Permission::Read)?;
+        one(&mut *self.snapshot().await?, id).await
+    }
+}
+
+impl CloseRequest {
+    fn closing(&self) -> Closing {
+        Closing { from: self.from, to: self.to, comment: self.comment.clone() }
+    }
+}
+
+async fn still_open(db: &mut PgConnection, request: &CloseRequest) -> Result<Vec<Versioned>> {
+    let closed = sqlx::query_scalar!(
+        "SELECT feed_id FROM loadgate.periods WHERE reopened_at IS NULL AND first_day <= $1 AND last_day >= $2",
+        request.from,
+        request.to
+    );
+    let (closed, mut feeds) = (closed.fetch_all(&mut *db).await?, feeds::named(db, &request.feeds).await?);
+    feeds.retain(|feed| !request.feeds.is_empty() || !closed.contains(&feed.id.0));
+    Ok(feeds)
+}
+
+async fn checklist(db: &mut PgConnection, request: &CloseRequest, feeds: &[Versioned]) -> Result<Checklist> {
+    let feeds: Vec<String> = feeds.iter().map(|feed| feed.feed.name.clone()).collect();
+    Ok(Checklist {
+        blockers: if feeds.is_empty() { Vec::new() } else { blockers(db, &feeds, request.from, request.to).await? },
+        feeds,
+    })
+}
+
+pub(super) async fn one(db: &mut PgConnection, id: i64) -> Result<Close> {
+    let periods = periods::find(db, None, Some(id)).await?;
+    let first = periods.first().ok_or_else(|| not_found!("There is no close {id}."))?;
+    let (totals, blockers) = (
+        Totals::sum(periods.iter().map(|period| &period.totals))?,
+        periods.iter().flat_map(|period| period.blockers.clone()).collect(),
+    );
+    Ok(Close { id, from: first.from, to: first.to, totals, blockers, periods })
+}
+
+/// Of these feeds, or else all. Days that have not begun are in no doubt.
+pub(super) async fn blockers(
+    db: &mut PgConnection,
+    feeds: &[String],
+    from: NaiveDate,
+    to: NaiveDate,
+) -> Result<Vec<Blocker>> {
+    let known = sqlx::query!(
+        r#"SELECT min(first_day) AS first, max(last_day) AS last FROM loadgate.feeds, loadgate.known_days(id)"#
+    );
+    let known = known.fetch_one(&mut *db).await?;
+    let (from, to) = (from.max(known.first.unwrap_or(to)), to.min(known.last.unwrap_or(from)));
+    let mut deliveries: Vec<(String, Delivery)> = Vec::new();
+    for first in from.iter_days().step_by(limits::DELIVERY_DAYS as usize).take_while(|first| *first <= to) {
+        let last = to.min(first + Days::new(limits::DELIVERY_DAYS as u64 - 1));
+        let in_doubt = sqlx::query_file!("sql/deliveries/in_doubt.sql", feeds, first, last);
+        deliveries.extend(in_doubt.map(|row| (row.name, row.delivery.0)).fetch_all(&mut *db).await?);
+    }
+    let mut blockers = blocker::of(&deliveries);
+    // A feed that owes nothing on a day has no delivery for a nameless file to cast doubt on.
+    let nameless = sqlx::query!(
+        r#"SELECT name, array_agg(DISTINCT day) AS "days!"
+           FROM loadgate.feeds, loadgate.quarantined_on(id, $2, $3, NULL)
+           WHERE (cardinality($1::text[]) = 0 OR name = ANY ($1))
+             AND id IN (SELECT feed_id FROM loadgate.open_quarantines) GROUP BY name"#,
+        feeds,
+        from,
+        to
+    );
+    for held in nameless.fetch_all(db).await? {
+        let is_told = |day: &NaiveDate| {
+            blockers
+                .iter()
+                .any(|told| told.kind == DayDoubt::Quarantine && told.touches(&held.name, None, |its| its == day))
+        };
+        let untold: Vec<NaiveDate> = held.days.iter().copied().filter(|day| !is_told(day)).collect();
+        blockers
+            .extend((!untold.is_empty()).then(|| Blocker::new(DayDoubt::Quarantine, &held.name, None, untold, None)));
+    }
+    Ok(blockers)
+}

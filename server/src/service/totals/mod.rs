@@ -1,0 +1,170 @@
+//! What counts in a range of days, by each row's own date.
+
+mod parts;
+
+use chrono::{DateTime, NaiveDate, Utc};
+use futures_util::StreamExt;
+use itertools::Itertools;
+use loadgate_core::assure::blocker::Blocker;
+use loadgate_core::totals::{self, DAY};
+pub use loadgate_core::totals::{Compare, Line, Question};
+use loadgate_core::{Act, Actor, ColumnType, ExportFormat, Permission, Subject, Totals, listed, quoted};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+
+use super::table::{Cell, Export, Table, spooled};
+use super::{Result, Service, checked_date, closes, feeds, invalid};
+use crate::db::change::Change;
+
+/// A line's own fields, which no column can stand beside.
+const TAKEN_NAMES: [&str; 6] = ["amount", "row_count", "adjusted", "sums", "is_in_doubt", "compared"];
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct TotalsAnswer {
+    pub items: Vec<Line>,
+    /// Of all lines.
+    pub totals: Totals,
+    /// What could still change them, also where nothing counts yet.
+    pub doubts: Vec<Blocker>,
+}
+
+/// The columns that totals can be by, and those that they can add up.
+#[derive(Default)]
+pub struct Columns {
+    pub texts: Vec<String>,
+    pub decimals: Vec<String>,
+}
+
+impl Service {
+    pub async fn totals(&self, actor: &Actor, question: &Question) -> Result<TotalsAnswer> {
+        actor.require(Permission::Read)?;
+        answer(&mut *self.snapshot().await?, question).await
+    }
+
+    /// Of all feeds, as it stood at `moment` or else now.
+    pub async fn total_of_day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Totals> {
+        actor.require(Permission::Read)?;
+        let question = Question { from: checked_date("date", date)?, to: date, ..Question::default() };
+        let parts = parts::of(&mut *self.snapshot().await?, &question, moment).await?;
+        let counted = parts.iter().filter(|part| if moment.is_some() { part.counted_then } else { part.counts_now });
+        Ok(totals::by_currency(counted.map(|part| (&part.currency, part.amount)))?)
+    }
+
+    pub async fn totals_columns(&self, actor: &Actor, feeds: &[String]) -> Result<Columns> {
+        actor.require(Permission::Read)?;
+        columns(&mut *self.pool.acquire().await?, feeds).await
+    }
+
+    pub async fn export_totals(&self, actor: &Actor, question: &Question, format: ExportFormat) -> Result<Export> {
+        let (answer, Question { from, to, .. }) = (self.totals(actor, question).await?, question);
+        Change::note_only(
+            &self.pool,
+            &actor.name,
+            Subject::default(),
+            Act::TotalsExported { from: *from, to: *to, format },
+        )
+        .await?;
+        Ok(Export {
+            filename: format!("totals-{from}-{to}.{format}"),
+            bytes: spooled(table(question, &answer).encode(format)).await?,
+        })
+    }
+}
+
+async fn columns(db: &mut PgConnection, feeds: &[String]) -> Result<Columns> {
+    let feeds = feeds::named(db, feeds).await?;
+    let of_kind = |kind: ColumnType| {
+        let plain = feeds.iter().flat_map(|feed| &feed.feed.columns).filter(|column| column.kind == kind);
+        plain.map(|column| column.name.clone()).sorted().dedup().collect_vec()
+    };
+    let texts = of_kind(ColumnType::Text).into_iter().filter(|name| !TAKEN_NAMES.contains(&name.as_str()));
+    Ok(Columns { texts: texts.collect(), decimals: of_kind(ColumnType::Decimal) })
+}
+
+pub(super) async fn answer(db: &mut PgConnection, question: &Question) -> Result<TotalsAnswer> {
+    if checked_date("first day", question.from)? > checked_date("last day", question.to)? {
+        return Err(invalid!("The first day is after the last. Swap them."));
+    }
+    if !question.feeds.is_empty() || !question.sums.is_empty() || question.columns().next().is_some() {
+        let Columns { texts, decimals } = columns(db, &question.feeds).await?;
+        if let Some(name) = question.columns().find(|name| !texts.contains(name)) {
+            return Err(invalid!(
+                "Totals cannot be by {}. Choose from vendor, day, month, {}.",
+                quoted(name),
+                listed(texts)
+            ));
+        }
+        if let Some(name) = question.sums.iter().find(|name| !decimals.contains(name)) {
+            return Err(invalid!(
+                "{} is no decimal column of these feeds. Choose from {}.",
+                quoted(name),
+                listed(decimals)
+            ));
+        }
+    }
+    let (moment, before) = match question.compare {
+        None => (None, Vec::new()),
+        Some(Compare::AsOf(moment)) => (Some(moment), Vec::new()),
+        Some(Compare::PeriodBefore) => {
+            let (from, to) = question.period_before();
+            (None, parts::of(db, &Question { from, to, ..question.clone() }, None).await?)
+        }
+    };
+    let doubts = closes::blockers(db, &question.feeds, question.from, question.to).await?;
+    let items = totals::lines(question, parts::of(db, question, moment).await?, before, &doubts)?;
+    Ok(TotalsAnswer {
+        totals: totals::by_currency(items.iter().map(|line| (&line.currency, line.amount)))?,
+        items,
+        doubts,
+    })
+}
+
+pub(super) async fn of_feed(db: &mut PgConnection, feed: &str, from: NaiveDate, to: NaiveDate) -> Result<Totals> {
+    let parts =
+        parts::of(db, &Question { from, to, feeds: vec![feed.to_owned()], ..Question::default() }, None).await?;
+    Ok(totals::by_currency(parts.iter().map(|part| (&part.currency, part.amount)))?)
+}
+
+/// One line for each figure and no subtotals, so that any column can be added up.
+pub(super) fn table(question: &Question, answer: &TotalsAnswer) -> Table<'static> {
+    let compared = ["compared_amount", "difference", "reviews"].into_iter().filter(|_| question.compare.is_some());
+    let names = ["feed"].into_iter().chain(question.by.iter().map(String::as_str)).chain([
+        "currency",
+        "row_count",
+        "amount",
+        "adjusted",
+    ]);
+    let header = names
+        .map(str::to_owned)
+        .chain(question.sums.iter().map(|name| format!("sum_of_{name}")))
+        .chain(compared.chain(["is_in_doubt"]).map(str::to_owned));
+    let row = |line: &Line| {
+        let by = question.by.iter().map(|name| match line.by[name].clone() {
+            Some(text) if name == DAY => text.parse().map_or(Cell::Text(text), Cell::Date),
+            text => text.map(Cell::Text).unwrap_or_default(),
+        });
+        let figures = [
+            Cell::Text(line.currency.clone()),
+            Cell::Integer(line.row_count),
+            Cell::Amount(line.amount),
+            Cell::Amount(line.adjusted),
+        ];
+        let sums = question.sums.iter().map(|name| line.sums.get(name).copied().map(Cell::Amount).unwrap_or_default());
+        let compared = line.compared.iter().flat_map(|then| {
+            [Cell::Amount(then.amount), Cell::Amount(then.difference), Cell::Text(listed(&then.reviews))]
+        });
+        [Cell::Text(line.feed.clone())]
+            .into_iter()
+            .chain(by)
+            .chain(figures)
+            .chain(sums)
+            .chain(compared)
+            .chain([Cell::Json(line.is_in_doubt.into())])
+            .collect()
+    };
+    Table {
+        title: "Totals",
+        header: header.collect(),
+        batches: futures_util::stream::iter([Ok(answer.items.iter().map(row).collect())]).boxed(),
+    }
+}
