@@ -20,6 +20,7 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     periods: "/periods",
     users: "/users",
     user: "/users/demo-pipeline",
+    balances: "/balances",
     account: "/account",
     rejected: review("REJECTED"),
     correction: `/reviews/${gate.sql("SELECT max(id) FROM loadgate.reviews")}`,

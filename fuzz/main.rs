@@ -18,7 +18,10 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_
     Ok("dates") => dates,
     Ok("feeds") => feeds,
     Ok("reader") => reader,
-    _ => panic!("set FUZZ_TARGET to amounts, dates, feeds or reader"),
+    Ok("camt053") => |bytes| statement(Preset::Camt053, bytes),
+    Ok("mt940") => |bytes| statement(Preset::Mt940, bytes),
+    Ok("bai2") => |bytes| statement(Preset::Bai2, bytes),
+    _ => panic!("set FUZZ_TARGET to amounts, dates, feeds, reader, camt053, mt940 or bai2"),
 });
 
 static FEEDS: LazyLock<Vec<Feed>> = LazyLock::new(|| {
@@ -73,6 +76,11 @@ fn reader(bytes: &[u8]) {
     });
 }
 
+fn statement(preset: Preset, bytes: &[u8]) {
+    let feed = FEEDS.iter().find(|feed| feed.file.format == preset.format()).unwrap();
+    with_parts(bytes, |parts| read_twice(feed, parts));
+}
+
 /// Whatever the bytes, the fault is never the machine's.
 fn with_parts(bytes: &[u8], work: impl FnOnce(&Parts) -> Result<(), ReadError>) {
     let mut file = tempfile::NamedTempFile::new().unwrap();
@@ -86,6 +94,10 @@ fn with_parts(bytes: &[u8], work: impl FnOnce(&Parts) -> Result<(), ReadError>) 
 /// The rows that would be stored add up to what was decided on.
 fn read_twice(feed: &Feed, parts: &Parts) -> Result<(), ReadError> {
     let reading = read::read(feed, parts)?;
+    for (slot, balances) in reading.slots.iter().filter_map(|slot| Some((slot, slot.balances.as_ref()?))) {
+        let moved = balances.closing.minus(&balances.opening);
+        assert!(moved.iter().flat_map(Totals::iter).all(|(currency, amount)| slot.tally.totals.of(currency) == amount));
+    }
     let mut again = vec![(0, Totals::default()); reading.slots.len()];
     reading.for_each_row(feed, parts, |place, row| {
         again[place].0 += 1;

@@ -11,6 +11,7 @@ pub const DELIVERY: &str = "/calendar/day";
 pub const PERIODS: &str = "/periods";
 pub const CLOSE: &str = "/periods/close";
 pub const TOTALS: &str = "/totals";
+pub const BALANCES: &str = "/balances";
 pub const SEARCH: &str = "/search";
 pub const SEVERAL_REVIEWS: &str = "/reviews/several";
 pub const USERS: &str = "/users";
@@ -114,4 +115,8 @@ pub fn adjust(feed: &str) -> String {
 
 pub fn reread(feed: &str) -> String {
     format!("{FEEDS}/{feed}/reread")
+}
+
+pub fn explain_break(load: i64) -> String {
+    format!("/loads/{load}/explain-break")
 }

@@ -19,6 +19,7 @@ pub mod wording;
 
 // The words that all of Loadgate speaks in.
 pub use access::{Actor, Permission, Role};
+pub use assure::balance::Balances;
 pub use assure::delivery::{Delivery, DeliveryState};
 pub use audit::{Act, Subject};
 pub use codes::{ExportFormat, KeyStatus, Origin, ReviewKind, ReviewState, Standing, Status};

@@ -166,3 +166,13 @@ pub const QUARANTINED_DAYS: usize = 10_000;
 /// How long, and in how much memory, the answer to a form is kept for a second press of its button.
 pub const FORM_ANSWER_SECONDS: u64 = 60;
 pub const FORM_ANSWER_KILOBYTES: u64 = 16 * 1024;
+/// In one file, pages included.
+pub const STATEMENTS: usize = 200_000;
+pub const STATEMENT_BALANCES: usize = 1_000;
+/// An entry's description takes no more once it is this long. It is fingerprinted, so this cannot change.
+pub const ENTRY_TEXT_BYTES: usize = 2_000;
+pub const XML_PATH_BYTES: usize = 2_000;
+/// Looked at to tell a bank's format.
+pub const RECOGNISED_BYTES: u64 = 64 * 1024;
+/// How far after a statement others are looked for that may have its entries.
+pub const STATEMENT_DAYS: i32 = 400;

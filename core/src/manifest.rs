@@ -3,6 +3,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
+use crate::Balances;
 use crate::assure::blocker::Blocker;
 use crate::decide::flags::{Flag, OtherLoad};
 use crate::feed::Pattern;
@@ -63,6 +64,9 @@ pub struct Load {
     pub carried_from: Option<LoadId>,
     /// The parts and lines of that load which people left out.
     pub left_out_lines: Option<Vec<(i16, i32)>>,
+    /// Where its file gives balances.
+    pub opening: Option<Totals>,
+    pub closing: Option<Totals>,
 }
 
 impl Load {
@@ -79,6 +83,10 @@ impl Load {
     /// It waits for its own sake, and not only because its file changes another day.
     pub fn is_questioned(&self) -> bool {
         self.flags != [Reason::WithCorrection]
+    }
+
+    pub fn balances(&self) -> Option<Balances> {
+        Balances::of(self.opening.clone(), self.closing.clone())
     }
 
     pub fn as_other(&self) -> OtherLoad {

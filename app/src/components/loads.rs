@@ -20,6 +20,8 @@ pub struct LoadLine {
     /// `None` for a file that could not be read.
     pub row_count: Option<i64>,
     pub money: Money,
+    /// Opening and closing.
+    pub balances: Option<[Money; 2]>,
     pub key_status: Option<&'static str>,
     pub fingerprint: Option<String>,
     pub decision: Badge,

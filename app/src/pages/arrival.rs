@@ -174,6 +174,10 @@ fn Content(line: LoadLine) -> impl IntoView {
                 <h2>"Content"</h2>
                 <dl>
                     <Fact label="Total"><strong><MoneyLines money=line.money /></strong></Fact>
+                    {line.balances.map(|[opening, closing]| view! {
+                        <Fact label="Opening balance"><MoneyLines money=opening /></Fact>
+                        <Fact label="Closing balance"><MoneyLines money=closing /></Fact>
+                    })}
                     <Fact label="Rows">{grouped(row_count)}</Fact>
                     {line.vendor.map(|vendor| view! { <Fact label="Vendor">{vendor}</Fact> })}
                     {line.date.map(|date| view! { <Fact label="Business date">{date}</Fact> })}

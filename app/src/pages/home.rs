@@ -26,6 +26,8 @@ pub struct HomeLine {
     pub vendor: String,
     pub href: String,
     pub state: Badge,
+    /// What it rests on, if it can be relied on.
+    pub proof: Option<&'static str>,
     pub counted: Option<Figure>,
     pub pending: Option<Figure>,
     pub quarantined: Option<(i64, String)>,
@@ -119,7 +121,9 @@ fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
         view! {
             <tr>
                 <td class="title"><a href=line.href>{line.vendor}</a><small>{line.feed}</small></td>
-                <td class="decision"><StatusBadge badge=line.state /></td>
+                <td class="decision">
+                    <StatusBadge badge=line.state />{line.proof.map(|proof| view! { <small>{proof}</small> })}
+                </td>
                 <td data-label="Counts" class="number">{figure(line.counted, false)}</td>
                 <td data-label="Change if approved" class="number">{figure(line.pending, true)}</td>
                 <td data-label="Quarantined" class="number">{quarantined}</td>

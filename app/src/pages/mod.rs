@@ -6,6 +6,7 @@ pub mod alerts;
 pub mod arrival;
 pub mod arrivals;
 pub mod audit;
+pub mod balances;
 pub mod calendar;
 pub mod channels;
 pub mod close;

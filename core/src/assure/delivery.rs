@@ -35,7 +35,7 @@ impl DeliveryState {
 
 code!(
     /// What keeps a day from being relied on.
-    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Volume, Due, #[serde(other)] Unknown }
+    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Break, Volume, Due, #[serde(other)] Unknown }
 );
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -65,6 +65,9 @@ pub struct Delivery {
     /// Its files overlap, and the day may still gain rows without a review.
     #[serde(default)]
     pub is_open: bool,
+    /// Each of its loads opens where the one before closed, and adds up.
+    #[serde(default)]
+    pub follows_on: bool,
 }
 
 impl Delivery {
@@ -72,12 +75,20 @@ impl Delivery {
         match (self.state, self.doubts.first()) {
             (DeliveryState::Counted, Some(DayDoubt::Quarantine)) => "Counted, with a quarantine",
             (DeliveryState::Counted, Some(DayDoubt::LeftOut)) => "Counted, but left out of a later file",
+            (DeliveryState::Counted, Some(DayDoubt::Break)) => "Counted, but the balances break",
+            (DeliveryState::Missing, Some(DayDoubt::Break)) => "Perhaps missing: the balances break",
             (DeliveryState::Counted, Some(DayDoubt::Volume)) => "Counted, but unusual",
             (DeliveryState::Counted, Some(_)) => "Counted, may change",
             (DeliveryState::Counted, None) if self.is_open => "Counted, may still grow",
             (DeliveryState::Excused, Some(_)) => "Excused, may change",
             (state, _) => state.words(),
         }
+    }
+
+    /// What a day that can be relied on rests on.
+    pub fn proof(&self) -> Option<&'static str> {
+        let words = if self.follows_on { "complete: the balances follow on" } else { "arrived as expected" };
+        (self.is_reliable && self.state == DeliveryState::Counted).then_some(words)
     }
 
     /// For `check --strict`: an open review goes first, since waiting may help.
@@ -97,6 +108,7 @@ impl DayDoubt {
             Self::Review => "an open review could change it",
             Self::Quarantine => "a quarantined file may be of this day",
             Self::LeftOut => "a later file leaves it out",
+            Self::Break => "the balances do not follow on",
             Self::Volume => "its volume is unusual",
             Self::Due => "its file is still to come",
             Self::Unknown => "something else is open",

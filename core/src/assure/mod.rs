@@ -1,5 +1,6 @@
-//! Which files are expected, and whether a day can be relied on.
+//! Which files are expected, whether balances follow on, and whether a day can be relied on.
 
+pub mod balance;
 pub mod blocker;
 pub mod day;
 pub mod delivery;

@@ -37,6 +37,7 @@ impl Day {
         let with = |doubt: Doubt| deliveries().filter(move |delivery| delivery.doubts.contains(&doubt));
         let vendors = |doubt: Doubt| with(doubt).map(|delivery| &delivery.vendor).collect::<Vec<_>>();
         let (absent, left_out, due) = (vendors(Doubt::Absent), vendors(Doubt::LeftOut), with(Doubt::Due).count());
+        let broken = vendors(Doubt::Break);
         let reviews = deliveries().flat_map(|delivery| &delivery.open_reviews).collect::<BTreeSet<_>>().len();
         let unusual = deliveries().map(|delivery| delivery.unusual_loads as usize).sum();
         let (quarantined, unplaced) = (self.quarantined_files as usize, self.unplaced_quarantines as usize);
@@ -57,6 +58,11 @@ impl Day {
                 left_out.len(),
                 Doubt::LeftOut,
                 format!("A later file from {} leaves this day out, so its rows may be gone.", some_of(&left_out)),
+            ),
+            (
+                broken.len(),
+                Doubt::Break,
+                format!("The balances of {} do not follow on, so a statement may be missing.", some_of(&broken)),
             ),
             (unusual, Doubt::Volume, format!("Counted, but far from the usual volume: {}.", counted(unusual, "load"))),
             (due, Doubt::Due, format!("Still to come, and not late: {}.", counted(due, "file"))),

@@ -101,6 +101,7 @@ acts! {
     VolumeNoted { message: String },
     TotalsExported { from: NaiveDate, to: NaiveDate, format: ExportFormat },
     CloseExported { close_id: i64, seed: String, sample: i64 },
+    BreakExplained { explanation_id: i64, differences: Totals, comment: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

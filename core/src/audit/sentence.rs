@@ -47,6 +47,9 @@ fn words(act: Act, vendor: &str) -> String {
         Act::GapNoted { left_out_by } => {
             format!("A later edition of the file, arrival {left_out_by}, leaves this load out.")
         }
+        Act::BreakExplained { differences, .. } => {
+            format!("Explained a break of {} in the balances.", differences.grouped())
+        }
         Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
         Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
         Act::ReviewCommented { .. } => "Commented.".to_owned(),

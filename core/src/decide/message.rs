@@ -50,7 +50,23 @@ pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) 
         (Reason::Reverts, _) => {
             format!("Held for review: it would bring back the rows of {file} and no longer counted.")
         }
-        _ => format!("Held for review: its rows differ from those of {file}."),
+        _ if load.facts.follows_on => format!(
+            "Held for review. {} It opens where {file} closed, so if it is right, approve it as an addition.",
+            flags.first().map_or("", |flag| &flag.message)
+        ),
+        _ => match slot
+            .balances
+            .as_ref()
+            .zip(other.balances.as_ref())
+            .filter(|_| slot.content.is_same_as(&other.content))
+        {
+            Some((new, old)) => format!(
+                "Held for review: it has the rows of {file}, but opens at {} where that opened at {}.",
+                new.opening.grouped(),
+                old.opening.grouped()
+            ),
+            None => format!("Held for review: its rows differ from those of {file}."),
+        },
     }
 }
 
@@ -61,6 +77,10 @@ pub(super) fn contained(slot: &SlotSummary) -> String {
 fn by_pattern(load: &PlannedLoad<'_>) -> Option<String> {
     let slot = load.slot();
     match (load.decision.status, load.decision.reason) {
+        (_, Reason::Adds) if load.facts.follows_on => Some(format!(
+            "A further statement for {slot}, with {}. It opens where the one before closed.",
+            counted(slot.tally.row_count(), "row")
+        )),
         (_, Reason::Adds) => Some(format!("It adds {} to {slot}.", counted(slot.tally.row_count(), "new row"))),
         (_, Reason::Contained) => Some(contained(slot)),
         (_, Reason::OlderFile) => {

@@ -12,6 +12,7 @@ use super::message;
 use super::quarantine::{Reopening, Screening};
 use super::sameness::Whole;
 use super::slot::vendor_key;
+use crate::Balances;
 use crate::decide::planned_load::PlannedLoad;
 use crate::feed::{DoubtKind, Pattern};
 use crate::read::{Refusal, SlotSummary};
@@ -68,6 +69,8 @@ pub struct NewLoad {
     carried_from: Option<LoadId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     left_out_lines: Option<Vec<(i16, i32)>>,
+    #[serde(flatten)]
+    balances: Option<Balances>,
 }
 
 /// The days that a quarantined file puts in doubt.
@@ -169,6 +172,7 @@ impl NewLoad {
             key_sharers: None,
             carried_from: None,
             left_out_lines: None,
+            balances: only.filter(|_| status != Status::Quarantined).and_then(|slot| slot.balances.clone()),
         }
     }
 
@@ -244,7 +248,9 @@ impl NewLoad {
     }
 
     /// Its source's other rows were left out by people. A totals row among them is no lesson that such rows count.
-    pub fn leaving_out(mut self, lines: &[(i16, i32)], review: ReviewId) -> Self {
+    /// It keeps the file's balances, so that the next file still follows on.
+    pub fn leaving_out(mut self, lines: &[(i16, i32)], review: ReviewId, source: &Load) -> Self {
+        self.balances = source.balances();
         self.lessons.retain(|lesson| !lesson.starts_with(DoubtKind::SumRow.as_str()));
         let named = some_of(&lines.iter().map(|(_, line)| line).collect::<Vec<_>>());
         let message = format!(

@@ -20,6 +20,8 @@ pub struct OverlapFacts {
     pub has_open_review: bool,
     /// The key of an added row counts or was kept out, here or in a slot nearby.
     pub has_known_key: bool,
+    /// It opens elsewhere than the rows that count.
+    pub moves_balances: bool,
 }
 
 /// What the pattern makes of a slot, where that is not what a final file would get.
@@ -37,6 +39,7 @@ pub(super) fn decide(
         Pattern::Growing if !has_counted => None,
         Pattern::Growing if added_rows == 0 && facts.is_older_file => retry(Reason::OlderFile),
         Pattern::Growing if added_rows == 0 && facts.may_be_cut => retry(Reason::Contained),
+        Pattern::Growing if facts.moves_balances => None,
         Pattern::Growing => adds
             .filter(|_| lacked_rows + kept_out_rows == 0 && is_open && !facts.has_open_review && first_flag.is_none()),
         Pattern::Increments if facts.has_known_key || kept_out_rows > 0 => held(Reason::RowsChanged),
@@ -54,6 +57,7 @@ impl OverlapFacts {
             Pattern::Growing if self.lacked_rows > 0 => {
                 format!("it changes or lacks {} that counted", counted(self.lacked_rows, "row"))
             }
+            Pattern::Growing if self.moves_balances => "it opens at another balance than before".to_owned(),
             _ if self.kept_out_rows > 0 => {
                 format!("it has {kept_out} that people have kept out, or have yet to decide")
             }
@@ -105,6 +109,7 @@ mod tests {
     #[rustfmt::skip]
     fn the_tables() {
         let more = OverlapFacts {
+ moves_balances: false,
             pattern: Pattern::Growing, added_rows: 1, lacked_rows: 0, kept_out_rows: 0, is_older_file: false,
             may_be_cut: false, is_open: true, has_open_review: false, has_known_key: false,
         };

@@ -9,7 +9,7 @@ use super::fingerprint::Repetition;
 use super::flags::{self, Candidate, Flag, FlagFacts, unusual_volume};
 use super::overlap;
 use super::overlap::OverlapFacts;
-use super::sameness::StoredLoad;
+use super::sameness::{StoredLoad, balances_of};
 use super::sieve::Sifted;
 use super::slot::vendor_key;
 use super::table::{ArrivalFacts, Decision, SlotFacts, decide};
@@ -218,8 +218,15 @@ impl<'a> PlannedLoad<'a> {
             let Some((first, last)) = dates[&vendor_key(&whole.vendor)].into_option() else { continue };
             let unsifted_rows = if load.repeats_what_counts() { 0 } else { whole.tally.row_count() };
             let is_lacked = |old: &&StoredLoad| sifted.is_some_and(|sifted| sifted.lacked_loads.contains(&old.id));
+            let counted = balances_of(&history.counted().collect::<Vec<_>>());
+            let balances = whole.balances.as_ref().zip(counted).filter(|_| pattern == Pattern::Growing);
             let facts = OverlapFacts {
                 pattern,
+                moves_balances: balances.is_some_and(|(new, old)| {
+                    old.opening
+                        .iter()
+                        .any(|(currency, opening)| new.opening.get(currency).is_some_and(|own| own != opening))
+                }),
                 added_rows: sifted.map_or(unsifted_rows, |sifted| sifted.added.tally.row_count()),
                 lacked_rows: sifted.map_or(0, |sifted| sifted.lacked_rows),
                 kept_out_rows: sifted.map_or(0, |sifted| sifted.kept_out_rows),
@@ -233,7 +240,8 @@ impl<'a> PlannedLoad<'a> {
                     .any(|old| old.status == Status::CorrectionPending || old.is_in_question),
                 has_known_key: load.key_sharers.as_ref().is_some_and(|sharers| !sharers.is_empty()),
             };
-            load.facts.same_as_all_counted |= sifted.is_some() && facts.added_rows + facts.lacked_rows == 0;
+            load.facts.same_as_all_counted |=
+                sifted.is_some() && facts.added_rows + facts.lacked_rows == 0 && !facts.moves_balances;
             load.facts.overlap = Some(facts);
             load.decision = decide(arrival, &load.facts);
         }

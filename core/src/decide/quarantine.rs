@@ -114,7 +114,11 @@ impl<'a> Screening<'a> {
 }
 
 fn slots_of(feed: &Feed, sent: Sent<'_>, reading: &Reading) -> Result<Vec<SlotSummary>, Problem> {
-    let slots = if reading.slots.is_empty() { vec![nothing_today(feed, sent)?] } else { reading.slots.clone() };
+    let slots = if reading.slots.is_empty() {
+        vec![SlotSummary { balances: reading.shape.idle_balances.clone(), ..nothing_today(feed, sent)? }]
+    } else {
+        reading.slots.clone()
+    };
     if let Some(stated) = sent.vendor
         && let Some(other) = slots.iter().find(|slot| vendor_key(&slot.vendor) != vendor_key(stated))
     {

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Digest;
 use super::flags::unusual_volume::Volume;
+use crate::Balances;
 use crate::feed::{Pattern, change};
+use crate::read::SlotSummary;
 use crate::{Column, Feed, LoadId, ReviewId, Standing, Status, Totals};
 
 /// What a load holds, as far as sameness goes.
@@ -40,6 +42,7 @@ pub struct StoredLoad {
     pub totals: Totals,
     pub content: Content,
     pub whole: Option<Whole>,
+    pub balances: Option<Balances>,
     /// Its withdrawal has been proposed.
     pub is_in_question: bool,
     pub has_unusual_volume: bool,
@@ -67,6 +70,15 @@ pub fn is_last_whole(new: &Content, feed_version: i32, counted: &[&StoredLoad]) 
     let Some((last, others)) = counted.split_last() else { return false };
     let whole = last.whole.as_ref().filter(|_| last.feed_version == feed_version);
     whole.is_some_and(|whole| new.is_same_as(&whole.content) && others.iter().map(|load| &load.id).eq(&whole.beside))
+}
+
+pub fn balances_of(loads: &[&StoredLoad]) -> Option<Balances> {
+    Balances::joined(loads.iter().map(|load| load.balances.as_ref()))
+}
+
+/// The same rows with other balances are a correction.
+pub fn has_balances_of(new: &SlotSummary, others: &[&StoredLoad]) -> bool {
+    Balances::agree(new.balances.as_ref(), balances_of(others).as_ref())
 }
 
 pub enum Sameness {
@@ -99,6 +111,8 @@ pub struct Recorded {
     same_as_together: Option<Vec<LoadId>>,
     pattern: Option<Pattern>,
     is_partial: bool,
+    #[serde(flatten)]
+    balances: Option<Balances>,
 }
 
 impl Recorded {
@@ -109,7 +123,9 @@ impl Recorded {
         let contents = self.content.as_ref().zip(other.content.as_ref());
         self.same_as.contains(&other.id)
             || (self.same_as_together.is_none() && other.same_as.contains(&self.duplicate_of.unwrap_or(self.id)))
-            || (self.feed_version == other.feed_version && contents.is_some_and(|(own, other)| own.is_same_as(other)))
+            || (self.feed_version == other.feed_version
+                && Balances::agree(self.balances.as_ref(), other.balances.as_ref())
+                && contents.is_some_and(|(own, other)| own.is_same_as(other)))
     }
 
     /// Whether its content counts now, and through which loads. `live` are its slot's counted and pending loads.

@@ -111,8 +111,8 @@ impl Sieve {
             first += equal.len();
         }
         Sifted {
-            added: self.added.finish(whole),
-            contained: self.contained.finish(whole),
+            added: self.added.finish_as_addition(whole),
+            contained: SlotSummary { balances: None, ..self.contained.finish(whole) },
             added_lines: self.added_lines,
             kept_out_rows: self.kept_out_rows,
             distinct_twice_over: distinct_twice_over.filter(|distinct| *distinct > 0),

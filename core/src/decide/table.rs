@@ -36,6 +36,8 @@ pub struct SlotFacts {
     pub other_editions: Vec<LoadId>,
     /// In a feed whose files overlap, once the rows have been compared.
     pub overlap: Option<OverlapFacts>,
+    /// It opens where the counted loads close, and has no row that was kept out.
+    pub follows_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +84,9 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
         return decision(status, reason, counted);
     }
 
+    if slot.follows_on && slot.first_flag.is_none() {
+        return decision(Accepted, Reason::Adds, counted);
+    }
     // Rule 5.
     if let Some(former) = same_as(Superseded).or(same_as(Withdrawn)) {
         return decision(CorrectionPending, Reason::Reverts, Some(former));

@@ -147,3 +147,9 @@ impl fmt::Display for RowTest {
         self.and.iter().try_for_each(|further| write!(formatter, " and {further}"))
     }
 }
+
+impl CellRef {
+    pub fn is(&self, header: &str) -> bool {
+        matches!(self, Self::Headers(headers) if headers.first().is_some_and(|first| header_key(first) == header_key(header)))
+    }
+}

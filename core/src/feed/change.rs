@@ -10,7 +10,10 @@ pub enum Forbidden {
     Slot { from: super::SlotKind, to: super::SlotKind },
     #[error("column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}")]
     Type { column: String, from: ColumnType, to: ColumnType },
-    #[error("column `{0}` cannot change its role, except to become or stop being a key: stored totals rest on it")]
+    #[error(
+        "column `{0}` cannot change its role, except to become or stop being a key or a balance: stored totals rest \
+         on it"
+    )]
     Role(String),
     #[error(
         "column `{0}` cannot be removed or renamed: reports read it. Keep it, with `optional = true` or a new `from`"
@@ -27,11 +30,11 @@ pub fn check(earlier: &[Feed], new: &Feed) -> Result<(), Forbidden> {
     if let Some(gone) = current.columns.iter().find(|old| !old.is_key() && new.column(&old.name).is_none()) {
         return Err(Forbidden::Removed(gone.name.clone()));
     }
-    let role = |column: &Column| column.role.filter(|role| *role != ColumnRole::Key);
+
     // A dropped key stays in the table, so it can come back only as it was.
     for old in earlier.iter().flat_map(|feed| &feed.columns) {
         let Some(column) = new.column(&old.name) else { continue };
-        if role(column) != role(old) {
+        if column.lasting_role() != old.lasting_role() {
             return Err(Forbidden::Role(old.name.clone()));
         }
         if column.kind != old.kind {
@@ -89,7 +92,13 @@ pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
     let skip = feed.file.skip.iter().chain(feed.controls.iter().map(|control| &control.row)).cloned().collect();
     let lenient = Feed {
         columns: feed.columns.iter().map(loosened).collect(),
-        file: FileSettings { detect_totals: false, unmarked: Some(Direction::Credit), skip, ..feed.file.clone() },
+        file: FileSettings {
+            detect_totals: false,
+            ignores_balances: true,
+            unmarked: Some(Direction::Credit),
+            skip,
+            ..feed.file.clone()
+        },
         delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
         controls: Vec::new(),
         ..feed.clone()

@@ -3,12 +3,13 @@
 use regex::Regex;
 use serde::Deserialize;
 
+use super::cell::header_key;
 use super::cell::{CellRef, RowTest};
 use crate::codes::code;
 use crate::limits;
 use crate::value::date::DateFormat;
 
-code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key });
+code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key, Balance });
 
 code!(ColumnType, "snake_case" { Text, Decimal, Integer, Date, Timestamp });
 
@@ -18,7 +19,7 @@ impl ColumnRole {
         match self {
             Self::Vendor | Self::Currency | Self::Batch => Some(ColumnType::Text),
             Self::Date => Some(ColumnType::Date),
-            Self::Amount => Some(ColumnType::Decimal),
+            Self::Amount | Self::Balance => Some(ColumnType::Decimal),
             Self::Key => None,
         }
     }
@@ -74,8 +75,22 @@ impl Column {
         self.sign.is_some() || matches!(self.source, Source::DebitCredit { .. })
     }
 
+    /// The role that stored totals rest on. A column may gain or lose any other.
+    pub fn lasting_role(&self) -> Option<ColumnRole> {
+        self.role.filter(|_| !self.may_be_blank())
+    }
+
+    /// In a file with headers.
+    pub fn reads(&self, header: &str) -> bool {
+        match &self.source {
+            Source::Default => header_key(&self.name) == header_key(header),
+            Source::Cell(cell) => cell.is(header),
+            _ => false,
+        }
+    }
+
     pub fn may_be_blank(&self) -> bool {
-        self.role.is_none() || self.is_key()
+        matches!(self.role, None | Some(ColumnRole::Key | ColumnRole::Balance))
     }
 }
 
@@ -128,11 +143,13 @@ impl Written {
     fn into_column(mut self) -> Result<Column, String> {
         let implied = self.role.and_then(ColumnRole::implied_type);
         let kind = self.kind.or(implied).unwrap_or(ColumnType::Text);
-        let has_role = self.role.is_some();
+        let is_balance = self.role == Some(ColumnRole::Balance);
+        let has_role = self.role.is_some() && !is_balance;
         let is_arithmetic = self.debit.is_some() || self.sign.is_some() || self.implied_decimals.is_some();
         let mistakes = [
             (implied.is_some_and(|implied| implied != kind), "its role implies another type; leave `type` out"),
             (has_role && self.fingerprint == Some(false), "`fingerprint = false` is not for columns with a role"),
+            (is_balance && self.fingerprint == Some(true), "a balance is never fingerprinted; leave `fingerprint` out"),
             (has_role && self.optional == Some(true), "`optional = true` is not for columns with a role"),
             (
                 self.format.is_some() && !matches!(kind, ColumnType::Date | ColumnType::Timestamp),
@@ -167,7 +184,7 @@ impl Written {
             kind,
             sign: self.sign,
             implied_decimals: self.implied_decimals.unwrap_or(0),
-            fingerprint: self.fingerprint.unwrap_or(true),
+            fingerprint: self.fingerprint.unwrap_or(!is_balance),
             optional: self.optional.unwrap_or(false),
         })
     }

@@ -14,8 +14,8 @@ use chrono::NaiveDate;
 pub use column::{Column, ColumnRole, ColumnType, Source};
 use serde::Deserialize;
 pub use settings::{
-    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileSettings, Pattern, Quoting, RepeatedKeys,
-    ReviewSettings, SlotKind,
+    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileFormat, FileSettings, Pattern, Quoting,
+    RepeatedKeys, ReviewSettings, SlotKind,
 };
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
@@ -36,6 +36,9 @@ pub struct Feed {
     pub expect: Calendar,
     #[serde(default)]
     pub review: ReviewSettings,
+    /// The place of a statement's `booking_date`, which is a row's own date where it is not blank.
+    #[serde(skip)]
+    pub booking_date: Option<usize>,
 }
 
 impl Feed {
@@ -105,7 +108,7 @@ impl Feed {
     /// stored.
     pub fn for_adjustments(&self) -> Self {
         let typed = |column: &Column| {
-            let role = column.role.filter(|role| *role != ColumnRole::Key);
+            let role = column.lasting_role();
             let source = match &column.source {
                 Source::Constant(value) => Source::Constant(value.clone()),
                 _ => Source::Default,
@@ -136,6 +139,17 @@ impl Feed {
             ..Delivery::default()
         };
         Self { columns: self.columns.iter().map(typed).collect(), file, controls: Vec::new(), delivery, ..self.clone() }
+    }
+
+    /// Whether a load may have rows of other dates than its own.
+    pub fn has_loads_of_several_days(&self) -> bool {
+        self.booking_date.is_some() || self.delivery.slot == SlotKind::Batch
+    }
+
+    pub fn has_balances(&self) -> bool {
+        self.file.format.is_some()
+            || self.position_of(ColumnRole::Balance).is_some()
+            || self.controls.iter().any(|control| control.check.is_balance())
     }
 
     pub fn trusts(&self, kind: DoubtKind) -> bool {

@@ -13,6 +13,8 @@ use crate::value::number::{DecimalMark, Direction};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FileSettings {
+    /// Unset, it is delimited text or a workbook.
+    pub format: Option<FileFormat>,
     pub header: bool,
     #[serde(deserialize_with = "delimiter")]
     pub delimiter: Option<u8>,
@@ -30,9 +32,17 @@ pub struct FileSettings {
     pub unmarked: Option<Direction>,
     #[serde(skip)]
     pub edition: Edition,
+    /// In BAI2, the amount's `sign`, which is only for a bank's own codes.
+    #[serde(skip)]
+    pub own_codes: Option<RowTest>,
+    /// For a reading that only looks for slots.
+    #[serde(skip)]
+    pub ignores_balances: bool,
 }
 
-code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate,
+code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2 });
+
+code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate, MissingPage,
     #[serde(other)] Unknown });
 
 /// The reader's rules, as one release had them. Each reading records its own, so whatever reads the same bytes
@@ -49,6 +59,9 @@ impl Edition {
 impl Default for FileSettings {
     fn default() -> Self {
         Self {
+            format: None,
+            own_codes: None,
+            ignores_balances: false,
             header: true,
             delimiter: None,
             encoding: encoding_rs::UTF_8,
@@ -103,6 +116,14 @@ pub struct Control {
 pub enum ControlKind {
     Total,
     Rows,
+    Opening,
+    Closing,
+}
+
+impl ControlKind {
+    pub fn is_balance(self) -> bool {
+        matches!(self, Self::Opening | Self::Closing)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

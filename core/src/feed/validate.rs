@@ -3,6 +3,7 @@
 use super::column::Column;
 use super::settings::{BlankKeys, DoubtKind, Pattern};
 use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
+use super::{ColumnType, FileFormat};
 use crate::limits::POSTGRES_NAME_BYTES;
 use crate::{limits, listed, quoted};
 
@@ -34,7 +35,20 @@ impl Feed {
             feed.delivery.split = true;
         }
         validate(&feed).map_err(FeedError::Rule)?;
+        feed.settle_statements();
         Ok(feed)
+    }
+
+    fn settle_statements(&mut self) {
+        let Some(format) = self.file.format else { return };
+        // A bank's format has no place for a totals row.
+        self.file.detect_totals = false;
+        self.booking_date = self.columns.iter().position(|column| {
+            column.role.is_none() && column.kind == ColumnType::Date && column.reads("booking_date")
+        });
+        let amount = self.columns.iter_mut().find(|column| column.role == Some(ColumnRole::Amount));
+        self.file.own_codes =
+            amount.and_then(|amount| amount.sign.take_if(|sign| format == FileFormat::Bai2 && sign.from.is("code")));
     }
 }
 
@@ -68,6 +82,11 @@ fn validate(feed: &Feed) -> Result<(), String> {
     if feed.file.unmarked.is_some() && amount.is_some_and(Column::has_own_sign) {
         return Err(
             "`unmarked` is for amounts that say CR or DR themselves, not for those with `sign` or `debit`".to_owned()
+        );
+    }
+    if feed.file.format.is_some() && !(feed.file.header && feed.controls.is_empty()) {
+        return Err(
+            "a bank's format has its own headers and balances, so leave `header` and [[controls]] out".to_owned()
         );
     }
     if !feed.file.header {

@@ -90,6 +90,8 @@ code!(Use, "snake_case" {
     Vendor,
     Batch,
     Key,
+    /// The balance after its row.
+    Balance,
     /// Stored, but not fingerprinted.
     Unstable,
     Ignore,

@@ -67,7 +67,19 @@ pub struct ProposedColumn {
 /// `today` rules out ways of reading dates that would put them far ahead.
 pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Proposal, ReadError> {
     let mut remarks = Remarks::default();
-    for &preset in Preset::ALL.iter().filter(|_| !answers.ignores_presets) {
+    let format = parts.bank_format(answers.encoding.unwrap_or(encoding_rs::UTF_8))?;
+    if let Some(preset) = Preset::ALL.iter().find(|preset| format.is_some() && preset.format() == format) {
+        let mut proposal = preset.proposal(answers.name.as_deref());
+        if let Some(encoding) = answers.encoding {
+            proposal.toml = proposal.toml.replacen(
+                "[file]\n",
+                &format!("[file]\nencoding = \"{}\"\n", encoding.name().to_lowercase()),
+                1,
+            );
+        }
+        return Ok(proposal);
+    }
+    for &preset in Preset::ALL.iter().filter(|preset| !answers.ignores_presets && preset.format().is_none()) {
         let proposal = preset.proposal(answers.name.as_deref());
         match Trial::of(&proposal.toml, parts)? {
             Trial::Refused(refusal) if refusal.reason == Reason::BadValue && preset.has_headers() => {

@@ -25,6 +25,9 @@ const DOUBTS: [(&[&str], &str); 2] = [
 ];
 const SUMMARIES: &[&str] = &["total", "totals", "subtotal", "sum", "summe", "balance", "saldo", "solde", "kontostand"];
 
+const BALANCE_WORDS: &[&str] = &["balance", "saldo", "solde", "kontostand"];
+/// Of those outside the data, so many are searched for balances.
+const BALANCE_ROWS: usize = 60;
 /// Of the rows that no rule explains.
 const OFFERED_ROWS: usize = 10;
 
@@ -97,16 +100,29 @@ pub(super) fn explain(table: &Table<'_>, roles: &Roles<'_>, answers: &Answers, r
     let asked = answers.skip.iter().map(|(place, text)| (Mark(vec![(*place, Says::Exactly(text.clone()))]), false));
     let mut explained = OtherRows { skips: asked.collect(), ..OtherRows::default() };
     let mut marks = Vec::new();
-    let data_like_titles = table.titles.iter().filter(|row| is_dated(row, roles) && roles.amount_of(row).is_some());
+    let balances = sample.balances();
+    let states_a_balance = |row: &SampleRow| balances.iter().any(|(line, ..)| *line == row.line);
+    let data_like_titles = table
+        .titles
+        .iter()
+        .filter(|row| is_dated(row, roles) && roles.amount_of(row).is_some() || states_a_balance(row));
     for row in data_like_titles.chain(table.others.iter().copied()).chain(table.adopted.iter().copied()) {
         if marks.iter().any(|mark: &Mark| mark.matches(row)) {
             continue;
         }
         let is_title = table.header.is_some_and(|header| row.line < header.line);
         let any_words = || row.filled().find(|(_, text)| !is_number(text) && !is_date(text));
-        let proposed_mark = if is_title { Mark::of(row, any_words(), roles) } else { sample.mark_of(row) };
+        let proposed_mark =
+            if is_title || states_a_balance(row) { Mark::of(row, any_words(), roles) } else { sample.mark_of(row) };
         let mark = proposed_mark.clone().or_else(|| Mark::of(row, any_words(), roles));
         let mut checks = mark.as_ref().map(|mark| sample.checks(row, mark)).unwrap_or_default();
+        if states_a_balance(row) {
+            checks = balances
+                .iter()
+                .filter(|(line, ..)| *line == row.line)
+                .map(|&(_, check, place)| (check, place))
+                .collect();
+        }
         let proposed = match (&proposed_mark, &checks[..]) {
             _ if table.payees.contains(&row.line) => RowUse::Data,
             (None, _) => RowUse::Data,
@@ -121,8 +137,12 @@ pub(super) fn explain(table: &Table<'_>, roles: &Roles<'_>, answers: &Answers, r
             (None, _) if explained.rules.len() >= OFFERED_ROWS && !answers.rows.contains_key(&row.line) => continue,
             (None, _) => (RowUse::Data, "It is read as a transaction.".to_owned()),
             (Some(mark), [_, ..]) if chosen == RowUse::Check => {
-                let what =
-                    checks.iter().map(|(check, _)| if *check == "total" { "the total" } else { "the number of rows" });
+                let what = checks.iter().map(|(check, _)| match *check {
+                    "total" => "the total",
+                    "opening" => "the opening balance",
+                    "closing" => "the closing balance",
+                    _ => "the number of rows",
+                });
                 let words = format!(
                     "The row where {} states {}, and every file is checked against it.",
                     mark.in_words(roles),
@@ -175,6 +195,41 @@ impl Sample<'_> {
         };
         let places: Vec<usize> = row.filled().filter(is_it).map(|(place, _)| place).collect();
         self.roles.money_places().into_iter().find(|place| places.contains(place)).or(places.first().copied())
+    }
+
+    /// Two figures outside the data that differ by exactly its total: each with its line, its check and its place.
+    fn balances(&self) -> Vec<(u64, &'static str, usize)> {
+        let Some(total) = self.total.filter(|_| self.roles.has_one_currency()) else { return Vec::new() };
+        let rows: Vec<&SampleRow> =
+            self.table.titles.iter().chain(self.table.others.iter().copied()).take(BALANCE_ROWS).collect();
+        let label = |row: &SampleRow| {
+            row.filled().find(|(_, text)| !is_number(text) && !is_date(text)).map(|(_, text)| Says::lastingly(text))
+        };
+        let has_own_label = |row: &&&SampleRow| {
+            label(row).is_some() && rows.iter().filter(|other| label(other) == label(row)).count() == 1
+        };
+        let figures = rows.iter().filter(has_own_label).flat_map(|row| {
+            let numbers = row.filled().filter(|(_, text)| is_number(text) && !is_date(text));
+            numbers.filter_map(move |(place, text)| Some((*row, place, amount(text, self.roles.decimal_mark)?)))
+        });
+        let figures: Vec<_> = figures.collect();
+        let says_balance = |row: &SampleRow| {
+            row.filled()
+                .flat_map(|(_, text)| words(text))
+                .any(|word| BALANCE_WORDS.iter().any(|part| word.contains(part)))
+        };
+        let pairs = figures.iter().flat_map(|opening| figures.iter().map(move |closing| (opening, closing)));
+        // Any zero and a totals row would fit, so from zero the words must say so too.
+        let fitting = pairs.filter(|(opening, closing)| {
+            opening.2.plus(total) == Ok(closing.2)
+                && (opening.2 != Amount::ZERO && closing.2 != Amount::ZERO
+                    || says_balance(opening.0) && says_balance(closing.0))
+        });
+        let best = fitting.min_by_key(|(opening, closing)| (!says_balance(opening.0), !says_balance(closing.0)));
+        best.map(|(opening, closing)| {
+            vec![(opening.0.line, "opening", opening.1), (closing.0.line, "closing", closing.1)]
+        })
+        .unwrap_or_default()
     }
 
     /// Where a total would stand: under the amounts, or alone.

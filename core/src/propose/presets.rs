@@ -1,8 +1,9 @@
 //! Ready feeds for well-known formats.
 
 use crate::codes::code;
+use crate::feed::FileFormat;
 
-code!(Preset, "kebab-case" { Adyen, Stripe, PaypalStl, AmazonV2, Checkout, Snowflake });
+code!(Preset, "kebab-case" { Adyen, Stripe, PaypalStl, AmazonV2, Checkout, Snowflake, Camt053, Mt940, Bai2 });
 
 impl Preset {
     pub(super) fn title_and_toml(self) -> (&'static str, &'static str) {
@@ -14,8 +15,15 @@ impl Preset {
             Self::Checkout => {
                 ("Checkout.com's financial actions by payout", include_str!("../../presets/checkout.toml"))
             }
+            Self::Camt053 => ("Bank statements in CAMT.053", include_str!("../../presets/camt053.toml")),
+            Self::Mt940 => ("Bank statements in MT940", include_str!("../../presets/mt940.toml")),
+            Self::Bai2 => ("Bank statements in BAI2", include_str!("../../presets/bai2.toml")),
             Self::Snowflake => ("A Snowflake unload", include_str!("../../presets/snowflake.toml")),
         }
+    }
+
+    pub fn format(self) -> Option<FileFormat> {
+        self.as_str().parse().ok()
     }
 
     pub fn title(self) -> &'static str {

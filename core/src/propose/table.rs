@@ -94,16 +94,14 @@ fn has_figures(row: &SampleRow, date: Option<usize>) -> bool {
         && row.filled().any(|(place, text)| Some(place) != date && is_number(text))
 }
 
+/// A word for a balance and one for which end it is, and nothing else: "Opening balance", "Endsaldo".
 fn is_balance_label(text: &str) -> bool {
-    const LABELS: [&str; 6] = [
-        "opening balance",
-        "closing balance",
-        "beginning balance",
-        "ending balance",
-        "balance brought forward",
-        "balance carried forward",
-    ];
-    LABELS.iter().any(|label| label.eq_ignore_ascii_case(text))
+    const BALANCES: [&str; 4] = ["balance", "saldo", "solde", "kontostand"];
+    const ENDS: &str = "opening closing beginning ending broughtforward carriedforward anfangs end alter neuer begin \
+                        eind initial final inicial iniziale finale ancien nouveau";
+    let letters = crate::wording::bare_words(text).replace(' ', "");
+    let mut ends = BALANCES.iter().filter_map(|word| letters.strip_prefix(word).or(letters.strip_suffix(word)));
+    ends.any(|end| ENDS.split(' ').any(|known| known == end))
 }
 
 pub(super) fn is_number(text: &str) -> bool {

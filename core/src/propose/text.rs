@@ -189,6 +189,7 @@ impl Draft<'_> {
                 roles.is_debit_signed.then(|| "debit_signed = true".to_owned()),
                 hundredths,
             ],
+            Use::Balance => vec![role("balance"), hundredths],
             Use::Currency | Use::Vendor | Use::Batch | Use::Key => vec![role(chosen.as_str())],
             Use::Detail | Use::Sign | Use::Unstable | Use::Credit | Use::Ignore => {
                 // Typed, so that a spreadsheet's other spelling of the same value leaves the fingerprint alone.

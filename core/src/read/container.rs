@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use zip::ZipArchive;
@@ -11,6 +12,7 @@ use zip::ZipArchive;
 use super::formats::{Format, LastOpened, Workbook};
 use super::problem::{Problem, ReadError};
 use crate::feed::Edition;
+use crate::feed::FileFormat;
 use crate::limits::PACKED_DEPTH;
 use crate::{Reason, limits};
 
@@ -54,6 +56,10 @@ impl Parts {
             );
         }
         Ok(parts)
+    }
+
+    pub fn bank_format(&self, encoding: &'static Encoding) -> std::io::Result<Option<FileFormat>> {
+        super::formats::recognise(&self.all[0].path, encoding)
     }
 
     pub fn filename(&self) -> &str {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::balances::StatedBalance;
 use super::layout::{Layout, Test};
 use super::problem::Problem;
 use super::record::Record;
@@ -48,18 +49,20 @@ pub(super) struct Check<'f> {
     feed: &'f Feed,
     control: &'f Control,
     statements: Vec<Statement>,
+    has_balance: bool,
 }
 
 impl<'f> Check<'f> {
     pub fn new(feed: &'f Feed, control: &'f Control) -> Self {
-        Self { feed, control, statements: Vec::new() }
+        Self { feed, control, statements: Vec::new(), has_balance: false }
     }
 
     pub fn test(&self, layout: &Layout) -> Test<'f> {
         layout.stated_test(&self.control.row)
     }
 
-    pub fn note(&mut self, part: usize, layout: &Layout, record: &Record) -> Result<(), Problem> {
+    /// A balance is returned, since whose it is can be told only at the file's end.
+    pub fn note(&mut self, part: usize, layout: &Layout, record: &Record) -> Result<Option<StatedBalance>, Problem> {
         let cell = record.cell(layout.stated_index_of(&self.control.from));
         let written = number(cell, &self.feed.file).map_err(|mut problem| {
             problem.message = format!("In the control row, at {}: {}", self.control.from, problem.message);
@@ -67,7 +70,7 @@ impl<'f> Check<'f> {
         })?;
         let implied_decimals = self.feed.column_with(ColumnRole::Amount).map_or(0, |column| column.implied_decimals);
         let figure = match self.control.check {
-            ControlKind::Total => written.amount(implied_decimals),
+            ControlKind::Total | ControlKind::Opening | ControlKind::Closing => written.amount(implied_decimals),
             ControlKind::Rows => {
                 written.integer().and_then(|rows| Amount::new(rows.into(), 0).map_err(NumberError::from))
             }
@@ -75,6 +78,19 @@ impl<'f> Check<'f> {
         let figure = figure.map_err(|error| Problem::bad_value(cell.text, error))?;
         let currency = self.control.currency_from.as_ref();
         let currency = currency.map(|from| record.cell(layout.stated_index_of(from)).text.to_ascii_uppercase());
+        if self.control.check.is_balance() {
+            self.has_balance = true;
+            let (kind, line) = (self.control.check, record.line);
+            return Ok(Some(StatedBalance {
+                kind,
+                part,
+                line,
+                figure,
+                currency,
+                under_vendor: None,
+                under_currency: None,
+            }));
+        }
         match self.statements.iter().find(|earlier| earlier.part == part && earlier.currency == currency) {
             None => self.statements.push(Statement { part, line: record.line, currency, figure }),
             Some(earlier) if earlier.figure == figure => {}
@@ -88,7 +104,7 @@ impl<'f> Check<'f> {
                 )));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     pub fn states_total(&self) -> bool {
@@ -102,7 +118,7 @@ impl<'f> Check<'f> {
                  or mark the control `optional = true`.",
                 self.control.row
             );
-            return Vec::from_iter((!self.control.optional).then(|| mismatch(message)));
+            return Vec::from_iter((!self.control.optional && !self.has_balance).then(|| mismatch(message)));
         };
         if self.control.currency_from.is_some() {
             let stated = self.statements.iter().filter_map(|statement| statement.currency.as_ref());
@@ -125,7 +141,7 @@ impl<'f> Check<'f> {
         let rows = currency.map_or(data.row_count(), |currency| data.rows.get(currency).copied().unwrap_or(0));
         let actual = match self.control.check {
             ControlKind::Rows => Amount::new(rows.into(), 0),
-            ControlKind::Total => Ok(data.totals.of(currency.or(data.rows.keys().next()).map_or("", String::as_str))),
+            _ => Ok(data.totals.of(currency.or(data.rows.keys().next()).map_or("", String::as_str))),
         };
         let line = statements().next().map(|statement| statement.line);
         if line.is_some() && stated == actual {
@@ -148,8 +164,8 @@ impl<'f> Check<'f> {
 
     fn shown(&self, figure: Amount) -> String {
         match self.control.check {
-            ControlKind::Total => figure.to_string(),
             ControlKind::Rows => counted(figure.to_string().trim_end_matches(".00"), "row"),
+            _ => figure.to_string(),
         }
     }
 }

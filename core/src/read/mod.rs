@@ -4,6 +4,7 @@
 //! feed's columns, `scan` sorts records into data and the rest, `cells` types the values, and
 //! `summary` adds the rows up by slot.
 
+mod balances;
 mod cells;
 mod compare;
 mod container;
@@ -21,6 +22,7 @@ mod piece;
 mod problem;
 mod quoting;
 mod record;
+mod router;
 mod row_shape;
 mod sample;
 mod scan;
@@ -33,6 +35,7 @@ mod table;
 mod totals_row;
 mod typed;
 
+pub(crate) use balances::running;
 pub use compare::compare;
 pub use container::Parts;
 pub use controls::Tally;

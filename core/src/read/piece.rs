@@ -17,7 +17,9 @@ pub struct Piece {
     has_keys: bool,
     /// The places of date, amount and currency.
     roles: [Option<usize>; 3],
+    booking_date: Option<usize>,
     dates: BTreeSet<NaiveDate>,
+    last_date: Option<NaiveDate>,
     tally: Tally,
 }
 
@@ -29,7 +31,9 @@ impl Piece {
             has_keys: false,
             roles: [ColumnRole::Date, ColumnRole::Amount, ColumnRole::Currency].map(|role| feed.position_of(role)),
             dates: BTreeSet::new(),
+            booking_date: feed.booking_date,
             tally: Tally::default(),
+            last_date: None,
         }
     }
 
@@ -43,9 +47,19 @@ impl Piece {
             self.roles.map(|place| Some(&values[place?]))
         {
             self.dates.insert(date);
+            self.last_date = self.last_date.max(Some(date));
+            if let Some(&Value::Date(booked)) = self.booking_date.map(|place| &values[place]) {
+                self.dates.insert(booked);
+            }
             self.tally.add(currency.and_then(Value::as_text).unwrap_or(NO_CURRENCY), amount).map_err(|_| Inexact)?;
         }
         Ok(())
+    }
+
+    /// For rows that are added to those of `whole` which count already.
+    pub fn finish_as_addition(self, whole: &SlotSummary) -> SlotSummary {
+        let balances = whole.balances.as_ref().and_then(|balances| balances.of_addition(&self.tally.totals));
+        SlotSummary { balances, ..self.finish(whole) }
     }
 
     /// All that the rows do not say is as in `whole`.
@@ -57,7 +71,7 @@ impl Piece {
         };
         SlotSummary {
             first_row_date: self.dates.first().copied().unwrap_or(whole.first_row_date),
-            last_row_date: self.dates.last().copied().unwrap_or(whole.last_row_date),
+            last_row_date: self.last_date.unwrap_or(whole.last_row_date),
             repetition: Repetition::of(if self.has_keys { &keyed } else { &plain }),
             row_dates: self.dates,
             tally: self.tally,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::problem::{Halt, Problem};
+use crate::Amount;
 use crate::feed::Edition;
 use crate::limits;
 
@@ -42,10 +43,34 @@ pub(super) struct Record {
     pub multiline: bool,
     /// The file ends here without a line break.
     pub unterminated: bool,
+    pub aside: Option<Aside>,
     /// `="0007"` stands for `0007`: it is written so that a spreadsheet leaves it alone.
     unwraps: bool,
     text: String,
     spans: Vec<Span>,
+}
+
+/// What a bank's format says of a record that is no data.
+#[derive(Clone, Debug)]
+pub(super) enum Aside {
+    /// With the reason.
+    NotBooked(String),
+    /// Its cells name the statement that ends here.
+    End(Page),
+}
+
+/// A statement's own figures, or those of one of its pages.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Page {
+    pub line: u64,
+    pub opening: Option<Amount>,
+    pub closing: Option<Amount>,
+    pub movement: Amount,
+    pub entries: u64,
+    /// Of its entries, in any order.
+    pub digest: u64,
+    pub has_page_before: bool,
+    pub has_page_after: bool,
 }
 
 /// Where a cell stands in its record's text.
@@ -64,7 +89,15 @@ impl Record {
     pub fn start(&mut self, line: u64) {
         self.text.clear();
         self.spans.clear();
+        self.aside = None;
         (self.line, self.stray_quote, self.multiline, self.unterminated) = (line, false, false, false);
+    }
+
+    /// With the cells of `head` as its first.
+    pub fn start_like(&mut self, line: u64, head: &Self) {
+        self.start(line);
+        self.text.push_str(&head.text);
+        self.spans.extend_from_slice(&head.spans);
     }
 
     pub fn push(&mut self, text: &str, kind: CellKind) {

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use chrono::{NaiveDate, NaiveDateTime};
 
+use super::balances::{Ended, StatedBalance};
 use super::cells::{RowReader, looks_like_data};
 use super::container::{Part, Parts};
 use super::controls::{Check, Tally};
@@ -15,12 +16,13 @@ use super::header::{self, Located};
 use super::layout::{Place, RowFilter};
 use super::markers::{MarkerColumn, MarkerWatch};
 use super::problem::{Halt, Problem, Problems};
-use super::record::Record;
+use super::record::{Aside, Page, Record};
 use super::row_shape::RowShape;
 use super::skipped::Skipped;
 use super::stated::{self, Stated};
 use super::totals_row::TotalsWatch;
 use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, Reason, Value, limits, listed};
+use crate::{Balances, quoted};
 
 /// Where a row stands: its part, counted from 0, and its line.
 pub type At = (usize, u64);
@@ -34,7 +36,10 @@ pub struct Row<'a> {
     /// In the feed's order.
     pub values: &'a [Value<'a>],
     pub vendor: &'a str,
+    /// That of its slot.
     pub date: NaiveDate,
+    /// In a statement, its booking date.
+    pub own_date: NaiveDate,
     pub batch: Option<&'a str>,
     pub currency: &'a str,
     pub amount: Amount,
@@ -59,6 +64,10 @@ pub struct Shape {
     /// The parts and lines of rows whose words suggest a total.
     pub(super) labelled_sums: Vec<(usize, u64)>,
     pub(super) has_stated_total: bool,
+    pub(super) stated_balances: Vec<StatedBalance>,
+    pub(super) statements: Vec<Ended>,
+    /// Of a file without rows.
+    pub idle_balances: Option<Balances>,
     /// The vendors and dates of rows that have a problem, as far as those can be read.
     pub(super) damaged_days: BTreeSet<(String, NaiveDate)>,
     pub(super) is_read_to_its_end: bool,
@@ -180,11 +189,28 @@ impl<'a> Scan<'a> {
                 return Err(Problem::new(Reason::BadValue, message).at_line(record.line).into());
             }
             let mut problems = Vec::new();
-            if let Err(problem) = shape.check_quotes(record) {
+            if let Some(Aside::End(page)) = &record.aside {
+                let ended = self.ended(index, &reader, record, *page).filter(|_| !filter.is_skipped(record));
+                self.shape.statements.extend(ended);
+            } else if let Some(Aside::NotBooked(why)) = &record.aside {
+                self.shape.skipped_rows += 1;
+                self.shape.skipped.add(part_name, record.line, (why, || why.clone()), reader.money(record).as_ref());
+            } else if let Err(problem) = shape.check_quotes(record) {
                 problems.push(problem);
             } else if record.line != layout.header_line && filter.is_stated(record) {
                 let checks = self.checks.iter_mut().zip(&control_tests).filter(|(_, test)| test.matches(record));
-                problems.extend(checks.filter_map(|(check, _)| check.note(index, layout, record).err()));
+                for noted in checks.map(|(check, _)| check.note(index, layout, record)) {
+                    let [under_vendor, under_currency] = [self.roles.vendor, self.roles.currency]
+                        .map(|role| Some(reader.glance(role, record)?.to_string()));
+                    match noted {
+                        Ok(balance) => self.shape.stated_balances.extend(balance.map(|balance| StatedBalance {
+                            under_vendor,
+                            under_currency,
+                            ..balance
+                        })),
+                        Err(problem) => problems.push(problem),
+                    }
+                }
                 problems.extend(stated.contradiction(feed, &row_sources, record));
             } else if record.line <= layout.header_line {
                 if dated_rows && !filter.is_skipped(record) && looks_like_data(feed, layout, record) {
@@ -193,7 +219,11 @@ impl<'a> Scan<'a> {
             } else if let Some((test, is_by_keep)) = filter.skipping(record) {
                 let money = reader.money(record);
                 self.shape.skipped_rows += 1;
-                self.shape.skipped.add(part_name, record.line, (test.test, test.text(record)), money.as_ref());
+                let text = test.text(record);
+                let why = || {
+                    format!("{} is {}", test.test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) })
+                };
+                self.shape.skipped.add(part_name, record.line, (text, why), money.as_ref());
                 if let Some((currency, amount)) = money.filter(|_| is_by_keep) {
                     markers.see(&mut self.shape.markers, record, false, (&currency, amount));
                 }
@@ -231,6 +261,14 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
+    fn ended(&self, part: usize, reader: &RowReader<'_>, record: &Record, page: Page) -> Option<Ended> {
+        let text = |role: Option<usize>| Some(reader.glance(role, record)?.to_string());
+        let Value::Date(date) = reader.glance(self.roles.date, record)? else { return None };
+        let vendor = text(self.roles.vendor).unwrap_or_else(|| self.feed.name.clone());
+        let currency = text(self.roles.currency).unwrap_or_else(|| NO_CURRENCY.to_owned());
+        Some(Ended { part, vendor, date, batch: text(self.roles.batch), currency, page })
+    }
+
     fn note_day(&mut self, reader: &RowReader<'_>, record: &Record) {
         let vendor = reader.glance(self.roles.vendor, record).map(|vendor| vendor.to_string());
         let vendor = vendor.or_else(|| self.feed.fixed_vendor().map(str::to_owned)).unwrap_or_default();
@@ -260,7 +298,8 @@ impl<'a> Scan<'a> {
         };
         let (vendor, currency) =
             (text(self.roles.vendor).unwrap_or(&self.feed.name), text(self.roles.currency).unwrap_or(NO_CURRENCY));
-        Ok(Row { part, line, values, vendor, date, batch: text(self.roles.batch), currency, amount, instant })
+        let own_date = if let Some(&Value::Date(booked)) = value(self.feed.booking_date) { booked } else { date };
+        Ok(Row { own_date, part, line, values, vendor, date, batch: text(self.roles.batch), currency, amount, instant })
     }
 }
 

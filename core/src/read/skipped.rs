@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::doubt::Doubt;
-use crate::feed::{DoubtKind, RowTest};
+use crate::feed::DoubtKind;
 use crate::wording::bare_words;
-use crate::{Amount, Totals, counted, limits, quoted};
+use crate::{Amount, Totals, counted, limits};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(default)]
@@ -37,7 +37,7 @@ impl Skipped {
         &mut self,
         part: Option<&str>,
         line: u64,
-        (test, text): (&RowTest, &str),
+        (text, why): (&str, impl FnOnce() -> String),
         money: Option<&(String, Amount)>,
     ) {
         if self.values.len() <= limits::MARKER_VALUES {
@@ -50,8 +50,7 @@ impl Skipped {
         }
         let place = self.rows.partition_point(|row| money.is_none() || row.money.iter().len() > 0);
         if place < limits::REPORTED_PROBLEMS {
-            let why = format!("{} is {}", test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) });
-            self.rows.insert(place, SkippedRow { part: part.map(str::to_owned), line, money: own, why });
+            self.rows.insert(place, SkippedRow { part: part.map(str::to_owned), line, money: own, why: why() });
             self.rows.truncate(limits::REPORTED_PROBLEMS);
         }
     }

@@ -6,6 +6,7 @@ use std::fmt;
 use chrono::NaiveDate;
 
 use super::controls::Tally;
+use crate::Balances;
 use crate::decide::fingerprint::{Repetition, fingerprint};
 use crate::decide::sameness::Content;
 use crate::decide::slot::write_slot_key;
@@ -22,12 +23,13 @@ pub struct SlotSummary {
     pub last_row_date: NaiveDate,
     /// Where a row of that date first stands: its part and line.
     pub last_dated_row: (usize, u64),
-    /// Every date that it has rows for.
+    /// Every date that it has rows for, and the business date.
     pub row_dates: BTreeSet<NaiveDate>,
     pub tally: Tally,
     pub key_status: KeyStatus,
     pub content: Content,
     pub repetition: Repetition,
+    pub balances: Option<Balances>,
 }
 
 impl fmt::Display for SlotSummary {
@@ -60,6 +62,7 @@ impl SlotSummary {
             key_status: if feed.keys().next().is_some() { KeyStatus::Present } else { KeyStatus::None },
             content: Content { fingerprint: fingerprint(&mut []), key_fingerprint: None },
             repetition: Repetition::default(),
+            balances: None,
         }
     }
 }

@@ -4,21 +4,21 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::RangeInclusive;
 
-use chrono::NaiveDate;
-
+use super::balances::{BalanceWatch, Ended};
 use super::container::Parts;
 use super::doubt::Place as DoubtPlace;
 use super::keys::{KeyReader, KeyVerdict, LoadKeys, Suspects};
 use super::part_copies::PartContents;
 use super::piece::Piece;
 use super::problem::{Halt, Problem, Problems, ReadError, Refusal};
+use super::router::Router;
 use super::scan::{At, Row, Shape, scan, scan_within};
 use super::slot_summary::SlotSummary;
 use super::sum_row::SumWatch;
 use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
 use crate::decide::sameness::Content;
-use crate::decide::slot::write_slot_key;
 use crate::feed::{BlankKeys, DoubtKind, SlotKind};
+use crate::{Amount, Column};
 use crate::{ColumnRole, Feed, KeyStatus, Reason, Totals, canonical_text, counted, limits, listed, quoted, vendor_key};
 
 /// A file that passes rule 1.
@@ -54,6 +54,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         stretches: Some(Vec::new()),
         part_contents: PartContents::new(parts),
         sums: (!feed.trusts(DoubtKind::SumRow)).then(SumWatch::default),
+        balances: Some(BalanceWatch::new(feed, parts)),
     };
     let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
     let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
@@ -61,6 +62,9 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         drop(summary);
         more.extend(suspects);
         return read_suspecting(feed, parts, more);
+    }
+    if problems.is_empty() {
+        summary.settle_balances(&mut shape).err().into_iter().for_each(|problem| problems.push(problem));
     }
     let (copies, overlap) = summary.part_contents.compare();
     copies.into_iter().for_each(|copy| problems.push(copy));
@@ -168,29 +172,6 @@ impl Reading {
     }
 }
 
-/// Finds a row's slot.
-#[derive(Default)]
-struct Router {
-    places: HashMap<String, usize>,
-    key: String,
-    /// Rows of one slot mostly come together: the last one's vendor, date and batch, and its place.
-    last: Option<(String, NaiveDate, Option<String>, usize)>,
-}
-
-impl Router {
-    fn find(&mut self, feed: &Feed, row: &Row<'_>) -> Option<usize> {
-        if let Some((vendor, date, batch, place)) = &self.last
-            && (vendor.as_str(), *date, batch.as_deref()) == (row.vendor, row.date, row.batch)
-        {
-            return Some(*place);
-        }
-        write_slot_key(&mut self.key, feed.delivery.slot, row.vendor, row.date, row.batch);
-        let place = *self.places.get(&self.key)?;
-        self.last = Some((row.vendor.to_owned(), row.date, row.batch.map(str::to_owned), place));
-        Some(place)
-    }
-}
-
 struct SlotSoFar {
     summary: SlotSummary,
     first_line: u64,
@@ -209,6 +190,7 @@ struct Summary<'a> {
     repeated_keys: Problems,
     part_contents: PartContents<'a>,
     sums: Option<SumWatch>,
+    balances: Option<BalanceWatch<'a>>,
     stretches: Option<Vec<(usize, RangeInclusive<At>)>>,
     collapsed: Vec<(usize, u64)>,
 }
@@ -241,12 +223,15 @@ impl Summary<'_> {
         slot.row_hashes.push(row_hash);
         self.part_contents.add(row.part, slot.keys.row_hashes.last().unwrap_or(&row_hash));
         let summary = &mut slot.summary;
-        summary.first_row_date = summary.first_row_date.min(row.date);
-        if row.date != summary.last_row_date {
-            summary.row_dates.insert(row.date);
+        summary.first_row_date = summary.first_row_date.min(row.own_date);
+        if row.own_date != summary.last_row_date {
+            summary.row_dates.insert(row.own_date);
         }
         if row.date > summary.last_row_date {
             (summary.last_row_date, summary.last_dated_row) = (row.date, (row.part, row.line));
+        }
+        if let Some(balances) = &mut self.balances {
+            balances.see(row);
         }
         if let Some(sums) = &mut self.sums {
             sums.see(place, row);
@@ -255,6 +240,37 @@ impl Summary<'_> {
             summary.batch = None;
         }
         Ok(problem.or(summary.tally.add(row.currency, row.amount).err()))
+    }
+
+    /// A statement without entries gets its slot here.
+    fn settle_balances(&mut self, shape: &mut Shape) -> Result<(), Problem> {
+        let mut ends = Vec::new();
+        let is_of_its_statement = |column: &Column| column.reads("statement_date");
+        let has_statements_for_slots = self.feed.column_with(ColumnRole::Date).is_some_and(is_of_its_statement);
+        for ended in std::mem::take(&mut shape.statements) {
+            let Ended { part, ref vendor, date, ref batch, ref currency, page } = ended;
+            let (line, batch) = (page.line, batch.as_deref());
+            let row = Row {
+                part,
+                line,
+                values: &[],
+                vendor,
+                date,
+                own_date: date,
+                batch,
+                currency,
+                amount: Amount::ZERO,
+                instant: None,
+            };
+            let mut place = self.router.find(self.feed, &row);
+            if place.is_none() && page.entries == 0 && has_statements_for_slots {
+                place = Some(self.slots.len());
+                self.open_slot(&row)?.map_or(Ok(()), |problem| Err(problem.at_line(line)))?;
+            }
+            ends.push((place.filter(|_| has_statements_for_slots), ended));
+        }
+        let mut slots: Vec<&mut SlotSummary> = self.slots.iter_mut().map(|slot| &mut slot.summary).collect();
+        self.balances.take().map_or(Ok(()), |balances| balances.settle(&mut slots, &ends, shape))
     }
 
     fn note_stretch(&mut self, place: usize, at: At) {
@@ -266,13 +282,13 @@ impl Summary<'_> {
         self.stretches.take_if(|stretches| stretches.len() > limits::REMEMBERED_STRETCHES);
     }
 
-    fn open_slot(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
+    fn open_slot(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Problem> {
         if self.slots.len() == limits::get().slots {
             let message = format!(
                 "It fills more than {} slots. Send a shorter period, or check the feed's roles.",
                 limits::get().slots
             );
-            return Err(Problem::new(Reason::MixedSlots, message).at_line(row.line).into());
+            return Err(Problem::new(Reason::MixedSlots, message).at_line(row.line));
         }
         let summary = SlotSummary {
             key: self.router.key.clone(),

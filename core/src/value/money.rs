@@ -194,6 +194,10 @@ impl Totals {
             .join(" and ")
     }
 
+    pub fn get(&self, currency: &str) -> Option<Amount> {
+        self.0.get(currency).copied()
+    }
+
     pub fn of(&self, currency: &str) -> Amount {
         self.0.get(currency).copied().unwrap_or_default()
     }

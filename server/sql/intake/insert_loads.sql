@@ -2,10 +2,12 @@ INSERT INTO loadgate.loads (
     reading_id, arrival_id, feed_id, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
     first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
     status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together,
-    review_id, row_dates, lessons, pattern, is_addition, is_partial, whole, key_sharers, carried_from, left_out_lines)
+    review_id, row_dates, lessons, pattern, is_addition, is_partial, whole, key_sharers, carried_from, left_out_lines,
+    opening, closing)
 SELECT $1, $2, $3, id, feed_version, slot_id, vendor, vendor_key, business_date, batch,
     first_row_date, row_count, totals, currency_rows, key_status, content_fingerprint, key_fingerprint,
     status, reason, flags, flag_notes, unusual_volume, supersedes, message, duplicate_of, same_as, same_as_together,
     review_id, row_dates, coalesce(lessons, '{}'), pattern, coalesce(is_addition, false), coalesce(is_partial, false),
-    whole, key_sharers, carried_from, left_out_lines
+    whole, key_sharers, carried_from, left_out_lines,
+    opening, closing
 FROM jsonb_populate_recordset(NULL::loadgate.loads, $4)

@@ -7,6 +7,7 @@ SELECT load.id, load.status AS "status: Sql<Status>", load.review_id, arrival.fi
        load.slot_id AS "slot_id!", load.feed_version, load.row_count,
        load.content_fingerprint AS "content_fingerprint!", load.key_fingerprint,
        load.totals AS "totals: Sql<Totals>", load.whole AS "whole: Json<Whole>",
+       load.opening AS "opening!: Sql<Option<Totals>>", load.closing AS "closing!: Sql<Option<Totals>>",
        load.unusual_volume IS NOT NULL AS "has_unusual_volume!",
        $6 AND EXISTS (SELECT FROM loadgate.reviews WHERE load_id = load.id AND loadgate.is_open(state))
            AS "is_in_question!",

@@ -1,7 +1,7 @@
 SELECT decided.load_id::text AS id,
     '{"is_addition": false, "superseded_by": null, "lessons": [], "row_dates": null, "pattern": null,
       "is_partial": false, "whole": null, "key_sharers": null, "carried_from": null,
-      "left_out_lines": null}' || decided.after
+      "left_out_lines": null, "opening": null, "closing": null}' || decided.after
     || coalesce(life.last_move, '{}') || received.after
     || jsonb_build_object('feed', decided.feed, 'arrival_id', decided.arrival_id, 'sender', received.actor,
                           'received_at', (received.after ->> 'received_at')::timestamptz,

@@ -1,5 +1,6 @@
 -- Those with rows in the range that count now or, with a moment, did then.
-SELECT load.id, feed.name AS feed, vendor AS "vendor!", first_row_date AS "first_date!", business_date AS "last_date!",
+SELECT load.id, feed.name AS feed, vendor AS "vendor!", first_row_date AS "first_date!",
+       loadgate.last_day_of(business_date, row_dates) AS "last_date!",
        totals AS "totals: Sql<Totals>", currency_rows AS "currency_rows: Json<BTreeMap<String, i64>>",
        reason = 'ADJUSTMENT' AS "is_adjustment!", loadgate.counts(status) AS "counts_now!",
        counted_then AS "counted_then!",
@@ -13,5 +14,9 @@ WHERE (cardinality($1::text[]) = 0 OR feed.name = ANY ($1)) AND row_count > 0
   AND load.id IN (SELECT id FROM loadgate.loads WHERE business_date BETWEEN $2 AND $3
                   UNION ALL
                   SELECT id FROM loadgate.loads
-                  WHERE first_row_date < business_date AND business_date > $3 AND first_row_date <= $3)
+                  WHERE first_row_date < business_date AND business_date > $3 AND first_row_date <= $3
+                  UNION ALL
+                  SELECT id FROM loadgate.loads
+                  WHERE loadgate.last_day_of(business_date, row_dates) > business_date AND business_date < $2
+                    AND loadgate.last_day_of(business_date, row_dates) >= $2)
   AND (loadgate.counts(status) OR counted_then)

@@ -5,6 +5,12 @@ SELECT load.id, feed.name AS feed, feed_version, edition, filename, file_sha256,
            SELECT min(id) FROM loadgate.loads
            WHERE (reading_id, slot_id, reason) = (load.reading_id, load.slot_id, 'ADDS'))
        END AS rest_of,
+       load.opening AS "opening!: Sql<Option<Totals>>", load.closing AS "closing!: Sql<Option<Totals>>",
+       -- A carried load has its source's balances, or none.
+       CASE WHEN carried_from IS NOT NULL THEN left_out_lines IS NULL AND closing IS NULL OR EXISTS (
+           SELECT FROM loadgate.loads source WHERE source.id = load.carried_from
+             AND (source.opening, source.closing) IS NOT DISTINCT FROM (load.opening, load.closing))
+       END AS carries_balances,
        business_date, row_count, totals AS "totals: Sql<Totals>",
        content_fingerprint AS "content_fingerprint!: Sql<Option<Digest>>",
        key_fingerprint AS "key_fingerprint!: Sql<Option<Digest>>"

@@ -24,7 +24,7 @@ pub struct Init {
     /// The file that came next, from which it works out how this vendor sends files
     #[arg(conflicts_with = "preset")]
     next: Option<PathBuf>,
-    /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout or snowflake
+    /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout, snowflake, camt053, mt940 or bai2
     #[arg(long, value_parser = one_of::<Preset>,
         conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet", "header_line"])]
     preset: Option<Preset>,

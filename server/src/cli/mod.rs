@@ -7,6 +7,7 @@ mod alert;
 mod audit;
 mod backfill;
 mod backup;
+mod balance;
 mod channel;
 mod check;
 mod client;
@@ -85,6 +86,9 @@ enum Command {
     Totals(figures::TotalsCommand),
     /// Find rows in all feeds, and say whether they count
     Find(figures::Find),
+    /// List balances, and explain a break in them
+    #[command(subcommand)]
+    Balance(balance::BalanceCommand),
     /// Close business dates, list closed ones, or propose to reopen them
     #[command(subcommand)]
     Period(period::PeriodCommand),
@@ -150,6 +154,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Feed(FeedCommand::Reread(reread)) => reread.run(output).await,
         Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
+        Command::Balance(balance) => balance.run(output).await,
         Command::Find(find) => find.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
         Command::Check(check) => check.run(output).await,

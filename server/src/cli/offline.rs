@@ -68,6 +68,8 @@ pub(super) fn load_json(slot: &SlotSummary) -> serde_json::Value {
         "batch": slot.batch,
         "row_count": slot.tally.row_count(),
         "totals": slot.tally.totals,
+        "opening": slot.balances.as_ref().map(|balances| &balances.opening),
+        "closing": slot.balances.as_ref().map(|balances| &balances.closing),
         "key_status": slot.key_status,
         "content_fingerprint": slot.content.fingerprint,
     })
@@ -76,9 +78,14 @@ pub(super) fn load_json(slot: &SlotSummary) -> serde_json::Value {
 fn load_line(slot: &SlotSummary) -> String {
     let batch = slot.batch.as_ref().map(|batch| format!(" batch {batch}")).unwrap_or_default();
     let rows = counted(slot.tally.row_count(), "row");
+    let balances = slot
+        .balances
+        .as_ref()
+        .map(|balances| format!(", from {} to {}", balances.opening, balances.closing))
+        .unwrap_or_default();
     let SlotSummary { vendor, last_row_date, key_status, .. } = slot;
     format!(
-        "{}  {vendor} {last_row_date}{batch}: {rows}, {}, key {key_status}",
+        "{}  {vendor} {last_row_date}{batch}: {rows}, {}{balances}, key {key_status}",
         slot.content.fingerprint, slot.tally.totals
     )
 }

@@ -13,6 +13,13 @@ pub fn view(feed: &Feed) -> String {
     format!("reporting.{}", identifier(&feed.name))
 }
 
+/// A row's own date, where its table or view goes by the name `line`.
+pub fn own_date(feed: &Feed) -> String {
+    let dates = [feed.booking_date, feed.position_of(ColumnRole::Date)].into_iter().flatten();
+    let dates = listed(dates.map(|place| format!("line.{}", identifier(&feed.columns[place].name))));
+    if feed.booking_date.is_some() { format!("coalesce({dates})") } else { dates }
+}
+
 fn as_of(feed: &Feed) -> String {
     format!("reporting.{}(moment timestamptz)", identifier(&format!("{}_as_of", feed.name)))
 }
@@ -36,6 +43,22 @@ pub fn stored(column: &Column) -> Vec<(String, &'static str)> {
 
 pub fn stored_names(columns: &[Column]) -> String {
     listed(columns.iter().flat_map(stored).map(|(name, _)| name))
+}
+
+/// Views that came after 0.1.0, when a feed could have such a name. Each also stands under its name with a `_` before it.
+const YIELDING_VIEWS: [&str; 1] = ["balances"];
+
+/// Frees a new feed's name, unless reports may be reading the view that has it.
+pub async fn claim_name(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<bool> {
+    if !YIELDING_VIEWS.contains(&feed.name.as_str()) {
+        return Ok(true);
+    }
+    let is_in_use: bool =
+        sqlx::query_scalar(AssertSqlSafe(format!("SELECT EXISTS (TABLE {})", view(feed)))).fetch_one(&mut *db).await?;
+    if !is_in_use {
+        run(db, format!("DROP VIEW {}", view(feed))).await?;
+    }
+    Ok(!is_in_use)
 }
 
 pub async fn create(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Result<()> {

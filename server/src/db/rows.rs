@@ -1,7 +1,9 @@
 //! Stored rows, read back as the values that were hashed.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
+use chrono::NaiveDate;
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, TryStreamExt};
 use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
@@ -11,6 +13,7 @@ use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgExecutor, Row as _};
 
+use super::feed_table::own_date;
 use super::feed_table::{stored, stored_names, table};
 use super::identifier;
 use crate::db::types::numbers;
@@ -97,7 +100,8 @@ pub async fn sharing_keys(
     let (keys, table) = (listed(feed.keys().map(|column| identifier(&column.name))), table(feed));
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {table}
-         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line <> ALL ($3))",
+         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line \
+         <> ALL ($3))",
         stored_names(&feed.columns)
     );
     let mut db = db.begin().await?;
@@ -114,7 +118,8 @@ pub async fn sharing_keys(
 
 pub async fn on_lines(db: &mut PgConnection, feed: &Feed, loads: &[LoadId], lines: &[i32]) -> sqlx::Result<Vec<Row>> {
     let statement = format!(
-        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1) AND source_line = ANY ($2) ORDER BY 1, 2, 3",
+        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1) AND source_line = ANY ($2) ORDER BY \
+         1, 2, 3",
         stored_names(&feed.columns),
         table(feed)
     );
@@ -230,6 +235,30 @@ pub async fn shared_counts(
         side("ANY ($2)")
     );
     sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).bind(numbers(others)).fetch_all(db).await
+}
+
+/// For each of `others` that has rows of a date that `load` has too: the first such date.
+pub async fn shared_dates(
+    db: &mut PgConnection,
+    feed: &Feed,
+    load: LoadId,
+    others: &[LoadId],
+) -> sqlx::Result<HashMap<i64, NaiveDate>> {
+    let side = |loads: &str| {
+        format!("SELECT DISTINCT load_id, {} AS day FROM {} line WHERE load_id = {loads}", own_date(feed), table(feed))
+    };
+    let statement = format!(
+        "SELECT old.load_id, min(day) FROM ({}) new JOIN ({}) old USING (day) GROUP BY 1",
+        side("$1"),
+        side("ANY ($2)")
+    );
+    Ok(sqlx::query_as(AssertSqlSafe(statement))
+        .bind(load.0)
+        .bind(numbers(others))
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .collect())
 }
 
 /// Reads `stored_names(columns)`, starting at field `first`.

@@ -61,6 +61,7 @@ from_sql!(Option<ArrivalId>, Option<ReviewId> => |id: Option<i64>| id.map(Into::
 from_sql!(Vec<ArrivalId>, Vec<LoadId> => |ids: Vec<i64>| ids.into_iter().map(Into::into).collect());
 from_sql!(Option<Digest> => |digest: Option<String>| digest.map(Into::into));
 from_sql!(Totals => |totals: Json<Totals>| totals.0);
+from_sql!(Option<Totals> => |totals: Option<Json<Totals>>| totals.map(|totals| totals.0));
 from_sql!(Terms => |terms: Json<Terms>| terms.0);
 from_sql!(Vec<At> => |lines: Json<Vec<At>>| lines.0);
 

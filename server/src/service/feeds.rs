@@ -233,6 +233,12 @@ pub(super) async fn versions(db: impl PgExecutor<'_>, name: &str) -> Result<Vec<
 
 async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion], feed: &Feed) -> Result<()> {
     let Some(current) = earlier.last() else {
+        if !feed_table::claim_name(db, feed).await? {
+            return Err(conflict!(
+                "reporting.{} is a view of Loadgate's own, and in use. Call the feed something else.",
+                feed.name
+            ));
+        }
         return Ok(feed_table::create(db, id, feed).await?);
     };
     let first_with_rows = sqlx::query_scalar!(

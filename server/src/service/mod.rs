@@ -5,6 +5,8 @@ pub mod alerts;
 pub mod arrivals;
 pub mod audit;
 pub mod backups;
+pub mod balances;
+mod blockers;
 mod caches;
 pub mod changes;
 pub mod closes;

@@ -6,17 +6,17 @@ use chrono::NaiveDate;
 use loadgate_core::assure::blocker::Blocker;
 pub use loadgate_core::manifest::{Period, Restatement};
 use loadgate_core::review::proposal::Effect;
-use loadgate_core::{Act, Actor, ColumnRole, Load, LoadId, Permission, Review, Subject, limits};
+use loadgate_core::{Act, Actor, Load, LoadId, Permission, Review, Subject, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::types::Json as Jsonb;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::feeds::{self, Versioned};
-use super::{Result, Service, checked_date, checked_text, closes, conflict, invalid, not_found, totals};
+use super::{Result, Service, checked_date, checked_text, conflict, invalid, not_found, totals};
 use crate::db::change::Change;
+use crate::db::feed_table::own_date;
 use crate::db::feed_table::table;
-use crate::db::identifier;
 use crate::db::types::numbers;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -47,7 +47,8 @@ impl Service {
         closing.check(today)?;
         let (mut change, _) = self.lock_feed_named(actor, &feed.feed.name).await?;
         let blockers =
-            closes::blockers(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to).await?;
+            super::blockers::blockers(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to)
+                .await?;
         let id = close(&mut change, actor, &feed, closing, blockers, None).await?;
         let period = one(change.db(), id).await?;
         change.commit().await?;
@@ -137,24 +138,19 @@ pub(super) async fn touched_by(
     loads: &[(LoadId, NaiveDate)],
 ) -> Result<Vec<(LoadId, i64)>> {
     let (ids, dates): (Vec<LoadId>, Vec<NaiveDate>) = loads.iter().copied().unzip();
-    // Only a batch's rows can be older than their load's business date.
-    let date = feed.feed.column_with(ColumnRole::Date).filter(|date| !feed.feed.delivery.slot.holds(date.role));
-    let in_rows = date.map_or_else(
-        || "false".to_owned(),
-        |date| {
-            format!(
-                "EXISTS (SELECT FROM {} line
-                    WHERE load_id = load.id AND line.{} BETWEEN period.first_day AND period.last_day)",
-                table(&feed.feed),
-                identifier(&date.name)
-            )
-        },
-    );
+    let in_rows = match feed.feed.has_loads_of_several_days() {
+        true => format!(
+            "EXISTS (SELECT FROM {} line WHERE load_id = load.id AND {} BETWEEN period.first_day AND period.last_day)",
+            table(&feed.feed),
+            own_date(&feed.feed)
+        ),
+        false => "false".to_owned(),
+    };
     let statement = format!(
         "SELECT load.id, period.id FROM unnest($2::bigint[], $3::date[]) AS load (id, day)
          JOIN loadgate.periods period ON period.feed_id = $1
-             AND period.reopened_at IS NULL AND period.first_day <= load.day
-         WHERE load.day <= period.last_day OR {in_rows}"
+             AND period.reopened_at IS NULL
+         WHERE load.day BETWEEN period.first_day AND period.last_day OR {in_rows}"
     );
     let touched: Vec<(i64, i64)> =
         sqlx::query_as(AssertSqlSafe(statement)).bind(feed.id.0).bind(numbers(&ids)).bind(dates).fetch_all(db).await?;

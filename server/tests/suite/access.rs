@@ -138,6 +138,10 @@ const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/adjustments", DECIDERS),
     ("GET /api/v1/feeds/{feed}/rereading", READERS),
     ("POST /api/v1/feeds/{feed}/rereading", DECIDERS),
+    ("GET /balances", READERS),
+    ("POST /loads/{id}/explain-break", DECIDERS),
+    ("GET /api/v1/balances", READERS),
+    ("POST /api/v1/loads/{id}/explain-break", DECIDERS),
     // Last, because it ends the session.
     ("POST /sign-out", ALL),
 ];

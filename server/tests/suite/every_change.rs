@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use loadgate::domain::access::Role;
 
 use crate::access::well_formed;
+use crate::harness::bank::{bank_feed, mt940};
 use crate::harness::files::*;
 use crate::harness::{Answer, Gate, PASSWORD, Ran, loadgate, with_feed};
 
@@ -18,8 +19,8 @@ const WAIVER: &str = r#"{"vendor": "V1", "until": "2999-01-01", "comment": "x"}"
 const PLEA: &str = r#"{"vendor": "V1", "from": "2026-07-01", "comment": "x"}"#;
 const ADJUSTMENT: &str = r#"{"comment": "x", "rows": [
     {"vendor_id": "V1", "settlement_date": "2026-04-01", "invoice_number": "A", "amount": "1", "currency_code": "USD"}]}"#;
-const ADJUSTMENT_FORM: &str = "comment=x&cell_vendor_id=V1&cell_settlement_date=2026-04-02&cell_invoice_number=B\
-    &cell_amount=1&cell_currency_code=USD";
+const ADJUSTMENT_FORM: &str = "comment=x&cell_vendor_id=V1&cell_settlement_date=2026-04-02&cell_invoice_number=B&\
+                               cell_amount=1&cell_currency_code=USD";
 const SAID: &str = r#"{"comment": "x"}"#;
 
 /// In order: a route with the id that it takes, its body, and an event that it must write. A file is `@` and its amount.
@@ -28,8 +29,8 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("PUT /api/v1/feeds/{feed}", "@feed", "feed_applied"),
     ("POST /api/v1/feeds/{feed}/backfills", "@1.00", "arrival_received"),
     ("POST /api/v1/feeds/{feed}/arrivals", "@n/a", "arrival_received"),
-    ("POST /api/v1/arrivals/{id}/reopen 17", SAID, "arrival_reopened"),
-    ("POST /api/v1/arrivals/{id}/acknowledge 17", SAID, "quarantine_acknowledged"),
+    ("POST /api/v1/arrivals/{id}/reopen 18", SAID, "arrival_reopened"),
+    ("POST /api/v1/arrivals/{id}/acknowledge 18", SAID, "quarantine_acknowledged"),
     ("POST /api/v1/reviews/{id}/comments 1", SAID, "review_commented"),
     ("POST /api/v1/reviews/{id}/reject 1", SAID, "review_rejected"),
     ("POST /api/v1/reviews/{id}/approve 2", r#"{"version": 1}"#, "review_approved"),
@@ -44,16 +45,18 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /api/v1/loads/{id}/acknowledge 106", SAID, "volume_acknowledged"),
     ("POST /api/v1/loads/{id}/confirm 108", SAID, "gap_confirmed"),
     ("POST /loads/{id}/confirm 109", "comment=x", "gap_confirmed"),
+    ("POST /api/v1/loads/{id}/explain-break 202", SAID, "break_explained"),
+    ("POST /loads/{id}/explain-break 203", "comment=x", "break_explained"),
     ("POST /alerts", "comment=x", "volume_acknowledged"),
     ("POST /calendar/day", "to=2026-07-01&comment=x", "delivery_excused"),
     ("POST /upload", "@n/b", "arrival_received"),
-    ("POST /arrivals/{id}/reopen 18", "comment=x", "arrival_reopened"),
-    ("POST /arrivals/{id}/acknowledge 18", "comment=x", "quarantine_acknowledged"),
+    ("POST /arrivals/{id}/reopen 19", "comment=x", "arrival_reopened"),
+    ("POST /arrivals/{id}/acknowledge 19", "comment=x", "quarantine_acknowledged"),
     ("POST /reviews/{id} 3", "version=1&action=replacement", "review_approved"),
     ("POST /loads/{id}/withdraw 2", "comment=x", "review_opened"),
     ("POST /periods", "feed=vendor_settlement&from=2020-01-02&to=2020-01-02", "period_closed"),
     ("POST /periods/{id}/reopen 2", "comment=x", "review_opened"),
-        ("POST /api/v1/closes", r#"{"from": "2020-02-01", "to": "2020-02-01"}"#, "period_closed"),
+    ("POST /api/v1/closes", r#"{"from": "2020-02-01", "to": "2020-02-01"}"#, "period_closed"),
     ("POST /periods/close", "from=2020-02-02&to=2020-02-02", "period_closed"),
     ("GET /closes/{id}/pack", "", "close_exported"),
     ("POST /api/v1/feeds/{feed}/adjustments", ADJUSTMENT, "review_opened"),
@@ -90,9 +93,9 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("backfill", "vendor_settlement a.csv --group-by description", "arrival_received"),
     ("submit", "vendor_settlement feed.toml", "arrival_received"),
     ("check", "vendor_settlement --date 2026-05-01", ""),
-    ("reopen", "17 --comment x", "arrival_reopened"),
+    ("reopen", "18 --comment x", "arrival_reopened"),
     ("quarantine list", "", ""),
-    ("quarantine acknowledge", "17 --comment x", "quarantine_acknowledged"),
+    ("quarantine acknowledge", "18 --comment x", "quarantine_acknowledged"),
     ("waiver grant", "vendor_settlement --vendor V1 --until 2999-01-01 --comment x", "waiver_granted"),
     ("waiver list", "vendor_settlement", ""),
     ("waiver end", "vendor_settlement --vendor V1", "waiver_ended"),
@@ -103,7 +106,7 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("review approve", "2 --version 1", "review_approved"),
     ("withdraw", "1 --comment x", "review_opened"),
     ("period close", "vendor_settlement --from 2020-01-01 --to 2020-01-01", "period_closed"),
-        ("period close", "--all --from 2020-02-01 --to 2020-02-01", "period_closed"),
+    ("period close", "--all --from 2020-02-01 --to 2020-02-01", "period_closed"),
     ("period pack", "1", "close_exported"),
     ("totals", "--from 2026-05-01 --to 2026-05-31 -o may.xlsx", "totals_exported"),
     ("find", "item", ""),
@@ -119,6 +122,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("delivery excuses", "vendor_settlement", ""),
     ("delivery revoke", "1 --comment x", "excuse_revoked"),
     ("delivery confirm", "108 --comment x", "gap_confirmed"),
+    ("balance list", "", ""),
+    ("balance explain", "202 --comment x", "break_explained"),
     ("waiver held", "vendor_settlement", ""),
     ("alert list", "", ""),
     ("alert acknowledge", "106 --comment x", "volume_acknowledged"),
@@ -148,8 +153,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("database-url", "", ""),
 ];
 
-/// Arrivals 1 to 15, with open reviews 1 to 3. Loads 1 and 2 count, 105 and 106 are of unusual volume, and a later
-/// file leaves out 108 and 109.
+/// Arrivals 1 to 16, with open reviews 1 to 3. Loads 1 and 2 count, 105 and 106 are of unusual volume, and a later
+/// file leaves out 108 and 109. The balances break at 202 and 203.
 async fn prepare(gate: &Gate) {
     gate.send(file("2026-05-09", "1.00")).await;
     for date in ["2026-05-01", "2026-05-02", "2026-05-03"] {
@@ -171,6 +176,10 @@ async fn prepare(gate: &Gate) {
     for days in [&[2, 3, 4][..], &[4]] {
         Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/editions/arrivals").body(edition(days))).await;
     }
+    gate.sql("SELECT setval('loadgate.loads_id_seq', 200)").await;
+    gate.apply(&bank_feed().replace(FEED, "bank")).await;
+    let statements = [1, 2, 3].map(|day| mt940(day, 0, &[(day, 5, "x")])).concat();
+    Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/bank/arrivals").body(statements)).await;
 }
 
 fn file(date: &str, amount: &str) -> String {
@@ -179,7 +188,8 @@ fn file(date: &str, amount: &str) -> String {
 
 async fn assert_recorded(gate: &Gate, what: &str, event: &str, act: impl Future<Output = String>) {
     let contents = format!(
-        "SELECT md5(string_agg(query_to_xml(format('SELECT t::text FROM %I.%I t ORDER BY 1', schemaname, tablename), true, true, '')::text, '' ORDER BY tablename))
+        "SELECT md5(string_agg(query_to_xml(format('SELECT t::text FROM %I.%I t ORDER BY 1', schemaname, tablename), \
+         true, true, '')::text, '' ORDER BY tablename))
          FROM pg_tables WHERE starts_with(schemaname, 'loadgate') AND tablename NOT IN ({UNRECORDED})"
     );
     let (before, head) = (gate.sql(&contents).await, gate.sql("SELECT seq FROM loadgate.audit_head").await);
@@ -220,8 +230,8 @@ pub async fn run_every_route(gate: &Gate) {
             (Some("feed"), _) => request.body(keyed() + "# changed"),
             (Some(amount), true) => request.body(file("2026-06-01", amount)),
             (Some(amount), false) => request.header("content-type", "multipart/form-data; boundary=b").body(format!(
-                "--b\r\nContent-Disposition: form-data; name=\"feed\"\r\n\r\n{FEED}\r\n\
-                     --b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n{}\r\n--b--",
+                "--b\r\nContent-Disposition: form-data; name=\"feed\"\r\n\r\n{FEED}\r\n--b\r\nContent-Disposition: \
+                 form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n{}\r\n--b--",
                 file("2026-06-01", amount)
             )),
             (None, _) => {

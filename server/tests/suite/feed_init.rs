@@ -39,8 +39,9 @@ fn a_plain_file_needs_no_edit_and_its_resaved_retry_is_a_retry() {
 
 #[test]
 fn it_finds_its_way_through_the_shapes_that_banks_and_processors_use() {
-    let bank = "Konto;DE00 1234\nSaldo vom 30.05.2026;1.000,00 EUR\n\nBuchungstag;Text;Betrag (€);Saldo\n29.05.26;Miete;-1.200,00;5,00\n30.05.26;Lohn;2.000;2.005,00\n";
-    assert!(assert_reads(bank, &[], "2 on 2026-05-29 2026-05-30: 800.00 EUR").contains("fingerprint = false"));
+    let bank = "Konto;DE00 1234\nSaldo vom 30.05.2026;1.000,00 EUR\n\nBuchungstag;Text;Betrag \
+                (€);Saldo\n29.05.26;Miete;-1.200,00;5,00\n30.05.26;Lohn;2.000;2.005,00\n";
+    assert!(assert_reads(bank, &[], "2 on 2026-05-29 2026-05-30: 800.00 EUR").contains(r#"role = "balance""#));
     assert_reads(
         "Date,Details,Money out,Money in\n29/05/2026,rent,12.00,\n,second line,,\n30/05/2026,pay,,20.00\n",
         &[],
@@ -56,7 +57,8 @@ fn it_finds_its_way_through_the_shapes_that_banks_and_processors_use() {
         "1 on 2026-05-30: 20.00",
     );
     assert_reads("Date,Amount (GBP),Currency\n2026-05-30,20.00,JPY\n", &[], "1 on 2026-05-30: 20.00 GBP");
-    let statement = "Date,Text,Amount\n2026-05-30,Opening balance,1000.00\n2026-05-30,a,100.00\n2026-05-30,b,-30.00\n2026-05-30,Closing balance,1070.00\n";
+    let statement = "Date,Text,Amount\n2026-05-30,Opening \
+                     balance,1000.00\n2026-05-30,a,100.00\n2026-05-30,b,-30.00\n2026-05-30,Closing balance,1070.00\n";
     assert_reads(statement, &[], "2 on 2026-05-30: 70.00");
     assert_reads("item,amount\na,1.00\nb,2.00\n", &[], "2 on 2026-05-30: 3.00");
     assert_reads("Statement date,2026-05-29\nitem,amount\na,1.00\nb,2.00\n", &[], "2 on 2026-05-29: 3.00");
@@ -66,7 +68,8 @@ fn it_finds_its_way_through_the_shapes_that_banks_and_processors_use() {
 
 #[test]
 fn a_trailer_that_agrees_with_the_data_becomes_a_control() {
-    let file = "day,unit price,line value\n2026-05-30,1.50,3.00\n2026-05-30,2.00,8.00\nTotal_Rows,2\nTotal_Amount,11.00\nTotal_Units,6\n";
+    let file = "day,unit price,line \
+                value\n2026-05-30,1.50,3.00\n2026-05-30,2.00,8.00\nTotal_Rows,2\nTotal_Amount,11.00\nTotal_Units,6\n";
     let toml = assert_reads(file, &[], "2 on 2026-05-30: 11.00");
     assert!(summary(read(&toml, file.replace("8.00", "9.00"))).starts_with("CONTROL_MISMATCH"));
     assert_reads(format!("{SETTLEMENT}VND-4182,2026-05-30,4000.00,USD,Total\n"), &[], "3 on 2026-05-30: 4000.00 USD");
@@ -109,8 +112,9 @@ fn each_preset_reads_its_format_and_is_known_by_its_headers() {
         "2 on 2026-05-30: 39.996 GBP",
         "2 on 2026-05-30: 3.25 USD",
     ];
-    assert_eq!(totals.len(), Preset::ALL.len());
-    for (&preset, expected) in Preset::ALL.iter().zip(totals) {
+    let presets: Vec<Preset> = Preset::ALL.iter().copied().filter(|preset| preset.format().is_none()).collect();
+    assert_eq!(totals.len(), presets.len());
+    for (&preset, expected) in presets.iter().zip(totals) {
         let (file, toml) = (made(&format!("{preset}.csv")), preset.proposal(Some("mine")).toml);
         assert!(toml.contains("\nname = \"mine\""));
         assert_eq!(summary(read(&toml, &file)), expected, "{preset}");

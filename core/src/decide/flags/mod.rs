@@ -6,6 +6,7 @@ mod candidate;
 pub mod doubtful;
 pub mod key_seen;
 pub mod manual_upload;
+pub mod overlaps;
 pub mod period_closed;
 pub mod repeated_rows;
 pub mod slot_moved;
@@ -50,6 +51,7 @@ reasons! {
     ContentDiffers, Reverts, Reopened, Adjustment;
     PeriodClosed: period_closed,
     SlotMoved: slot_moved,
+    Overlaps: overlaps,
     SuspectReplay: suspect_replay,
     KeySeen: key_seen,
     RepeatedRows: repeated_rows,
@@ -61,12 +63,12 @@ reasons! {
 
 impl Reason {
     /// The flags which say that the other load may hold the same money.
-    pub const REPEATS: [Self; 3] = [Self::SlotMoved, Self::SuspectReplay, Self::KeySeen];
+    pub const REPEATS: [Self; 4] = [Self::SlotMoved, Self::Overlaps, Self::SuspectReplay, Self::KeySeen];
 
     /// The nearest code that 0.1.0 knows, for clients that refuse any other.
     pub fn in_first_release(self) -> Self {
         match self {
-            Self::Doubtful | Self::RowsChanged | Self::Adjustment => Self::ContentDiffers,
+            Self::Overlaps | Self::Doubtful | Self::RowsChanged | Self::Adjustment => Self::ContentDiffers,
             Self::OlderFile | Self::Contained => Self::SameContent,
             Self::Adds | Self::Carried => Self::FirstValid,
             known => known,

@@ -1,5 +1,6 @@
 //! What each column of a sample is for.
 
+mod balance;
 mod date;
 mod money;
 mod sign;
@@ -85,6 +86,7 @@ impl<'a> Roles<'a> {
         roles.choose_date(table, answers, filename, remarks);
         roles.choose_money(table, answers, remarks);
         roles.choose_slot_and_key(remarks);
+        roles.choose_balance(table, remarks);
         let slots = if answers.sending == Some(Sending::LateRows) && roles.column(Use::Vendor).is_none() {
             1
         } else {
@@ -182,12 +184,6 @@ impl<'a> Roles<'a> {
             let is_named = profile.is_called(&["id"]) || (profile.says(KEY_SUBJECTS) && profile.says(KEY_KINDS));
             is_named && profile.holds == Holds::Text && profile.distinct().len() == profile.texts.len()
         });
-        self.guess(
-            Use::Unstable,
-            remarks,
-            "is a running balance, which other days can move, so it is not fingerprinted",
-            |profile| profile.holds == Holds::Decimals && profile.says(BALANCES),
-        );
     }
 
     fn slot_count(&self) -> usize {

@@ -2,12 +2,11 @@
 //!
 //! `csv_core` rather than `csv`, because the checks in `quoting` need each record's raw text.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 use std::path::Path;
 
 use csv_core::ReadRecordResult;
-use encoding_rs_rw::{DecodingReader, MalformedError};
+use encoding_rs_rw::MalformedError;
 
 use crate::feed::{FileSettings, Quoting};
 use crate::limits;
@@ -16,15 +15,12 @@ use crate::read::quoting;
 use crate::read::quoting::Quotes;
 use crate::read::record::{Record, Visit};
 
-const BUFFER_BYTES: usize = 64 * 1024;
-
 pub(super) fn delimiters(settings: &FileSettings) -> Vec<u8> {
     settings.delimiter.map_or_else(|| b",;\t|".to_vec(), |delimiter| vec![delimiter])
 }
 
 pub(super) fn for_each(path: &Path, settings: &FileSettings, delimiter: u8, visit: Visit<'_>) -> Result<(), Halt> {
-    let bytes = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-    let text = BufReader::with_capacity(BUFFER_BYTES, DecodingReader::new(bytes, settings.encoding.new_decoder()));
+    let text = super::lines::decoding(path, settings.encoding)?;
     let mut input = Input { text, encoding: settings.encoding.name(), raw: Vec::new(), line: 1, after_cr: false };
     match settings.quoting {
         Quoting::Double => read_double_quoted(&mut input, delimiter, Record::under(settings.edition), visit),

@@ -1,5 +1,7 @@
 //! `loadgate demo`: the server, with sample data and generated sign-ins.
 
+mod bank;
+mod sender;
 mod story;
 
 use anyhow::{Result, ensure};
@@ -38,7 +40,7 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
         sign_ins.push((actor.clone(), password));
         Ok(actor)
     };
-    let cast = story::Cast {
+    let cast = sender::Cast {
         pipeline: enrol(Role::Pipeline).await?,
         reviewer: enrol(Role::Reviewer).await?,
         engineer: enrol(Role::Engineer).await?,

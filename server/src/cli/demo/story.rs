@@ -1,28 +1,17 @@
 //! The demo's sample data. All of it goes through real intake.
 
 use anyhow::Result;
-use bytes::Bytes;
 use chrono::{Datelike, Days, NaiveDate, Utc};
-use loadgate_core::{Actor, Origin, Status};
 
+use super::sender::{Cast, Sender};
 use crate::service::Service;
-use crate::service::arrivals::Arrival;
-use crate::service::feeds::Expecting;
-use crate::service::intake::{Submission, Upload};
 use crate::service::periods::Closing;
-use crate::service::reviews::Verdict;
 use crate::service::waivers::Grant;
 
 macro_rules! example {
     ($path:literal) => {
         include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/", $path))
     };
-}
-
-pub struct Cast {
-    pub pipeline: Actor,
-    pub reviewer: Actor,
-    pub engineer: Actor,
 }
 
 const KEYED: &str = example!("incidents/vendor_settlement.toml");
@@ -32,6 +21,7 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     ordinary_week(service, cast).await?;
     doubled_settlement(service, cast).await?;
     since_last_month(service, cast).await?;
+    super::bank::tell(service, cast).await?;
     last_seven_days(service, cast).await
 }
 
@@ -112,9 +102,8 @@ async fn doubled_settlement(service: &Service, cast: &Cast) -> Result<()> {
     Ok(())
 }
 
-/// A month that lacks one file before it can close. And a yesterday for the home page: with a retry, a correction, and
-/// a
-/// lost key for the visitor to waive.
+/// A month that lacks one file before it can close. And a yesterday for the home page: with a retry, a correction,
+/// and a lost key for the visitor to waive.
 async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
     let settlements = Sender::new(service, cast, KEYED).await?;
     let sales = Sender::new(service, cast, example!("incidents/card_sales.toml")).await?;
@@ -156,35 +145,4 @@ async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// One feed, and the people around it.
-struct Sender<'a> {
-    service: &'a Service,
-    cast: &'a Cast,
-    feed: String,
-}
-
-impl<'a> Sender<'a> {
-    async fn new(service: &'a Service, cast: &'a Cast, toml: &str) -> Result<Self> {
-        Ok(Self { service, cast, feed: service.apply_feed(&cast.engineer, Expecting::NewFeed, toml).await?.name })
-    }
-
-    async fn send(&self, filename: &str, text: impl Into<Bytes>, execution_date: Option<NaiveDate>) -> Result<Arrival> {
-        let submission = Submission { filename: Some(filename.to_owned()), execution_date, ..Submission::default() };
-        let admission = self.service.admit(&self.cast.pipeline, Origin::Api, &self.feed, submission).await?;
-        let upload = Upload::receive(futures_util::stream::iter([std::io::Result::Ok(text.into())])).await?;
-        Ok(self.service.submit(admission, upload).await?)
-    }
-
-    async fn decide(&self, arrival: &Arrival, approves: bool, comment: &str) -> Result<()> {
-        let pending = arrival.loads.iter().find(|load| load.status == Status::CorrectionPending);
-        let Some(id) = pending.and_then(|load| load.review_id) else { return Ok(()) };
-        let verdict = Verdict { version: Some(1), comment: Some(comment.to_owned()), approve_as: None };
-        match approves {
-            true => self.service.approve(&self.cast.reviewer, id, &verdict).await?,
-            false => self.service.reject(&self.cast.reviewer, id, &verdict).await?,
-        };
-        Ok(())
-    }
 }

@@ -3,6 +3,7 @@
 mod alerts;
 mod arrivals;
 mod audit;
+mod balances;
 mod description;
 mod downstream;
 mod excuses;
@@ -41,6 +42,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(loads::show_load))
         .routes(routes!(loads::download_rows))
         .routes(routes!(loads::confirm))
+        .routes(routes!(balances::list_balances))
+        .routes(routes!(balances::explain_break))
         .routes(routes!(waivers::list_held))
         .routes(routes!(reviews::list_reviews))
         .routes(routes!(reviews::show_review))

@@ -8,8 +8,11 @@ use axum::extract::Request;
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
-use loadgate_core::{Reason, ReviewKind};
+use loadgate_core::Reason;
 use serde_json::{Value as Json, json};
+
+/// Of reviews and alerts, each with the nearest of 0.1.0.
+const NEWER_KINDS: [(&str, &str); 2] = [("ADJUSTMENT", "CORRECTION"), ("BALANCE_BREAK", "DELIVERY_MISSING")];
 
 pub(super) async fn answer_in_known_codes(request: Request, next: Next) -> Response {
     let headers = request.headers();
@@ -33,9 +36,9 @@ fn translate(document: &mut Json) {
         Json::Array(items) => items.iter_mut().for_each(translate),
         Json::Object(fields) => {
             fields.values_mut().for_each(translate);
-            if let Some(kind) = fields.get_mut("kind").filter(|kind| **kind == ReviewKind::Adjustment.as_str()) {
-                let newer = std::mem::replace(kind, json!(ReviewKind::Correction));
-                fields.insert("true_kind".to_owned(), newer);
+            let newer = NEWER_KINDS.iter().find(|(newer, _)| fields.get("kind").is_some_and(|kind| kind == newer));
+            if let Some((newer, older)) = newer {
+                fields.extend([("kind".to_owned(), json!(older)), ("true_kind".to_owned(), json!(newer))]);
             }
             // A review's `reason` is a person's text.
             for name in

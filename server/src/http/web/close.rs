@@ -151,7 +151,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Result<Response> {
     let page = ClosePage {
         id,
         title: format!("Close of {from} to {to}"),
-        state: state(&close.periods),
+        state: periods::state_of_close(&close.periods),
         story: vec![(periods::closed(&visitor, first), None)],
         totals: [
             present::money(&close.totals),
@@ -174,17 +174,6 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Result<Response> {
             .collect(),
     };
     visitor.show(page).await
-}
-
-/// That of the period which is least closed.
-pub(super) fn state<'a>(periods: impl IntoIterator<Item = &'a Period>) -> Badge {
-    let least = periods.into_iter().max_by_key(|period| {
-        (period.reopened_at.is_some(), period.reopening_id.is_some(), !period.restatements.is_empty())
-    });
-    match least {
-        Some(period) if period.reopened_at.is_none() => periods::state(period),
-        _ => Badge::without_code(Tone::Waiting, "Reopened, in one feed or more"),
-    }
 }
 
 pub async fn pack(visitor: Visitor, Path(id): Path<i64>, Params(sampling): Params<Sampling>) -> Result<Response> {

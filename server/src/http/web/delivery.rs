@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use loadgate_app::components::{Badge, Reason, Tone};
 use loadgate_app::pages::delivery::{DeliveryPage, ExcuseCard, TypedExcuse};
 use loadgate_app::paths;
+use loadgate_core::assure::delivery::DayDoubt;
 use loadgate_core::{DeliveryState, Permission, vendor_key};
 use serde::Deserialize;
 
@@ -124,5 +125,11 @@ fn ways_out(delivery: &Delivery) -> impl Iterator<Item = (String, String)> {
     let reviews =
         delivery.open_reviews.iter().map(|id| (format!("Review {id} could change this day."), paths::review(id.0)));
     let said = "A later file leaves this day out. Confirm its rows, or take them out of reports.";
-    reviews.chain(delivery.left_out.iter().map(|id| (said.to_owned(), paths::load(id.0))))
+    let broken = delivery.doubts.contains(&DayDoubt::Break).then(|| {
+        (
+            "The balances do not follow on across this day.".to_owned(),
+            with_query(paths::BALANCES, &[("vendor", &delivery.vendor)]),
+        )
+    });
+    reviews.chain(broken).chain(delivery.left_out.iter().map(|id| (said.to_owned(), paths::load(id.0))))
 }

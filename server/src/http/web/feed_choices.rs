@@ -109,6 +109,7 @@ pub(super) fn use_words(chosen: Use) -> &'static str {
         Use::Vendor => "The vendor or account",
         Use::Batch => "The batch or payout",
         Use::Key => "The row's unique number (key)",
+        Use::Balance => "The balance after the row",
         Use::Unstable => "A detail that may differ in a resend",
         Use::Ignore => "Leave it out",
     }

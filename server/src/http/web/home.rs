@@ -83,6 +83,7 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         Doubt::Review => Some(paths::REVIEWS),
         Doubt::Quarantine => Some(paths::QUARANTINES),
         Doubt::Volume => Some(paths::ALERTS),
+        Doubt::Break => Some(paths::BALANCES),
         Doubt::Absent | Doubt::LeftOut | Doubt::Due | Doubt::Unknown => None,
     };
     let first_line = |doubt: Doubt| {
@@ -148,6 +149,7 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
         vendor: line.vendor.clone(),
         href: present::delivery_href(&line.feed, &line.vendor, date),
         state: Badge::without_code(tone, line.words()),
+        proof: line.delivery.as_ref().and_then(|delivery| delivery.proof()),
         counted: (line.state == Some(DeliveryState::Counted) || line.counted_rows > 0).then_some(counts),
         pending,
         quarantined: (line.quarantined_files > 0)

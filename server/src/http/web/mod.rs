@@ -9,6 +9,7 @@ mod arrival_forms;
 mod arrivals;
 mod assets;
 mod audit;
+mod balances;
 mod calendar;
 mod close;
 mod delivery;
@@ -99,6 +100,8 @@ pub(super) fn routes() -> Routes {
         .get("/closes/{id}/pack", close::pack)
         .get(paths::TOTALS, totals::show)
         .get(paths::SEARCH, search::show)
+        .get(paths::BALANCES, balances::show)
+        .post("/loads/{id}/explain-break", balances::explain)
         .get(paths::SEVERAL_REVIEWS, several_reviews::list)
         .post(paths::SEVERAL_REVIEWS, several_reviews::decide)
         .post(paths::QUARANTINES, quarantines::clear)

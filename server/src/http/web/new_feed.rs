@@ -109,7 +109,11 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
             .map(|preset| (preset.title(), with_query(paths::NEW_FEED_DRAFT, &[("by_columns", "yes")]))),
         columns: columns.collect(),
         uses: Use::ALL.iter().map(|&chosen| Choice::new(chosen, use_words(chosen))).collect(),
-        settings: if proposal.preset.is_some() { Vec::new() } else { settings(&proposal, typed) },
+        settings: if proposal.preset.is_some_and(|preset| preset.format().is_none()) {
+            Vec::new()
+        } else {
+            settings(&proposal, typed)
+        },
         kept: typed
             .get("by_columns")
             .map(|value| ("by_columns", value))

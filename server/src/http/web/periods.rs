@@ -8,7 +8,6 @@ use loadgate_core::manifest::Period;
 use loadgate_core::{Permission, Totals, counted};
 use serde::Deserialize;
 
-use super::close;
 use super::present::{self, Said};
 use super::visitor::{Visitor, form_error};
 use crate::service::periods::Closing;
@@ -96,7 +95,7 @@ async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, Str
             .to(paths::close(all[0].close_id.unwrap_or_default()));
         Ok(vec![
             days.noting([(counted(all.len(), "feed"), None)]),
-            GridCell::text(close::state(all).words),
+            GridCell::text(state_of_close(all).words),
             sum(|period| &period.totals)?,
             sum(|period| &period.totals_now)?,
         ])
@@ -150,4 +149,15 @@ pub(super) fn reopening_form(visitor: &Visitor, period: &Period) -> Option<Reaso
         button: "Propose to reopen it",
         typed: None,
     })
+}
+
+/// That of the period which is least closed.
+pub(super) fn state_of_close<'a>(periods: impl IntoIterator<Item = &'a Period>) -> Badge {
+    let least = periods.into_iter().max_by_key(|period| {
+        (period.reopened_at.is_some(), period.reopening_id.is_some(), !period.restatements.is_empty())
+    });
+    match least {
+        Some(period) if period.reopened_at.is_none() => state(period),
+        _ => Badge::without_code(Tone::Waiting, "Reopened, in one feed or more"),
+    }
 }

@@ -97,6 +97,7 @@ pub fn load_line(load: &Load) -> LoadLine {
         batch: load.batch.clone(),
         row_count: load.business_date.map(|_| load.row_count),
         money: money(&load.totals),
+        balances: load.balances().map(|balances| [money(&balances.opening), money(&balances.closing)]),
         key_status: load.key_status.map(key_words),
         fingerprint: load.content_fingerprint.as_ref().map(ToString::to_string),
         decision: decision(load),
@@ -264,6 +265,9 @@ pub fn heads(texts: &[&str], figures: &[&str]) -> Vec<(String, bool)> {
 pub fn blocker(blocker: &Blocker) -> loadgate_app::components::Said {
     let href = match (blocker.review_id, blocker.kind, &blocker.vendor, blocker.dates.first()) {
         (Some(review), ..) => paths::review(review.0),
+        (_, DayDoubt::Break, vendor, _) => {
+            with_query(paths::BALANCES, &[("feed", Some(&blocker.feed)), ("vendor", vendor.as_ref())])
+        }
         (_, DayDoubt::Volume, ..) => paths::ALERTS.to_owned(),
         (_, kind, Some(vendor), Some(date)) if kind != DayDoubt::Quarantine => {
             delivery_href(&blocker.feed, vendor, *date)

@@ -7,6 +7,7 @@ use super::cause::Cause;
 use super::{AlertKind, AlertSettings};
 use crate::db::types::Sql;
 use crate::service::Result;
+use crate::service::balances::{self, BalanceFilter, BalanceState};
 
 /// One failed poll may be a blip.
 const INBOX_FAILURES: i64 = 2;
@@ -16,6 +17,7 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(quarantines(db).await?);
     causes.extend(waivers(db, settings).await?);
     causes.extend(super::missing::deliveries(db).await?);
+    causes.extend(breaks(db).await?);
     causes.extend(volumes(db).await?);
     causes.extend(storms(db, settings).await?);
     causes.extend(inboxes(db).await?);
@@ -139,6 +141,24 @@ async fn inboxes(db: &mut PgConnection) -> Result<Vec<Cause>> {
             count: fault.failures,
             ..Cause::new(AlertKind::InboxFailing, fault.feed, fault.machines, title, detail)
         }
+    });
+    Ok(causes.collect())
+}
+
+async fn breaks(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let breaks = balances::find(db, &BalanceFilter::default(), &[BalanceState::Break], (0, None)).await?;
+    let causes = breaks.chunk_by(|one, other| one.feed == other.feed).map(|all| {
+        let latest = all.iter().max_by_key(|link| link.business_date).unwrap_or(&all[0]);
+        let detail =
+            format!("{}{}. {}", if all.len() > 1 { "The latest: " } else { "" }, latest.vendor, latest.sentence());
+        let subjects = all.iter().map(|link| format!("{} {}", link.load_id, link.currency)).collect();
+        Cause::new(
+            AlertKind::BalanceBreak,
+            latest.feed.clone(),
+            subjects,
+            format!("{} in the balances", counted(all.len(), "break")),
+            detail,
+        )
     });
     Ok(causes.collect())
 }

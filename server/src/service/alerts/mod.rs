@@ -32,6 +32,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     UnusualVolume,
     RetryStorm,
     InboxFailing,
+    BalanceBreak,
     #[serde(other)] Unknown,
 });
 

@@ -12,6 +12,7 @@ use sqlx::postgres::PgArguments;
 use super::archive::Archive;
 use super::period::Period;
 use crate::db::change::Change;
+use crate::db::feed_table::own_date;
 use crate::db::feed_table::table;
 use crate::db::identifier;
 use crate::service::closes::Close;
@@ -110,7 +111,7 @@ fn counted_rows(feed: &Feed, cells: &str) -> String {
          FROM {} line JOIN loadgate.loads load ON load.id = line.load_id AND loadgate.counts(load.status)
          JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id WHERE {} BETWEEN $2 AND $3",
         table(feed),
-        cell(feed, ColumnRole::Date)
+        own_date(feed)
     )
 }
 
@@ -120,8 +121,8 @@ fn cell(feed: &Feed, role: ColumnRole) -> String {
 
 /// What all feeds' rows have. A feed's name holds no quote.
 fn figures(feed: &Feed) -> String {
-    let [date, amount, currency] =
-        [ColumnRole::Date, ColumnRole::Amount, ColumnRole::Currency].map(|role| cell(feed, role));
+    let (date, [amount, currency]) =
+        (own_date(feed), [ColumnRole::Amount, ColumnRole::Currency].map(|role| cell(feed, role)));
     format!(
         "'{}' AS feed, load.vendor, {date} AS date, {amount} AS amount, coalesce({currency}, '{NO_CURRENCY}') AS \
          currency, arrival.file_sha256",
@@ -145,11 +146,10 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
         .collect();
     format!(
         "Evidence for close {}: {}, {} to {}\n{}\n\nAt the close: {}\nNow:          {totals_now}\n\nOpen at the \
-         close: {}\n{open}\n\
-         totals.csv has today's totals by vendor, by each row's own date. Each folder in feeds/ has that feed's\n\
-         reconciliation in summary.txt, and its counted rows in transactions.csv.\n\n\
-         sample.csv has up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, of\n\
-         SEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
+         close: {}\n{open}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder in feeds/ \
+         has that feed's\nreconciliation in summary.txt, and its counted rows in transactions.csv.\n\nsample.csv has \
+         up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, \
+         of\nSEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
         close.id,
         counted(close.periods.len(), "feed"),
         close.from,

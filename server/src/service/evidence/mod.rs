@@ -19,6 +19,7 @@ use serde_json::json;
 use sqlx::PgConnection;
 
 use super::audit::{self, Selection, TrailFilter};
+use super::balances::{self, BalanceFilter};
 use super::feeds::{self};
 use super::reviews::{self, DiffFilter};
 use super::table::{Export, Table, read_back};
@@ -78,8 +79,18 @@ impl Service {
         archive: &mut Archive,
     ) -> Result<()> {
         let figures = reconciliation::of(db, period).await?;
+        let filter = BalanceFilter {
+            feed: Some(period.feed.feed.name.clone()),
+            from: Some(period.from),
+            to: Some(period.to),
+            ..BalanceFilter::default()
+        };
+        let accounts = summary::accounts(&balances::find(&mut *db, &filter, &[], (0, None)).await?)?;
         archive
-            .add_text("summary.txt", summary::front_page(period, &figures, &actor.name, self.now().await?, head))
+            .add_text(
+                "summary.txt",
+                summary::front_page(period, (&figures, &accounts), &actor.name, self.now().await?, head),
+            )
             .await?;
         for (filename, query) in tables::ALL {
             let (query, arguments) = period.query(query)?;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_core::{Amount, ColumnRole, DeliveryState, Standing, Status};
+use loadgate_core::assure::delivery::DayDoubt;
+use loadgate_core::{Amount, DeliveryState, Status};
 use rust_decimal::Decimal;
 use sqlx::PgConnection;
 
 use super::period::Period;
 use super::tables::DELIVERIES;
-use crate::db::identifier;
+use crate::db::feed_table;
 use crate::db::types::Sql;
 use crate::service::Result;
 use crate::service::verify::shown_by_view;
@@ -73,8 +74,8 @@ const READ_AGAIN: &str = "read again";
 
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconciliation> {
     let feed = &period.feed.feed;
-    let own_date = feed.column_with(ColumnRole::Date).filter(|date| !feed.delivery.slot.holds(date.role));
-    let is_dated = own_date.map_or("false".to_owned(), |date| format!("{} BETWEEN $2 AND $3", identifier(&date.name)));
+    let own_date = feed.has_loads_of_several_days().then(|| feed_table::own_date(feed));
+    let is_dated = own_date.as_ref().map_or("false".to_owned(), |date| format!("{date} BETWEEN $2 AND $3"));
     let statement = format!(
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
              SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (
@@ -116,7 +117,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
         }
     }
     for figures in currencies.values_mut() {
-        figures.dated = own_date.map(|_| figures.dated.unwrap_or_default());
+        figures.dated = own_date.as_ref().map(|_| figures.dated.unwrap_or_default());
         figures.unexplained = figures
             .by_status
             .values()
@@ -131,14 +132,18 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
                    FROM loadgate.loads JOIN asked USING (id) WHERE row_count = 0";
     let (unreadable_files, empty_files) = period.fetch(db, rowless).await?.pop().unwrap_or_default();
     let days = period
-        .fetch::<(Sql<DeliveryState>, NaiveDate, bool)>(
+        .fetch::<(String, Sql<DeliveryState>, NaiveDate, bool)>(
             db,
-            &format!("SELECT state, business_date, is_reliable FROM ({DELIVERIES}) days"),
+            &format!("SELECT doubts, state, business_date, is_reliable FROM ({DELIVERIES}) days"),
         )
         .await?;
-    let is_owed = |state: DeliveryState| state != DeliveryState::Due && state.standing() != Standing::Counted;
-    let missing_deliveries = days.iter().filter(|(state, ..)| is_owed(state.0)).count() as i64;
+    let is_owed = |doubts: &str, state: DeliveryState| {
+        state == DeliveryState::AwaitingReview
+            || state == DeliveryState::Quarantined
+            || doubts.contains(DayDoubt::Absent.as_str())
+    };
+    let missing_deliveries = days.iter().filter(|(doubts, state, ..)| is_owed(doubts, state.0)).count() as i64;
     let days_in_doubt =
-        days.iter().filter(|(.., is_reliable)| !is_reliable).map(|(_, date, _)| *date).dedup().collect();
+        days.iter().filter(|(.., is_reliable)| !is_reliable).map(|(_, _, date, _)| *date).dedup().collect();
     Ok(Reconciliation { currencies, missing_deliveries, days_in_doubt, unreadable_files, empty_files })
 }

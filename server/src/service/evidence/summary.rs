@@ -1,8 +1,10 @@
 //! The parts of a pack that are written for people.
 
 use chrono::{DateTime, Utc};
+use loadgate_core::assure::balance::{Balance, BalanceState};
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::review::Decided;
+use loadgate_core::{Amount, Inexact, vendor_key};
 use loadgate_core::{Load, NO_CURRENCY, Status, counted, listed, on_one_line, some_of};
 
 use super::period::Period;
@@ -27,7 +29,7 @@ fn moment(at: DateTime<Utc>) -> String {
 
 pub(super) fn front_page(
     period: &Period,
-    figures: &Reconciliation,
+    (figures, accounts): (&Reconciliation, &[String]),
     maker: &str,
     at: DateTime<Utc>,
     head: &Checkpoint,
@@ -58,12 +60,43 @@ pub(super) fn front_page(
         },
     ];
     lines.extend(figures.currencies.iter().map(|(currency, figures)| currency_table(currency, figures)));
+    lines.extend_from_slice(accounts);
     lines.push(format!(
         "Quarantined with no rows that could be read, and so in no figure: {}.",
         counted(figures.unreadable_files, "file")
     ));
     lines.push(format!("Empty, to say that a day had nothing: {}.\n", counted(figures.empty_files, "file")));
     lines.join("\n") + "\n" + GUIDE
+}
+
+/// A table for each account. `balances` are in their order.
+pub(super) fn accounts(balances: &[Balance]) -> Result<Vec<String>, Inexact> {
+    let is_one_account = |one: &Balance, other: &Balance| {
+        vendor_key(&one.vendor) == vendor_key(&other.vendor) && one.currency == other.currency
+    };
+    let table = |links: &[Balance]| {
+        let (first, last) = (&links[0], &links[links.len() - 1]);
+        let left_out = links.iter().map(|link| link.left_out).try_fold(Amount::ZERO, Amount::plus)?;
+        let breaks = links[1..].iter().map(Balance::difference).try_fold(Amount::ZERO, Amount::plus)?;
+        let movement = last.closing.minus(first.opening)?.minus(left_out)?.minus(breaks)?;
+        let figures = [
+            (format!("Opening, in the statement of {}", first.business_date), first.opening),
+            ("+ Movement that counts".to_owned(), movement),
+            ("+ Rows that an approval left out".to_owned(), left_out),
+            ("+ Breaks between statements".to_owned(), breaks),
+            (format!("= Closing, on {}", last.business_date), last.closing),
+        ];
+        let figures = figures.map(|(label, amount)| format!("{label:<54} {amount:>21}\n")).concat();
+        let told = links.iter().filter(|link| matches!(link.state, BalanceState::Break | BalanceState::Explained));
+        let told: String = told.map(|link| format!("{}: {}\n", link.state, link.sentence())).collect();
+        Ok(format!(
+            "Balances of {}, in {}\n{}\n{figures}{told}",
+            on_one_line(&last.vendor),
+            last.currency,
+            "-".repeat(76)
+        ))
+    };
+    balances.chunk_by(is_one_account).map(table).collect()
 }
 
 fn currency_table(currency: &str, figures: &Currency) -> String {

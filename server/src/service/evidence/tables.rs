@@ -7,7 +7,7 @@ pub(super) const DELIVERIES: &str = sql!("evidence/deliveries");
 pub(super) const FILES: &str = "SELECT file_sha256, min(load_file_name) FROM reporting.manifest
                                 WHERE load_id IN (TABLE asked) GROUP BY 1 ORDER BY 1";
 
-pub(super) const ALL: [(&str, &str); 11] = [
+pub(super) const ALL: [(&str, &str); 12] = [
     ("deliveries.csv", DELIVERIES),
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     ("amounts.csv", sql!("evidence/amounts")),
@@ -20,6 +20,7 @@ pub(super) const ALL: [(&str, &str); 11] = [
             ") ORDER BY review_id, decided_at"
         ),
     ),
+    ("balances.csv", sql!("evidence/balances")),
     ("gaps.csv", sql!("evidence/gaps")),
     ("waivers.csv", sql!("evidence/waivers")),
     ("excuses.csv", sql!("evidence/excuses")),

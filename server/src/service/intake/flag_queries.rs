@@ -66,7 +66,11 @@ impl FlagQueries<'_> {
         })
     }
 
+    /// Balances prove what a usual volume only suggests.
     pub async fn earlier_volumes(&mut self, load: &PlannedLoad<'_>) -> Result<Vec<Volume>> {
+        if load.whole.balances.is_some() && !self.arrival.feed.feed.review.hold_unusual_volume {
+            return Ok(Vec::new());
+        }
         volumes::earlier(
             self.db,
             self.arrival.feed,
@@ -79,7 +83,7 @@ impl FlagQueries<'_> {
     }
 
     /// The columns on which stored loads can be compared, but for those that name the slot.
-    async fn comparable(&mut self, with_keys: bool, other_versions: &[i32]) -> Result<Vec<Column>> {
+    pub async fn comparable(&mut self, with_keys: bool, other_versions: &[i32]) -> Result<Vec<Column>> {
         let feed = &self.arrival.feed.feed;
         let others = self.versions.several(self.db, other_versions).await?;
         let mut columns = change::comparable_columns(feed, with_keys, &others);

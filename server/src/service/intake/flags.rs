@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use loadgate_core::decide::flags;
 use loadgate_core::decide::flags::{
     FlagFacts, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, unusual_volume,
     with_correction,
@@ -17,6 +18,7 @@ use sqlx::PgConnection;
 use super::current::CurrentArrival;
 use super::flag_queries::FlagQueries;
 use super::gaps::LeftOut;
+use super::statements;
 use super::{moves, seen_keys};
 use crate::service::feeds::Versions;
 use crate::service::{Result, periods};
@@ -40,6 +42,7 @@ pub(super) async fn raise(
     let earlier_reading = ask.counted_from_earlier_readings().await?;
     let closed = periods::touched_by(ask.db, arrival.feed, &dated).await?;
     let manual_upload = ask.manual_upload().await?;
+    let mut overlapping = statements::overlapping(&mut ask, all).await?;
     let mut seen_within = seen_keys::within_arrival(ask.db, &arrival.feed.feed, all).await?;
     let dropped = &left_out.beyond;
     let stored: Vec<LoadId> = all.iter().flat_map(|load| load.history.counted().map(|old| old.id)).collect();
@@ -68,6 +71,7 @@ pub(super) async fn raise(
                 would_replace_closed_rows: ask.would_replace_closed_rows(load).await?,
             },
             slot_moved,
+            overlaps: flags::overlaps::Facts { other: overlapping.remove(&load.id) },
             suspect_replay: suspect_replay::Facts {
                 same_rows: ask.same_rows_elsewhere(load).await?,
                 under_other_vendor: ask.under_other_vendor(load).await?,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
+use loadgate_core::Balances;
 use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
 use loadgate_core::decide::planned_load::SlotHistory;
 use loadgate_core::decide::sameness;
@@ -53,6 +54,7 @@ pub(super) async fn of(
             feed_version: load.feed_version,
             row_count: load.row_count,
             totals: load.totals.0,
+            balances: Balances::of(load.opening.0, load.closing.0),
             whole: load.whole.map(|whole| whole.0),
             is_in_question: load.is_in_question,
             has_unusual_volume: load.has_unusual_volume,
@@ -93,11 +95,15 @@ pub(super) async fn of(
             facts.earlier.push(Earlier { id: load.id, status: load.status, same_content });
         }
         facts.same_as_all_counted = counted.len() > 1
+            && sameness::has_balances_of(slot, &counted)
             && match pattern {
                 // If this does not show it, sifting the rows will.
                 Some(_) => sameness::is_last_whole(&slot.content, feed.version, &counted),
                 None => comparer.same_content(place, slot, &counted).await?,
             };
+        let balances = slot.balances.as_ref().zip(sameness::balances_of(&counted)).filter(|_| pattern.is_none());
+        facts.follows_on = balances.is_some_and(|(new, old)| new.follows_on(&old))
+            && !comparer.has_kept_out_rows(place, slot, &stored).await?;
         let (is_open, has_had_these_bytes) = openness.get(place).copied().unwrap_or_default();
         histories.push(SlotHistory { id: SlotId(id), stored, facts, is_open, has_had_these_bytes });
     }
@@ -116,6 +122,9 @@ struct Comparer<'a> {
 impl Comparer<'_> {
     /// Whether the new rows are those of `others` taken together.
     async fn same_content(&mut self, place: usize, new: &SlotSummary, others: &[&StoredLoad]) -> Result<bool> {
+        if !sameness::has_balances_of(new, others) {
+            return Ok(false);
+        }
         let feed = self.feed.feed.clone();
         let versions: Vec<i32> = others.iter().map(|other| other.feed_version).collect();
         let versions = self.versions.several(self.db, &versions).await?;
@@ -126,6 +135,22 @@ impl Comparer<'_> {
         let ids: Vec<LoadId> = others.iter().map(|other| other.id).collect();
         let theirs = rows::fingerprint_of(self.db, &feed, &ids, &columns).await?;
         Ok(self.projection(&columns).await?[place] == theirs)
+    }
+
+    async fn has_kept_out_rows(&mut self, place: usize, new: &SlotSummary, stored: &[StoredLoad]) -> Result<bool> {
+        if stored.iter().all(|load| load.status == Status::Accepted) {
+            return Ok(false);
+        }
+        let mut sieve = super::rows::sieve(self.db, &mut self.versions, new, stored).await?;
+        let (feed, file, new) = (self.feed.feed.clone(), self.file.clone(), new.clone());
+        let sifted = tokio::task::spawn_blocking(move || {
+            let wanted: Vec<bool> = (0..file.reading.slots.len()).map(|other| other == place).collect();
+            file.reading.for_each_row_of(&feed, &file.parts, &wanted, |_, row| {
+                sieve.sift(row).map(|_| true).map_err(std::io::Error::other)
+            })?;
+            std::io::Result::Ok(sieve.finish(&new))
+        });
+        Ok(sifted.await??.kept_out_rows > 0)
     }
 
     async fn projection(&mut self, columns: &[Column]) -> Result<&[Digest]> {

@@ -19,6 +19,7 @@ mod reread;
 mod rows;
 mod screening;
 mod seen_keys;
+mod statements;
 mod submission;
 mod take_in;
 mod upload;

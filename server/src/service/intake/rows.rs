@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use loadgate_core::decide::instant::InstantDigester;
 use loadgate_core::decide::planned_load::{PlannedLoad, Stored};
+use loadgate_core::decide::sameness::StoredLoad;
 use loadgate_core::decide::sieve::{Known, Sieve};
 use loadgate_core::decide::table::ArrivalFacts;
 use loadgate_core::feed::change;
 use loadgate_core::read::At;
+use loadgate_core::read::SlotSummary;
 use loadgate_core::review::diff;
 use loadgate_core::{Feed, LoadId};
 use sqlx::PgConnection;
@@ -45,7 +47,11 @@ pub(super) async fn store(
 ) -> Result<()> {
     let (feed, mut versions, mut tasks) = (&arrival.feed.feed, Versions::of(arrival.feed), Vec::new());
     for load in loads.iter() {
-        let sieve = if load.needs_sifting(feed, facts) { Some(sieve(db, &mut versions, load).await?) } else { None };
+        let sieve = if load.needs_sifting(feed, facts) {
+            Some(sieve(db, &mut versions, load.whole, &load.history.stored).await?)
+        } else {
+            None
+        };
         let added_lines =
             load.sifted.as_ref().filter(|_| load.stored == Stored::Added).map(|sifted| sifted.added_lines.clone());
         let task = Task {
@@ -89,10 +95,15 @@ pub(super) async fn store(
     Ok(())
 }
 
-async fn sieve(db: &mut PgConnection, versions: &mut Versions<'_>, load: &PlannedLoad<'_>) -> Result<Sieve> {
-    let (feed, stored) = (versions.current.feed.clone(), &load.history.stored);
+pub(super) async fn sieve(
+    db: &mut PgConnection,
+    versions: &mut Versions<'_>,
+    new: &SlotSummary,
+    stored: &[StoredLoad],
+) -> Result<Sieve> {
+    let feed = versions.current.feed.clone();
     let others = versions.several(db, &stored.iter().map(|old| old.feed_version).collect::<Vec<_>>()).await?;
-    let columns = change::comparable_columns(&feed, load.whole.content.key_fingerprint.is_some(), &others);
+    let columns = change::comparable_columns(&feed, new.content.key_fingerprint.is_some(), &others);
     let (mut known, statuses) =
         (Known::over(&columns), stored.iter().map(|old| (old.id, old.status)).collect::<BTreeMap<_, _>>());
     let add = |row: diff::Row| {

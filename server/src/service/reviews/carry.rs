@@ -79,7 +79,7 @@ pub(super) async fn carry_on(
             .await?;
         let mut load = NewLoad::carried(id, source, &rows, review.id, stored.lessons);
         if effect.is_trimmed(source) {
-            load = load.leaving_out(&carry.dropped, review.id);
+            load = load.leaving_out(&carry.dropped, review.id, source);
             successors.push((source.id, id));
         }
         sqlx::query_file!(

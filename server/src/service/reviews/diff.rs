@@ -100,8 +100,16 @@ impl Service {
             ])
             .to_string(),
         );
-        let compared =
-            self.comparisons.try_get_with(ids, async { compare(db, &review.feed, effect).await.map(Arc::new) });
+        let compared = self.comparisons.try_get_with(ids, async {
+            let mut comparison = compare(db, &review.feed, effect).await?;
+            if review.kind == loadgate_core::ReviewKind::Adjustment {
+                comparison.diff.summary = format!(
+                    "This adds {} beside the vendor's own.",
+                    loadgate_core::counted(comparison.diff.added, "row")
+                );
+            }
+            Ok::<_, Error>(Arc::new(comparison))
+        });
         compared
             .await
             .map_err(|shared| Arc::try_unwrap(shared).unwrap_or_else(|shared| Error::internal(shared.to_string())))

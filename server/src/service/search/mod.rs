@@ -20,6 +20,7 @@ use sqlx::{PgConnection, Postgres, QueryBuilder};
 use super::loads::{self, Which};
 use super::paging::{Page, Paging};
 use super::{Result, Service, checked_text, feeds, invalid};
+use crate::db::feed_table::own_date;
 use crate::db::feed_table::{stored_names, table};
 use crate::db::{identifier, rows};
 
@@ -231,7 +232,7 @@ impl Asked<'_> {
         let role =
             |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
         let mut query = QueryBuilder::new(format!(
-            "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY (",
+            "SELECT load_id, _part, source_line, {} FROM {} line WHERE load_id = ANY (",
             stored_names(&feed.columns),
             table(feed)
         ));
@@ -239,7 +240,7 @@ impl Asked<'_> {
         for (comparison, date) in
             [(">=", self.filter.from), ("<=", self.filter.to)].into_iter().filter(|(_, date)| date.is_some())
         {
-            query.push(format!(" AND {} {comparison} ", role(ColumnRole::Date))).push_bind(date);
+            query.push(format!(" AND {} {comparison} ", own_date(feed))).push_bind(date);
         }
         if let Some(currency) = &self.filter.currency {
             query

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
 use super::table::{Cell, Export, Table, spooled};
-use super::{Result, Service, checked_date, closes, feeds, invalid};
+use super::{Result, Service, checked_date, feeds, invalid};
 use crate::db::change::Change;
 
 /// A line's own fields, which no column can stand beside.
@@ -110,7 +110,7 @@ pub(super) async fn answer(db: &mut PgConnection, question: &Question) -> Result
             (None, parts::of(db, &Question { from, to, ..question.clone() }, None).await?)
         }
     };
-    let doubts = closes::blockers(db, &question.feeds, question.from, question.to).await?;
+    let doubts = super::blockers::blockers(db, &question.feeds, question.from, question.to).await?;
     let items = totals::lines(question, parts::of(db, question, moment).await?, before, &doubts)?;
     Ok(TotalsAnswer {
         totals: totals::by_currency(items.iter().map(|line| (&line.currency, line.amount)))?,

@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection};
 
-use crate::db::feed_table::table;
+use crate::db::feed_table::{own_date, table};
 use crate::db::identifier;
 use crate::db::types::Sql;
 use crate::service::{Result, feeds, invalid};
@@ -87,7 +87,7 @@ fn grouping(feed: &Feed, question: &Question) -> String {
     let named = |name: &String, kind: ColumnType| {
         feed.column(name).filter(|column| column.kind == kind).map(|column| identifier(&column.name))
     };
-    let (date, amount) = (role(ColumnRole::Date).unwrap_or_default(), role(ColumnRole::Amount).unwrap_or_default());
+    let (date, amount) = (own_date(feed), role(ColumnRole::Amount).unwrap_or_default());
     let cells: Vec<Option<String>> = question.columns().map(|name| named(name, ColumnType::Text)).collect();
     let sums = question
         .sums
@@ -98,8 +98,9 @@ fn grouping(feed: &Feed, question: &Question) -> String {
         .into_iter()
         .chain(cells.iter().map(Option::as_deref));
     format!(
-        "SELECT load_id, {}, coalesce({}, '{NO_CURRENCY}'), ARRAY[{}]::text[], count(*), sum({amount}), ARRAY[{}]::numeric[]
-         FROM {} WHERE load_id = ANY ($1) AND {date} BETWEEN $2 AND $3 GROUP BY {} LIMIT {}",
+        "SELECT load_id, {}, coalesce({}, '{NO_CURRENCY}'), ARRAY[{}]::text[], count(*), sum({amount}), \
+         ARRAY[{}]::numeric[]
+         FROM {} line WHERE load_id = ANY ($1) AND {date} BETWEEN $2 AND $3 GROUP BY {} LIMIT {}",
         if question.is_by_date() { &date } else { "NULL::date" },
         currency.as_deref().unwrap_or("NULL"),
         cells.iter().map(|cell| cell.as_deref().unwrap_or("NULL")).join(", "),

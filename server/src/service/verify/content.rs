@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
+use loadgate_core::Balances;
 use loadgate_core::audit::verification::{Finding, Scope};
 use loadgate_core::decide::fingerprint::fingerprint;
 use loadgate_core::decide::slot::adjustment_key;
@@ -49,6 +50,10 @@ struct Stored {
     business_date: Option<NaiveDate>,
     row_count: i64,
     totals: Totals,
+    opening: Option<Totals>,
+    closing: Option<Totals>,
+    /// For a carried load: whether its balances are those that its source gives it.
+    carries_balances: Option<bool>,
     content_fingerprint: Option<Digest>,
     key_fingerprint: Option<Digest>,
 }
@@ -137,6 +142,17 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
             ));
         }
         let mut complaints = Vec::from_iter(disagreement(load, summary.as_deref(), slots.is_empty()));
+        let from_file = match &summary {
+            _ if load.status == Status::Quarantined || load.rest_of.is_some() => None,
+            Some(slot) => slot.balances.as_ref(),
+            None => file.reading.shape.idle_balances.as_ref(),
+        };
+        if !load
+            .carries_balances
+            .unwrap_or_else(|| Balances::of(load.opening.clone(), load.closing.clone()).as_ref() == from_file)
+        {
+            complaints.push("its file gives other balances.".to_owned());
+        }
         if load.status.stores_rows() {
             complaints.extend(cells::compare(db, (&feed, &file), &columns, load.id, &expected).await?);
         }
@@ -161,7 +177,7 @@ async fn piece(
             }
             Ok(true)
         })?;
-        std::io::Result::Ok(piece.finish(&file.reading.slots[place]))
+        std::io::Result::Ok(piece.finish_as_addition(&file.reading.slots[place]))
     });
     Ok(summary.await??)
 }

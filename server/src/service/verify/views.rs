@@ -14,7 +14,7 @@ pub fn shown_by_view(feed: &Feed, condition: &str) -> String {
     let column = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
     format!(
         "SELECT load_id, coalesce({}, '{NO_CURRENCY}') AS currency, count(*) AS row_count, sum({}) AS amount
-         FROM {} WHERE {condition} GROUP BY 1, 2",
+         FROM {} line WHERE {condition} GROUP BY 1, 2",
         column(ColumnRole::Currency),
         column(ColumnRole::Amount),
         view(feed)

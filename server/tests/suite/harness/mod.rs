@@ -1,5 +1,6 @@
 //! A running Loadgate with one feed, and the people around it.
 
+pub mod bank;
 mod cluster;
 pub mod files;
 mod invariants;

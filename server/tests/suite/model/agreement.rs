@@ -89,7 +89,10 @@ fn figures_come_true_and_every_answer_about_a_day_agrees() {
     ] {
         assert!(outcomes.contains_key(rare), "no step was {rare}, so the histories prove too little");
     }
-    for flag in Reason::ALL.iter().filter(|reason| (Reason::PeriodClosed..Reason::FirstValid).contains(reason)) {
+    // These feeds have no balances; `balances` raises OVERLAPS.
+    let is_flag =
+        |reason: &&Reason| (Reason::PeriodClosed..Reason::FirstValid).contains(reason) && **reason != Reason::Overlaps;
+    for flag in Reason::ALL.iter().filter(is_flag) {
         assert!(outcomes.get(flag.as_str()) >= Some(&3), "{flag} is hardly raised");
     }
 }
@@ -119,7 +122,11 @@ fn feed(kind: Kind, random: &mut Rng) -> String {
 }
 
 async fn rows_of(gate: &Gate, date: &str) -> String {
-    gate.sql(&format!("SELECT vendor_id, amount, currency_code FROM reporting.{FEED} WHERE settlement_date = '{date}' ORDER BY 1, 2, 3")).await
+    gate.sql(&format!(
+        "SELECT vendor_id, amount, currency_code FROM reporting.{FEED} WHERE settlement_date = '{date}' ORDER BY 1, \
+         2, 3"
+    ))
+    .await
 }
 
 /// What reports hold: in all, or in the slots of these loads.
@@ -128,7 +135,8 @@ async fn reported(gate: &Gate, loads: Option<&str>) -> Totals {
         format!("slot_id IN (SELECT slot_id FROM loadgate.loads WHERE id IN ({loads}))")
     });
     let sums = format!(
-        "SELECT currency_code, sum(amount) FROM reporting.{FEED} JOIN loadgate.loads ON id = load_id WHERE {within} GROUP BY 1"
+        "SELECT currency_code, sum(amount) FROM reporting.{FEED} JOIN loadgate.loads ON id = load_id WHERE {within} \
+         GROUP BY 1"
     );
     let sums = gate.sql(&sums).await;
     totals(&sums.lines().map(|line| line.split_once('|').unwrap()).collect())
@@ -243,8 +251,12 @@ impl World<'_> {
         );
         let all_before = reported(gate, None).await;
         for approver in &self.approvers {
-            let answer =
-                approver.decide(id.as_i64().unwrap(), if way == "withdrawal" { "replacement" } else { way }).await;
+            let answer = approver
+                .decide(
+                    id.as_i64().unwrap(),
+                    if matches!(way, "withdrawal" | "adjustment") { "replacement" } else { way },
+                )
+                .await;
             if answer.json["state"] == "APPROVED" {
                 assert!(
                     !is_within_its_slots || totals(&choice["after"]) == reported(gate, Some(&loads)).await,

@@ -1,6 +1,7 @@
 //! Random histories, against the real service and an independent model. MODEL_STEPS and MODEL_SEED choose them.
 
 mod agreement;
+mod chain;
 mod checks;
 mod lines;
 mod oracle;

@@ -77,7 +77,8 @@ RETURNS TABLE (vendor text, vendor_key text, day date, review_id bigint) LANGUAG
     )
     SELECT DISTINCT vendor, vendor_key, day, touched.review_id
     FROM touched JOIN loadgate.loads USING (id), unnest(loadgate.dates_of(first_row_date, business_date, row_dates)) day
-    WHERE first_row_date <= last_day AND business_date >= first_day AND day BETWEEN first_day AND last_day
+    WHERE first_row_date <= last_day AND loadgate.last_day_of(business_date, row_dates) >= first_day
+      AND day BETWEEN first_day AND last_day
 $$;
 
 -- The quarantines that nobody has acknowledged or had read again, on each day that they may be of. `vendor_key` is null
@@ -120,7 +121,7 @@ DROP FUNCTION loadgate.deliveries;
 CREATE FUNCTION loadgate.deliveries(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS TABLE (vendor text, vendor_key text, business_date date, state text, due_at timestamptz, arrival_id bigint,
                is_owed boolean, open_quarantines bigint, open_reviews bigint[], unusual_loads bigint, left_out bigint[],
-               doubts text[], is_open boolean)
+               doubts text[], is_open boolean, follows_on boolean)
 LANGUAGE sql STABLE AS $$
     WITH days AS MATERIALIZED (
         -- A later calendar can lift a past day's duty, but not impose one.
@@ -146,6 +147,8 @@ LANGUAGE sql STABLE AS $$
         WHERE feed_id = feed AND (moment IS NULL OR given_at <= moment) AND (revoked_at IS NULL OR revoked_at > moment)
     ), held AS MATERIALIZED (
         SELECT * FROM loadgate.quarantined_on(feed, first_day, last_day, moment)
+    ), chained AS MATERIALIZED (
+        SELECT * FROM loadgate.chain(feed, first_day, last_day, moment)
     ), unmet AS (
         SELECT vendor, vendor_key, business_date, arrival_id, received_at, is_open
         FROM loadgate.quarantines_of(feed, first_day, last_day, moment) WHERE vendor IS NOT NULL
@@ -198,6 +201,16 @@ LANGUAGE sql STABLE AS $$
         FROM loadgate.open_gaps(moment) JOIN loadgate.loads load ON load.id = load_id,
              unnest(loadgate.dates_of(first_row_date, business_date, row_dates)) day
         WHERE feed_id = feed AND day BETWEEN first_day AND last_day
+        UNION ALL
+        SELECT vendor, vendor_key, greatest(least(previous_date + 1, business_date), first_day) + step, 9, NULL, 'BREAK',
+               load_id
+        FROM chained, generate_series(0, least(business_date, last_day)
+                                         - greatest(least(previous_date + 1, business_date), first_day)) step
+        WHERE state = 'BREAK'
+        UNION ALL
+        SELECT vendor, vendor_key, business_date, 9, NULL, CASE state WHEN 'FOLLOWS' THEN 'PROVEN' ELSE 'UNPROVEN' END,
+               load_id
+        FROM chained WHERE business_date <= last_day
     ), lines AS (
         SELECT business_date, vendor_key COLLATE "C", min(rank) AS rank,
                (array_agg(vendor ORDER BY rank, arrival_id DESC NULLS LAST))[1] AS vendor,
@@ -205,7 +218,9 @@ LANGUAGE sql STABLE AS $$
                count(*) FILTER (WHERE doubt = 'QUARANTINE') AS quarantines,
                array_agg(id ORDER BY id) FILTER (WHERE doubt = 'REVIEW') AS reviews,
                count(*) FILTER (WHERE doubt = 'VOLUME') AS unusual,
-               array_agg(id ORDER BY id) FILTER (WHERE doubt = 'LEFT_OUT') AS left_out
+               array_agg(id ORDER BY id) FILTER (WHERE doubt = 'LEFT_OUT') AS left_out,
+               bool_or(doubt = 'BREAK') AS is_broken,
+               bool_or(doubt = 'PROVEN') AND NOT bool_or(doubt = 'UNPROVEN') AS follows_on
         FROM signs GROUP BY 1, 2
     ), unplaced AS (
         SELECT day, array_agg(DISTINCT coalesce(vendor_key, '')) AS vendors FROM held
@@ -217,16 +232,18 @@ LANGUAGE sql STABLE AS $$
                               CASE WHEN reviews IS NOT NULL THEN 'REVIEW' END,
                               CASE WHEN quarantines > 0 OR vendors && ARRAY['', vendor_key] THEN 'QUARANTINE' END,
                               CASE WHEN left_out IS NOT NULL THEN 'LEFT_OUT' END,
+                              CASE WHEN is_broken THEN 'BREAK' END,
                               CASE WHEN unusual > 0 THEN 'VOLUME' END,
                               CASE WHEN state = 'DUE' THEN 'DUE' END], NULL),
            open_days IS NOT NULL
-               AND loadgate.is_open_day(business_date, loadgate.latest_counted_date(feed, vendor_key, moment), open_days)
+               AND loadgate.is_open_day(business_date, loadgate.latest_counted_date(feed, vendor_key, moment), open_days),
+           coalesce(follows_on, false)
     FROM lines JOIN days USING (business_date) LEFT JOIN unplaced ON unplaced.day = business_date,
     LATERAL (SELECT CASE WHEN rank IN (1, 8) THEN 'COUNTED'
                          WHEN rank IN (2, 6) THEN 'AWAITING_REVIEW'
                          WHEN rank = 4 THEN 'EXCUSED'
                          WHEN rank IN (3, 7) OR quarantines > 0 THEN 'QUARANTINED'
-                         WHEN (SELECT coalesce(moment, loadgate.clock())) < due_at THEN 'DUE'
+                         WHEN rank = 5 AND (SELECT coalesce(moment, loadgate.clock())) < due_at THEN 'DUE'
                          ELSE 'MISSING' END AS state) judged
     ORDER BY business_date, vendor_key COLLATE "C"
 $$;

@@ -1,0 +1,29 @@
+use axum::Json;
+use axum::extract::Path;
+use loadgate_core::LoadId;
+
+use super::request::{Caller, Comment, JsonBody};
+use crate::http::params::Params;
+use crate::service::Result;
+use crate::service::balances::{Balance, BalanceFilter};
+use crate::service::paging::{Page, Paging};
+
+/// Each counted load's balances, by feed, vendor, currency and date.
+#[utoipa::path(get, path = "/balances", params(BalanceFilter, Paging), responses((status = 200, body = Page<Balance>)))]
+pub async fn list_balances(
+    Caller(service, actor): Caller,
+    Params(filter): Params<BalanceFilter>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Balance>>> {
+    service.balances(&actor, &filter, paging).await.map(Json)
+}
+
+/// Say why this load does not open where the one before closed.
+#[utoipa::path(post, path = "/loads/{id}/explain-break", request_body = Comment, responses((status = 200, body = Page<Balance>)))]
+pub async fn explain_break(
+    Caller(service, actor): Caller,
+    Path(id): Path<LoadId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<Json<Page<Balance>>> {
+    service.explain_break(&actor, id, &said.comment).await.map(Page::whole).map(Json)
+}

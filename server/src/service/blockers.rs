@@ -1,0 +1,52 @@
+//! What is still open in some days: for a close, and for a total.
+
+use chrono::{Days, NaiveDate};
+use loadgate_core::assure::blocker::{self, Blocker};
+use loadgate_core::assure::delivery::DayDoubt;
+use loadgate_core::{Delivery, limits};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use super::Result;
+
+/// Of these feeds, or else all. Days that have not begun are in no doubt.
+pub(super) async fn blockers(
+    db: &mut PgConnection,
+    feeds: &[String],
+    from: NaiveDate,
+    to: NaiveDate,
+) -> Result<Vec<Blocker>> {
+    let known = sqlx::query!(
+        r#"SELECT min(first_day) AS first, max(last_day) AS last FROM loadgate.feeds, loadgate.known_days(id)"#
+    );
+    let known = known.fetch_one(&mut *db).await?;
+    let (from, to) = (from.max(known.first.unwrap_or(to)), to.min(known.last.unwrap_or(from)));
+    let mut deliveries: Vec<(String, Delivery)> = Vec::new();
+    for first in from.iter_days().step_by(limits::DELIVERY_DAYS as usize).take_while(|first| *first <= to) {
+        let last = to.min(first + Days::new(limits::DELIVERY_DAYS as u64 - 1));
+        let in_doubt = sqlx::query_file!("sql/deliveries/in_doubt.sql", feeds, first, last);
+        deliveries.extend(in_doubt.map(|row| (row.name, row.delivery.0)).fetch_all(&mut *db).await?);
+    }
+    let mut blockers = blocker::of(&deliveries);
+    // A feed that owes nothing on a day has no delivery for a nameless file to cast doubt on.
+    let nameless = sqlx::query!(
+        r#"SELECT name, array_agg(DISTINCT day) AS "days!"
+           FROM loadgate.feeds, loadgate.quarantined_on(id, $2, $3, NULL)
+           WHERE (cardinality($1::text[]) = 0 OR name = ANY ($1))
+             AND id IN (SELECT feed_id FROM loadgate.open_quarantines) GROUP BY name"#,
+        feeds,
+        from,
+        to
+    );
+    for held in nameless.fetch_all(db).await? {
+        let is_told = |day: &NaiveDate| {
+            blockers
+                .iter()
+                .any(|told| told.kind == DayDoubt::Quarantine && told.touches(&held.name, None, |its| its == day))
+        };
+        let untold: Vec<NaiveDate> = held.days.iter().copied().filter(|day| !is_told(day)).collect();
+        blockers
+            .extend((!untold.is_empty()).then(|| Blocker::new(DayDoubt::Quarantine, &held.name, None, untold, None)));
+    }
+    Ok(blockers)
+}
