@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from tools import BEARER, HEADER, Client, apply_feed, report, run, seconds, sql, write_day
+from tools import BEARER, HEADER, Client, apply_feed, report, run, seconds, signed_in, sql, write_day
 
 FEEDS, FILES_EACH, VISITS = 8, 250, 40
 PAGES = [
@@ -50,13 +50,6 @@ def small_files() -> None:
         taken = seconds(partial(send_at_once, first))
         print(f"small files over {FEEDS} feeds, {state}: {FEEDS * FILES_EACH / taken:.0f} a second", flush=True)
         sql("ANALYZE")
-
-
-def signed_in(client: Client) -> dict[str, str]:
-    run("loadgate", "user", "password", "runner", "--password-stdin", stdin="a-benchmark")
-    form = {"Content-Type": "application/x-www-form-urlencoded"}
-    cookie = client.ask("POST", "/sign-in", form, "name=runner&password=a-benchmark").headers["set-cookie"]
-    return {"Cookie": cookie.split(";")[0], **BEARER}
 
 
 def visit_all(client: Client, headers: dict[str, str], times: dict[str, list[float]]) -> None:

@@ -78,3 +78,10 @@ class Client:
         if response.status >= 400:
             raise RuntimeError(f"{path} answered {response.status}: {text[:300]!r}")
         return response
+
+
+def signed_in(client: Client) -> dict[str, str]:
+    run("loadgate", "user", "password", "runner", "--password-stdin", stdin="a-benchmark")
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    cookie = client.ask("POST", "/sign-in", form, "name=runner&password=a-benchmark").headers["set-cookie"]
+    return {"Cookie": cookie.split(";")[0], **BEARER}

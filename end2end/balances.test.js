@@ -15,7 +15,7 @@ test("a bank's file is known unasked, and its breaks end by the missing statemen
   await assertSays(page, /It is not UTF-8 text/);
   await page.getByLabel("Encoding").selectOption("windows-1252");
   await page.locator("button[value=preview]").click();
-  await assertSays(page, /Bank statements in MT940.*250\.00/);
+  await assertSays(page, /250\.00.*Bank statements in MT940/);
   await inspect(page, "desktop-draft-bank");
   await page.getByRole("button", { name: /^Save/ }).click();
   await page.waitForURL(/feeds\/mt940/);

@@ -12,6 +12,7 @@ pub const PERIODS: &str = "/periods";
 pub const CLOSE: &str = "/periods/close";
 pub const TOTALS: &str = "/totals";
 pub const BALANCES: &str = "/balances";
+pub const TIES: &str = "/ties";
 pub const SEARCH: &str = "/search";
 pub const SEVERAL_REVIEWS: &str = "/reviews/several";
 pub const USERS: &str = "/users";
@@ -119,4 +120,12 @@ pub fn reread(feed: &str) -> String {
 
 pub fn explain_break(load: i64) -> String {
     format!("/loads/{load}/explain-break")
+}
+
+pub fn new_tie(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/tie")
+}
+
+pub fn revoke_tie_explanation(id: i64) -> String {
+    format!("{TIES}/explanations/{id}/revoke")
 }

@@ -101,6 +101,7 @@ fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         (paths::UPLOAD, "Upload", viewer.may_upload),
         (paths::TOTALS, "Totals", may_read),
         (paths::BALANCES, "Balances", may_read),
+        (paths::TIES, "Ties", may_read),
         (paths::PERIODS, "Periods", may_read),
         (paths::FEEDS, "Feeds", may_read),
         (paths::AUDIT, "Audit trail", may_read),

@@ -176,3 +176,12 @@ pub const XML_PATH_BYTES: usize = 2_000;
 pub const RECOGNISED_BYTES: u64 = 64 * 1024;
 /// How far after a statement others are looked for that may have its entries.
 pub const STATEMENT_DAYS: i32 = 400;
+
+/// Of a tie's window.
+pub const TIE_DAYS: u16 = 366;
+/// Onto one feed: a row has a bit for each.
+pub const TIES: usize = 128;
+/// Matched or explained in one act.
+pub const TIE_ITEMS: usize = 200;
+/// Of a row's text, as a tie shows it.
+pub const TIE_TEXT_CHARS: usize = 160;

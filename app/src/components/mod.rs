@@ -10,6 +10,7 @@ mod layout;
 mod loads;
 mod rows;
 mod status;
+mod tie_table;
 
 pub use chart::{Bar, Chart};
 pub use diff::{DiffLine, DiffTable};
@@ -23,3 +24,4 @@ pub use rows::{
     FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
 };
 pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, Hint, HintNote, StatusBadge, Tone};
+pub use tie_table::*;

@@ -74,6 +74,7 @@ impl Page for FeedPage {
                     <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a>
                 })}
                 {self.may_adjust.then(|| view! { <a class="button" href=paths::adjust(&name)>"Adjust"</a> })}
+                {self.may_manage.then(|| view! { <a class="button" href=paths::new_tie(&name)>"Add a tie"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
             {banners}

@@ -12,6 +12,8 @@ pub struct HomePage {
     pub findings: Vec<(String, Option<String>)>,
     /// One for each currency, with the address of the day's totals.
     pub totals: (Vec<Money>, String),
+    /// Each tie that is broken, on any day.
+    pub ties: Vec<Said>,
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
     pub series: Option<Series>,
@@ -67,6 +69,10 @@ impl Page for HomePage {
             .into_any(),
             false => view! { <VendorTable lines=self.lines /> }.into_any(),
         };
+        let ties = (!self.ties.is_empty()).then(|| {
+            let badge = Badge::without_code(Tone::Bad, "Some money is not accounted for");
+            view! { <Banner badge><Sentences all=self.ties /></Banner> }
+        });
         let (totals, totals_href) = self.totals;
         let total = |money| {
             view! {
@@ -95,6 +101,7 @@ impl Page for HomePage {
             </div>
             {notice}
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
+            {ties}
             {totals}
             {table}
             <Pager links=self.pager />

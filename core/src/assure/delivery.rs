@@ -34,8 +34,8 @@ impl DeliveryState {
 }
 
 code!(
-    /// What keeps a day from being relied on.
-    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Break, Volume, Due, #[serde(other)] Unknown }
+    /// What keeps a day from being relied on. `TIE` does not, and is only ever an open item of a close.
+    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Break, Volume, Due, Tie, #[serde(other)] Unknown }
 );
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -108,6 +108,7 @@ impl DayDoubt {
             Self::Review => "an open review could change it",
             Self::Quarantine => "a quarantined file may be of this day",
             Self::LeftOut => "a later file leaves it out",
+            Self::Tie => "a payout is not accounted for",
             Self::Break => "the balances do not follow on",
             Self::Volume => "its volume is unusual",
             Self::Due => "its file is still to come",

@@ -1,4 +1,4 @@
-//! Which files are expected, whether balances follow on, and whether a day can be relied on.
+//! Which files are expected, whether balances follow on and payouts arrive, and whether a day can be relied on.
 
 pub mod balance;
 pub mod blocker;
@@ -6,3 +6,4 @@ pub mod day;
 pub mod delivery;
 pub mod reliance;
 pub mod rhythm;
+pub mod tie;

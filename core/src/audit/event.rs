@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use super::subject::Subject;
 use super::verification::Verification;
 use crate::assure::blocker::Blocker;
+use crate::assure::tie::Members;
 use crate::codes::code;
 use crate::decide::new_load::NewLoad;
 use crate::manifest::LoadFilter;
@@ -102,6 +103,8 @@ acts! {
     TotalsExported { from: NaiveDate, to: NaiveDate, format: ExportFormat },
     CloseExported { close_id: i64, seed: String, sample: i64 },
     BreakExplained { explanation_id: i64, differences: Totals, comment: String },
+    TieExplained { explanation_id: i64, is_match: bool, members: Members, comment: String },
+    TieExplanationRevoked { explanation_id: i64, comment: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

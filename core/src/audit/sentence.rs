@@ -50,6 +50,16 @@ fn words(act: Act, vendor: &str) -> String {
         Act::BreakExplained { differences, .. } => {
             format!("Explained a break of {} in the balances.", differences.grouped())
         }
+        Act::TieExplained { is_match, members, .. } => format!(
+            "{} {} and {} of {}.",
+            if is_match { "Matched" } else { "Explained" },
+            counted(members.payouts.len(), "payout"),
+            counted(members.rows.len(), "row"),
+            members.to
+        ),
+        Act::TieExplanationRevoked { explanation_id, .. } => {
+            format!("Took back explanation {explanation_id} of a tie.")
+        }
         Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
         Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
         Act::ReviewCommented { .. } => "Commented.".to_owned(),

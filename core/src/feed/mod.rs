@@ -5,6 +5,7 @@ mod cell;
 pub mod change;
 mod column;
 mod settings;
+pub mod tie;
 mod validate;
 
 use calendar::Calendar;
@@ -36,6 +37,8 @@ pub struct Feed {
     pub expect: Calendar,
     #[serde(default)]
     pub review: ReviewSettings,
+    #[serde(default)]
+    pub ties: Vec<tie::Tie>,
     /// The place of a statement's `booking_date`, which is a row's own date where it is not blank.
     #[serde(skip)]
     pub booking_date: Option<usize>,

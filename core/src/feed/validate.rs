@@ -72,6 +72,7 @@ fn validate(feed: &Feed) -> Result<(), String> {
     }
     check_roles(feed)?;
     check_rhythm(feed)?;
+    check_ties(feed)?;
     feed.signs().try_for_each(|test| test.check(true))?;
     feed.row_tests().try_for_each(|test| test.check(false))?;
     if feed.file.trust.contains(&DoubtKind::Unknown) {
@@ -116,6 +117,26 @@ fn check_rhythm(feed: &Feed) -> Result<(), &'static str> {
         }
         _ => Ok(()),
     }
+}
+
+fn check_ties(feed: &Feed) -> Result<(), String> {
+    for (index, tie) in feed.ties.iter().enumerate() {
+        let name = &tie.name;
+        if name.trim().is_empty() || name.len() > limits::SLOT_TEXT_BYTES || name.contains(char::is_control) {
+            return Err("a tie needs a short name on one line, such as \"payouts\"".to_owned());
+        }
+        if feed.ties[..index].iter().any(|earlier| earlier.name == *name) {
+            return Err(format!("two ties are named `{name}`; rename one"));
+        }
+        if tie.to == feed.name {
+            return Err(format!("the tie `{name}` leads to its own feed; `to` names the feed that receives the money"));
+        }
+        if tie.within_days > limits::TIE_DAYS {
+            return Err(format!("`within_days` runs from 0 to {}", limits::TIE_DAYS));
+        }
+        tie.rows.iter().try_for_each(|test| test.check(false))?;
+    }
+    Ok(())
 }
 
 fn check_name(what: &str, name: &str, max_bytes: usize) -> Result<(), String> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub const NO_CURRENCY: &str = "XXX";
 const CENTS: u32 = 2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Amount(Decimal);
 

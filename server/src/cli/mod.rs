@@ -24,6 +24,7 @@ mod offline;
 mod output;
 mod period;
 mod quarantine;
+mod tie;
 
 mod review;
 mod serve;
@@ -89,6 +90,9 @@ enum Command {
     /// List balances, and explain a break in them
     #[command(subcommand)]
     Balance(balance::BalanceCommand),
+    /// List payouts with their bank rows; match or explain those that are open
+    #[command(subcommand)]
+    Tie(tie::TieCommand),
     /// Close business dates, list closed ones, or propose to reopen them
     #[command(subcommand)]
     Period(period::PeriodCommand),
@@ -155,6 +159,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
         Command::Balance(balance) => balance.run(output).await,
+        Command::Tie(tie) => tie.run(output).await,
         Command::Find(find) => find.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
         Command::Check(check) => check.run(output).await,

@@ -50,3 +50,13 @@ pub(super) async fn blockers(
     }
     Ok(blockers)
 }
+
+/// Also the ties that are broken, which leave a day's number as it is.
+pub(super) async fn of_a_close(
+    db: &mut PgConnection,
+    feeds: &[String],
+    from: NaiveDate,
+    to: NaiveDate,
+) -> Result<Vec<Blocker>> {
+    Ok([blockers(db, feeds, from, to).await?, super::ties::blockers(db, feeds, from, to).await?].concat())
+}

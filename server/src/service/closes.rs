@@ -7,7 +7,7 @@ use loadgate_core::{Actor, Permission, Totals};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
-use super::blockers::blockers;
+use super::blockers;
 use super::feeds::Versioned;
 use super::periods::{self, Closing, Period};
 use super::{Error, Result, Service, checked_reason, conflict, feeds, not_found};
@@ -50,6 +50,7 @@ impl Service {
     pub async fn checklist(&self, actor: &Actor, request: &CloseRequest) -> Result<Checklist> {
         actor.require(Permission::Read)?;
         request.closing().check(self.now().await?.date_naive())?;
+        self.refresh_ties().await?;
         let mut db = self.snapshot().await?;
         let feeds = still_open(&mut db, request).await?;
         checklist(&mut db, request, &feeds).await
@@ -58,6 +59,7 @@ impl Service {
     pub async fn close(&self, actor: &Actor, request: &CloseRequest) -> Result<Close> {
         actor.require(Permission::Decide)?;
         request.closing().check(self.now().await?.date_naive())?;
+        self.refresh_ties().await?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         let feeds = still_open(change.db(), request).await?;
         for id in feeds.iter().map(|feed| feed.id).sorted() {
@@ -106,7 +108,11 @@ async fn still_open(db: &mut PgConnection, request: &CloseRequest) -> Result<Vec
 async fn checklist(db: &mut PgConnection, request: &CloseRequest, feeds: &[Versioned]) -> Result<Checklist> {
     let feeds: Vec<String> = feeds.iter().map(|feed| feed.feed.name.clone()).collect();
     Ok(Checklist {
-        blockers: if feeds.is_empty() { Vec::new() } else { blockers(db, &feeds, request.from, request.to).await? },
+        blockers: if feeds.is_empty() {
+            Vec::new()
+        } else {
+            blockers::of_a_close(db, &feeds, request.from, request.to).await?
+        },
         feeds,
     })
 }

@@ -12,6 +12,7 @@ use sqlx::{PgConnection, PgExecutor};
 use super::{Error, Result, Service, checked_text, conflict, expectations, invalid, not_found};
 use crate::db::change::Change;
 use crate::db::feed_table;
+use loadgate_core::feed::tie;
 
 const LOCK_NOT_AVAILABLE: &str = "55P03";
 const DEPENDENT_OBJECTS: &str = "2BP01";
@@ -128,6 +129,8 @@ impl Service {
             }
             _ => {}
         }
+        let known = named(change.db(), &[]).await?;
+        tie::check_ends(&feed, known.iter().map(|known| &*known.feed)).map_err(Error::Invalid)?;
         shape_table(change.db(), id, &earlier, &feed).await.map_err(|error| explain_ddl(error, &name))?;
         sqlx::query!(
             "WITH used AS (DELETE FROM loadgate.samples WHERE user_id = $4 AND $2 = 1)

@@ -36,6 +36,7 @@ pub mod sign_in;
 pub mod single_sign_on;
 mod spreadsheet;
 pub mod table;
+pub mod ties;
 pub mod totals;
 pub mod verify;
 pub mod waivers;
@@ -61,6 +62,8 @@ pub struct Service {
     pool: PgPool,
     intakes: Arc<Semaphore>,
     exports: Arc<Semaphore>,
+    /// So that those who wait for ties to be worked out hold no connection.
+    tie_turn: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
     comparisons: caches::Comparisons,
     readings: caches::Readings,
@@ -77,6 +80,7 @@ impl Service {
             intakes: Arc::new(Semaphore::new(limits::get().intakes)),
             exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
+            tie_turn: Arc::new(Semaphore::new(1)),
             comparisons: caches::comparisons(),
             readings: caches::readings(),
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),

@@ -45,9 +45,10 @@ impl Service {
         actor.require(Permission::Decide)?;
         let (today, feed) = (self.now().await?.date_naive(), feeds::by_name(&self.pool, feed, None).await?);
         closing.check(today)?;
+        self.refresh_ties().await?;
         let (mut change, _) = self.lock_feed_named(actor, &feed.feed.name).await?;
         let blockers =
-            super::blockers::blockers(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to)
+            super::blockers::of_a_close(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to)
                 .await?;
         let id = close(&mut change, actor, &feed, closing, blockers, None).await?;
         let period = one(change.db(), id).await?;

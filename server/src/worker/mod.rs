@@ -4,6 +4,7 @@ pub mod channel;
 mod courier;
 pub mod inbox;
 mod pause;
+mod ties;
 mod watch;
 
 use tokio::task::JoinSet;
@@ -28,6 +29,7 @@ pub async fn start(
     for inbox in inboxes {
         workers.spawn(inbox.run(service.clone(), stop.clone()));
     }
+    workers.spawn(ties::run(service.clone(), stop.clone()));
     workers.spawn(watch::run(service.clone(), alerts, stop.clone()));
     Ok(workers)
 }

@@ -10,7 +10,8 @@ use crate::harness::files::*;
 use crate::harness::{Answer, Gate, PASSWORD, Ran, loadgate, with_feed};
 
 /// They hold nothing that is a matter of record.
-const UNRECORDED: &str = "'sessions', 'sent_forms', 'sign_in_attempts', 'audit_events', 'audit_head'";
+const UNRECORDED: &str =
+    "'sessions', 'sent_forms', 'sign_in_attempts', 'audit_events', 'audit_head', 'tie_bases', 'tie_items', 'tie_days'";
 
 /// They run until they are stopped, and change things only as the others do.
 const SERVERS: [&str; 2] = ["serve", "demo"];
@@ -47,6 +48,12 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /loads/{id}/confirm 109", "comment=x", "gap_confirmed"),
     ("POST /api/v1/loads/{id}/explain-break 202", SAID, "break_explained"),
     ("POST /loads/{id}/explain-break 203", "comment=x", "break_explained"),
+    ("POST /api/v1/ties/explanations", r#"{"items": ["@item"], "comment": "x"}"#, "tie_explained"),
+    ("POST /ties", "item=@item&comment=x", "tie_explained"),
+    ("POST /api/v1/ties/explanations/{id}/revoke 1", SAID, "tie_explanation_revoked"),
+    ("POST /ties/explanations/{id}/revoke 2", "comment=x", "tie_explanation_revoked"),
+    // Refused, for its one side. `ties` has it act.
+    ("POST /api/v1/ties/matches", r#"{"items": ["@item"], "comment": "x"}"#, ""),
     ("POST /alerts", "comment=x", "volume_acknowledged"),
     ("POST /calendar/day", "to=2026-07-01&comment=x", "delivery_excused"),
     ("POST /upload", "@n/b", "arrival_received"),
@@ -71,6 +78,7 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /feeds/{feed}/waivers", "vendor=V1&until=2999-01-01&comment=x", "waiver_granted"),
     ("POST /feeds/{feed}/waivers/end", "vendor=V1", "waiver_ended"),
     ("POST /feeds/{feed}/edit", "version=2&toml=@feed", "feed_applied"),
+    ("POST /feeds/{feed}/tie", "version=3&name=t&to=editions&within_days=1", "feed_applied"),
     ("POST /new-feed", "@1.00", "feed_sampled"),
     ("POST /new-feed/draft", "action=save&name=drafted&seen=@seen", "feed_applied"),
     ("POST /new-feed/text", "toml=name='typed'%0Acolumns=[{name='d',role='date'},{name='a',role='amount'}]", "feed_applied"),
@@ -124,6 +132,10 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("delivery confirm", "108 --comment x", "gap_confirmed"),
     ("balance list", "", ""),
     ("balance explain", "202 --comment x", "break_explained"),
+    ("tie list", "", ""),
+    ("tie match", "@item --comment x", ""),
+    ("tie explain", "@item --comment x", "tie_explained"),
+    ("tie revoke", "1 --comment x", "tie_explanation_revoked"),
     ("waiver held", "vendor_settlement", ""),
     ("alert list", "", ""),
     ("alert acknowledge", "106 --comment x", "volume_acknowledged"),
@@ -180,6 +192,12 @@ async fn prepare(gate: &Gate) {
     gate.apply(&bank_feed().replace(FEED, "bank")).await;
     let statements = [1, 2, 3].map(|day| mt940(day, 0, &[(day, 5, "x")])).concat();
     Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/bank/arrivals").body(statements)).await;
+    gate.apply(&(other + "[[ties]]\nname = 'payouts'\nto = 'bank'")).await;
+}
+
+async fn open_tie_item(gate: &Gate) -> String {
+    gate.service.refresh_ties().await.unwrap();
+    gate.sql("SELECT min(id) FROM loadgate.tie_items WHERE state = 'UNEXPECTED'").await
 }
 
 fn file(date: &str, amount: &str) -> String {
@@ -237,9 +255,9 @@ pub async fn run_every_route(gate: &Gate) {
             (None, _) => {
                 let draft = Answer::to(gate.page("/new-feed/draft", &cookie)).await.text;
                 let seen = draft.split_once(r#"name="seen" value=""#).map_or("", |(_, rest)| &rest[..64]);
-                request
-                    .header("content-type", "application/x-www-form-urlencoded")
-                    .body(body.replace("@feed", &keyed()).replace("@seen", seen))
+                request.header("content-type", "application/x-www-form-urlencoded").body(
+                    body.replace("@feed", &keyed()).replace("@seen", seen).replace("@item", &open_tie_item(gate).await),
+                )
             }
         };
         assert_recorded(gate, route, event, async { Answer::to(request).await.text }).await;
@@ -269,6 +287,7 @@ fn no_command_changes_anything_without_an_event() {
         gate.engineer.write("feed.toml", keyed() + "# changed");
         gate.engineer.write("a.csv", file("2026-06-01", "1.00"));
         for (command, arguments, event) in COMMANDS {
+            let arguments = arguments.replace("@item", &open_tie_item(gate).await);
             let mut process = gate.engineer.command(&format!("{command} {arguments}"));
             let stdin = if arguments.contains("stdin") { PASSWORD } else { "" };
             let act = async {

@@ -50,5 +50,6 @@ mod second_approvers;
 mod single_sign_on;
 mod stated_money;
 mod statements;
+mod ties;
 mod verify;
 mod withdrawals;

@@ -15,6 +15,7 @@ mod periods;
 mod quarantines;
 mod request;
 mod reviews;
+mod ties;
 mod waivers;
 
 use axum::Router;
@@ -44,6 +45,10 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(loads::confirm))
         .routes(routes!(balances::list_balances))
         .routes(routes!(balances::explain_break))
+        .routes(routes!(ties::list_ties))
+        .routes(routes!(ties::match_ties))
+        .routes(routes!(ties::explain_ties))
+        .routes(routes!(ties::revoke_tie_explanation))
         .routes(routes!(waivers::list_held))
         .routes(routes!(reviews::list_reviews))
         .routes(routes!(reviews::show_review))

@@ -15,6 +15,7 @@ use super::visitor::Visitor;
 use crate::http::params::Params;
 use crate::service::day::{CHARTED_DAYS, Doubt, Trust};
 use crate::service::{Result, day};
+use loadgate_core::assure::tie::{self, OpenDay};
 
 #[derive(Deserialize)]
 pub struct Chosen {
@@ -53,7 +54,11 @@ pub async fn show(
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
     let totals = service.total_of_day(actor, date, moment).await?;
+    let open = if moment.is_none() { service.open_ties(actor, None).await? } else { Vec::new() };
+    let told =
+        |days: Vec<&OpenDay>| Ok((tie::sentence(&days)?, Some(with_query(paths::TIES, &[("feed", &days[0].feed)]))));
     let page = HomePage {
+        ties: tie::by_tie(&open).into_iter().map(told).collect::<Result<_>>()?,
         totals: (
             totals.iter().map(|(currency, amount)| present::amount(amount, currency)).collect(),
             present::totals_href(date, date, &[("by", "vendor")]),
@@ -84,7 +89,7 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         Doubt::Quarantine => Some(paths::QUARANTINES),
         Doubt::Volume => Some(paths::ALERTS),
         Doubt::Break => Some(paths::BALANCES),
-        Doubt::Absent | Doubt::LeftOut | Doubt::Due | Doubt::Unknown => None,
+        Doubt::Absent | Doubt::LeftOut | Doubt::Due | Doubt::Tie | Doubt::Unknown => None,
     };
     let first_line = |doubt: Doubt| {
         let line = day

@@ -19,6 +19,7 @@ mod feeds;
 mod home;
 mod mend;
 mod new_feed;
+mod new_tie;
 mod once;
 mod past;
 mod periods;
@@ -34,6 +35,8 @@ mod several_reviews;
 mod sign_in;
 mod single_sign_on;
 mod site;
+mod tie_lines;
+mod ties;
 mod totals;
 mod upload;
 mod users;
@@ -100,6 +103,11 @@ pub(super) fn routes() -> Routes {
         .get("/closes/{id}/pack", close::pack)
         .get(paths::TOTALS, totals::show)
         .get(paths::SEARCH, search::show)
+        .get(paths::TIES, ties::show)
+        .post(paths::TIES, ties::explain)
+        .post("/ties/explanations/{id}/revoke", ties::revoke)
+        .get("/feeds/{feed}/tie", new_tie::form)
+        .post("/feeds/{feed}/tie", new_tie::save)
         .get(paths::BALANCES, balances::show)
         .post("/loads/{id}/explain-break", balances::explain)
         .get(paths::SEVERAL_REVIEWS, several_reviews::list)

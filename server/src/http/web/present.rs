@@ -268,6 +268,7 @@ pub fn blocker(blocker: &Blocker) -> loadgate_app::components::Said {
         (_, DayDoubt::Break, vendor, _) => {
             with_query(paths::BALANCES, &[("feed", Some(&blocker.feed)), ("vendor", vendor.as_ref())])
         }
+        (_, DayDoubt::Tie, ..) => with_query(paths::TIES, &[("feed", &blocker.feed)]),
         (_, DayDoubt::Volume, ..) => paths::ALERTS.to_owned(),
         (_, kind, Some(vendor), Some(date)) if kind != DayDoubt::Quarantine => {
             delivery_href(&blocker.feed, vendor, *date)

@@ -8,6 +8,8 @@ use super::{AlertKind, AlertSettings};
 use crate::db::types::Sql;
 use crate::service::Result;
 use crate::service::balances::{self, BalanceFilter, BalanceState};
+use crate::service::ties;
+use loadgate_core::assure::tie::{self, OpenDay};
 
 /// One failed poll may be a blip.
 const INBOX_FAILURES: i64 = 2;
@@ -18,6 +20,7 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(waivers(db, settings).await?);
     causes.extend(super::missing::deliveries(db).await?);
     causes.extend(breaks(db).await?);
+    causes.extend(broken_ties(db).await?);
     causes.extend(volumes(db).await?);
     causes.extend(storms(db, settings).await?);
     causes.extend(inboxes(db).await?);
@@ -161,4 +164,15 @@ async fn breaks(db: &mut PgConnection) -> Result<Vec<Cause>> {
         )
     });
     Ok(causes.collect())
+}
+
+async fn broken_ties(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let cause = |days: Vec<&OpenDay>| {
+        let count = days.iter().map(|day| day.items).sum();
+        let subjects = days.iter().map(|day| format!("{} {} {}", day.business_date, day.state, day.currency)).collect();
+        let title = format!("{} not accounted for", counted(count, "amount"));
+        let cause = Cause::new(AlertKind::TieBroken, days[0].feed.clone(), subjects, title, tie::sentence(&days)?);
+        Ok(Cause { variant: days[0].tie.clone(), count, ..cause })
+    };
+    tie::by_tie(&ties::open_days(db).await?).into_iter().map(cause).collect()
 }

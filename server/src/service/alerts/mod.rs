@@ -33,6 +33,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     RetryStorm,
     InboxFailing,
     BalanceBreak,
+    TieBroken,
     #[serde(other)] Unknown,
 });
 

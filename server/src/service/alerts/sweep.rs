@@ -17,6 +17,9 @@ const PAUSE_MINUTES: i32 = 15;
 impl Service {
     /// Servers take turns.
     pub async fn sweep(&self, settings: &AlertSettings) -> Result<()> {
+        if let Err(error) = self.refresh_ties().await {
+            tracing::error!(%error, "the ties could not be worked out, so their alerts may be behind");
+        }
         let mut db = self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
         sqlx::query!("LOCK loadgate.alerts IN SHARE ROW EXCLUSIVE MODE").execute(&mut *db).await?;
         let mut standing = Vec::new();

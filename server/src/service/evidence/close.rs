@@ -47,6 +47,7 @@ impl Service {
             Act::CloseExported { close_id: id, seed: seed.clone(), sample },
         )
         .await?;
+        self.refresh_ties().await?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
         let mut db = self.snapshot().await?;
         let (head, mut archive, close) =

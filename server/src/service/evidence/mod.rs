@@ -51,6 +51,7 @@ impl Service {
         let exported = Act::EvidenceExported { from, to, files: request.files };
         Change::note_only(&self.pool, &actor.name, Subject::feed(&name), exported).await?;
 
+        self.refresh_ties().await?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
         let mut db = self.snapshot().await?;
         let (head, mut archive) = (audit::head(&mut *db).await?, Archive::new()?);
@@ -85,7 +86,15 @@ impl Service {
             to: Some(period.to),
             ..BalanceFilter::default()
         };
-        let accounts = summary::accounts(&balances::find(&mut *db, &filter, &[], (0, None)).await?)?;
+        let mut accounts = summary::accounts(&balances::find(&mut *db, &filter, &[], (0, None)).await?)?;
+        if !period.feed.feed.ties.is_empty() {
+            let query = format!(
+                "SELECT tie, currency, sum(in_transit) FROM ({}) payout GROUP BY 1, 2 ORDER BY 1, 2",
+                tables::IN_TRANSIT
+            );
+            let open = super::ties::blockers(&mut *db, filter.feed.as_slice(), period.from, period.to).await?;
+            accounts.push(summary::ties(period, &period.fetch(db, &query).await?, &open));
+        }
         archive
             .add_text(
                 "summary.txt",

@@ -10,6 +10,8 @@ use loadgate_core::{Load, NO_CURRENCY, Status, counted, listed, on_one_line, som
 use super::period::Period;
 use super::reconciliation::{Currency, Figure, Reconciliation};
 use crate::service::reviews::ReviewWithDiff;
+use loadgate_core::assure::blocker::Blocker;
+use rust_decimal::Decimal;
 
 const FATES: [(Status, &str); 7] = [
     (Status::Accepted, "Counted"),
@@ -97,6 +99,17 @@ pub(super) fn accounts(balances: &[Balance]) -> Result<Vec<String>, Inexact> {
         ))
     };
     balances.chunk_by(is_one_account).map(table).collect()
+}
+
+/// `in_transit` is by tie and currency.
+pub(super) fn ties(period: &Period, in_transit: &[(String, String, Decimal)], open: &[Blocker]) -> String {
+    let mut lines = vec![format!("Ties\n{}", "-".repeat(76))];
+    lines.extend(in_transit.iter().map(|(tie, currency, amount)| {
+        format!("{:<54} {:>21}", format!("In transit on {}: {tie}, {currency}", period.to), Amount::from(*amount))
+    }));
+    lines.extend(in_transit.is_empty().then(|| format!("Nothing was in transit on {}.", period.to)));
+    lines.extend(open.iter().map(|open| format!("NOT ACCOUNTED FOR: {}", open.message)));
+    lines.join("\n") + "\n"
 }
 
 fn currency_table(currency: &str, figures: &Currency) -> String {

@@ -4,10 +4,11 @@ use crate::db::sql;
 
 pub(super) const REVIEWS: &str = sql!("evidence/reviews");
 pub(super) const DELIVERIES: &str = sql!("evidence/deliveries");
+pub(super) const IN_TRANSIT: &str = sql!("evidence/in_transit");
 pub(super) const FILES: &str = "SELECT file_sha256, min(load_file_name) FROM reporting.manifest
                                 WHERE load_id IN (TABLE asked) GROUP BY 1 ORDER BY 1";
 
-pub(super) const ALL: [(&str, &str); 12] = [
+pub(super) const ALL: [(&str, &str); 14] = [
     ("deliveries.csv", DELIVERIES),
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     ("amounts.csv", sql!("evidence/amounts")),
@@ -21,6 +22,8 @@ pub(super) const ALL: [(&str, &str); 12] = [
         ),
     ),
     ("balances.csv", sql!("evidence/balances")),
+    ("ties.csv", sql!("evidence/ties")),
+    ("in-transit.csv", IN_TRANSIT),
     ("gaps.csv", sql!("evidence/gaps")),
     ("waivers.csv", sql!("evidence/waivers")),
     ("excuses.csv", sql!("evidence/excuses")),

@@ -42,6 +42,7 @@ impl Service {
         let content = content::check(&mut db, &scope, progress).await?;
         findings.extend(content.findings);
         findings.extend(views::check(&mut db, &scope, progress).await?);
+        findings.extend(super::ties::check(&mut db, scope.feed.as_deref()).await?);
         findings.sort_by_key(|finding| finding.load_id);
         let (ok, finding_count) = (findings.is_empty(), findings.len());
         Ok(Verification { ok, scope, checkpoint, loads: content.loads, rows: content.rows, finding_count, findings })

@@ -7,6 +7,7 @@ mod invariants;
 pub mod offline;
 mod process;
 mod receiver;
+pub mod ties;
 mod user;
 
 use std::sync::Arc;

@@ -6,6 +6,7 @@ mod checks;
 mod lines;
 mod oracle;
 mod overlap;
+mod ties;
 
 use std::collections::BTreeMap;
 

@@ -1,0 +1,91 @@
+//! Whether each slot's total stands as one row in another feed. It never changes what counts.
+
+mod book;
+mod open;
+mod pairing;
+mod reference;
+mod resolution;
+#[cfg(test)]
+mod tests;
+
+pub use book::{Book, Payout, Place};
+use chrono::NaiveDate;
+pub use open::{OpenDay, by_tie, sentence};
+pub use pairing::Pair;
+pub use resolution::{Members, Refusal, Resolution};
+use serde::{Deserialize, Serialize};
+
+use crate::codes::code;
+use crate::value::money::in_words;
+use crate::{Amount, LoadId, grouped};
+
+code!(TieState, "SCREAMING_SNAKE_CASE" { Missing, Differs, Unexpected, Due, Explained, Matched, #[serde(other)] Unknown });
+
+impl TieState {
+    pub const BROKEN: [Self; 3] = [Self::Missing, Self::Differs, Self::Unexpected];
+
+    pub fn is_broken(self) -> bool {
+        Self::BROKEN.contains(&self)
+    }
+}
+
+/// A payout, a row of the other feed, or one of each.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = TieItem)]
+pub struct Item {
+    /// It changes whenever the item does, so an act on what is no longer so is refused.
+    pub id: String,
+    pub feed: String,
+    pub tie: String,
+    pub vendor: Option<String>,
+    /// The payout's, or else the row's.
+    pub business_date: NaiveDate,
+    pub batch: Option<String>,
+    pub currency: String,
+    /// With the sign of the other feed.
+    #[schema(value_type = Option<String>)]
+    pub expected: Option<Amount>,
+    #[schema(value_type = Option<String>)]
+    pub found: Option<Amount>,
+    pub state: TieState,
+    /// The slot's first counted load.
+    pub load_id: Option<LoadId>,
+    /// The window's last day.
+    pub due_by: Option<NaiveDate>,
+    pub other_feed: String,
+    pub other_load_id: Option<LoadId>,
+    pub other_source_line: Option<i32>,
+    pub other_date: Option<NaiveDate>,
+    pub other_text: Option<String>,
+    pub explanation_id: Option<i64>,
+}
+
+impl Item {
+    /// What was found beyond what was expected.
+    pub fn difference(&self) -> Amount {
+        self.found.unwrap_or_default().minus(self.expected.unwrap_or_default()).unwrap_or_default()
+    }
+
+    pub fn sentence(&self) -> String {
+        let money = |amount: Amount| in_words(grouped(amount), &self.currency);
+        let (other, due_by) = (&self.other_feed, self.due_by.unwrap_or(self.business_date));
+        match (self.expected.map(money), self.found.map(money)) {
+            (Some(expected), None) if self.state == TieState::Due => {
+                format!("{expected} is due in {other} by {due_by}.")
+            }
+            (Some(expected), None) if self.state == TieState::Missing => {
+                format!("{expected} should have reached {other} by {due_by}.")
+            }
+            (Some(expected), None) => format!("{expected} has no row of its own in {other}."),
+            (None, Some(found)) => format!("{found} in {other} has no payout of its own."),
+            (Some(expected), _) if self.expected == self.found => format!("{expected} reached {other}."),
+            (expected, found) => format!(
+                "{other} has {} in place of {}: {} {}.",
+                found.unwrap_or_default(),
+                expected.unwrap_or_default(),
+                money(self.difference().magnitude()),
+                if self.difference().is_negative() { "less" } else { "more" }
+            ),
+        }
+    }
+}

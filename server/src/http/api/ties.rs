@@ -1,0 +1,49 @@
+use axum::Json;
+use axum::extract::Path;
+use serde_json::{Value, json};
+
+use super::request::{Caller, Comment, JsonBody};
+use crate::http::params::Params;
+use crate::service::Result;
+use crate::service::paging::{Page, Paging};
+use crate::service::ties::{Explaining, Listed, TieFilter};
+
+/// Each payout with its row in the other feed, and the rows that no payout claims.
+#[utoipa::path(get, path = "/ties", params(TieFilter, Paging), responses((status = 200, body = Page<Listed>)))]
+pub async fn list_ties(
+    Caller(service, actor): Caller,
+    Params(filter): Params<TieFilter>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Listed>>> {
+    service.ties(&actor, &filter, paging).await.map(Json)
+}
+
+/// Say that these payouts and rows, whose sums are equal, belong together.
+#[utoipa::path(post, path = "/ties/matches", request_body = Explaining, responses((status = 200, body = Page<Listed>)))]
+pub async fn match_ties(
+    Caller(service, actor): Caller,
+    JsonBody(said): JsonBody<Explaining>,
+) -> Result<Json<Page<Listed>>> {
+    service.explain_ties(&actor, &said, true).await.map(Page::whole).map(Json)
+}
+
+/// Say why these items differ, or have no other side.
+#[utoipa::path(post, path = "/ties/explanations", request_body = Explaining,
+    responses((status = 200, body = Page<Listed>)))]
+pub async fn explain_ties(
+    Caller(service, actor): Caller,
+    JsonBody(said): JsonBody<Explaining>,
+) -> Result<Json<Page<Listed>>> {
+    service.explain_ties(&actor, &said, false).await.map(Page::whole).map(Json)
+}
+
+/// Take a match or an explanation back.
+#[utoipa::path(post, path = "/ties/explanations/{id}/revoke", request_body = Comment, responses((status = 200)))]
+pub async fn revoke_tie_explanation(
+    Caller(service, actor): Caller,
+    Path(id): Path<i64>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Result<Json<Value>> {
+    service.revoke_tie_explanation(&actor, id, &said.comment).await?;
+    Ok(Json(json!({"explanation_id": id, "revoked": true})))
+}

@@ -1,0 +1,14 @@
+//! Ties between feeds: working them out, keeping the result, reading it, and a reviewer's word on it.
+
+mod explain;
+mod facts;
+mod find;
+mod kept;
+mod preview;
+
+pub use explain::Explaining;
+pub use find::{Listed, TieFilter};
+pub(super) use find::{blockers, open_days};
+pub(super) use kept::check;
+pub use loadgate_core::assure::tie::{Item, OpenDay, TieState};
+pub use preview::Preview;

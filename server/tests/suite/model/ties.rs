@@ -1,0 +1,49 @@
+//! Payouts and statements that come, change and go in any order, against states worked out by hand.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use crate::harness::bank::mt940;
+use crate::harness::ties::{counted, pay, states, with_ties, withdraw};
+
+#[test]
+fn ties_follow_from_what_counts() {
+    let mut random = Rng::with_seed(17);
+    with_ties(async |gate| {
+        // By day: the load, its amount, and for a row the day of the payout that it names.
+        let (mut payouts, mut rows) =
+            (BTreeMap::<u32, (i64, i64)>::new(), BTreeMap::<u32, (i64, i64, Option<u32>)>::new());
+        for step in 0..60 {
+            let (day, amount) = (random.u32(1..8), random.i64(1..4));
+            match random.u8(..6) {
+                0 if let Some((load, _)) = payouts.remove(&day) => withdraw(gate, load).await,
+                1 if let Some((load, ..)) = rows.remove(&day) => withdraw(gate, load).await,
+                0..3 => {
+                    _ = payouts.insert(day, (pay(gate, "processor", day, &format!("P{day}"), amount).await, amount))
+                }
+                _ => {
+                    let named = (day > 1 && random.bool()).then(|| day - 1);
+                    let text = format!("PAYCO P{} step{step}", named.unwrap_or_default());
+                    let load = counted(gate, gate.pipeline.send(mt940(day, 0, &[(day, amount, &text)])).await).await;
+                    rows.insert(day, (load, amount, named));
+                }
+            }
+            let (mut free, mut found) = (rows.clone(), BTreeMap::new());
+            for (day, _) in payouts.iter().filter(|(day, _)| rows.get(&(*day + 1)).is_some_and(|row| row.2.is_some())) {
+                found.insert(*day, free.remove(&(day + 1)).unwrap().1);
+            }
+            let mut expected = Vec::new();
+            for (day, (_, amount)) in &payouts {
+                let equal = free.range(day..=&(day + 3)).find(|(_, row)| row.1 == *amount).map(|(day, _)| *day);
+                expected.push(match found.get(day).copied().or_else(|| Some(free.remove(&equal?)?.1)) {
+                    Some(found) => format!("P{day} {found} {}", if found == *amount { "MATCHED" } else { "DIFFERS" }),
+                    None => format!("P{day} MISSING"),
+                });
+            }
+            expected.extend(free.values().map(|row| format!("{} UNEXPECTED", row.1)).sorted());
+            assert_eq!(states(gate).await, expected.join(", "), "step {step}");
+        }
+    });
+}
