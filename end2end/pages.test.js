@@ -21,6 +21,7 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     users: "/users",
     user: "/users/demo-pipeline",
     balances: "/balances",
+    inboxes: "/inboxes",
     ties: "/ties",
     account: "/account",
     rejected: review("REJECTED"),

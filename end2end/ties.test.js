@@ -36,7 +36,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
 
   await page.goto("/");
   await inspect(page, "desktop-home-tie");
-  await page.getByRole("link", { name: /2 payouts of 900\.00 EUR did not arrive/ }).click();
+  await page.getByRole("link", { name: /2 payouts worth 900\.00 EUR did not arrive/ }).click();
   await assertSays(page, /900\.00 EUR on 2026-05-04, 400\.00 EUR more: PAYCO <b>two<\/b>/);
   await inspect(page, "desktop-ties-open");
   await page.getByLabel(/^400\.00 EUR should/).check();

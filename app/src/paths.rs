@@ -22,6 +22,8 @@ pub const FEEDS: &str = "/feeds";
 /// Not under `/feeds`, where it would hide a feed of that name.
 pub const NEW_FEED: &str = "/new-feed";
 pub const NEW_FEED_DRAFT: &str = "/new-feed/draft";
+pub const NEW_FEED_FIXED: &str = "/new-feed/fixed";
+pub const INBOXES: &str = "/inboxes";
 pub const NEW_FEED_TEXT: &str = "/new-feed/text";
 pub const AUDIT: &str = "/audit";
 pub const AUDIT_EXPORT: &str = "/audit/export";
@@ -128,4 +130,8 @@ pub fn new_tie(feed: &str) -> String {
 
 pub fn revoke_tie_explanation(id: i64) -> String {
     format!("{TIES}/explanations/{id}/revoke")
+}
+
+pub fn decrypted_file(arrival: i64) -> String {
+    format!("{ARRIVALS}/{arrival}/decrypted")
 }

@@ -26,6 +26,9 @@ limits! {
     workbook_bytes = 1024 * MIB,
     /// All but its worksheets, which is held in memory.
     workbook_string_bytes = 128 * MIB,
+    /// Of an .xls file or of what an .ods unpacks to, and their cells in one arrival: both are held in memory.
+    old_workbook_bytes = 128 * MIB,
+    old_workbook_cells = 5_000_000,
     parts = 1_000,
     rows = 20_000_000,
     record_bytes = MIB,
@@ -185,3 +188,9 @@ pub const TIES: usize = 128;
 pub const TIE_ITEMS: usize = 200;
 /// Of a row's text, as a tie shows it.
 pub const TIE_TEXT_CHARS: usize = 160;
+/// Of objects within objects.
+pub const JSON_DEPTH: usize = 32;
+/// Of folders within an inbox.
+pub const INBOX_DEPTH: usize = 32;
+/// Of the files that an inbox leaves, so many are kept for its page.
+pub const INBOX_LEFT_FILES: usize = 100;

@@ -6,6 +6,7 @@
 pub mod cli;
 pub mod db;
 pub mod http;
+pub mod keyring;
 mod released;
 pub mod service;
 mod settings;

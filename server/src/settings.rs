@@ -3,10 +3,13 @@
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
+use object_store::aws::AmazonS3Builder;
+use object_store::path::Path;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 
 /// Written out, or as `{ env = "NAME" }`. It has no `Debug`, so it cannot reach a log.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(untagged, expecting = r#"a text, or { env = "NAME" }"#)]
 pub enum Secret {
     Text(String),
@@ -27,4 +30,14 @@ impl Secret {
 /// Only such a host may be reached without TLS.
 pub fn is_this_machine(host: &str) -> bool {
     host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
+/// For `bucket/prefix`, with `settings` over those from the environment.
+pub fn s3_builder(address: &str, settings: &BTreeMap<String, String>) -> Result<(AmazonS3Builder, Path)> {
+    let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
+    let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket);
+    for (name, value) in settings {
+        builder = builder.with_config(name.parse()?, value);
+    }
+    Ok((builder, Path::parse(prefix)?))
 }

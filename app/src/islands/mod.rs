@@ -7,5 +7,5 @@ mod uploader;
 
 pub use copy::CopyButton;
 pub use keys::Keys;
-pub use live::LiveQueue;
+pub use live::{LivePreview, LiveQueue};
 pub use uploader::{Uploaded, Uploader};

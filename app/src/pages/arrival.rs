@@ -43,6 +43,8 @@ pub struct Delivery {
     pub run_id: Option<String>,
     pub byte_count: i64,
     pub file_sha256: String,
+    /// What is known of its signature, and where its content is.
+    pub decrypted: Option<(String, String)>,
 }
 
 pub struct ShownLoad {
@@ -207,6 +209,9 @@ fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
                 {delivery.execution_date.map(|date| view! { <Fact label="Execution date">{date}</Fact> })}
                 {delivery.run_id.map(|run| view! { <Fact label="Run">{run}</Fact> })}
                 <Fact label="Size">{counted(delivery.byte_count, "byte")}</Fact>
+                {delivery.decrypted.map(|(said, href)| view! {
+                    <Fact label="PGP">{said}" "<a href=href>"Download it decrypted"</a></Fact>
+                })}
                 <Fact label="File's SHA-256"><Fingerprint hash=delivery.file_sha256 what="the file's SHA-256" /></Fact>
             </dl>
         </section>

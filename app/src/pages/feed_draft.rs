@@ -106,6 +106,9 @@ impl Page for FeedDraftPage {
             {warnings}
             <PreviewPart preview=self.preview />
             {explanation}
+            <p class="note">
+                "No delimiter between the columns? "<a href=paths::NEW_FEED_FIXED>"Mark them on a ruler"</a>"."
+            </p>
             <form method="post" action=paths::NEW_FEED_DRAFT>
                 <input type="hidden" name="seen" value=self.seen />
                 {self.kept.into_iter().map(|(name, value)| view! { <input type="hidden" name=name
@@ -135,7 +138,7 @@ impl Page for FeedDraftPage {
 }
 
 #[component]
-fn PreviewPart(preview: Preview) -> impl IntoView {
+pub(super) fn PreviewPart(preview: Preview) -> impl IntoView {
     match preview {
         Preview::Questions(questions) => view! {
             <Banner badge=Badge::without_code(Tone::Waiting, "Loadgate needs your answer")>

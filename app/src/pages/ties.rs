@@ -75,7 +75,7 @@ impl Page for TiesPage {
             {heading}
             <Banner badge=self.verdict><Sentences all=self.findings /></Banner>
             {money}{filter}
-            <div id="rows"><Tabs label="States" tabs=self.tabs /></div>
+            <div id="rows" class="tie-tabs"><Tabs label="States" tabs=self.tabs /></div>
             {list}
             <Pager links=self.pager />
             {revocations.collect_view()}

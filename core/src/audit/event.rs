@@ -104,6 +104,7 @@ acts! {
     CloseExported { close_id: i64, seed: String, sample: i64 },
     BreakExplained { explanation_id: i64, differences: Totals, comment: String },
     TieExplained { explanation_id: i64, is_match: bool, members: Members, comment: String },
+    ArrivalDecrypted { sha256: Digest, signed_by: Vec<String> },
     TieExplanationRevoked { explanation_id: i64, comment: String },
 }
 

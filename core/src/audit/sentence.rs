@@ -60,6 +60,10 @@ fn words(act: Act, vendor: &str) -> String {
         Act::TieExplanationRevoked { explanation_id, .. } => {
             format!("Took back explanation {explanation_id} of a tie.")
         }
+        Act::ArrivalDecrypted { signed_by, .. } if signed_by.is_empty() => "Decrypted the file.".to_owned(),
+        Act::ArrivalDecrypted { signed_by, .. } => {
+            format!("Decrypted the file, and found it signed by {}.", listed(signed_by))
+        }
         Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
         Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
         Act::ReviewCommented { .. } => "Commented.".to_owned(),

@@ -14,11 +14,14 @@ pub enum CellRef {
     Position(usize),
     /// Alternatives, of which the first that the file has is used.
     Headers(Vec<String>),
+    /// Of a line of fixed width: characters from 1, both ends included.
+    Span(usize, usize),
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a header, a list of headers, or a position from 1")]
+#[serde(untagged, expecting = "expected a header, a list of headers, a position from 1, or two for `at`")]
 enum Written {
+    Span([usize; 2]),
     Position(usize),
     Header(String),
     Headers(Vec<String>),
@@ -31,6 +34,10 @@ impl TryFrom<Written> for CellRef {
         let headers = match written {
             Written::Position(position @ 1..=limits::FEED_COLUMNS) => return Ok(Self::Position(position - 1)),
             Written::Position(_) => return Err(format!("a position runs from 1 to {}", limits::FEED_COLUMNS)),
+            Written::Span([first, last]) if (1..=last).contains(&first) => return Ok(Self::Span(first, last)),
+            Written::Span(_) => {
+                return Err("`at` takes a first and a last character, counted from 1, such as [11, 22]".to_owned());
+            }
             Written::Header(header) => vec![header],
             Written::Headers(headers) => headers,
         };
@@ -44,6 +51,7 @@ impl TryFrom<Written> for CellRef {
 impl fmt::Display for CellRef {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Span(first, last) => write!(formatter, "characters {first} to {last}"),
             Self::Position(index) => write!(formatter, "position {}", index + 1),
             Self::Headers(headers) => {
                 formatter.write_str(&headers.iter().map(|header| quoted(header)).collect::<Vec<_>>().join(" or "))
@@ -61,6 +69,7 @@ pub fn header_key(header: &str) -> String {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RowTest {
+    #[serde(alias = "at")]
     pub from: CellRef,
     #[serde(default, deserialize_with = "texts")]
     is: Vec<String>,

@@ -80,6 +80,16 @@ impl Column {
         self.role.filter(|_| !self.may_be_blank())
     }
 
+    /// The cells that its value is read from, in a file with headers.
+    pub fn cells(&self) -> Vec<CellRef> {
+        match &self.source {
+            Source::Default => vec![CellRef::Headers(vec![self.name.clone()])],
+            Source::Cell(cell) => vec![cell.clone()],
+            Source::DebitCredit { debit, credit, .. } => vec![debit.clone(), credit.clone()],
+            Source::Constant(_) | Source::Filename(_) | Source::Row { .. } => Vec::new(),
+        }
+    }
+
     /// In a file with headers.
     pub fn reads(&self, header: &str) -> bool {
         match &self.source {
@@ -101,6 +111,7 @@ struct Written {
     role: Option<ColumnRole>,
     #[serde(rename = "type")]
     kind: Option<ColumnType>,
+    #[serde(alias = "at")]
     from: Option<CellRef>,
     value: Option<String>,
     from_filename: Option<String>,
@@ -120,6 +131,7 @@ struct Written {
 #[serde(deny_unknown_fields)]
 struct WrittenRow {
     row: RowTest,
+    #[serde(alias = "at")]
     from: CellRef,
 }
 

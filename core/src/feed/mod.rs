@@ -74,6 +74,11 @@ impl Feed {
         self.expect.business_date(execution_date, self.delivery.lag_days)
     }
 
+    /// Every cell that it reads or tests.
+    pub fn cells(&self) -> impl Iterator<Item = CellRef> {
+        self.columns.iter().flat_map(Column::cells).chain(self.tested_cells().cloned())
+    }
+
     /// Every cell that a row test, a control or a `from_row` looks at.
     pub fn tested_cells(&self) -> impl Iterator<Item = &CellRef> {
         let tests = self.signs().chain(self.row_tests()).flat_map(RowTest::chain).map(|test| &test.from);
@@ -150,7 +155,7 @@ impl Feed {
     }
 
     pub fn has_balances(&self) -> bool {
-        self.file.format.is_some()
+        self.file.bank_format().is_some()
             || self.position_of(ColumnRole::Balance).is_some()
             || self.controls.iter().any(|control| control.check.is_balance())
     }

@@ -13,7 +13,7 @@ use crate::value::number::{DecimalMark, Direction};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FileSettings {
-    /// Unset, it is delimited text or a workbook.
+    /// Unset, it is delimited text, or a form that is known by its bytes.
     pub format: Option<FileFormat>,
     pub header: bool,
     #[serde(deserialize_with = "delimiter")]
@@ -38,9 +38,24 @@ pub struct FileSettings {
     /// For a reading that only looks for slots.
     #[serde(skip)]
     pub ignores_balances: bool,
+    /// All that the feed reads, for formats that have no row of headers.
+    #[serde(skip)]
+    pub cells: Vec<CellRef>,
 }
 
-code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2 });
+code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2, Json, Fixed });
+
+impl FileFormat {
+    pub fn is_a_banks(self) -> bool {
+        !matches!(self, Self::Json | Self::Fixed)
+    }
+}
+
+impl FileSettings {
+    pub fn bank_format(&self) -> Option<FileFormat> {
+        self.format.filter(|format| format.is_a_banks())
+    }
+}
 
 code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate, MissingPage,
     #[serde(other)] Unknown });
@@ -62,6 +77,7 @@ impl Default for FileSettings {
             format: None,
             own_codes: None,
             ignores_balances: false,
+            cells: Vec::new(),
             header: true,
             delimiter: None,
             encoding: encoding_rs::UTF_8,
@@ -105,6 +121,7 @@ pub enum Quoting {
 pub struct Control {
     pub check: ControlKind,
     pub row: RowTest,
+    #[serde(alias = "at")]
     pub from: CellRef,
     #[serde(default)]
     pub optional: bool,

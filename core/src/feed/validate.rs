@@ -6,6 +6,7 @@ use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
 use super::{ColumnType, FileFormat};
 use crate::limits::POSTGRES_NAME_BYTES;
 use crate::{limits, listed, quoted};
+use itertools::Itertools;
 
 /// The name must leave room for the `_as_of` of its reporting function.
 pub const MAX_FEED_NAME_BYTES: usize = POSTGRES_NAME_BYTES - "_as_of".len();
@@ -36,11 +37,15 @@ impl Feed {
         }
         validate(&feed).map_err(FeedError::Rule)?;
         feed.settle_statements();
+        if matches!(feed.file.format, Some(FileFormat::Json | FileFormat::Fixed)) {
+            // The reader gives these their headers, whatever the feed says.
+            (feed.file.cells, feed.file.header) = (feed.cells().unique().collect(), true);
+        }
         Ok(feed)
     }
 
     fn settle_statements(&mut self) {
-        let Some(format) = self.file.format else { return };
+        let Some(format) = self.file.bank_format() else { return };
         // A bank's format has no place for a totals row.
         self.file.detect_totals = false;
         self.booking_date = self.columns.iter().position(|column| {
@@ -85,12 +90,13 @@ fn validate(feed: &Feed) -> Result<(), String> {
             "`unmarked` is for amounts that say CR or DR themselves, not for those with `sign` or `debit`".to_owned()
         );
     }
-    if feed.file.format.is_some() && !(feed.file.header && feed.controls.is_empty()) {
+    check_cells(feed)?;
+    if feed.file.bank_format().is_some() && !(feed.file.header && feed.controls.is_empty()) {
         return Err(
             "a bank's format has its own headers and balances, so leave `header` and [[controls]] out".to_owned()
         );
     }
-    if !feed.file.header {
+    if !feed.file.header && feed.file.format.is_none() {
         check_positions(feed)?;
     }
     if feed.delivery.vendors.as_ref().is_some_and(Vec::is_empty) {
@@ -165,6 +171,21 @@ fn check_roles(feed: &Feed) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn check_cells(feed: &Feed) -> Result<(), String> {
+    let mistake = feed.cells().find_map(|cell| match (feed.file.format, &cell) {
+        (Some(FileFormat::Fixed), CellRef::Span(..)) => None,
+        (Some(FileFormat::Fixed), _) => {
+            Some(format!("a line of fixed width has no cell {cell}; give its characters, such as at = [11, 22]"))
+        }
+        (_, CellRef::Span(..)) => Some("`at` is only for `format = \"fixed\"` under [file]".to_owned()),
+        (Some(FileFormat::Json), CellRef::Position(_)) => {
+            Some(format!("JSON has no {cell}; give a path, such as \"amount.value\""))
+        }
+        _ => None,
+    });
+    mistake.map_or(Ok(()), Err)
 }
 
 fn check_positions(feed: &Feed) -> Result<(), String> {

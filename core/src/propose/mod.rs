@@ -6,6 +6,7 @@
 
 mod answers;
 mod dates;
+pub mod fixed;
 mod mark;
 mod other_rows;
 mod presets;
@@ -67,7 +68,7 @@ pub struct ProposedColumn {
 /// `today` rules out ways of reading dates that would put them far ahead.
 pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Proposal, ReadError> {
     let mut remarks = Remarks::default();
-    let format = parts.bank_format(answers.encoding.unwrap_or(encoding_rs::UTF_8))?;
+    let format = parts.text_format(answers.encoding.unwrap_or(encoding_rs::UTF_8))?;
     if let Some(preset) = Preset::ALL.iter().find(|preset| format.is_some() && preset.format() == format) {
         let mut proposal = preset.proposal(answers.name.as_deref());
         if let Some(encoding) = answers.encoding {
@@ -79,7 +80,9 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
         }
         return Ok(proposal);
     }
-    for &preset in Preset::ALL.iter().filter(|preset| !answers.ignores_presets && preset.format().is_none()) {
+    for &preset in
+        Preset::ALL.iter().filter(|preset| !answers.ignores_presets && format.is_none() && preset.format().is_none())
+    {
         let proposal = preset.proposal(answers.name.as_deref());
         match Trial::of(&proposal.toml, parts)? {
             Trial::Refused(refusal) if refusal.reason == Reason::BadValue && preset.has_headers() => {
@@ -97,6 +100,7 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
     let settings = FileSettings {
         encoding: answers.encoding.unwrap_or(defaults.encoding),
         sheet: answers.sheet.clone(),
+        format,
         ..defaults
     };
     let sample = read::sample(parts, &settings)?;
@@ -124,6 +128,7 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
     let sheet = sheet::to_name(parts, &settings, &sample, &roles, &mut remarks);
     let name = answers.name.clone().unwrap_or_else(|| name_from(parts.filename()));
     let draft = text::Draft {
+        format,
         name: &name,
         filename: parts.filename(),
         sample: &sample,

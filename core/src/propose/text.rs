@@ -12,6 +12,7 @@ use super::profile::{Holds, Profile, words};
 use super::roles::{DateElsewhere, Roles};
 use super::table::Table;
 use super::{Answers, Remarks};
+use crate::feed::FileFormat;
 use crate::feed::{Schedule, header_key, is_reserved_column_name};
 use crate::listed;
 use crate::read::Sample;
@@ -23,6 +24,7 @@ const DATE_IN_NAME: &str = r"(\d{4}-?\d\d-?\d\d)";
 
 pub(super) struct Draft<'a> {
     pub name: &'a str,
+    pub format: Option<FileFormat>,
     pub filename: &'a str,
     pub sample: &'a Sample,
     /// Only where the feed's columns cannot tell it.
@@ -87,8 +89,11 @@ impl Draft<'_> {
 
     /// By header where that is safe, so that it follows its column. A first cell stays first, and a key may be lost.
     fn cell_at(&self, place: usize, is_aligned: bool) -> String {
-        let profile =
-            self.roles.profiles.get(place).filter(|_| is_aligned && place > 0 && self.roles.key_place() != Some(place));
+        let profile = self
+            .roles
+            .profiles
+            .get(place)
+            .filter(|_| self.format.is_some() || is_aligned && place > 0 && self.roles.key_place() != Some(place));
         profile.map_or_else(|| (place + 1).to_string(), |profile| self.cell(profile))
     }
 
@@ -220,6 +225,7 @@ impl Draft<'_> {
         let skips: Vec<String> =
             self.other_rows.skips.iter().map(|(mark, is_title)| self.test(mark, !is_title)).collect();
         let settings = [
+            self.format.map(|format| format!("format = \"{format}\"")),
             self.table.header.is_none().then(|| "header = false".to_owned()),
             self.answers.encoding.map(|encoding| format!("encoding = \"{}\"", encoding.name().to_lowercase())),
             self.sheet.map(|sheet| format!("sheet = {}", string(sheet))),

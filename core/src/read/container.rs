@@ -1,4 +1,4 @@
-//! Gzip, zip and workbooks, known by their bytes and unpacked into plain parts.
+//! Gzip, zip, workbooks and Parquet, known by their bytes and unpacked into plain parts.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
@@ -9,7 +9,7 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use zip::ZipArchive;
 
-use super::formats::{Format, LastOpened, Workbook};
+use super::formats::{self, Format, LastOpened, OldWorkbook, Workbook};
 use super::problem::{Problem, ReadError};
 use crate::feed::Edition;
 use crate::feed::FileFormat;
@@ -17,6 +17,8 @@ use crate::limits::PACKED_DEPTH;
 use crate::{Reason, limits};
 
 const GZIP: &[u8] = b"\x1f\x8b";
+const PARQUET: &[u8] = b"PAR1";
+const MAGIC_BYTES: u64 = 256;
 const ZIP: &[u8] = b"PK\x03\x04";
 const EMPTY_ZIP: &[u8] = b"PK\x05\x06";
 const OLD_OR_LOCKED_WORKBOOK: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -36,6 +38,7 @@ pub struct Parts {
     pub(super) filename: String,
     pub(super) all: Vec<Part>,
     unpacked_bytes: usize,
+    room_for_cells: usize,
     temporary: Vec<TempPath>,
     edition: Edition,
     last_opened: LastOpened,
@@ -48,7 +51,15 @@ impl Parts {
 
     pub fn open_under(edition: Edition, path: &Path, filename: &str) -> Result<Self, ReadError> {
         let (all, temporary, last_opened) = Default::default();
-        let mut parts = Self { filename: filename.to_owned(), all, unpacked_bytes: 0, temporary, edition, last_opened };
+        let mut parts = Self {
+            filename: filename.to_owned(),
+            all,
+            unpacked_bytes: 0,
+            room_for_cells: limits::get().old_workbook_cells,
+            temporary,
+            edition,
+            last_opened,
+        };
         parts.add(path.to_owned(), None, 0)?;
         if parts.all.is_empty() {
             return Err(
@@ -58,8 +69,16 @@ impl Parts {
         Ok(parts)
     }
 
-    pub fn bank_format(&self, encoding: &'static Encoding) -> std::io::Result<Option<FileFormat>> {
-        super::formats::recognise(&self.all[0].path, encoding)
+    pub fn text_format(&self, encoding: &'static Encoding) -> std::io::Result<Option<FileFormat>> {
+        match self.all[0].format {
+            Format::Text(_) => formats::recognise(&self.all[0].path, encoding),
+            _ => Ok(None),
+        }
+    }
+
+    /// The first part's first lines and its last, `count` in all.
+    pub fn outer_lines(&self, encoding: &'static Encoding, count: usize) -> Vec<(u64, String)> {
+        formats::outer_lines(&self.all[0].path, encoding, count).unwrap_or_default()
     }
 
     pub fn filename(&self) -> &str {
@@ -68,8 +87,9 @@ impl Parts {
 
     fn add(&mut self, path: PathBuf, name: Option<String>, depth: u8) -> Result<(), ReadError> {
         let refuse = |message: &str| Err(Problem::unreadable(message).in_part(name.as_deref()).into());
-        let mut magic = Vec::new();
-        File::open(&path)?.take(4).read_to_end(&mut magic)?;
+        let mut start = Vec::new();
+        File::open(&path)?.take(MAGIC_BYTES).read_to_end(&mut start)?;
+        let magic = &start[..start.len().min(4)];
         if depth > PACKED_DEPTH {
             refuse("It is an archive within archives. Unpack it, and send the files themselves.")
         } else if magic.starts_with(GZIP) {
@@ -78,11 +98,19 @@ impl Parts {
         } else if magic == ZIP || magic == EMPTY_ZIP {
             self.add_zip(path, name, depth)
         } else if magic == OLD_OR_LOCKED_WORKBOOK {
-            refuse("It is an .xls or a password-protected workbook. Save it as .xlsx without a password, or as CSV.")
+            let workbook =
+                OldWorkbook::xls(&path, &mut self.room_for_cells).map_err(|error| error.in_part(name.as_deref()))?;
+            self.all.push(Part { name, path, format: Format::OldWorkbook(workbook) });
+            Ok(())
+        } else if magic == PARQUET && start.get(4).is_some_and(|next| *next < b'\t' || *next == 0x15) {
+            self.all.push(Part { name, path, format: Format::Parquet });
+            Ok(())
+        } else if let Some(why) = formats::why_not_a_table(&start).filter(|_| self.edition >= Edition::SECOND) {
+            refuse(why)
         } else if magic == b"%PDF" {
             refuse("It is a PDF. Ask for the same report as CSV or .xlsx.")
         } else {
-            self.all.push(Part { name, path, format: Format::Delimited });
+            self.all.push(Part { name, path, format: Format::Text(Default::default()) });
             Ok(())
         }
     }
@@ -106,8 +134,16 @@ impl Parts {
             self.all.push(Part { name, path, format: Format::Workbook(workbook) });
             return Ok(());
         }
+        if archive.index_for_name("content.xml").is_some() && archive.index_for_name("mimetype").is_some() {
+            let workbook =
+                OldWorkbook::ods(&path, &mut self.room_for_cells).map_err(|error| error.in_part(name.as_deref()))?;
+            self.all.push(Part { name, path, format: Format::OldWorkbook(workbook) });
+            return Ok(());
+        }
         if ["mimetype", "[Content_Types].xml"].iter().any(|entry| archive.index_for_name(entry).is_some()) {
-            return Err(refuse("It is an office document, but not .xlsx. Save it as .xlsx or CSV.".to_owned()));
+            return Err(refuse(
+                "It is an office document, but no workbook that Loadgate reads. Save it as .xlsx or CSV.".to_owned(),
+            ));
         }
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(damaged)?;
@@ -165,5 +201,8 @@ fn damaged(form: &str, cause: &dyn std::error::Error, name: Option<&str>) -> Rea
 /// What Finder, Explorer and Spark leave beside the files that someone meant to pack.
 fn is_desktop_litter(entry: &str) -> bool {
     let name = entry.rsplit('/').next().unwrap_or(entry);
-    entry.starts_with("__MACOSX/") || name.starts_with("._") || [".DS_Store", "Thumbs.db", "_SUCCESS"].contains(&name)
+    entry.starts_with("__MACOSX/")
+        || name.starts_with("._")
+        || (name.starts_with('.') && name.ends_with(".crc"))
+        || [".DS_Store", "Thumbs.db", "_SUCCESS"].contains(&name)
 }

@@ -59,7 +59,7 @@ pub fn groups(
     };
     let wanted: Vec<&str> = group_by.iter().copied().chain(order_by).collect();
     for part in &parts.all {
-        let outcome = match !matches!(part.format, Format::Delimited) {
+        let outcome = match !matches!(part.format, Format::Text(_)) {
             true => Err(Problem::unreadable("It is a workbook. Export the table as delimited text.").into()),
             false => Table::candidates(part, settings).and_then(|tables| cutter.cut(&tables, &wanted, group_by.len())),
         };

@@ -2,7 +2,7 @@
 
 use super::cells::looks_like_data;
 use super::container::Part;
-use super::layout::{Layout, RowFilter, Shortfall, cells_of};
+use super::layout::{Layout, RowFilter, Shortfall};
 use super::problem::{Halt, Problem};
 use super::record::Record;
 use super::table::Table;
@@ -166,7 +166,7 @@ fn missing_headers(record: &Record, shortfall: &Shortfall) -> Vec<Problem> {
 }
 
 fn repeated_headers(feed: &Feed, layout: &Layout) -> Vec<Problem> {
-    let used = feed.columns.iter().flat_map(cells_of).chain(feed.tested_cells().cloned());
+    let used = feed.cells();
     let mut indexes: Vec<usize> =
         used.filter(|cell| matches!(cell, CellRef::Headers(_))).filter_map(|cell| layout.index_of(&cell)).collect();
     indexes.sort_unstable();

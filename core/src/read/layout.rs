@@ -42,16 +42,6 @@ pub(super) struct Shortfall {
     pub missing: Vec<(CellRef, Option<String>)>,
 }
 
-/// The cells that a column's value is read from in a file with headers.
-pub(super) fn cells_of(column: &Column) -> Vec<CellRef> {
-    match &column.source {
-        Source::Default => vec![CellRef::Headers(vec![column.name.clone()])],
-        Source::Cell(cell) => vec![cell.clone()],
-        Source::DebitCredit { debit, credit, .. } => vec![debit.clone(), credit.clone()],
-        Source::Constant(_) | Source::Filename(_) | Source::Row { .. } => Vec::new(),
-    }
-}
-
 fn place(column: &Column, indexes: &[usize]) -> Place {
     match (&column.source, indexes) {
         (Source::Constant(_) | Source::Filename(_) | Source::Row { .. }, _) => Place::Elsewhere,
@@ -76,7 +66,7 @@ impl Layout {
         };
         let mut shortfall = Shortfall::default();
         for column in &feed.columns {
-            let cells = cells_of(column);
+            let cells = column.cells();
             let index_of = |cell: &CellRef| layout.index_of(cell).filter(|&index| index < record.width());
             let indexes: Vec<usize> = cells.iter().filter_map(index_of).collect();
             // Half of a debit and credit pair is never a column that is merely absent.
@@ -140,6 +130,7 @@ impl Layout {
             CellRef::Position(position) => {
                 Some(position - self.dropped_positions.iter().filter(|&dropped| dropped < position).count())
             }
+            CellRef::Span(..) => self.headers.iter().position(|header| *header == cell.to_string()),
             CellRef::Headers(headers) => headers.iter().find_map(|header| {
                 let wanted = header_key(header);
                 self.header_keys.iter().position(|key| *key == wanted)
@@ -151,7 +142,7 @@ impl Layout {
     pub fn stated_index_of(&self, cell: &CellRef) -> usize {
         match cell {
             CellRef::Position(position) => *position,
-            CellRef::Headers(_) => self.index_of(cell).unwrap_or(usize::MAX),
+            CellRef::Headers(_) | CellRef::Span(..) => self.index_of(cell).unwrap_or(usize::MAX),
         }
     }
 
@@ -187,7 +178,7 @@ fn declared_positions(feed: &Feed) -> Vec<Vec<usize>> {
         next = position + 1;
         position
     };
-    feed.columns.iter().map(|column| cells_of(column).into_iter().map(&mut position_of).collect()).collect()
+    feed.columns.iter().map(|column| column.cells().into_iter().map(&mut position_of).collect()).collect()
 }
 
 /// A row test with its cell found.

@@ -31,6 +31,7 @@ impl MarkerColumn {
     /// What the lessons of its values start with. They are stored, so their form is fixed.
     pub fn topic(&self) -> String {
         match &self.test.from {
+            CellRef::Span(first, last) => format!("new_marker {first}-{last}: "),
             CellRef::Position(index) => format!("new_marker {}: ", index + 1),
             CellRef::Headers(headers) => format!("new_marker {:?}: ", header_key(&headers[0])),
         }

@@ -40,6 +40,7 @@ pub use compare::compare;
 pub use container::Parts;
 pub use controls::Tally;
 pub use doubt::{Doubt, Place as DoubtPlace};
+pub use formats::is_pgp;
 pub use groups::{Group, Groups, groups};
 pub use markers::{Marker, MarkerColumn};
 pub use piece::Piece;

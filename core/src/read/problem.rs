@@ -33,8 +33,9 @@ impl Problem {
         Self::new(Reason::BadValue, format!("{} {complaint}.", quoted(value)))
     }
 
+    /// Line 0 is the header of a format that writes none.
     pub fn at_line(self, line: u64) -> Self {
-        Self { line: Some(line), ..self }
+        Self { line: Some(line).filter(|line| *line > 0), ..self }
     }
 
     pub fn in_column(self, column: &str) -> Self {
@@ -150,6 +151,15 @@ pub enum ReadError {
     /// This machine's fault, not the file's: never a quarantine.
     #[error("could not read the file: {0}")]
     Io(#[from] io::Error),
+}
+
+impl ReadError {
+    pub(super) fn in_part(mut self, part: Option<&str>) -> Self {
+        if let Self::Refused(refusal) = &mut self {
+            refusal.problems = refusal.problems.drain(..).map(|problem| problem.in_part(part)).collect();
+        }
+        self
+    }
 }
 
 impl From<Problem> for ReadError {

@@ -18,6 +18,10 @@ pub(super) enum CellKind {
     RoundedNumber,
     /// A workbook's date, in ISO form whatever the column's `format`.
     Date,
+    /// A float of 32 bits that is too large to have kept its cents.
+    CoarseNumber,
+    /// Of fixed width and padded on the left, in a line that ends before the cell does.
+    CutShort,
     /// A workbook's `#REF!` and the like.
     Error,
 }

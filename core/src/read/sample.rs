@@ -75,7 +75,7 @@ fn most_regular(parts: &Parts, settings: &FileSettings) -> Result<Sample, Halt> 
     let part = &parts.all[0];
     let mut tables = Table::candidates(part, settings)?;
     let has_choice = tables.len() > 1;
-    if matches!(part.format, Format::Delimited) {
+    if matches!(part.format, Format::Text(_)) && settings.format.is_none() {
         tables.extend(Table::candidates(part, &backslashed)?);
     }
     let (mut best, mut first_fault) = (None::<((usize, usize, bool), Sample)>, None);

@@ -105,6 +105,16 @@ fn text<'r>(column: &Column, written: &'r str) -> Result<Value<'r>, Problem> {
 
 pub(super) fn number<'r>(cell: Cell<'r>, settings: &FileSettings) -> Result<Number<'r>, Problem> {
     check_intact(if cell.text.starts_with('#') { Cell { kind: CellKind::Error, ..cell } } else { cell })?;
+    let lost = match cell.kind {
+        CellKind::CoarseNumber => {
+            Some("is a FLOAT, which at this size has lost its cents. Write the column as DECIMAL or DOUBLE")
+        }
+        CellKind::CutShort => {
+            Some("is cut short by the end of its line. Send the whole file again, or check the column's `at`")
+        }
+        _ => None,
+    };
+    lost.map_or(Ok(()), |complaint| Err(Problem::bad_value(cell.text, complaint)))?;
     let mark = if cell.kind == CellKind::Number { Some(DecimalMark::Point) } else { settings.decimal_mark };
     number::parse(cell.text, mark).map_err(|error| Problem::bad_value(cell.text, error))
 }

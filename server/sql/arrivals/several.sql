@@ -1,6 +1,6 @@
 SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256,
        arrival.byte_count, arrival.stated_vendor, sender.name AS sender, arrival.origin AS "origin: Sql<Origin>",
-       arrival.received_at,
+       arrival.received_at, plain.sha256 AS "decrypted_sha256?", plain.signed_by AS "signed_by?",
        arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows, reading.summary,
        reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
        reading.doubts AS "doubts: Json<Vec<Doubt>>", reading.skipped AS "skipped: Json<Skipped>",
@@ -21,4 +21,5 @@ JOIN loadgate.feeds feed ON feed.id = arrival.feed_id
 JOIN loadgate.users sender ON sender.id = arrival.sender_id
 JOIN loadgate.readings reading
   ON reading.id = (SELECT max(id) FROM loadgate.readings WHERE arrival_id = arrival.id)
+LEFT JOIN loadgate.decryptions plain ON plain.arrival_id = arrival.id
 WHERE arrival.id = ANY (array(SELECT unnest($1::bigint[]))) ORDER BY arrival.id DESC

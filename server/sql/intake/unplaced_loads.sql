@@ -1,4 +1,5 @@
-SELECT arrival.filename, arrival.file_sha256, array_agg(load.id) AS "loads!: Sql<Vec<LoadId>>"
+SELECT arrival.filename, loadgate.content_of(arrival) AS "file_sha256!",
+       array_agg(load.id) AS "loads!: Sql<Vec<LoadId>>"
 FROM loadgate.loads load JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
 WHERE load.feed_id = $1 AND reason <> 'ADJUSTMENT' AND load.feed_version = ANY ($2)
   AND loadgate.stores_rows(load.status) AND NOT loadgate.is_superseded(load.status)

@@ -6,9 +6,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
 use crate::http::{ProviderSettings, Site};
+use crate::keyring::{DecryptSettings, Keyring};
 use crate::service::alerts::AlertSettings;
 use crate::worker::channel::{Channel, ChannelSettings};
 use crate::worker::inbox::{Inbox, InboxSettings};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -18,6 +21,7 @@ struct Written {
     single_sign_on: Option<ProviderSettings>,
     alerts: AlertSettings,
     inbox: Vec<InboxSettings>,
+    decrypt: Vec<DecryptSettings>,
     channel: Vec<ChannelSettings>,
 }
 
@@ -25,6 +29,8 @@ pub struct Config {
     pub site: Site,
     pub alerts: AlertSettings,
     pub inboxes: Vec<Inbox>,
+    /// By feed.
+    pub keyrings: HashMap<String, Arc<Keyring>>,
     pub channels: Vec<Channel>,
 }
 
@@ -51,7 +57,16 @@ impl Config {
             ensure!(channels.iter().all(|other| other.name != name), "two channels are named {name}. Rename one");
             channels.push(Channel::open(settings, base, &site.origin).with_context(|| format!("channel {name}"))?);
         }
-        Ok(Self { site, alerts: written.alerts, inboxes, channels })
+        let mut keyrings = HashMap::new();
+        for settings in written.decrypt {
+            let feed = settings.feed.clone();
+            let keyring = Keyring::open(settings, base).with_context(|| format!("[[decrypt]] of {feed}"))?;
+            ensure!(
+                keyrings.insert(feed.clone(), Arc::new(keyring)).is_none(),
+                "{feed} has two [[decrypt]]. List all of its keys in one"
+            );
+        }
+        Ok(Self { site, keyrings, alerts: written.alerts, inboxes, channels })
     }
 }
 

@@ -19,6 +19,7 @@ mod diff;
 mod feed_apply;
 mod feed_init;
 mod figures;
+mod inbox;
 mod mend;
 mod offline;
 mod output;
@@ -90,6 +91,9 @@ enum Command {
     /// List balances, and explain a break in them
     #[command(subcommand)]
     Balance(balance::BalanceCommand),
+    /// Try the inboxes, or see how they are doing
+    #[command(subcommand)]
+    Inbox(inbox::InboxCommand),
     /// List payouts with their bank rows; match or explain those that are open
     #[command(subcommand)]
     Tie(tie::TieCommand),
@@ -159,6 +163,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
         Command::Balance(balance) => balance.run(output).await,
+        Command::Inbox(inbox) => inbox.run(&database, output).await,
         Command::Tie(tie) => tie.run(output).await,
         Command::Find(find) => find.run(output).await,
         Command::Submit(submit) => submit.run(output).await,

@@ -75,8 +75,8 @@ impl Prepared {
                 _ = terminate.recv() => {}
             }
         };
-        let (service, stop) = (database.service.clone(), CancellationToken::new());
-        let Config { site, alerts, inboxes, channels } = self.config;
+        let Config { site, alerts, inboxes, channels, keyrings } = self.config;
+        let (service, stop) = (database.service.clone().decrypting_with(keyrings), CancellationToken::new());
         let workers = worker::start(&service, alerts, inboxes, channels, &stop).await?;
         announce()?;
 

@@ -30,6 +30,11 @@ pub async fn file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Res
     Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
 }
 
+pub async fn decrypted_file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Response> {
+    let (arrival, bytes) = service.export_decrypted_file(actor, id).await?;
+    Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
+}
+
 pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Result<Response> {
     Ok(attachment(&format!("load-{id}.csv"), CSV, service.export_rows(actor, id, reader).await?))
 }

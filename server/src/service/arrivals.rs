@@ -28,6 +28,12 @@ pub struct Arrival {
     pub filename: String,
     pub file_sha256: Digest,
     pub byte_count: i64,
+    /// Of its content, if it came encrypted or signed.
+    #[serde(default)]
+    pub decrypted_sha256: Option<Digest>,
+    /// The fingerprints of the PGP keys whose signatures were checked.
+    #[serde(default)]
+    pub signed_by: Vec<String>,
     pub sender: String,
     pub origin: Origin,
     pub received_at: DateTime<Utc>,
@@ -152,8 +158,28 @@ impl Service {
         actor: &Actor,
         id: ArrivalId,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
+        self.export_bytes(actor, self.arrival(actor, id).await?).await
+    }
+
+    pub async fn export_decrypted_file(
+        &self,
+        actor: &Actor,
+        id: ArrivalId,
+    ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
         let arrival = self.arrival(actor, id).await?;
-        let subject = Subject { arrival_id: Some(id), ..Subject::feed(&arrival.feed) };
+        let file_sha256 =
+            arrival.decrypted_sha256.clone().ok_or_else(|| not_found!("Arrival {id} was not decrypted."))?;
+        let stem = [".pgp", ".gpg", ".asc"].iter().find_map(|ending| arrival.filename.strip_suffix(ending));
+        let filename = stem.unwrap_or(&arrival.filename).to_owned();
+        self.export_bytes(actor, Arrival { file_sha256, filename, ..arrival }).await
+    }
+
+    async fn export_bytes(
+        &self,
+        actor: &Actor,
+        arrival: Arrival,
+    ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
+        let subject = Subject { arrival_id: Some(arrival.id), ..Subject::feed(&arrival.feed) };
         let exported = Act::FileExported { filename: arrival.filename.clone() };
         Change::note_only(&self.pool, &actor.name, subject, exported).await?;
         let bytes = blobs::stream(self.pool.clone(), arrival.file_sha256.clone());
@@ -180,6 +206,8 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             filename: row.filename,
             file_sha256: row.file_sha256.into(),
             byte_count: row.byte_count,
+            decrypted_sha256: row.decrypted_sha256.map(Digest::from),
+            signed_by: row.signed_by.unwrap_or_default(),
             sender: row.sender,
             origin: row.origin.0,
             received_at: row.received_at,

@@ -20,6 +20,7 @@ pub mod feeds;
 pub mod forms;
 mod gaps;
 pub mod gauges;
+pub mod inboxes;
 pub mod intake;
 pub mod loads;
 pub mod manifest;
@@ -44,11 +45,13 @@ pub mod waivers;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::keyring::Keyring;
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
 pub use error::{Error, Result};
 pub(crate) use error::{conflict, invalid, not_found};
 use loadgate_core::limits;
 use sqlx::{PgPool, Postgres, Transaction};
+use std::collections::HashMap;
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
@@ -68,6 +71,8 @@ pub struct Service {
     comparisons: caches::Comparisons,
     readings: caches::Readings,
     uploads: Arc<Semaphore>,
+    /// By feed.
+    keyrings: Arc<HashMap<String, Arc<Keyring>>>,
     detached: TaskTracker,
     /// The program that tries suspect files, and this server's name among others.
     trials: Option<Arc<(PathBuf, String)>>,
@@ -86,12 +91,17 @@ impl Service {
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
             trials: None,
+            keyrings: Arc::default(),
         }
     }
 
     /// A file that may have stopped a server is first tried by `program`, which is a `loadgate`.
     pub fn trying_files_with(self, program: PathBuf) -> Result<Self> {
         Ok(Self { trials: Some(Arc::new((program, secrets::random_hex::<8>()?))), ..self })
+    }
+
+    pub fn decrypting_with(self, keyrings: HashMap<String, Arc<Keyring>>) -> Self {
+        Self { keyrings: Arc::new(keyrings), ..self }
     }
 
     pub fn pool(&self) -> &PgPool {

@@ -42,29 +42,38 @@ impl Service {
     }
 
     pub async fn draft_feed(&self, actor: &Actor, answers: Answers) -> Result<Drafted> {
+        let today = self.now().await?.date_naive();
+        let draft = move |parts: &Parts| {
+            let proposal = propose(parts, &answers, today)?;
+            let trial = Trial::of(&proposal.toml, parts)?;
+            Ok((proposal, trial))
+        };
+        let (filename, outcome) = self.with_sample(actor, draft).await?;
+        Ok(Drafted { filename, outcome })
+    }
+
+    /// The sample's name, and what `read` makes of it.
+    pub async fn with_sample<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        read: impl FnOnce(&Parts) -> Result<T, ReadError> + Send + 'static,
+    ) -> Result<(String, Result<T, Refusal>)> {
         actor.require(Permission::ManageFeeds)?;
         let sample = sqlx::query!("SELECT filename, bytes FROM loadgate.samples WHERE user_id = $1", actor.id.0);
         let gone = || not_found!("You have no sample in progress. Start again under Feeds, with Add a feed.");
         let sample = sample.fetch_optional(&self.pool).await?.ok_or_else(gone)?;
         let (_turn, filename) = (self.intakes.acquire().await.map_err(Error::internal)?, sample.filename.clone());
-        let today = self.now().await?.date_naive();
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(&sample.bytes)?;
         let attempt = self.attempt(&Digest::of(&sample.bytes), file.path(), ReadAs::Sample(&filename)).await?;
         if let Err(refusal) = attempt {
-            return Ok(Drafted { filename, outcome: Err(refusal) });
+            return Ok((filename, Err(refusal)));
         }
-        let outcome = tokio::task::spawn_blocking(move || {
-            let parts = Parts::open(file.path(), &sample.filename)?;
-            let proposal = propose(&parts, &answers, today)?;
-            let trial = Trial::of(&proposal.toml, &parts)?;
-            Ok((proposal, trial))
-        });
-        let outcome = outcome.await;
+        let outcome = tokio::task::spawn_blocking(move || read(&Parts::open(file.path(), &sample.filename)?)).await;
         self.end_attempt(attempt).await;
         match outcome? {
-            Ok(drafted) => Ok(Drafted { filename, outcome: Ok(drafted) }),
-            Err(ReadError::Refused(refusal)) => Ok(Drafted { filename, outcome: Err(*refusal) }),
+            Ok(found) => Ok((filename, Ok(found))),
+            Err(ReadError::Refused(refusal)) => Ok((filename, Err(*refusal))),
             Err(ReadError::Io(error)) => Err(error.into()),
         }
     }

@@ -136,6 +136,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("tie match", "@item --comment x", ""),
     ("tie explain", "@item --comment x", "tie_explained"),
     ("tie revoke", "1 --comment x", "tie_explanation_revoked"),
+    ("inbox test", "--config feed.toml", ""),
+    ("inbox list", "", ""),
     ("waiver held", "vendor_settlement", ""),
     ("alert list", "", ""),
     ("alert acknowledge", "106 --comment x", "volume_acknowledged"),

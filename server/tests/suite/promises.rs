@@ -100,7 +100,8 @@ fn sql_and_rust_agree_on_statuses() {
 
 async fn what_reports_show(gate: &Gate) -> String {
     let queries = [
-        "SELECT load_id, feed, vendor, business_date, status, reason, totals, content_fingerprint FROM reporting.manifest ORDER BY 1",
+        "SELECT load_id, feed, vendor, business_date, status, reason, totals, content_fingerprint FROM \
+         reporting.manifest ORDER BY 1",
         "SELECT load_id, invoice_number, amount FROM reporting.vendor_settlement ORDER BY 1, 2",
         "SELECT vendor, day, batch, id, amount, currency, at, rate, units, note FROM reporting.every_type ORDER BY id",
         "SELECT review_id, kind, state, makers, decided_by, action FROM reporting.approvals ORDER BY decided_at",
@@ -142,7 +143,8 @@ fn a_backup_holds_every_status_and_action() {
                 Vec::from_iter(Action::ALL.iter().filter(|action| !actions.contains(action.as_str()))),
                 [&Action::SignedIn; 0]
             );
-            let last_kept = "SELECT json_build_object('seq', seq, 'hash', hash) FROM loadgate.audit_events ORDER BY seq DESC OFFSET 1 LIMIT 1";
+            let last_kept = "SELECT json_build_object('seq', seq, 'hash', hash) FROM loadgate.audit_events ORDER BY \
+                             seq DESC OFFSET 1 LIMIT 1";
             std::fs::write(kept.with_extension("checkpoint"), gate.sql(last_kept).await + "\n").unwrap();
             std::fs::write(kept.with_extension("reports"), what_reports_show(gate).await).unwrap();
         },
@@ -160,6 +162,7 @@ async fn do_all_else(gate: &Gate) {
     send(in_may(&[(30, "30", "1"), (30, "new", "5")])).await;
     gate.reviewer.decide(send(in_may(&[(30, "30", "2")])).await.review_id(), "update").await;
 
+    crate::decrypting::decrypt_one(gate).await;
     gate.apply(EVERY_TYPE).await;
     let forms = [EVERY_VALUE.into(), gzip(EVERY_VALUE), zip(&[("a.csv", EVERY_VALUE.as_bytes())])];
     for file in forms {
@@ -208,7 +211,8 @@ fn the_api_and_the_reporting_views_keep_their_shape() {
         insta::assert_snapshot!("openapi", format!("{:#}", gate.pipeline.get("/openapi.json").await.json));
         let columns = "SELECT table_name || '.' || column_name || ' ' || udt_name FROM information_schema.columns
                        WHERE table_schema = 'reporting' ORDER BY table_name, ordinal_position;
-                       SELECT oid::regprocedure || ' ' || pg_get_function_result(oid) FROM pg_proc WHERE pronamespace = 'reporting'::regnamespace";
+                       SELECT oid::regprocedure || ' ' || pg_get_function_result(oid) FROM pg_proc WHERE pronamespace \
+                       = 'reporting'::regnamespace";
         insta::assert_snapshot!("reporting", gate.sql(columns).await);
     });
 }

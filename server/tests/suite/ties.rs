@@ -27,7 +27,7 @@ fn a_payout_is_due_then_missing_and_shows_apart_from_the_days_number() {
             (states(gate).await.as_str(), gate.alerts().await.as_str()),
             ("P1 MISSING, P1 MISSING", "TIE_BROKEN 2")
         );
-        let sentence = "In payouts of processor, 2 payouts of 70.00 EUR and 5.00 USD did not arrive.";
+        let sentence = "In payouts of processor, 2 payouts worth 70.00 EUR and 5.00 USD did not arrive.";
         for words in ["You can rely on this day", sentence] {
             gate.assert_page("/?date=2126-05-01", words).await;
         }

@@ -36,11 +36,11 @@ pub fn sentence(days: &[&OpenDay]) -> Result<String, Inexact> {
             money.add(&day.currency, day.amount)?;
         }
         parts.extend((items > 0).then(|| match state {
-            TieState::Missing => format!("{} of {} did not arrive", counted(items, "payout"), money.grouped()),
+            TieState::Missing => format!("{} worth {} did not arrive", counted(items, "payout"), money.grouped()),
             TieState::Differs => {
                 format!("{} arrived with a difference of {}", counted(items, "payout"), money.grouped())
             }
-            _ => format!("no payout claims {} of {}", counted(items, "row"), money.grouped()),
+            _ => format!("no payout claims {} worth {}", counted(items, "row"), money.grouped()),
         }));
     }
     Ok(days.first().map(|day| format!("In {} of {}, {}.", day.tie, day.feed, parts.join("; "))).unwrap_or_default())

@@ -62,7 +62,7 @@ impl<'a> BalanceWatch<'a> {
                 accounts.entry((vendor_key(&slot.vendor), currency.clone())).or_default().push(place);
             }
         }
-        let mut stated = match self.feed.file.format {
+        let mut stated = match self.feed.file.bank_format() {
             Some(_) => statements::settle(self.parts, slots, ends, shape)?,
             None => stated::by_account(self.feed, &shape.stated_balances, &accounts.keys().collect::<Vec<_>>())?,
         };

@@ -3,8 +3,13 @@
 mod bai2;
 mod camt053;
 mod delimited;
+mod fixed;
+mod json;
 mod lines;
 mod mt940;
+mod old_workbook;
+mod parquet;
+mod refused;
 mod statement;
 mod workbook;
 mod xml;
@@ -15,6 +20,9 @@ use encoding_rs::Encoding;
 use std::fs::File;
 use std::io::{self, Read};
 
+pub(super) use old_workbook::OldWorkbook;
+pub use refused::is_pgp;
+pub(super) use refused::why_not_a_table;
 pub(super) use workbook::{LastOpened, Workbook};
 
 use super::problem::Halt;
@@ -26,8 +34,11 @@ use crate::limits;
 
 #[derive(Debug)]
 pub(super) enum Format {
-    Delimited,
+    /// The feed says which kind.
+    Text(json::Paths),
     Workbook(Workbook),
+    OldWorkbook(OldWorkbook),
+    Parquet,
 }
 
 /// One way to find a table in a file. A format sets what it has.
@@ -42,23 +53,27 @@ impl Format {
     pub fn cuts(&self, path: &Path, settings: &FileSettings) -> Result<Vec<Cut>, Halt> {
         let by_delimiter = |delimiter: u8| Cut { delimiter: Some(delimiter), ..Cut::default() };
         let by_sheet = |sheet: String| Cut { sheet: Some(sheet), ..Cut::default() };
-        if settings.format.is_some() {
-            let message = "It is a workbook, but this feed reads bank statements. Send the bank's own file.";
-            return if matches!(self, Self::Delimited) {
-                Ok(vec![Cut::default()])
-            } else {
-                Err(Problem::unreadable(message).into())
-            };
-        }
         Ok(match self {
-            Self::Delimited => delimited::delimiters(settings).into_iter().map(by_delimiter).collect(),
+            Self::Text(_) if settings.format.is_some() => vec![Cut::default()],
+            Self::Text(_) => delimited::delimiters(settings).into_iter().map(by_delimiter).collect(),
+            _ if settings.format.is_some_and(|format| format != FileFormat::Json) => {
+                let message =
+                    "It is a workbook or Parquet, but the feed's `format` is one of text. Send the original file.";
+                return Err(Problem::unreadable(message).into());
+            }
             Self::Workbook(workbook) => workbook.sheets(path, settings)?.into_iter().map(by_sheet).collect(),
+            Self::OldWorkbook(workbook) => workbook.sheets(settings)?.into_iter().map(by_sheet).collect(),
+            Self::Parquet => vec![Cut::default()],
         })
     }
 
     pub fn for_each(&self, path: &Path, settings: &FileSettings, cut: &Cut, visit: Visit<'_>) -> Result<(), Halt> {
         match self {
-            Self::Delimited => match settings.format {
+            Self::Parquet => parquet::for_each(path, visit),
+            Self::OldWorkbook(workbook) => workbook.for_each(cut.sheet.as_deref().unwrap_or_default(), visit),
+            Self::Text(paths) => match settings.format {
+                Some(FileFormat::Json) => json::for_each(path, settings, paths, visit),
+                Some(FileFormat::Fixed) => fixed::for_each(path, settings, visit),
                 None => delimited::for_each(path, settings, cut.delimiter.unwrap_or(b','), visit),
                 Some(FileFormat::Camt053) => camt053::for_each(path, settings, visit),
                 Some(FileFormat::Mt940) => mt940::for_each(path, settings, visit),
@@ -71,15 +86,27 @@ impl Format {
     }
 }
 
-/// Of a bank's file, by how it starts. Only for a proposal: a feed names its format.
+/// Of a bank's file or JSON, by how it starts. Only for a proposal: a feed names its format.
 pub(super) fn recognise(path: &Path, encoding: &'static Encoding) -> io::Result<Option<FileFormat>> {
     let mut start = Vec::new();
     File::open(path)?.take(limits::RECOGNISED_BYTES).read_to_end(&mut start)?;
     let (start, ..) = encoding.decode(&start);
     let formats = [
+        (FileFormat::Json, json::is_it(&start)),
         (FileFormat::Camt053, camt053::is_it(&start)),
         (FileFormat::Bai2, bai2::is_it(&start)),
         (FileFormat::Mt940, mt940::is_it(&start)),
     ];
     Ok(formats.into_iter().find_map(|(format, is_it)| is_it.then_some(format)))
+}
+
+/// For someone who is marking out columns of fixed width: the first lines, and the last.
+pub(super) fn outer_lines(path: &Path, encoding: &'static Encoding, count: usize) -> Result<Vec<(u64, String)>, Halt> {
+    let mut outer = Vec::new();
+    lines::for_each(path, encoding, |line, text| {
+        outer.truncate(count - 1);
+        outer.push((line, text.to_owned()));
+        Ok(())
+    })?;
+    Ok(outer)
 }

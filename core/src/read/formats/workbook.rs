@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx, XlsxError};
 use chrono::{NaiveTime, SubsecRound};
 use zip::ZipArchive;
 use zip::result::ZipResult;
@@ -85,7 +85,8 @@ impl Workbook {
 
     /// The sheet that the feed names, or else every visible one.
     pub fn sheets(&self, path: &Path, settings: &FileSettings) -> Result<Vec<String>, Halt> {
-        let sheets = self.with_opened(path, |workbook| sheets(workbook, settings.sheet.as_deref()))?;
+        let sheets =
+            self.with_opened(path, |workbook| sheets(workbook.sheets_metadata(), settings.sheet.as_deref()))?;
         if sheets.len() > limits::get().parts && settings.edition >= Edition::SECOND {
             let message =
                 format!("The workbook has more than {} sheets. Set `sheet` under [file] to one.", limits::get().parts);
@@ -141,7 +142,7 @@ fn damaged(error: XlsxError) -> Halt {
     Problem::unreadable(format!("The workbook is damaged ({cause}). Save it again, or as CSV.")).into()
 }
 
-fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
+pub(super) fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
     Some(match value {
         DataRef::Empty => return None,
         DataRef::String(text) | DataRef::DurationIso(text) => (text.clone(), CellKind::Text),
@@ -166,13 +167,13 @@ fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
 }
 
 /// A spreadsheet shows 15 significant digits; what a float holds beyond them is noise.
-fn shown_number(number: f64) -> (String, CellKind) {
+pub(super) fn shown_number(number: f64) -> (String, CellKind) {
     let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
     (rounded.to_string(), if rounded.abs() < 1e15 { CellKind::Number } else { CellKind::RoundedNumber })
 }
 
-fn sheets(workbook: &Opened, wanted: Option<&str>) -> Result<Vec<String>, Halt> {
-    let all = || workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+pub(super) fn sheets(all: &[Sheet], wanted: Option<&str>) -> Result<Vec<String>, Halt> {
+    let all = || all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let chosen = all().filter(|sheet| match wanted {
         Some(wanted) => sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase(),
         None => sheet.visible == SheetVisible::Visible,
@@ -188,12 +189,10 @@ fn sheets(workbook: &Opened, wanted: Option<&str>) -> Result<Vec<String>, Halt> 
 }
 
 /// Any number of cells can show one stored text, so what a sheet shows can be far larger than its file.
-fn check_size(record: &Record, sheet_bytes: usize) -> Result<(), Problem> {
+pub(super) fn check_size(record: &Record, sheet_bytes: usize) -> Result<(), Problem> {
     let (what, most) = match limits::get() {
         limits if record.bytes().len() > limits.record_bytes => ("The row is longer", limits.record_bytes),
-        limits if sheet_bytes > limits.unpacked_bytes => {
-            ("Up to here, the sheet's text is longer", limits.unpacked_bytes)
-        }
+        limits if sheet_bytes > limits.unpacked_bytes => ("Up to here, its text is longer", limits.unpacked_bytes),
         _ => return Ok(()),
     };
     Err(Problem::unreadable(format!("{what} than {}. Shorten its texts.", limits::size(most))).at_line(record.line))

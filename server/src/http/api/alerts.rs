@@ -6,6 +6,7 @@ use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::alerts::{Alert, AlertFilter};
+use crate::service::inboxes::InboxState;
 use crate::service::paging::{Page, Paging};
 
 /// Alerts, newest first. They follow their causes by a few seconds.
@@ -27,4 +28,10 @@ pub async fn acknowledge_volume(
 ) -> Result<Json<Load>> {
     service.acknowledge_volumes(&actor, &[id], &said.comment).await?;
     service.load(&actor, id).await.map(Json)
+}
+
+/// Each inbox's last look, last file and last error, and the files that it has left.
+#[utoipa::path(get, path = "/inboxes", responses((status = 200, body = Page<InboxState>)))]
+pub async fn list_inboxes(Caller(service, actor): Caller) -> Result<Json<Page<InboxState>>> {
+    service.inboxes(&actor).await.map(Page::whole).map(Json)
 }

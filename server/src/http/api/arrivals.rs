@@ -106,3 +106,10 @@ pub async fn show_arrival(Caller(service, actor): Caller, Path(id): Path<Arrival
 pub async fn download_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Response> {
     download::file(&service, &actor, id).await
 }
+
+/// Its content, if it came encrypted.
+#[utoipa::path(get, path = "/arrivals/{id}/decrypted",
+    responses((status = 200, content_type = "application/octet-stream")))]
+pub async fn download_decrypted_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Response> {
+    download::decrypted_file(&service, &actor, id).await
+}

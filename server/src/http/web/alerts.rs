@@ -61,11 +61,15 @@ pub async fn channels(visitor: Visitor) -> Result<Response> {
     visitor.show(ChannelsPage { lines, tabs: tabs(&visitor, paths::CHANNELS) }).await
 }
 
-fn tabs(visitor: &Visitor, shown: &str) -> Vec<(&'static str, String, bool)> {
+pub(super) fn tabs(visitor: &Visitor, shown: &str) -> Vec<(&'static str, String, bool)> {
     let channels = visitor.may(Permission::SeeChannels).then(|| ("Channels", paths::CHANNELS.to_owned()));
-    let tabs = [("Open", paths::ALERTS.to_owned()), ("Ended", with_query(paths::ALERTS, &[("ended", true)]))]
-        .into_iter()
-        .chain(channels);
+    let tabs = [
+        ("Open", paths::ALERTS.to_owned()),
+        ("Ended", with_query(paths::ALERTS, &[("ended", true)])),
+        ("Inboxes", paths::INBOXES.to_owned()),
+    ]
+    .into_iter()
+    .chain(channels);
     tabs.map(|(label, href)| (label, href.clone(), href == shown)).collect()
 }
 

@@ -122,6 +122,14 @@ pub(super) async fn page(
             run_id: arrival.run_id,
             byte_count: arrival.byte_count,
             file_sha256: arrival.file_sha256.to_string(),
+            decrypted: arrival.decrypted_sha256.as_ref().map(|_| {
+                let said = if arrival.signed_by.is_empty() {
+                    "No signature was asked for.".to_owned()
+                } else {
+                    format!("Signed by {}.", arrival.signed_by.join(", "))
+                };
+                (said, paths::decrypted_file(arrival.id.0))
+            }),
         },
     })
 }
@@ -283,4 +291,8 @@ pub async fn file(visitor: Visitor, Path(id): Path<ArrivalId>) -> Result<Respons
 
 pub async fn rows(visitor: Visitor, Path(id): Path<LoadId>) -> Result<Response> {
     download::rows(&visitor.service, &visitor.actor, id, CsvFor::People).await
+}
+
+pub async fn decrypted_file(visitor: Visitor, Path(id): Path<ArrivalId>) -> Result<Response> {
+    download::decrypted_file(&visitor.service, &visitor.actor, id).await
 }

@@ -16,7 +16,9 @@ mod delivery;
 mod evidence;
 mod feed_choices;
 mod feeds;
+mod fixed_width;
 mod home;
+mod inboxes;
 mod mend;
 mod new_feed;
 mod new_tie;
@@ -103,6 +105,9 @@ pub(super) fn routes() -> Routes {
         .get("/closes/{id}/pack", close::pack)
         .get(paths::TOTALS, totals::show)
         .get(paths::SEARCH, search::show)
+        .get(paths::NEW_FEED_FIXED, fixed_width::show)
+        .get(paths::INBOXES, inboxes::show)
+        .get("/arrivals/{id}/decrypted", arrival::decrypted_file)
         .get(paths::TIES, ties::show)
         .post(paths::TIES, ties::explain)
         .post("/ties/explanations/{id}/revoke", ties::revoke)

@@ -127,7 +127,7 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
     }
 }
 
-fn preview(questions: &[Question], trial: Trial) -> Preview {
+pub(super) fn preview(questions: &[Question], trial: Trial) -> Preview {
     let asked = |question: &Question| {
         let options: String = question.options.iter().map(|(label, _)| format!("\n  • {label}")).collect();
         format!("{} Choose below.{options}", question.text)
@@ -159,6 +159,6 @@ fn preview(questions: &[Question], trial: Trial) -> Preview {
     }
 }
 
-fn refused(refusal: &Refusal) -> Preview {
+pub(super) fn refused(refusal: &Refusal) -> Preview {
     Preview::Refused { problems: present::problems(&refusal.problems), total: refusal.problem_count as i64 }
 }

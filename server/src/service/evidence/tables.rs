@@ -5,8 +5,7 @@ use crate::db::sql;
 pub(super) const REVIEWS: &str = sql!("evidence/reviews");
 pub(super) const DELIVERIES: &str = sql!("evidence/deliveries");
 pub(super) const IN_TRANSIT: &str = sql!("evidence/in_transit");
-pub(super) const FILES: &str = "SELECT file_sha256, min(load_file_name) FROM reporting.manifest
-                                WHERE load_id IN (TABLE asked) GROUP BY 1 ORDER BY 1";
+pub(super) const FILES: &str = sql!("evidence/files");
 
 pub(super) const ALL: [(&str, &str); 14] = [
     ("deliveries.csv", DELIVERIES),

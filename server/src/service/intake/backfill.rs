@@ -78,6 +78,10 @@ impl Service {
 
     async fn cut(&self, admission: &Admission, grouping: &Grouping, export: Upload) -> Result<Groups> {
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        let export = match self.decrypt(&admission.feed.feed.name, export.path()).await? {
+            Ok(decrypted) => decrypted.map_or(export, |decrypted| decrypted.content),
+            Err(refusal) => return Err(invalid!("The export cannot be read, so nothing was recorded. {refusal}")),
+        };
         let (feed, grouping) = (admission.feed.feed.clone(), grouping.clone());
         let groups = tokio::task::spawn_blocking(move || {
             read::groups(
@@ -114,7 +118,7 @@ impl Service {
         for group in groups {
             let upload = prepare(&mut admission, group, true).await?;
             let file = read_file(&admission.feed.feed, upload.path(), admission.submission.filename()).await?;
-            arrivals.push(write_arrival(&mut change, &admission, &upload, file).await?);
+            arrivals.push(write_arrival(&mut change, &admission, (&upload, None), file).await?);
         }
         Ok(arrivals)
     }

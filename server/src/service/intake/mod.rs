@@ -4,6 +4,7 @@ mod adjustment;
 pub(super) mod attempts;
 mod backfill;
 mod current;
+mod decryption;
 pub(super) mod file;
 mod flag_queries;
 mod flags;

@@ -16,6 +16,7 @@ use crate::db::change::Change;
 use crate::service::arrivals::Arrival;
 use crate::service::feeds::Versioned;
 use crate::service::{Error, Result, Service, arrivals, checked_reason, conflict, feeds, reviews};
+use loadgate_core::Digest;
 
 impl Service {
     pub async fn reopen(&self, actor: &Actor, id: ArrivalId, comment: &str) -> Result<Arrival> {
@@ -34,9 +35,9 @@ impl Service {
         &self,
         feed: &mut Versioned,
         seen: &Arrival,
-        bytes: &Path,
+        (sha256, bytes): (&Digest, &Path),
     ) -> Result<(ReadOutcome, Option<String>)> {
-        let attempt = self.attempt(&seen.file_sha256, bytes, ReadAs::Feed(feed, &seen.filename)).await?;
+        let attempt = self.attempt(sha256, bytes, ReadAs::Feed(feed, &seen.filename)).await?;
         if let Err(refusal) = attempt {
             return Ok((Err(refusal), None));
         }
@@ -65,11 +66,22 @@ impl Service {
         comment: &str,
     ) -> Result<Option<Arrival>> {
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
-        let bytes = blobs::to_file(&mut *self.pool.acquire().await?, &seen.file_sha256).await?;
-
+        let stored = seen.decrypted_sha256.as_ref().unwrap_or(&seen.file_sha256);
+        let bytes = blobs::to_file(&mut *self.pool.acquire().await?, stored).await?;
+        // Its key may have come since. A file that passed before signatures were asked for stays good.
+        let decryption = match seen.decrypted_sha256.is_none() && seen.is_quarantined() {
+            true => self.decrypt(&seen.feed, &bytes).await?,
+            false => Ok(None),
+        };
+        let decrypted = decryption.as_ref().ok().and_then(Option::as_ref);
+        let content =
+            decrypted.map_or((stored, &*bytes), |decrypted| (&decrypted.content.sha256, decrypted.content.path()));
         loop {
             let mut feed = feeds::by_name(&self.pool, &seen.feed, None).await?;
-            let (file, caveat) = self.read_stored(&mut feed, seen, &bytes).await?;
+            let (file, caveat) = match &decryption {
+                Ok(_) => self.read_stored(&mut feed, seen, content).await?,
+                Err(refusal) => (Err(refusal.clone()), None),
+            };
             let mut change = Change::begin(&self.pool, &actor.name).await?;
             if change.lock_feed(feed.id).await? != feed.version {
                 continue;
@@ -77,6 +89,10 @@ impl Service {
             let before = arrivals::one(change.db(), seen.id).await?;
             if before.reopenings.len() != seen.reopenings.len() {
                 return Ok(None);
+            }
+            if let Some(decrypted) = decrypted {
+                decrypted.store(&mut change).await?;
+                decrypted.note(&mut change, &seen.feed, seen.id).await?;
             }
             write_again(&mut change, actor, (&feed, &before), (file, caveat), comment, None).await?;
             let arrival = arrivals::one(change.db(), seen.id).await?;

@@ -6,6 +6,7 @@ use loadgate_core::{Act, ArrivalId, Digest, Subject};
 
 use super::attempts::ReadAs;
 use super::current::CurrentArrival;
+use super::decryption::Decrypted;
 use super::file::{ReadOutcome, open_file};
 use super::submission::Admission;
 use super::upload::Upload;
@@ -14,6 +15,7 @@ use crate::db::blobs;
 use crate::db::change::Change;
 use crate::service::arrivals::Arrival;
 use crate::service::{Error, Result, Service, arrivals, feeds};
+use loadgate_core::Origin;
 
 const ROWS_WORTH_REMEMBERING: u64 = 1_000;
 
@@ -29,26 +31,44 @@ impl Service {
         if let Some(first) = idempotency::first_arrival(&mut *self.pool.acquire().await?, admission, upload).await? {
             return Ok(first);
         }
+        // A backfill's groups are cut from an export that was decrypted as a whole.
+        let decryption = match admission.origin {
+            Origin::Backfill => Ok(None),
+            _ => self.decrypt(&admission.feed.feed.name, upload.path()).await?,
+        };
+        let decrypted = match decryption {
+            Ok(decrypted) => decrypted,
+            Err(refusal) => return self.decide(admission, (upload, None), Some(&refusal)).await,
+        };
+        let content = decrypted.as_ref().map_or(upload, |decrypted| &decrypted.content);
         let read_as = ReadAs::Feed(&admission.feed, admission.submission.filename());
-        let attempt = self.attempt(&upload.sha256, upload.path(), read_as).await?;
-        let arrival = self.decide(admission, upload, attempt.as_ref().err()).await;
+        let attempt = self.attempt(&content.sha256, content.path(), read_as).await?;
+        let arrival = self.decide(admission, (upload, decrypted.as_ref()), attempt.as_ref().err()).await;
         self.end_attempt(attempt).await;
         arrival
     }
 
-    async fn decide(&self, admission: &mut Admission, upload: &Upload, fatal: Option<&Refusal>) -> Result<Arrival> {
+    async fn decide(
+        &self,
+        admission: &mut Admission,
+        (upload, decrypted): (&Upload, Option<&Decrypted>),
+        fatal: Option<&Refusal>,
+    ) -> Result<Arrival> {
+        let content = decrypted.map_or(upload, |decrypted| &decrypted.content);
         loop {
             let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
             // Both before the lock, which others wait for.
-            let (file, stored) =
-                tokio::join!(self.read_once(admission, upload, fatal), store_bytes(&mut change, admission, upload));
+            let (file, stored) = tokio::join!(
+                self.read_once(admission, content, fatal),
+                store_bytes(&mut change, admission, (upload, decrypted))
+            );
             let file = stored.and(file)?;
             if change.lock_feed(admission.feed.id).await? != admission.feed.version {
                 drop(change);
                 admission.feed = feeds::by_name(&self.pool, &admission.feed.feed.name, None).await?;
                 continue;
             }
-            let arrival = write_arrival(&mut change, admission, upload, file).await?;
+            let arrival = write_arrival(&mut change, admission, (upload, decrypted), file).await?;
             if change.has_events() && !admission.submission.dry_run {
                 change.commit().await?;
                 for load in &arrival.loads {
@@ -92,18 +112,26 @@ impl Service {
     }
 }
 
-async fn store_bytes(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<()> {
-    match admission.submission.dry_run {
-        true => Ok(()),
-        false => Ok(blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?),
+async fn store_bytes(
+    change: &mut Change,
+    admission: &Admission,
+    (upload, decrypted): (&Upload, Option<&Decrypted>),
+) -> Result<()> {
+    if admission.submission.dry_run {
+        return Ok(());
     }
+    blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?;
+    if let Some(decrypted) = decrypted {
+        decrypted.store(change).await?;
+    }
+    Ok(())
 }
 
 /// The feed must be locked, and the bytes stored unless it is a dry run.
 pub(super) async fn write_arrival(
     change: &mut Change,
     admission: &Admission,
-    upload: &Upload,
+    (upload, decrypted): (&Upload, Option<&Decrypted>),
     file: ReadOutcome,
 ) -> Result<Arrival> {
     if let Some(first) = idempotency::first_arrival(change.db(), admission, upload).await? {
@@ -112,6 +140,9 @@ pub(super) async fn write_arrival(
     let Admission { actor, feed, submission, .. } = admission;
     let id = insert_arrival(change, admission, upload).await?;
     idempotency::remember(change.db(), admission, upload, id).await?;
+    if let Some(decrypted) = decrypted {
+        decrypted.note(change, &feed.feed.name, id).await?;
+    }
     let sent =
         Sent { execution_date: submission.execution_date, vendor: submission.vendor.as_deref(), reopening: None };
     record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent, caveat: None, review: None }, file)

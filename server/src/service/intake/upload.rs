@@ -48,7 +48,10 @@ impl Upload {
 
     /// Takes a temporary file over.
     pub(super) async fn adopt(path: &Path) -> Result<Self> {
-        let file = TempPath::try_from_path(path)?;
+        Self::of_file(TempPath::try_from_path(path)?).await
+    }
+
+    pub async fn of_file(file: TempPath) -> Result<Self> {
         let mut chunks = ReaderStream::with_capacity(tokio::fs::File::open(&file).await?, BUFFER_BYTES);
         let mut hasher = Sha256::new();
         while let Some(chunk) = chunks.next().await {
@@ -61,7 +64,11 @@ impl Upload {
         &self.sha256
     }
 
-    pub(in crate::service) fn path(&self) -> &Path {
+    pub fn byte_count(&self) -> u64 {
+        self.byte_count
+    }
+
+    pub(crate) fn path(&self) -> &Path {
         &self.file
     }
 }

@@ -39,6 +39,7 @@ struct Stored {
     edition: i16,
     filename: String,
     file_sha256: Digest,
+    decrypted_sha256: Option<String>,
     slot_key: Option<String>,
     status: Status,
     is_partial: bool,
@@ -62,6 +63,7 @@ impl Stored {
     fn is_read_like(&self, other: &Self) -> bool {
         (&self.file_sha256, &self.filename, &self.feed, self.feed_version, self.edition)
             == (&other.file_sha256, &other.filename, &other.feed, other.feed_version, other.edition)
+            && self.decrypted_sha256 == other.decrypted_sha256
             && (&self.omitted, self.is_adjustment) == (&other.omitted, other.is_adjustment)
     }
 }
@@ -94,7 +96,11 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         Ok(loads.iter().map(|load| Finding::of_load(load.id, complaint)).collect())
     };
     let (first, loads) = (&loads[0], Vec::from_iter(loads));
-    let bytes: TempPath = match blobs::to_file(db, &first.file_sha256).await {
+    let mut stored = blobs::to_file(db, &first.file_sha256).await;
+    if let (Ok(_), Some(decrypted)) = (&stored, &first.decrypted_sha256) {
+        stored = blobs::to_file(db, &decrypted.clone().into()).await;
+    }
+    let bytes: TempPath = match stored {
         Err(error) if blobs::is_altered(&error) => {
             return all(&loads, "its file's stored bytes are no longer those that arrived.");
         }

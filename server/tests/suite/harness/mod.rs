@@ -3,10 +3,14 @@
 pub mod bank;
 mod cluster;
 pub mod files;
+pub mod gnupg;
 mod invariants;
 pub mod offline;
 mod process;
+pub mod python;
 mod receiver;
+pub mod s3;
+pub mod sshd;
 pub mod ties;
 mod user;
 

@@ -1,0 +1,1 @@
+SELECT arrival_id::text AS id, to_jsonb(plain) AS state FROM loadgate.decryptions plain
