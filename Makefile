@@ -4,7 +4,7 @@ export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(L
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
 SHELL := bash
 
-.PHONY: demo install build package test lint queries example-airflow example-dbt bench soak model fuzz
+.PHONY: demo install build package test lint queries example-airflow example-dbt example-spark example-snowflake bench soak model fuzz
 
 ## Start Loadgate with sample data. ARGS="--listen 127.0.0.1:4000" chooses another port.
 demo:
@@ -30,7 +30,7 @@ package: build
 test: lint
 	cargo test --locked -- $$(command -v weed >/dev/null && echo --include-ignored)
 	npm --prefix end2end test
-	soak/run.py $(CARGO_TARGET_DIR)/debug/loadgate 8
+	$(LOADGATE_TOOLS)/tables/bin/python soak/run.py $(CARGO_TARGET_DIR)/debug/loadgate 8
 
 lint:
 	@scripts/setup --tests
@@ -40,7 +40,7 @@ lint:
 	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/* bench/[a-z]* fuzz/run examples/*/sync)
 	$(LOADGATE_TOOLS)/linters/bin/ruff check bench examples server/tests soak
 	$(LOADGATE_TOOLS)/linters/bin/ruff format --check bench examples server/tests soak
-	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports bench examples/airflow soak
+	$(LOADGATE_TOOLS)/linters/bin/mypy --strict --ignore-missing-imports bench examples/airflow examples/warehouse soak
 	npm --prefix end2end run lint
 
 ## After changing a query or a migration.
@@ -48,14 +48,14 @@ queries:
 	@scripts/setup
 	scripts/queries
 
-## Run the examples in a real Airflow and a real dbt.
-example-airflow example-dbt: example-%:
+## Run the examples in a real Airflow, dbt or PySpark, or on fakesnow.
+example-airflow example-dbt example-spark example-snowflake: example-%:
 	@scripts/setup --$*
 	cargo build --locked
-	scripts/with-server $(CARGO_TARGET_DIR)/debug/loadgate scripts/try-$*
+	LAKE=yes scripts/with-server $(CARGO_TARGET_DIR)/debug/loadgate scripts/try-$*
 
 ## All of them, or some: make bench BENCH=intake.py
-BENCH ?= intake.py overlap.py closing.py statements.py ties.py pages.py limits.py backfill diff audit
+BENCH ?= intake.py overlap.py closing.py statements.py ties.py publish.py pages.py limits.py backfill diff audit
 # The program itself, so that the start of Python does not count against it.
 DUCKDB = $$(echo $(LOADGATE_TOOLS)/duckdb/lib/*/site-packages/duckdb_cli)
 bench: build
@@ -64,7 +64,8 @@ bench: build
 
 ## The long forms of the fault and model tests, and the fuzzers.
 soak: build
-	soak/run.py $(CARGO_TARGET_DIR)/release/loadgate 200
+	@scripts/setup --tests
+	$(LOADGATE_TOOLS)/tables/bin/python soak/run.py $(CARGO_TARGET_DIR)/release/loadgate 200
 
 model:
 	@scripts/setup

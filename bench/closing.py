@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
 """Totals and searches over 40 feeds and 10,000,000 rows in twelve months."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tools import BEARER, FEED_FILE, HEADER, SCRATCH, Client, report, run, seconds, sql
+from tools import BEARER, FEED_FILE, HEADER, SCRATCH, Client, report, run, seconds, sql, wait_for_search_filters
 
 FEEDS, DAYS_IN_A_MONTH, DAY_ROWS, VISITS = 40, 28, 745, 7
 MONTH = "from=2025-06-01&to=2025-06-30"
@@ -30,11 +29,6 @@ def fill(feed: int) -> None:
         client.ask("POST", f"/api/v1/feeds/feed_{feed}/arrivals", BEARER, f"{HEADER},invoice_number\n{rows}")
 
 
-def wait_for_filters() -> None:
-    while sql("SELECT (SELECT count(*) FROM loadgate.loads) - count(*) FROM loadgate.search_filters") != "0":
-        time.sleep(1)
-
-
 def main() -> None:
     text = FEED_FILE.read_text().replace("\n]", '\n{ name = "invoice_number", role = "key" },\n]')
     for feed in range(FEEDS):
@@ -44,7 +38,7 @@ def main() -> None:
         run("loadgate", "feed", "apply", "feed.toml")
     with ThreadPoolExecutor(2) as senders:
         report("taking the files in", [seconds(lambda: list(senders.map(fill, range(FEEDS))))])
-    report("the rest of the search filters", [seconds(wait_for_filters)])
+    report("the rest of the search filters", [seconds(wait_for_search_filters)])
     sql("ANALYZE")
     print("rows that count:", sql("SELECT sum(row_count) FROM reporting.daily_totals"))
     print("search filters:", sql("SELECT pg_size_pretty(pg_total_relation_size('loadgate.search_filters'))"))

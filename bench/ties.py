@@ -5,7 +5,18 @@ import time
 from datetime import date, timedelta
 from functools import partial
 
-from tools import BEARER, SCRATCH, Client, report, run, seconds, server_peak_mib, signed_in, sql
+from tools import (
+    BEARER,
+    SCRATCH,
+    Client,
+    report,
+    run,
+    seconds,
+    server_peak_mib,
+    signed_in,
+    sql,
+    wait_for_search_filters,
+)
 
 DAYS, MERCHANTS, DAY_ROWS, ROUNDS = 1_000, 100, 1_000, 5
 COLUMNS = """columns = [
@@ -52,8 +63,7 @@ def main() -> None:
     for first in range(0, DAYS, 20):
         for feed in ("bank", "processor"):
             send(client, feed, range(first, first + 20))
-    while sql("SELECT (SELECT count(*) FROM loadgate.loads) - count(*) FROM loadgate.search_filters") != "0":
-        time.sleep(1)
+    wait_for_search_filters()
     sql("VACUUM ANALYZE")
     days = iter(range(DAYS, DAYS + 2 * ROUNDS))
     alone = [seconds(partial(send, client, "bank", range(day, day + 1))) for day in [next(days) for _ in range(ROUNDS)]]

@@ -62,6 +62,11 @@ def write_day(day: int, rows: int = 1_000_000, keyed: bool = False) -> str:
     return "day.csv"
 
 
+def wait_for_search_filters() -> None:
+    while sql("SELECT (SELECT count(*) FROM loadgate.loads) - count(*) FROM loadgate.search_filters") != "0":
+        time.sleep(1)
+
+
 def server_peak_mib() -> int:
     status = Path(f"/proc/{os.environ['SERVER_PID']}/status").read_text()
     return int(status.split("VmHWM:")[1].split()[0]) // 1024

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Usage: run.py BINARY KILLS
 
-Two servers on one database take files and approvals, while they and PostgreSQL are killed and their disk fills up.
+Two servers on one database take files and approvals and publish, while they and PostgreSQL are killed and their disk fills up.
 """
 
 import os
@@ -16,6 +16,7 @@ from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 from crowd import Crowd
+from lake import Lake
 from stand import Stand, wait_until
 
 KILLS_PER_FULL_DISK = 25
@@ -96,7 +97,10 @@ def main(binary: str, kills: str, *flags: str) -> None:
         try:
             stand.set_up()
             crowd = Crowd(stand)
-            roles = [crowd.send] * 3 + [crowd.review] * 2 + [crowd.read, crowd.cut_off]
+            lake = Lake(stand)
+            roles = (
+                [crowd.send] * 3 + [crowd.review] * 2 + [crowd.read, crowd.cut_off, lambda: lake.poll(crowd.is_over)]
+            )
             with ThreadPoolExecutor(len(roles)) as threads:
                 work = [threads.submit(role) for role in roles]
                 try:
@@ -106,6 +110,7 @@ def main(binary: str, kills: str, *flags: str) -> None:
             for job in work:
                 job.result()
             check(stand, crowd)
+            lake.check()
         except BaseException:
             print(*(Path(folder) / "log").read_text().splitlines()[-40:], sep="\n", file=sys.stderr)
             raise

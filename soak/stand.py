@@ -49,6 +49,8 @@ class Stand:
             "TMPDIR": str(self.disk),
             "RUST_LOG": "error",
         }
+        self.lake, self.config = self.disk / "lake", folder / "loadgate.toml"
+        self.config.write_text(f'[[publish]]\nname = "lake"\nto = "{self.lake}"\n')
         self.ports = [free_port(), free_port()]
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -78,6 +80,7 @@ class Stand:
 
     def start_server(self, server: int) -> None:
         command = [str(self.binary), "serve", "--json", "--listen", f"127.0.0.1:{self.ports[server]}"]
+        command += ["--config", str(self.config)]
         process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE, stderr=self.log)
         self.processes[f"server {server}"] = process
         if process.stdout is None or "url" not in json.loads(process.stdout.readline()):

@@ -15,6 +15,7 @@ pub mod review;
 pub mod search;
 pub mod totals;
 pub mod value;
+pub mod warehouse;
 pub mod wording;
 
 // The words that all of Loadgate speaks in.

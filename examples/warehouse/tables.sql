@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS vendor_settlement (
     source_line     integer NOT NULL,
     vendor_id       text,
     settlement_date date,
-    amount          numeric,
+    amount          numeric(38, 9), -- On Snowflake, a bare `numeric` has no cents.
     currency_code   text,
     description     text
 );

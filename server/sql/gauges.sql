@@ -15,4 +15,8 @@ SELECT name AS "name!", labels AS "labels!", value AS "value!" FROM (
     SELECT 'loadgate_waiting_messages', ARRAY['channel', name],
            (SELECT count(*) FROM loadgate.outbox WHERE channel = name)
     FROM loadgate.channels
+    UNION ALL
+    SELECT 'loadgate_publish_behind_seconds', ARRAY['name', name, 'feed', feed],
+           coalesce((SELECT date_part('epoch', loadgate.clock() - min(at)) FROM loadgate.unpublished(copy)), 0)
+    FROM loadgate.publications copy WHERE name <> location AND seen_at > now() - interval '7 days'
 ) gauges

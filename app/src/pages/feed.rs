@@ -15,6 +15,8 @@ pub struct FeedPage {
     pub may_upload: bool,
     pub may_adjust: bool,
     pub rereading: Option<Rereading>,
+    /// Where it is published, and how that stands.
+    pub copies: Vec<(Badge, String)>,
 }
 
 pub struct ColumnLine {
@@ -78,6 +80,8 @@ impl Page for FeedPage {
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
             {banners}
+            {self.copies.into_iter().map(|(badge, said)| view! { <Banner badge><p class="said">{said}</p></Banner> })
+                .collect_view()}
             {self.rereading.map(|rereading| view! { <RereadingSection rereading /> })}
             <h2>"Columns"</h2>
             <Table label="Columns" heads=&["Name", "Role", "Type", "Read from", "In the fingerprint"] is_plain=true>

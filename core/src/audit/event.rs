@@ -105,6 +105,7 @@ acts! {
     BreakExplained { explanation_id: i64, differences: Totals, comment: String },
     TieExplained { explanation_id: i64, is_match: bool, members: Members, comment: String },
     ArrivalDecrypted { sha256: Digest, signed_by: Vec<String> },
+    ManifestPublished { location: String, loads: usize, rows: i64 },
     TieExplanationRevoked { explanation_id: i64, comment: String },
 }
 

@@ -64,6 +64,9 @@ fn words(act: Act, vendor: &str) -> String {
         Act::ArrivalDecrypted { signed_by, .. } => {
             format!("Decrypted the file, and found it signed by {}.", listed(signed_by))
         }
+        Act::ManifestPublished { location, loads, .. } => {
+            format!("Published {} to {location}.", counted(loads, "load"))
+        }
         Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
         Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
         Act::ReviewCommented { .. } => "Commented.".to_owned(),

@@ -12,6 +12,7 @@ use super::client::Client;
 use super::output::{Exit, Output, tell};
 use crate::service::deliveries::{Delivery, DeliveryRange};
 use crate::service::paging::Page;
+use crate::service::publishing::{Publication, PublicationFilter};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -32,6 +33,9 @@ pub struct Check {
     /// Do not pass while the day is open: where files overlap, it may still gain rows
     #[arg(long = "final")]
     is_final: bool,
+    /// Pass only once the [[publish]] of this name has every change to that date
+    #[arg(long, value_name = "NAME")]
+    published: Option<String>,
     /// Keep asking until it counts, for at most this long, such as 30m
     #[arg(long, value_parser = humantime::parse_duration, value_name = "DURATION")]
     wait: Option<Duration>,
@@ -42,7 +46,7 @@ impl Check {
         let (client, started) = (Client::from_environment()?, Instant::now());
         let range = DeliveryRange { feed: self.feed.clone(), from: self.date, to: self.date };
         let mut pause = FIRST_PAUSE;
-        let (standing, deliveries) = loop {
+        let (standing, deliveries, is_behind) = loop {
             let answer = client.answer(client.request(Method::GET, &["deliveries"])?.query(&range)).await;
             let time_left = self.wait.unwrap_or_default().saturating_sub(started.elapsed());
             // A sensor outlasts a restart of the server.
@@ -51,8 +55,10 @@ impl Check {
             if !is_away || time_left.is_zero() {
                 let page: Page<Delivery> = answer?.map_err(|problem| anyhow::anyhow!(problem.detail))?.json().await?;
                 let (standing, deliveries) = self.judge(page.items);
-                if standing == Standing::Counted || time_left.is_zero() {
-                    break (standing, deliveries);
+                // Asked second, so that it covers what was just seen to count.
+                let is_behind = standing == Standing::Counted && !self.is_published(&client).await?;
+                if (standing == Standing::Counted && !is_behind) || time_left.is_zero() {
+                    break (if is_behind { Standing::NotCounted } else { standing }, deliveries, is_behind);
                 }
             }
             if pause == FIRST_PAUSE {
@@ -64,6 +70,7 @@ impl Check {
         let is_excused =
             standing == Standing::Counted && deliveries.iter().all(|delivery| delivery.state == DeliveryState::Excused);
         let verdict = match standing {
+            _ if is_behind => "counts, but is not published yet",
             _ if self.is_too_early(&deliveries) => "is still open, and may gain rows",
             _ if is_excused => "is excused",
             Standing::Counted if self.strict => "can be relied on",
@@ -82,6 +89,20 @@ impl Check {
             "items": deliveries});
         output.show(&document, [heading].into_iter().chain(lines).chain(none))?;
         Ok(standing.into())
+    }
+
+    async fn is_published(&self, client: &Client) -> Result<bool> {
+        let Some(name) = &self.published else { return Ok(true) };
+        let filter =
+            PublicationFilter { feed: Some(self.feed.clone()), name: Some(name.clone()), date: Some(self.date) };
+        // The next round outlasts a restart, or fails with its cause.
+        let Ok(copies) =
+            client.json::<Page<Publication>>(client.request(Method::GET, &["publications"])?.query(&filter)).await
+        else {
+            return Ok(false);
+        };
+        anyhow::ensure!(!copies.items.is_empty(), "no server has a [[publish]] named {name} for {}", self.feed);
+        Ok(copies.items.iter().all(|copy| copy.behind_since.is_none()))
     }
 
     fn judge(&self, mut deliveries: Vec<Delivery>) -> (Standing, Vec<Delivery>) {

@@ -10,6 +10,7 @@ use crate::keyring::{DecryptSettings, Keyring};
 use crate::service::alerts::AlertSettings;
 use crate::worker::channel::{Channel, ChannelSettings};
 use crate::worker::inbox::{Inbox, InboxSettings};
+use crate::worker::publisher::{PublishSettings, Publisher};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ struct Written {
     single_sign_on: Option<ProviderSettings>,
     alerts: AlertSettings,
     inbox: Vec<InboxSettings>,
+    publish: Vec<PublishSettings>,
     decrypt: Vec<DecryptSettings>,
     channel: Vec<ChannelSettings>,
 }
@@ -29,6 +31,7 @@ pub struct Config {
     pub site: Site,
     pub alerts: AlertSettings,
     pub inboxes: Vec<Inbox>,
+    pub publishers: Vec<Publisher>,
     /// By feed.
     pub keyrings: HashMap<String, Arc<Keyring>>,
     pub channels: Vec<Channel>,
@@ -66,7 +69,16 @@ impl Config {
                 "{feed} has two [[decrypt]]. List all of its keys in one"
             );
         }
-        Ok(Self { site, keyrings, alerts: written.alerts, inboxes, channels })
+        let mut publishers = Vec::<Publisher>::new();
+        for settings in written.publish {
+            let name = settings.name.clone();
+            ensure!(
+                publishers.iter().all(|other| other.target.name != name),
+                "two [[publish]] are named {name}. Rename one"
+            );
+            publishers.push(Publisher::open(settings, base).with_context(|| format!("[[publish]] {name}"))?);
+        }
+        Ok(Self { site, publishers, keyrings, alerts: written.alerts, inboxes, channels })
     }
 }
 

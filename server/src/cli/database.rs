@@ -41,6 +41,10 @@ impl DatabaseOptions {
         self.locate_as(FOLDER, sharing)
     }
 
+    pub fn is_named(&self) -> bool {
+        self.data_dir.is_some() || database_url().is_some()
+    }
+
     /// Makes no new database of a mistyped folder.
     pub fn locate_existing(&self) -> Result<Location> {
         if database_url().is_none() {

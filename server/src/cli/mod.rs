@@ -24,6 +24,7 @@ mod mend;
 mod offline;
 mod output;
 mod period;
+mod publish;
 mod quarantine;
 mod tie;
 
@@ -91,6 +92,11 @@ enum Command {
     /// List balances, and explain a break in them
     #[command(subcommand)]
     Balance(balance::BalanceCommand),
+    /// Write what counts to a folder or a bucket, as Parquet, once
+    Publish(publish::Publish),
+    /// Read a published copy from DuckDB, Spark or Snowflake
+    #[command(subcommand)]
+    Warehouse(publish::WarehouseCommand),
     /// Try the inboxes, or see how they are doing
     #[command(subcommand)]
     Inbox(inbox::InboxCommand),
@@ -163,6 +169,8 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
         Command::Balance(balance) => balance.run(output).await,
+        Command::Publish(publish) => publish.run(&database, output).await,
+        Command::Warehouse(warehouse) => warehouse.run(&database, output).await,
         Command::Inbox(inbox) => inbox.run(&database, output).await,
         Command::Tie(tie) => tie.run(output).await,
         Command::Find(find) => find.run(output).await,

@@ -75,9 +75,13 @@ impl Prepared {
                 _ = terminate.recv() => {}
             }
         };
-        let Config { site, alerts, inboxes, channels, keyrings } = self.config;
+        let Config { site, alerts, inboxes, channels, keyrings, publishers } = self.config;
         let (service, stop) = (database.service.clone().decrypting_with(keyrings), CancellationToken::new());
-        let workers = worker::start(&service, alerts, inboxes, channels, &stop).await?;
+        let mut workers = worker::start(&service, alerts, inboxes, channels, &stop).await?;
+        for publisher in publishers {
+            publisher.announce(&service).await?;
+            workers.spawn(publisher.run(service.clone(), stop.clone()));
+        }
         announce()?;
 
         let mut work = std::pin::pin!(async {

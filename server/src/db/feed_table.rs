@@ -162,6 +162,26 @@ pub async fn column_names(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<Ve
     .await
 }
 
+/// The columns of its view in `reporting`.
+pub async fn view_columns(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<Vec<(String, ColumnType)>> {
+    let columns = sqlx::query!(
+        r#"SELECT attname::text AS "name!", format_type(atttypid, NULL) AS "kind!" FROM pg_attribute
+           WHERE attrelid = $1::text::regclass AND attnum > 0 ORDER BY attnum"#,
+        view(feed)
+    );
+    Ok(columns.fetch_all(db).await?.into_iter().map(|column| (column.name, column_type(&column.kind))).collect())
+}
+
+pub fn column_type(sql_type: &str) -> ColumnType {
+    match sql_type {
+        "numeric" => ColumnType::Decimal,
+        "bigint" | "integer" => ColumnType::Integer,
+        "date" => ColumnType::Date,
+        "timestamp without time zone" => ColumnType::Timestamp,
+        _ => ColumnType::Text,
+    }
+}
+
 /// While DDL waits for a long report, every new report waits behind it, so it gives up soon.
 async fn run(db: &mut PgConnection, statements: String) -> sqlx::Result<()> {
     let script = format!("SET LOCAL lock_timeout = '3s'; {statements}; SET LOCAL lock_timeout TO DEFAULT");

@@ -8,6 +8,7 @@ pub mod events;
 pub mod feed_table;
 mod installed;
 pub mod key_digests;
+pub mod parquet;
 pub mod private;
 pub mod rows;
 pub(crate) mod types;

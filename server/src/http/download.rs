@@ -15,6 +15,7 @@ use crate::service::table::Export;
 use crate::service::{Error, Result, Service};
 
 const CSV: &str = "text/csv; charset=utf-8";
+pub const PARQUET: &str = "application/vnd.apache.parquet";
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -53,6 +54,7 @@ impl Format {
 pub fn export(Export { filename, bytes }: Export) -> Response {
     let content_type = match filename.rsplit('.').next() {
         Some("csv") => CSV,
+        Some("parquet") => PARQUET,
         Some("jsonl") => "application/x-ndjson",
         Some("xlsx") => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         _ => "application/zip",

@@ -135,14 +135,7 @@ impl Service {
         id: LoadId,
         reader: CsvFor,
     ) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
-        let load = self.load(actor, id).await?;
-        if !load.status.stores_rows() {
-            let way_out = match load.duplicate_of {
-                Some(original) => format!("Its rows are those of load {original}"),
-                None => format!("Its bytes are the file of arrival {}", load.arrival_id),
-            };
-            return Err(not_found!("Load {id} is {} and stores no rows. {way_out}.", load.status));
-        }
+        let load = self.load_with_rows(actor, id).await?;
         let pool = self.pool.clone();
         let feed = feeds::by_name(&pool, &load.feed, Some(load.feed_version)).await?.feed;
         Change::note_only(&pool, &actor.name, load.subject(), Act::RowsExported).await?;
@@ -163,6 +156,18 @@ impl Service {
                 yield lines?;
             }
         })
+    }
+
+    pub(super) async fn load_with_rows(&self, actor: &Actor, id: LoadId) -> Result<Load> {
+        let load = self.load(actor, id).await?;
+        if !load.status.stores_rows() {
+            let way_out = match load.duplicate_of {
+                Some(original) => format!("Its rows are those of load {original}"),
+                None => format!("Its bytes are the file of arrival {}", load.arrival_id),
+            };
+            return Err(not_found!("Load {id} is {} and stores no rows. {way_out}.", load.status));
+        }
+        Ok(load)
     }
 }
 

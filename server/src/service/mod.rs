@@ -27,6 +27,7 @@ pub mod manifest;
 pub mod outbox;
 pub mod paging;
 pub mod periods;
+pub mod publishing;
 pub mod quarantines;
 pub mod reporting;
 pub mod reviews;

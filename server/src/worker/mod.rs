@@ -4,6 +4,7 @@ pub mod channel;
 mod courier;
 pub mod inbox;
 mod pause;
+pub mod publisher;
 mod ties;
 mod watch;
 

@@ -138,6 +138,8 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("tie revoke", "1 --comment x", "tie_explanation_revoked"),
     ("inbox test", "--config feed.toml", ""),
     ("inbox list", "", ""),
+    ("publish", "--to lake --verify", "manifest_published"),
+    ("warehouse sql", "vendor_settlement --dialect spark --from lake", ""),
     ("waiver held", "vendor_settlement", ""),
     ("alert list", "", ""),
     ("alert acknowledge", "106 --comment x", "volume_acknowledged"),

@@ -102,7 +102,7 @@ fn json_is_read_by_paths_and_exactly_or_not_at_all() {
                 = ','";
     let row = r#"{"day": "2026-05-30", "fee": null, "legs": [{"amount": {"value": 12345678901234567.890}}]}"#;
     assert_eq!(summary(read(feed, row)), "1 on 2026-05-30: 12345678901234567.89");
-    assert_eq!(summary(read(feed, "[]")), "0 on : 0.00");
+    assert!(summary(read(feed, "[]")).starts_with("EMPTY"));
     for (file, words) in [
         (format!("{row}\n{}", &row[..20]), "Line 2: It is not JSON Lines or one array of objects: it is cut short"),
         (format!("[{row},{row}"), "it is cut short"),

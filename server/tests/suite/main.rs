@@ -44,6 +44,7 @@ mod pipelines;
 mod production;
 mod promises;
 mod proposals;
+mod publishing;
 mod reader;
 mod reliance;
 mod reopening;

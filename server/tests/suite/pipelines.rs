@@ -37,7 +37,8 @@ fn an_idempotency_key_returns_the_first_arrival_as_it_stands_now() {
 fn a_dry_run_decides_and_leaves_no_trace() {
     with_feed(KEYLESS, async |gate| {
         gate.send(SETTLEMENT).await;
-        let counts = "SELECT (SELECT count(*) FROM loadgate.audit_events), (SELECT count(*) FROM loadgate.blobs), count(*) FROM loadgate.loads";
+        let counts = "SELECT (SELECT count(*) FROM loadgate.audit_events), (SELECT count(*) FROM loadgate.blobs), \
+                      count(*) FROM loadgate.loads";
         let before = gate.sql(counts).await;
         for (file, exit) in [(RETRY, 0), (CORRECTION, 4), ("", 3)] {
             gate.pipeline.write("a.csv", file);
@@ -131,7 +132,12 @@ fn the_documented_merge_keeps_a_second_database_in_step() {
         };
         let assert_in_step = async || {
             sync().await;
-            let rows = |table| format!("SELECT * FROM {table} ORDER BY load_id, source_line");
+            let rows = |table| {
+                format!(
+                    "SELECT load_id, load_file_name, source_line, vendor_id, settlement_date, trim_scale(amount), \
+                     currency_code, description FROM {table} ORDER BY load_id, source_line"
+                )
+            };
             assert_eq!(
                 psql(&rows("vendor_settlement")).await.trim(),
                 gate.sql(&rows("reporting.vendor_settlement")).await
@@ -147,7 +153,7 @@ fn the_documented_merge_keeps_a_second_database_in_step() {
         assert_in_step().await;
         psql("UPDATE loadgate_position SET position = 0").await;
         assert_in_step().await;
-        assert_eq!(psql("SELECT sum(amount) FROM vendor_settlement").await, "4003.00\n");
+        assert_eq!(psql("SELECT trim_scale(sum(amount)) FROM vendor_settlement").await, "4003\n");
     });
 }
 

@@ -198,6 +198,7 @@ async fn do_all_else(gate: &Gate) {
         "user disable new",
         "reporting grant loadgate",
         "verify",
+        &format!("publish --to {}", gate.pipeline.folder.display()),
     ];
     for command in commands {
         gate.admin(command, "").await.assert(0, "");

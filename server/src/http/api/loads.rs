@@ -10,6 +10,7 @@ use crate::http::params::Params;
 use crate::service::Result;
 use crate::service::loads::CsvFor;
 use crate::service::paging::{Page, Paging};
+use axum::http::{HeaderMap, header};
 
 /// The manifest, oldest first.
 #[utoipa::path(get, path = "/loads", params(LoadFilter, Paging), responses((status = 200, body = Page<Load>)))]
@@ -27,9 +28,28 @@ pub async fn show_load(Caller(service, actor): Caller, Path(id): Path<LoadId>) -
     service.load(&actor, id).await.map(Json)
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RowsAs {
+    /// `parquet`; by default, CSV.
+    format: Option<String>,
+    /// The decimals of every amount in Parquet. Default 9.
+    scale: Option<u8>,
+}
+
 /// Its rows in canonical form, exactly as stored.
-#[utoipa::path(get, path = "/loads/{id}/rows", responses((status = 200, content_type = "text/csv")))]
-pub async fn download_rows(Caller(service, actor): Caller, Path(id): Path<LoadId>) -> Result<Response> {
+#[utoipa::path(get, path = "/loads/{id}/rows", params(RowsAs), responses((status = 200, content_type = "text/csv")))]
+pub async fn download_rows(
+    Caller(service, actor): Caller,
+    Path(id): Path<LoadId>,
+    Params(wanted): Params<RowsAs>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    if wanted.format.as_deref() == Some("parquet")
+        || headers.get(header::ACCEPT).is_some_and(|kind| kind == download::PARQUET)
+    {
+        return service.export_rows_as_parquet(&actor, id, wanted.scale).await.map(download::export);
+    }
     download::rows(&service, &actor, id, CsvFor::Programs).await
 }
 

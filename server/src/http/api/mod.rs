@@ -45,6 +45,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(loads::confirm))
         .routes(routes!(balances::list_balances))
         .routes(routes!(balances::explain_break))
+        .routes(routes!(downstream::list_publications))
+        .routes(routes!(downstream::warehouse_sql))
         .routes(routes!(arrivals::download_decrypted_file))
         .routes(routes!(alerts::list_inboxes))
         .routes(routes!(ties::list_ties))

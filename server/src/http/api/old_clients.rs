@@ -12,8 +12,12 @@ use loadgate_core::Reason;
 use serde_json::{Value as Json, json};
 
 /// Of reviews and alerts, each with the nearest of 0.1.0.
-const NEWER_KINDS: [(&str, &str); 3] =
-    [("TIE_BROKEN", "DELIVERY_MISSING"), ("ADJUSTMENT", "CORRECTION"), ("BALANCE_BREAK", "DELIVERY_MISSING")];
+const NEWER_KINDS: [(&str, &str); 4] = [
+    ("PUBLISH_BEHIND", "INBOX_FAILING"),
+    ("TIE_BROKEN", "DELIVERY_MISSING"),
+    ("ADJUSTMENT", "CORRECTION"),
+    ("BALANCE_BREAK", "DELIVERY_MISSING"),
+];
 
 pub(super) async fn answer_in_known_codes(request: Request, next: Next) -> Response {
     let headers = request.headers();

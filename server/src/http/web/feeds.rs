@@ -17,7 +17,9 @@ use super::visitor::{Visitor, form_error};
 use super::{mend, present};
 use crate::http::params::Params;
 use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
+use crate::service::publishing::{Publication, PublicationFilter};
 use crate::service::{Error, Result, not_found};
+use loadgate_app::components::{Badge, Tone};
 
 const STARTER: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/settlement/feed.toml"));
 
@@ -41,12 +43,15 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
     let feed = Feed::parse(&current(&versions)?.toml)?;
     let shown =
         versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
+    let filter = PublicationFilter { feed: Some(name.clone()), ..PublicationFilter::default() };
+    let copies = visitor.service.publications(&visitor.actor, &filter).await?;
     let several = if feed.delivery.split { " One file may fill several." } else { "" };
     let rereading =
         if versions.len() > 1 { Some(mend::rereading(visitor, &name, Default::default()).await?) } else { None };
     Ok(FeedPage {
         rereading: rereading.filter(|found| found.has_unseen_files || !found.files.rows.is_empty()),
         may_adjust: visitor.may(Permission::Decide),
+        copies: copies.iter().map(|copy| copy_state(visitor, copy)).collect(),
         waivers: Some(waivers(visitor, &name, typed).await?)
             .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
         error: None,
@@ -89,6 +94,31 @@ fn compared(before: &FeedVersion, version: &FeedVersion) -> Version {
         applied_at: version.applied_at,
         lines: lines.collect(),
     }
+}
+
+fn copy_state(
+    visitor: &Visitor,
+    Publication { name, location, published_at, behind_since, error, .. }: &Publication,
+) -> (Badge, String) {
+    let Some(since) = behind_since else {
+        let changed = published_at.map(|at| format!(" It last changed at {}.", visitor.moment(at)));
+        return (
+            Badge::without_code(Tone::Good, &format!("The copy {name} is current")),
+            format!("{location} has all that counts.{}", changed.unwrap_or_default()),
+        );
+    };
+    let badge = Badge::without_code(
+        if error.is_some() { Tone::Bad } else { Tone::Waiting },
+        &format!("The copy {name} is behind"),
+    );
+    (
+        badge,
+        format!(
+            "{location} lacks the changes since {}. {}",
+            visitor.moment(*since),
+            error.as_deref().unwrap_or_default()
+        ),
+    )
 }
 
 fn column_line(feed: &Feed, column: &Column) -> ColumnLine {

@@ -8,11 +8,15 @@ use super::{AlertKind, AlertSettings};
 use crate::db::types::Sql;
 use crate::service::Result;
 use crate::service::balances::{self, BalanceFilter, BalanceState};
+use crate::service::publishing;
 use crate::service::ties;
 use loadgate_core::assure::tie::{self, OpenDay};
 
 /// One failed poll may be a blip.
 const INBOX_FAILURES: i64 = 2;
+
+/// Without an error, a copy may take this long.
+const PUBLISHING_MINUTES: i64 = 5;
 
 pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
     let mut causes = reviews(db, settings).await?;
@@ -20,6 +24,7 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(waivers(db, settings).await?);
     causes.extend(super::missing::deliveries(db).await?);
     causes.extend(breaks(db).await?);
+    causes.extend(late_copies(db).await?);
     causes.extend(broken_ties(db).await?);
     causes.extend(volumes(db).await?);
     causes.extend(storms(db, settings).await?);
@@ -175,4 +180,25 @@ async fn broken_ties(db: &mut PgConnection) -> Result<Vec<Cause>> {
         Ok(Cause { variant: days[0].tie.clone(), count, ..cause })
     };
     tie::by_tie(&ties::open_days(db).await?).into_iter().map(cause).collect()
+}
+
+async fn late_copies(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let now = sqlx::query_scalar!(r#"SELECT loadgate.clock() AS "now!""#).fetch_one(&mut *db).await?;
+    let causes = publishing::find(db, &Default::default()).await?.into_iter().filter_map(|copy| {
+        let since = copy
+            .behind_since
+            .filter(|since| copy.error.is_some() || (now - *since).num_minutes() >= PUBLISHING_MINUTES)?;
+        let why =
+            copy.error.unwrap_or_else(|| "It is slow, or no running server has it in its configuration".to_owned());
+        let detail = format!("{} lacks the changes since {}. {why}.", copy.location, since.format("%F %R UTC"));
+        let cause = Cause::new(
+            AlertKind::PublishBehind,
+            copy.feed,
+            vec![copy.name.clone()],
+            format!("The copy {} is behind", copy.name),
+            detail,
+        );
+        Some(Cause { variant: copy.name, ..cause })
+    });
+    Ok(causes.collect())
 }

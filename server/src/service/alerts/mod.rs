@@ -34,6 +34,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     InboxFailing,
     BalanceBreak,
     TieBroken,
+    PublishBehind,
     #[serde(other)] Unknown,
 });
 

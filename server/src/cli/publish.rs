@@ -1,0 +1,113 @@
+//! `loadgate publish` and `loadgate warehouse`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use loadgate_core::counted;
+use reqwest::Method;
+use serde_json::json;
+
+use super::client::Client;
+use super::database::DatabaseOptions;
+use super::output::{Exit, Output};
+use crate::service::Service;
+use crate::service::publishing::{Published, Statements, Target, Wanted};
+
+#[derive(clap::Args)]
+pub struct Publish {
+    /// A folder, or s3://bucket/prefix with the usual AWS_ variables
+    #[arg(long, value_name = "FOLDER_OR_URL")]
+    to: String,
+    /// Only this feed; may be repeated
+    #[arg(long)]
+    feed: Vec<String>,
+    /// The decimals of every amount [default: as published there, else 9]
+    #[arg(long)]
+    scale: Option<u8>,
+    /// Then read the copy back, and compare its rows and totals with the manifest
+    #[arg(long)]
+    verify: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum WarehouseCommand {
+    /// Print the statements that give a warehouse a view of a published feed
+    Sql {
+        feed: String,
+        #[command(flatten)]
+        wanted: Wanted,
+    },
+}
+
+impl Publish {
+    pub async fn run(self, database: &DatabaseOptions, output: Output) -> Result<Exit> {
+        let target = Target::open(None, &self.to, self.scale, &BTreeMap::new(), Path::new(""))?;
+        let database = database.locate_existing()?.open().await?;
+        let outcome = self.each_feed(&database.service, &target, output).await;
+        database.close().await;
+        outcome
+    }
+
+    async fn each_feed(&self, service: &Service, target: &Target, output: Output) -> Result<Exit> {
+        let feeds = if self.feed.is_empty() { service.all_feed_names().await? } else { self.feed.clone() };
+        let (mut all, mut findings, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        for feed in feeds {
+            match service.publish(target, &feed).await {
+                Ok(published) if self.verify => {
+                    let gone = counted(published.restored_parts, "part");
+                    findings.extend(
+                        (published.restored_parts > 0).then(|| format!("{feed} had lost {gone}, now written again.")),
+                    );
+                    findings.extend(service.verify_copy(target, &feed).await?);
+                    all.push(published);
+                }
+                Ok(published) => all.push(published),
+                Err(error) => errors.push(format!("{feed} was not published: {error:#}.")),
+            }
+        }
+        let line = |Published { feed, loads, rows, new_parts, .. }: &Published| {
+            format!(
+                "{feed}: {} in {}; {}.",
+                counted(rows, "row"),
+                counted(loads, "load"),
+                counted(new_parts, "new part")
+            )
+        };
+        let is_well = findings.is_empty() && errors.is_empty();
+        let verdict = (self.verify && is_well).then(|| "The copy agrees with the manifest.".to_owned());
+        let lines = all.iter().map(line).chain(findings.iter().chain(&errors).cloned()).chain(verdict);
+        output.show(
+            &json!({"location": target.location, "ok": is_well, "feeds": all, "findings": findings, "errors": errors}),
+            lines,
+        )?;
+        Ok(if !errors.is_empty() {
+            Exit::Error
+        } else if is_well {
+            Exit::Well
+        } else {
+            Exit::NotCounted
+        })
+    }
+}
+
+impl WarehouseCommand {
+    pub async fn run(self, database: &DatabaseOptions, output: Output) -> Result<Exit> {
+        let Self::Sql { feed, mut wanted } = self;
+        if !wanted.from.contains(['@', ':']) {
+            wanted.from = std::path::absolute(&wanted.from)?.display().to_string();
+        }
+        let found: Statements = match Client::from_environment() {
+            Ok(client) if !database.is_named() => {
+                client.json(client.request(Method::GET, &["feeds", &feed, "warehouse-sql"])?.query(&wanted)).await?
+            }
+            _ => {
+                let database = database.locate_existing()?.open().await?;
+                let found = database.service.statements_for(&feed, &wanted).await;
+                database.close().await;
+                found?
+            }
+        };
+        output.show(&found, found.statements.iter().map(|statement| format!("{statement};"))).map(|()| Exit::Well)
+    }
+}
