@@ -18,7 +18,8 @@ test("an admin adds a pipeline, gives it a token, and disables it and a person a
   await inspect(page, "desktop-new-token");
   const status = async () => (await fetch(`${gate.url}/api/v1/loads`, { headers })).status;
   assert.equal(await status(), 200);
-  await press(page, "Disable this user");
+  await page.getByText("Disable this user").click();
+  await press(page, "Yes, disable them");
   await assertSays(page, /This user is disabled/);
   assert.equal(await status(), 401);
 
@@ -27,10 +28,14 @@ test("an admin adds a pipeline, gives it a token, and disables it and a person a
   await press(page, "Change the role");
   await assertSays(page, /The role was changed/);
   assert.equal((await dana.goto("/upload")).status(), 200);
-  await press(page, "Disable this user");
+  await page.getByText("Disable this user").click();
+  await press(page, "Yes, disable them");
   await assertSays(page, /This user is disabled/);
   await dana.reload();
   await assertSays(dana, /Sign in/);
+  await press(page, "Enable them again");
+  await inspect(page, "desktop-user");
+  await gate.signIn("dana");
 });
 
 test("a user chooses their time zone and password, without JavaScript", async (t) => {

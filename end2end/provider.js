@@ -19,7 +19,7 @@ export async function startProvider(t, people, { shortIdTokens = true } = {}) {
       issuer = "${issuer}"
       client_id = "loadgate"
       client_secret = "${SECRET}"
-      roles = { finance = "reviewer", data = "engineer" }`,
+      roles = { finance = "reviewer", data = "engineer", "kim@example.com" = "auditor" }`,
 
     /** Once Loadgate's address is known. */
     admit(url) {
@@ -27,7 +27,7 @@ export async function startProvider(t, people, { shortIdTokens = true } = {}) {
         clients: [{ client_id: "loadgate", client_secret: SECRET, redirect_uris: [`${url}/sign-in/sso/callback`] }],
         jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
         cookies: { keys: [SECRET] },
-        claims: { email: ["email", "email_verified"], profile: ["groups"] },
+        claims: { email: ["email", "email_verified"], profile: ["groups", "roles", "updated_at"] },
         conformIdTokenClaims: shortIdTokens,
         features: { devInteractions: { enabled: false } },
         pkce: { required: () => true },

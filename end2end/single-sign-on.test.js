@@ -93,3 +93,19 @@ test("roles follow the groups, and every refusal says why", async (t) => {
   provider.stop();
   await assertSays(await signOn("1"), /did not answer as it should/);
 });
+
+test("claims as Auth0, Google and Entra write them", async (t) => {
+  const people = {
+    auth0: { email: "ana@example.com", email_verified: "true", updated_at: "2026-05-30T07:18:00.000Z", roles: ["data"] },
+    unverified: { email: "eve@example.com", email_verified: "false", roles: ["data"] },
+    google: { email: "Kim@example.com" },
+    entra: { email: "lee@example.com", email_verified: undefined, roles: ["finance"] },
+  };
+  const settings = 'groups_claim = "roles"\ntrust_unverified_email = true';
+  const { gate, signOn } = await setUp(t, people, { shortIdTokens: false }, settings);
+  for (const who of ["auth0", "google", "entra"]) {
+    await (await signOn(who)).getByRole("button", { name: "Sign out" }).waitFor();
+  }
+  await assertSays(await signOn("unverified"), /has not verified your email address/, "[role=alert]");
+  assert.equal(gate.sql("SELECT string_agg(role, ' ' ORDER BY name) FROM loadgate.people"), "engineer auditor reviewer");
+});

@@ -17,6 +17,8 @@ pub enum Permission {
     Decide,
     #[strum(to_string = "manage feeds")]
     ManageFeeds,
+    #[strum(to_string = "add feeds")]
+    AddFeeds,
     #[strum(to_string = "manage users")]
     ManageUsers,
     #[strum(to_string = "see the channels")]
@@ -30,9 +32,15 @@ impl Role {
             Permission::Read => self != Self::Pipeline,
             Permission::Submit => self != Self::Auditor,
             Permission::Decide => matches!(self, Self::Reviewer | Self::Engineer | Self::Admin),
-            Permission::ManageFeeds => matches!(self, Self::Engineer | Self::Admin),
+            Permission::ManageFeeds | Permission::AddFeeds => matches!(self, Self::Engineer | Self::Admin),
             Permission::ManageUsers | Permission::SeeChannels => self == Self::Admin,
         }
+    }
+}
+
+impl Permission {
+    fn reaches_all_feeds(self) -> bool {
+        matches!(self, Self::AddFeeds | Self::ManageUsers | Self::SeeChannels)
     }
 }
 
@@ -42,18 +50,41 @@ pub struct Actor {
     pub id: UserId,
     pub name: String,
     pub role: Role,
+    /// The only feeds that they see. Empty for all.
+    pub feeds: Vec<String>,
+    /// With a token that someone else made for them: their role at that time.
+    pub role_limit: Option<Role>,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("The role {role} may not {permission}. Ask an administrator for a role that may.")]
-pub struct Denied {
-    role: Role,
-    permission: Permission,
+pub enum Denied {
+    #[error("The role {0} may not {1}. Ask an administrator for a role that may.")]
+    Role(Role, Permission),
+    #[error("This token was made for the role {0}, which may not {1}. Make your own under Account.")]
+    Token(Role, Permission),
+    #[error("Someone who is limited to some feeds may not {0}. Ask an administrator.")]
+    Limited(Permission),
 }
 
 impl Actor {
     pub fn require(&self, permission: Permission) -> Result<(), Denied> {
-        let role = self.role;
-        role.may(permission).then_some(()).ok_or(Denied { role, permission })
+        match self.role_limit {
+            _ if !self.role.may(permission) => Err(Denied::Role(self.role, permission)),
+            Some(limit) if !limit.may(permission) => Err(Denied::Token(limit, permission)),
+            _ if self.is_limited() && permission.reaches_all_feeds() => Err(Denied::Limited(permission)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn may(&self, permission: Permission) -> bool {
+        self.require(permission).is_ok()
+    }
+
+    pub fn is_limited(&self) -> bool {
+        !self.feeds.is_empty()
+    }
+
+    pub fn sees(&self, feed: &str) -> bool {
+        !self.is_limited() || self.feeds.iter().any(|own| own == feed)
     }
 }

@@ -194,3 +194,7 @@ pub const JSON_DEPTH: usize = 32;
 pub const INBOX_DEPTH: usize = 32;
 /// Of the files that an inbox leaves, so many are kept for its page.
 pub const INBOX_LEFT_FILES: usize = 100;
+
+/// How long Home and the alerts tell of a weakened control. The close and the pack do for ever.
+pub const WEAKENING_DAYS: u64 = 7;
+pub const TOKEN_DAYS: u16 = 3_650;

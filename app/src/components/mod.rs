@@ -1,6 +1,7 @@
 //! What several pages share.
 
 mod chart;
+mod controls;
 mod diff;
 mod figures;
 mod form;
@@ -10,9 +11,12 @@ mod layout;
 mod loads;
 mod rows;
 mod status;
+mod text_diff;
 mod tie_table;
+mod tokens;
 
 pub use chart::{Bar, Chart};
+pub use controls::Weakenings;
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Moment, Money, MoneyLines};
 pub use form::{Choice, ErrorSummary, Field, FormError, Input, Reason, ReasonForm, Select, SelectField, TextArea};
@@ -24,4 +28,6 @@ pub use rows::{
     FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
 };
 pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, Hint, HintNote, StatusBadge, Tone};
+pub use text_diff::{TextDiff, TextLine};
 pub use tie_table::*;
+pub use tokens::{NewToken, TokenForm, TokenList};

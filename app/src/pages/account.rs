@@ -5,6 +5,9 @@ pub struct AccountPage {
     pub zone: &'static str,
     /// False for someone who only uses single sign-on.
     pub has_password: bool,
+    pub tokens: Vec<(i64, String)>,
+    /// Shown this once.
+    pub new_token: Option<String>,
     pub receipt: Option<&'static str>,
     pub error: Option<FormError>,
 }
@@ -20,6 +23,7 @@ impl Page for AccountPage {
                 <ErrorSummary error=error.clone() />
                 <Heading title="Your account" />
                 {receipt.map(|badge| view! { <Banner badge /> })}
+                <NewToken token=self.new_token />
                 <form class="panel" method="post" action=paths::ACCOUNT>
                     <Field name="zone" label="Time zone"
                         hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
@@ -37,6 +41,10 @@ impl Page for AccountPage {
                         <button name="action" value="password">"Change the password"</button>
                     </form>
                 })}
+                <h2>"Your tokens"</h2>
+                <TokenList action=paths::ACCOUNT.to_owned() tokens=self.tokens />
+                <TokenForm action=paths::ACCOUNT.to_owned()
+                    hint="With a token, the command line and programs act as you. Give it to nobody else." />
             </div>
         }
     }

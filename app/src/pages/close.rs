@@ -9,6 +9,7 @@ pub struct ChecklistPage {
     pub totals_href: String,
     pub feeds: Grid,
     pub has_open_items: bool,
+    pub weakenings: Vec<Said>,
     /// Its button's label, or why there is none.
     pub closing: Result<String, String>,
     pub comment: String,
@@ -40,6 +41,7 @@ impl Page for ChecklistPage {
         let checklist = self.verdict.map(|badge| {
             view! {
                 <Banner badge />
+                <Weakenings all=self.weakenings />
                 <dl class="figures">
                     <div class="net">
                         <dt><a href=self.totals_href>"Total, by each row's date"</a></dt>
@@ -68,6 +70,7 @@ pub struct ClosePage {
     pub title: String,
     pub state: Badge,
     pub story: Vec<Said>,
+    pub weakenings: Vec<Said>,
     /// At the close, and now.
     pub totals: [Money; 2],
     pub totals_href: String,
@@ -94,6 +97,7 @@ impl Page for ClosePage {
                 <a class="button" href=self.workbook_href>"Download the workbook"</a>
             </Heading>
             <Banner badge=self.state><Sentences all=self.story /></Banner>
+            <Weakenings all=self.weakenings />
             <dl class="figures">
                 <div><dt>"At the close"</dt><dd><MoneyLines money=then /></dd></div>
                 <div class="net"><dt>"Counts now"</dt><dd><MoneyLines money=now /></dd></div>

@@ -35,12 +35,6 @@ pub struct Version {
     pub lines: Vec<TextLine>,
 }
 
-pub enum TextLine {
-    Kept(String),
-    Added(String),
-    Removed(String),
-}
-
 impl Page for FeedPage {
     const SECTION: &'static str = paths::FEEDS;
 
@@ -96,18 +90,13 @@ impl Page for FeedPage {
 
 #[component]
 fn VersionText(version: Version, is_current: bool) -> impl IntoView {
-    let lines = version.lines.into_iter().map(|line| match line {
-        TextLine::Kept(text) => view! { <span>{format!("  {text}\n")}</span> }.into_any(),
-        TextLine::Added(text) => view! { <ins>{format!("+ {text}\n")}</ins> }.into_any(),
-        TextLine::Removed(text) => view! { <del>{format!("− {text}\n")}</del> }.into_any(),
-    });
     view! {
         <details class="version" open=is_current>
             <summary>
                 <strong>{format!("Version {}{}", version.number, if is_current { " (current)" } else { "" })}</strong>
                 {format!(" by {}, ", version.applied_by)}<Moment at=version.applied_at />
             </summary>
-            <pre tabindex="0">{lines.collect_view()}</pre>
+            <TextDiff lines=version.lines />
         </details>
     }
 }

@@ -4,6 +4,10 @@ pub struct FeedEditorPage {
     /// The name and version of the feed that is being changed; `None` for a new one.
     pub editing: Option<(String, i32)>,
     pub toml: String,
+    /// A version that was saved meanwhile, and how this text differs from it.
+    pub conflict: Option<(i32, Vec<TextLine>)>,
+    /// Under `hold_changes`.
+    pub is_held: bool,
     pub error: Option<FormError>,
 }
 
@@ -17,11 +21,30 @@ impl Page for FeedEditorPage {
     fn view(self) -> impl IntoView {
         let title = self.title();
         let (action, version, label) = match self.editing {
-            Some((name, version)) => {
-                (paths::edit_feed(&name), Some(version), format!("Save as version {}", version + 1))
-            }
+            Some((name, version)) if self.is_held => (
+                paths::edit_feed(&name),
+                Some(version),
+                "Propose the change, for a second person to approve".to_owned(),
+            ),
+            Some((name, version)) => (
+                paths::edit_feed(&name),
+                Some(version),
+                format!("Save as version {}", self.conflict.as_ref().map_or(version, |(theirs, _)| *theirs) + 1),
+            ),
             None => (paths::NEW_FEED_TEXT.to_owned(), None, "Save the feed".to_owned()),
         };
+        let conflict = self.conflict.map(|(theirs, lines)| {
+            view! {
+                <div class="version">
+                    <h2>{format!("Their version {theirs} (−), and your text (+)")}</h2>
+                    <TextDiff lines />
+                </div>
+                <label class="tick">
+                    <input type="checkbox" name="over" value=theirs />
+                    {format!("My text above keeps all that should stay of version {theirs}")}
+                </label>
+            }
+        });
         let rows = self.toml.lines().count().clamp(12, 40) + 2;
         view! {
             <ErrorSummary error=self.error.clone() />
@@ -32,6 +55,7 @@ impl Page for FeedEditorPage {
                 <Field name="toml" label="The feed file" error=self.error>
                     <TextArea name="toml" text=self.toml rows is_code=true />
                 </Field>
+                {conflict}
                 <button class="primary">{label}</button>
             </form>
         }

@@ -14,6 +14,7 @@ pub struct HomePage {
     pub totals: (Vec<Money>, String),
     /// Each tie that is broken, on any day.
     pub ties: Vec<Said>,
+    pub weakenings: Vec<Said>,
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
     pub series: Option<Series>,
@@ -102,6 +103,7 @@ impl Page for HomePage {
             {notice}
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
             {ties}
+            <Weakenings all=self.weakenings />
             {totals}
             {table}
             <Pager links=self.pager />

@@ -23,6 +23,8 @@ pub struct ReviewPage {
     pub figures: [(&'static str, Money); 3],
     /// `None` for a review that changes no rows.
     pub rows: Option<DiffRows>,
+    /// It stands in place of the figures.
+    pub feed_change: Option<ProposedText>,
     /// Each with its heading.
     pub files: Vec<(&'static str, Vec<LoadLine>)>,
     /// Who and when, and what they said, oldest first.
@@ -30,6 +32,14 @@ pub struct ReviewPage {
     pub choices: Choices,
     pub comment: String,
     pub error: Option<FormError>,
+}
+
+pub struct ProposedText {
+    pub differences: Vec<String>,
+    pub weakened: Vec<String>,
+    pub lines: Vec<TextLine>,
+    /// While it is open: the counted files that it would read differently, and what is to be said of them.
+    pub files: Option<(Grid, String)>,
 }
 
 pub struct TypedTerms {
@@ -98,7 +108,10 @@ impl Page for ReviewPage {
             <FlagList flags=self.flags />
             <DoubtList doubts=self.doubts />
             <HintNote hint=self.hint />
-            <dl class="figures">{figures.collect_view()}</dl>
+            {match self.feed_change {
+                Some(change) => view! { <FeedChangePart change /> }.into_any(),
+                None => view! { <dl class="figures">{figures.collect_view()}</dl> }.into_any(),
+            }}
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
             <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
                 choices=self.choices
@@ -106,6 +119,29 @@ impl Page for ReviewPage {
             {files.collect_view()}
             <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
         }
+    }
+}
+
+#[component]
+fn FeedChangePart(change: ProposedText) -> impl IntoView {
+    let weakened = change.weakened.into_iter().map(|what| {
+        view! {
+            <p class="notice"><strong>"It weakens a control. "</strong>{what}</p>
+        }
+    });
+    let files = change.files.map(|(grid, said)| {
+        view! {
+            <h2>"Stored files"</h2>
+            <p>{said}</p>
+            {(!grid.rows.is_empty()).then(|| view! { <GridTable label="Files that it would read differently" grid /> })}
+        }
+    });
+    view! {
+        {weakened.collect_view()}
+        <h2>"What changes"</h2>
+        <ul>{change.differences.into_iter().map(|said| view! { <li>{said}</li> }).collect_view()}</ul>
+        <details class="version"><summary>"The whole text"</summary><TextDiff lines=change.lines /></details>
+        {files}
     }
 }
 
@@ -208,8 +244,10 @@ fn Outcome(way: Approving) -> impl IntoView {
     view! {
         <div class="outcome">
             <div>{button}</div>
-            <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
-            <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
+            {(!(after.0.is_empty() && net.0.is_empty())).then(|| view! {
+                <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
+                <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
+            })}
             {chosen_by.map(|said| view! { <p><strong>{said}</strong></p> })}
             {warning.map(|said| view! { <p class="error">{said}</p> })}
         </div>

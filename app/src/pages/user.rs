@@ -9,7 +9,9 @@ pub struct UserPage {
     pub email: String,
     pub uses_single_sign_on: bool,
     pub may_have_tokens_made: bool,
-    /// Those in force: id, and when it was made.
+    /// All feeds, and those to which they are limited.
+    pub feeds: (Vec<String>, Vec<String>),
+    /// Those that are not revoked.
     pub tokens: Vec<(i64, String)>,
     /// Shown this once.
     pub new_token: Option<String>,
@@ -34,12 +36,7 @@ impl Page for UserPage {
                 </form>
             }
         };
-        let tokens = self.tokens.into_iter().map(|(id, made)| {
-            let fields =
-                view! { <input type="hidden" name="token" value=id /><p>{format!("Token {id}, made {made}")}</p> };
-            form("revoke", "danger", "Revoke this token", fields.into_any())
-        });
-        let tokens = tokens.collect_view();
+
         let for_others = (!self.is_self).then(|| {
             let role = view! { <SelectField name="role" label="Role" choices=self.roles chosen=self.role /> };
             let error = error.clone();
@@ -48,11 +45,18 @@ impl Page for UserPage {
                     hint="Their sessions end, and the audit trail shows that you set it." error kind="password"
                         autocomplete="new-password" required=true />
             };
-            let warning = view! { <p>"Their sessions and tokens end at once. This cannot be undone."</p> };
+            let (all, ticked) = self.feeds;
+            let feeds =
+                view! { <Ticks name="feed" legend="They see only these feeds. Tick none for all." all ticked /> };
+            let warning = view! {
+                <p>"Their sessions and tokens stop at once, and their approvals of open reviews lapse."</p>
+            };
+            let disable = form("disable", "danger", "Yes, disable them", warning.into_any());
             (
                 form("role", "", "Change the role", role.into_any()),
+                form("feeds", "", "Save their feeds", feeds.into_any()),
                 form("password", "", "Set the password", password.into_any()),
-                form("disable", "danger", "Disable this user", warning.into_any()),
+                view! { <details><summary>"Disable this user"</summary>{disable}</details> },
             )
         });
         let hint = match self.uses_single_sign_on {
@@ -65,33 +69,29 @@ impl Page for UserPage {
         };
         let email = form("email", "", "Save the address", email.into_any());
         let new_token = match self.may_have_tokens_made {
-            true => form(
-                "token",
-                "",
-                "Make a token",
-                view! { <p>"A token gives a program this user's rights."</p> }.into_any(),
-            )
+            true => view! {
+                <TokenForm action=action.clone() hint="A token gives a program the rights that this user has today." />
+            }
             .into_any(),
             false => view! {
                 <p class="note">
-                    "Here, tokens are made only for pipelines and for yourself, so that nobody approves in another's \
-                     name."
+                    "People make their own tokens under Account, so that nobody approves in another's name."
                 </p>
             }
             .into_any(),
         };
         let controls = match self.is_disabled {
-            true => view! {
-                <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p>
+            true => {
+                let said = view! { <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p> };
+                form("enable", "", "Enable them again", said.into_any()).into_any()
             }
-            .into_any(),
             false => view! {
                 {for_others}
                 {self.is_self.then(|| view! {
                     <p class="note">"Only another administrator can change your role or disable you."</p>
                 })}
                 <h2>"Tokens"</h2>
-                {tokens}
+                <TokenList action=action.clone() tokens=self.tokens />
                 {new_token}
             }
             .into_any(),
@@ -101,11 +101,7 @@ impl Page for UserPage {
                 <ErrorSummary error />
                 <Heading title=self.name lead=self.role />
                 {self.receipt.map(|words| view! { <Banner badge=done(words) /> })}
-                {self.new_token.map(|hash| view! {
-                    <Banner badge=done("Copy the token now: it cannot be shown again")>
-                        <p><Fingerprint hash what="the token" /></p>
-                    </Banner>
-                })}
+                <NewToken token=self.new_token />
                 {email}
                 {controls}
             </div>

@@ -68,11 +68,17 @@ acts! {
     },
     PeriodRestated { period_id: i64, totals: Totals },
     PeriodReopened { period_id: i64, from: NaiveDate, to: NaiveDate, closed: bool },
-    FeedApplied { version: i32, toml: String, expects: Json, #[serde(skip)] was: Option<String> },
+    FeedApplied {
+        version: i32, toml: String, expects: Json, #[serde(skip)] was: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")] proposed_by: Option<String>,
+    },
     FeedSampled { filename: String, file_sha256: Digest },
     WaiverGranted { waiver_id: i64, until: NaiveDate, comment: String },
     WaiverEnded { waiver_id: i64, ended: bool, comment: String },
-    UserAdded { user: String, role: Role, email: Option<String> },
+    UserAdded {
+        user: String, role: Role, email: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")] has_password: Option<bool>,
+    },
     UserDisabled { user: String, role: Role, disabled: bool },
     RoleChanged { user: String, role: Role, #[serde(skip)] was: Option<Role> },
     PasswordChanged { user: String },
@@ -80,13 +86,19 @@ acts! {
     IdentityLinked { user: String, issuer: String, subject: String },
     IdentityUnlinked { user: String, issuer: (), subject: () },
     TimeZoneChanged { time_zone: String },
-    TokenCreated { token_id: i64, user: String },
+    TokenCreated {
+        token_id: i64, user: String,
+        #[serde(skip_serializing_if = "Option::is_none")] expires_at: Option<DateTime<Utc>>,
+        #[serde(skip_serializing_if = "Option::is_none")] role_limit: Option<Role>,
+    },
     TokenRevoked { token_id: i64, user: String, revoked: bool },
     SetupLinkIssued,
     SignedIn { address: IpAddr, #[serde(skip_serializing_if = "Option::is_none")] issuer: Option<String> },
     SignInFailed { user: Option<String>, address: IpAddr, #[serde(flatten)] refused: Option<RefusedSignOn> },
     SignedOut,
-    ReportingGranted { database_role: String },
+    ReportingGranted {
+        database_role: String, #[serde(default, skip_serializing_if = "Vec::is_empty")] feeds: Vec<String>,
+    },
     AuditExported { format: ExportFormat, from: Option<String>, to: Option<String>, extract: Option<String> },
     FileExported { filename: String },
     RowsExported,
@@ -107,6 +119,8 @@ acts! {
     ArrivalDecrypted { sha256: Digest, signed_by: Vec<String> },
     ManifestPublished { location: String, loads: usize, rows: i64 },
     TieExplanationRevoked { explanation_id: i64, comment: String },
+    UserEnabled { user: String, role: Role, disabled: bool },
+    FeedsLimited { user: String, feeds: Vec<String> },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -117,13 +131,15 @@ pub struct LoadMove {
 }
 
 /// What a person, and not a file, has opened a review for.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Proposed {
     pub comment: String,
     pub load_id: Option<LoadId>,
     pub period_id: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub without_lines: Option<Vec<i32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toml: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -142,6 +158,21 @@ pub struct ReviewDecision {
 pub struct RefusedSignOn {
     pub issuer: String,
     pub cause: String,
+}
+
+impl Action {
+    /// Those that belong to no feed, and that the auditor of any feed needs: who could act, and as what.
+    pub const OF_ACCOUNTS: [Self; 7] = [
+        Self::UserAdded,
+        Self::UserDisabled,
+        Self::UserEnabled,
+        Self::RoleChanged,
+        Self::PasswordChanged,
+        Self::TokenCreated,
+        Self::TokenRevoked,
+    ];
+    /// They tell of two feeds.
+    pub const OF_TIES: [Self; 2] = [Self::TieExplained, Self::TieExplanationRevoked];
 }
 
 impl Act {

@@ -2,6 +2,7 @@
 
 mod chain;
 mod event;
+mod part;
 mod sentence;
 mod subject;
 pub mod verification;
@@ -9,5 +10,6 @@ mod walk;
 
 pub use chain::{Link, link_hash};
 pub use event::{Act, Action, Body, Event, LoadMove, Proposed, RefusedSignOn, ReviewDecision};
+pub use part::Part;
 pub use subject::Subject;
 pub use walk::{Break, Checkpoint, Fault, Stretch, Walk};

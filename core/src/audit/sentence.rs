@@ -40,7 +40,7 @@ fn words(act: Act, vendor: &str) -> String {
         }
         Act::ReviewRejected(_) => "Rejected the review.".to_owned(),
         Act::ReviewLapsed { overtaken_by: Some(later), .. } => {
-            format!("The review closed: a later file was approved in its place, in review {later}.")
+            format!("The review closed: another was approved in its place, in review {later}.")
         }
         Act::ArrivalSifted { summary } => summary,
         Act::VolumeNoted { message } => format!("Its day has ended with an unusual volume. {message}"),
@@ -82,12 +82,18 @@ fn words(act: Act, vendor: &str) -> String {
         Act::PeriodClosed { from, to, .. } => format!("Closed {from} to {to}."),
         Act::PeriodRestated { .. } => "A closed period was restated.".to_owned(),
         Act::PeriodReopened { from, to, .. } => format!("Reopened {from} to {to}."),
+        Act::FeedApplied { version, proposed_by: Some(maker), .. } => {
+            format!("Put version {version} of the feed in force, as {maker} proposed.")
+        }
         Act::FeedApplied { version, .. } => format!("Saved version {version} of the feed."),
         Act::FeedSampled { filename, .. } => format!("Tried the sample {filename} for a new feed."),
         Act::WaiverGranted { until, .. } => format!("Let {vendor}'s files in without their key, until {until}."),
         Act::WaiverEnded { .. } => format!("Ended {vendor}'s waiver."),
         Act::UserAdded { user, role, .. } => format!("Added {user} as {role}."),
         Act::UserDisabled { user, .. } => format!("Disabled {user}."),
+        Act::UserEnabled { user, .. } => format!("Enabled {user} again."),
+        Act::FeedsLimited { user, feeds } if feeds.is_empty() => format!("Gave {user} all feeds."),
+        Act::FeedsLimited { user, feeds } => format!("Limited {user} to {}.", listed(feeds)),
         Act::RoleChanged { user, role, .. } => format!("Gave {user} the role {role}."),
         Act::PasswordChanged { user } => format!("Set a new password for {user}."),
         Act::EmailChanged { user, email, .. } => format!("Gave {user} the email address {email}."),
@@ -96,7 +102,7 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Let the next single sign-on with {user}'s email address be theirs.")
         }
         Act::TimeZoneChanged { time_zone } => format!("Chose the time zone {time_zone}."),
-        Act::TokenCreated { token_id, user } => format!("Created token {token_id} for {user}."),
+        Act::TokenCreated { token_id, user, .. } => format!("Created token {token_id} for {user}."),
         Act::TokenRevoked { token_id, user, .. } => format!("Revoked token {token_id} of {user}."),
         Act::SetupLinkIssued => "Issued a link to create the first admin.".to_owned(),
         Act::SignedIn { address, issuer: Some(_) } => format!("Signed in by single sign-on, from {address}."),
@@ -108,7 +114,10 @@ fn words(act: Act, vendor: &str) -> String {
         Act::SignInFailed { user: Some(user), address, .. } => format!("A sign-in as {user} failed, from {address}."),
         Act::SignInFailed { address, .. } => format!("A sign-in under an unknown name failed, from {address}."),
         Act::SignedOut => "Signed out.".to_owned(),
-        Act::ReportingGranted { database_role: role } => {
+        Act::ReportingGranted { database_role: role, feeds } if !feeds.is_empty() => {
+            format!("Let the database role {role} read only the rows of {}.", listed(feeds))
+        }
+        Act::ReportingGranted { database_role: role, .. } => {
             format!("Let the database role {role} read the reporting views.")
         }
         Act::AuditExported { format, .. } => format!("Exported the audit trail as {}.", capitals(format)),

@@ -71,6 +71,12 @@ pub struct NewLoad {
     left_out_lines: Option<Vec<(i16, i32)>>,
     #[serde(flatten)]
     balances: Option<Balances>,
+    /// In the trail: its messages lack the cells that they quote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_abridged: bool,
+    /// In the trail, in place of the lessons, which are cells too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lessons_sha256: Option<Digest>,
 }
 
 /// The days that a quarantined file puts in doubt.
@@ -89,6 +95,22 @@ pub struct Filed {
 }
 
 impl NewLoad {
+    /// As the trail gets it. What stands there can never be erased, and goes into every pack.
+    pub fn without_cells(mut self) -> Self {
+        let whole = self.message.clone();
+        for note in self.flag_notes.iter_mut().filter(|note| matches!(note.flag, Reason::KeySeen | Reason::Doubtful)) {
+            let abridged = without_quotes(&note.message);
+            self.is_abridged |= abridged != note.message;
+            self.message = self.message.replace(&std::mem::replace(&mut note.message, abridged.clone()), &abridged);
+        }
+        if self.status == Status::Quarantined && !matches!(self.reason, Reason::KeyMissing | Reason::UnknownVendor) {
+            self.message = without_quotes(&whole);
+        }
+        self.is_abridged |= self.message != whole;
+        let lessons = std::mem::take(&mut self.lessons);
+        Self { lessons_sha256: (!lessons.is_empty()).then(|| Digest::of(lessons.join("\n"))), ..self }
+    }
+
     /// One load for the whole file, with the vendor that it stands under. Its run's date goes before its data's.
     pub fn quarantined(
         id: LoadId,
@@ -170,6 +192,8 @@ impl NewLoad {
             is_partial: false,
             whole: None,
             key_sharers: None,
+            is_abridged: false,
+            lessons_sha256: None,
             carried_from: None,
             left_out_lines: None,
             balances: only.filter(|_| status != Status::Quarantined).and_then(|slot| slot.balances.clone()),
@@ -303,5 +327,13 @@ impl NewLoad {
             lessons,
             ..load
         }
+    }
+}
+
+/// From the first quotation mark to the last, because a cell may hold such marks itself.
+fn without_quotes(message: &str) -> String {
+    match message.find('"').zip(message.rfind('"')) {
+        Some((first, last)) => format!("{}[…]{}", &message[..first], &message[last + 1..]),
+        None => message.to_owned(),
     }
 }

@@ -4,9 +4,11 @@ pub mod calendar;
 mod cell;
 pub mod change;
 mod column;
+pub mod revision;
 mod settings;
 pub mod tie;
 mod validate;
+pub mod weakening;
 
 use calendar::Calendar;
 pub use calendar::Schedule;

@@ -248,4 +248,6 @@ pub struct ReviewSettings {
     pub two_approvers_above: Option<Amount>,
     pub hold_manual_uploads: bool,
     pub hold_unusual_volume: bool,
+    /// A change to the feed waits for a second person.
+    pub hold_changes: bool,
 }

@@ -37,6 +37,9 @@ pub struct Answers {
     pub schedule: Option<Schedule>,
     /// In place of `schedule`.
     pub max_gap_days: Option<i64>,
+    pub two_approvers_above: Option<String>,
+    pub hold_manual_uploads: bool,
+    pub hold_changes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +52,21 @@ pub enum Answer {
 }
 
 impl Answers {
+    /// The `[review]` table. A control that its own feed's author could lift would be none.
+    pub fn review_settings(&self) -> String {
+        let threshold = self
+            .two_approvers_above
+            .as_deref()
+            .map(|amount| format!("two_approvers_above = {}\n", toml::Value::from(amount.trim())));
+        let settings =
+            threshold.unwrap_or_default() + if self.hold_manual_uploads { "hold_manual_uploads = true\n" } else { "" };
+        if settings.is_empty() && !self.hold_changes {
+            settings
+        } else {
+            format!("\n[review]\n{settings}hold_changes = true\n")
+        }
+    }
+
     pub fn take(&mut self, answer: Answer) {
         match answer {
             Answer::Direction(text, direction) => drop(self.directions.insert(text, direction)),

@@ -2,6 +2,7 @@
 
 pub mod choice;
 pub mod diff;
+pub mod independence;
 pub mod policy;
 pub mod proposal;
 mod record;

@@ -101,12 +101,17 @@ impl SecondApprover {
     }
 }
 
+/// The lowest of all that have stood since a review opened, so that lifting one for a moment gains nothing.
+pub fn strictest_threshold(versions: &[Feed]) -> Option<Amount> {
+    versions.iter().filter_map(|feed| feed.review.two_approvers_above).min()
+}
+
 /// For one way of approving. `closed` are the loads that have a closed date.
 pub fn second_approver(
     effect: Effect<'_>,
     closed: &[LoadId],
     compared: Option<&Comparison>,
-    feed: &Feed,
+    threshold: Option<Amount>,
 ) -> Option<SecondApprover> {
     let moved = compared.map(|compared| if effect.is_addition { &compared.new_gross } else { &compared.diff.movement });
     let is_closed = effect.loads().any(|load| closed.contains(&load.id));
@@ -115,7 +120,7 @@ pub fn second_approver(
         // A sum that is too long to hold is above any threshold already.
         let _ = moved.add(currency, amount.magnitude());
     }
-    SecondApprover::needed(is_closed, &moved, feed.review.two_approvers_above)
+    SecondApprover::needed(is_closed, &moved, threshold)
 }
 
 /// What is known about one way of approving a review.

@@ -1,5 +1,6 @@
 //! What a review proposes. Each kind says what it changes, and pages, figures and approval all go by that.
 
+use crate::feed::revision::FeedChange;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,7 @@ pub enum Proposal<'a> {
         beside: &'a [Load],
     },
     PeriodReopening(&'a Period),
+    FeedChange(&'a FeedChange),
 }
 
 /// What an approval says besides its way. Two approvers must say the same.
@@ -102,6 +104,7 @@ pub struct Effect<'a> {
     pub is_addition: bool,
     pub is_update: bool,
     pub reopens: Option<&'a Period>,
+    pub changes_feed: Option<&'a FeedChange>,
 }
 
 /// A load's step from one status to the next.
@@ -134,6 +137,7 @@ impl<'a> Proposal<'a> {
             Self::Adjustment { new, beside } => Effect { entering: new, staying: beside, ..nothing },
             Self::Withdrawal { loads, beside } => Effect { leaving: loads, staying: beside, ..nothing },
             Self::PeriodReopening(period) => Effect { reopens: Some(period), ..nothing },
+            Self::FeedChange(change) => Effect { changes_feed: Some(change), ..nothing },
         }
     }
 
@@ -144,6 +148,7 @@ impl<'a> Proposal<'a> {
             Self::Withdrawal { .. } => "withdrawal",
             Self::Adjustment { .. } => "adjustment",
             Self::PeriodReopening(_) => "reopening",
+            Self::FeedChange(_) => "change",
         }
     }
 
@@ -169,6 +174,7 @@ impl<'a> Proposal<'a> {
             Self::Withdrawal { loads, .. } => format!("Withdrawal of rows of {}", filename(loads)),
             Self::Adjustment { .. } => "Adjustment".to_owned(),
             Self::PeriodReopening(_) => "Reopening of a period".to_owned(),
+            Self::FeedChange(_) => "Change to the feed".to_owned(),
         }
     }
 
@@ -179,6 +185,7 @@ impl<'a> Proposal<'a> {
             Self::Withdrawal { .. } => "these rows cease to count",
             Self::Adjustment { .. } => "this adjustment count",
             Self::PeriodReopening(_) => "these days be open again",
+            Self::FeedChange(_) => "the feed change",
         }
     }
 }
@@ -241,6 +248,7 @@ impl<'a> Effect<'a> {
     pub fn afterwards(self) -> &'static str {
         match self {
             Self { reopens: Some(_), .. } => "From then on, these days were open.",
+            Self { changes_feed: Some(_), .. } => "From then on, files were read under the new version.",
             Self { entering: [], trimmed: [_, ..], .. } => "From then on, those lines no longer counted.",
             Self { entering: [_, ..], leaving: [], staying: [_, ..], is_update: false, .. } => {
                 "From then on, its rows counted beside the others."

@@ -1,5 +1,6 @@
 //! A review as it stands.
 
+use crate::feed::revision::FeedChange;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +45,7 @@ pub struct Review {
     pub reason: Option<String>,
     /// The period that it would reopen.
     pub period: Option<Period>,
+    pub feed_change: Option<FeedChange>,
     /// Those of its current version.
     pub approvals: Vec<Decided>,
     pub lapsed_approvals: Vec<Decided>,
@@ -58,7 +60,7 @@ pub struct Review {
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Decided {
     pub user: String,
-    /// `replacement`, `addition`, `update`, `withdrawal`, `reopening` or `rejection`.
+    /// `replacement`, `addition`, `update`, `withdrawal`, `adjustment`, `change`, `reopening` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
     #[serde(default)]
@@ -70,6 +72,9 @@ pub struct Decided {
 
 impl Review {
     pub fn proposal(&self) -> Proposal<'_> {
+        if let Some(change) = &self.feed_change {
+            return Proposal::FeedChange(change);
+        }
         match (&self.period, self.kind) {
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },

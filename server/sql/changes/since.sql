@@ -7,4 +7,5 @@ JOIN loadgate.loads load ON load.id = change.load_id
 JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id,
 LATERAL (SELECT feed, actor, review_id FROM loadgate.audit_events
          WHERE load_id = load.id AND at = change.at AND starts_with(action, 'load_') LIMIT 1) event
-WHERE change.at > $2 AND business_date <= $1 ORDER BY business_date DESC, position LIMIT $3
+WHERE change.at > $2 AND business_date <= $1
+  AND loadgate.is_among(event.feed, $5) ORDER BY business_date DESC, position LIMIT $3

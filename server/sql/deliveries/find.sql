@@ -1,2 +1,2 @@
 SELECT feed.name, to_jsonb(delivery) || jsonb_build_object('is_reliable', doubts = '{}') AS "delivery!: Json<Delivery>"
-FROM loadgate.feeds feed, loadgate.deliveries(feed.id, $2, $3, $4) delivery WHERE $1::bigint IS NULL OR feed.id = $1
+FROM loadgate.feeds feed, loadgate.deliveries(feed.id, $2, $3, $4) delivery WHERE loadgate.is_among(feed.name, $1)

@@ -1,8 +1,9 @@
--- Those that would put a load into the period, take one out of it, or reopen it.
+-- Those that would put a load into the period, take one out of it, reopen it, or change its feed since it began.
 SELECT id FROM loadgate.reviews review WHERE feed_id = $1 AND (
     id IN (SELECT review_id FROM loadgate.loads JOIN asked USING (id))
     OR EXISTS (SELECT FROM unnest(against || load_id) touched WHERE touched IN (TABLE asked))
     OR id IN (SELECT review_id FROM loadgate.under_review JOIN loadgate.displacements ON new_id = load_id
               WHERE old_id IN (TABLE asked))
+    OR toml IS NOT NULL AND (opened_at AT TIME ZONE 'UTC')::date >= $2
     OR period_id IN (SELECT id FROM loadgate.periods WHERE first_day <= $3 AND last_day >= $2))
 ORDER BY id

@@ -1,2 +1,3 @@
-SELECT feed || ', version ' || (after ->> 'version') AS id, after || jsonb_build_object('author', actor) AS state
+SELECT feed || ', version ' || (after ->> 'version') AS id,
+       after - 'proposed_by' || jsonb_build_object('author', coalesce(after ->> 'proposed_by', actor)) AS state
 FROM event WHERE action = 'feed_applied'

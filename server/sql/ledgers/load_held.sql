@@ -1,5 +1,6 @@
 SELECT load.id::text, to_jsonb(arrival) || to_jsonb(load) || jsonb_build_object(
-    'feed', feed.name, 'sender', sender.name, 'counted_from', began.at, 'counted_until', ceased.at,
+    'lessons_sha256', encode(sha256(convert_to(array_to_string(lessons, E'\n'), 'UTF8')), 'hex'),
+           'feed', feed.name, 'sender', sender.name, 'counted_from', began.at, 'counted_until', ceased.at,
     'quarantined_days', (SELECT jsonb_build_object('has_no_others', has_no_other_days, 'days', array(
                                     SELECT jsonb_build_array(vendor, vendor_key, day) FROM loadgate.quarantined_days
                                     WHERE (load_id, feed_id) = (load.id, load.feed_id) ORDER BY position))

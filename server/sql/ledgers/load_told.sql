@@ -1,8 +1,11 @@
 SELECT decided.load_id::text AS id,
-    '{"is_addition": false, "superseded_by": null, "lessons": [], "row_dates": null, "pattern": null,
-      "is_partial": false, "whole": null, "key_sharers": null, "carried_from": null,
-      "left_out_lines": null, "opening": null, "closing": null}' || decided.after
-    || coalesce(life.last_move, '{}') || received.after
+    '{"is_addition": false, "superseded_by": null, "row_dates": null, "pattern": null,
+      "is_partial": false, "whole": null,
+         "key_sharers": null, "carried_from": null,
+      "left_out_lines": null, "opening": null, "closing": null}' || CASE WHEN decided.after ? 'lessons_sha256' THEN '{}' ELSE '{"lessons": []}'::jsonb END
+       || decided.after - CASE WHEN decided.after ? 'is_abridged' THEN '{is_abridged,message,flag_notes}'::text[]
+                               ELSE '{}' END
+       || coalesce(life.last_move, '{}') || received.after
     || jsonb_build_object('feed', decided.feed, 'arrival_id', decided.arrival_id, 'sender', received.actor,
                           'received_at', (received.after ->> 'received_at')::timestamptz,
                           'counted_from', life.counted_from, 'counted_until', life.counted_until) AS state

@@ -5,7 +5,8 @@ SELECT review_id::text AS id, jsonb_build_object(
     'against', (array_agg(after -> 'against') FILTER (WHERE action IN ('review_approved', 'review_rejected')))[1],
     'comments', jsonb_agg(jsonb_build_array(actor, after -> 'comment') ORDER BY seq)
         FILTER (WHERE action = 'review_commented'),
-    'without_lines', min(after ->> 'without_lines')::jsonb,
+    'toml', min(after ->> 'toml'),
+           'without_lines', min(after ->> 'without_lines')::jsonb,
     'makers', min(after ->> 'makers')::jsonb,
     'state', (array_agg(after -> 'state' ORDER BY seq DESC) FILTER (WHERE after ? 'state'))[1],
     'version', max((after ->> 'version')::integer),

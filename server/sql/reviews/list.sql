@@ -2,7 +2,7 @@
 WITH chosen AS NOT MATERIALIZED (
     SELECT id FROM loadgate.reviews review
     WHERE ($1::text IS NULL OR state = $1)
-      AND ($4::text IS NULL OR feed_id = (SELECT id FROM loadgate.feeds WHERE name = $4))
+      AND (cardinality($4::text[]) = 0 OR feed_id = ANY (array(SELECT id FROM loadgate.feeds WHERE name = ANY ($4))))
       AND ($5::text IS NULL OR EXISTS (SELECT FROM loadgate.loads
                                        WHERE (review_id = review.id OR id = review.load_id) AND vendor_key = $5))
       AND ($6::integer IS NULL OR opened_at <= (SELECT loadgate.clock()) - make_interval(days => $6))

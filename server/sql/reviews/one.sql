@@ -1,6 +1,8 @@
 SELECT feed.name AS feed, kind AS "kind: Sql<ReviewKind>", state AS "state: Sql<ReviewState>", review.version,
        opened_at,
-       against, load_id, period_id, reason, without_lines,
+       against, load_id, period_id, reason, without_lines, toml, feed_version,
+       (SELECT toml FROM loadgate.feed_versions
+        WHERE (feed_id, version) = (review.feed_id, review.feed_version)) AS replaced_toml,
        array(SELECT DISTINCT other.id FROM loadgate.loads own JOIN loadgate.slots own_slot ON own_slot.id = own.slot_id
              JOIN loadgate.loads other ON (other.feed_id, other.vendor_key) = (own.feed_id, own.vendor_key)
              JOIN loadgate.slots slot ON slot.id = other.slot_id

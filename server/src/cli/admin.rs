@@ -45,6 +45,9 @@ pub enum UserCommand {
         /// Read the password from standard input; without one, the user can only use tokens and single sign-on
         #[arg(long)]
         password_stdin: bool,
+        /// They see only these feeds; without any, all
+        #[arg(long = "feed", value_name = "FEED", num_args = 1..)]
+        feeds: Vec<String>,
     },
     /// Give a user a new password, and end their sessions
     Password {
@@ -67,12 +70,28 @@ pub enum UserCommand {
     List,
     /// End a user's sessions and tokens, and refuse their sign-ins
     Disable { name: String },
+    /// Let a disabled user in again, with their password and tokens
+    Enable { name: String },
+    /// Limit a user to some feeds, or give them all
+    Feeds {
+        name: String,
+        #[arg(value_name = "FEED", required_unless_present = "all")]
+        feeds: Vec<String>,
+        /// Every feed, also future ones
+        #[arg(long, conflicts_with = "feeds")]
+        all: bool,
+    },
 }
 
 #[derive(Subcommand)]
 pub enum TokenCommand {
     /// Print a new token for a user; it cannot be shown again
-    Create { user: String },
+    Create {
+        user: String,
+        /// Let it expire after this many days
+        #[arg(long)]
+        days: Option<u16>,
+    },
     /// List tokens by id
     List,
     /// Revoke tokens
@@ -85,7 +104,12 @@ pub enum TokenCommand {
 #[derive(Subcommand)]
 pub enum ReportingCommand {
     /// Let a PostgreSQL role read the schema `reporting`, and nothing else
-    Grant { role: String },
+    Grant {
+        role: String,
+        /// Only the rows of these feeds, in place of all that it had
+        #[arg(long = "feed", value_name = "FEED", num_args = 1..)]
+        feeds: Vec<String>,
+    },
 }
 
 impl AdminCommand {
@@ -102,12 +126,14 @@ impl AdminCommand {
             Self::Verify(verify) => return verify.run(service, output).await,
             Self::User(command) => command.run(service, output).await,
             Self::Token(command) => command.run(service, output).await,
-            Self::Reporting(ReportingCommand::Grant { role }) => {
-                service.grant_reporting(&role).await?;
-                output.show(
-                    &json!({"role": role}),
-                    [format!("{role} may read the schema reporting, also for future feeds.")],
-                )
+            Self::Reporting(ReportingCommand::Grant { role, feeds }) => {
+                service.grant_reporting_of(&role, &feeds).await?;
+                let what = if feeds.is_empty() {
+                    "the schema reporting, also for future feeds".to_owned()
+                } else {
+                    format!("only the rows of {}", listed(&feeds))
+                };
+                output.show(&json!({"role": role, "feeds": feeds}), [format!("{role} may read {what}.")])
             }
             Self::Migrate => output.show(&json!({"migrated": true}), ["The database is up to date.".to_owned()]),
             Self::DatabaseUrl => {
@@ -126,11 +152,10 @@ impl AdminCommand {
 impl UserCommand {
     async fn run(self, service: &Service, output: Output) -> Result<()> {
         match self {
-            Self::Add { name, role, email, password_stdin } => {
-                let user = service
-                    .accounts()
-                    .add_user(&name, role, password_stdin.then(read_password).transpose()?.as_deref(), email.as_deref())
-                    .await?;
+            Self::Add { name, role, email, password_stdin, feeds } => {
+                let password = password_stdin.then(read_password).transpose()?;
+                let user =
+                    service.accounts().add_user_to(&feeds, &name, role, password.as_deref(), email.as_deref()).await?;
                 let limit = if password_stdin || email.is_some() {
                     ""
                 } else {
@@ -162,10 +187,28 @@ impl UserCommand {
             Self::List => {
                 let users = service.accounts().users().await?;
                 let lines = users.iter().map(|user| {
-                    let facts = [Some(user.role.as_str()), user.email.as_deref(), user.disabled_at.map(|_| "disabled")];
+                    let feeds = (!user.feeds.is_empty()).then(|| format!("only {}", user.feeds.join(" ")));
+                    let facts = [
+                        Some(user.role.as_str()),
+                        feeds.as_deref(),
+                        user.email.as_deref(),
+                        user.disabled_at.map(|_| "disabled"),
+                    ];
                     format!("{:<24} {}", user.name, listed(facts.into_iter().flatten()))
                 });
                 output.show(&json!({"users": users}), lines)
+            }
+            Self::Enable { name } => {
+                service.accounts().enable_user(&name).await?;
+                output.show(
+                    &json!({"name": name, "disabled": false}),
+                    [format!("Enabled {name}. Their password and tokens work again.")],
+                )
+            }
+            Self::Feeds { name, feeds, .. } => {
+                service.accounts().set_feeds(&name, &feeds).await?;
+                let seen = if feeds.is_empty() { "all feeds".to_owned() } else { format!("only {}", listed(&feeds)) };
+                output.show(&json!({"name": name, "feeds": feeds}), [format!("{name} sees {seen}.")])
             }
             Self::Disable { name } => {
                 service.accounts().disable_user(&name).await?;
@@ -185,15 +228,14 @@ fn read_password() -> Result<String> {
 impl TokenCommand {
     async fn run(self, service: &Service, output: Output) -> Result<()> {
         match self {
-            Self::Create { user } => {
-                let token = service.accounts().create_token(&user).await?;
+            Self::Create { user, days } => {
+                let token = service.accounts().create_token_for_days(&user, days).await?;
                 output.show(&json!({"token": token}), [token.clone()])
             }
             Self::List => {
                 let tokens = service.accounts().tokens().await?;
                 let lines = tokens.iter().map(|token| {
-                    let state = if token.revoked_at.is_some() { ", revoked" } else { "" };
-                    format!("{:>4}  {:<24} created {}{state}", token.id, token.user, token.created_at.date_naive())
+                    format!("{:>4}  {:<24} {}", token.id, token.user, token.words(|at| at.date_naive().to_string()))
                 });
                 output.show(&json!({"tokens": tokens}), lines)
             }

@@ -22,6 +22,9 @@ pub struct Backup {
 pub struct Restore {
     /// A file that `backup` wrote
     file: PathBuf,
+    /// Revoke every token and end every session, as a staging copy needs
+    #[arg(long)]
+    without_tokens: bool,
 }
 
 impl Backup {
@@ -47,11 +50,19 @@ impl Restore {
         let location = options.locate(Sharing::Join)?;
         dump::restore(&location.url, location.options.clone(), &self.file).await?;
         let database = location.open().await.context("the backup was restored, but cannot be opened")?;
-        let noted = database.service.note_restore(&self.file).await;
+        let mut noted = database.service.note_restore(&self.file).await;
+        if self.without_tokens {
+            noted = noted.and(database.service.accounts().end_all_tokens_and_sessions().await);
+        }
         database.close().await;
         noted?;
+        let kept = if self.without_tokens {
+            "No token or session works. Users and passwords"
+        } else {
+            "Users, passwords and tokens"
+        };
         let said = format!(
-            "Restored {}. Users, passwords and tokens are as they were then, so take away again what has been since. \
+            "Restored {}. {kept} are as they were then, so take away again what has been since. \
              Check it with `loadgate verify`, and run `loadgate reporting grant` for each role that reads.",
             self.file.display()
         );

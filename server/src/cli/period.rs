@@ -102,7 +102,8 @@ impl PeriodCommand {
                     counted(close.periods.len(), "feed"),
                     close.totals
                 );
-                output.show(&close, [heading].into_iter().chain(open_items(&close.blockers)))?;
+                let weakened = close.weakenings.iter().map(|weakening| format!("  Weakened: {}", weakening.sentence()));
+                output.show(&close, [heading].into_iter().chain(open_items(&close.blockers)).chain(weakened))?;
             }
             Self::Close { feed: Some(feed), from, to, comment, .. } => {
                 let request = client.request(Method::POST, &["feeds", &feed, "periods"])?;

@@ -188,7 +188,8 @@ fn heading(ReviewWithDiff { review, diff, choices, .. }: &ReviewWithDiff) -> Str
         .filter(|_| review.chosen().is_some())
         .map_or(diff.money.net.to_string(), |chosen| format!("{} as {}", chosen.money.net, chosen.action));
     let subject = review.period.as_ref().map(|period| format!("{} to {}", period.from, period.to));
-    let subject = subject.or(review.loads.first().map(|load| load.filename.clone())).unwrap_or_default();
+    let subject =
+        subject.or(review.loads.first().map(|load| load.filename.clone())).unwrap_or_else(|| review.proposal().title());
     let Review { id, version, state, kind, feed, .. } = review;
     format!(
         "Review {id}, version {version}, {state}: {subject} in {feed}, {kind} by {}, net {}",
@@ -216,7 +217,14 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     lines.extend(
         shown.doubts.iter().map(|doubt| format!("To read line {} otherwise: {}", listed(doubt.line), doubt.otherwise)),
     );
-    lines.extend(diff_lines(diff, rows));
+    match &review.feed_change {
+        Some(change) => lines.extend(change.weakened.iter().map(|what| format!("It weakens a control. {what}"))),
+        None => lines.extend(diff_lines(diff, rows)),
+    }
+    lines.extend(shown.different_readings.iter().map(|file| {
+        let after = file.after.as_ref().map_or("a quarantine".to_owned(), ToString::to_string);
+        format!("It would read {} as {after}, not {}.", file.filename, file.before)
+    }));
     lines.extend(shown.choices.iter().filter(|_| shown.choices.len() > 1).map(
         |Choice { action, money, warning, .. }| {
             let said = format!("As {action}: {} becomes {}. {}", money.before, money.after, listed(warning));

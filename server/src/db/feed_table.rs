@@ -20,7 +20,7 @@ pub fn own_date(feed: &Feed) -> String {
     if feed.booking_date.is_some() { format!("coalesce({dates})") } else { dates }
 }
 
-fn as_of(feed: &Feed) -> String {
+pub fn as_of(feed: &Feed) -> String {
     format!("reporting.{}(moment timestamptz)", identifier(&format!("{}_as_of", feed.name)))
 }
 

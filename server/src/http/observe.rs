@@ -74,6 +74,8 @@ pub(super) async fn metrics(service: &Service, actor: &Actor) -> Result<Response
             metrics::gauge!(gauge.name, labels).set(gauge.value);
         }
     });
-    let text = fresh.handle().render() + &COUNTED.as_ref().map(PrometheusHandle::render).unwrap_or_default();
+    // A server's own counts are of all feeds.
+    let text = fresh.handle().render()
+        + &COUNTED.as_ref().filter(|_| !actor.is_limited()).map(PrometheusHandle::render).unwrap_or_default();
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response())
 }

@@ -1,5 +1,6 @@
 //! Reading what arrived.
 
+use super::scope;
 use bytes::Bytes;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::Stream;
@@ -97,7 +98,8 @@ pub struct Search {
 impl Service {
     pub async fn arrival(&self, actor: &Actor, id: ArrivalId) -> Result<Arrival> {
         actor.require(Permission::ReadLoads)?;
-        one(&mut *self.pool.acquire().await?, id).await
+        let arrival = one(&mut *self.pool.acquire().await?, id).await?;
+        scope::owns(actor, &arrival.feed, format_args!("arrival {id}")).map(|()| arrival)
     }
 
     /// Newest first.
@@ -120,7 +122,7 @@ impl Service {
                 WHERE arrival_id = load.arrival_id AND id > load.reading_id",
         );
         query.push(" AND reopening_comment IS NOT NULL)");
-        loads::push_filter(&mut query, filter)?;
+        loads::push_filter(&mut query, actor, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
             let is_named = |query: &mut QueryBuilder<Postgres>| {

@@ -9,7 +9,7 @@ use sqlx::PgExecutor;
 use sqlx::types::Json;
 
 use super::paging::{Page, Paging};
-use super::{Error, Result, Service, checked_date, checked_reason, checked_text, conflict, feeds};
+use super::{Error, Result, Service, checked_date, checked_reason, checked_text, conflict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams, clap::Args)]
 #[into_params(parameter_in = Query)]
@@ -46,10 +46,10 @@ impl Service {
     pub async fn balances(&self, actor: &Actor, filter: &BalanceFilter, paging: Paging) -> Result<Page<Balance>> {
         actor.require(Permission::Read)?;
         if let Some(feed) = &filter.feed {
-            feeds::by_name(&self.pool, feed, None).await?;
+            self.feed_for(actor, feed).await?;
         }
         let (offset, limit) = (paging.after.unwrap_or_default().max(0), paging.fetch_limit()?);
-        let found = find(&self.pool, filter, filter.state.as_slice(), (offset, Some(limit))).await?;
+        let found = find_in(&self.pool, &actor.feeds, filter, filter.state.as_slice(), (offset, Some(limit))).await?;
         paging.page(found, |_| offset.saturating_add(limit - 1))
     }
 
@@ -61,11 +61,14 @@ impl Service {
     ) -> Result<(Vec<Account>, Vec<Balance>)> {
         actor.require(Permission::Read)?;
         if let Some(feed) = feed {
-            feeds::by_name(&self.pool, feed, None).await?;
+            self.feed_for(actor, feed).await?;
         }
         let filter = BalanceFilter { feed: feed.map(str::to_owned), ..BalanceFilter::default() };
-        let accounts = async { Ok(sqlx::query_file!("sql/balances/accounts.sql", feed).fetch_all(&self.pool).await?) };
-        let breaks = find(&self.pool, &filter, &[BalanceState::Break, BalanceState::Explained], (0, None));
+        let accounts = async {
+            Ok(sqlx::query_file!("sql/balances/accounts.sql", feed, &actor.feeds).fetch_all(&self.pool).await?)
+        };
+        let breaks =
+            find_in(&self.pool, &actor.feeds, &filter, &[BalanceState::Break, BalanceState::Explained], (0, None));
         let (accounts, breaks) = tokio::try_join!(accounts, breaks)?;
         let accounts = accounts.into_iter().map(|found| {
             Ok(Account {
@@ -125,6 +128,16 @@ pub(super) async fn find(
     db: impl PgExecutor<'_>,
     filter: &BalanceFilter,
     states: &[BalanceState],
+    page: (i64, Option<i64>),
+) -> Result<Vec<Balance>> {
+    find_in(db, &[], filter, states, page).await
+}
+
+async fn find_in(
+    db: impl PgExecutor<'_>,
+    feeds: &[String],
+    filter: &BalanceFilter,
+    states: &[BalanceState],
     (offset, limit): (i64, Option<i64>),
 ) -> Result<Vec<Balance>> {
     let vendor =
@@ -139,7 +152,8 @@ pub(super) async fn find(
         from?,
         to?,
         offset,
-        limit
+        limit,
+        feeds
     );
     Ok(found.fetch_all(db).await?.into_iter().map(|balance| balance.0).collect())
 }

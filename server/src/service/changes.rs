@@ -54,7 +54,8 @@ impl Service {
             date,
             moment,
             limits::PAGE_ITEMS,
-            Status::Accepted.as_str()
+            Status::Accepted.as_str(),
+            &actor.feeds
         );
         Ok(changes.fetch_all(&self.pool).await?)
     }
@@ -68,7 +69,7 @@ impl Service {
         actor.require(Permission::ReadLoads)?;
         // A misspelt feed must not look like one without changes.
         let feed = match &filter.feed {
-            Some(name) => Some(feeds::by_name(&self.pool, name, None).await?.id.0),
+            Some(name) => Some(self.feed_for(actor, name).await?.id.0),
             None => None,
         };
         let changes = sqlx::query_as!(
@@ -77,10 +78,12 @@ impl Service {
                       business_date AS "business_date!", counts
                FROM loadgate.count_changes
                JOIN loadgate.loads load ON load.id = load_id JOIN loadgate.feeds feed ON feed.id = load.feed_id
-               WHERE position > $1 AND ($2::bigint IS NULL OR feed.id = $2) ORDER BY position LIMIT $3"#,
+               WHERE position > $1 AND ($2::bigint IS NULL OR feed.id = $2) AND loadgate.is_among(feed.name, $4)
+               ORDER BY position LIMIT $3"#,
             paging.after.unwrap_or(0),
             feed,
-            paging.fetch_limit()?
+            paging.fetch_limit()?,
+            &actor.feeds
         );
         paging.page(changes.fetch_all(&self.pool).await?, |change| change.position)
     }

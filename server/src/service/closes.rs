@@ -1,5 +1,7 @@
 //! One close for many feeds: a checklist, and then a period for each.
 
+use super::scope::{self, Reach};
+use super::weakenings::{self, Weakening};
 use chrono::NaiveDate;
 use itertools::Itertools;
 pub use loadgate_core::assure::blocker::Blocker;
@@ -38,12 +40,16 @@ pub struct Close {
     pub totals: Totals,
     pub periods: Vec<Period>,
     pub blockers: Vec<Blocker>,
+    /// Controls that were weakened between its first day and the close.
+    #[serde(default)]
+    pub weakenings: Vec<Weakening>,
 }
 
 pub struct Checklist {
     /// Those that a close would cover.
     pub feeds: Vec<String>,
     pub blockers: Vec<Blocker>,
+    pub weakenings: Vec<Weakening>,
 }
 
 impl Service {
@@ -51,24 +57,30 @@ impl Service {
         actor.require(Permission::Read)?;
         request.closing().check(self.now().await?.date_naive())?;
         self.refresh_ties().await?;
-        let mut db = self.snapshot().await?;
-        let feeds = still_open(&mut db, request).await?;
-        checklist(&mut db, request, &feeds).await
+        let (reach, mut db) = (self.reach(actor).await?, self.snapshot().await?);
+        let feeds = still_open(&mut db, actor, request).await?;
+        let mut checklist = checklist(&mut db, request, &feeds).await?;
+        reach.abridge(&mut checklist.blockers);
+        Ok(checklist)
     }
 
     pub async fn close(&self, actor: &Actor, request: &CloseRequest) -> Result<Close> {
         actor.require(Permission::Decide)?;
         request.closing().check(self.now().await?.date_naive())?;
         self.refresh_ties().await?;
+        let reach = self.reach(actor).await?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
-        let feeds = still_open(change.db(), request).await?;
+        let feeds = still_open(change.db(), actor, request).await?;
         for id in feeds.iter().map(|feed| feed.id).sorted() {
             change.lock_feed(id).await?;
         }
-        let Checklist { blockers, .. } = checklist(change.db(), request, &feeds).await?;
+        let Checklist { mut blockers, .. } = checklist(change.db(), request, &feeds).await?;
         match (&feeds[..], &blockers[..]) {
             ([], _) => return Err(conflict!("These days are closed already, in every feed.")),
-            (_, [_, ..]) if !request.despite => return Err(Error::Blocked(blockers)),
+            (_, [_, ..]) if !request.despite => {
+                reach.abridge(&mut blockers);
+                return Err(Error::Blocked(blockers));
+            }
             (_, [_, ..]) => drop(checked_reason("you close over the open items", &request.comment)?),
             _ => {}
         }
@@ -77,14 +89,15 @@ impl Service {
             let own = blockers.iter().filter(|blocker| blocker.feed == feed.feed.name).cloned().collect();
             periods::close(&mut change, actor, feed, &request.closing(), own, Some(id)).await?;
         }
-        let close = one(change.db(), id).await?;
+        let close = one(change.db(), &reach, id).await?;
         change.commit().await?;
         Ok(close)
     }
 
     pub async fn close_by_id(&self, actor: &Actor, id: i64) -> Result<Close> {
         actor.require(Permission::Read)?;
-        one(&mut *self.snapshot().await?, id).await
+        let reach = self.reach(actor).await?;
+        one(&mut *self.snapshot().await?, &reach, id).await
     }
 }
 
@@ -94,20 +107,24 @@ impl CloseRequest {
     }
 }
 
-async fn still_open(db: &mut PgConnection, request: &CloseRequest) -> Result<Vec<Versioned>> {
+async fn still_open(db: &mut PgConnection, actor: &Actor, request: &CloseRequest) -> Result<Vec<Versioned>> {
     let closed = sqlx::query_scalar!(
         "SELECT feed_id FROM loadgate.periods WHERE reopened_at IS NULL AND first_day <= $1 AND last_day >= $2",
         request.from,
         request.to
     );
-    let (closed, mut feeds) = (closed.fetch_all(&mut *db).await?, feeds::named(db, &request.feeds).await?);
+    let (closed, mut feeds) =
+        (closed.fetch_all(&mut *db).await?, feeds::named(db, &scope::narrowed(actor, &request.feeds)?).await?);
     feeds.retain(|feed| !request.feeds.is_empty() || !closed.contains(&feed.id.0));
     Ok(feeds)
 }
 
 async fn checklist(db: &mut PgConnection, request: &CloseRequest, feeds: &[Versioned]) -> Result<Checklist> {
     let feeds: Vec<String> = feeds.iter().map(|feed| feed.feed.name.clone()).collect();
+    let mut weakenings = weakenings::since(db, &feeds, request.from).await?;
+    weakenings.retain(|weakening| feeds.contains(&weakening.feed));
     Ok(Checklist {
+        weakenings,
         blockers: if feeds.is_empty() {
             Vec::new()
         } else {
@@ -117,12 +134,15 @@ async fn checklist(db: &mut PgConnection, request: &CloseRequest, feeds: &[Versi
     })
 }
 
-pub(super) async fn one(db: &mut PgConnection, id: i64) -> Result<Close> {
-    let periods = periods::find(db, None, Some(id)).await?;
+pub(super) async fn one(db: &mut PgConnection, reach: &Reach, id: i64) -> Result<Close> {
+    let periods = periods::within(reach, periods::find(db, None, Some(id)).await?);
     let first = periods.first().ok_or_else(|| not_found!("There is no close {id}."))?;
     let (totals, blockers) = (
         Totals::sum(periods.iter().map(|period| &period.totals))?,
         periods.iter().flat_map(|period| period.blockers.clone()).collect(),
     );
-    Ok(Close { id, from: first.from, to: first.to, totals, blockers, periods })
+    let mut weakenings =
+        weakenings::since(db, &periods.iter().map(|period| period.feed.clone()).collect_vec(), first.from).await?;
+    weakenings.retain(|weakening| weakening.at <= first.closed_at);
+    Ok(Close { id, weakenings, from: first.from, to: first.to, totals, blockers, periods })
 }

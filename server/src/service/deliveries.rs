@@ -3,13 +3,13 @@
 use chrono::{DateTime, NaiveDate, Utc};
 pub use loadgate_core::assure::delivery::{Delivery, DeliveryState};
 use loadgate_core::assure::rhythm;
-use loadgate_core::{Actor, FeedId, Load, Permission, limits, vendor_key};
+use loadgate_core::{Actor, Load, Permission, limits, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use sqlx::types::Json;
 
 use super::loads::{self, Which};
-use super::{Result, Service, checked_date, checked_text, feeds, invalid};
+use super::{Result, Service, checked_date, checked_text, invalid};
 use crate::db::types::ids;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
@@ -42,17 +42,17 @@ impl Service {
         if !(0..limits::DELIVERY_DAYS).contains(&(to - from).num_days()) {
             return Err(invalid!("`to` must be from 0 to {} days after `from`.", limits::DELIVERY_DAYS - 1));
         }
-        let feed = match feed {
-            Some(name) => Some(feeds::by_name(&self.pool, name, None).await?.id),
-            None => None,
+        let feeds = match feed {
+            Some(name) => vec![self.feed_for(actor, name).await?.feed.name.clone()],
+            None => actor.feeds.clone(),
         };
-        find(&self.pool, feed, from, to, None).await
+        find(&self.pool, &feeds, from, to, None).await
     }
 
     /// For a missing day: the setting that would suit the vendor's habit better.
     pub async fn rhythm_hint(&self, actor: &Actor, feed: &str, vendor: &str) -> Result<Option<String>> {
         actor.require(Permission::ReadLoads)?;
-        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        let feed = self.feed_for(actor, feed).await?;
         let dates = sqlx::query_scalar!(
             r#"SELECT DISTINCT business_date AS "date!" FROM loadgate.sent_loads
            WHERE feed_id = $1 AND vendor_key = $2 AND loadgate.counts(status) ORDER BY 1 DESC LIMIT $3"#,
@@ -68,7 +68,7 @@ impl Service {
         actor.require(Permission::ReadLoads)?;
         let found = sqlx::query_file_scalar!(
             "sql/deliveries/delivered_loads.sql",
-            feeds::by_name(&self.pool, feed, None).await?.id.0,
+            self.feed_for(actor, feed).await?.id.0,
             vendor_key(checked_text("vendor", vendor, limits::SLOT_TEXT_BYTES)?),
             checked_date("date", date)?,
             limits::PAGE_ITEMS
@@ -80,12 +80,12 @@ impl Service {
 /// Of one feed or all, each with its feed's name. As they stood at `moment`, or else now.
 pub(super) async fn find(
     db: impl PgExecutor<'_>,
-    feed: Option<FeedId>,
+    feeds: &[String],
     from: NaiveDate,
     to: NaiveDate,
     moment: Option<DateTime<Utc>>,
 ) -> Result<Vec<(String, Delivery)>> {
     // One statement for all feeds, since planning it takes longer than running it for one.
-    let found = sqlx::query_file!("sql/deliveries/find.sql", feed.map(i64::from), from, to, moment);
+    let found = sqlx::query_file!("sql/deliveries/find.sql", feeds, from, to, moment);
     Ok(found.map(|row| (row.name, row.delivery.0)).fetch_all(db).await?)
 }

@@ -1,11 +1,12 @@
 //! A person's word that a vendor owes no file: for some days, or from now on.
 
+use super::scope;
 use chrono::{DateTime, NaiveDate, Utc};
 use loadgate_core::{Act, Actor, FeedId, Permission, Subject, canonical_text, limits, quoted, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 
-use super::{Result, Service, checked_date, checked_reason, checked_text, conflict, feeds, invalid, not_found};
+use super::{Result, Service, checked_date, checked_reason, checked_text, conflict, invalid, not_found};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -111,7 +112,9 @@ impl Service {
 
     pub async fn revoke_excuse(&self, actor: &Actor, id: i64, comment: &str) -> Result<Excuse> {
         actor.require(Permission::Decide)?;
-        let (mut change, _) = self.lock_feed_named(actor, &one(&self.pool, id).await?.feed).await?;
+        let feed = one(&self.pool, id).await?.feed;
+        scope::owns(actor, &feed, format_args!("excuse {id}"))?;
+        let (mut change, _) = self.lock_feed_named(actor, &feed).await?;
         let comment = checked_reason("the files are owed after all", comment)?;
         let update = sqlx::query!(
             "UPDATE loadgate.excuses SET revoked_at = loadgate.clock() WHERE id = $1 AND revoked_at IS NULL",
@@ -129,7 +132,7 @@ impl Service {
     /// Retirements too, newest first.
     pub async fn excuses(&self, actor: &Actor, feed: &str) -> Result<Vec<Excuse>> {
         actor.require(Permission::Read)?;
-        find(&self.pool, Some(feeds::by_name(&self.pool, feed, None).await?.id), None).await
+        find(&self.pool, Some(self.feed_for(actor, feed).await?.id), None).await
     }
 }
 

@@ -1,22 +1,17 @@
 //! Feeds and their versions.
 
+use loadgate_core::ReviewId;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use loadgate_core::feed::change;
-use loadgate_core::{Act, Actor, ColumnRole, Feed, FeedId, Permission, Subject, limits, quoted};
+use loadgate_core::{Actor, Feed, FeedId, Permission, limits, quoted};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, PgExecutor};
 
-use super::{Error, Result, Service, checked_text, conflict, expectations, invalid, not_found};
+use super::{Error, Result, Service, checked_text, not_found};
 use crate::db::change::Change;
 use crate::db::feed_table;
-use loadgate_core::feed::tie;
-
-const LOCK_NOT_AVAILABLE: &str = "55P03";
-const DEPENDENT_OBJECTS: &str = "2BP01";
-const DUPLICATE_TABLE: &str = "42P07";
 
 /// A feed at one of its versions.
 #[derive(Clone, Debug)]
@@ -57,8 +52,14 @@ impl<'a> Versions<'a> {
 pub struct Applied {
     pub name: String,
     pub version: i32,
-    /// False if the text was that of the current version.
+    /// False if the text was that of the current version, or awaits review.
     pub changed: bool,
+    /// Under `hold_changes`: the review that decides it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review_id: Option<ReviewId>,
+    /// In words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
@@ -92,65 +93,8 @@ pub enum Expecting<'a> {
 }
 
 impl Service {
-    pub async fn apply_feed(&self, actor: &Actor, expecting: Expecting<'_>, toml: &str) -> Result<Applied> {
-        actor.require(Permission::ManageFeeds)?;
-        // A browser and Windows send CRLF, which must not make a new version.
-        let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::get().feed_file_bytes)?;
-        let toml = toml.replace("\r\n", "\n") + "\n";
-        let feed = Feed::parse(&toml)?;
-        let name = feed.name.clone();
-        if let Expecting::Named(expected) | Expecting::Version(expected, _) = expecting
-            && expected != name
-        {
-            let message =
-                format!("The file describes the feed {name}, not {}. A feed cannot be renamed.", quoted(expected));
-            return Err(Error::Invalid(message));
-        }
-
-        let mut change = Change::begin(&self.pool, &actor.name).await?;
-        let claimed = sqlx::query!(
-            "INSERT INTO loadgate.feeds AS feed (name, version) VALUES ($1, 1)
-             ON CONFLICT (name) DO UPDATE SET version = feed.version + 1 RETURNING id, version",
-            name
-        );
-        let claimed = claimed.fetch_one(change.db()).await?;
-        let (id, version) = (FeedId(claimed.id), claimed.version);
-        let earlier = versions(change.db(), &name).await?;
-        match (expecting, earlier.last()) {
-            (_, Some(current)) if current.toml == toml => {
-                return Ok(Applied { name, version: current.version, changed: false });
-            }
-            (Expecting::NewFeed, Some(_)) => {
-                return Err(conflict!("A feed named {name} exists already. Choose another name, or edit that feed."));
-            }
-            (Expecting::Version(_, seen), Some(current)) if seen != current.version => {
-                let by = &current.applied_by;
-                return Err(conflict!("{by} changed this feed while you were editing it. Compare, then save again."));
-            }
-            _ => {}
-        }
-        let known = named(change.db(), &[]).await?;
-        tie::check_ends(&feed, known.iter().map(|known| &*known.feed)).map_err(Error::Invalid)?;
-        shape_table(change.db(), id, &earlier, &feed).await.map_err(|error| explain_ddl(error, &name))?;
-        sqlx::query!(
-            "WITH used AS (DELETE FROM loadgate.samples WHERE user_id = $4 AND $2 = 1)
-             INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
-            id.0,
-            version,
-            toml,
-            actor.id.0
-        )
-        .execute(change.db())
-        .await?;
-        let expects = expectations::note(change.db(), id, version, &feed).await?;
-        let was = earlier.last().map(|current| current.toml.clone());
-        change.note(Subject::feed(&name), Act::FeedApplied { version, toml, expects, was });
-        change.commit().await?;
-        Ok(Applied { name, version, changed: true })
-    }
-
     pub(super) async fn lock_feed_named(&self, actor: &Actor, feed: &str) -> Result<(Change, FeedId)> {
-        let feed = by_name(&self.pool, feed, None).await?.id;
+        let feed = self.feed_for(actor, feed).await?.id;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         change.lock_feed(feed).await?;
         Ok((change, feed))
@@ -162,7 +106,7 @@ impl Service {
 
     pub async fn feed_names(&self, actor: &Actor) -> Result<Vec<String>> {
         actor.require(Permission::ReadLoads)?;
-        Ok(sqlx::query_scalar!("SELECT name FROM loadgate.feeds ORDER BY name").fetch_all(&self.pool).await?)
+        Ok(self.all_feed_names().await?.into_iter().filter(|name| actor.sees(name)).collect())
     }
 
     pub async fn feeds(&self, actor: &Actor) -> Result<Vec<FeedListing>> {
@@ -173,7 +117,8 @@ impl Service {
                       loadgate.last_arrival_at(feed.id),
                       (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND loadgate.is_open(state))
                           AS "open_reviews!"
-               FROM loadgate.feeds feed ORDER BY name"#
+               FROM loadgate.feeds feed WHERE loadgate.is_among(name, $1) ORDER BY name"#,
+            &actor.feeds
         );
         Ok(feeds.fetch_all(&self.pool).await?)
     }
@@ -181,7 +126,7 @@ impl Service {
     /// Oldest first.
     pub async fn feed_versions(&self, actor: &Actor, name: &str) -> Result<Vec<FeedVersion>> {
         actor.require(Permission::Read)?;
-        by_name(&self.pool, name, None).await?;
+        self.feed_for(actor, name).await?;
         versions(&self.pool, name).await
     }
 }
@@ -217,7 +162,7 @@ pub(super) async fn named(db: &mut PgConnection, names: &[String]) -> Result<Vec
         .collect()
 }
 
-fn stored(toml: &str) -> Result<Feed> {
+pub(super) fn stored(toml: &str) -> Result<Feed> {
     Feed::parse(toml).map_err(Error::internal)
 }
 
@@ -232,54 +177,4 @@ pub(super) async fn versions(db: impl PgExecutor<'_>, name: &str) -> Result<Vec<
         name
     );
     Ok(versions.fetch_all(db).await?)
-}
-
-async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion], feed: &Feed) -> Result<()> {
-    let Some(current) = earlier.last() else {
-        if !feed_table::claim_name(db, feed).await? {
-            return Err(conflict!(
-                "reporting.{} is a view of Loadgate's own, and in use. Call the feed something else.",
-                feed.name
-            ));
-        }
-        return Ok(feed_table::create(db, id, feed).await?);
-    };
-    let first_with_rows = sqlx::query_scalar!(
-        "SELECT min(feed_version) FROM loadgate.loads WHERE feed_id = $1 AND NOT loadgate.is_quarantined(status)",
-        id.0
-    );
-    // Until a file has passed, the feed is a draft, and anything in it may be mended.
-    let Some(first_with_rows) = first_with_rows.fetch_one(&mut *db).await? else {
-        let columns = stored(&current.toml)?.columns;
-        let only_grows = columns.iter().all(|old| {
-            feed.column(&old.name)
-                .is_some_and(|new| new.kind == old.kind && (old.role != Some(ColumnRole::Date) || new.role == old.role))
-        });
-        let shaped =
-            if only_grows { feed_table::grow(db, id, feed).await } else { feed_table::recreate(db, id, feed).await };
-        return Ok(shaped?);
-    };
-    let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
-    change::check(&binding.collect::<Result<Vec<Feed>>>()?, feed).map_err(|forbidden| {
-        invalid!("The feed {} has loads, so {forbidden}. For another contract, add a new feed.", feed.name)
-    })?;
-    Ok(feed_table::grow(db, id, feed).await?)
-}
-
-fn explain_ddl(error: Error, name: &str) -> Error {
-    let code = match &error {
-        Error::Database(sqlx::Error::Database(cause)) => cause.code().unwrap_or_default().into_owned(),
-        _ => return error,
-    };
-    Error::Conflict(match code.as_str() {
-        LOCK_NOT_AVAILABLE => {
-            format!("A running query holds reporting.{name}. Apply the feed again when it has finished.")
-        }
-        DEPENDENT_OBJECTS => format!(
-            "Removing a column or changing its type would drop reporting.{name}, and other views depend on it. \
-             Keep the column, or drop those views first."
-        ),
-        DUPLICATE_TABLE => format!("The database already has something named {name}. Call the feed something else."),
-        _ => return error,
-    })
 }

@@ -15,6 +15,10 @@ impl Service {
     pub async fn gauges(&self, actor: &Actor) -> Result<Vec<Gauge>> {
         actor.require(Permission::ReadLoads)?;
         let gauges = sqlx::query_file_as!(Gauge, "sql/gauges.sql");
-        Ok(gauges.fetch_all(&self.pool).await?)
+        let mut gauges = gauges.fetch_all(&self.pool).await?;
+        gauges.retain(|gauge| {
+            !actor.is_limited() || gauge.labels.chunks(2).any(|label| label[0] == "feed" && actor.sees(&label[1]))
+        });
+        Ok(gauges)
     }
 }

@@ -80,6 +80,7 @@ impl Service {
             .await?
             .into_iter()
             .map(|state| state.0)
+            .filter(|state| actor.sees(&state.feed))
             .collect())
     }
 

@@ -1,5 +1,6 @@
 //! Reading the manifest and the rows behind it.
 
+use super::scope;
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 pub use loadgate_core::decide::flags::Flag;
@@ -22,7 +23,14 @@ use crate::db::{rows, sql};
 const CSV_BATCH: usize = 1_000;
 
 /// Conditions on `load`.
-pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, filter: &LoadFilter) -> Result<()> {
+pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, actor: &Actor, filter: &LoadFilter) -> Result<()> {
+    if actor.is_limited() {
+        let feeds = scope::narrowed(actor, filter.feed.as_slice())?;
+        query
+            .push(" AND load.feed_id = ANY (array(SELECT id FROM loadgate.feeds WHERE name = ANY (")
+            .push_bind(feeds)
+            .push(")))");
+    }
     if let Some(feed) = &filter.feed {
         let feed = checked_text("feed name", feed, limits::FILENAME_BYTES)?;
         query.push(" AND load.feed_id = (SELECT id FROM loadgate.feeds WHERE name = ").push_bind(feed).push(")");
@@ -96,14 +104,15 @@ impl Service {
         actor.require(Permission::ReadLoads)?;
         let mut query = select();
         query.push("load.id > ").push_bind(paging.after.unwrap_or(0));
-        push_filter(&mut query, filter)?;
+        push_filter(&mut query, actor, filter)?;
         query.push(" ORDER BY load.id LIMIT ").push_bind(paging.fetch_limit()?);
         paging.page(fetch(&self.pool, query).await?, |load| load.id.0)
     }
 
     pub async fn load(&self, actor: &Actor, id: LoadId) -> Result<Load> {
         actor.require(Permission::ReadLoads)?;
-        find(&self.pool, Which::Ids(&[id])).await?.pop().ok_or_else(|| not_found!("There is no load {id}."))
+        let load = find(&self.pool, Which::Ids(&[id])).await?.pop();
+        load.filter(|load| actor.sees(&load.feed)).ok_or_else(|| not_found!("There is no load {id}."))
     }
 
     /// The slot's loads, newest first. What counts is always among them, however many retries came after it.
@@ -114,6 +123,7 @@ impl Service {
         query.push(" ORDER BY loadgate.counts(load.status) DESC, loadgate.is_retry(load.status), load.id DESC LIMIT ");
         query.push_bind(limits::PAGE_ITEMS);
         let mut loads = fetch(&self.pool, query).await?;
+        loads.iter().try_for_each(|load| scope::owns(actor, &load.feed, "such slot"))?;
         loads.sort_by_key(|load| std::cmp::Reverse(load.id));
         let total =
             sqlx::query_scalar!(r#"SELECT count(*) AS "total!" FROM loadgate.loads WHERE slot_id = $1"#, slot.0);

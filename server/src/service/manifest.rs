@@ -7,7 +7,7 @@ use sqlx::{Execute as _, QueryBuilder};
 
 use super::audit::utc_moment;
 use super::table::{Export, Table, spooled};
-use super::{Error, Result, Service, feeds, loads};
+use super::{Error, Result, Service, loads};
 use crate::db::change::Change;
 
 /// When the files came.
@@ -31,12 +31,12 @@ impl Service {
     ) -> Result<Export> {
         actor.require(Permission::Read)?;
         if let Some(feed) = &filter.feed {
-            feeds::by_name(&self.pool, feed, None).await?;
+            self.feed_for(actor, feed).await?;
         }
         let mut query = QueryBuilder::new(
             "SELECT manifest.* FROM reporting.manifest JOIN loadgate.loads load ON load.id = load_id WHERE true",
         );
-        loads::push_filter(&mut query, filter)?;
+        loads::push_filter(&mut query, actor, filter)?;
         for (comparison, bound) in [(">=", &received.from), ("<", &received.to)] {
             if let Some(bound) = utc_moment(bound.as_deref())? {
                 query.push(format!(" AND received_at {comparison} ")).push_bind(bound);

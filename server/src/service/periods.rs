@@ -1,5 +1,6 @@
 //! Closed periods: their recorded totals, and the restatements that have changed them since.
 
+use super::scope::Reach;
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
@@ -43,7 +44,7 @@ impl Closing {
 impl Service {
     pub async fn close_period(&self, actor: &Actor, feed: &str, closing: &Closing) -> Result<Period> {
         actor.require(Permission::Decide)?;
-        let (today, feed) = (self.now().await?.date_naive(), feeds::by_name(&self.pool, feed, None).await?);
+        let (today, feed) = (self.now().await?.date_naive(), self.feed_for(actor, feed).await?);
         closing.check(today)?;
         self.refresh_ties().await?;
         let (mut change, _) = self.lock_feed_named(actor, &feed.feed.name).await?;
@@ -51,15 +52,17 @@ impl Service {
             super::blockers::of_a_close(change.db(), std::slice::from_ref(&feed.feed.name), closing.from, closing.to)
                 .await?;
         let id = close(&mut change, actor, &feed, closing, blockers, None).await?;
-        let period = one(change.db(), id).await?;
+        let mut period = one(change.db(), id).await?;
         change.commit().await?;
+        self.reach(actor).await?.abridge(&mut period.blockers);
         Ok(period)
     }
 
     /// Latest first.
     pub async fn periods(&self, actor: &Actor) -> Result<Vec<Period>> {
         actor.require(Permission::Read)?;
-        find(&mut *self.pool.acquire().await?, None, None).await
+        let reach = self.reach(actor).await?;
+        Ok(within(&reach, find(&mut *self.pool.acquire().await?, None, None).await?))
     }
 }
 
@@ -186,4 +189,10 @@ pub(super) async fn reopen(change: &mut Change, review: &Review, period: &Period
         Act::PeriodReopened { period_id: period.id, from: period.from, to: period.to, closed: false },
     );
     Ok(())
+}
+
+pub(super) fn within(reach: &Reach, mut periods: Vec<Period>) -> Vec<Period> {
+    periods.retain(|period| reach.has(&period.feed));
+    periods.iter_mut().for_each(|period| reach.abridge(&mut period.blockers));
+    periods
 }

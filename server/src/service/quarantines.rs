@@ -1,5 +1,6 @@
 //! Quarantined files that nobody has acknowledged, with the repeats of one as one.
 
+use super::scope;
 use chrono::{DateTime, Utc};
 use loadgate_core::{Act, Actor, ArrivalId, Load, Permission, Reason, Subject, limits};
 use serde::{Deserialize, Serialize};
@@ -29,11 +30,13 @@ impl Service {
     /// Latest first.
     pub async fn quarantines(&self, actor: &Actor, feed: Option<&str>, paging: Paging) -> Result<Page<Quarantine>> {
         actor.require(Permission::ReadLoads)?;
+        let feed =
+            feed.map(|feed| checked_text("feed name", feed, limits::FILENAME_BYTES).map(str::to_owned)).transpose()?;
         let groups = sqlx::query_file_as!(
             Quarantine,
             "sql/quarantines/open.sql",
             paging.after.unwrap_or(i64::MAX),
-            feed.map(|feed| checked_text("feed name", feed, limits::FILENAME_BYTES)).transpose()?,
+            &scope::narrowed(actor, feed.as_slice())?,
             paging.fetch_limit()?
         );
         paging.page(groups.fetch_all(&self.pool).await?, |group| group.arrival_id.0)

@@ -1,5 +1,7 @@
 //! Read access for the reporting layer.
 
+use super::{feeds, invalid};
+use crate::db::feed_table;
 use loadgate_core::{Act, Subject, quoted};
 use sqlx::AssertSqlSafe;
 
@@ -10,6 +12,11 @@ use crate::db::identifier;
 impl Service {
     /// The role is the operator's to create: roles span the cluster, and Loadgate has no right to make them.
     pub async fn grant_reporting(&self, role: &str) -> Result<()> {
+        self.grant_reporting_of(role, &[]).await
+    }
+
+    /// With feeds, the role gets their rows in place of all that it had: the other views tell of every feed.
+    pub async fn grant_reporting_of(&self, role: &str, feeds: &[String]) -> Result<()> {
         let mut change = Change::begin(&self.pool, COMMAND_LINE).await?;
         let known = sqlx::query!("SELECT 1 AS known FROM pg_roles WHERE rolname::text = $1", role);
         let grantee = identifier(role);
@@ -18,16 +25,30 @@ impl Service {
                 format!("PostgreSQL has no role {}. Create it first: CREATE ROLE {grantee} LOGIN;", quoted(role));
             return Err(Error::NotFound(message));
         }
+        let (verb, whom) = if feeds.is_empty() { ("GRANT", "TO") } else { ("REVOKE", "FROM") };
         // The default privileges cover the views of feeds that are added later.
-        let grants = format!(
+        let mut grants = format!(
             "GRANT USAGE ON SCHEMA reporting TO {grantee};
-             GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO {grantee};
-             GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA reporting TO {grantee};
-             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT SELECT ON TABLES TO {grantee};
-             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting GRANT EXECUTE ON FUNCTIONS TO {grantee}"
+             {verb} SELECT ON ALL TABLES IN SCHEMA reporting {whom} {grantee};
+             {verb} EXECUTE ON ALL FUNCTIONS IN SCHEMA reporting {whom} {grantee};
+             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting {verb} SELECT ON TABLES {whom} {grantee};
+             ALTER DEFAULT PRIVILEGES IN SCHEMA reporting {verb} EXECUTE ON FUNCTIONS {whom} {grantee};"
         );
+        if !feeds.is_empty() {
+            let is_own = sqlx::query_scalar!(r#"SELECT current_user::text = $1 AS "is_own!""#, role);
+            if is_own.fetch_one(change.db()).await? {
+                return Err(invalid!(
+                    "{grantee} is Loadgate's own role, and cannot be limited. Create one for the reports."
+                ));
+            }
+            for own in feeds::named(change.db(), feeds).await? {
+                let (view, function) = (feed_table::view(&own.feed), feed_table::as_of(&own.feed));
+                grants +=
+                    &format!("GRANT SELECT ON {view} TO {grantee}; GRANT EXECUTE ON FUNCTION {function} TO {grantee};");
+            }
+        }
         sqlx::raw_sql(AssertSqlSafe(grants)).execute(change.db()).await?;
-        change.note(Subject::default(), Act::ReportingGranted { database_role: role.into() });
+        change.note(Subject::default(), Act::ReportingGranted { database_role: role.into(), feeds: feeds.to_vec() });
         change.commit().await?;
         Ok(())
     }

@@ -20,7 +20,7 @@ pub struct Drafted {
 impl Service {
     /// Takes the place of the user's last sample.
     pub async fn keep_sample(&self, actor: &Actor, filename: &str, upload: Upload) -> Result<()> {
-        actor.require(Permission::ManageFeeds)?;
+        actor.require(Permission::AddFeeds)?;
         let filename = checked_text("file name", filename, limits::FILENAME_BYTES)?;
         if upload.byte_count > limits::get().sample_bytes as u64 {
             return Err(Error::TooLarge(limits::get().sample_bytes));
@@ -44,7 +44,8 @@ impl Service {
     pub async fn draft_feed(&self, actor: &Actor, answers: Answers) -> Result<Drafted> {
         let today = self.now().await?.date_naive();
         let draft = move |parts: &Parts| {
-            let proposal = propose(parts, &answers, today)?;
+            let mut proposal = propose(parts, &answers, today)?;
+            proposal.toml += &answers.review_settings();
             let trial = Trial::of(&proposal.toml, parts)?;
             Ok((proposal, trial))
         };
@@ -58,7 +59,7 @@ impl Service {
         actor: &Actor,
         read: impl FnOnce(&Parts) -> Result<T, ReadError> + Send + 'static,
     ) -> Result<(String, Result<T, Refusal>)> {
-        actor.require(Permission::ManageFeeds)?;
+        actor.require(Permission::AddFeeds)?;
         let sample = sqlx::query!("SELECT filename, bytes FROM loadgate.samples WHERE user_id = $1", actor.id.0);
         let gone = || not_found!("You have no sample in progress. Start again under Feeds, with Add a feed.");
         let sample = sample.fetch_optional(&self.pool).await?.ok_or_else(gone)?;

@@ -30,16 +30,24 @@ impl SessionKey {
 
 impl Service {
     pub async fn sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<SessionKey> {
+        // With the epoch of the password that was checked, in case it has just been changed.
+        let key = self.check_sign_in(name, password, address).await?;
+        record_sign_in(&self.pool, key.user, &user_name(name)?, address, None).await?;
+        Ok(key)
+    }
+
+    /// Only a failure enters the trail.
+    pub(super) async fn check_sign_in(&self, name: &str, password: &str, address: IpAddr) -> Result<SessionKey> {
         let name = user_name(name).unwrap_or_default();
         self.admit_attempt(&name, &address.to_string()).await?;
         let user = sqlx::query!(
-            "SELECT id, session_epoch, password_hash FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL",
+            "SELECT id, session_epoch, password_hash, disabled_at FROM loadgate.users WHERE name = $1",
             name
         );
         let user = user.fetch_optional(&self.pool).await?;
         let matches =
             self.password_matches(password, user.as_ref().and_then(|user| user.password_hash.clone())).await?;
-        let Some(user) = user.as_ref().filter(|_| matches) else {
+        let Some(user) = user.as_ref().filter(|user| matches && user.disabled_at.is_none()) else {
             // An unknown name may be a password typed in the wrong field, and the trail is for ever.
             let failed = Act::SignInFailed { user: user.map(|_| name), address, refused: None };
             Change::note_only(&self.pool, ANONYMOUS, Subject::default(), failed).await?;
@@ -52,9 +60,7 @@ impl Service {
         )
         .execute(&self.pool)
         .await?;
-        // The epoch of the password that was checked, in case it has just been changed.
-        let key = record_sign_in(&self.pool, UserId(user.id), &name, address, None).await?;
-        Ok(SessionKey { epoch: user.session_epoch, ..key })
+        Ok(SessionKey { user: UserId(user.id), epoch: user.session_epoch })
     }
 
     /// An attempt is counted before it is checked, so that parallel guesses cannot all slip in.
@@ -93,36 +99,42 @@ impl Service {
     /// With the zone in which they read times.
     pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<(Actor, Tz)>> {
         let user = sqlx::query!(
-            r#"SELECT name, role AS "role: Sql<Role>", time_zone FROM loadgate.users
+            r#"SELECT name, role AS "role: Sql<Role>", feeds, time_zone FROM loadgate.users
                WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
             key.user.0,
             key.epoch
         );
         let user = user.fetch_optional(&self.pool).await?;
         Ok(user.map(|user| {
-            (Actor { id: key.user, name: user.name, role: user.role.0 }, user.time_zone.parse().unwrap_or(Tz::UTC))
+            let actor = Actor { id: key.user, name: user.name, role: user.role.0, feeds: user.feeds, role_limit: None };
+            (actor, user.time_zone.parse().unwrap_or(Tz::UTC))
         }))
     }
 
     pub async fn actor_by_token(&self, token: &str) -> Result<Actor> {
-        let actor = sqlx::query_as!(
-            Actor,
-            r#"SELECT owner.id, owner.name, owner.role AS "role: Sql<Role>"
-               FROM loadgate.tokens token JOIN loadgate.users owner ON owner.id = token.user_id
-               WHERE token.sha256 = $1 AND token.revoked_at IS NULL AND owner.disabled_at IS NULL"#,
-            Digest::of(token).to_string()
-        );
+        let found = sqlx::query_file!("sql/accounts/by_token.sql", Digest::of(token).to_string());
         let unknown =
             Error::Unauthenticated("The token is unknown or revoked. `loadgate token create USER` makes a new one.");
-        actor.fetch_optional(&self.pool).await?.ok_or(unknown)
+        let found = found.fetch_optional(&self.pool).await?.ok_or(unknown)?;
+        if found.is_expired == Some(true) {
+            return Err(Error::Unauthenticated("The token has expired. Make a new one under Account."));
+        }
+        if !found.is_use_noted {
+            let note = sqlx::query!(
+                "INSERT INTO loadgate.token_uses VALUES ($1, now()) ON CONFLICT (token_id) DO UPDATE SET at = now()",
+                found.token_id
+            );
+            // A full disk must not stop those who only read.
+            if let Err(error) = note.execute(&self.pool).await {
+                tracing::warn!(%error, "a token's use could not be noted");
+            }
+        }
+        let (role, role_limit) = (found.role.0, Some(found.role_limit.0));
+        Ok(Actor { id: UserId(found.id), name: found.name, role, feeds: found.feeds, role_limit })
     }
 
     pub async fn inbox_actor(&self) -> Result<Actor> {
-        let actor = sqlx::query_as!(
-            Actor,
-            r#"SELECT id, name, role AS "role: Sql<Role>" FROM loadgate.users WHERE name = '(inbox)'"#
-        );
-        Ok(actor.fetch_one(&self.pool).await?)
+        super::accounts::users::active(&self.pool, "(inbox)").await
     }
 
     /// The secret of a link that creates the first admin, while there are no users.

@@ -6,7 +6,7 @@
 use std::net::IpAddr;
 
 use loadgate_core::audit::RefusedSignOn;
-use loadgate_core::{Act, Actor, Role, Subject, UserId, some_of};
+use loadgate_core::{Act, Actor, Role, Subject, some_of};
 
 use super::accounts::users::{change_email, change_role, email_address, insert_user, link, user_name};
 use super::sign_in::{ANONYMOUS, SessionKey, record_sign_in};
@@ -77,7 +77,7 @@ impl Service {
                 ));
             }
             [user] => {
-                let actor = Actor { id: UserId(user.id), name: user.name.clone(), role: user.role.0 };
+                let actor = super::accounts::users::active(change.db(), &user.name).await?;
                 if user.email.as_ref() != Some(&email) {
                     change_email(&mut change, &actor.name, &email).await?;
                 }

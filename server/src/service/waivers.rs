@@ -136,14 +136,14 @@ impl Service {
     /// Newest first, with the vendors that are held for want of one.
     pub async fn waivers(&self, actor: &Actor, feed: &str) -> Result<(Vec<Waiver>, Vec<Held>)> {
         actor.require(Permission::Read)?;
-        let (feed, mut db) = (feeds::by_name(&self.pool, feed, None).await?, self.pool.acquire().await?);
+        let (feed, mut db) = (self.feed_for(actor, feed).await?, self.pool.acquire().await?);
         Ok((all(&mut db, feed.id).await?, held(&mut db, feed.id).await?))
     }
 
     /// Oldest first for each vendor, as a waiver would let them in.
     pub async fn held_files(&self, actor: &Actor, feed: &str) -> Result<Vec<HeldFile>> {
         actor.require(Permission::Read)?;
-        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        let feed = self.feed_for(actor, feed).await?;
         held_files(&mut *self.pool.acquire().await?, feed.id).await
     }
 

@@ -14,7 +14,7 @@ const ENGINEERS: &str = "engineer admin";
 const ADMINS: &str = "admin";
 
 /// Every route, and who gets past its door.
-const GRID: &[(&str, &str)] = &[
+pub const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
     ("GET /api/v1/openapi.json", PUBLIC),

@@ -183,7 +183,7 @@ fn a_vendor_that_is_not_daily_owes_nothing_between_files_and_alerts_once() {
             assert_eq!(states(gate, "2037-01-01", &late.to_string()).await, format!("{counted} {due}|V1|MISSING"));
             assert_eq!(gate.alerts().await, "DELIVERY_MISSING 1");
             gate.apply(&format!("{KEYLESS}[expect]\nschedule = 'none'")).await;
-            assert_eq!(gate.alerts().await, "");
+            assert_eq!(gate.alerts().await, "CONTROL_WEAKENED 1");
         });
     }
 }

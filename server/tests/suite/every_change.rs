@@ -10,8 +10,8 @@ use crate::harness::files::*;
 use crate::harness::{Answer, Gate, PASSWORD, Ran, loadgate, with_feed};
 
 /// They hold nothing that is a matter of record.
-const UNRECORDED: &str =
-    "'sessions', 'sent_forms', 'sign_in_attempts', 'audit_events', 'audit_head', 'tie_bases', 'tie_items', 'tie_days'";
+const UNRECORDED: &str = "'sessions', 'sent_forms', 'sign_in_attempts', 'audit_events', 'audit_head', 'tie_bases', \
+                          'tie_items', 'tie_days', 'token_uses'";
 
 /// They run until they are stopped, and change things only as the others do.
 const SERVERS: [&str; 2] = ["serve", "demo"];
@@ -158,7 +158,9 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("token create", "new", "token_created"),
     ("token list", "", ""),
     ("token revoke", "new", "token_revoked"),
+    ("user feeds", "new vendor_settlement", "feeds_limited"),
     ("user disable", "new", "user_disabled"),
+    ("user enable", "new", "user_enabled"),
     ("reporting grant", "loadgate", "reporting_granted"),
     ("verify", "", "database_verified"),
     ("backup", "backup.dump", "database_backed_up"),

@@ -7,7 +7,7 @@ use loadgate::domain::access::Role;
 use crate::harness::files::*;
 use crate::harness::{Gate, Ran, tampering_with, with_feed};
 
-async fn unpacked(gate: &Gate, options: &str) -> PathBuf {
+pub async fn unpacked(gate: &Gate, options: &str) -> PathBuf {
     let auditor = gate.user("auditor", Role::Auditor).await;
     auditor
         .run(&format!("audit pack vendor_settlement --from 2026-05-01 --to 2026-05-31 {options}"))
@@ -15,6 +15,7 @@ async fn unpacked(gate: &Gate, options: &str) -> PathBuf {
         .assert(0, "Wrote");
     let folder = auditor.folder.join("pack");
     let zip = std::io::Cursor::new(auditor.read("evidence-vendor_settlement-2026-05-01-2026-05-31.zip"));
+    std::fs::remove_file(auditor.folder.join("evidence-vendor_settlement-2026-05-01-2026-05-31.zip")).unwrap();
     zip::ZipArchive::new(zip).unwrap().extract(&folder).unwrap();
     folder
 }
@@ -73,7 +74,7 @@ fn a_pack_reconciles_every_fate_and_checks_itself() {
         let sums =
             Ran::of(tokio::process::Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(&pack), "")
                 .await;
-        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 33));
+        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 35));
         gate.engineer
             .run("audit verify pack/trail.jsonl --checkpoint pack/checkpoint.json")
             .await

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod accounts;
 mod acting_once;
 mod alerts;
 mod as_of;
@@ -14,6 +15,7 @@ mod channels;
 mod closing;
 mod command_line;
 mod concurrency;
+mod controls;
 mod counting_twice;
 mod database;
 mod decrypting;
@@ -34,6 +36,7 @@ mod honest_vendors;
 mod inbox;
 mod incidents;
 mod intake;
+mod limited;
 mod limits;
 mod mending;
 mod model;

@@ -162,6 +162,11 @@ async fn do_all_else(gate: &Gate) {
     send(in_may(&[(30, "30", "1"), (30, "new", "5")])).await;
     gate.reviewer.decide(send(in_may(&[(30, "30", "2")])).await.review_id(), "update").await;
 
+    let held = increments().replace(FEED, "pieces") + "[review]\nhold_changes = true\n";
+    gate.apply(&held).await;
+    let proposed = gate.engineer.apply(&(held + "two_approvers_above = '5'")).await;
+    assert_eq!(gate.reviewer.decide(proposed.json["review_id"].as_i64().unwrap(), "replacement").await.status, 200);
+
     crate::decrypting::decrypt_one(gate).await;
     gate.apply(EVERY_TYPE).await;
     let forms = [EVERY_VALUE.into(), gzip(EVERY_VALUE), zip(&[("a.csv", EVERY_VALUE.as_bytes())])];
@@ -195,7 +200,9 @@ async fn do_all_else(gate: &Gate) {
         "user unlink engineer",
         "user role new reviewer",
         "token revoke admin",
+        "user feeds new pieces",
         "user disable new",
+        "user enable new",
         "reporting grant loadgate",
         "verify",
         &format!("publish --to {}", gate.pipeline.folder.display()),

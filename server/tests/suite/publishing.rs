@@ -138,12 +138,15 @@ fn a_copy_that_cannot_be_written_is_behind_and_says_so_until_it_can() {
         })
         .await;
         assert_eq!(
-            [gate.check("2026-05-30", "--published lake").await, gate.check("2026-05-31", "--published lake").await],
+            [
+                gate.check("2026-05-30", "--published lake").await,
+                gate.check("2026-05-31", "--vendor V1 --published lake").await
+            ],
             [0, 3]
         );
         assert_eq!(ask_duckdb(gate, &lake, "SELECT sum(amount) FROM vendor_settlement").await, "4000");
         gate.send_and("replacement", day("2026-05-31", &["1"])).await;
-        assert_eq!(gate.check("2026-05-31", "--published lake --wait 2m").await, 0);
+        assert_eq!(gate.check("2026-05-31", "--vendor V1 --published lake --wait 2m").await, 0);
     });
 }
 

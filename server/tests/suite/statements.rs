@@ -271,10 +271,10 @@ proptest! {
         for form in [Form::Camt053, Form::Mt940, Form::Bai2, Form::Csv] {
             let files = |pages: &'_ [Page]| pages.chunk_by(|one, other| is_one_file || one.day == other.day).map(<[Page]>::to_vec).collect_vec();
             let is_caught = |pages: &[Page]| is_caught(form, &files(pages).iter().map(Vec::as_slice).collect_vec());
-            // A file of one day that ends where it began does not say which of its balances that is.
-            let is_ring = |pages: &Vec<Page>| form == Form::Csv && moved(pages) == 0 && pages[0].day == pages[pages.len() - 1].day;
+            // A day's rows may stand in any order, so one that ends where it began does not say at which balance that is.
+            let has_a_ring = form == Form::Csv && cut.chunk_by(|one, other| one.day == other.day).any(|day| moved(day) == 0);
             prop_assert!(!is_caught(&whole), "{form:?}");
-            prop_assert!(is_caught(&cut) || !is_visible || [files(&cut).first(), files(&cut).last()].into_iter().flatten().any(is_ring), "{form:?}");
+            prop_assert!(is_caught(&cut) || !is_visible || has_a_ring, "{form:?}");
         }
     }
 }

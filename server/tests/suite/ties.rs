@@ -116,7 +116,10 @@ fn two_ties_share_a_bank_but_no_row_and_a_dropped_tie_leaves_nothing() {
         gate.apply(other.split("[[ties]]").next().unwrap()).await;
         assert_eq!(states(gate).await, "P1 10 MATCHED, 7 UNEXPECTED");
         gate.apply(processor().split("[[ties]]").next().unwrap()).await;
-        assert_eq!((states(gate).await.as_str(), gate.alerts().await.as_str()), ("", ""));
+        assert_eq!(
+            (states(gate).await.as_str(), gate.alerts().await.as_str()),
+            ("", "CONTROL_WEAKENED 1, CONTROL_WEAKENED 1")
+        );
     });
 }
 

@@ -1,5 +1,7 @@
 //! `loadgate audit verify`: an export, checked with nothing but itself and checkpoints.
 
+use loadgate_core::audit::Part;
+use loadgate_core::listed;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -64,8 +66,24 @@ struct Failure {
     message: String,
 }
 
-pub fn verify(path: &Path, checkpoints: &[Checkpoint], output: Output) -> Result<Exit> {
-    let Stretch { first_seq, last } = match walk(text(path)?, checkpoints)? {
+fn read_part(path: &Path) -> Result<Part> {
+    let (mut part, unfit) =
+        (Part::default(), || format!("{} is not a JSONL export of some feeds' events", path.display()));
+    for link in serde_json::Deserializer::from_reader(text(path)?).into_iter() {
+        part.add(&link.with_context(unfit)?);
+    }
+    ensure!(!part.feeds.is_empty(), unfit());
+    Ok(part)
+}
+
+pub fn verify(path: &Path, part: Option<&Path>, checkpoints: &[Checkpoint], output: Output) -> Result<Exit> {
+    let mut part = part.map(read_part).transpose()?;
+    let walked = walk(text(path)?, checkpoints, |link| part.iter_mut().for_each(|part| part.compare(link)))?;
+    let walked = walked.and_then(|stretch| match part.as_ref().and_then(Part::fault) {
+        Some((seq, how)) => Err(Failure { seq: Some(seq), fault: "PART", message: format!("Event {seq} {how}.") }),
+        None => Ok(stretch),
+    });
+    let Stretch { first_seq, last } = match walked {
         Ok(stretch) => stretch,
         Err(Failure { seq, fault, message }) => {
             output.show(
@@ -90,13 +108,23 @@ pub fn verify(path: &Path, checkpoints: &[Checkpoint], output: Output) -> Result
     let lines = [format!("Verified: events {first_seq} to {} form an unbroken chain.", last.seq)]
         .into_iter()
         .chain(start)
-        .chain([proof]);
+        .chain([proof])
+        .chain(part.map(|Part { feeds, later, .. }| {
+            format!(
+                "The part agrees with it. It has every event of {} up to its last, and {later} came after that.",
+                listed(feeds)
+            )
+        }));
     let document = json!({"ok": true, "events": last.seq - first_seq + 1, "first_seq": first_seq, "last": last,
         "vouched_through": vouched});
     output.show(&document, lines).map(|()| Exit::Well)
 }
 
-fn walk(text: impl BufRead, checkpoints: &[Checkpoint]) -> Result<Result<Stretch, Failure>> {
+fn walk(
+    text: impl BufRead,
+    checkpoints: &[Checkpoint],
+    mut also: impl FnMut(&Link),
+) -> Result<Result<Stretch, Failure>> {
     let mut walk = Walk::new(checkpoints);
     for (line, number) in text.lines().zip(1..) {
         let line = match line {
@@ -106,11 +134,16 @@ fn walk(text: impl BufRead, checkpoints: &[Checkpoint]) -> Result<Result<Stretch
             Err(error) => return Err(error.into()),
         };
         match line {
-            Some(Line { seq, prev, hash, body, extract: None }) => walk.step(&Link { seq, prev, hash, body }),
+            Some(Line { seq, prev, hash, body, extract: None }) => {
+                let link = Link { seq, prev, hash, body };
+                walk.step(&link);
+                also(&link);
+            }
             _ if walk.first_break().is_some() => break,
             Some(Line { extract: Some(extract), .. }) => {
                 let message = format!(
-                    "It is an extract ({}), which cannot show that nothing is missing. Export by time alone.",
+                    "It is an extract ({}), which cannot show that nothing is missing. Export by time alone, or \
+                     give it as --part beside a whole export.",
                     quoted(&extract)
                 );
                 return Ok(Err(Failure { seq: None, fault: "EXTRACT", message }));

@@ -40,6 +40,9 @@ pub enum AuditCommand {
         export: PathBuf,
         #[command(flatten)]
         checkpoints: Checkpoints,
+        /// Also check that this export of some feeds agrees with it, and leaves out none of their events
+        #[arg(long, value_name = "PART.jsonl")]
+        part: Option<PathBuf>,
     },
     /// Write the evidence pack for a feed and period, as one zip
     Pack {
@@ -129,7 +132,9 @@ impl AuditCommand {
                     client.json(client.request(Method::GET, &["audit", "checkpoint"])?).await?;
                 Output { json: true }.show(&checkpoint, []).map(|()| Exit::Well)
             }
-            Self::Verify { export, checkpoints } => chain_file::verify(&export, &checkpoints.read()?, output),
+            Self::Verify { export, checkpoints, part } => {
+                chain_file::verify(&export, part.as_deref(), &checkpoints.read()?, output)
+            }
             Self::Pack { feed, from, to, files, output: path } => {
                 let client = Client::from_environment()?;
                 let path = path.unwrap_or_else(|| format!("evidence-{feed}-{from}-{to}.zip").into());

@@ -1,5 +1,6 @@
 //! The demo's sample data. All of it goes through real intake.
 
+use crate::service::feeds::Expecting;
 use anyhow::Result;
 use chrono::{Datelike, Days, NaiveDate, Utc};
 
@@ -26,8 +27,13 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
 }
 
 /// A marketplace sends the last seven days every morning, with an order now and then that was booked late.
+/// An engineer then asks to raise its threshold.
 async fn last_seven_days(service: &Service, cast: &Cast) -> Result<()> {
-    let feed = Sender::new(service, cast, example!("overlap/marketplace.toml")).await?;
+    let guarded = format!(
+        "{}\n[review]\nhold_changes = true\ntwo_approvers_above = \"500.00\"\n",
+        example!("overlap/marketplace.toml")
+    );
+    let feed = Sender::new(service, cast, &guarded).await?;
     for sent_days_ago in (1..=10).rev() {
         let mut file = "day,order,amount,currency\n".to_owned();
         for days_ago in (sent_days_ago..sent_days_ago + 7).rev().filter(|days_ago| *days_ago <= 10) {
@@ -44,6 +50,8 @@ async fn last_seven_days(service: &Service, cast: &Cast) -> Result<()> {
         let day = Utc::now().date_naive() - Days::new(sent_days_ago);
         feed.send(&format!("orders_7d_{}.csv", day.format("%Y%m%d")), file, Some(day)).await?;
     }
+    let laxer = guarded.replace("500.00", "5000.00");
+    service.apply_feed(&cast.engineer, Expecting::Named(&feed.feed), &laxer).await?;
     Ok(())
 }
 

@@ -1,3 +1,4 @@
+use crate::service::accounts::Token;
 use axum::Form;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::Choice;
@@ -20,16 +21,32 @@ pub struct Typed {
     zone: String,
     current: String,
     password: String,
+    token: i64,
+    /// 0 for ever.
+    days: u16,
 }
 
 async fn page(visitor: &Visitor) -> Result<AccountPage> {
     let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| Choice::new(zone, zone));
     let (zones, has_password) = (zones.collect(), visitor.service.has_password(&visitor.actor).await?);
-    Ok(AccountPage { zones, zone: visitor.zone.name(), has_password, receipt: None, error: None })
+    let tokens = token_lines(visitor, visitor.service.own_tokens(&visitor.actor).await?);
+    Ok(AccountPage {
+        zones,
+        tokens,
+        new_token: None,
+        zone: visitor.zone.name(),
+        has_password,
+        receipt: None,
+        error: None,
+    })
 }
 
 pub async fn show(visitor: Visitor, Params(done): Params<Typed>) -> Result<Response> {
-    let receipts = [("zone", "Your time zone was saved"), ("password", "Your password was changed")];
+    let receipts = [
+        ("zone", "Your time zone was saved"),
+        ("password", "Your password was changed"),
+        ("revoke", "The token was revoked"),
+    ];
     let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
     visitor.show(AccountPage { receipt, ..page(&visitor).await? }).await
 }
@@ -46,6 +63,12 @@ pub async fn act(
             Ok(key) => begin_session(&session, key).await,
             Err(error) => Err(error),
         },
+        ("revoke", _) => service.revoke_own_token(actor, typed.token).await,
+        ("token", _) => match service.create_own_token(actor, Some(typed.days).filter(|days| *days > 0)).await {
+            // No redirect: the token must stand in no address.
+            Ok(token) => return visitor.show(AccountPage { new_token: Some(token), ..page(&visitor).await? }).await,
+            Err(error) => Err(error),
+        },
         (_, Ok(zone)) => service.set_time_zone(actor, zone).await,
         (_, Err(_)) => Err(invalid!("Choose a time zone from the list.")),
     };
@@ -55,4 +78,8 @@ pub async fn act(
     let field = if matches!(error, Error::Unauthenticated(_)) { "current" } else { "password" };
     let (status, error) = form_error(error, Some(field).filter(|_| typed.action == "password"))?;
     visitor.show_as(status, AccountPage { error: Some(error), ..page(&visitor).await? }).await
+}
+
+pub(super) fn token_lines(visitor: &Visitor, tokens: Vec<Token>) -> Vec<(i64, String)> {
+    tokens.iter().map(|token| (token.id, token.words(|at| visitor.moment(at)))).collect()
 }

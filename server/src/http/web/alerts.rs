@@ -138,7 +138,7 @@ fn way_out(alert: &Alert) -> Option<(&'static str, String)> {
             only.map_or(("Go to the queue", paths::REVIEWS.to_owned()), |id| ("Open the review", paths::review(id)))
         }
         AlertKind::TieBroken => ("See the ties", with_query(paths::TIES, &feed)),
-        AlertKind::PublishBehind => ("See the feed", paths::feed(&alert.feed)),
+        AlertKind::PublishBehind | AlertKind::ControlWeakened => ("See the feed", paths::feed(&alert.feed)),
         AlertKind::BalanceBreak => ("See the balances", with_query(paths::BALANCES, &feed)),
         AlertKind::Quarantine => ("See the files", with_query(paths::QUARANTINES, &feed)),
         AlertKind::KeyMissing | AlertKind::WaiverEnding => ("See the feed's waivers", paths::feed(&alert.feed)),

@@ -71,6 +71,7 @@ async fn show_checklist(
         totals_href: present::totals_href(from, to, &[("by", "vendor")]),
         feeds: Grid::default(),
         has_open_items: false,
+        weakenings: Vec::new(),
         closing: Err(String::new()),
         comment: request.comment.clone(),
         error: None,
@@ -83,6 +84,7 @@ async fn show_checklist(
         }
     };
     let answer = service.totals(actor, &Question { from, to, ..Question::default() }).await?;
+    page.weakenings = present::weakenings(&checklist.weakenings);
     let mut feeds = service.feed_names(actor).await?;
     feeds.sort_by_key(|feed| checklist.blockers.iter().all(|blocker| blocker.feed != *feed));
     for feed in feeds {
@@ -150,6 +152,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Result<Response> {
     };
     let page = ClosePage {
         id,
+        weakenings: present::weakenings(&close.weakenings),
         title: format!("Close of {from} to {to}"),
         state: periods::state_of_close(&close.periods),
         story: vec![(periods::closed(&visitor, first), None)],

@@ -54,6 +54,9 @@ impl Typed {
     pub(super) fn answers(&self) -> Answers {
         Answers {
             name: self.get("name"),
+            two_approvers_above: self.get("two_approvers_above"),
+            hold_manual_uploads: self.get("hold").as_deref() == Some("uploads"),
+            hold_changes: self.get("hold").is_some(),
             encoding: self.get("encoding").and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())),
             sheet: self.get("sheet"),
             ignores_presets: self.get("by_columns").is_some(),
@@ -250,4 +253,26 @@ pub(super) fn habits(typed: &Typed) -> Habits {
         schedule: typed.get("schedule").unwrap_or_default(),
         max_gap_days: typed.get("max_gap_days").unwrap_or_else(|| USUAL_GAP_DAYS.to_string()),
     }
+}
+
+pub(super) fn review_settings(typed: &Typed) -> Vec<Setting> {
+    let setting = |name: &str, label: &str, choices: Option<Vec<Choice>>| Setting {
+        name: name.to_owned(),
+        label: label.to_owned(),
+        value: typed.get(name).unwrap_or_default(),
+        choices,
+    };
+    let held = [
+        ("", "Corrections"),
+        ("changes", "Also changes to this feed"),
+        ("uploads", "Also changes, and uploads by hand"),
+    ];
+    vec![
+        setting("hold", "A second person approves", Some(held.map(|(value, label)| Choice::new(value, label)).into())),
+        setting(
+            "two_approvers_above",
+            "Two approvers above, such as 10000.00 (then changes to this feed wait too)",
+            None,
+        ),
+    ]
 }

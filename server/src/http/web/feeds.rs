@@ -1,27 +1,19 @@
-use axum::Form;
 use axum::extract::Path;
-use axum::response::{IntoResponse, Redirect, Response};
-use loadgate_app::pages::feed::{ColumnLine, FeedPage, TextLine, Version};
-use loadgate_app::pages::feed_editor::FeedEditorPage;
+use axum::response::Response;
+use loadgate_app::pages::feed::{ColumnLine, FeedPage, Version};
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
 use loadgate_app::pages::waivers::{HeldLine, HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
 use loadgate_core::feed::{Pattern, Source};
-use loadgate_core::propose::Preset;
 use loadgate_core::{Column, Feed, Permission, Status, counted, quoted};
-use serde::Deserialize;
-use similar::{ChangeTag, TextDiff};
 
 use super::present::with_query;
-use super::visitor::{Visitor, form_error};
+use super::visitor::Visitor;
 use super::{mend, present};
-use crate::http::params::Params;
-use crate::service::feeds::{Expecting, FeedListing, FeedVersion};
+use crate::service::feeds::{FeedListing, FeedVersion};
 use crate::service::publishing::{Publication, PublicationFilter};
-use crate::service::{Error, Result, not_found};
+use crate::service::{Result, not_found};
 use loadgate_app::components::{Badge, Tone};
-
-const STARTER: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/settlement/feed.toml"));
 
 pub async fn list(visitor: Visitor) -> Result<Response> {
     let line = |FeedListing { name, version, last_arrival_at, open_reviews }| FeedLine {
@@ -31,7 +23,7 @@ pub async fn list(visitor: Visitor) -> Result<Response> {
         open_reviews,
     };
     let lines = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
-    visitor.show(FeedsPage { lines, may_manage: visitor.may(Permission::ManageFeeds) }).await
+    visitor.show(FeedsPage { lines, may_manage: visitor.may(Permission::AddFeeds) }).await
 }
 
 pub async fn show(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
@@ -74,25 +66,16 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
     })
 }
 
-fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {
+pub(super) fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {
     versions.last().ok_or_else(|| not_found!("The feed has no version."))
 }
 
 fn compared(before: &FeedVersion, version: &FeedVersion) -> Version {
-    let diff = TextDiff::from_lines(&before.toml, &version.toml);
-    let lines = diff.iter_all_changes().map(|change| {
-        let text = change.value().trim_end().to_owned();
-        match change.tag() {
-            ChangeTag::Equal => TextLine::Kept(text),
-            ChangeTag::Insert => TextLine::Added(text),
-            ChangeTag::Delete => TextLine::Removed(text),
-        }
-    });
     Version {
         number: version.version,
         applied_by: version.applied_by.clone(),
         applied_at: version.applied_at,
-        lines: lines.collect(),
+        lines: present::text_diff(&before.toml, &version.toml),
     }
 }
 
@@ -141,57 +124,6 @@ fn column_line(feed: &Feed, column: &Column) -> ColumnLine {
         source: source + &sign,
         is_fingerprinted: column.is_content(),
     }
-}
-
-#[derive(Deserialize)]
-pub struct Typed {
-    toml: String,
-    #[serde(default)]
-    version: i32,
-}
-
-#[derive(Deserialize)]
-pub struct Start {
-    preset: Option<Preset>,
-}
-
-pub async fn add_form(visitor: Visitor, Params(start): Params<Start>) -> Result<Response> {
-    visitor.actor.require(Permission::ManageFeeds)?;
-    let toml = start.preset.map_or_else(|| STARTER.to_owned(), |preset| preset.proposal(None).toml);
-    visitor.show(FeedEditorPage { editing: None, toml, error: None }).await
-}
-
-pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {
-    save(&visitor, None, typed).await
-}
-
-pub async fn edit_form(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
-    visitor.actor.require(Permission::ManageFeeds)?;
-    let versions = visitor.service.feed_versions(&visitor.actor, &name).await?;
-    let FeedVersion { version, toml, .. } = current(&versions)?;
-    visitor.show(FeedEditorPage { editing: Some((name, *version)), toml: toml.clone(), error: None }).await
-}
-
-pub async fn edit(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<Typed>) -> Result<Response> {
-    save(&visitor, Some(name), typed).await
-}
-
-async fn save(visitor: &Visitor, name: Option<String>, Typed { toml, version }: Typed) -> Result<Response> {
-    let Visitor { actor, service, .. } = visitor;
-    let expecting = name.as_deref().map_or(Expecting::NewFeed, |name| Expecting::Version(name, version));
-    let error = match service.apply_feed(actor, expecting, &toml).await {
-        Ok(applied) => return Ok(Redirect::to(&paths::feed(&applied.name)).into_response()),
-        Err(error) => error,
-    };
-    // Once told of another's edit, the author may save over it.
-    let version = match (&name, &error) {
-        (Some(name), Error::Conflict(_)) => current(&service.feed_versions(actor, name).await?)?.version,
-        _ => version,
-    };
-    let (status, error) = form_error(error, Some("toml"))?;
-    visitor
-        .show_as(status, FeedEditorPage { editing: name.map(|name| (name, version)), toml, error: Some(error) })
-        .await
 }
 
 async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> Result<Waivers> {

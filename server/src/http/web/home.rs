@@ -57,7 +57,9 @@ pub async fn show(
     let open = if moment.is_none() { service.open_ties(actor, None).await? } else { Vec::new() };
     let told =
         |days: Vec<&OpenDay>| Ok((tie::sentence(&days)?, Some(with_query(paths::TIES, &[("feed", &days[0].feed)]))));
+    let weakenings = if moment.is_none() { service.recent_weakenings(actor).await? } else { Vec::new() };
     let page = HomePage {
+        weakenings: present::weakenings(&weakenings),
         ties: tie::by_tie(&open).into_iter().map(told).collect::<Result<_>>()?,
         totals: (
             totals.iter().map(|(currency, amount)| present::amount(amount, currency)).collect(),

@@ -101,6 +101,21 @@ pub async fn reread(visitor: Visitor, Path(feed): Path<String>, Form(range): For
 
 pub(super) async fn rereading(visitor: &Visitor, feed: &str, range: Rereading) -> Result<reread::Rereading> {
     let (files, has_unseen_files) = visitor.service.different_readings(&visitor.actor, feed, &range).await?;
+
+    let ready = files.iter().filter(|file| file.obstacle.is_none()).count();
+    Ok(reread::Rereading {
+        feed: feed.to_owned(),
+        from: listed(range.from.or(files.iter().map(|file| file.from).min())),
+        to: listed(range.to.or(files.iter().map(|file| file.to).max())),
+        button: (ready > 0 && visitor.may(Permission::Decide))
+            .then(|| format!("Read {} again", counted(ready as i64, "file"))),
+        files: different_files(&files),
+        comment: range.comment,
+        has_unseen_files,
+    })
+}
+
+pub(super) fn different_files(files: &[Difference]) -> Grid {
     let row = |file: &Difference| {
         vec![
             GridCell::text(&file.filename)
@@ -111,18 +126,8 @@ pub(super) async fn rereading(visitor: &Visitor, feed: &str, range: Rereading) -
             GridCell::money(file.after.as_ref().map(present::money).unwrap_or_default()),
         ]
     };
-    let ready = files.iter().filter(|file| file.obstacle.is_none()).count();
-    Ok(reread::Rereading {
-        feed: feed.to_owned(),
-        from: listed(range.from.or(files.iter().map(|file| file.from).min())),
-        to: listed(range.to.or(files.iter().map(|file| file.to).max())),
-        button: (ready > 0 && visitor.may(Permission::Decide))
-            .then(|| format!("Read {} again", counted(ready as i64, "file"))),
-        files: Grid {
-            heads: present::heads(&["File", "Business dates"], &["As it was read", "As it would be"]),
-            rows: files.iter().map(row).collect(),
-        },
-        comment: range.comment,
-        has_unseen_files,
-    })
+    Grid {
+        heads: present::heads(&["File", "Business dates"], &["As it was read", "As it would be"]),
+        rows: files.iter().map(row).collect(),
+    }
 }

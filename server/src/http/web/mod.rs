@@ -15,6 +15,7 @@ mod close;
 mod delivery;
 mod evidence;
 mod feed_choices;
+mod feed_editor;
 mod feeds;
 mod fixed_width;
 mod home;
@@ -132,16 +133,16 @@ pub(super) fn routes() -> Routes {
         .upload(paths::UPLOAD, upload::submit)
         .get(paths::FEEDS, feeds::list)
         .get("/feeds/{feed}", feeds::show)
-        .get("/feeds/{feed}/edit", feeds::edit_form)
-        .post("/feeds/{feed}/edit", feeds::edit)
+        .get("/feeds/{feed}/edit", feed_editor::edit_form)
+        .post("/feeds/{feed}/edit", feed_editor::edit)
         .post("/feeds/{feed}/waivers", waivers::grant)
         .post("/feeds/{feed}/waivers/end", waivers::end)
         .get(paths::NEW_FEED, new_feed::form)
         .upload(paths::NEW_FEED, new_feed::take_sample)
         .get(paths::NEW_FEED_DRAFT, new_feed::draft)
         .post(paths::NEW_FEED_DRAFT, new_feed::act)
-        .get(paths::NEW_FEED_TEXT, feeds::add_form)
-        .post(paths::NEW_FEED_TEXT, feeds::add)
+        .get(paths::NEW_FEED_TEXT, feed_editor::add_form)
+        .post(paths::NEW_FEED_TEXT, feed_editor::add)
         .get(paths::AUDIT, audit::trail)
         .get(paths::AUDIT_EXPORT, audit::export)
         .get(paths::EVIDENCE, evidence::show)

@@ -1,12 +1,12 @@
 //! A feed from a sample, for someone who will never write TOML. Their choices live in the address.
 
+use super::feed_choices::review_settings;
 use axum::Form;
 use axum::extract::Multipart;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::{Choice, FormError, RowLine, Rows};
 use loadgate_app::pages::feed_draft::{DraftColumn, FeedDraftPage, Preview};
-use loadgate_app::pages::feed_editor::FeedEditorPage;
 use loadgate_app::pages::new_feed::NewFeedPage;
 use loadgate_app::paths;
 use loadgate_core::propose::{Preset, Proposal, Question, Trial, Use};
@@ -23,7 +23,7 @@ use crate::service::samples::Drafted;
 use crate::service::{Result, invalid};
 
 pub async fn form(visitor: Visitor) -> Result<Response> {
-    visitor.actor.require(Permission::ManageFeeds)?;
+    visitor.actor.require(Permission::AddFeeds)?;
     visitor.show(first_page(None)).await
 }
 
@@ -32,7 +32,7 @@ fn first_page(error: Option<FormError>) -> NewFeedPage {
 }
 
 pub async fn take_sample(visitor: Visitor, mut form: Multipart) -> Result<Response> {
-    visitor.actor.require(Permission::ManageFeeds)?;
+    visitor.actor.require(Permission::AddFeeds)?;
     let kept = async {
         let (filename, upload) = read_form(&visitor, &mut form).await?.1.ok_or_else(|| invalid!("Choose a file."))?;
         visitor.service.keep_sample(&visitor.actor, &filename, upload).await
@@ -55,7 +55,7 @@ pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Result<Respo
     let drafted = service.draft_feed(actor, typed.answers()).await?;
     let (status, error) = match (action.as_str(), &drafted.outcome) {
         ("edit", Ok((proposal, _))) => {
-            return visitor.show(FeedEditorPage { editing: None, toml: proposal.toml.clone(), error: None }).await;
+            return visitor.show(super::feed_editor::for_a_new_feed(proposal.toml.clone())).await;
         }
         ("save", Ok((proposal, _))) if seen == Some(reading_of(proposal)) => {
             match service.apply_feed(actor, Expecting::NewFeed, &proposal.toml).await {
@@ -110,9 +110,9 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         columns: columns.collect(),
         uses: Use::ALL.iter().map(|&chosen| Choice::new(chosen, use_words(chosen))).collect(),
         settings: if proposal.preset.is_some_and(|preset| preset.format().is_none()) {
-            Vec::new()
+            review_settings(typed)
         } else {
-            settings(&proposal, typed)
+            settings(&proposal, typed).into_iter().chain(review_settings(typed)).collect()
         },
         kept: typed
             .get("by_columns")

@@ -3,7 +3,7 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::Response;
 use loadgate_app::pages::new_tie::{NewTiePage, TypedTie};
 use loadgate_app::paths;
 use loadgate_core::feed::tie::Tie;
@@ -40,7 +40,7 @@ pub async fn save(
         visitor.service.apply_feed(&visitor.actor, Expecting::Version(&feed, version), &toml).await
     };
     match saved.await {
-        Ok(_) => Ok(Redirect::to(&with_query(paths::TIES, &[("feed", &feed)])).into_response()),
+        Ok(applied) => Ok(super::feed_editor::onward(&applied, with_query(paths::TIES, &[("feed", &feed)]))),
         Err(error) => show(&visitor, feed, typed, Some(error)).await,
     }
 }

@@ -1,5 +1,8 @@
 //! The service's answers in the words and shapes that pages show.
 
+use crate::service::weakenings::Weakening;
+use loadgate_app::components::TextLine;
+use similar::ChangeTag;
 use std::collections::BTreeSet;
 
 use axum::http::Uri;
@@ -293,4 +296,20 @@ pub fn typed_lines(text: &str) -> Result<Vec<i32>> {
     numbers
         .collect::<Result<_, _>>()
         .map_err(|_| invalid!("Write the lines as numbers without separators in them, such as 12, 1015."))
+}
+
+pub fn text_diff(old: &str, new: &str) -> Vec<TextLine> {
+    let line = |change: similar::Change<&str>| {
+        let text = change.value().trim_end().to_owned();
+        match change.tag() {
+            ChangeTag::Equal => TextLine::Kept(text),
+            ChangeTag::Insert => TextLine::Added(text),
+            ChangeTag::Delete => TextLine::Removed(text),
+        }
+    };
+    similar::TextDiff::from_lines(old, new).iter_all_changes().map(line).collect()
+}
+
+pub fn weakenings(all: &[Weakening]) -> Vec<(String, Option<String>)> {
+    all.iter().map(|weakening| (weakening.sentence(), Some(paths::feed(&weakening.feed)))).collect()
 }

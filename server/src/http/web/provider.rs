@@ -34,7 +34,7 @@ pub struct ProviderSettings {
     issuer: String,
     client_id: String,
     client_secret: Secret,
-    /// By group.
+    /// By group or, for a provider that tells of none, by email address.
     roles: BTreeMap<String, Role>,
     groups_claim: Option<String>,
     scopes: Option<Vec<String>>,
@@ -144,6 +144,11 @@ impl Provider {
         }
         let groups = groups.unwrap_or_default();
         let groups = groups.as_array().map_or(std::slice::from_ref(&groups), Vec::as_slice);
+        let is_theirs = |key: &str| {
+            groups.iter().any(|group| group.as_str() == Some(key))
+                || email.as_ref().is_some_and(|(own, _)| own.eq_ignore_ascii_case(key))
+        };
+        let role = self.roles.iter().filter(|(key, _)| is_theirs(key)).map(|(_, role)| *role).max();
         Ok(Vouched {
             issuer: self.issuer.to_string(),
             subject: claims.subject().to_string(),
@@ -152,7 +157,7 @@ impl Provider {
                 .and_then(|(_, verified)| *verified)
                 .unwrap_or(self.trust_unverified_email),
             email: email.map(|(email, _)| email),
-            role: groups.iter().filter_map(|group| self.roles.get(group.as_str()?)).max().copied(),
+            role,
         })
     }
 }

@@ -4,6 +4,7 @@ use axum::response::Response;
 use itertools::Itertools;
 use loadgate_app::components::{DiffLine, FlagNote, Money, Said};
 use loadgate_app::format::{counted, grouped};
+use loadgate_app::pages::review::ProposedText;
 use loadgate_app::pages::review::{DiffRows, ReviewPage, TypedTerms};
 use loadgate_app::paths;
 use loadgate_core::review::choice::Choice;
@@ -49,7 +50,9 @@ pub async fn show(
 
 fn receipt(review: &Review) -> Result<Said> {
     let what = match review.state {
-        ReviewState::Approved => format!("is approved, for a change of {}", review.money()?.net.grouped()),
+        ReviewState::Approved if review.feed_change.is_none() => {
+            format!("is approved, for a change of {}", review.money()?.net.grouped())
+        }
         ReviewState::Open => "has a first approval".to_owned(),
         other => format!("is {}", other.as_str().to_lowercase()),
     };
@@ -170,9 +173,11 @@ pub(super) async fn page(
             .collect(),
         hint: shown.hint.clone().map(|hint| present::hint(visitor.may(Permission::ManageFeeds), &review.feed, hint)),
         doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
-        next_href: service.next_open_review(review).await?.map(|next| paths::review(next.0)),
+        next_href: service.next_open_review_in(&visitor.actor.feeds, review).await?.map(|next| paths::review(next.0)),
         figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
-        rows: review.period.is_none().then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
+        feed_change: proposed_text(visitor, &shown).await?,
+        rows: (review.period.is_none() && review.feed_change.is_none())
+            .then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
         files: vec![
             (
                 if review.kind == ReviewKind::Withdrawal { "The rows to withdraw" } else { "The file under review" },
@@ -187,6 +192,23 @@ pub(super) async fn page(
         comment: String::new(),
         error: None,
     })
+}
+
+async fn proposed_text(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Option<ProposedText>> {
+    let Some(change) = shown.review.feed_change.clone() else { return Ok(None) };
+    let versions = visitor.service.feed_versions(&visitor.actor, &shown.review.feed).await?;
+    let replaced = versions.iter().find(|text| text.version == change.version).map_or("", |text| &text.toml);
+    let tried = if shown.has_untried_files { "its latest counted files" } else { "its counted files" };
+    let said = match shown.different_readings.len() {
+        0 => format!("It would read none of {tried} differently."),
+        count => {
+            format!("It would read {count} of {tried} differently. They count as they are, until they are read again.")
+        }
+    };
+    let files = (shown.review.state == ReviewState::Open)
+        .then(|| (super::mend::different_files(&shown.different_readings), said));
+    let lines = present::text_diff(replaced, &change.toml);
+    Ok(Some(ProposedText { differences: change.differences, weakened: change.weakened, lines, files }))
 }
 
 fn diff_rows(
@@ -236,6 +258,12 @@ fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
 fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     let makers = listed(&review.makers);
     let mut told: Vec<String> = match (review.state, &review.reason) {
+        (ReviewState::Lapsed, _) if review.feed_change.is_some() => {
+            vec!["Another change to the feed was approved first. Propose this again if it is still wanted.".to_owned()]
+        }
+        (ReviewState::Open, _) if review.feed_change.is_some() => {
+            vec![format!("{makers} proposes to change the feed. Until that is approved, files are read as before.")]
+        }
         (ReviewState::Lapsed, None) => vec![
             "A later edition of this file was approved, so this review closed by itself. This edition never counted."
                 .to_owned(),

@@ -60,7 +60,11 @@ pub(super) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
     }
     choices.notes.dedup();
     if review.state == ReviewState::Open {
-        let kept = if review.period.is_some() { "keep it closed" } else { "keep what counts now" };
+        let kept = match review.effect() {
+            Effect { reopens: Some(_), .. } => "keep it closed",
+            Effect { changes_feed: Some(_), .. } => "keep the feed as it is",
+            _ => "keep what counts now",
+        };
         choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
     }
     choices.buttons.push(("comment", "", "Only comment".to_owned()));
@@ -75,6 +79,7 @@ fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
     let [new, old, kept] = [count(effect.entering) - left_out, count(effect.leaving) - carried, count(effect.staying)]
         .map(|rows| counted(rows, "row"));
     let said = match effect {
+        Effect { changes_feed: Some(change), .. } => format!("make it version {} of the feed", change.version + 1),
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
         Effect { is_update: true, .. } => format!("update by key with its {new}"),
         Effect { entering: [], trimmed: [_, ..], .. } => format!("take {} out of reports", counted(left_out, "row")),

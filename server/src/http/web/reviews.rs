@@ -66,6 +66,9 @@ fn review_line(review: &Review, filter: &QueueFilter) -> Result<ReviewLine> {
 }
 
 pub(super) fn slots(review: &Review) -> String {
+    if let Some(change) = &review.feed_change {
+        return format!("Version {} of {}", change.version + 1, review.feed);
+    }
     if let Some(period) = &review.period {
         return format!("{} to {}", period.from, period.to);
     }

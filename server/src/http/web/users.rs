@@ -1,11 +1,13 @@
-use axum::Form;
+use super::account::token_lines;
 use axum::extract::Path;
+use axum::extract::RawForm;
 use axum::response::{IntoResponse, Redirect, Response};
 use loadgate_app::components::Choice;
 use loadgate_app::pages::user::UserPage;
 use loadgate_app::pages::users::{UserLine, UsersPage};
 use loadgate_app::paths;
 use loadgate_core::Role;
+use loadgate_core::listed;
 use serde::Deserialize;
 
 use super::present::with_query;
@@ -23,6 +25,20 @@ pub struct Typed {
     password: String,
     email: String,
     token: i64,
+    /// 0 for ever.
+    days: u16,
+    #[serde(skip)]
+    feeds: Vec<String>,
+}
+
+impl Typed {
+    /// Each ticked feed is a field of its own.
+    fn of(RawForm(body): RawForm) -> Result<Self> {
+        let unfit = |error| invalid!("The form cannot be read: {error}.");
+        let fields: Vec<(String, String)> = serde_urlencoded::from_bytes(&body).map_err(unfit)?;
+        let feeds = fields.into_iter().filter(|(name, _)| name == "feed").map(|(_, feed)| feed).collect();
+        Ok(Self { feeds, ..serde_urlencoded::from_bytes(&body).map_err(unfit)? })
+    }
 }
 
 fn roles() -> Vec<Choice> {
@@ -47,22 +63,27 @@ async fn list_page(visitor: &Visitor, typed: Typed) -> Result<UsersPage> {
         role: user.role.as_str(),
         email: user.email,
         is_disabled: user.disabled_at.is_some(),
+        feeds: if user.feeds.is_empty() { "All".to_owned() } else { listed(user.feeds) },
     });
     Ok(UsersPage {
         users: users.collect(),
         roles: roles(),
         name: typed.name,
+        feeds: (visitor.service.feed_names(&visitor.actor).await?, typed.feeds),
         email: typed.email,
         role: typed.role.unwrap_or(Role::Reviewer).to_string(),
         error: None,
     })
 }
 
-pub async fn add(visitor: Visitor, Form(typed): Form<Typed>) -> Result<Response> {
-    let accounts = visitor.service.accounts_for(&visitor.actor)?;
+pub async fn add(visitor: Visitor, form: RawForm) -> Result<Response> {
+    let (accounts, typed) = (visitor.service.accounts_for(&visitor.actor)?, Typed::of(form)?);
     let [password, email] =
         [&typed.password, &typed.email].map(|text| Some(text.as_str()).filter(|text| !text.is_empty()));
-    let error = match accounts.add_user(&typed.name, typed.role.unwrap_or(Role::Auditor), password, email).await {
+    let error = match accounts
+        .add_user_to(&typed.feeds, &typed.name, typed.role.unwrap_or(Role::Auditor), password, email)
+        .await
+    {
         Ok(user) => {
             return Ok(Redirect::to(&with_query(&paths::user(&user.name), &[("action", "add")])).into_response());
         }
@@ -79,20 +100,24 @@ pub async fn show(visitor: Visitor, Path(name): Path<String>, Params(done): Para
         ("password", "The password was set"),
         ("email", "The email address was saved"),
         ("revoke", "The token was revoked"),
+        ("feeds", "Their feeds were saved"),
+        ("enable", "They are enabled again"),
     ];
     let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
     visitor.show(UserPage { receipt, ..page(&visitor, &name).await? }).await
 }
 
-pub async fn act(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<Typed>) -> Result<Response> {
-    let accounts = visitor.service.accounts_for(&visitor.actor)?;
+pub async fn act(visitor: Visitor, Path(name): Path<String>, form: RawForm) -> Result<Response> {
+    let (accounts, typed) = (visitor.service.accounts_for(&visitor.actor)?, Typed::of(form)?);
     let outcome = match (typed.action.as_str(), typed.role) {
         ("role", Some(role)) => accounts.set_role(&name, role).await,
         ("password", _) => accounts.set_password(&name, &typed.password).await.map(drop),
         ("email", _) => accounts.set_email(&name, &typed.email).await,
+        ("enable", _) => accounts.enable_user(&name).await,
+        ("feeds", _) => accounts.set_feeds(&name, &typed.feeds).await,
         ("disable", _) => accounts.disable_user(&name).await,
         ("revoke", _) => accounts.revoke_tokens(&typed.token.to_string()).await.map(drop),
-        ("token", _) => match accounts.create_token(&name).await {
+        ("token", _) => match accounts.create_token_for_days(&name, Some(typed.days).filter(|days| *days > 0)).await {
             // No redirect: the token must stand in no address.
             Ok(token) => {
                 return visitor.show(UserPage { new_token: Some(token), ..page(&visitor, &name).await? }).await;
@@ -114,7 +139,7 @@ async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
     let accounts = visitor.service.accounts_for(&visitor.actor)?;
     let user = accounts.users().await?.into_iter().find(|user| user.name == name);
     let user = user.ok_or_else(|| not_found!("There is no such user."))?;
-    let tokens = accounts.tokens().await?.into_iter().filter(|token| token.user == name && token.revoked_at.is_none());
+
     let is_self = user.name == visitor.actor.name;
     Ok(UserPage {
         role: user.role.as_str(),
@@ -124,7 +149,8 @@ async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
         email: user.email.unwrap_or_default(),
         uses_single_sign_on: user.uses_single_sign_on,
         may_have_tokens_made: is_self || user.role == Role::Pipeline,
-        tokens: tokens.map(|token| (token.id, visitor.moment(token.created_at))).collect(),
+        tokens: token_lines(visitor, accounts.tokens_of(name).await?),
+        feeds: (visitor.service.feed_names(&visitor.actor).await?, user.feeds),
         new_token: None,
         receipt: None,
         error: None,

@@ -31,7 +31,7 @@ pub struct Visitor {
 
 impl Visitor {
     pub fn may(&self, permission: Permission) -> bool {
-        self.actor.role.may(permission)
+        self.actor.may(permission)
     }
 
     pub fn moment(&self, at: DateTime<Utc>) -> String {
@@ -51,7 +51,7 @@ impl Visitor {
             name: self.actor.name.clone(),
             role: self.actor.role.as_str(),
             open_reviews: self.service.open_review_count(&self.actor).await?,
-            open_alerts: self.service.open_alert_count().await?,
+            open_alerts: self.service.open_alert_count_for(&self.actor).await?,
             may_upload: self.may(Permission::Submit),
             may_manage_users: self.may(Permission::ManageUsers),
             zone: self.zone,

@@ -3,13 +3,16 @@
 mod tokens;
 pub(super) mod users;
 
+use crate::service::reviews;
+use loadgate_core::Digest;
 use std::net::IpAddr;
+pub use tokens::Token;
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use loadgate_core::{Act, Actor, Permission, Role, Subject};
 use serde::Serialize;
-use users::{change_email, change_role, email_address, insert_user, link, unknown_user, user_name};
+use users::{change_email, change_role, email_address, insert_user, link, user_name};
 
 use super::secrets::{check_password, random_hex};
 use super::sign_in::SessionKey;
@@ -24,6 +27,8 @@ pub struct User {
     pub email: Option<String>,
     pub uses_single_sign_on: bool,
     pub disabled_at: Option<DateTime<Utc>>,
+    /// Empty for all.
+    pub feeds: Vec<String>,
 }
 
 pub fn generate_secret() -> Result<String> {
@@ -64,7 +69,7 @@ impl Service {
         new: &str,
         address: IpAddr,
     ) -> Result<SessionKey> {
-        let key = self.sign_in(&actor.name, current, address).await.map_err(|error| match error {
+        let key = self.check_sign_in(&actor.name, current, address).await.map_err(|error| match error {
             Error::Unauthenticated(_) => Error::Unauthenticated("That is not your current password."),
             other => other,
         })?;
@@ -100,7 +105,9 @@ impl Accounts<'_> {
     async fn other_user(&self, name: &str) -> Result<Actor> {
         let user = self.active_user(name).await?;
         match self.operator.is_some_and(|actor| actor.id == user.id) {
-            true => Err(conflict!("You cannot disable yourself or change your own role. Ask another administrator.")),
+            true => Err(conflict!(
+                "You cannot disable yourself, or change your own role or feeds. Ask another administrator."
+            )),
             false => Ok(user),
         }
     }
@@ -130,25 +137,50 @@ impl Accounts<'_> {
 
     /// Without a password the user can only use tokens and single sign-on.
     pub async fn add_user(&self, name: &str, role: Role, password: Option<&str>, email: Option<&str>) -> Result<Actor> {
+        self.add_user_to(&[], name, role, password, email).await
+    }
+
+    /// They see only these feeds, or else all.
+    pub async fn add_user_to(
+        &self,
+        feeds: &[String],
+        name: &str,
+        role: Role,
+        password: Option<&str>,
+        email: Option<&str>,
+    ) -> Result<Actor> {
         let (name, email) = (user_name(name)?, email.map(email_address).transpose()?);
         let hash = match password {
             Some(password) => Some(self.service.hash_password(password).await?),
             None => None,
         };
         let mut change = self.begin().await?;
-        let user = insert_user(&mut change, name, role, hash, email).await?;
+        let mut user = insert_user(&mut change, name, role, hash, email).await?;
+        if !feeds.is_empty() {
+            user.feeds = users::limit_feeds(&mut change, &user, feeds).await?;
+        }
         change.commit().await?;
         Ok(user)
     }
 
-    /// Ends the user's sessions.
+    /// No feed means all.
+    pub async fn set_feeds(&self, name: &str, feeds: &[String]) -> Result<()> {
+        let (user, mut change) = (self.other_user(name).await?, self.begin().await?);
+        users::limit_feeds(&mut change, &user, feeds).await?;
+        change.commit().await?;
+        Ok(())
+    }
+
+    /// Ends the user's sessions, and any pause in their signing in.
     pub async fn set_password(&self, name: &str, password: &str) -> Result<Actor> {
         let (user, hash) = (self.active_user(name).await?, self.service.hash_password(password).await?);
         let mut change = self.begin().await?;
         sqlx::query!(
-            "UPDATE loadgate.users SET password_hash = $2, session_epoch = session_epoch + 1 WHERE id = $1",
+            "WITH lifted AS (DELETE FROM loadgate.sign_in_attempts WHERE name = $3)
+             UPDATE loadgate.users SET password_hash = $2, session_epoch = session_epoch + 1 WHERE id = $1",
             user.id.0,
-            hash
+            hash,
+            Digest::of(&user.name).to_string()
         )
         .execute(change.db())
         .await?;
@@ -161,10 +193,29 @@ impl Accounts<'_> {
     pub async fn disable_user(&self, name: &str) -> Result<()> {
         let user = self.other_user(name).await?;
         let mut change = self.begin().await?;
-        sqlx::query!("UPDATE loadgate.users SET disabled_at = now() WHERE id = $1", user.id.0)
-            .execute(change.db())
-            .await?;
-        change.note(Subject::default(), Act::UserDisabled { user: user.name, role: user.role, disabled: true });
+        sqlx::query!(
+            "UPDATE loadgate.users SET disabled_at = now(), session_epoch = session_epoch + 1 WHERE id = $1",
+            user.id.0
+        )
+        .execute(change.db())
+        .await?;
+        change.note(Subject::default(), Act::UserDisabled { user: user.name.clone(), role: user.role, disabled: true });
+        reviews::lapse_approvals(&mut change, &user).await?;
+        change.commit().await?;
+        Ok(())
+    }
+
+    /// Their password and tokens work again. Their sessions and lapsed approvals do not come back.
+    pub async fn enable_user(&self, name: &str) -> Result<()> {
+        let (user, mut change) = (user_name(name)?, self.begin().await?);
+        let role = sqlx::query_scalar!(
+            r#"UPDATE loadgate.users SET disabled_at = NULL WHERE name = $1 AND disabled_at IS NOT NULL
+               RETURNING role AS "role: Sql<Role>""#,
+            user
+        );
+        let role =
+            role.fetch_optional(change.db()).await?.ok_or_else(|| conflict!("There is no disabled user {user}."))?.0;
+        change.note(Subject::default(), Act::UserEnabled { user, role, disabled: false });
         change.commit().await?;
         Ok(())
     }
@@ -173,19 +224,14 @@ impl Accounts<'_> {
         let users = sqlx::query_as!(
             User,
             r#"SELECT name AS "name!", role AS "role!: Sql<Role>", email,
-                      issuer IS NOT NULL AS "uses_single_sign_on!", disabled_at
+                      issuer IS NOT NULL AS "uses_single_sign_on!",
+                      disabled_at, feeds AS "feeds!"
                FROM loadgate.people ORDER BY name"#
         );
         Ok(users.fetch_all(&self.service.pool).await?)
     }
 
     async fn active_user(&self, name: &str) -> Result<Actor> {
-        let name = user_name(name)?;
-        let user = sqlx::query_as!(
-            Actor,
-            r#"SELECT id, name, role AS "role: Sql<Role>" FROM loadgate.users WHERE name = $1 AND disabled_at IS NULL"#,
-            name
-        );
-        user.fetch_optional(&self.service.pool).await?.ok_or_else(|| unknown_user(&name))
+        users::active(&self.service.pool, &user_name(name)?).await
     }
 }

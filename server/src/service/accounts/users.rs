@@ -1,5 +1,7 @@
 //! A user's record, and the rules for names and email addresses.
 
+use crate::db::types::Sql;
+use crate::service::{feeds, reviews};
 use loadgate_core::limits::USER_NAME_BYTES;
 use loadgate_core::{Act, Actor, Role, Subject, UserId, quoted};
 
@@ -68,7 +70,7 @@ pub(in crate::service) async fn insert_user(
     hash: Option<String>,
     email: Option<String>,
 ) -> Result<Actor> {
-    let email = email.or(email_address(&name).ok());
+    let (email, has_password) = (email.or(email_address(&name).ok()), Some(hash.is_some()));
     let insert = sqlx::query_scalar!(
         r#"INSERT INTO loadgate.users (name, role, password_hash, email) VALUES ($1, $2, $3, $4)
            RETURNING id AS "id!""#,
@@ -79,8 +81,8 @@ pub(in crate::service) async fn insert_user(
     );
     let id = UserId(insert.fetch_one(change.db()).await.map_err(taken)?);
     require_email(change, id).await?;
-    change.note(Subject::default(), Act::UserAdded { user: name.clone(), role, email });
-    Ok(Actor { id, name, role })
+    change.note(Subject::default(), Act::UserAdded { user: name.clone(), role, email, has_password });
+    Ok(Actor { id, name, role, feeds: Vec::new(), role_limit: None })
 }
 
 pub(in crate::service) async fn change_role(change: &mut Change, user: &Actor, role: Role) -> Result<()> {
@@ -89,7 +91,7 @@ pub(in crate::service) async fn change_role(change: &mut Change, user: &Actor, r
         .await?;
     require_email(change, user.id).await?;
     change.note(Subject::default(), Act::RoleChanged { user: user.name.clone(), role, was: Some(user.role) });
-    Ok(())
+    reviews::lapse_approvals(change, user).await
 }
 
 pub(in crate::service) async fn change_email(change: &mut Change, name: &str, email: &str) -> Result<()> {
@@ -119,4 +121,25 @@ pub(in crate::service) async fn link(change: &mut Change, name: &str, identity: 
     };
     change.note(Subject::default(), act);
     Ok(())
+}
+
+/// No feed means all.
+pub(super) async fn limit_feeds(change: &mut Change, user: &Actor, feeds: &[String]) -> Result<Vec<String>> {
+    let known = if feeds.is_empty() { Vec::new() } else { feeds::named(change.db(), feeds).await? };
+    let feeds: Vec<String> = known.iter().map(|known| known.feed.name.clone()).collect();
+    sqlx::query!("UPDATE loadgate.users SET feeds = $2 WHERE id = $1", user.id.0, &feeds).execute(change.db()).await?;
+    change.note(Subject::default(), Act::FeedsLimited { user: user.name.clone(), feeds: feeds.clone() });
+    reviews::lapse_approvals(change, user).await?;
+    Ok(feeds)
+}
+
+/// Unless they are disabled.
+pub(in crate::service) async fn active(db: impl sqlx::PgExecutor<'_>, name: &str) -> Result<Actor> {
+    let user = sqlx::query!(
+        r#"SELECT id, name, role AS "role: Sql<Role>", feeds FROM loadgate.users
+           WHERE name = $1 AND disabled_at IS NULL"#,
+        name
+    );
+    let user = user.fetch_optional(db).await?.ok_or_else(|| unknown_user(name))?;
+    Ok(Actor { id: UserId(user.id), name: user.name, role: user.role.0, feeds: user.feeds, role_limit: None })
 }

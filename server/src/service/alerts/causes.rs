@@ -1,5 +1,6 @@
 //! What is wrong right now, grouped by feed. The words name files and vendors, but quote no row: they leave the server.
 
+use crate::service::weakenings::{self, Weakening};
 use loadgate_core::{Reason, counted, some_of};
 use sqlx::PgConnection;
 
@@ -24,6 +25,7 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(waivers(db, settings).await?);
     causes.extend(super::missing::deliveries(db).await?);
     causes.extend(breaks(db).await?);
+    causes.extend(weakened_controls(db).await?);
     causes.extend(late_copies(db).await?);
     causes.extend(broken_ties(db).await?);
     causes.extend(volumes(db).await?);
@@ -201,4 +203,16 @@ async fn late_copies(db: &mut PgConnection) -> Result<Vec<Cause>> {
         Some(Cause { variant: copy.name, ..cause })
     });
     Ok(causes.collect())
+}
+
+async fn weakened_controls(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let cause = |weakening: Weakening| {
+        let (version, detail) = (weakening.version.to_string(), weakening.sentence());
+        let title = format!("{} weakened", counted(weakening.weakened.len(), "control"));
+        Cause {
+            variant: version.clone(),
+            ..Cause::new(AlertKind::ControlWeakened, weakening.feed, vec![version], title, detail)
+        }
+    };
+    Ok(weakenings::recent(db, &[]).await?.into_iter().map(cause).collect())
 }

@@ -25,9 +25,9 @@ pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings
         return Ok(());
     }
     let date = now.date_naive() - Days::new(1);
-    let (day, checkpoint) = (day::of(db, date, None).await?, audit::head(&mut *db).await?);
+    let (day, checkpoint) = (day::of(db, &[], date, None).await?, audit::head(&mut *db).await?);
     let (alerts, (trust, doubts)) =
-        (super::find(&mut *db, Some(false), i64::MAX, limits::PAGE_ITEMS).await?, day.verdict());
+        (super::find(&mut *db, &Default::default(), Some(false), i64::MAX, limits::PAGE_ITEMS).await?, day.verdict());
 
     let shown = &day.lines[..day.lines.len().min(limits::PAGE_ITEMS as usize)];
     let figure = |line: &DayLine| if line.counted_rows > 0 { format!(", {}", line.counted) } else { String::new() };

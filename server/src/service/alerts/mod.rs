@@ -6,6 +6,7 @@ mod digest;
 mod missing;
 mod sweep;
 
+use super::scope::Reach;
 use std::time::Duration;
 
 use chrono::{DateTime, NaiveTime, Utc};
@@ -34,7 +35,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     InboxFailing,
     BalanceBreak,
     TieBroken,
-    PublishBehind,
+    PublishBehind, ControlWeakened,
     #[serde(other)] Unknown,
 });
 
@@ -85,19 +86,32 @@ impl Service {
     /// Newest first.
     pub async fn alerts(&self, actor: &Actor, filter: AlertFilter, paging: Paging) -> Result<Page<Alert>> {
         actor.require(Permission::Read)?;
-        let alerts = find(&self.pool, Some(filter.ended), paging.after.unwrap_or(i64::MAX), paging.fetch_limit()?);
+        let reach = self.reach(actor).await?;
+        let alerts =
+            find(&self.pool, &reach, Some(filter.ended), paging.after.unwrap_or(i64::MAX), paging.fetch_limit()?);
         paging.page(alerts.await?, |alert| alert.id)
     }
 
     pub async fn alert(&self, actor: &Actor, id: i64) -> Result<Alert> {
         actor.require(Permission::Read)?;
-        one(&self.pool, id).await
+        one(&self.pool, &self.reach(actor).await?, id).await
     }
 
     pub async fn open_alert_count(&self) -> Result<i64> {
-        Ok(sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM loadgate.alerts WHERE ended_at IS NULL"#)
-            .fetch_one(&self.pool)
-            .await?)
+        self.count_open_alerts(&Reach::default()).await
+    }
+
+    pub async fn open_alert_count_for(&self, actor: &Actor) -> Result<i64> {
+        self.count_open_alerts(&self.reach(actor).await?).await
+    }
+
+    async fn count_open_alerts(&self, Reach { feeds, hidden_ties }: &Reach) -> Result<i64> {
+        let count = sqlx::query_scalar!(
+            r#"SELECT count(*) AS "count!" FROM loadgate.alerts_within($1, $2) WHERE ended_at IS NULL"#,
+            feeds,
+            hidden_ties
+        );
+        Ok(count.fetch_one(&self.pool).await?)
     }
 
     /// The latest loads that an alert of unusual volume is about.
@@ -115,6 +129,9 @@ impl Service {
     /// By load, so that one that came after the person looked is not taken as seen.
     pub async fn acknowledge_volumes(&self, actor: &Actor, loads: &[LoadId], comment: &str) -> Result<()> {
         actor.require(Permission::Decide)?;
+        for id in loads.iter().filter(|_| actor.is_limited()) {
+            self.load(actor, *id).await?;
+        }
         let comment = checked_reason("the volume is right", comment)?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         let noted = sqlx::query_scalar!(
@@ -153,20 +170,28 @@ impl Service {
     }
 }
 
-async fn one(db: impl PgExecutor<'_>, id: i64) -> Result<Alert> {
-    let found = find(db, None, id.saturating_add(1), 1).await?.pop().filter(|alert| alert.id == id);
+async fn one(db: impl PgExecutor<'_>, reach: &Reach, id: i64) -> Result<Alert> {
+    let found = find(db, reach, None, id.saturating_add(1), 1).await?.pop().filter(|alert| alert.id == id);
     found.ok_or_else(|| not_found!("There is no alert {id}."))
 }
 
-async fn find(db: impl PgExecutor<'_>, ended: Option<bool>, before: i64, limit: i64) -> Result<Vec<Alert>> {
+async fn find(
+    db: impl PgExecutor<'_>,
+    reach: &Reach,
+    ended: Option<bool>,
+    before: i64,
+    limit: i64,
+) -> Result<Vec<Alert>> {
     let alerts = sqlx::query_as!(
         Alert,
         r#"SELECT id, kind AS "kind: Sql<AlertKind>", feed, count, title, detail, subjects, opened_at, ended_at
-           FROM loadgate.alerts
-           WHERE id < $2 AND ($1::boolean IS NULL OR (ended_at IS NOT NULL) = $1) ORDER BY id DESC LIMIT $3"#,
+           FROM loadgate.alerts WHERE id IN (SELECT id FROM loadgate.alerts_within($4, $5))
+             AND id < $2 AND ($1::boolean IS NULL OR (ended_at IS NOT NULL) = $1) ORDER BY id DESC LIMIT $3"#,
         ended,
         before,
-        limit
+        limit,
+        &reach.feeds,
+        &reach.hidden_ties
     );
     Ok(alerts.fetch_all(db).await?)
 }

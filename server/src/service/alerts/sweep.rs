@@ -66,7 +66,7 @@ async fn raise(db: &mut PgConnection, cause: &Cause) -> Result<i64> {
 }
 
 async fn tell(db: &mut PgConnection, kind: &str, id: i64) -> Result<()> {
-    let mut alert = super::one(&mut *db, id).await?;
+    let mut alert = super::one(&mut *db, &Default::default(), id).await?;
     alert.subjects.truncate(MESSAGE_SUBJECTS);
     let (title, text) = match alert.ended_at {
         Some(_) => (format!("Ended in {}: {}", alert.feed, alert.title), "Its cause has ended.".to_owned()),

@@ -19,14 +19,15 @@ impl Service {
     /// Oldest first, at most up to the event that records this export.
     pub async fn export_audit(&self, actor: &Actor, format: ExportFormat, filter: TrailFilter) -> Result<Export> {
         actor.require(Permission::Read)?;
-        filter.select(&self.pool).await?;
-        let (from, to, extract) = (filter.from.clone(), filter.to.clone(), filter.extract());
+        let reach = self.reach(actor).await?;
+        let extract = filter.select(&self.pool, reach.clone()).await?.extract();
+        let (from, to) = (filter.from.clone(), filter.to.clone());
         let exported = Act::AuditExported { format, from, to, extract };
         let own = Change::note_only(&self.pool, &actor.name, Subject::default(), exported).await?;
         // Again, now that every event before that one has committed.
-        let selection = filter.select(&self.pool).await?;
+        let selection = filter.select(&self.pool, reach).await?;
         Ok(Export {
-            filename: format!("loadgate-audit{}.{format}", if filter.extract().is_some() { "-extract" } else { "" }),
+            filename: format!("loadgate-audit{}.{format}", if selection.extract().is_some() { "-extract" } else { "" }),
             bytes: trail(self.pool.clone(), format, Selection { through: selection.through.min(own), ..selection }),
         })
     }
@@ -34,7 +35,7 @@ impl Service {
 
 /// Each line of an extract says that it is one, so that no part of it can pass for the whole.
 pub fn trail(pool: PgPool, format: ExportFormat, selection: Selection) -> ByteStream<'static> {
-    let extract = selection.filter.extract();
+    let extract = selection.extract();
     let (header, cells): (_, fn(Link) -> Vec<Cell>) = match format {
         ExportFormat::Jsonl => (CHAIN_HEADER, chain_cells),
         ExportFormat::Csv | ExportFormat::Xlsx => (READABLE_HEADER, readable_cells),

@@ -1,5 +1,7 @@
 //! Which events someone asks for.
 
+use crate::service::not_found;
+use crate::service::scope::Reach;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use loadgate_core::audit::Action;
 use loadgate_core::{canonical_text, limits, listed, quoted, vendor_key};
@@ -42,12 +44,13 @@ impl TrailFilter {
         (!given.is_empty()).then(|| format!("only {given}"))
     }
 
-    pub(in crate::service) async fn select(&self, pool: &PgPool) -> Result<Selection> {
+    pub(in crate::service) async fn select(&self, pool: &PgPool, reach: Reach) -> Result<Selection> {
         for text in [&self.actor, &self.vendor].into_iter().flatten() {
             checked_text("filter", text, limits::FILENAME_BYTES)?;
         }
         // A misspelt feed must not look like one to which nothing has happened.
         if let Some(feed) = &self.feed {
+            reach.has(feed).then_some(()).ok_or_else(|| not_found!("There is no feed {}.", quoted(feed)))?;
             feeds::by_name(pool, feed, None).await?;
         }
         let (from, to) = (utc_moment(self.from.as_deref())?, utc_moment(self.to.as_deref())?);
@@ -67,7 +70,7 @@ impl TrailFilter {
         );
         let numbers = numbers.fetch_one(pool).await?;
         let through = to.map_or(i64::MAX, |_| numbers.through.unwrap_or(0));
-        Ok(Selection { after: numbers.after.unwrap_or(0), through, filter: self.clone() })
+        Ok(Selection { after: numbers.after.unwrap_or(0), through, filter: self.clone(), reach })
     }
 }
 
@@ -75,12 +78,25 @@ pub struct Selection {
     pub after: i64,
     pub through: i64,
     pub filter: TrailFilter,
+    pub reach: Reach,
 }
 
 impl Selection {
+    /// What it leaves out besides time, in words.
+    pub fn extract(&self) -> Option<String> {
+        let limit = (!self.reach.feeds.is_empty()).then(|| format!("only the feeds {}", listed(&self.reach.feeds)));
+        self.filter.extract().into_iter().chain(limit).reduce(|filter, limit| format!("{filter}; {limit}"))
+    }
+
     pub fn push_to(&self, query: &mut QueryBuilder<Postgres>) {
         let TrailFilter { actor, action, feed, vendor, .. } = &self.filter;
         query.push(" AND seq > ").push_bind(self.after).push(" AND seq <= ").push_bind(self.through);
+        if !self.reach.feeds.is_empty() {
+            query.push(" AND (action = ANY (").push_bind(Action::OF_ACCOUNTS.map(Action::as_str).to_vec());
+            query.push(") OR feed = ANY (").push_bind(self.reach.feeds.clone());
+            query.push(") AND (feed <> ALL (").push_bind(self.reach.hidden_ties.clone());
+            query.push(") OR action <> ALL (").push_bind(Action::OF_TIES.map(Action::as_str).to_vec()).push(")))");
+        }
         let actor = actor.as_ref().map(|actor| actor.trim().to_lowercase());
         for (column, wanted) in
             [("actor", actor), ("action", action.map(|action| action.to_string())), ("feed", feed.clone())]

@@ -27,7 +27,7 @@ impl Service {
         actor.require(Permission::Read)?;
         let mut query = QueryBuilder::new("SELECT seq, at, body FROM loadgate.audit_events WHERE seq < ");
         query.push_bind(paging.after.unwrap_or(i64::MAX));
-        filter.select(&self.pool).await?.push_to(&mut query);
+        filter.select(&self.pool, self.reach(actor).await?).await?.push_to(&mut query);
         query.push(" ORDER BY seq DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let rows: Vec<(i64, DateTime<Utc>, String)> = query.build_query_as().fetch_all(&self.pool).await?;
         let entries = rows.into_iter().map(|(seq, at, body)| Entry { seq, at, body: serde_json::from_str(&body).ok() });

@@ -20,12 +20,18 @@ impl Service {
     /// As it stood at `moment`, or else now.
     pub async fn day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
         actor.require(Permission::Read)?;
-        of(&mut *self.snapshot().await?, checked_date("date", date)?, moment).await
+        of(&mut *self.snapshot().await?, &actor.feeds, checked_date("date", date)?, moment).await
     }
 }
 
-pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
-    let deliveries = deliveries::find(&mut *db, None, date, date, moment).await?;
+/// Of these feeds, or else all.
+pub(super) async fn of(
+    db: &mut PgConnection,
+    feeds: &[String],
+    date: NaiveDate,
+    moment: Option<DateTime<Utc>>,
+) -> Result<Day> {
+    let deliveries = deliveries::find(&mut *db, feeds, date, date, moment).await?;
     let reviews = numbers(deliveries.iter().flat_map(|(_, delivery)| &delivery.open_reviews));
     let loads = sqlx::query_file_as!(
         DayLoad,
@@ -36,20 +42,24 @@ pub(super) async fn of(db: &mut PgConnection, date: NaiveDate, moment: Option<Da
         &reviews
     );
     let mut loads = loads.fetch_all(&mut *db).await?;
+    loads.retain(|load| feeds.is_empty() || feeds.contains(&load.feed));
     note_updates(db, &mut loads).await?;
     let mut lines = lines(&loads, &deliveries)?;
     lines.sort_by_key(DayLine::is_settled);
 
     let latest = sqlx::query_scalar!(
-        "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.counts(loadgate.status_at(id, status, $1))",
-        moment
+        "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.counts(loadgate.status_at(id, status, $1))
+         AND feed_id = ANY (array(SELECT id FROM loadgate.feeds WHERE loadgate.is_among(name, $2)))",
+        moment,
+        feeds
     );
     let held = sqlx::query!(
         r#"SELECT count(DISTINCT arrival_id) FILTER (WHERE is_certain) AS "certain!",
                   count(DISTINCT arrival_id) AS "all!"
-           FROM loadgate.feeds feed, loadgate.quarantined_on(feed.id, $1, $1, $2)"#,
+           FROM loadgate.feeds feed, loadgate.quarantined_on(feed.id, $1, $1, $2) WHERE loadgate.is_among(name, $3)"#,
         date,
-        moment
+        moment,
+        feeds
     );
     let held = held.fetch_one(&mut *db).await?;
     Ok(Day {

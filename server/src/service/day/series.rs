@@ -37,7 +37,8 @@ impl Service {
             date,
             moment
         );
-        let feeds = feeds.fetch_all(&self.pool).await?;
+        let mut feeds = feeds.fetch_all(&self.pool).await?;
+        feeds.retain(|feed| actor.sees(&feed.name));
         let Some(feed) = feeds.iter().find(|feed| feed.name == wanted).or(feeds.first()) else { return Ok(None) };
         let days = sqlx::query!(
             r#"SELECT key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!"

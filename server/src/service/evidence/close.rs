@@ -49,9 +49,9 @@ impl Service {
         .await?;
         self.refresh_ties().await?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
-        let mut db = self.snapshot().await?;
+        let (reach, mut db) = (self.reach(actor).await?, self.snapshot().await?);
         let (head, mut archive, close) =
-            (audit::head(&mut *db).await?, Archive::new()?, closes::one(&mut db, id).await?);
+            (audit::head(&mut *db).await?, Archive::new()?, closes::one(&mut db, &reach, id).await?);
         let (from, to, names) =
             (close.from, close.to, close.periods.iter().map(|period| period.feed.clone()).collect_vec());
         let feeds = feeds::named(&mut db, &names).await?;
@@ -75,7 +75,7 @@ impl Service {
         for feed in feeds {
             let period = Period { feed, from, to };
             archive.folder = format!("feeds/{}/", period.feed.feed.name);
-            self.add_feed(&mut db, &period, (actor, &head), &mut archive).await?;
+            self.add_feed(&mut db, &period, (actor, &reach, &head), &mut archive).await?;
             let cells = period
                 .feed
                 .feed
@@ -99,7 +99,7 @@ impl Service {
         }
         drop(db);
         archive.folder.clear();
-        self.add_trail(&head, &mut archive).await?;
+        self.add_trail(reach, &head, &mut archive).await?;
         Ok(Export { filename: format!("evidence-close-{from}-{to}.zip"), bytes: read_back(archive.finish().await?)? })
     }
 }
@@ -140,6 +140,8 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
             on_one_line(&first.comment)
         )
     });
+    let weakened: String =
+        close.weakenings.iter().map(|weakening| format!("Weakened: {}\n", weakening.sentence())).collect();
     let open: String = close
         .blockers
         .iter()
@@ -147,8 +149,8 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
         .collect();
     format!(
         "Evidence for close {}: {}, {} to {}\n{}\n\nAt the close: {}\nNow:          {totals_now}\n\nOpen at the \
-         close: {}\n{open}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder in feeds/ \
-         has that feed's\nreconciliation in summary.txt, and its counted rows in transactions.csv.\n\nsample.csv has \
+         close: {}\n{open}{weakened}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder \
+         in feeds/ has that feed's\nreconciliation in summary.txt, and its counted rows in transactions.csv.\n\nsample.csv has \
          up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, \
          of\nSEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
         close.id,

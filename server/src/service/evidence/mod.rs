@@ -2,11 +2,13 @@
 
 mod archive;
 mod close;
+mod controls;
 mod period;
 mod reconciliation;
 mod summary;
 mod tables;
 
+use super::scope::Reach;
 use archive::Archive;
 use chrono::NaiveDate;
 use futures_util::TryStreamExt;
@@ -47,22 +49,22 @@ impl Service {
         if from > to {
             return Err(invalid!("The period's first day is after its last. Swap them."));
         }
-        let name = feeds::by_name(&self.pool, &request.feed, None).await?.feed.name.clone();
+        let name = self.feed_for(actor, &request.feed).await?.feed.name.clone();
         let exported = Act::EvidenceExported { from, to, files: request.files };
         Change::note_only(&self.pool, &actor.name, Subject::feed(&name), exported).await?;
 
         self.refresh_ties().await?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
-        let mut db = self.snapshot().await?;
+        let (reach, mut db) = (self.reach(actor).await?, self.snapshot().await?);
         let (head, mut archive) = (audit::head(&mut *db).await?, Archive::new()?);
         let period = Period { feed: feeds::by_name(&mut *db, &name, None).await?, from, to };
-        self.add_feed(&mut db, &period, (actor, &head), &mut archive).await?;
+        self.add_feed(&mut db, &period, (actor, &reach, &head), &mut archive).await?;
         let files: Vec<(String, String)> =
             if request.files { period.fetch(&mut db, tables::FILES).await? } else { Vec::new() };
         drop(db);
 
         // What follows never changes, so it needs no snapshot.
-        self.add_trail(&head, &mut archive).await?;
+        self.add_trail(reach, &head, &mut archive).await?;
         for (sha256, filename) in files {
             let sha256 = Digest::from(sha256);
             archive
@@ -76,7 +78,7 @@ impl Service {
         &self,
         db: &mut PgConnection,
         period: &Period,
-        (actor, head): (&Actor, &Checkpoint),
+        (actor, reach, head): (&Actor, &Reach, &Checkpoint),
         archive: &mut Archive,
     ) -> Result<()> {
         let figures = reconciliation::of(db, period).await?;
@@ -87,7 +89,8 @@ impl Service {
             ..BalanceFilter::default()
         };
         let mut accounts = summary::accounts(&balances::find(&mut *db, &filter, &[], (0, None)).await?)?;
-        if !period.feed.feed.ties.is_empty() {
+        let shows_ties = reach.has_ties_of(&period.feed.feed.name);
+        if shows_ties && !period.feed.feed.ties.is_empty() {
             let query = format!(
                 "SELECT tie, currency, sum(in_transit) FROM ({}) payout GROUP BY 1, 2 ORDER BY 1, 2",
                 tables::IN_TRANSIT
@@ -95,13 +98,18 @@ impl Service {
             let open = super::ties::blockers(&mut *db, filter.feed.as_slice(), period.from, period.to).await?;
             accounts.push(summary::ties(period, &period.fetch(db, &query).await?, &open));
         }
+        let controls = controls::of(db, period).await?;
+        accounts.insert(0, controls.summary());
         archive
             .add_text(
                 "summary.txt",
                 summary::front_page(period, (&figures, &accounts), &actor.name, self.now().await?, head),
             )
             .await?;
-        for (filename, query) in tables::ALL {
+        for (filename, table) in controls.tables() {
+            archive.add(filename, table.encode(ExportFormat::Csv)).await?;
+        }
+        for (filename, query) in tables::ALL.into_iter().chain(tables::OF_TIES.into_iter().filter(|_| shows_ties)) {
             let (query, arguments) = period.query(query)?;
             archive.add(filename, Table::of_query(db, "", query, arguments).await?.encode(ExportFormat::Csv)).await?;
         }
@@ -112,8 +120,8 @@ impl Service {
         Ok(())
     }
 
-    async fn add_trail(&self, head: &Checkpoint, archive: &mut Archive) -> Result<()> {
-        let whole = Selection { after: 0, through: head.seq, filter: TrailFilter::default() };
+    async fn add_trail(&self, reach: Reach, head: &Checkpoint, archive: &mut Archive) -> Result<()> {
+        let whole = Selection { after: 0, through: head.seq, filter: TrailFilter::default(), reach };
         archive.add("trail.jsonl", audit::trail(self.pool.clone(), ExportFormat::Jsonl, whole)).await?;
         archive.add_text("checkpoint.json", json!(head).to_string() + "\n").await?;
         Ok(())

@@ -151,6 +151,7 @@ pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) 
     };
     let mut facts = vec![("Opened", moment(review.opened_at)), ("Makers", listed(&review.makers))];
     facts.extend(review.reason.clone().map(|reason| ("Why", reason)));
+    facts.extend(review.feed_change.iter().flat_map(|change| &change.weakened).map(|what| ("Weakens", what.clone())));
     facts.extend(review.period.as_ref().map(|period| ("Period", format!("{} to {}", period.from, period.to))));
     for incoming in review.incoming() {
         facts.extend([("New", load(incoming)), ("Why", incoming.message.clone())]);

@@ -7,7 +7,7 @@ pub(super) const DELIVERIES: &str = sql!("evidence/deliveries");
 pub(super) const IN_TRANSIT: &str = sql!("evidence/in_transit");
 pub(super) const FILES: &str = sql!("evidence/files");
 
-pub(super) const ALL: [(&str, &str); 14] = [
+pub(super) const ALL: [(&str, &str); 12] = [
     ("deliveries.csv", DELIVERIES),
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     ("amounts.csv", sql!("evidence/amounts")),
@@ -21,8 +21,6 @@ pub(super) const ALL: [(&str, &str); 14] = [
         ),
     ),
     ("balances.csv", sql!("evidence/balances")),
-    ("ties.csv", sql!("evidence/ties")),
-    ("in-transit.csv", IN_TRANSIT),
     ("gaps.csv", sql!("evidence/gaps")),
     ("waivers.csv", sql!("evidence/waivers")),
     ("excuses.csv", sql!("evidence/excuses")),
@@ -31,3 +29,5 @@ pub(super) const ALL: [(&str, &str); 14] = [
     ("restatements.csv", sql!("evidence/restatements")),
     ("roles.csv", sql!("evidence/roles")),
 ];
+
+pub(super) const OF_TIES: [(&str, &str); 2] = [("ties.csv", sql!("evidence/ties")), ("in-transit.csv", IN_TRANSIT)];

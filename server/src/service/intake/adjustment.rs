@@ -19,7 +19,7 @@ use crate::db::blobs;
 use crate::db::change::Change;
 use crate::db::copy::copy_rows;
 use crate::service::spreadsheet::csv_lines;
-use crate::service::{Result, Service, checked_reason, conflict, feeds, invalid, loads, reviews};
+use crate::service::{Result, Service, checked_reason, conflict, invalid, loads, reviews};
 
 /// Reports show it as the rows' `load_file_name`.
 const FILENAME: &str = "(adjustment)";
@@ -55,10 +55,8 @@ impl Adjustment {
 impl Service {
     pub async fn adjust(&self, actor: &Actor, origin: Origin, feed: &str, adjustment: &Adjustment) -> Result<Review> {
         actor.require(Permission::Decide)?;
-        let (feed, why) = (
-            feeds::by_name(&self.pool, feed, None).await?,
-            checked_reason("the adjustment is needed", &adjustment.comment)?,
-        );
+        let (feed, why) =
+            (self.feed_for(actor, feed).await?, checked_reason("the adjustment is needed", &adjustment.comment)?);
         let csv = adjustment.as_csv(&feed.feed.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>())?;
         let (upload, typed) = (
             Upload::receive(futures_util::stream::iter([std::io::Result::Ok(csv)])).await?,

@@ -29,6 +29,7 @@ mod volumes;
 pub use adjustment::Adjustment;
 pub use backfill::{BackfillLine, BackfillReport, Grouping};
 pub(super) use file::ReadFile;
+pub(super) use reread::readings_under;
 pub use reread::{Difference, Rereading};
 pub use submission::{Admission, Submission};
 pub use upload::Upload;

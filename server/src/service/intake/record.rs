@@ -167,7 +167,7 @@ pub(super) async fn insert_loads(
         if load.status == Status::Accepted {
             change.note_counting(load.id, true);
         }
-        change.note(subject, Act::LoadDecided(Box::new(load)));
+        change.note(subject, Act::LoadDecided(Box::new(load.without_cells())));
     }
     Ok(())
 }

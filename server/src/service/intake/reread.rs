@@ -28,7 +28,7 @@ pub struct Rereading {
 }
 
 /// A counted file that today's feed reads otherwise.
-#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = DifferentReading)]
 pub struct Difference {
     pub arrival_id: ArrivalId,
@@ -51,7 +51,7 @@ impl Service {
     ) -> Result<(Vec<Difference>, bool)> {
         actor.require(Permission::Read)?;
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
-        let (feed, mut db) = (feeds::by_name(&self.pool, feed, None).await?, self.pool.acquire().await?);
+        let (feed, mut db) = (self.feed_for(actor, feed).await?, self.pool.acquire().await?);
         let (found, has_more) = differences(&mut db, &feed, range).await?;
         Ok((found.into_iter().map(|(difference, _)| difference).collect(), has_more))
     }
@@ -97,6 +97,15 @@ impl Service {
         change.commit().await?;
         Ok(review)
     }
+}
+
+/// Likewise under a text that is not in force yet, among the latest files.
+pub(in crate::service) async fn readings_under(db: &mut PgConnection, toml: &str) -> Result<(Vec<Difference>, bool)> {
+    let feed = Arc::new(Feed::parse(toml)?);
+    let current = feeds::by_name(&mut *db, &feed.name, None).await?;
+    let proposed = Versioned { version: current.version + 1, feed, ..current };
+    let (found, has_more) = differences(db, &proposed, &Rereading::default()).await?;
+    Ok((found.into_iter().map(|(difference, _)| difference).collect(), has_more))
 }
 
 /// Each with its file's hash, unless there is an obstacle.

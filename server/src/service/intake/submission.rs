@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::service::feeds::Versioned;
-use crate::service::{Error, Result, Service, checked_date, checked_text, feeds};
+use crate::service::{Error, Result, Service, checked_date, checked_text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -65,7 +65,7 @@ impl Service {
 
     pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
         actor.require(Permission::Submit)?;
-        let feed = feeds::by_name(&self.pool, feed, None).await?;
+        let feed = self.feed_for(actor, feed).await?;
         let _place_in_line = self.place_in_line()?;
         Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()?, _place_in_line })
     }

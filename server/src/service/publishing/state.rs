@@ -1,5 +1,6 @@
 //! How far each copy has got.
 
+use crate::service::scope;
 use chrono::{DateTime, NaiveDate, Utc};
 use loadgate_core::{Actor, Permission, limits, on_one_line};
 use serde::{Deserialize, Serialize};
@@ -38,7 +39,8 @@ impl Service {
             checked_text("name", text, limits::FILENAME_BYTES)?;
         }
         filter.date.map(|date| checked_date("date", date)).transpose()?;
-        find(&self.pool, filter).await
+        scope::narrowed(actor, filter.feed.as_slice())?;
+        Ok(find(&self.pool, filter).await?.into_iter().filter(|copy| actor.sees(&copy.feed)).collect())
     }
 
     /// Says that a server keeps this copy of these feeds, or of all. Returns each with whether it is behind.

@@ -1,5 +1,6 @@
 //! A warehouse's statements for one feed.
 
+use crate::service::scope;
 use loadgate_core::warehouse::{self, Copy, Dialect};
 use loadgate_core::{Actor, Permission, limits};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,7 @@ pub struct Statements {
 impl Service {
     pub async fn warehouse_statements(&self, actor: &Actor, feed: &str, wanted: &Wanted) -> Result<Statements> {
         actor.require(Permission::ReadLoads)?;
+        scope::check(actor, feed)?;
         self.statements_for(feed, wanted).await
     }
 

@@ -1,5 +1,6 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
+use crate::service::intake::{self, Difference};
 use loadgate_core::assure::rhythm;
 use loadgate_core::read::Doubt;
 use loadgate_core::review::choice::{Choice, choices};
@@ -35,6 +36,12 @@ pub struct ReviewWithDiff {
     pub doubts: Vec<Doubt>,
     /// While it is open: the setting that would have let its file through.
     pub hint: Option<String>,
+    /// For an open change to a feed: those of its latest counted files that it would read differently.
+    #[serde(default)]
+    pub different_readings: Vec<Difference>,
+    /// It has older files, which were not tried.
+    #[serde(default)]
+    pub has_untried_files: bool,
 }
 
 impl Service {
@@ -61,9 +68,15 @@ impl Service {
         let is_plain_correction = review.state == ReviewState::Open
             && review.incoming().iter().any(|load| load.reason == Reason::ContentDiffers && load.flags.is_empty());
         let hint = rhythm::hint_for_review(&feed, &diff).filter(|_| is_plain_correction).map(str::to_owned);
+        let (different_readings, has_untried_files) = match &review.feed_change {
+            Some(proposed) if review.state == ReviewState::Open => intake::readings_under(db, &proposed.toml).await?,
+            _ => Default::default(),
+        };
         let doubts = doubts.fetch_optional(db).await?.map(|doubts| doubts.0).unwrap_or_default();
         Ok(ReviewWithDiff {
             choices: choices(&review, &diff)?,
+            different_readings,
+            has_untried_files,
             hint,
             doubts,
             review,
@@ -115,7 +128,7 @@ impl Service {
         Ok(facts)
     }
 
-    /// By the feed and the closed periods as they are now.
+    /// By the closed periods as they are now.
     async fn second_approver(
         &self,
         db: &mut PgConnection,
@@ -126,14 +139,17 @@ impl Service {
             return Ok(None);
         }
         let (feed, effect) = (feeds::by_name(&mut *db, &review.feed, None).await?, review.effect_as(approve_as));
-        let compared = match feed.feed.review.two_approvers_above {
+        let texts = sqlx::query_file_scalar!("sql/reviews/versions_since.sql", review.id.0).fetch_all(&mut *db).await?;
+        let threshold =
+            policy::strictest_threshold(&texts.iter().map(|toml| feeds::stored(toml)).collect::<Result<Vec<_>>>()?);
+        let compared = match threshold {
             Some(_) if effect.is_addition => Some(self.compare(db, review).await?),
             Some(_) => Some(self.compare_as(db, review, approve_as).await?),
             None => None,
         };
         let closed: Vec<LoadId> =
             periods::touched(db, &feed, effect.loads()).await?.into_iter().map(|(load, _)| load).collect();
-        Ok(policy::second_approver(effect, &closed, compared.as_deref(), &feed.feed))
+        Ok(policy::second_approver(effect, &closed, compared.as_deref(), threshold))
     }
 }
 

@@ -94,7 +94,7 @@ pub(super) async fn carry_on(
         change.note_counting(id, true);
         change.note(
             Subject { load_id: Some(id), review_id: Some(review.id), ..source.subject() },
-            Act::LoadDecided(Box::new(load)),
+            Act::LoadDecided(Box::new(load.without_cells())),
         );
     }
     Ok(successors)

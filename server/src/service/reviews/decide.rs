@@ -1,5 +1,6 @@
 //! Approving, rejecting and commenting.
 
+use crate::service::Error;
 use loadgate_core::audit::ReviewDecision;
 use loadgate_core::review::policy::{Approval, position};
 use loadgate_core::review::proposal::Terms;
@@ -111,7 +112,10 @@ impl Service {
         if let Some(feed) = feed.fetch_optional(change.db()).await? {
             change.lock_feed(FeedId(feed)).await?;
         }
-        let review = find::one(change.db(), id).await?;
+        // They may have been disabled while they waited for the lock.
+        let is_active = sqlx::query!("SELECT id FROM loadgate.users WHERE id = $1 AND disabled_at IS NULL", actor.id.0);
+        is_active.fetch_optional(change.db()).await?.ok_or(Error::Unauthenticated("Your account is disabled."))?;
+        let review = find::seen_by(actor, find::one(change.db(), id).await?)?;
         Ok((change, review))
     }
 }

@@ -1,5 +1,6 @@
 //! What a decided review does to the manifest, within the transaction that decides it.
 
+use crate::service::feed_changes;
 use loadgate_core::audit::LoadMove;
 use loadgate_core::review::diff::Shape;
 use loadgate_core::review::proposal::{Effect, Move};
@@ -15,6 +16,10 @@ use crate::service::{Result, periods};
 pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
     if let Some(period) = effect.reopens {
         return periods::reopen(change, review, period).await;
+    }
+    if let Some(approved) = effect.changes_feed {
+        feed_changes::apply_approved(change, review, approved).await?;
+        return lapse_other_changes(change, review).await;
     }
     // Out before in, or the unique index would see two counted loads.
     for moves in effect.moves() {
@@ -42,6 +47,25 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
     let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
     move_loads(change, review, review.incoming().iter().map(reject).collect()).await
+}
+
+/// They were made from a version that no longer stands, and would undo this change unseen.
+async fn lapse_other_changes(change: &mut Change, review: &Review) -> Result<()> {
+    let state = ReviewState::Lapsed;
+    let lapsed = sqlx::query_scalar!(
+        "UPDATE loadgate.reviews SET state = $2, against = '{}'
+         WHERE feed_id = (SELECT id FROM loadgate.feeds WHERE name = $1) AND toml IS NOT NULL
+           AND loadgate.is_open(state) RETURNING id",
+        review.feed,
+        state.as_str()
+    );
+    for id in lapsed.fetch_all(change.db()).await? {
+        change.note(
+            Subject { review_id: Some(ReviewId(id)), ..review.subject() },
+            Act::ReviewLapsed { state, overtaken_by: Some(review.id) },
+        );
+    }
+    Ok(())
 }
 
 /// Earlier editions of the approved file. One that has nothing in common with it may be an addition, and stays.

@@ -1,6 +1,8 @@
 //! Reading reviews.
 
+use crate::service::scope;
 use itertools::Itertools;
+use loadgate_core::feed::revision::FeedChange;
 use loadgate_core::manifest::Comment;
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{Decided, REJECTION};
@@ -40,7 +42,7 @@ impl Service {
         actor.require(Permission::Read)?;
         // One snapshot, so that the version is that of the loads that are shown with it.
         let mut snapshot = self.snapshot().await?;
-        one(&mut snapshot, id).await
+        seen_by(actor, one(&mut snapshot, id).await?)
     }
 
     /// Open reviews oldest first, as a queue; any other list newest first.
@@ -74,7 +76,7 @@ impl Service {
             state.map(ReviewState::as_str),
             paging.after,
             looked_at,
-            text(&filter.feed)?,
+            &scope::narrowed(actor, text(&filter.feed)?.as_slice())?,
             text(&filter.vendor)?.as_deref().map(vendor_key),
             filter.min_age_days.map(i32::from)
         );
@@ -99,28 +101,43 @@ impl Service {
     /// With the figures that it would have if it were approved on these terms.
     pub async fn review_on_terms(&self, actor: &Actor, id: ReviewId, terms: &Terms) -> Result<Review> {
         actor.require(Permission::Read)?;
+        self.review(actor, id).await?;
         on_terms(&mut *self.snapshot().await?, id, Some(terms)).await
     }
 
     /// The open review that follows this one in the queue, which wraps around.
     pub async fn next_open_review(&self, review: &Review) -> Result<Option<ReviewId>> {
+        self.next_open_review_in(&[], review).await
+    }
+
+    /// Of these feeds, or else all.
+    pub async fn next_open_review_in(&self, feeds: &[String], review: &Review) -> Result<Option<ReviewId>> {
         let next = sqlx::query_scalar!(
-            r#"SELECT coalesce(min(id) FILTER (WHERE id > $1), min(id)) FROM loadgate.reviews
-               WHERE loadgate.is_open(state) AND id <> $1"#,
-            review.id.0
+            "SELECT coalesce(min(review.id) FILTER (WHERE review.id > $1), min(review.id))
+             FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id
+             WHERE loadgate.is_open(state) AND review.id <> $1 AND loadgate.is_among(name, $2)",
+            review.id.0,
+            feeds
         );
         Ok(next.fetch_one(&self.pool).await?.map(ReviewId))
     }
 
     /// `None` for those who may not see reviews.
     pub async fn open_review_count(&self, actor: &Actor) -> Result<Option<i64>> {
-        if !actor.role.may(Permission::Read) {
+        if !actor.may(Permission::Read) {
             return Ok(None);
         }
-        Ok(sqlx::query_scalar!("SELECT count(*) FROM loadgate.reviews WHERE loadgate.is_open(state)")
-            .fetch_one(&self.pool)
-            .await?)
+        let count = sqlx::query_scalar!(
+            "SELECT count(*) FROM loadgate.reviews JOIN loadgate.feeds feed ON feed.id = feed_id
+             WHERE loadgate.is_open(state) AND loadgate.is_among(name, $1)",
+            &actor.feeds
+        );
+        Ok(count.fetch_one(&self.pool).await?)
     }
+}
+
+pub(super) fn seen_by(actor: &Actor, review: Review) -> Result<Review> {
+    scope::owns(actor, &review.feed, format_args!("review {}", review.id)).map(|()| review)
 }
 
 pub(in crate::service) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
@@ -181,8 +198,10 @@ pub(super) async fn on_terms(db: &mut PgConnection, id: ReviewId, terms: Option<
     };
     let beside =
         if row.beside.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&ids(row.beside))).await? };
+    let feed_change = row.feed_version.zip(row.replaced_toml.as_deref()).zip(row.toml.as_deref());
     Ok(Review {
         id,
+        feed_change: feed_change.map(|(old, new)| FeedChange::of(old, new)).transpose()?,
         update,
         terms,
         trimmed,

@@ -20,5 +20,6 @@ pub(super) use find::one;
 pub use find::{QueueFilter, ReviewFilter};
 pub use loadgate_core::manifest::Comment;
 pub use loadgate_core::review::{Decided, Review};
+pub(super) use propose::propose_feed_change;
 pub use several::{Chosen, Outcome, Several};
-pub(super) use version::{note_rivals, open_correction, open_for};
+pub(super) use version::{lapse_approvals, note_rivals, open_correction, open_for};

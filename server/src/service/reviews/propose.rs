@@ -1,5 +1,6 @@
-//! Reviews that a person opens: to withdraw a load, or to reopen a closed period.
+//! Reviews that a person opens: to withdraw a load, to reopen a closed period, or to change a feed.
 
+use crate::service::scope;
 use itertools::Itertools;
 use loadgate_core::audit::Proposed;
 use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, Status, limits};
@@ -28,7 +29,15 @@ impl Service {
             return Err(invalid!("An adjustment is withdrawn whole. Then type the right one."));
         }
         match load.map(|load| load.status) {
-            Some(Status::Accepted) | None => open(change, feed, actor, Some(id), lines, None, comment).await,
+            Some(Status::Accepted) | None => {
+                let proposed = Proposed {
+                    comment: comment.into(),
+                    load_id: Some(id),
+                    without_lines: lines,
+                    ..Proposed::default()
+                };
+                open(change, feed, actor, (ReviewKind::Withdrawal, None), proposed).await
+            }
             Some(status) => Err(conflict!("Load {id} is {status}. Only a load that counts can be withdrawn.")),
         }
     }
@@ -36,48 +45,69 @@ impl Service {
     pub async fn propose_reopening(&self, actor: &Actor, period: i64, comment: &str) -> Result<Review> {
         actor.require(Permission::Decide)?;
         let feed = periods::one(&mut *self.pool.acquire().await?, period).await?.feed;
+        scope::owns(actor, &feed, format_args!("period {period}"))?;
         let (mut change, feed) = self.lock_feed_named(actor, &feed).await?;
         let comment = checked_reason("the period should reopen", comment)?;
         if periods::one(change.db(), period).await?.reopened_at.is_some() {
             return Err(conflict!("This period has been reopened already."));
         }
-        open(change, feed, actor, None, None, Some(period), comment).await
+        let proposed = Proposed { comment: comment.into(), period_id: Some(period), ..Proposed::default() };
+        open(change, feed, actor, (ReviewKind::PeriodReopening, None), proposed).await
     }
+}
+
+/// Proposing the same again leads to the same review, so that a job may run twice.
+pub(in crate::service) async fn propose_feed_change(
+    mut change: Change,
+    feed: FeedId,
+    maker: &Actor,
+    (version, toml, words): (i32, &str, String),
+) -> Result<ReviewId> {
+    let same = sqlx::query_scalar!(
+        "SELECT id FROM loadgate.reviews WHERE feed_id = $1 AND toml = $2 AND loadgate.is_open(state)",
+        feed.0,
+        toml
+    );
+    if let Some(same) = same.fetch_optional(change.db()).await? {
+        return Ok(ReviewId(same));
+    }
+    let proposed = Proposed { comment: words, toml: Some(toml.to_owned()), ..Proposed::default() };
+    Ok(open(change, feed, maker, (ReviewKind::FeedChange, Some(version)), proposed).await?.id)
 }
 
 async fn open(
     mut change: Change,
     feed: FeedId,
     maker: &Actor,
-    load: Option<LoadId>,
-    without_lines: Option<Vec<i32>>,
-    period: Option<i64>,
-    comment: &str,
+    (kind, feed_version): (ReviewKind, Option<i32>),
+    proposed: Proposed,
 ) -> Result<Review> {
-    let kind = if load.is_some() { ReviewKind::Withdrawal } else { ReviewKind::PeriodReopening };
+    let (load, period) = (proposed.load_id.map(i64::from), proposed.period_id);
     let open = sqlx::query_scalar!(
         "SELECT id FROM loadgate.reviews WHERE loadgate.is_open(state) AND (load_id = $1 OR period_id = $2)",
-        load.map(i64::from),
+        load,
         period
     );
     if let Some(open) = open.fetch_optional(change.db()).await? {
         return Err(conflict!("Review {open} proposes this already."));
     }
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.reviews (feed_id, kind, maker_ids, load_id, period_id, reason, without_lines)
-         VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
+        "INSERT INTO loadgate.reviews
+             (feed_id, kind, maker_ids, load_id, period_id, reason, without_lines, toml, feed_version)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
         feed.0,
         kind.as_str(),
         &[maker.id.0],
-        load.map(i64::from),
+        load,
         period,
-        comment,
-        without_lines.as_deref()
+        proposed.comment,
+        proposed.without_lines.as_deref(),
+        proposed.toml,
+        feed_version
     );
     let id = ReviewId(insert.fetch_one(change.db()).await?);
     let review = find::one(change.db(), id).await?;
-    let proposed = Some(Proposed { comment: comment.into(), load_id: load, period_id: period, without_lines });
-    let makers = review.makers.clone();
+    let (makers, proposed) = (review.makers.clone(), Some(proposed));
     change.note(review.subject(), Act::ReviewOpened { kind, state: review.state, version: 1, makers, proposed });
     change.commit().await?;
     Ok(review)

@@ -1,5 +1,7 @@
 //! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
 
+use crate::db::types::Sql;
+use loadgate_core::access::{Permission, Role};
 use loadgate_core::audit::Proposed;
 use loadgate_core::{Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject};
 
@@ -45,12 +47,7 @@ pub(in crate::service) async fn open_for(
             state: ReviewState::Open,
             version: 1,
             makers: opened.makers,
-            proposed: reason.map(|comment| Proposed {
-                comment: comment.into(),
-                load_id: None,
-                period_id: None,
-                without_lines: None,
-            }),
+            proposed: reason.map(|comment| Proposed { comment: comment.into(), ..Proposed::default() }),
         },
     );
     Ok(id)
@@ -96,6 +93,23 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
     );
     moved.extend(beside.fetch_all(change.db()).await?);
     move_versions(change, &review.feed, &moved, "another review was approved").await
+}
+
+/// After a change to a user: an approval stands only while its giver could give it again.
+pub async fn lapse_approvals(change: &mut Change, user: &Actor) -> Result<()> {
+    sqlx::query!(
+        "SELECT id FROM loadgate.feeds WHERE id IN (SELECT feed_id FROM loadgate.reviews WHERE loadgate.is_open(state))
+         ORDER BY id FOR NO KEY UPDATE"
+    )
+    .fetch_all(change.db())
+    .await?;
+    let cause = format!("{}, who had approved it, may no longer decide it", user.name);
+    for review in sqlx::query_file!("sql/reviews/approved_by.sql", user.id.0).fetch_all(change.db()).await? {
+        if !(review.has_access && review.role.0.may(Permission::Decide)) {
+            move_versions(change, &review.feed, &[review.id], &cause).await?;
+        }
+    }
+    Ok(())
 }
 
 async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod filters;
 
+use crate::service::scope;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -99,6 +100,8 @@ impl From<Found> for Hit {
 
 struct Asked<'a> {
     filter: &'a RowFilter,
+    /// Empty for all.
+    feeds: Vec<String>,
     search: Option<Search>,
     cells: BTreeMap<String, Option<String>>,
     /// References match whole, so that the loads' filters serve.
@@ -125,8 +128,13 @@ impl Service {
         let is_exact = !filter.beginnings
             && filter.load.is_none()
             && search.as_ref().is_some_and(|search| !search.term_lists().is_empty());
+        let named = filter.feed.iter().flat_map(|feeds| feeds.split(',')).map(str::to_owned).collect_vec();
+        if let Some(load) = filter.load.filter(|_| actor.is_limited()) {
+            self.load(actor, LoadId(load)).await?;
+        }
+        let feeds = scope::narrowed(actor, &named)?;
         let (mut asked, seen) =
-            (Asked { filter, search, cells, is_exact }, paging.after.unwrap_or(0).clamp(0, i32::MAX.into()));
+            (Asked { filter, feeds, search, cells, is_exact }, paging.after.unwrap_or(0).clamp(0, i32::MAX.into()));
         let (mut db, wanted) = (self.snapshot().await?, (seen + paging.fetch_limit()?) as usize);
         let mut rows = asked.first_rows(&mut db, wanted).await?;
         if rows.is_empty() && asked.is_exact {
@@ -148,7 +156,7 @@ impl Service {
         let (all, search) = (all.fetch_all(&self.pool).await?, Search::of(text));
         Ok(all
             .into_iter()
-            .filter(|known| search.finds(&known.vendor))
+            .filter(|known| actor.sees(&known.name) && search.finds(&known.vendor))
             .map(|known| (known.name, known.vendor))
             .collect())
     }
@@ -182,9 +190,8 @@ async fn with_their_loads(db: &mut PgConnection, rows: Vec<(Arc<Feed>, Row)>) ->
 
 impl Asked<'_> {
     async fn first_rows(&self, db: &mut PgConnection, wanted: usize) -> Result<Vec<(Arc<Feed>, Row)>> {
-        let RowFilter { feed, from, to, vendor, load, counted, .. } = self.filter;
-        let names: Vec<String> = feed.iter().flat_map(|feeds| feeds.split(',')).map(str::to_owned).collect();
-        let feeds = feeds::named(db, &names).await?;
+        let RowFilter { from, to, vendor, load, counted, .. } = self.filter;
+        let feeds = feeds::named(db, &self.feeds).await?;
         let lists = self.search.iter().filter(|_| self.is_exact).flat_map(Search::term_lists).zip(0..);
         let terms = lists.flat_map(|(terms, list)| {
             terms.into_iter().map(move |term| (list, i64::from(term.place), term.bits as i64))
@@ -192,7 +199,7 @@ impl Asked<'_> {
         let (lists, places, bits): (Vec<i32>, Vec<i64>, Vec<i64>) = terms.multiunzip();
         let loads = sqlx::query_file!(
             "sql/search/loads.sql",
-            &names,
+            &self.feeds,
             *from,
             *to,
             vendor.as_deref().map(vendor_key),

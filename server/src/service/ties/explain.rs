@@ -45,13 +45,15 @@ impl Service {
             return Err(invalid!("Choose from 1 to {} items.", limits::TIE_ITEMS));
         }
         let comment = checked_reason(if is_match { "they belong together" } else { "this is right" }, comment)?;
+        let reach = self.reach(actor).await?;
         let _turn = self.tie_turn.acquire().await.map_err(Error::internal)?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         take_turn(change.db()).await?;
         let seen =
             sqlx::query!("SELECT feed, other_feed FROM loadgate.tie_items WHERE id = ANY ($1) ORDER BY load_id", items);
         let (seen, feeds) = (seen.fetch_all(change.db()).await?, feeds::named(change.db(), &[]).await?);
-        let first = seen.first().ok_or(Refusal::Stale)?;
+        let first =
+            seen.first().filter(|_| seen.iter().all(|item| reach.has_ties_of(&item.feed))).ok_or(Refusal::Stale)?;
         if seen.iter().any(|item| item.other_feed != first.other_feed) {
             return Err(invalid!("These items are tied to different feeds. Take each feed by itself."));
         }
@@ -89,12 +91,14 @@ impl Service {
     pub async fn revoke_tie_explanation(&self, actor: &Actor, explanation_id: i64, comment: &str) -> Result<()> {
         actor.require(Permission::Decide)?;
         let comment = checked_reason("you take it back", comment)?;
+        let reach = self.reach(actor).await?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
         take_turn(change.db()).await?;
         let feed = sqlx::query_scalar!("SELECT feed FROM loadgate.tie_explanations WHERE id = $1", explanation_id);
         let feed = feed
             .fetch_optional(change.db())
             .await?
+            .filter(|feed| reach.has_ties_of(feed))
             .ok_or_else(|| not_found!("There is no explanation {explanation_id}."))?;
         let revoked = sqlx::query!(
             "WITH behind AS (UPDATE loadgate.tie_bases SET versions = ''

@@ -1,5 +1,6 @@
 //! Reads the items, and the money that they leave open.
 
+use crate::service::scope::Reach;
 use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_core::assure::blocker::Blocker;
@@ -47,7 +48,7 @@ pub struct Listed {
 
 impl Service {
     pub async fn ties(&self, actor: &Actor, filter: &TieFilter, paging: Paging) -> Result<Page<Listed>> {
-        self.may_read_ties(actor, filter.feed.as_deref()).await?;
+        let reach = self.may_read_ties(actor, filter.feed.as_deref()).await?;
         if filter.state == Some(TieState::Unknown) {
             return Err(crate::service::invalid!(
                 "`state` is one of MATCHED, DIFFERS, DUE, MISSING, UNEXPECTED and EXPLAINED."
@@ -64,7 +65,9 @@ impl Service {
             filter.state.map(TieState::as_str),
             from?,
             to?,
-            paging.fetch_limit()?
+            paging.fetch_limit()?,
+            &reach.feeds,
+            &reach.hidden_ties
         );
         paging.page(found.fetch_all(&self.pool).await?.into_iter().map(|found| found.0).collect(), |listed| {
             listed.position
@@ -79,10 +82,19 @@ impl Service {
         states: &[TieState],
         (offset, limit): (i64, i64),
     ) -> Result<Vec<(Listed, Vec<Item>)>> {
-        self.may_read_ties(actor, feed).await?;
+        let reach = self.may_read_ties(actor, feed).await?;
         let (states, mut db) = (states.iter().map(ToString::to_string).collect_vec(), self.snapshot().await?);
-        let found =
-            sqlx::query_file_scalar!("sql/ties/latest.sql", &states, feed, offset, limit).fetch_all(&mut *db).await?;
+        let found = sqlx::query_file_scalar!(
+            "sql/ties/latest.sql",
+            &states,
+            feed,
+            offset,
+            limit,
+            &reach.feeds,
+            &reach.hidden_ties
+        )
+        .fetch_all(&mut *db)
+        .await?;
         let missing = found
             .iter()
             .filter(|listed| listed.item.state == TieState::Missing)
@@ -101,25 +113,29 @@ impl Service {
 
     /// With the payouts that are still due.
     pub async fn open_ties(&self, actor: &Actor, feed: Option<&str>) -> Result<Vec<OpenDay>> {
-        self.may_read_ties(actor, feed).await?;
+        let reach = self.may_read_ties(actor, feed).await?;
         let mut days = open_days(&self.pool).await?;
-        days.retain(|day| feed.is_none_or(|feed| day.feed == feed));
+        days.retain(|day| reach.has_ties_of(&day.feed) && feed.is_none_or(|feed| day.feed == feed));
         Ok(days)
     }
 
     /// The names of the feeds that have ties.
     pub async fn tied_feeds(&self, actor: &Actor) -> Result<Vec<String>> {
-        actor.require(Permission::Read)?;
+        let reach = self.may_read_ties(actor, None).await?;
         let feeds = feeds::named(&mut *self.pool.acquire().await?, &[]).await?;
-        Ok(feeds.iter().filter(|own| !own.feed.ties.is_empty()).map(|own| own.feed.name.clone()).collect())
+        Ok(feeds
+            .iter()
+            .filter(|own| !own.feed.ties.is_empty() && reach.has_ties_of(&own.feed.name))
+            .map(|own| own.feed.name.clone())
+            .collect())
     }
 
-    async fn may_read_ties(&self, actor: &Actor, feed: Option<&str>) -> Result<()> {
+    async fn may_read_ties(&self, actor: &Actor, feed: Option<&str>) -> Result<Reach> {
         actor.require(Permission::Read)?;
         if let Some(feed) = feed {
-            feeds::by_name(&self.pool, feed, None).await?;
+            self.feed_for(actor, feed).await?;
         }
-        Ok(())
+        self.reach(actor).await
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a tie would find in the files that count already.
 
+use crate::service::scope;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -20,6 +21,10 @@ impl Service {
         actor.require(Permission::ManageFeeds)?;
         let _turn = self.exports.acquire().await.map_err(Error::internal)?;
         let (new, today) = (Arc::new(Feed::parse(toml)?), self.now().await?.date_naive());
+        [&new.name]
+            .into_iter()
+            .chain(new.ties.last().map(|tie| &tie.to))
+            .try_for_each(|feed| scope::check(actor, feed))?;
         let (mut db, mut preview) = (self.snapshot().await?, Preview::new());
         let mut feeds = feeds::named(&mut db, &[]).await?;
         loadgate_core::feed::tie::check_ends(&new, feeds.iter().map(|known| &*known.feed)).map_err(Error::Invalid)?;

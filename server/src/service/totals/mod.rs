@@ -2,6 +2,7 @@
 
 mod parts;
 
+use crate::service::scope;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::StreamExt;
 use itertools::Itertools;
@@ -38,13 +39,15 @@ pub struct Columns {
 impl Service {
     pub async fn totals(&self, actor: &Actor, question: &Question) -> Result<TotalsAnswer> {
         actor.require(Permission::Read)?;
-        answer(&mut *self.snapshot().await?, question).await
+        let question = Question { feeds: scope::narrowed(actor, &question.feeds)?, ..question.clone() };
+        answer(&mut *self.snapshot().await?, &question).await
     }
 
     /// Of all feeds, as it stood at `moment` or else now.
     pub async fn total_of_day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Totals> {
         actor.require(Permission::Read)?;
-        let question = Question { from: checked_date("date", date)?, to: date, ..Question::default() };
+        let question =
+            Question { from: checked_date("date", date)?, to: date, feeds: actor.feeds.clone(), ..Question::default() };
         let parts = parts::of(&mut *self.snapshot().await?, &question, moment).await?;
         let counted = parts.iter().filter(|part| if moment.is_some() { part.counted_then } else { part.counts_now });
         Ok(totals::by_currency(counted.map(|part| (&part.currency, part.amount)))?)
@@ -52,7 +55,7 @@ impl Service {
 
     pub async fn totals_columns(&self, actor: &Actor, feeds: &[String]) -> Result<Columns> {
         actor.require(Permission::Read)?;
-        columns(&mut *self.pool.acquire().await?, feeds).await
+        columns(&mut *self.pool.acquire().await?, &scope::narrowed(actor, feeds)?).await
     }
 
     pub async fn export_totals(&self, actor: &Actor, question: &Question, format: ExportFormat) -> Result<Export> {

@@ -65,7 +65,14 @@ impl Service {
         let mut results: Vec<(DateTime<Utc>, Verification)> = Vec::new();
         for body in bodies.fetch_all(&self.pool).await? {
             let Ok(Body { at, event, .. }) = serde_json::from_str(&body) else { continue };
-            let Ok(result) = serde_json::from_value::<Verification>(event.after) else { continue };
+            let Ok(mut result) = serde_json::from_value::<Verification>(event.after) else { continue };
+            if actor.is_limited() {
+                if result.scope.feed.as_ref().is_some_and(|feed| !actor.sees(feed)) {
+                    continue;
+                }
+                // They may be of any feed.
+                result.findings.clear();
+            }
             let is_conclusive = !result.ok || result.scope.is_whole();
             results.extend((results.is_empty() || !result.ok).then_some((at, result)));
             if is_conclusive {

@@ -35,7 +35,7 @@ struct World<'a> {
 #[test]
 fn figures_come_true_and_every_answer_about_a_day_agrees() {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (first, histories) = (setting("MODEL_SEED", 1), setting("MODEL_STEPS", 160).div_ceil(STEPS_PER_HISTORY));
+    let (first, histories) = (setting("MODEL_SEED", 1), setting("MODEL_STEPS", 240).div_ceil(STEPS_PER_HISTORY));
     let (_cluster, mut outcomes) = (Cluster::shared(), BTreeMap::<String, u64>::new());
     for seed in first..first + histories {
         println!("MODEL_SEED={seed}");

@@ -4,6 +4,7 @@ mod agreement;
 mod chain;
 mod checks;
 mod lines;
+mod lone_actor;
 mod oracle;
 mod overlap;
 mod ties;

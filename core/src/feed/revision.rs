@@ -1,0 +1,89 @@
+//! How one text of a feed differs from another, in words.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::{Feed, FeedError, weakening};
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct FeedChange {
+    /// The version whose place it takes.
+    pub version: i32,
+    pub toml: String,
+    pub differences: Vec<String>,
+    /// The controls that it weakens.
+    pub weakened: Vec<String>,
+}
+
+impl FeedChange {
+    pub fn of((version, old): (i32, &str), new: &str) -> Result<Self, FeedError> {
+        let weakened = weakening::between(&Feed::parse(old)?, &Feed::parse(new)?);
+        let [before, after] = [old, new].map(|text| text.parse::<Table>().unwrap_or_default());
+        let mut differences = of_tables(&before, &after, "");
+        if differences.is_empty() {
+            differences.push("Only comments or layout change.".to_owned());
+        }
+        Ok(Self { version, toml: new.to_owned(), differences, weakened })
+    }
+}
+
+fn of_tables(old: &Table, new: &Table, place: &str) -> Vec<String> {
+    let empty = Table::new();
+    let of_key = |key: &String| match (old.get(key), new.get(key)) {
+        (was, is) if was == is => Vec::new(),
+        (was, is) if place.is_empty() && was.or(is).is_some_and(Value::is_table) => {
+            let [was, is] = [was, is].map(|value| value.and_then(Value::as_table).unwrap_or(&empty));
+            of_tables(was, is, &format!(" under [{key}]"))
+        }
+        (was, is) if place.is_empty() && was.or(is).is_some_and(Value::is_array) => {
+            let [was, is] = [was, is].map(|value| value.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
+            of_lists(was, is, key.trim_end_matches('s'))
+        }
+        (Some(was), Some(is)) => vec![format!("`{key}`{place} changes from {was} to {is}.")],
+        (Some(was), None) => vec![format!("`{key}`{place} is removed. It was {was}.")],
+        (None, is) => is.iter().map(|is| format!("`{key}`{place} is set to {is}.")).collect(),
+    };
+    old.keys().chain(new.keys()).unique().flat_map(of_key).collect()
+}
+
+/// Columns and ties are known by their names, and a control by all that it says.
+fn of_lists(old: &[Value], new: &[Value], noun: &str) -> Vec<String> {
+    let name = |item: &Value| item.get("name").and_then(Value::as_str).map_or_else(|| item.to_string(), str::to_owned);
+    let shared = |own: &[Value], other: &[Value]| {
+        own.iter().map(name).filter(|own| other.iter().any(|item| name(item) == *own)).collect_vec()
+    };
+    let (kept, mut told) = (shared(old, new), Vec::new());
+    for was in old {
+        match (was.as_table(), new.iter().find(|is| name(is) == name(was)).and_then(Value::as_table)) {
+            (Some(before), Some(after)) => told.extend(of_tables(before, after, &format!(" of {noun} {}", name(was)))),
+            _ => told.push(format!("A {noun} is removed: {was}.")),
+        }
+    }
+    told.extend(new.iter().filter(|is| !kept.contains(&name(is))).map(|is| format!("A {noun} is added: {is}.")));
+    told.extend((kept != shared(new, old)).then(|| format!("The {noun}s change their order.")));
+    told
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_difference_has_its_sentence() {
+        let (date, amount) = ("{ name = 'd', role = 'date' }", "{ name = 'a', role = 'amount' }");
+        let feed = |columns: &str, rest: &str| format!("name = 'f'\ncolumns = [{columns}]\n{rest}");
+        let both = format!("{date}, {amount}");
+        let old = feed(&both, "delivery.lag_days = 1");
+        for (new, told) in [
+            (old.clone() + " # why", "Only comments or layout change."),
+            (feed(&both, ""), "`lag_days` under [delivery] is removed. It was 1."),
+            (old.replace("= 1", "= 2"), "`lag_days` under [delivery] changes from 1 to 2."),
+            (old.replace("'amount'", "'amount', from = 'Net'"), "`from` of column a is set to \"Net\"."),
+            (old.replace("}]", "}, { name = 'x' }]"), "A column is added: { name = \"x\" }."),
+            (old.replace(&both, &format!("{amount}, {date}")), "The columns change their order."),
+        ] {
+            assert_eq!(FeedChange::of((1, &old), &new).unwrap().differences, [told]);
+        }
+    }
+}
