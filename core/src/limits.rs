@@ -197,4 +197,12 @@ pub const INBOX_LEFT_FILES: usize = 100;
 
 /// How long Home and the alerts tell of a weakened control. The close and the pack do for ever.
 pub const WEAKENING_DAYS: u64 = 7;
+/// The rows of a file of this size are stored before its feed is locked.
+pub const LARGE_FILE_BYTES: u64 = 256 * 1024;
+/// Of one feed's large files, and of its small ones, so many are read and decided at once.
+pub const INTAKES_OF_A_KIND: usize = 2;
+/// Downloads of rows, which each hold a connection until they are on the server's disk.
+pub const CONCURRENT_DOWNLOADS: usize = 3;
+/// A review that so many files have overtaken keeps its version when yet another comes.
+pub const VERSIONED_RIVALS: i64 = 10;
 pub const TOKEN_DAYS: u16 = 3_650;

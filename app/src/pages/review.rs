@@ -1,6 +1,8 @@
 use super::prelude::*;
 use crate::islands::Keys;
 
+const SHOWN_LOADS: usize = 50;
+
 pub struct ReviewPage {
     pub id: i64,
     pub version: i32,
@@ -92,8 +94,18 @@ impl Page for ReviewPage {
         let figures = self.figures.into_iter().zip([false, false, true]).map(|((label, money), is_change)| {
             view! { <div class:net=is_change><dt>{label}</dt><dd><MoneyLines money is_change /></dd></div> }
         });
-        let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, lines)| {
-            view! { <h2>{label}</h2><div class="capped"><LoadTable label lines /></div> }
+        let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, mut lines)| {
+            let more = (lines.len() > SHOWN_LOADS).then(|| {
+                format!(
+                    "These are the first of {}. The file's own page has them all.",
+                    counted(lines.len() as i64, "load")
+                )
+            });
+            lines.truncate(SHOWN_LOADS);
+            view! {
+                <h2>{label}</h2><div class="capped"><LoadTable label lines /></div>
+                {more.map(|more| view! { <p class="note">{more}</p> })}
+            }
         });
         view! {
             <ErrorSummary error=self.error.clone() />

@@ -49,5 +49,5 @@ pub use sample::{Sample, SampleRow, sample};
 pub use scan::{At, Row, Shape, markers};
 pub use skipped::{Skipped, SkippedRow};
 pub use slot_summary::SlotSummary;
-pub use summary::{Reading, read, unknown_vendor};
+pub use summary::{Reading, read, read_visiting, unknown_vendor};
 pub use totals_row::{is_totals_label, is_within_a_percent};

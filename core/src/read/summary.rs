@@ -37,10 +37,18 @@ pub struct Reading {
 }
 
 pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
-    read_suspecting(feed, parts, Suspects::default())
+    read_visiting(feed, parts, &mut |_, _| Ok(()))
 }
 
-fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Reading, ReadError> {
+/// Shows `visit` each sound row with its slot's key, before it is known whether the file passes, or the row is a
+/// repeat that collapses.
+pub fn read_visiting(feed: &Feed, parts: &Parts, visit: Visitor<'_>) -> Result<Reading, ReadError> {
+    read_suspecting(feed, parts, Suspects::default(), visit)
+}
+
+type Visitor<'a> = &'a mut dyn FnMut(&str, &Row<'_>) -> io::Result<()>;
+
+fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visitor<'_>) -> Result<Reading, ReadError> {
     let mut summary = Summary {
         feed,
         parts,
@@ -56,12 +64,12 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects) -> Result<Rea
         sums: (!feed.trusts(DoubtKind::SumRow)).then(SumWatch::default),
         balances: Some(BalanceWatch::new(feed, parts)),
     };
-    let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row))?;
+    let (mut shape, mut problems) = scan(feed, parts, &mut |row| summary.add(row, visit))?;
     let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
     if !more.is_empty() {
         drop(summary);
         more.extend(suspects);
-        return read_suspecting(feed, parts, more);
+        return read_suspecting(feed, parts, more, &mut |_, _| Ok(()));
     }
     if problems.is_empty() {
         summary.settle_balances(&mut shape).err().into_iter().for_each(|problem| problems.push(problem));
@@ -196,13 +204,14 @@ struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    fn add(&mut self, row: &Row<'_>) -> Result<Option<Problem>, Halt> {
+    fn add(&mut self, row: &Row<'_>, visit: Visitor<'_>) -> Result<Option<Problem>, Halt> {
         let (place, problem) = match self.router.find(self.feed, row) {
             Some(place) => (place, None),
             None => (self.slots.len(), self.open_slot(row)?),
         };
         self.note_stretch(place, (row.part, row.line));
         let slot = &mut self.slots[place];
+        visit(&slot.summary.key, row)?;
         if let Some(keys) = &mut self.keys {
             let part = self.parts.all[row.part].name.as_deref();
             match keys.see(&mut slot.keys, row) {

@@ -13,7 +13,7 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use money::Amount;
 use unicode_normalization::UnicodeNormalization;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value<'a> {
     Null,
     Text(Cow<'a, str>),

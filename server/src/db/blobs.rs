@@ -1,7 +1,9 @@
 //! Original bytes: compressed, chunked, and stored once per SHA-256.
 
 use std::io;
+use std::io::Read;
 use std::path::Path;
+use tokio::sync::mpsc;
 
 use bytes::Bytes;
 use futures_util::Stream;
@@ -14,24 +16,56 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 const CHUNK_BYTES: usize = 1024 * 1024;
 const ZSTD_LEVEL: i32 = 1;
 
+/// So many chunks are compressed ahead, while the connection is busy with something else.
+const WAITING_CHUNKS: usize = 64;
+
 pub async fn store(db: &mut PgConnection, sha256: &Digest, byte_count: u64, path: &Path) -> sqlx::Result<()> {
-    let sha256 = sha256.as_str();
-    let insert =
-        sqlx::query!("INSERT INTO loadgate.blobs VALUES ($1, $2) ON CONFLICT DO NOTHING", sha256, byte_count as i64);
-    if insert.execute(&mut *db).await?.rows_affected() == 0 {
-        return Ok(());
-    }
-    let mut file = tokio::fs::File::open(path).await?;
-    for position in 0..byte_count.div_ceil(CHUNK_BYTES as u64) {
-        let mut chunk = vec![0; CHUNK_BYTES.min(byte_count as usize - position as usize * CHUNK_BYTES)];
-        file.read_exact(&mut chunk).await?;
-        let packed = tokio::task::spawn_blocking(move || zstd::bulk::compress(&chunk, ZSTD_LEVEL));
-        let packed = packed.await.map_err(io::Error::other)??;
-        sqlx::query!("INSERT INTO loadgate.blob_chunks VALUES ($1, $2, $3)", sha256, position as i32, packed)
+    claim(db, sha256, byte_count, path).await?.store(db).await
+}
+
+/// Bytes that are being compressed on another thread. They must be stored before the transaction commits.
+#[must_use]
+pub struct Claimed {
+    sha256: Digest,
+    /// None if the bytes are stored already.
+    chunk_count: u64,
+    chunks: mpsc::Receiver<io::Result<Vec<u8>>>,
+}
+
+/// Waits for any other transaction that is storing the same bytes.
+pub async fn claim(db: &mut PgConnection, sha256: &Digest, byte_count: u64, path: &Path) -> sqlx::Result<Claimed> {
+    let insert = sqlx::query!(
+        "INSERT INTO loadgate.blobs VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        sha256.as_str(),
+        byte_count as i64
+    );
+    let chunk_count = insert.execute(db).await?.rows_affected() * byte_count.div_ceil(CHUNK_BYTES as u64);
+    let ((packed, chunks), mut file) = (mpsc::channel(WAITING_CHUNKS), std::fs::File::open(path)?);
+    tokio::task::spawn_blocking(move || {
+        let mut chunk = Vec::new();
+        (0..chunk_count).try_for_each(|position| {
+            chunk.resize(CHUNK_BYTES.min(byte_count as usize - position as usize * CHUNK_BYTES), 0);
+            packed.blocking_send(file.read_exact(&mut chunk).and_then(|()| zstd::bulk::compress(&chunk, ZSTD_LEVEL)))
+        })
+    });
+    Ok(Claimed { sha256: sha256.clone(), chunk_count, chunks })
+}
+
+impl Claimed {
+    pub async fn store(mut self, db: &mut PgConnection) -> sqlx::Result<()> {
+        for position in 0..self.chunk_count as i32 {
+            let packed = self.chunks.recv().await.ok_or_else(|| io::Error::other("the compression ended early"))??;
+            sqlx::query!(
+                "INSERT INTO loadgate.blob_chunks VALUES ($1, $2, $3)",
+                self.sha256.as_str(),
+                position,
+                packed
+            )
             .execute(&mut *db)
             .await?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Fails before the last chunk if the bytes are no longer those that arrived.

@@ -52,6 +52,22 @@ impl Change {
             .await
     }
 
+    /// For storing rows before the feed is locked: until the commit, it gets no new version. Returns the one that it has.
+    pub async fn keep_feed_as_it_is(&mut self, name: &str) -> sqlx::Result<i32> {
+        sqlx::query!("SELECT true AS held FROM pg_advisory_xact_lock_shared(hashtextextended('feed ' || $1, 0))", name)
+            .fetch_one(self.db())
+            .await?;
+        sqlx::query_scalar!("SELECT version FROM loadgate.feeds WHERE name = $1", name).fetch_one(self.db()).await
+    }
+
+    /// Before `lock_feed`, for which those who store rows will wait: the other order would deadlock.
+    pub async fn await_stored_rows(&mut self, name: &str) -> sqlx::Result<()> {
+        sqlx::query!("SELECT true AS held FROM pg_advisory_xact_lock(hashtextextended('feed ' || $1, 0))", name)
+            .fetch_one(self.db())
+            .await
+            .map(drop)
+    }
+
     pub fn note(&mut self, subject: Subject, act: Act) {
         self.events.push(Event::new(subject, &act));
     }

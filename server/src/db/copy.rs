@@ -1,5 +1,6 @@
 //! Rows into a feed's table by binary `COPY`, while the file is still being read.
 
+use chrono::Datelike;
 use std::io;
 
 use loadgate_core::{Amount, ColumnType, Feed, LoadId, Value};
@@ -12,7 +13,10 @@ use super::feed_table::{stored, stored_names, table};
 const HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 const TRAILER: i16 = -1;
 const NULL: i32 = -1;
+/// From which Postgres counts.
+const FIRST_DAY_OF_2000: i32 = 730_120;
 const BATCH_BYTES: usize = 256 * 1024;
+const WAITING_BATCHES: usize = 16;
 
 pub struct RowWriter {
     buffer: PgArgumentBuffer,
@@ -21,56 +25,72 @@ pub struct RowWriter {
     batches: mpsc::Sender<Vec<u8>>,
 }
 
-/// Runs `produce` on a thread of its own, and returns how many rows Postgres took, with its result.
-pub async fn copy_rows<T: Send + 'static>(
-    db: &mut PgConnection,
-    feed: &Feed,
-    produce: impl FnOnce(&mut RowWriter) -> io::Result<T> + Send + 'static,
-) -> sqlx::Result<(u64, T)> {
+/// What a `RowWriter` on another thread has written.
+pub struct Batches {
+    statement: String,
+    received: mpsc::Receiver<Vec<u8>>,
+}
+
+pub fn channel(feed: &Feed) -> (RowWriter, Batches) {
     let names = stored_names(&feed.columns);
     let statement = format!("COPY {} (load_id, source_line, _part, {names}) FROM STDIN (FORMAT binary)", table(feed));
-    let (batches, mut received) = mpsc::channel(4);
+    let (batches, received) = mpsc::channel(WAITING_BATCHES);
     let mut writer = RowWriter {
         buffer: PgArgumentBuffer::default(),
         kinds: feed.columns.iter().map(|column| column.kind).collect(),
         field_count: 3 + feed.columns.iter().flat_map(stored).count() as i16,
         batches,
     };
-    let mut copy = db.copy_in_raw(&statement).await?;
-    let producer = tokio::task::spawn_blocking(move || {
-        writer.buffer.extend_from_slice(HEADER);
-        let produced = produce(&mut writer)?;
-        writer.buffer.extend_from_slice(&TRAILER.to_be_bytes());
-        writer.flush().map(|()| produced)
-    });
-    while let Some(batch) = received.recv().await {
-        copy.send(batch).await?;
-    }
-    match producer.await.map_err(io::Error::other).flatten() {
-        Ok(produced) => Ok((copy.finish().await?, produced)),
-        Err(error) => {
-            copy.abort(error.to_string()).await?;
-            Err(error.into())
+    writer.buffer.extend_from_slice(HEADER);
+    (writer, Batches { statement, received })
+}
+
+impl Batches {
+    /// Until the writer is gone. Returns how many rows Postgres took, which is not all unless the writer finished.
+    pub async fn copy(mut self, db: &mut PgConnection) -> sqlx::Result<u64> {
+        let Some(first) = self.received.recv().await else { return Ok(0) };
+        let mut copy = db.copy_in_raw(&self.statement).await?;
+        copy.send(first).await?;
+        while let Some(batch) = self.received.recv().await {
+            copy.send(batch).await?;
         }
+        copy.finish().await
     }
+}
+
+/// Runs `produce` on a thread of its own, and returns how many rows Postgres took, with its result.
+pub async fn copy_rows<T: Send + 'static>(
+    db: &mut PgConnection,
+    feed: &Feed,
+    produce: impl FnOnce(&mut RowWriter) -> io::Result<T> + Send + 'static,
+) -> sqlx::Result<(u64, T)> {
+    let (mut writer, batches) = channel(feed);
+    let producer = tokio::task::spawn_blocking(move || {
+        let produced = produce(&mut writer)?;
+        writer.finish().map(|()| produced)
+    });
+    Ok((batches.copy(db).await?, producer.await.map_err(io::Error::other).flatten()?))
 }
 
 impl RowWriter {
     pub fn write(&mut self, load: LoadId, part: usize, line: u64, values: &[Value<'_>]) -> io::Result<()> {
         self.buffer.extend_from_slice(&self.field_count.to_be_bytes());
-        self.field(load.0)?;
-        self.field(i32::try_from(line).map_err(io::Error::other)?)?;
-        self.field(i16::try_from(part).map_err(io::Error::other)?)?;
+        self.fixed(load.0.to_be_bytes());
+        self.fixed(i32::try_from(line).map_err(io::Error::other)?.to_be_bytes());
+        self.fixed(i16::try_from(part).map_err(io::Error::other)?.to_be_bytes());
         for (index, value) in values.iter().enumerate() {
             match value {
                 Value::Null => {
                     let fields = if self.kinds[index] == ColumnType::Timestamp { 2 } else { 1 };
                     (0..fields).for_each(|_| self.buffer.extend_from_slice(&NULL.to_be_bytes()));
                 }
-                Value::Text(text) => self.field(text.as_ref())?,
+                Value::Text(text) => {
+                    self.buffer.extend_from_slice(&(text.len() as i32).to_be_bytes());
+                    self.buffer.extend_from_slice(text.as_bytes());
+                }
                 Value::Decimal(amount) => write_numeric(*amount, &mut self.buffer),
                 Value::Integer(number) => self.field(number)?,
-                Value::Date(date) => self.field(date)?,
+                Value::Date(date) => self.fixed((date.num_days_from_ce() - FIRST_DAY_OF_2000).to_be_bytes()),
                 Value::Timestamp { at, utc } => {
                     self.field(at)?;
                     self.field(utc)?;
@@ -78,6 +98,16 @@ impl RowWriter {
             }
         }
         if self.buffer.len() >= BATCH_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.buffer.extend_from_slice(&TRAILER.to_be_bytes());
+        self.flush()
+    }
+
+    fn fixed<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.buffer.extend_from_slice(&(N as i32).to_be_bytes());
+        self.buffer.extend_from_slice(&bytes);
     }
 
     fn field<'q>(&mut self, value: impl Encode<'q, Postgres>) -> io::Result<()> {

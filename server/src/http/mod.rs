@@ -1,6 +1,7 @@
 //! The API and the pages, over one `Service`.
 
 mod api;
+mod connections;
 mod download;
 mod observe;
 mod params;
@@ -9,7 +10,6 @@ mod routes;
 mod totals_query;
 mod web;
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
@@ -54,9 +54,8 @@ pub async fn serve(
         router = router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)));
     }
     let router = router.layer(axum::middleware::from_fn(observe::request));
-    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-    let app = router.with_state(service).into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener, app).with_graceful_shutdown(stop).await
+    connections::serve(listener, router.with_state(service), stop).await;
+    Ok(())
 }
 
 /// Every route that is served, so that a test can demand an access rule for each.

@@ -12,7 +12,7 @@ use loadgate_core::{
 };
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
-use sqlx::{PgConnection, Postgres, QueryBuilder};
+use sqlx::{PgConnection, QueryBuilder};
 
 use super::loads::{self, Which};
 use super::paging::{Page, Paging};
@@ -111,12 +111,9 @@ impl Service {
         paging: Paging,
     ) -> Result<Page<Arrival>> {
         actor.require(Permission::ReadLoads)?;
-        let mut query = QueryBuilder::new(
-            "SELECT DISTINCT load.arrival_id FROM loadgate.loads load LEFT JOIN loadgate.arrivals arrival",
-        );
-        query
-            .push(" ON arrival.id = load.arrival_id WHERE load.arrival_id < ")
-            .push_bind(paging.after.unwrap_or(i64::MAX));
+        let mut query =
+            QueryBuilder::new("SELECT DISTINCT load.arrival_id FROM loadgate.loads load WHERE load.arrival_id < ");
+        query.push_bind(paging.after.unwrap_or(i64::MAX));
         query.push(
             " AND NOT EXISTS (SELECT FROM loadgate.readings
                 WHERE arrival_id = load.arrival_id AND id > load.reading_id",
@@ -125,28 +122,26 @@ impl Service {
         loads::push_filter(&mut query, actor, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
-            let is_named = |query: &mut QueryBuilder<Postgres>| {
-                query.push("strpos(lower(arrival.filename), lower(").push_bind(search).push(")) > 0");
-            };
-            if search.len() >= SEARCHED_HASH_MIN_CHARS && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                // Each table by itself: testing their join row by row takes several times as long.
-                let hash = search.to_ascii_lowercase();
+            query
+                .push(" AND load.arrival_id IN (SELECT id FROM loadgate.arrivals WHERE strpos(lower(filename), lower(");
+            query.push_bind(search).push(")) > 0");
+            if search.chars().count() >= 3 {
                 query
-                    .push(
-                        " AND load.arrival_id = ANY (array(SELECT arrival_id FROM loadgate.loads
-                        WHERE content_fingerprint ^@ ",
-                    )
-                    .push_bind(hash.clone());
-                is_named(
-                    query
-                        .push(" UNION ALL SELECT id FROM loadgate.arrivals arrival WHERE file_sha256 ^@ ")
-                        .push_bind(hash)
-                        .push(" OR "),
-                );
-                query.push("))");
-            } else {
-                is_named(query.push(" AND "));
+                    .push(r#" AND loadgate.trigrams(filename) COLLATE "C" @> loadgate.trigrams("#)
+                    .push_bind(search)
+                    .push(")");
             }
+            if search.len() >= SEARCHED_HASH_MIN_CHARS && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                let hash = search.to_ascii_lowercase();
+                for (ids, column) in [
+                    ("id FROM loadgate.arrivals", "file_sha256"),
+                    ("arrival_id FROM loadgate.loads", "content_fingerprint"),
+                ] {
+                    query.push(format!(r#" UNION ALL SELECT {ids} WHERE left({column}, 6) COLLATE "C" = left("#));
+                    query.push_bind(hash.clone()).push(format!(", 6) AND {column} ^@ ")).push_bind(hash.clone());
+                }
+            }
+            query.push(")");
         }
         query.push(" ORDER BY 1 DESC LIMIT ").push_bind(paging.fetch_limit()?);
         let mut db = self.pool.acquire().await?;

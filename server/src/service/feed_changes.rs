@@ -37,7 +37,7 @@ impl Service {
             scope::check(actor, name)?;
         }
         let mut change = Change::begin(&self.pool, &actor.name).await?;
-        let draft = Draft::lock(change.db(), expecting, toml).await?;
+        let draft = Draft::lock(&mut change, expecting, toml).await?;
         let (name, version) = (draft.feed.name.clone(), draft.earlier.len() as i32);
         let mut applied = Applied { name, version, changed: false, review_id: None, differences: Vec::new() };
         let mut is_held = false;
@@ -83,12 +83,12 @@ impl Service {
 pub(super) async fn apply_approved(change: &mut Change, review: &Review, approved: &FeedChange) -> Result<()> {
     let maker = sqlx::query_scalar!(r#"SELECT maker_ids[1] AS "id!" FROM loadgate.reviews WHERE id = $1"#, review.id.0);
     let maker = UserId(maker.fetch_one(change.db()).await?);
-    let draft = Draft::lock(change.db(), Expecting::Named(&review.feed), &approved.toml).await?;
+    let draft = Draft::lock(change, Expecting::Named(&review.feed), &approved.toml).await?;
     draft.write(change, maker, Some(review)).await.map(drop)
 }
 
 impl Draft {
-    async fn lock(db: &mut PgConnection, expecting: Expecting<'_>, toml: &str) -> Result<Self> {
+    async fn lock(change: &mut Change, expecting: Expecting<'_>, toml: &str) -> Result<Self> {
         // A browser and Windows send CRLF, which must not make a new version.
         let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::get().feed_file_bytes)?;
         let toml = toml.replace("\r\n", "\n") + "\n";
@@ -102,6 +102,8 @@ impl Draft {
                 quoted(expected)
             ));
         }
+        change.await_stored_rows(name).await?;
+        let db = change.db();
         let id = sqlx::query_scalar!(
             "INSERT INTO loadgate.feeds AS feed (name, version) VALUES ($1, 1)
              ON CONFLICT (name) DO UPDATE SET version = feed.version RETURNING id",

@@ -1,6 +1,7 @@
 //! Reading the manifest and the rows behind it.
 
 use super::scope;
+use super::table::{in_batches, spooled};
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 pub use loadgate_core::decide::flags::Flag;
@@ -19,8 +20,6 @@ use crate::db::change::Change;
 use crate::db::rows::StoredRow;
 use crate::db::types::{ids, numbers};
 use crate::db::{rows, sql};
-
-const CSV_BATCH: usize = 1_000;
 
 /// Conditions on `load`.
 pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, actor: &Actor, filter: &LoadFilter) -> Result<()> {
@@ -153,12 +152,14 @@ impl Service {
             Value::Text(text) if reader == CsvFor::People => inert(text).into_owned(),
             other => other.to_string(),
         };
-        Ok(async_stream::try_stream! {
+        let _turn = self.downloads.acquire().await.map_err(Error::internal)?;
+        spooled(async_stream::try_stream! {
             let names = feed.columns.iter().map(|column| column.name.as_str());
             yield csv_lines([["load_id", "load_file_name", "source_line"].into_iter().chain(names)])?;
             let (id_cell, name_cell) = (id.to_string(), cell(&Value::Text(load.filename.into())));
-            let mut batches = rows::in_order(&pool, &feed, id, 0, None).try_chunks(CSV_BATCH);
-            while let Some(batch) = batches.try_next().await.map_err(|failed| failed.1)? {
+            let text_bytes = |row: &StoredRow| row.values.iter().filter_map(Value::as_text).map(str::len).sum();
+            for await batch in in_batches(rows::in_order(&pool, &feed, id, 0, None), text_bytes) {
+                let batch = batch?;
                 let lines = csv_lines(batch.iter().map(|row| {
                     [id_cell.clone(), name_cell.clone(),
                         row.line.to_string()].into_iter().chain(row.values.iter().map(cell))
@@ -166,6 +167,7 @@ impl Service {
                 yield lines?;
             }
         })
+        .await
     }
 
     pub(super) async fn load_with_rows(&self, actor: &Actor, id: LoadId) -> Result<Load> {

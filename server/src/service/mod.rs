@@ -68,7 +68,9 @@ const COMMAND_LINE: &str = "(command line)";
 pub struct Service {
     pool: PgPool,
     intakes: Arc<Semaphore>,
+    turns: intake::turns::Turns,
     exports: Arc<Semaphore>,
+    downloads: Arc<Semaphore>,
     /// So that those who wait for ties to be worked out hold no connection.
     tie_turn: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
@@ -89,6 +91,8 @@ impl Service {
             intakes: Arc::new(Semaphore::new(limits::get().intakes)),
             exports: Arc::new(Semaphore::new(limits::CONCURRENT_EXPORTS)),
             password_hashes: Arc::new(Semaphore::new(limits::CONCURRENT_PASSWORD_HASHES)),
+            turns: Default::default(),
+            downloads: Arc::new(Semaphore::new(limits::CONCURRENT_DOWNLOADS)),
             tie_turn: Arc::new(Semaphore::new(1)),
             comparisons: caches::comparisons(),
             readings: caches::readings(),

@@ -1,7 +1,8 @@
 //! Which leftover rows are the same line, changed. Where that is not certain, they stay removed and added.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, RandomState};
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
+use std::hash::{BuildHasher, Hash};
 
 use super::rows::{Row, compared, differs};
 use crate::{Column, ColumnRole, Value};
@@ -38,7 +39,7 @@ struct Pairing<'a> {
 type Group = [(usize, usize); 2];
 
 fn groups<T: Hash + Eq>(traits: [impl Iterator<Item = (usize, T)>; 2]) -> HashMap<T, Group> {
-    let mut groups: HashMap<T, Group> = HashMap::new();
+    let mut groups: HashMap<T, Group> = HashMap::default();
     for (side, rows) in traits.into_iter().enumerate() {
         for (place, shared) in rows {
             let group = &mut groups.entry(shared).or_default()[side];
@@ -85,9 +86,13 @@ impl Pairing<'_> {
 
     /// Two rows pair if they differ in one column, and neither differs so from any third.
     fn by_all_but_one(&mut self) {
-        let hasher = RandomState::new();
-        let cell =
-            |row: &Row, index: usize| hasher.hash_one((index, compared(&self.columns[index], &row.values[index])));
+        let hasher = RandomState::default();
+        let cell = |row: &Row, index: usize| match self.columns[index].role {
+            Some(ColumnRole::Vendor | ColumnRole::Batch) => {
+                hasher.hash_one((index, compared(&self.columns[index], &row.values[index])))
+            }
+            _ => hasher.hash_one((index, &row.values[index])),
+        };
         let whole = |row: &Row| (0..self.columns.len()).fold(0, |sum: u64, index| sum.wrapping_add(cell(row, index)));
         let rows = [0, 1]
             .map(|side| self.single(side, false).map(|(place, row)| (place, row, whole(row))).collect::<Vec<_>>());

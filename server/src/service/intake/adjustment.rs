@@ -79,7 +79,7 @@ impl Service {
             origin,
             feed: feed.clone(),
             submission,
-            _place_in_line: self.place_in_line()?,
+            _place_in_line: self.places_in_line(&feed)?,
         };
         let id = take_in::insert_arrival(&mut change, &admission, &upload).await?;
         let sent = Sent { execution_date: None, vendor: None, reopening: None };

@@ -118,7 +118,7 @@ impl Service {
         for group in groups {
             let upload = prepare(&mut admission, group, true).await?;
             let file = read_file(&admission.feed.feed, upload.path(), admission.submission.filename()).await?;
-            arrivals.push(write_arrival(&mut change, &admission, (&upload, None), file).await?);
+            arrivals.extend(write_arrival(&mut change, &admission, (&upload, None), file, None).await?);
         }
         Ok(arrivals)
     }

@@ -17,22 +17,20 @@ pub(in crate::service) struct ReadFile {
 pub(super) type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
 
 pub(in crate::service) async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
-    open_file(feed, path, filename, None).await
+    read_with(feed, path, filename, |feed, parts| read::read(feed, parts).map(Arc::new)).await
 }
 
-pub(super) async fn open_file(
+/// `read` runs on a thread of its own.
+pub(super) async fn read_with(
     feed: &Arc<Feed>,
     path: &Path,
     filename: &str,
-    known: Option<Arc<Reading>>,
+    read: impl FnOnce(&Feed, &Parts) -> Result<Arc<Reading>, ReadError> + Send + 'static,
 ) -> Result<ReadOutcome> {
     let (feed, path, filename) = (feed.clone(), path.to_owned(), filename.to_owned());
     let outcome = tokio::task::spawn_blocking(move || {
         let parts = Parts::open_under(feed.file.edition, &path, &filename)?;
-        Ok(ReadFile {
-            reading: known.map_or_else(|| read::read(&feed, &parts).map(Arc::new), Ok)?,
-            parts: Arc::new(parts),
-        })
+        Ok(ReadFile { reading: read(&feed, &parts)?, parts: Arc::new(parts) })
     });
     match outcome.await? {
         Ok(file) => Ok(Ok(Arc::new(file))),

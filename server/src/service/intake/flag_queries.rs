@@ -1,5 +1,6 @@
 //! The questions that flags ask the database.
 
+use super::replays::Replays;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -91,25 +92,19 @@ impl FlagQueries<'_> {
         Ok(columns)
     }
 
-    pub async fn same_rows_elsewhere(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
+    pub async fn same_rows_elsewhere(
+        &mut self,
+        load: &PlannedLoad<'_>,
+        replays: &Replays,
+    ) -> Result<Option<OtherLoad>> {
         let (feed, tally) = (self.arrival.feed, &load.slot().tally);
         if !suspect_replay::applies(&load.candidate(&feed.feed)) {
             return Ok(None);
         }
-        let alike = sqlx::query!(
-            "SELECT id, feed_version FROM loadgate.loads
-             WHERE feed_id = $1 AND reason <> 'ADJUSTMENT' AND row_count = $2
-               AND md5(totals::text) = md5($3::jsonb::text)
-               AND loadgate.may_count(status) AND (slot_id <> $4 OR $6) AND id <> ALL ($5) ORDER BY status, id DESC",
-            feed.id.0,
-            tally.row_count() as i64,
-            serde_json::json!(tally.totals),
-            load.history.id.0,
-            &numbers(&load.supersedes),
-            load.is_trimmed()
-        );
-        let mut alike: Vec<_> =
-            alike.map(|other| (vec![other.id], vec![other.feed_version])).fetch_all(&mut *self.db).await?;
+        if let Some(twin) = replays.twin_of(load) {
+            return Ok(self.others(Some(&vec![twin])).await?.pop());
+        }
+        let mut alike = Vec::new();
         if feed.feed.delivery.overlap().is_some() {
             let together = sqlx::query_file!(
                 "sql/intake/alike_slots.sql",

@@ -1,5 +1,6 @@
 //! Fetches the facts that flags judge. The new loads' rows are stored by now, and their feed is locked.
 
+use super::replays::Replays;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -41,6 +42,7 @@ pub(super) async fn raise(
     let respelled = moves::respelled_loads(ask.db, &all.iter().map(|load| load.history.id).collect::<Vec<_>>()).await?;
     let earlier_reading = ask.counted_from_earlier_readings().await?;
     let closed = periods::touched_by(ask.db, arrival.feed, &dated).await?;
+    let replays = Replays::of(&mut ask, all).await?;
     let manual_upload = ask.manual_upload().await?;
     let mut overlapping = statements::overlapping(&mut ask, all).await?;
     let mut seen_within = seen_keys::within_arrival(ask.db, &arrival.feed.feed, all).await?;
@@ -73,7 +75,7 @@ pub(super) async fn raise(
             slot_moved,
             overlaps: flags::overlaps::Facts { other: overlapping.remove(&load.id) },
             suspect_replay: suspect_replay::Facts {
-                same_rows: ask.same_rows_elsewhere(load).await?,
+                same_rows: ask.same_rows_elsewhere(load, &replays).await?,
                 under_other_vendor: ask.under_other_vendor(load).await?,
                 same_instant: ask.same_instant(load).await?,
             },

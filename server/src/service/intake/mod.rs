@@ -16,13 +16,16 @@ pub(super) mod moves;
 mod omissions;
 mod record;
 mod reopen;
+mod replays;
 mod reread;
 mod rows;
 mod screening;
 mod seen_keys;
+mod staging;
 mod statements;
 mod submission;
 mod take_in;
+pub(super) mod turns;
 mod upload;
 mod volumes;
 

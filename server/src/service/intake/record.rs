@@ -1,5 +1,6 @@
 //! Turns a reading into loads, rows and events. The feed must be locked.
 
+use super::staging::Staged;
 use loadgate_core::decide::flags::with_correction;
 use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::decide::planned_load::PlannedLoad;
@@ -20,6 +21,16 @@ pub(super) async fn decide_and_write(
     arrival: &CurrentArrival<'_>,
     file: ReadOutcome,
 ) -> Result<()> {
+    decide_staged(change, arrival, file, None).await.map(drop)
+}
+
+/// False if some of the staged rows are not wanted after all. The change must then be dropped.
+pub(super) async fn decide_staged(
+    change: &mut Change,
+    arrival: &CurrentArrival<'_>,
+    file: ReadOutcome,
+    staged: Option<Staged>,
+) -> Result<bool> {
     let feed = arrival.feed;
     let (file, omitted) = match file {
         Ok(file) if arrival.sent.reopening.is_none_or(|reopening| reopening.was_quarantined) => {
@@ -33,6 +44,9 @@ pub(super) async fn decide_and_write(
         whole.waive(&screening::waived(change.db(), feed.id, &whole.keyless_vendors).await?);
     }
     let (facts, quarantine) = whole.judge(&screening::key_history(change.db(), arrival, &whole).await?);
+    if staged.is_some() && (quarantine.is_some() || !omitted.is_empty()) {
+        return Ok(false);
+    }
     let passed = file.as_deref().ok().filter(|_| quarantine.is_none());
     let left_out = gaps::left_out(change.db(), arrival, passed.map_or(&[], |_| &whole.slots)).await?;
     let (judged, known) = match passed {
@@ -57,13 +71,20 @@ pub(super) async fn decide_and_write(
         }
         (Some(refusal), _) | (None, Err(refusal)) => {
             let reading = insert_reading(change, arrival, &shape, &whole, Some(refusal), None).await?;
-            return insert_quarantine(change, arrival, reading, &whole, refusal).await;
+            return insert_quarantine(change, arrival, reading, &whole, refusal).await.map(|()| true);
         }
     };
 
     let histories = history::of(change.db(), arrival, file, &whole.slots).await?;
-    let ids = new_ids(change, histories.len()).await?;
+    let ids = match &staged {
+        Some(staged) => staged.ids.clone(),
+        None => new_ids(change, histories.len()).await?,
+    };
     let mut planned = PlannedLoad::all(&ids, &whole.slots, &histories, &facts);
+    let early = staged.map(|staged| staged.hand_over(&mut planned)).unwrap_or_default();
+    if early.iter().any(|&place| planned[place].needs_sifting(&feed.feed, &facts)) {
+        return Ok(false);
+    }
     loop {
         // The rows go first, so that SQL can compare them.
         rows::store(change.db(), arrival, &facts, file.clone(), &mut planned).await?;
@@ -74,6 +95,9 @@ pub(super) async fn decide_and_write(
         if !PlannedLoad::hold_together(&mut planned, &facts) && !planned.iter().any(PlannedLoad::lacks_rows) {
             break;
         }
+    }
+    if early.iter().any(|&place| !planned[place].could_count()) {
+        return Ok(false);
     }
     rows::store_digests(change.db(), &feed.feed, &planned).await?;
     PlannedLoad::note_lessons(&mut planned, &judged, &known);
@@ -112,7 +136,7 @@ pub(super) async fn decide_and_write(
     if histories.iter().any(|history| !history.stored.is_empty()) {
         reviews::note_rivals(change, &feed.feed.name, &ids).await?;
     }
-    Ok(())
+    Ok(true)
 }
 
 pub(super) async fn insert_reading(

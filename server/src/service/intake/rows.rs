@@ -1,5 +1,6 @@
 //! The second pass over a file, which stores the rows of the loads that keep theirs.
 
+use loadgate_core::read::Row;
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
@@ -24,6 +25,45 @@ use crate::db::{key_digests, rows};
 use crate::service::feeds::Versions;
 use crate::service::{Error, Result};
 
+/// Of keys with their amounts, of instants, and of keys alone.
+pub(super) type Digests = [Vec<u64>; 3];
+
+/// Stores rows, and notes the digests by which later files will be compared with them.
+pub(super) struct Storer {
+    keys: Option<Digester>,
+    instants: Option<InstantDigester>,
+    bare_keys: Option<Digester>,
+}
+
+impl Storer {
+    pub fn of(feed: &Feed) -> Self {
+        Self { keys: Digester::of(feed), instants: InstantDigester::of(feed), bare_keys: Digester::of_bare_keys(feed) }
+    }
+
+    pub fn store(
+        &mut self,
+        writer: &mut RowWriter,
+        load: LoadId,
+        digests: &mut Digests,
+        row: &Row<'_>,
+    ) -> io::Result<()> {
+        let [by_key, by_instant, by_bare_key] = digests;
+        by_key.extend(self.keys.as_mut().and_then(|keys| keys.digest(row.values)));
+        by_instant.extend(self.instants.as_mut().and_then(|instants| instants.digest(row)));
+        by_bare_key.extend(self.bare_keys.as_mut().and_then(|keys| keys.digest(row.values)));
+        writer.write(load, row.part, row.line, row.values)
+    }
+}
+
+pub(super) fn add_digests(load: &mut PlannedLoad<'_>, digests: Digests) {
+    for (kept, new) in
+        [&mut load.key_digests, &mut load.instant_digests, &mut load.bare_key_digests].into_iter().zip(digests)
+    {
+        kept.extend(new);
+        kept.sort_unstable();
+    }
+}
+
 /// What a pass does with one slot's rows.
 struct Task {
     load: LoadId,
@@ -31,8 +71,7 @@ struct Task {
     is_storing: bool,
     /// In order.
     stored_lines: Vec<At>,
-    /// Of keys with their amounts, of instants, and of keys alone.
-    digests: [Vec<u64>; 3],
+    digests: Digests,
     stored_rows: u64,
 }
 
@@ -82,12 +121,7 @@ pub(super) async fn store(
                 load.whole.tally.row_count() - task.stored_lines.len() as u64
             };
         }
-        for (kept, new) in
-            [&mut load.key_digests, &mut load.instant_digests, &mut load.bare_key_digests].into_iter().zip(task.digests)
-        {
-            kept.extend(new);
-            kept.sort_unstable();
-        }
+        add_digests(load, task.digests);
     }
     if copied != expected {
         return Err(Error::internal(format!("{copied} rows were stored, but {expected} were hashed")));
@@ -115,8 +149,7 @@ pub(super) async fn sieve(
 }
 
 fn pass(feed: &Feed, file: &ReadFile, tasks: &mut [Option<Task>], writer: &mut RowWriter) -> io::Result<()> {
-    let (mut keys, mut instants, mut bare_keys) =
-        (Digester::of(feed), InstantDigester::of(feed), Digester::of_bare_keys(feed));
+    let mut storer = Storer::of(feed);
     let wanted: Vec<bool> = tasks.iter().map(Option::is_some).collect();
     file.reading.for_each_row_of(feed, &file.parts, &wanted, |place, row| {
         let Some(task) = &mut tasks[place] else { return Ok(true) };
@@ -125,12 +158,8 @@ fn pass(feed: &Feed, file: &ReadFile, tasks: &mut [Option<Task>], writer: &mut R
             None => task.stored_lines.binary_search(&(row.part, row.line)).is_err(),
         };
         if is_new && task.is_storing {
-            let [by_key, by_instant, by_bare_key] = &mut task.digests;
-            by_key.extend(keys.as_mut().and_then(|keys| keys.digest(row.values)));
-            by_instant.extend(instants.as_mut().and_then(|instants| instants.digest(row)));
-            by_bare_key.extend(bare_keys.as_mut().and_then(|keys| keys.digest(row.values)));
             task.stored_rows += 1;
-            writer.write(task.load, row.part, row.line, row.values)?;
+            storer.store(writer, task.load, &mut task.digests, row)?;
         }
         Ok(true)
     })

@@ -54,7 +54,8 @@ pub struct Admission {
     pub(super) origin: Origin,
     pub(super) feed: Versioned,
     pub(super) submission: Submission,
-    pub(super) _place_in_line: OwnedSemaphorePermit,
+    /// In its feed's line, and in the server's.
+    pub(super) _place_in_line: [OwnedSemaphorePermit; 2],
 }
 
 impl Service {
@@ -63,10 +64,14 @@ impl Service {
         self.uploads.clone().try_acquire_owned().map_err(|_| Error::Busy)
     }
 
+    pub(super) fn places_in_line(&self, feed: &Versioned) -> Result<[OwnedSemaphorePermit; 2]> {
+        Ok([self.turns.of(&feed.feed.name).place_in_line()?, self.place_in_line()?])
+    }
+
     pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
         actor.require(Permission::Submit)?;
         let feed = self.feed_for(actor, feed).await?;
-        let _place_in_line = self.place_in_line()?;
+        let _place_in_line = self.places_in_line(&feed)?;
         Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()?, _place_in_line })
     }
 }

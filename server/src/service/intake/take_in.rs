@@ -1,5 +1,11 @@
 //! A new arrival: read and hash it, lock its feed, decide, write, commit.
 
+use super::moves;
+use super::staging::{self, Staged};
+use crate::db::statistics;
+use crate::limits;
+use crate::service::feeds::{Versioned, Versions};
+use futures_util::future::OptionFuture;
 use loadgate_core::decide::quarantine::Sent;
 use loadgate_core::read::Refusal;
 use loadgate_core::{Act, ArrivalId, Digest, Subject};
@@ -7,7 +13,7 @@ use loadgate_core::{Act, ArrivalId, Digest, Subject};
 use super::attempts::ReadAs;
 use super::current::CurrentArrival;
 use super::decryption::Decrypted;
-use super::file::{ReadOutcome, open_file};
+use super::file::{ReadOutcome, read_file, read_with};
 use super::submission::Admission;
 use super::upload::Upload;
 use super::{idempotency, record};
@@ -27,6 +33,7 @@ impl Service {
     }
 
     pub(super) async fn take_in(&self, admission: &mut Admission, upload: &Upload) -> Result<Arrival> {
+        let _feeds_turn = self.turns.of(&admission.feed.feed.name).wait_for_turn(is_large(upload)).await?;
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
         if let Some(first) = idempotency::first_arrival(&mut *self.pool.acquire().await?, admission, upload).await? {
             return Ok(first);
@@ -55,89 +62,123 @@ impl Service {
         fatal: Option<&Refusal>,
     ) -> Result<Arrival> {
         let content = decrypted.map_or(upload, |decrypted| &decrypted.content);
+        let (mut may_stage, mut known) = (is_large(content), fatal.cloned().map(Err));
         loop {
-            let mut change = Change::begin(&self.pool, &admission.actor.name).await?;
-            // Both before the lock, which others wait for.
-            let (file, stored) = tokio::join!(
-                self.read_once(admission, content, fatal),
-                store_bytes(&mut change, admission, (upload, decrypted))
-            );
-            let file = stored.and(file)?;
-            if change.lock_feed(admission.feed.id).await? != admission.feed.version {
+            self.place_old_loads(&admission.feed).await?;
+            let (mut change, feed) = (Change::begin(&self.pool, &admission.actor.name).await?, &admission.feed);
+            let mut is_current = !may_stage || change.keep_feed_as_it_is(&feed.feed.name).await? == feed.version;
+            let stages = may_stage && is_current && known.is_none();
+            // All before the lock, which others wait for.
+            let (file, staged) =
+                self.read_and_store(&mut change, admission, (upload, decrypted), (known.take(), stages)).await?;
+            is_current = is_current && change.lock_feed(feed.id).await? == feed.version;
+            if !is_current {
                 drop(change);
-                admission.feed = feeds::by_name(&self.pool, &admission.feed.feed.name, None).await?;
+                (admission.feed, known) =
+                    (feeds::by_name(&self.pool, &feed.feed.name, None).await?, fatal.cloned().map(Err));
                 continue;
             }
-            let arrival = write_arrival(&mut change, admission, (upload, decrypted), file).await?;
+            let Some(arrival) =
+                write_arrival(&mut change, admission, (upload, decrypted), file.clone(), staged).await?
+            else {
+                (may_stage, known) = (false, Some(file));
+                continue;
+            };
             if change.has_events() && !admission.submission.dry_run {
                 change.commit().await?;
-                for load in &arrival.loads {
-                    metrics::counter!("loadgate_loads_total", "feed" => load.feed.clone(),
-                        "status" => load.status.as_str())
-                    .increment(1);
-                }
-                tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin,
-                    standing = %arrival.standing, "an arrival was decided");
+                self.note_decided(&arrival).await;
             }
             return Ok(arrival);
         }
     }
 
-    /// The same bytes under the same feed version read the same, so a retry of a large file is not read again.
-    async fn read_once(
+    /// With a connection of its own, so that the work is neither done under the lock nor lost with a dry run.
+    async fn place_old_loads(&self, feed: &Versioned) -> Result<()> {
+        if feed.version > 1 {
+            moves::moved_loads(&mut *self.pool.acquire().await?, &mut Versions::of(feed)).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_and_store(
         &self,
-        Admission { feed, submission, .. }: &Admission,
-        upload: &Upload,
-        fatal: Option<&Refusal>,
-    ) -> Result<ReadOutcome> {
-        if let Some(refusal) = fatal {
-            return Ok(Err(refusal.clone()));
+        change: &mut Change,
+        admission: &Admission,
+        (upload, decrypted): (&Upload, Option<&Decrypted>),
+        (known, stages): (Option<ReadOutcome>, bool),
+    ) -> Result<(ReadOutcome, Option<Staged>)> {
+        let Admission { feed, submission, .. } = admission;
+        let content = decrypted.map_or(upload, |decrypted| &decrypted.content);
+        let (path, filename, mut bytes) = (content.path(), submission.filename(), None);
+        if !submission.dry_run {
+            bytes = Some(blobs::claim(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?);
+            if let Some(decrypted) = decrypted {
+                decrypted.store(change).await?;
+            }
         }
-        let is_named = feed.feed.reads_filename();
-        let key = (
-            Digest::of(format!("{:?}", feed.feed)),
-            upload.sha256.clone(),
-            is_named.then(|| submission.filename().to_owned()),
-        );
-        let known = self.readings.get(&key).await;
-        let file = open_file(&feed.feed, upload.path(), submission.filename(), known).await?;
-        if let Some(file) = file
-            .as_ref()
-            .ok()
-            .filter(|file| file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING))
-        {
-            self.readings.insert(key, file.reading.clone()).await;
+        // The same bytes under the same feed read the same, so a retry of a large file is not read again.
+        let name = feed.feed.reads_filename().then(|| filename.to_owned());
+        let key = (Digest::of(format!("{:?}", feed.feed)), content.sha256.clone(), name);
+        let remembered = self.readings.get(&key).await;
+        let (file, mut staged) = if stages && remembered.is_none() && !feed.feed.delivery.split {
+            staging::while_reading(change, feed, (path, filename), bytes).await?
+        } else {
+            let reading = async {
+                match (known, remembered) {
+                    (Some(file), _) => Ok(file),
+                    (_, Some(reading)) => read_with(&feed.feed, path, filename, |_, _| Ok(reading)).await,
+                    _ => read_file(&feed.feed, path, filename).await,
+                }
+            };
+            let (file, stored) = tokio::join!(reading, OptionFuture::from(bytes.map(|bytes| bytes.store(change.db()))));
+            stored.transpose()?;
+            (file?, None)
+        };
+        if let Ok(file) = &file {
+            if file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING) {
+                self.readings.insert(key, file.reading.clone()).await;
+            }
+            if stages && staged.is_none() {
+                staged = staging::after_reading(change, feed, file.clone()).await?;
+            }
         }
-        Ok(file)
+        Ok((file, staged))
+    }
+
+    async fn note_decided(&self, arrival: &Arrival) {
+        for load in &arrival.loads {
+            metrics::counter!("loadgate_loads_total", "feed" => load.feed.clone(), "status" => load.status.as_str())
+                .increment(1);
+        }
+        tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin, standing = %arrival.standing, "an arrival was decided");
+        if let Err(error) = statistics::after_adding(&self.pool, arrival.loads.len()).await {
+            tracing::warn!(%error, "the planner's statistics could not be renewed");
+        }
     }
 }
 
-async fn store_bytes(
-    change: &mut Change,
-    admission: &Admission,
-    (upload, decrypted): (&Upload, Option<&Decrypted>),
-) -> Result<()> {
-    if admission.submission.dry_run {
-        return Ok(());
-    }
-    blobs::store(change.db(), &upload.sha256, upload.byte_count, upload.path()).await?;
-    if let Some(decrypted) = decrypted {
-        decrypted.store(change).await?;
-    }
-    Ok(())
+fn is_large(upload: &Upload) -> bool {
+    upload.byte_count >= limits::LARGE_FILE_BYTES
 }
 
-/// The feed must be locked, and the bytes stored unless it is a dry run.
+/// The feed must be locked, and the bytes stored unless it is a dry run. `None` if the staged rows are of no use, and
+/// the change must be dropped.
 pub(super) async fn write_arrival(
     change: &mut Change,
     admission: &Admission,
     (upload, decrypted): (&Upload, Option<&Decrypted>),
     file: ReadOutcome,
-) -> Result<Arrival> {
+    staged: Option<Staged>,
+) -> Result<Option<Arrival>> {
     if let Some(first) = idempotency::first_arrival(change.db(), admission, upload).await? {
-        return Ok(first);
+        return Ok(Some(first));
     }
     let Admission { actor, feed, submission, .. } = admission;
+    if let Some(staged) = &staged
+        && !staged.may_serve(change, feed, &file).await?
+    {
+        return Ok(None);
+    }
     let id = insert_arrival(change, admission, upload).await?;
     idempotency::remember(change.db(), admission, upload, id).await?;
     if let Some(decrypted) = decrypted {
@@ -145,9 +186,11 @@ pub(super) async fn write_arrival(
     }
     let sent =
         Sent { execution_date: submission.execution_date, vendor: submission.vendor.as_deref(), reopening: None };
-    record::decide_and_write(change, &CurrentArrival { id, feed, actor, sent, caveat: None, review: None }, file)
-        .await?;
-    Ok(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? })
+    let arrival = CurrentArrival { id, feed, actor, sent, caveat: None, review: None };
+    if !record::decide_staged(change, &arrival, file, staged).await? {
+        return Ok(None);
+    }
+    Ok(Some(Arrival { dry_run: submission.dry_run, ..arrivals::one(change.db(), id).await? }))
 }
 
 pub(super) async fn insert_arrival(change: &mut Change, admission: &Admission, upload: &Upload) -> Result<ArrivalId> {

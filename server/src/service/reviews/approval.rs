@@ -1,11 +1,13 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
 use crate::service::intake::{self, Difference};
+use loadgate_core::ReviewId;
 use loadgate_core::assure::rhythm;
 use loadgate_core::read::Doubt;
 use loadgate_core::review::choice::{Choice, choices};
 use loadgate_core::review::diff::Diff;
 use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
+use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
 use loadgate_core::{Actor, LoadId, Reason, Review, ReviewState, listed};
 use serde::{Deserialize, Serialize};
@@ -84,6 +86,25 @@ impl Service {
             second_approver,
             second_approver_as_addition,
         })
+    }
+
+    /// Works out the diffs that an approval will need, so that it finds them in memory once it has locked the feed.
+    pub(super) async fn compare_ahead(
+        &self,
+        actor: &Actor,
+        id: ReviewId,
+        way: Option<ApproveAs>,
+        terms: &Terms,
+    ) -> Result<()> {
+        // Terms that cannot be met are refused in their place.
+        let Ok(review) = self.review_on_terms(actor, id, terms).await else { return Ok(()) };
+        let mut db = self.pool.acquire().await?;
+        self.second_approver(&mut db, &review, way.unwrap_or(review.proposal().usual_way())).await?;
+        for earlier in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", id.0).fetch_all(&mut *db).await? {
+            let earlier = super::find::one(&mut db, ReviewId(earlier)).await?;
+            self.compare(&mut db, &earlier).await?;
+        }
+        Ok(())
     }
 
     /// What approving it would do, as the review stands now.

@@ -38,6 +38,8 @@ impl Service {
     }
 
     pub async fn approve_on(&self, actor: &Actor, id: ReviewId, verdict: &Verdict, terms: &Terms) -> Result<Review> {
+        actor.require(Permission::Decide)?;
+        self.compare_ahead(actor, id, verdict.approve_as, terms).await?;
         let (mut change, review) = self.lock_review(actor, id).await?;
         if terms.if_any().is_some() && review.kind != ReviewKind::Correction {
             return Err(invalid!("Only the approval of a file can leave lines out, or withdraw adjustments."));
@@ -74,7 +76,7 @@ impl Service {
             }
             Ok(Approval::Final) => {
                 note_decision(&mut change, &review, actor, ReviewState::Approved, action, verdict.comment()?).await?;
-                effect::approve(&mut change, &review, effect).await?;
+                effect::approve(self, &mut change, &review, effect).await?;
             }
         }
         finish(change, id).await
@@ -108,9 +110,16 @@ impl Service {
     async fn lock_review(&self, actor: &Actor, id: ReviewId) -> Result<(Change, Review)> {
         actor.require(Permission::Decide)?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
-        let feed = sqlx::query_scalar!("SELECT feed_id FROM loadgate.reviews WHERE id = $1", id.0);
+        let feed = sqlx::query!(
+            r#"SELECT feed_id, name, toml IS NOT NULL AS "changes_it!"
+               FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE review.id = $1"#,
+            id.0
+        );
         if let Some(feed) = feed.fetch_optional(change.db()).await? {
-            change.lock_feed(FeedId(feed)).await?;
+            if feed.changes_it {
+                change.await_stored_rows(&feed.name).await?;
+            }
+            change.lock_feed(FeedId(feed.feed_id)).await?;
         }
         // They may have been disabled while they waited for the lock.
         let is_active = sqlx::query!("SELECT id FROM loadgate.users WHERE id = $1 AND disabled_at IS NULL", actor.id.0);

@@ -143,7 +143,7 @@ pub fn diff_csv(comparison: Arc<Comparison>, filter: DiffFilter) -> impl Stream<
             "new"].into_iter().flat_map(|side| columns.iter().map(move |column| format!("{side}_{}", column.name)));
         yield csv_lines([["change", "difference", "currency", "old_line",
             "new_line"].map(String::from).into_iter().chain(names)])?;
-        for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(1_000) {
+        for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(16) {
             yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
         }
     }

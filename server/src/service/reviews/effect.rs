@@ -1,5 +1,6 @@
 //! What a decided review does to the manifest, within the transaction that decides it.
 
+use crate::service::Service;
 use crate::service::feed_changes;
 use loadgate_core::audit::LoadMove;
 use loadgate_core::review::diff::Shape;
@@ -7,13 +8,13 @@ use loadgate_core::review::proposal::{Effect, Move};
 use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
 use serde_json::json;
 
-use super::{carry, diff, find, version};
+use super::{carry, find, version};
 use crate::db::change::Change;
 use crate::db::types::numbers;
 use crate::service::loads::{self, Which};
 use crate::service::{Result, periods};
 
-pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
+pub(super) async fn approve(service: &Service, change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
     if let Some(period) = effect.reopens {
         return periods::reopen(change, review, period).await;
     }
@@ -38,7 +39,7 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
     lapse_withdrawals(change, review, effect.withdrawn_adjustments()).await?;
     lapse_withdrawals(change, review, effect.leaving).await?;
     if !effect.is_addition && review.update.is_none() {
-        close_overtaken(change, review).await?;
+        close_overtaken(service, change, review).await?;
     }
     periods::note_restatements(change, review, effect).await?;
     version::note_approved(change, review).await
@@ -69,11 +70,11 @@ async fn lapse_other_changes(change: &mut Change, review: &Review) -> Result<()>
 }
 
 /// Earlier editions of the approved file. One that has nothing in common with it may be an addition, and stays.
-async fn close_overtaken(change: &mut Change, review: &Review) -> Result<()> {
+async fn close_overtaken(service: &Service, change: &mut Change, review: &Review) -> Result<()> {
     for id in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", review.id.0).fetch_all(change.db()).await? {
         let earlier = find::one(change.db(), ReviewId(id)).await?;
         if earlier.update.is_some()
-            || diff::compare(change.db(), &review.feed, earlier.effect()).await?.diff.shape == Shape::NothingInCommon
+            || service.compare(change.db(), &earlier).await?.diff.shape == Shape::NothingInCommon
         {
             continue;
         }

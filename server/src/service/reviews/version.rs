@@ -1,6 +1,7 @@
 //! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
 
 use crate::db::types::Sql;
+use crate::limits;
 use loadgate_core::access::{Permission, Role};
 use loadgate_core::audit::Proposed;
 use loadgate_core::{Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject};
@@ -63,7 +64,12 @@ pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Res
          ON CONFLICT DO NOTHING RETURNING review_id",
         &numbers(new)
     );
-    let moved = moved.fetch_all(change.db()).await?;
+    let mut moved = moved.fetch_all(change.db()).await?;
+    if !moved.is_empty() {
+        // Or a stuck job would write an event for each pair of its files.
+        let telling = sqlx::query_file_scalar!("sql/reviews/still_versioned.sql", &moved, limits::VERSIONED_RIVALS);
+        moved = telling.fetch_all(change.db()).await?;
+    }
     move_versions(change, feed, &moved, "another file arrived").await
 }
 

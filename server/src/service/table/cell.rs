@@ -54,6 +54,10 @@ impl Cell {
         }
     }
 
+    pub fn text_bytes(&self) -> usize {
+        if let Self::Text(text) = self { text.len() } else { 0 }
+    }
+
     pub fn for_csv(&self) -> String {
         match self {
             Self::Text(text) => inert(text).into_owned(),

@@ -48,7 +48,7 @@ impl<'a> Table<'a> {
         let query = AssertSqlSafe(query).into_sql_str();
         let header = db.prepare(query.clone()).await?.columns().iter().map(|column| column.name().to_owned()).collect();
         let rows = sqlx::query_with(query, arguments).try_map(|row| Cell::of_row(&row)).fetch(db);
-        Ok(Self { title, header, batches: rows.try_chunks(BATCH_ROWS).map_err(|failed| failed.1.into()).boxed() })
+        Ok(Self { title, header, batches: in_batches(rows, |row| row.iter().map(Cell::text_bytes).sum()).boxed() })
     }
 
     pub fn encode(self, format: ExportFormat) -> ByteStream<'a> {
@@ -64,6 +64,26 @@ impl<'a> Table<'a> {
                 .try_flatten()
                 .boxed(),
         }
+    }
+}
+
+/// Few enough to hold, however wide the rows are.
+pub(super) fn in_batches<T>(
+    rows: impl Stream<Item = sqlx::Result<T>>,
+    text_bytes: fn(&T) -> usize,
+) -> impl Stream<Item = Result<Vec<T>>> {
+    async_stream::try_stream! {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        for await row in rows {
+            let row = row?;
+            bytes += text_bytes(&row);
+            batch.push(row);
+            if batch.len() == BATCH_ROWS || bytes >= FILE_CHUNK_BYTES {
+                bytes = 0;
+                yield std::mem::take(&mut batch);
+            }
+        }
+        yield batch;
     }
 }
 

@@ -94,7 +94,8 @@ impl Oracle {
         let rivalled: Vec<usize> =
             self.open_in(file.slot).filter(|&review| is_read && !is_like(&[self.reviews[review].load])).collect();
         for review in rivalled {
-            if self.reviews[review].rivals.insert(original.unwrap_or(place)) {
+            let own = &mut self.reviews[review];
+            if own.rivals.insert(original.unwrap_or(place)) && (own.rivals.len() <= 10 || !own.approvals.is_empty()) {
                 self.move_version(review);
             }
         }
