@@ -9,6 +9,7 @@ test("an admin adds a pipeline, gives it a token, and disables it and a person a
   gate.addUser("root", "admin");
   gate.addUser("dana", "auditor");
   const [page, dana] = [await gate.signIn("root"), await gate.signIn("dana")];
+  await page.getByRole("link", { name: "Set up" }).click();
   await page.getByRole("link", { name: "Users" }).click();
   await page.getByLabel("Name").fill("airflow");
   await page.getByLabel("Role").selectOption("pipeline");

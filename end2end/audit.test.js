@@ -7,7 +7,7 @@ test("an auditor filters the trail, takes evidence away, and sees the last verif
   const gate = await start(t, "demo");
   const run = gate.addUser("outsider", "auditor");
   const page = await gate.signInAs("auditor");
-  await page.getByRole("link", { name: "Audit trail" }).click();
+  await page.getByRole("link", { name: "Prove" }).click();
   await page.getByLabel("Action").selectOption("review_approved");
   await page.getByLabel("Vendor").fill("vnd-2207");
   await page.getByLabel("From (UTC)").fill("2020-01-01T07:18");

@@ -133,7 +133,7 @@ test("dropped files are sent one by one, and the queue shows them by itself and 
   await inspect(page, "desktop-uploaded");
 
   await assertSays(watcher, /1.csv.*overtaken.*2.csv/);
-  await assertSays(watcher, /Reviews 2/, "#navigation");
+  await assertSays(watcher, /2 reviews/, "#navigation");
   for (const key of ["j", "j", "k", "Enter"]) await watcher.keyboard.press(key);
   await assertSays(watcher, /Review 1 in .*A later file has overtaken this one.*Keys: n/);
   await watcher.getByLabel(/^Comment/).press("n");

@@ -6,7 +6,7 @@ async function withSample(t, file, options) {
   const gate = await start(t);
   gate.addUser("author", "engineer");
   const page = await gate.signIn("author", options);
-  await page.getByRole("navigation").getByRole("link", { name: "Feeds" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Set up" }).click();
   await page.getByRole("link", { name: "Add a feed" }).click();
   await page.getByLabel("A sample file").setInputFiles(file);
   await page.getByRole("button", { name: "Read the sample" }).click();

@@ -1,5 +1,15 @@
 -- Whether a day can be relied on. Home, the calendar, `check`, `reporting` and the evidence pack all ask `deliveries`.
 
+-- While a feed is archived it takes no files, and owes none.
+CREATE TABLE loadgate.archivings (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    feed_id     bigint NOT NULL REFERENCES loadgate.feeds,
+    archived_at timestamptz NOT NULL DEFAULT loadgate.clock(),
+    restored_at timestamptz
+);
+CREATE UNIQUE INDEX one_archiving_in_force ON loadgate.archivings (feed_id) WHERE restored_at IS NULL;
+CALL loadgate.forbid_deletion('loadgate.archivings');
+
 -- The day on which it was added, or its earliest business date.
 CREATE FUNCTION loadgate.first_day_of(feed bigint, moment timestamptz) RETURNS date LANGUAGE sql STABLE AS $$
     SELECT least((SELECT (applied_at AT TIME ZONE 'UTC')::date FROM loadgate.feed_versions
@@ -127,7 +137,10 @@ LANGUAGE sql STABLE AS $$
         -- A later calendar can lift a past day's duty, but not impose one.
         SELECT day AS business_date, loadgate.deadline(calendar, day) AS due_at,
                schedule, max_gap_days, open_days,
-               loadgate.may_owe(calendar, day) AND (
+               NOT EXISTS (SELECT FROM loadgate.archivings
+                           WHERE feed_id = feed AND (moment IS NULL OR archived_at <= moment)
+                             AND tstzrange(archived_at, restored_at, '(]') @> loadgate.deadline(calendar, day))
+               AND loadgate.may_owe(calendar, day) AND (
                    SELECT loadgate.may_owe(earlier, day) AND earlier.schedule IN ('daily', calendar.schedule)
                    FROM loadgate.calendars earlier JOIN loadgate.feed_versions USING (feed_id, version)
                    WHERE feed_id = feed AND version <= calendar.version

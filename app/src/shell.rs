@@ -1,5 +1,8 @@
 //! The document around every page.
 
+use crate::components::{ErrorSummary, FormError, KeptComment};
+use crate::navigation::Navigation;
+pub use crate::navigation::Viewer;
 use std::sync::Arc;
 
 use hydration_context::SsrSharedContext;
@@ -25,17 +28,6 @@ pub struct Frame {
     pub viewer: Option<Viewer>,
 }
 
-pub struct Viewer {
-    pub name: String,
-    pub role: &'static str,
-    /// `None` for someone who may read nothing but arrivals.
-    pub open_reviews: Option<i64>,
-    pub open_alerts: i64,
-    pub may_upload: bool,
-    pub may_manage_users: bool,
-    pub zone: chrono_tz::Tz,
-}
-
 pub struct Document {
     pub html: String,
     /// Names the page's own scripts in its content security policy.
@@ -47,6 +39,12 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
     let document = owner.with(|| {
         leptos::nonce::provide_nonce();
         provide_context(viewer.as_ref().map_or(chrono_tz::UTC, |viewer| viewer.zone));
+        let problem = viewer.as_ref().and_then(|viewer| viewer.problem.clone());
+        let kept = viewer.as_ref().and_then(|viewer| viewer.kept_comment.clone());
+        provide_context(KeptComment(kept.clone()));
+        let kept = kept.map(|comment| view! {
+            <p class="notice">"Your session had ended, so nothing was saved. Send it again. You wrote: "{comment}</p>
+        });
         let options = LeptosOptions::builder().output_name("loadgate").site_pkg_dir(assets).build();
         // Not in the view: Leptos ends an element with a hydration marker, which a title shows as text.
         let title = format!("<title>{} · Loadgate</title></head>", html_escape::encode_text(&page.title()));
@@ -66,7 +64,11 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
                         <a class="brand" href="/"><img src=format!("/{assets}/icon.svg") alt="" />"Loadgate"</a>
                         {viewer.map(|viewer| view! { <Navigation viewer section=P::SECTION /> })}
                     </header>
-                    <main id="content">{page.view()}</main>
+                    <main id="content">
+                        <ErrorSummary error=problem.map(|message| FormError { field: None, message }) />
+                        {kept}
+                        {page.view()}
+                    </main>
                     <footer><a href=paths::API_DESCRIPTION>"The API, as OpenAPI"</a></footer>
                 </body>
             </html>
@@ -86,50 +88,4 @@ fn marked_forms(html: &str, nonce: &str) -> String {
         _ => rest.to_owned(),
     };
     html.split("<form").map(mark).collect::<Vec<_>>().join("<form")
-}
-
-#[component]
-fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
-    let may_read = viewer.open_reviews.is_some();
-    let entries = [
-        (paths::HOME, "Home", may_read),
-        (paths::ALERTS, "Alerts", may_read),
-        (paths::REVIEWS, "Reviews", may_read),
-        (paths::QUARANTINES, "Quarantine", true),
-        (paths::CALENDAR, "Calendar", may_read),
-        (paths::ARRIVALS, "Arrivals", true),
-        (paths::UPLOAD, "Upload", viewer.may_upload),
-        (paths::TOTALS, "Totals", may_read),
-        (paths::BALANCES, "Balances", may_read),
-        (paths::TIES, "Ties", may_read),
-        (paths::PERIODS, "Periods", may_read),
-        (paths::FEEDS, "Feeds", may_read),
-        (paths::AUDIT, "Audit trail", may_read),
-        (paths::USERS, "Users", viewer.may_manage_users),
-    ];
-    let links = entries.into_iter().filter(|(_, _, is_shown)| *is_shown).map(|(path, label, _)| {
-        let waiting = match path {
-            paths::REVIEWS => viewer.open_reviews,
-            paths::ALERTS => Some(viewer.open_alerts),
-            _ => None,
-        };
-        let count = waiting.filter(|count| *count > 0).map(|count| {
-            view! {
-                <span class="count">{crate::format::grouped(count)}<span class="visually-hidden">" open"</span></span>
-            }
-        });
-        view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
-    });
-    view! {
-        <nav aria-label="Main" id="navigation" data-live="">{links.collect_view()}</nav>
-        {may_read.then(|| view! {
-            <form class="everywhere" role="search" aria-label="Everywhere" action=paths::SEARCH>
-                <input name="q" type="search" aria-label="Search" placeholder="Reference, amount or words" required />
-            </form>
-        })}
-        <form class="account" method="post" action=paths::SIGN_OUT>
-            <a href=paths::ACCOUNT title=format!("Your account, as {}", viewer.role)>{viewer.name}</a>
-            <button class="small">"Sign out"</button>
-        </form>
-    }
 }

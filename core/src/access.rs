@@ -3,7 +3,7 @@
 use super::codes::code;
 use super::ids::UserId;
 
-code!(Role, "snake_case" { Auditor, Pipeline, Reviewer, Engineer, Admin });
+code!(Role, "snake_case" { Auditor, Pipeline, Deployer, Reviewer, Engineer, Admin });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Permission {
@@ -17,6 +17,10 @@ pub enum Permission {
     Decide,
     #[strum(to_string = "manage feeds")]
     ManageFeeds,
+    #[strum(to_string = "read feeds")]
+    ReadFeeds,
+    #[strum(to_string = "apply feeds")]
+    ApplyFeeds,
     #[strum(to_string = "add feeds")]
     AddFeeds,
     #[strum(to_string = "manage users")]
@@ -26,11 +30,17 @@ pub enum Permission {
 }
 
 impl Role {
+    pub fn is_a_programs(self) -> bool {
+        matches!(self, Self::Pipeline | Self::Deployer)
+    }
+
     pub fn may(self, permission: Permission) -> bool {
         match permission {
-            Permission::ReadLoads => true,
-            Permission::Read => self != Self::Pipeline,
-            Permission::Submit => self != Self::Auditor,
+            Permission::ReadLoads => self != Self::Deployer,
+            Permission::Read => !matches!(self, Self::Pipeline | Self::Deployer),
+            Permission::ReadFeeds => self != Self::Pipeline,
+            Permission::Submit => !matches!(self, Self::Auditor | Self::Deployer),
+            Permission::ApplyFeeds => matches!(self, Self::Deployer | Self::Engineer | Self::Admin),
             Permission::Decide => matches!(self, Self::Reviewer | Self::Engineer | Self::Admin),
             Permission::ManageFeeds | Permission::AddFeeds => matches!(self, Self::Engineer | Self::Admin),
             Permission::ManageUsers | Permission::SeeChannels => self == Self::Admin,

@@ -7,13 +7,13 @@ WITH events AS (
 ), messages AS (
     INSERT INTO loadgate.outbox (channel, kind, data, at)
     SELECT channel.name, 'counts.changed', data, $2 FROM loadgate.channels channel, (
-        SELECT jsonb_build_object(
+        SELECT feed.name AS feed, jsonb_build_object(
             'feed', feed.name, 'after', min(position) - 1, 'count', count(*),
             'first_date', min(business_date), 'last_date', max(business_date),
             'changes', (array_agg(jsonb_build_object('load_id', load_id, 'counts', counts, 'vendor', vendor,
                                                      'business_date', business_date) ORDER BY position))[:100]) AS data
         FROM changes JOIN loadgate.loads load ON load.id = load_id JOIN loadgate.feeds feed ON feed.id = feed_id
         GROUP BY feed.name) message
-    WHERE 'counts' = ANY (topics)
+    WHERE 'counts' = ANY (topics) AND loadgate.is_among(feed, feeds)
 )
 UPDATE loadgate.audit_head SET seq = $5, hash = $6, at = $2

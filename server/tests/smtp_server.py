@@ -15,9 +15,16 @@ mode = sys.argv[1]
 
 
 class Printer:
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone@"):
+            return "550 No such mailbox"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
-        print(json.dumps({"to": envelope.rcpt_tos, "subject": mail["subject"], "text": mail.get_content()}), flush=True)
+        seen = {"hello": session.host_name, "to": envelope.rcpt_tos, "subject": mail["subject"]}
+        print(json.dumps({**seen, "text": mail.get_content()}), flush=True)
         return "250 OK"
 
 

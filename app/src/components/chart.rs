@@ -7,13 +7,17 @@ use crate::format::grouped;
 
 const HEIGHT: f64 = 100.0;
 const STEP: f64 = 10.0;
+const DAYS_A_TICK: usize = 7;
 
 pub struct Bar {
     pub date: String,
+    /// Such as "30 May".
+    pub short_date: String,
     /// Canonical. `None` where nothing counts, which is not zero.
     pub amount: Option<String>,
     pub href: String,
     pub is_chosen: bool,
+    pub is_in_doubt: bool,
 }
 
 #[component]
@@ -23,24 +27,36 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
     let (low, high) = bars.iter().map(size).fold((0.0, 0.0), |(low, high), size| (size.min(low), size.max(high)));
     let place = move |size: f64| if high > low { (high - size) / (high - low) * HEIGHT } else { HEIGHT };
     let said = |bar: &Bar| {
-        bar.amount.as_ref().map_or_else(|| "Nothing counts".to_owned(), |amount| format!("{} {unit}", grouped(amount)))
+        let figure =
+            bar.amount.as_ref().map_or("Nothing counts".to_owned(), |amount| format!("{} {unit}", grouped(amount)));
+        figure + if bar.is_in_doubt { ", in doubt" } else { "" }
     };
-    let largest = bars
-        .iter()
-        .max_by(|one, other| size(one).abs().total_cmp(&size(other).abs()))
-        .map(|bar| format!("Largest: {}", said(bar)));
+    let exact =
+        |wanted: f64| bars.iter().find(|bar| wanted != 0.0 && size(bar) == wanted).and_then(|bar| bar.amount.as_ref());
+    let [top, bottom] = [high, low].map(|end| exact(end).map_or_else(|| "0".to_owned(), grouped));
+    let dates =
+        bars.chunks(DAYS_A_TICK).map(|week| view! { <small>{week[0].short_date.clone()}</small> }).collect_view();
+    let legend =
+        bars.iter().any(|bar| bar.is_in_doubt).then(|| view! { <p class="note">"? marks a day in doubt."</p> });
     let shapes = bars.iter().zip(0..).map(|(bar, index)| {
         let (left, top, bottom) = (f64::from(index) * STEP, place(size(bar).max(0.0)), place(size(bar).min(0.0)));
         view! {
             <g>
                 <rect class="track" class:chosen=bar.is_chosen x=left y="0" width=STEP height=HEIGHT />
-                <rect class="bar" x={left + 1.5} y=top width={STEP - 3.0} height={bottom - top} />
+                <rect class="bar" class:doubted=bar.is_in_doubt
+                    x={left + 1.5} y=top width={STEP - 3.0} height={bottom - top} />
             </g>
         }
     });
     let links = bars
         .iter()
-        .map(|bar| view! { <a href=bar.href.clone() tabindex="-1" title=format!("{}: {}", bar.date, said(bar))></a> })
+        .map(|bar| {
+            view! {
+                <a href=bar.href.clone() tabindex="-1">
+                    {bar.is_in_doubt.then_some("?")}<span class="tip">{format!("{}: {}", bar.date, said(bar))}</span>
+                </a>
+            }
+        })
         .collect_view();
     let rows = bars
         .iter()
@@ -51,18 +67,20 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
             }
         })
         .collect_view();
-    let (width, ends) =
-        (bars.len() as f64 * STEP, [bars.first(), bars.last()].map(|bar| bar.map(|bar| bar.date.clone())));
-    let [first, last] = ends;
+    let width = bars.len() as f64 * STEP;
     view! {
-        <div class="chart" aria-hidden="true">
-            <svg viewBox=format!("0 0 {width} {HEIGHT}") preserveAspectRatio="none">
-                {shapes.collect_view()}
-                <line x1="0" x2=width y1=place(0.0) y2=place(0.0) />
-            </svg>
-            <div class="days">{links}</div>
+        <div class="plot" aria-hidden="true">
+            <div class="scale"><small>{top}" "{unit.clone()}</small><small>{bottom}</small></div>
+            <div class="chart">
+                <svg viewBox=format!("0 0 {width} {HEIGHT}") preserveAspectRatio="none">
+                    {shapes.collect_view()}
+                    <line x1="0" x2=width y1=place(0.0) y2=place(0.0) />
+                </svg>
+                <div class="days">{links}</div>
+            </div>
+            <div class="axis">{dates}</div>
         </div>
-        <div class="axis"><small>{first}</small><small>{largest}</small><small>{last}</small></div>
+        {legend}
         <details>
             <summary>"The figures behind the chart"</summary>
             <Table label="Counted totals by day" heads=&["Business date", "Counted"] numbers={1..2} is_plain=true>

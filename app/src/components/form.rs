@@ -63,6 +63,10 @@ pub fn Input(
     }
 }
 
+/// What someone was sending when their session ended.
+#[derive(Clone)]
+pub struct KeptComment(pub Option<String>);
+
 /// Leptos writes a `textarea`'s children unescaped, so users' text must come through here.
 #[component]
 pub fn TextArea(
@@ -72,6 +76,8 @@ pub fn TextArea(
     rows: usize,
     #[prop(optional)] is_code: bool,
 ) -> impl IntoView {
+    let kept = use_context::<KeptComment>().and_then(|kept| kept.0).filter(|_| name == "comment" && text.is_empty());
+    let text = kept.unwrap_or(text);
     // A browser drops the first line break.
     let escaped = format!("\n{}", html_escape::encode_text(&text));
     view! {

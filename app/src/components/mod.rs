@@ -19,7 +19,9 @@ pub use chart::{Bar, Chart};
 pub use controls::Weakenings;
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Moment, Money, MoneyLines};
-pub use form::{Choice, ErrorSummary, Field, FormError, Input, Reason, ReasonForm, Select, SelectField, TextArea};
+pub use form::{
+    Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
+};
 pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks};
 pub use habits::{HabitChoices, Habits, Way};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};

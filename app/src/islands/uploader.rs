@@ -29,7 +29,10 @@ pub fn Uploader() -> impl IntoView {
     let input = NodeRef::<Input>::new();
     let (is_ready, is_over, is_busy) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
     let sendings = RwSignal::new(Vec::<Sending>::new());
-    Effect::new(move |_| is_ready.set(true));
+    Effect::new(move |_| {
+        is_ready.set(true);
+        sendings.set(remembered().unwrap_or_default());
+    });
 
     let hover = move |event: DragEvent| {
         event.prevent_default();
@@ -69,6 +72,7 @@ pub fn Uploader() -> impl IntoView {
                     let _ = location().assign(href);
                 }
                 sending.outcome.set(Some(outcome));
+                remember(&batch);
             }
             is_busy.set(false);
         });
@@ -79,7 +83,7 @@ pub fn Uploader() -> impl IntoView {
                 "File"
                 <small class="hint">
                     {move || if is_ready.get() { "Drop one or several here, or choose them. " } else { "" }}
-                    "Delimited text, xlsx, gzip or zip."
+                    "Text, a workbook, a bank statement or Parquet, also packed."
                 </small>
             </label>
             <input id="file" name="file" type="file" required multiple=is_ready node_ref=input />
@@ -102,6 +106,19 @@ fn line(Sending { name, progress, outcome }: Sending) -> impl IntoView {
             }}
         </li>
     }
+}
+
+/// With the page's place in the browser's history, so that Back shows them again.
+fn remember(batch: &[Sending]) -> Option<()> {
+    let ended: Vec<_> = batch.iter().filter_map(|sent| Some((&sent.name, sent.outcome.get_untracked()?))).collect();
+    window().history().ok()?.replace_state(&serde_json::to_string(&ended).ok()?.into(), "").ok()
+}
+
+fn remembered() -> Option<Vec<Sending>> {
+    let ended: Vec<(String, Uploaded)> =
+        serde_json::from_str(&window().history().ok()?.state().ok()?.as_string()?).ok()?;
+    let sent = |(name, outcome)| Sending { name, progress: RwSignal::new(1.0), outcome: RwSignal::new(Some(outcome)) };
+    Some(ended.into_iter().map(sent).collect())
 }
 
 fn unanswered() -> Uploaded {

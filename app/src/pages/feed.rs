@@ -14,6 +14,11 @@ pub struct FeedPage {
     pub may_manage: bool,
     pub may_upload: bool,
     pub may_adjust: bool,
+    pub archived_at: Option<DateTime<Utc>>,
+    /// The form that archives it, or brings it back.
+    pub archiving: Option<Reason>,
+    /// Those in force, retirements first.
+    pub excuses: Vec<Said>,
     pub rereading: Option<Rereading>,
     /// Where it is published, and how that stands.
     pub copies: Vec<(Badge, String)>,
@@ -73,6 +78,11 @@ impl Page for FeedPage {
                 {self.may_manage.then(|| view! { <a class="button" href=paths::new_tie(&name)>"Add a tie"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
+            {self.archived_at.map(|at| view! {
+                <Banner badge=Badge::without_code(Tone::Quiet, "Archived")>
+                    <p>"Since "<Moment at />" it takes no files and owes none. What it holds goes on counting."</p>
+                </Banner>
+            })}
             {banners}
             {self.copies.into_iter().map(|(badge, said)| view! { <Banner badge><p class="said">{said}</p></Banner> })
                 .collect_view()}
@@ -82,8 +92,14 @@ impl Page for FeedPage {
                 {columns}
             </Table>
             {self.waivers.map(|waivers| view! { <WaiverSection feed waivers error=self.error /> })}
+            {(!self.excuses.is_empty()).then(|| view! {
+                <h2>"Retired vendors and excused days"</h2>
+                <p class="note">"Open one to take it back."</p>
+                <div class="capped"><Sentences all=self.excuses /></div>
+            })}
             <h2>"Versions"</h2>
             {versions.collect_view()}
+            {self.archiving.map(|reason| view! { <ReasonForm reason error=None /> })}
         }
     }
 }

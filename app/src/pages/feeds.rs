@@ -10,6 +10,7 @@ pub struct FeedLine {
     pub version: i32,
     pub last_arrival_at: Option<DateTime<Utc>>,
     pub open_reviews: i64,
+    pub is_archived: bool,
 }
 
 impl Page for FeedsPage {
@@ -23,7 +24,10 @@ impl Page for FeedsPage {
                 line.last_arrival_at.map_or_else(|| "None yet".into_any(), |at| view! { <Moment at /> }.into_any());
             view! {
                 <tr>
-                    <td class="title"><a href=paths::feed(&line.name)>{line.name.clone()}</a></td>
+                    <td class="title">
+                        <a href=paths::feed(&line.name)>{line.name.clone()}</a>
+                        {line.is_archived.then(|| view! { <small>"Archived"</small> })}
+                    </td>
                     <td data-label="Last arrival">{last}</td>
                     <td data-label="Version" class="number">{line.version}</td>
                     <td data-label="Open reviews" class="number">{line.open_reviews}</td>

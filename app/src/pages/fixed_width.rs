@@ -46,7 +46,8 @@ impl Page for FixedWidthPage {
             let input = |field: &str, label: &'static str, kind: &'static str, value: String| {
                 view! {
                     <td data-label=label>
-                        <input name=format!("{field}{index}") type=kind value=value aria-label=format!("{label} {}", index + 1) />
+                        <input name=format!("{field}{index}") type=kind value=value
+                            aria-label=format!("{label} {}", index + 1) />
                     </td>
                 }
             };
@@ -54,7 +55,9 @@ impl Page for FixedWidthPage {
                 <tr>
                     {input("first", "From", "number", first)}{input("last", "To", "number", last)}
                     <td data-label="What it is">
-                        <label class="visually-hidden" for=format!("use{index}")>{format!("What it is {}", index + 1)}</label>
+                        <label class="visually-hidden" for=format!("use{index}")>
+                            {format!("What it is {}", index + 1)}
+                        </label>
                         <Select name=format!("use{index}") choices=self.meanings.clone() chosen />
                     </td>
                     {input("text", "Its text", "text", text)}{input("name", "Name", "text", name)}
@@ -73,7 +76,8 @@ impl Page for FixedWidthPage {
         });
         view! {
             <Heading title lead="Count each column's first and last character on the ruler. Both are included." />
-            <pre id="ruler" class="ruler" tabindex="0" data-live><span class="note">{ruler}</span>{lines.collect_view()}</pre>
+            <pre id="ruler" class="ruler" tabindex="0" data-live>
+                <span class="note">{ruler}</span>{lines.collect_view()}</pre>
             <form action=paths::NEW_FEED_FIXED data-previews>
                 <Table label="Spans" heads=&["From", "To", "What it is", "Its text", "Name (optional)"]>{spans}</Table>
                 <div class="panel">

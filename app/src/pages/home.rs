@@ -78,7 +78,8 @@ impl Page for HomePage {
         let total = |money| {
             view! {
                 <div>
-                    <dt><a href=totals_href.clone()>"Rows of this day, in all feeds"</a></dt><dd><MoneyLines money /></dd>
+                    <dt><a href=totals_href.clone()>"Rows of this day, in all feeds"</a></dt>
+                    <dd><MoneyLines money /></dd>
                 </div>
             }
         };

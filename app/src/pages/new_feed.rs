@@ -23,7 +23,8 @@ impl Page for NewFeedPage {
                           you save." />
                 <form class="panel" method="post" action=paths::NEW_FEED enctype="multipart/form-data">
                     <Input name="file" label="A sample file"
-                        hint="Drop or choose one: text, a workbook, Parquet or a bank statement, up to 16 MiB. Nothing in it will \
+                        hint="Drop or choose one: text, a workbook, Parquet or a bank statement, up to 16 MiB. \
+                              Nothing in it will \
                               count." error=self.error kind="file" required=true />
                     <button class="primary">"Read the sample"</button>
                 </form>

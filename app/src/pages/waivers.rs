@@ -15,6 +15,7 @@ pub struct HeldVendor {
     pub file_count: i64,
     pub since: DateTime<Utc>,
     pub href: String,
+    pub grant_href: String,
 }
 
 pub struct HeldLine {
@@ -53,12 +54,12 @@ impl Waivers {
                 code: "KEY_MISSING".to_owned(),
             };
             let (at, said) = (held.since, format!(": {}, of which nothing counts. ", counted(held.file_count, "file")));
-            let href = held.href.clone();
+            let (href, grant_href) = (held.href.clone(), held.grant_href.clone());
             view! {
                 <Banner badge>
                     <p>
                         "Held since "<Moment at />{said}<a href=href>"See them"</a>", or "
-                        <a href="#waivers">"grant a waiver"</a>"."
+                        <a href=grant_href>"grant a waiver"</a>"."
                     </p>
                 </Banner>
             }

@@ -35,7 +35,9 @@ impl DeliveryState {
 
 code!(
     /// What keeps a day from being relied on. `TIE` does not, and is only ever an open item of a close.
-    DayDoubt, "SCREAMING_SNAKE_CASE" { Absent, Review, Quarantine, LeftOut, Break, Volume, Due, Tie, #[serde(other)] Unknown }
+    DayDoubt, "SCREAMING_SNAKE_CASE" {
+        Absent, Review, Quarantine, LeftOut, Break, Volume, Due, Tie, #[serde(other)] Unknown
+    }
 );
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]

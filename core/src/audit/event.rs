@@ -121,6 +121,8 @@ acts! {
     TieExplanationRevoked { explanation_id: i64, comment: String },
     UserEnabled { user: String, role: Role, disabled: bool },
     FeedsLimited { user: String, feeds: Vec<String> },
+    FeedArchived { archiving_id: i64, archived_at: DateTime<Utc>, comment: String },
+    FeedUnarchived { archiving_id: i64, restored_at: DateTime<Utc>, comment: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -86,6 +86,8 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Put version {version} of the feed in force, as {maker} proposed.")
         }
         Act::FeedApplied { version, .. } => format!("Saved version {version} of the feed."),
+        Act::FeedArchived { .. } => "Archived the feed.".to_owned(),
+        Act::FeedUnarchived { .. } => "Brought the feed back from the archive.".to_owned(),
         Act::FeedSampled { filename, .. } => format!("Tried the sample {filename} for a new feed."),
         Act::WaiverGranted { until, .. } => format!("Let {vendor}'s files in without their key, until {until}."),
         Act::WaiverEnded { .. } => format!("Ended {vendor}'s waiver."),

@@ -126,10 +126,17 @@ fn push_escaped(out: &mut String, text: &str) {
 /// SHA-256 of the row hashes in hex, sorted, repeats kept, joined by `|`.
 pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
     const ROWS_AT_ONCE: usize = 256;
-    // By number first, which is faster than by bytes, and nearly always enough.
-    let lead = |hash: &RowHash| u64::from_be_bytes(hash.as_chunks().0[0]);
-    rows.sort_unstable_by_key(lead);
-    rows.chunk_by_mut(|one, other| lead(one) == lead(other)).for_each(<[RowHash]>::sort_unstable);
+    const ROWS_WORTH_A_THREAD: usize = 50_000;
+    if rows.len() < ROWS_WORTH_A_THREAD {
+        sort(rows);
+    } else {
+        let middle = itertools::partition(rows.iter_mut(), |hash| hash[0] < 128);
+        let (low, high) = rows.split_at_mut(middle);
+        std::thread::scope(|threads| {
+            threads.spawn(|| sort(high));
+            sort(low);
+        });
+    }
     let (mut hasher, mut text) = (Sha256::new(), [[b'|'; 65]; ROWS_AT_ONCE]);
     for (index, some) in rows.chunks(ROWS_AT_ONCE).enumerate() {
         for (written, row) in text.iter_mut().zip(some) {
@@ -140,6 +147,13 @@ pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
         hasher.update(&text[..some.len()].as_flattened()[usize::from(index == 0)..]);
     }
     hasher.into()
+}
+
+/// By number first, which is faster than by bytes, and nearly always enough.
+fn sort(rows: &mut [RowHash]) {
+    let lead = |hash: &RowHash| u64::from_be_bytes(hash.as_chunks().0[0]);
+    rows.sort_unstable_by_key(lead);
+    rows.chunk_by_mut(|one, other| lead(one) == lead(other)).for_each(<[RowHash]>::sort_unstable);
 }
 
 /// How far a load's rows repeat one another.

@@ -159,6 +159,7 @@ impl fmt::Display for RowTest {
 
 impl CellRef {
     pub fn is(&self, header: &str) -> bool {
-        matches!(self, Self::Headers(headers) if headers.first().is_some_and(|first| header_key(first) == header_key(header)))
+        let Self::Headers(headers) = self else { return false };
+        headers.first().is_some_and(|first| header_key(first) == header_key(header))
     }
 }

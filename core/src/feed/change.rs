@@ -1,5 +1,6 @@
 //! What a new version of a feed may change, once the feed has loads.
 
+use super::CellRef;
 use super::{Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
 use crate::Digest;
 use crate::value::number::Direction;
@@ -42,6 +43,29 @@ pub fn check(earlier: &[Feed], new: &Feed) -> Result<(), Forbidden> {
         }
     }
     Ok(())
+}
+
+/// Most refused changes only mean that a column is now to be read from another header.
+pub fn what_would_work(current: &Feed, new: &Feed) -> Option<String> {
+    let is_displaced =
+        |old: &&Column| new.column(&old.name).is_none_or(|kept| kept.lasting_role() != old.lasting_role());
+    current.columns.iter().filter(|old| !old.is_key()).filter(is_displaced).find_map(|old| {
+        let is_its_heir = |heir: &&Column| {
+            (heir.role, heir.kind) == (old.role, old.kind)
+                && current.column(&heir.name).is_none_or(|was| was.role != heir.role)
+        };
+        let heir = new.columns.iter().find(is_its_heir)?;
+        let from = match &heir.source {
+            Source::Default => toml::Value::from(heir.name.as_str()),
+            Source::Cell(CellRef::Headers(headers)) => headers.first()?.as_str().into(),
+            Source::Cell(CellRef::Position(index)) => (*index as i64 + 1).into(),
+            _ => return None,
+        };
+        Some(format!(
+            "To read another cell into it, keep the column `{}` as it was, and give it `from = {from}`.",
+            old.name
+        ))
+    })
 }
 
 /// Whether equal rows have equal fingerprints under both versions.

@@ -20,6 +20,8 @@ pub(super) struct RowReader<'a> {
     currency_index: Option<usize>,
     amount_index: Option<usize>,
     date_index: Option<usize>,
+    /// Empty. It spares each row an allocation.
+    spare: Vec<Value<'static>>,
 }
 
 struct ColumnReader<'a> {
@@ -79,6 +81,7 @@ impl<'a> RowReader<'a> {
             currency_index: feed.position_of(ColumnRole::Currency),
             amount_index: feed.position_of(ColumnRole::Amount),
             date_index: feed.position_of(ColumnRole::Date),
+            spare: Vec::new(),
         }
     }
 
@@ -87,7 +90,7 @@ impl<'a> RowReader<'a> {
     where
         'a: 'r,
     {
-        let (mut values, mut problems) = (Vec::with_capacity(self.columns.len()), Vec::new());
+        let (mut values, mut problems) = (std::mem::take(&mut self.spare), Vec::new());
         let (mut marks, mut marked_columns) = (Vec::new(), Vec::new());
         for reader in &mut self.columns {
             values.push(reader.read(record, self.settings, &mut marks).unwrap_or_else(|problem| {
@@ -105,6 +108,11 @@ impl<'a> RowReader<'a> {
             problems.extend(verdict.err().map(|problem| problem.in_column(&column.name)));
         }
         if problems.is_empty() { Ok(values) } else { Err(problems) }
+    }
+
+    pub fn recycle(&mut self, mut values: Vec<Value<'_>>) {
+        values.clear();
+        self.spare = values.into_iter().map(Value::into_owned).collect();
     }
 
     /// One negative debit is a reversal. If all are, the vendor may have begun to sign them.
@@ -152,6 +160,7 @@ impl<'a> RowReader<'a> {
 }
 
 impl<'a> ColumnReader<'a> {
+    #[inline(always)]
     fn read<'r>(
         &mut self,
         record: &'r Record,

@@ -27,6 +27,7 @@ mod row_shape;
 mod sample;
 mod scan;
 mod skipped;
+mod slot_hashes;
 mod slot_summary;
 mod stated;
 mod sum_row;

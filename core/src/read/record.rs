@@ -8,6 +8,8 @@ use crate::feed::Edition;
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As wide as a word: copying a `Cell` with padding after this stalled the processor for a tenth of all reading.
+#[repr(u64)]
 pub(super) enum CellKind {
     Text,
     /// Text that was written with escapes, so it cannot be a null marker.
@@ -119,7 +121,7 @@ impl Record {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, whole: Range<usize>, kind: CellKind) {
         let bytes = &self.text.as_bytes()[whole.clone()];
         let trimmed = if bytes

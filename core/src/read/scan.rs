@@ -239,7 +239,10 @@ impl<'a> Scan<'a> {
                         }
                         let tallied =
                             if self.checks.is_empty() { Ok(()) } else { self.tally.add(row.currency, row.amount) };
-                        problems.extend(tallied.map_or_else(|problem| Ok(Some(problem)), |()| sink(&row))?);
+                        if let Some(problem) = tallied.map_or_else(|problem| Ok(Some(problem)), |()| sink(&row))? {
+                            problems.push(problem);
+                        }
+                        reader.recycle(values);
                     }
                     Err(_) if layout.is_header_again(record) => problems.push(RowShape::header_again()),
                     Err(bad_values) => problems = bad_values,

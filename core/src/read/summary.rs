@@ -1,5 +1,6 @@
 //! Adds a file's rows up by slot, keeping hashes and totals but no rows.
 
+use super::slot_hashes::SlotHashes;
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::RangeInclusive;
@@ -15,7 +16,7 @@ use super::router::Router;
 use super::scan::{At, Row, Shape, scan, scan_within};
 use super::slot_summary::SlotSummary;
 use super::sum_row::SumWatch;
-use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
+use crate::decide::fingerprint::{Repetition, RowHasher, fingerprint};
 use crate::decide::sameness::Content;
 use crate::feed::{BlankKeys, DoubtKind, SlotKind};
 use crate::{Amount, Column};
@@ -53,6 +54,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visito
         feed,
         parts,
         hasher: RowHasher::content(feed),
+        hashes: SlotHashes::default(),
         keys: KeyReader::new(feed, &suspects),
         router: Router::default(),
         slots: Vec::new(),
@@ -183,7 +185,6 @@ impl Reading {
 struct SlotSoFar {
     summary: SlotSummary,
     first_line: u64,
-    row_hashes: Vec<RowHash>,
     keys: LoadKeys,
 }
 
@@ -191,6 +192,7 @@ struct Summary<'a> {
     feed: &'a Feed,
     parts: &'a Parts,
     hasher: RowHasher,
+    hashes: SlotHashes,
     keys: Option<KeyReader<'a>>,
     router: Router,
     slots: Vec<SlotSoFar>,
@@ -228,9 +230,9 @@ impl Summary<'_> {
                 }
             }
         }
-        let row_hash = self.hasher.hash(row.values);
-        slot.row_hashes.push(row_hash);
-        self.part_contents.add(row.part, slot.keys.row_hashes.last().unwrap_or(&row_hash));
+        self.hashes.add(place, self.hasher.join(row.values));
+        self.part_contents
+            .add(row.part, || slot.keys.row_hashes.last().copied().unwrap_or_else(|| self.hasher.hash(row.values)));
         let summary = &mut slot.summary;
         summary.first_row_date = summary.first_row_date.min(row.own_date);
         if row.own_date != summary.last_row_date {
@@ -307,7 +309,7 @@ impl Summary<'_> {
         };
         let mixed = self.slots.first().filter(|_| !self.feed.delivery.split).map(|first| self.mixed(first, row));
         self.router.places.insert(summary.key.clone(), self.slots.len());
-        self.slots.push(SlotSoFar { summary, first_line: row.line, row_hashes: Vec::new(), keys: LoadKeys::default() });
+        self.slots.push(SlotSoFar { summary, first_line: row.line, keys: LoadKeys::default() });
         Ok(mixed.or_else(|| unknown_vendor(self.feed, row.vendor)))
     }
 
@@ -336,11 +338,13 @@ impl Summary<'_> {
 
     fn finish(self, mut shape: Shape) -> Reading {
         // A key is gone when the vendor's whole file lacks it, not when one quiet day has only a fee.
-        let keyed = self.slots.iter().filter(|slot| slot.keys.blank_rows < slot.row_hashes.len() as u64);
+        let keyed = self.slots.iter().filter(|slot| slot.keys.blank_rows < slot.summary.tally.row_count());
         let keyed_vendors: std::collections::HashSet<String> =
             keyed.map(|slot| vendor_key(&slot.summary.vendor)).collect();
         let allows_blanks = self.feed.delivery.blank_keys == BlankKeys::Allow;
-        let finish = |SlotSoFar { mut summary, mut row_hashes, mut keys, .. }: SlotSoFar| {
+        let mut hashes = self.hashes.finish().into_iter();
+        let finish = |SlotSoFar { mut summary, mut keys, .. }: SlotSoFar| {
+            let mut row_hashes = hashes.next().unwrap_or_default();
             if keys.blank_rows > 0 {
                 let is_partial = allows_blanks && keyed_vendors.contains(&vendor_key(&summary.vendor));
                 summary.key_status = if is_partial { KeyStatus::Partial } else { KeyStatus::Missing };

@@ -10,7 +10,12 @@ use crate::value::number::{DecimalMark, Number, NumberError};
 use crate::value::{currency, date, number};
 use crate::{Amount, Column, ColumnRole, ColumnType, Value, canonical_text, limits};
 
+#[inline(always)]
 pub(super) fn extracted<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Cell<'r>, Problem> {
+    if column.extract.is_none() { Ok(cell) } else { matched(column, cell, settings) }
+}
+
+fn matched<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Cell<'r>, Problem> {
     // A workbook's date was never the text that the pattern was written for.
     let is_whole = || is_null(cell, settings) || (cell.kind == CellKind::Date && column.kind != ColumnType::Text);
     let Some(pattern) = column.extract.as_ref().filter(|_| !is_whole()) else { return Ok(cell) };
@@ -21,6 +26,7 @@ pub(super) fn extracted<'r>(column: &Column, cell: Cell<'r>, settings: &FileSett
     Ok(Cell { text, ..cell })
 }
 
+#[inline]
 pub(super) fn is_null(cell: Cell<'_>, settings: &FileSettings) -> bool {
     cell.text.is_empty() || (cell.kind != CellKind::Escaped && settings.null.iter().any(|null| null == cell.text))
 }
@@ -40,6 +46,7 @@ pub(super) fn blank(column: &Column) -> Result<Value<'static>, Problem> {
 }
 
 /// One cell that is not null, in its column's type.
+#[inline]
 pub(super) fn typed<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Value<'r>, Problem> {
     check_intact(cell)?;
     let bad = |complaint: &dyn std::fmt::Display| Problem::bad_value(cell.text, complaint);
@@ -61,6 +68,7 @@ pub(super) fn moment(column: &Column, cell: Cell<'_>) -> Result<date::Moment, Pr
     date::parse(&canonical_text(cell.text), formats).map_err(|error| Problem::bad_value(cell.text, error))
 }
 
+#[inline]
 fn check_intact(cell: Cell<'_>) -> Result<(), Problem> {
     let complaint = match cell.kind {
         CellKind::Error if cell.text == "#NOT CALCULATED" => {
@@ -77,6 +85,7 @@ fn check_intact(cell: Cell<'_>) -> Result<(), Problem> {
     Err(Problem::bad_value(cell.text, complaint))
 }
 
+#[inline]
 fn text<'r>(column: &Column, written: &'r str) -> Result<Value<'r>, Problem> {
     let text = canonical_text(written);
     match column.role {

@@ -159,6 +159,7 @@ impl TryFrom<String> for Amount {
 pub struct Totals(BTreeMap<String, Amount>);
 
 impl Totals {
+    #[inline]
     pub fn add(&mut self, currency: &str, amount: Amount) -> Result<(), Inexact> {
         match self.0.get_mut(currency) {
             Some(total) => *total = total.plus(amount)?,

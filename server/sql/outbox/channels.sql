@@ -1,4 +1,4 @@
-SELECT name, kind, topics, seen_at > now() - interval '3 minutes' AS "is_served!", sent_at, last_error,
+SELECT name, kind, topics, feeds, seen_at > now() - interval '3 minutes' AS "is_served!", sent_at, last_error,
        waiting AS "waiting!", waiting_since
 FROM loadgate.channels,
 LATERAL (SELECT count(*) AS waiting, min(at) AS waiting_since FROM loadgate.outbox WHERE channel = name) queue

@@ -6,7 +6,8 @@ WITH wanted AS (
     WHERE $3::text[] IS NULL OR feed.name = ANY ($3)
 ), watched AS (
     INSERT INTO loadgate.publications AS copy (name, feed, location, position)
-    SELECT $1, feed, $2, CASE WHEN is_behind THEN 0 ELSE (SELECT coalesce(max(position), 0) FROM loadgate.count_changes) END
+    SELECT $1, feed, $2,
+           CASE WHEN is_behind THEN 0 ELSE (SELECT coalesce(max(position), 0) FROM loadgate.count_changes) END
     FROM wanted ORDER BY feed
     ON CONFLICT (name, feed) DO UPDATE
     SET position = greatest(copy.position, excluded.position), seen_at = now(), location = $2,

@@ -16,8 +16,8 @@ mod database;
 mod delivery;
 mod demo;
 mod diff;
-mod feed_apply;
 mod feed_init;
+mod feeds;
 mod figures;
 mod inbox;
 mod mend;
@@ -138,8 +138,8 @@ enum Command {
 enum FeedCommand {
     /// Propose a feed file from a sample or a preset; needs no server
     Init(feed_init::Init),
-    /// Send a feed file to the server, as a new feed or a new version
-    Apply(feed_apply::Apply),
+    #[command(flatten)]
+    Manage(feeds::FeedsCommand),
     /// Have the files that a mended feed reads differently read again, into one review
     Reread(mend::Reread),
 }
@@ -164,7 +164,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Demo(serve) => demo::run(serve, &database, output).await,
         Command::Fingerprint(fingerprint) => fingerprint.run(output),
         Command::Feed(FeedCommand::Init(init)) => init.run(output),
-        Command::Feed(FeedCommand::Apply(apply)) => apply.run(output).await,
+        Command::Feed(FeedCommand::Manage(feeds)) => feeds.run(output).await,
         Command::Feed(FeedCommand::Reread(reread)) => reread.run(output).await,
         Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,

@@ -1,5 +1,7 @@
 //! Backups, by `pg_dump` and `pg_restore`.
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use sqlx::postgres::PgSslMode;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
@@ -56,7 +58,7 @@ pub async fn write(url: &str, options: PgConnectOptions, path: &Path) -> Result<
     let folder = std::path::absolute(path).map_err(unusable)?.with_file_name("");
     let unfinished = tempfile::NamedTempFile::new_in(&folder).map_err(unusable)?;
     let mut dump = program("pg_dump", major)?;
-    at(&mut dump, url).args(SCHEMAS).args(PASSING).args(["--format=custom", "--compress=1"]);
+    at(&mut dump, url, &options).args(SCHEMAS).args(PASSING).args(["--format=custom", "--compress=1"]);
     run(dump.arg("--file").arg(unfinished.path())).map_err(|said| DumpError::Failed("backup", said))?;
     unfinished.as_file().sync_all().map_err(unusable)?;
     unfinished.persist_noclobber(path).map_err(|error| unusable(error.error))?;
@@ -80,7 +82,7 @@ pub async fn restore(url: &str, options: PgConnectOptions, path: &Path) -> Resul
     file.rewind().map_err(unusable)?;
     let mut restore = program("pg_restore", major)?;
     // Roles span a cluster, and those of the old one may be others here.
-    at(&mut restore, url).args(["--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces"]);
+    at(&mut restore, url, &options).args(["--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces"]);
     run(restore.stdin(file)).map_err(|said| DumpError::Failed("restore", said))?;
     sqlx::raw_sql("REVOKE ALL ON ALL FUNCTIONS IN SCHEMA reporting FROM PUBLIC; ANALYZE").execute(&mut db).await?;
     Ok(())
@@ -96,19 +98,46 @@ fn program(name: &'static str, server: u32) -> Result<Command, DumpError> {
     found.map(|(folder, _)| Command::new(folder.join(name))).ok_or(DumpError::NotInstalled(name, server))
 }
 
-/// The password goes by the environment, since anyone on the machine can read a command line.
-fn at<'a>(command: &'a mut Command, url: &str) -> &'a mut Command {
-    let mut address = url.to_owned();
-    if let Ok(mut parsed) = Url::parse(url)
-        && let Some(password) = parsed
-            .password()
-            .map(|password| percent_encoding::percent_decode_str(password).decode_utf8_lossy().into_owned())
-        && parsed.set_password(None).is_ok()
-    {
-        command.env("PGPASSWORD", password);
-        address = parsed.into();
+/// The address as `serve` understands it, in libpq's words. The password goes by the environment, since anyone on the
+/// machine can read a command line.
+fn at<'a>(command: &'a mut Command, url: &str, options: &PgConnectOptions) -> &'a mut Command {
+    let Ok(mut address) = Url::parse(url) else { return command.args(["--no-password", "--dbname", url]) };
+    if let Some(password) = address.password() {
+        command.env("PGPASSWORD", &*percent_decode_str(password).decode_utf8_lossy());
+        let _ = address.set_password(None);
     }
-    command.args(["--no-password", "--dbname", &address])
+    let mut kept = Vec::new();
+    for (name, value) in address.query_pairs() {
+        let variable = match &*name {
+            "password" => "PGPASSWORD",
+            "sslrootcert" | "ssl-root-cert" | "ssl-ca" => "PGSSLROOTCERT",
+            "sslcert" | "ssl-cert" => "PGSSLCERT",
+            "sslkey" | "ssl-key" => "PGSSLKEY",
+            "host" | "hostaddr" | "port" | "dbname" | "user" | "options" => {
+                kept.push(format!("{name}={}", utf8_percent_encode(&value, NON_ALPHANUMERIC)));
+                continue;
+            }
+            _ => continue,
+        };
+        command.env(variable, &*value);
+    }
+    address.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
+    let mode = match options.get_ssl_mode() {
+        PgSslMode::Disable => "disable",
+        PgSslMode::Allow => "allow",
+        PgSslMode::Prefer => "prefer",
+        PgSslMode::Require => "require",
+        PgSslMode::VerifyCa => "verify-ca",
+        PgSslMode::VerifyFull => "verify-full",
+    };
+    // Without an authority of its own, `serve` trusts the system's, and libpq none.
+    let has_authority =
+        command.get_envs().any(|(name, _)| name == "PGSSLROOTCERT") || std::env::var_os("PGSSLROOTCERT").is_some();
+    if let Some(authorities) = openssl_probe::probe().cert_file.filter(|_| mode.starts_with("verify") && !has_authority)
+    {
+        command.env("PGSSLROOTCERT", authorities);
+    }
+    command.env("PGSSLMODE", mode).args(["--no-password", "--dbname", address.as_str()])
 }
 
 /// What it printed, or what it complained of.

@@ -45,7 +45,7 @@ pub fn stored_names(columns: &[Column]) -> String {
     listed(columns.iter().flat_map(stored).map(|(name, _)| name))
 }
 
-/// Views that came after 0.1.0, when a feed could have such a name. Each also stands under its name with a `_` before it.
+/// Views that came after 0.1.0, when a feed could have such a name. Each also stands as `_` and its name.
 const YIELDING_VIEWS: [&str; 2] = ["balances", "ties"];
 
 /// Frees a new feed's name, unless reports may be reading the view that has it.

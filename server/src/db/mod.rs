@@ -46,7 +46,7 @@ pub enum OpenError {
 /// With the server's major version.
 async fn connect(options: &PgConnectOptions) -> Result<(PgConnection, u32), OpenError> {
     // A pool would retry a refused connection until its timeout, and then hide the cause.
-    let mut connection = sqlx::ConnectOptions::connect(options).await?;
+    let mut connection = sqlx::ConnectOptions::connect(&plain(options.clone())).await?;
     let server = sqlx::query!(
         r#"SELECT current_setting('server_version_num')::int / 10000 AS "major!",
                   current_setting('server_encoding') AS "encoding!""#
@@ -88,7 +88,12 @@ pub fn pool(options: PgConnectOptions) -> PgPool {
     // Compiling a query takes longer than any of these run.
     let pool =
         pool.after_connect(|db, _| Box::pin(async { sqlx::raw_sql("SET jit = off").execute(db).await.map(drop) }));
-    pool.connect_lazy_with(options.application_name("loadgate"))
+    pool.connect_lazy_with(plain(options))
+}
+
+/// With no setting in its greeting that PgBouncer would refuse.
+fn plain(options: PgConnectOptions) -> PgConnectOptions {
+    options.extra_float_digits(None).application_name("loadgate")
 }
 
 /// A name as SQL spells it, whatever it holds.

@@ -28,80 +28,134 @@ struct Draft {
 
 impl Service {
     pub async fn apply_feed(&self, actor: &Actor, expecting: Expecting<'_>, toml: &str) -> Result<Applied> {
-        actor.require(if matches!(expecting, Expecting::NewFeed) {
-            Permission::AddFeeds
-        } else {
-            Permission::ManageFeeds
-        })?;
-        if let Expecting::Named(name) | Expecting::Version(name, _) = expecting {
-            scope::check(actor, name)?;
-        }
+        authorize(actor, expecting)?;
         let mut change = Change::begin(&self.pool, &actor.name).await?;
-        let draft = Draft::lock(&mut change, expecting, toml).await?;
-        let (name, version) = (draft.feed.name.clone(), draft.earlier.len() as i32);
-        let mut applied = Applied { name, version, changed: false, review_id: None, differences: Vec::new() };
-        let mut is_held = false;
-        match (expecting, draft.earlier.last()) {
-            (_, None) => {}
-            (_, Some(current)) if current.toml == draft.toml => return Ok(applied),
-            (Expecting::NewFeed, _) => {
-                return Err(conflict!(
-                    "A feed named {} exists already. Choose another name, or edit that feed.",
-                    applied.name
-                ));
-            }
-            (Expecting::Version(_, seen), Some(current)) if seen != version => {
-                return Err(conflict!(
-                    "{} changed this feed while you were editing it. Nothing was saved.",
-                    current.applied_by
-                ));
-            }
-            (_, Some(current)) => {
-                let old = stored(&current.toml)?;
-                for tie in draft.feed.ties.iter().filter(|new| old.ties.iter().all(|known| known.to != new.to)) {
-                    scope::check(actor, &tie.to)?;
-                }
-                is_held = old.review.hold_changes;
-                applied.differences = FeedChange::of((version, &current.toml), &draft.toml)?.differences;
-            }
+        let (mut applied, held) = prepare(&mut change, actor, expecting, toml).await?;
+        if let Some(draft) = held {
+            let proposed = (applied.version, draft.toml.as_str(), applied.differences.join(" "));
+            (applied.changed, applied.review_id) =
+                (false, Some(reviews::propose_feed_change(change, draft.id, actor, proposed).await?));
+        } else if applied.changed {
+            change.commit().await?;
         }
-        if is_held {
-            // So that nobody reviews what could not be applied.
-            let mut trial = change.db().begin().await?;
-            draft.fit(&mut trial).await?;
-            trial.rollback().await?;
-            let proposed = (version, draft.toml.as_str(), applied.differences.join(" "));
-            applied.review_id = Some(reviews::propose_feed_change(change, draft.id, actor, proposed).await?);
-            return Ok(applied);
-        }
-        let version = draft.write(&mut change, actor.id, None).await?;
-        change.commit().await?;
-        Ok(Applied { version, changed: true, ..applied })
+        Ok(applied)
     }
+
+    /// What applying them in this order would do. It is done, and then rolled back.
+    pub async fn try_feeds(&self, actor: &Actor, feeds: &[(String, String)]) -> Result<Vec<Applied>> {
+        actor.require(Permission::ApplyFeeds)?;
+        let (mut change, mut all) = (Change::begin(&self.pool, &actor.name).await?, Vec::new());
+        for (name, toml) in feeds {
+            authorize(actor, Expecting::Named(name))?;
+            let tried = prepare(&mut change, actor, Expecting::Named(name), toml).await;
+            all.push(
+                tried
+                    .map_err(|error| match error {
+                        Error::Invalid(why) => invalid!("{}: {why}", quoted(name)),
+                        other => other,
+                    })?
+                    .0,
+            );
+        }
+        Ok(all)
+    }
+}
+
+fn authorize(actor: &Actor, expecting: Expecting<'_>) -> Result<()> {
+    actor.require(match expecting {
+        Expecting::NewFeed => Permission::AddFeeds,
+        Expecting::Named(_) => Permission::ApplyFeeds,
+        Expecting::Version(..) => Permission::ManageFeeds,
+    })?;
+    match expecting {
+        Expecting::NewFeed => Ok(()),
+        Expecting::Named(name) | Expecting::Version(name, _) => scope::check(actor, name),
+    }
+}
+
+/// Writes the new version, or else returns the draft that must await review.
+async fn prepare(
+    change: &mut Change,
+    actor: &Actor,
+    expecting: Expecting<'_>,
+    toml: &str,
+) -> Result<(Applied, Option<Draft>)> {
+    let (feed, toml) = parsed(expecting, toml)?;
+    let name = feed.name.clone();
+    let unchanged = |version: usize| Applied {
+        name: name.clone(),
+        version: version as i32,
+        changed: false,
+        is_held: false,
+        review_id: None,
+        differences: Vec::new(),
+    };
+    // Without the lock, so that a job which applies forty feeds waits for none that it leaves as they are.
+    let known = feeds::versions(change.db(), &name).await?;
+    if known.last().is_some_and(|current| current.toml == toml) {
+        return Ok((unchanged(known.len()), None));
+    }
+    let draft = Draft::lock(change, feed, toml).await?;
+    let mut applied = unchanged(draft.earlier.len());
+    match (expecting, draft.earlier.last()) {
+        (_, None) => {}
+        (_, Some(current)) if current.toml == draft.toml => return Ok((applied, None)),
+        (Expecting::NewFeed, _) => {
+            return Err(conflict!("A feed named {name} exists already. Choose another name, or edit that feed."));
+        }
+        (Expecting::Version(_, seen), Some(current)) if seen != current.version => {
+            return Err(conflict!(
+                "{} changed this feed while you were editing it. Nothing was saved.",
+                current.applied_by
+            ));
+        }
+        (_, Some(current)) => {
+            let old = stored(&current.toml)?;
+            for tie in draft.feed.ties.iter().filter(|new| old.ties.iter().all(|known| known.to != new.to)) {
+                scope::check(actor, &tie.to)?;
+            }
+            applied.is_held = old.review.hold_changes;
+            applied.differences = FeedChange::of((current.version, &current.toml), &draft.toml)?.differences;
+        }
+    }
+    applied.changed = true;
+    if applied.is_held {
+        // So that nobody reviews what could not be applied.
+        let mut trial = change.db().begin().await?;
+        draft.fit(&mut trial).await?;
+        trial.rollback().await?;
+        return Ok((applied, Some(draft)));
+    }
+    Ok((Applied { version: draft.write(change, actor.id, None).await?, ..applied }, None))
+}
+
+fn parsed(expecting: Expecting<'_>, toml: &str) -> Result<(Feed, String)> {
+    // A browser and Windows send CRLF, which must not make a new version.
+    let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::get().feed_file_bytes)?;
+    let toml = toml.replace("\r\n", "\n") + "\n";
+    let feed = Feed::parse(&toml)?;
+    if let Expecting::Named(expected) | Expecting::Version(expected, _) = expecting
+        && expected != feed.name
+    {
+        return Err(invalid!(
+            "The file describes the feed {}, not {}. A feed cannot be renamed.",
+            feed.name,
+            quoted(expected)
+        ));
+    }
+    Ok((feed, toml))
 }
 
 pub(super) async fn apply_approved(change: &mut Change, review: &Review, approved: &FeedChange) -> Result<()> {
     let maker = sqlx::query_scalar!(r#"SELECT maker_ids[1] AS "id!" FROM loadgate.reviews WHERE id = $1"#, review.id.0);
     let maker = UserId(maker.fetch_one(change.db()).await?);
-    let draft = Draft::lock(change, Expecting::Named(&review.feed), &approved.toml).await?;
+    let draft = Draft::lock(change, stored(&approved.toml)?, approved.toml.clone()).await?;
     draft.write(change, maker, Some(review)).await.map(drop)
 }
 
 impl Draft {
-    async fn lock(change: &mut Change, expecting: Expecting<'_>, toml: &str) -> Result<Self> {
-        // A browser and Windows send CRLF, which must not make a new version.
-        let toml = checked_text("feed file", toml.trim_start_matches('\u{feff}'), limits::get().feed_file_bytes)?;
-        let toml = toml.replace("\r\n", "\n") + "\n";
-        let feed = Feed::parse(&toml)?;
+    async fn lock(change: &mut Change, feed: Feed, toml: String) -> Result<Self> {
         let name = &feed.name;
-        if let Expecting::Named(expected) | Expecting::Version(expected, _) = expecting
-            && expected != name
-        {
-            return Err(invalid!(
-                "The file describes the feed {name}, not {}. A feed cannot be renamed.",
-                quoted(expected)
-            ));
-        }
         change.await_stored_rows(name).await?;
         let db = change.db();
         let id = sqlx::query_scalar!(
@@ -172,8 +226,11 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
         return Ok(shaped?);
     };
     let binding = earlier.iter().filter(|text| text.version >= first_with_rows).map(|text| stored(&text.toml));
-    change::check(&binding.collect::<Result<Vec<Feed>>>()?, feed).map_err(|forbidden| {
-        invalid!("The feed {} has loads, so {forbidden}. For another contract, add a new feed.", feed.name)
+    let binding = binding.collect::<Result<Vec<Feed>>>()?;
+    change::check(&binding, feed).map_err(|forbidden| {
+        let way_out = binding.last().and_then(|current| change::what_would_work(current, feed));
+        let way_out = way_out.unwrap_or_else(|| "For another contract, add a new feed.".to_owned());
+        invalid!("The feed {} has loads, so {forbidden}. {way_out}", feed.name)
     })?;
     Ok(feed_table::grow(db, id, feed).await?)
 }

@@ -52,9 +52,12 @@ impl<'a> Versions<'a> {
 pub struct Applied {
     pub name: String,
     pub version: i32,
-    /// False if the text was that of the current version, or awaits review.
+    /// False if the text was that of the current version, or awaits review. In a dry run, whether it differs.
     pub changed: bool,
-    /// Under `hold_changes`: the review that decides it.
+    /// Under `hold_changes` a new version awaits review, or in a dry run would.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_held: bool,
+    /// The review that decides it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review_id: Option<ReviewId>,
     /// In words.
@@ -68,12 +71,20 @@ pub struct FeedFilter {
     pub feed: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct FeedListing {
     pub name: String,
     pub version: i32,
     pub last_arrival_at: Option<DateTime<Utc>>,
     pub open_reviews: i64,
+    pub archived_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct FeedText {
+    #[serde(flatten)]
+    pub listing: FeedListing,
+    pub toml: String,
 }
 
 #[derive(Debug)]
@@ -110,17 +121,25 @@ impl Service {
     }
 
     pub async fn feeds(&self, actor: &Actor) -> Result<Vec<FeedListing>> {
-        actor.require(Permission::Read)?;
+        actor.require(Permission::ReadFeeds)?;
         let feeds = sqlx::query_as!(
             FeedListing,
             r#"SELECT name, version,
                       loadgate.last_arrival_at(feed.id),
                       (SELECT count(*) FROM loadgate.reviews WHERE feed_id = feed.id AND loadgate.is_open(state))
-                          AS "open_reviews!"
+                          AS "open_reviews!",
+                      (SELECT archived_at FROM loadgate.archivings WHERE feed_id = feed.id AND restored_at IS NULL)
                FROM loadgate.feeds feed WHERE loadgate.is_among(name, $1) ORDER BY name"#,
             &actor.feeds
         );
         Ok(feeds.fetch_all(&self.pool).await?)
+    }
+
+    pub async fn feed_text(&self, actor: &Actor, name: &str) -> Result<FeedText> {
+        let listing = self.feeds(actor).await?.into_iter().find(|feed| feed.name == name);
+        let listing = listing.ok_or_else(|| not_found!("There is no feed {}.", quoted(name)))?;
+        let toml = versions(&self.pool, name).await?.swap_remove(listing.version as usize - 1).toml;
+        Ok(FeedText { listing, toml })
     }
 
     /// Oldest first.

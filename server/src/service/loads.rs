@@ -37,12 +37,24 @@ pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, actor: &Actor, fil
     if let Some(status) = filter.status {
         query.push(" AND load.status = ").push_bind(status.as_str());
     }
-    if let Some(vendor) = &filter.vendor {
-        let vendor = checked_text("vendor", vendor, limits::FILENAME_BYTES)?;
-        query.push(" AND load.vendor_key = ").push_bind(vendor_key(vendor));
-    }
-    if let Some(date) = filter.date {
-        query.push(" AND load.business_date = ").push_bind(date);
+    let vendor = filter.vendor.as_deref().map(|vendor| checked_text("vendor", vendor, limits::FILENAME_BYTES));
+    let vendor = vendor.transpose()?.map(vendor_key);
+    let push_place = |query: &mut QueryBuilder<Postgres>, table: &str, date_column: &str| {
+        if let Some(vendor) = &vendor {
+            query.push(format!(" AND {table}.vendor_key = ")).push_bind(vendor.clone());
+        }
+        if let Some(date) = filter.date {
+            query.push(format!(" AND {table}.{date_column} = ")).push_bind(date);
+        }
+    };
+    if vendor.is_some() || filter.date.is_some() {
+        push_place(query.push(" AND (true"), "load", "business_date");
+        // A quarantined file has no slot. It stands under what it was sent for, and the days that could be read in it.
+        query.push(" OR load.id = ANY (array(SELECT load_id FROM loadgate.quarantines filed WHERE true");
+        push_place(query, "filed", "business_date");
+        query.push(" UNION ALL SELECT load_id FROM loadgate.quarantined_days its WHERE true");
+        push_place(query, "its", "day");
+        query.push(")))");
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod alerts;
+mod archive;
 pub mod arrivals;
 pub mod audit;
 pub mod backups;

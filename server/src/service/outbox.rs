@@ -33,6 +33,8 @@ pub struct ChannelState {
     pub name: String,
     pub kind: String,
     pub topics: Vec<String>,
+    /// Empty for all.
+    pub feeds: Vec<String>,
     /// Some running server has it in its configuration.
     pub is_served: bool,
     pub sent_at: Option<DateTime<Utc>>,
@@ -46,13 +48,15 @@ pub fn back_off(failures: i32) -> Duration {
     Duration::from_secs(1 << failures.clamp(1, 16)).min(LONGEST_BACK_OFF)
 }
 
-pub(super) async fn write(db: &mut PgConnection, topic: Topic, kind: &str, data: Json) -> Result<()> {
+/// To the channels that take `feed`.
+pub(super) async fn write(db: &mut PgConnection, (topic, feed): (Topic, &str), kind: &str, data: Json) -> Result<()> {
     sqlx::query!(
-        "INSERT INTO loadgate.outbox (channel, kind, data) SELECT name, $2, $3 FROM loadgate.channels
-         WHERE $1 = ANY (topics)",
+        "INSERT INTO loadgate.outbox (channel, kind, data)
+         SELECT name, $2, $3 FROM loadgate.channels WHERE $1 = ANY (topics) AND loadgate.is_among($4, feeds)",
         topic.as_str(),
         kind,
-        data
+        data,
+        feed
     )
     .execute(db)
     .await?;
@@ -62,12 +66,18 @@ pub(super) async fn write(db: &mut PgConnection, topic: Topic, kind: &str, data:
 impl Service {
     /// From now on every server writes messages for it, whatever its own configuration says.
     pub async fn announce_channel(&self, name: &str, kind: &str, topics: &[Topic]) -> Result<()> {
+        self.announce_channel_of(&[], name, kind, topics).await
+    }
+
+    /// Only of these feeds, or else of all.
+    pub async fn announce_channel_of(&self, feeds: &[String], name: &str, kind: &str, topics: &[Topic]) -> Result<()> {
         sqlx::query!(
-            "INSERT INTO loadgate.channels VALUES ($1, $2, $3, now())
-             ON CONFLICT (name) DO UPDATE SET kind = $2, topics = $3, seen_at = now()",
+            "INSERT INTO loadgate.channels (name, kind, topics, feeds, seen_at) VALUES ($1, $2, $3, $4, now())
+             ON CONFLICT (name) DO UPDATE SET kind = $2, topics = $3, feeds = $4, seen_at = now()",
             name,
             kind,
-            &topics.iter().map(ToString::to_string).collect::<Vec<_>>()
+            &topics.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            feeds
         )
         .execute(&self.pool)
         .await?;
@@ -98,6 +108,16 @@ impl Service {
             LEASE.as_secs_f64()
         );
         Ok(message.fetch_optional(&self.pool).await?)
+    }
+
+    /// Adds to the recipients who have a mail already, and returns them all.
+    pub async fn note_reached(&self, message: &Message, recipients: &[String]) -> Result<Vec<String>> {
+        let all = sqlx::query_scalar!(
+            "UPDATE loadgate.outbox SET reached = reached || $2 WHERE id = $1 RETURNING reached",
+            message.id,
+            recipients
+        );
+        Ok(all.fetch_optional(&self.pool).await?.unwrap_or_default())
     }
 
     pub async fn note_sent(&self, channel: &str, message: &Message) -> Result<()> {

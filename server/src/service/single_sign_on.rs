@@ -64,7 +64,7 @@ impl Service {
             [user] if user.disabled_at.is_some() => {
                 return refuse(format!("Your account, {}, is disabled.", user.name));
             }
-            [user] if user.role.0 == Role::Pipeline => {
+            [user] if user.role.0.is_a_programs() => {
                 return refuse(format!("Your email address is that of the pipeline {}.", user.name));
             }
             [user]
@@ -118,7 +118,8 @@ fn checked(person: &Vouched) -> Result<(String, Role)> {
 /// Only if they cannot be someone who has an account already, under another address or none.
 async fn new_account(change: &mut Change, issuer: &str, email: String, role: Role) -> Result<Actor> {
     let unmatched = sqlx::query_scalar!(
-        "SELECT name FROM loadgate.users WHERE role NOT IN ('pipeline', 'auditor') AND issuer IS DISTINCT FROM $1
+        "SELECT name FROM loadgate.users WHERE role NOT IN ('pipeline', 'deployer', 'auditor')
+           AND issuer IS DISTINCT FROM $1
            AND (disabled_at IS NULL OR email IS NULL)
            AND (password_hash IS NOT NULL OR EXISTS (SELECT FROM loadgate.tokens WHERE user_id = users.id)
                 OR EXISTS (SELECT FROM loadgate.audit_events WHERE actor = name))

@@ -77,6 +77,8 @@ pub struct Held {
     pub vendor: String,
     pub arrivals: Vec<ArrivalId>,
     pub since: DateTime<Utc>,
+    /// A later file of theirs has had it.
+    pub key_is_back: bool,
 }
 
 impl Service {
@@ -201,12 +203,20 @@ async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
 async fn held(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Held>> {
     let mut files = held_files(db, feed).await?;
     files.retain(|file| file.acknowledgement.is_none());
-    let vendors = files.chunk_by(|one, next| one.vendor == next.vendor).map(|own| Held {
-        vendor: own[0].vendor.clone(),
-        arrivals: own.iter().map(|file| file.arrival_id).collect(),
-        since: own[0].received_at,
-    });
-    Ok(vendors.collect())
+    let mut vendors = Vec::new();
+    for own in files.chunk_by(|one, next| one.vendor == next.vendor) {
+        let (vendor, arrivals): (_, Vec<_>) = (own[0].vendor.clone(), own.iter().map(|file| file.arrival_id).collect());
+        let keyed = sqlx::query!(
+            "SELECT id FROM loadgate.loads
+             WHERE feed_id = $1 AND vendor_key = $2 AND arrival_id > $3 AND key_status = 'PRESENT' LIMIT 1",
+            feed.0,
+            vendor,
+            arrivals[arrivals.len() - 1].0
+        );
+        let key_is_back = keyed.fetch_optional(&mut *db).await?.is_some();
+        vendors.push(Held { vendor, arrivals, since: own[0].received_at, key_is_back });
+    }
+    Ok(vendors)
 }
 
 async fn held_files(db: &mut PgConnection, feed: FeedId) -> Result<Vec<HeldFile>> {

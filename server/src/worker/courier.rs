@@ -14,7 +14,7 @@ const IDLE: Duration = Duration::from_secs(1);
 const HEARTBEAT: Duration = Duration::from_secs(60);
 
 pub async fn announce(service: &Service, channel: &Channel) -> Result<()> {
-    service.announce_channel(&channel.name, channel.kind(), &channel.topics).await
+    service.announce_channel_of(&channel.feeds, &channel.name, channel.kind(), &channel.topics).await
 }
 
 /// The channel has been announced. A send that is under way when the server stops is finished.
@@ -41,7 +41,9 @@ pub async fn run(service: Service, channel: Channel, stop: CancellationToken) {
 /// Whether the next message went out, if one was due.
 pub async fn carry(service: &Service, channel: &Channel) -> Result<Option<bool>> {
     let Some(message) = service.lease_message(&channel.name).await? else { return Ok(None) };
-    let Err(error) = channel.send(&message).await else {
+    let mut reached = if message.attempts > 1 { service.note_reached(&message, &[]).await? } else { Vec::new() };
+    let known = reached.len();
+    let Err(error) = channel.send_beyond(&mut reached, &message).await else {
         return service.note_sent(&channel.name, &message).await.map(|()| Some(true));
     };
     let error = on_one_line(&format!("{error:#}"));
@@ -51,5 +53,7 @@ pub async fn carry(service: &Service, channel: &Channel) -> Result<Option<bool>>
         error,
         "a message did not go out, and will be sent again"
     );
-    service.note_unsent(&channel.name, &message, &error).await.map(|()| Some(false))
+    service.note_reached(&message, &reached[known..]).await?;
+    // A channel that reaches some is alive, and its next message must not wait.
+    service.note_unsent(&channel.name, &message, &error).await.map(|()| Some(!reached.is_empty()))
 }

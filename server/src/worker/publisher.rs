@@ -49,7 +49,10 @@ impl Publisher {
         // The last event up to which all was done, and when each feed is next due although it seems current.
         let (mut done, mut due) = (None, HashMap::new());
         while let Some(outcome) = stop.run_until_cancelled(self.pass(&service, done, &mut due)).await {
-            done = outcome.inspect_err(|error| tracing::error!(name = self.target.name, %error, "publishing failed, and will be tried again")).ok().flatten();
+            if let Err(error) = &outcome {
+                tracing::error!(name = self.target.name, %error, "publishing failed, and will be tried again");
+            }
+            done = outcome.ok().flatten();
             if !pause(&stop, LOOK_EVERY).await {
                 return;
             }

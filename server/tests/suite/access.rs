@@ -6,7 +6,10 @@ use crate::harness::files::*;
 use crate::harness::{Answer, PASSWORD, with_feed};
 
 const PUBLIC: &str = "anyone";
+const SIGNED_IN: &str = "auditor pipeline deployer reviewer engineer admin";
 const ALL: &str = "auditor pipeline reviewer engineer admin";
+const FEED_READERS: &str = "auditor deployer reviewer engineer admin";
+const DEPLOYERS: &str = "deployer engineer admin";
 const READERS: &str = "auditor reviewer engineer admin";
 const SENDERS: &str = "pipeline reviewer engineer admin";
 const DECIDERS: &str = "reviewer engineer admin";
@@ -18,9 +21,9 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /healthz", PUBLIC),
     ("GET /readyz", PUBLIC),
     ("GET /api/v1/openapi.json", PUBLIC),
-    ("GET /", ALL),
-    ("GET /account", ALL),
-    ("POST /account", ALL),
+    ("GET /", SIGNED_IN),
+    ("GET /account", SIGNED_IN),
+    ("POST /account", SIGNED_IN),
     ("GET /users", ADMINS),
     ("POST /users", ADMINS),
     ("GET /users/{name}", ADMINS),
@@ -75,7 +78,13 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /audit/evidence", READERS),
     ("GET /audit/pack", READERS),
     ("GET /manifest/export", READERS),
-    ("PUT /api/v1/feeds/{feed}", ENGINEERS),
+    ("PUT /api/v1/feeds/{feed}", DEPLOYERS),
+    ("GET /api/v1/feeds", FEED_READERS),
+    ("GET /api/v1/feeds/{feed}", FEED_READERS),
+    ("POST /api/v1/feed-trials", DEPLOYERS),
+    ("POST /feeds/{feed}/archive", ENGINEERS),
+    ("POST /api/v1/feeds/{feed}/archive", DEPLOYERS),
+    ("POST /api/v1/feeds/{feed}/unarchive", DEPLOYERS),
     ("POST /api/v1/feeds/{feed}/arrivals", SENDERS),
     ("GET /api/v1/arrivals", ALL),
     ("GET /api/v1/arrivals/{id}", ALL),
@@ -159,7 +168,7 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /api/v1/balances", READERS),
     ("POST /api/v1/loads/{id}/explain-break", DECIDERS),
     // Last, because it ends the session.
-    ("POST /sign-out", ALL),
+    ("POST /sign-out", SIGNED_IN),
 ];
 
 /// A query and a JSON body that the route takes.
@@ -177,6 +186,7 @@ pub fn well_formed(path: &str) -> (&'static str, &'static str) {
         "day" => ("?feed=vendor_settlement&vendor=V1&date=2026-07-01", ""),
         "alerts" => ("?loads=105", ""),
         "excuses" | "retirements" => ("", r#"{"vendor": "V1", "from": "2026-07-01", "comment": ""}"#),
+        "feed-trials" => ("", r#"{"feeds": []}"#),
         "end" => ("", r#"{"vendor": "V1"}"#),
         _ => ("", "{}"),
     }

@@ -173,3 +173,28 @@ fn the_test_command_reports_each_channel_and_no_mistake_prints_a_secret() {
         }
     });
 }
+
+#[test]
+fn a_channel_of_some_feeds_hears_nothing_of_the_others() {
+    with_feed(KEYLESS, async |gate| {
+        gate.apply(&KEYLESS.replace(FEED, "payroll")).await;
+        let receiver = Receiver::answering(200).await;
+        let config = receiver.webhook("hook", "['counts', 'alerts']") + "feeds = ['vendor_settlement']";
+        let _server = Server::start(gate, &config).await;
+        for (feed, file) in [("payroll", SETTLEMENT), ("payroll", "junk"), (FEED, SETTLEMENT), (FEED, "junk")] {
+            gate.pipeline
+                .request(reqwest::Method::POST, &format!("/feeds/{feed}/arrivals"))
+                .body(file)
+                .send()
+                .await
+                .unwrap();
+        }
+        gate.alerts().await;
+        emptied(gate, "hook").await;
+        let heard = json!(receiver.bodies()).to_string();
+        assert!(
+            heard.contains("counts.changed") && heard.contains("alert.opened") && !heard.contains("payroll"),
+            "{heard}"
+        );
+    });
+}

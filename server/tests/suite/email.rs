@@ -1,5 +1,6 @@
 //! Mail to a real SMTP server, which `scripts/setup --tests` installs.
 
+use crate::harness::eventually;
 use std::path::PathBuf;
 use std::process::Stdio;
 
@@ -86,5 +87,19 @@ fn mail_goes_by_implicit_tls_too_but_never_unverified_or_in_the_clear() {
         test(gate, &plain.config.replace("127.0.0.1", "mail.invalid"))
             .await
             .assert(1, "only for a relay on this machine");
+    });
+}
+
+#[test]
+fn a_refused_recipient_holds_nothing_back_from_the_others_and_repeats_nothing() {
+    with_feed(KEYLESS, async |gate| {
+        let mut smtp = Smtp::start(gate, "starttls").await;
+        let config = smtp.config.replace("a@example.com", "gone@example.com") + "hello_name = 'gate.example.com'";
+        let _server = Server::start(gate, &config).await;
+        gate.send("junk\n").await;
+        let mail = smtp.next_mail().await;
+        assert_eq!((&mail["to"], &mail["hello"]), (&json!(["b@example.com"]), &json!("gate.example.com")));
+        eventually("it is an alert", async || gate.alerts().await.contains("CHANNEL_FAILING")).await;
+        assert_eq!(smtp.next_mail().await["subject"], "[Loadgate] The channel mail does not reach everyone");
     });
 }

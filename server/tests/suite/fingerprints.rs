@@ -147,3 +147,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn many_rows_have_the_fingerprint_that_the_recipe_gives() {
+    use loadgate_core::decide::fingerprint::{Digest, fingerprint};
+    use sha2::{Digest as _, Sha256};
+    let mut hashes: Vec<[u8; 32]> = (0..60_000).map(|row| Sha256::digest((row % 59_000).to_string()).into()).collect();
+    let mut texts: Vec<String> = hashes.iter().map(hex::encode).collect();
+    texts.sort();
+    assert_eq!(fingerprint(&mut hashes), Digest::of(texts.join("|")));
+}

@@ -1,5 +1,6 @@
 //! Starting, upgrading, and TLS to PostgreSQL. The browser tests put nginx in front.
 
+use crate::harness::Server;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::process::Stdio;
 
@@ -106,8 +107,41 @@ fn postgres_is_reached_by_tls_and_its_certificate_is_checked() {
         }
         run("migrate", "plain:p%40ss%20word@localhost/own", checked).await.assert(0, "up to date");
         run("backup a.dump", "plain:p%40ss%20word@localhost/own", checked).await.assert(0, "Wrote");
+        let other_spelling = "ssl-mode=verify-full&ssl-root-cert=postgres/server.crt&statement-cache-capacity=50";
+        run("backup b.dump", "plain:p%40ss%20word@localhost/own", other_spelling).await.assert(0, "Wrote");
         nix::sys::signal::kill(nix::unistd::Pid::from_raw(postgres.id().unwrap() as i32), nix::sys::signal::SIGINT)
             .unwrap();
         postgres.wait().await.unwrap();
+    });
+}
+
+#[test]
+fn it_works_through_pgbouncer_as_that_comes() {
+    with_feed(KEYLESS, async |gate| {
+        let (socket, name) = (gate.database.get_socket().unwrap(), gate.database.get_username());
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        gate.pipeline.write(
+            "pgbouncer.ini",
+            format!(
+                "[databases]\n{name} = host={} user={name}\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n",
+                socket.display()
+            ),
+        );
+        std::fs::set_permissions(&gate.pipeline.folder, PermissionsExt::from_mode(0o755)).unwrap();
+        // It will not run as root.
+        let owner = socket.metadata().unwrap();
+        let mut pooler = Command::new("pgbouncer");
+        pooler.env("PATH", std::env::var("PATH").unwrap() + ":/usr/sbin").arg("pgbouncer.ini");
+        pooler.current_dir(&gate.pipeline.folder).uid(owner.uid()).gid(owner.gid());
+        let _pooler = pooler.stderr(Stdio::null()).kill_on_drop(true).spawn().expect("run scripts/setup --tests");
+        eventually("it listens", async || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
+
+        let url = format!("postgres://{name}@127.0.0.1:{port}/{name}");
+        let server = Server::with_variables(gate, "", &[("DATABASE_URL", &url)]).await;
+        assert_eq!(server.serving(&gate.pipeline).send(SETTLEMENT).await.status, 201);
+        for (line, words) in [("verify", ""), ("backup pooled.dump", "Wrote")] {
+            Ran::of(gate.pipeline.command(line).env("DATABASE_URL", &url), "").await.assert(0, words);
+        }
     });
 }

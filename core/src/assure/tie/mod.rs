@@ -19,7 +19,9 @@ use crate::codes::code;
 use crate::value::money::in_words;
 use crate::{Amount, LoadId, grouped};
 
-code!(TieState, "SCREAMING_SNAKE_CASE" { Missing, Differs, Unexpected, Due, Explained, Matched, #[serde(other)] Unknown });
+code!(TieState, "SCREAMING_SNAKE_CASE" {
+    Missing, Differs, Unexpected, Due, Explained, Matched, #[serde(other)] Unknown
+});
 
 impl TieState {
     pub const BROKEN: [Self; 3] = [Self::Missing, Self::Differs, Self::Unexpected];

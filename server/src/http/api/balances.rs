@@ -19,7 +19,8 @@ pub async fn list_balances(
 }
 
 /// Say why this load does not open where the one before closed.
-#[utoipa::path(post, path = "/loads/{id}/explain-break", request_body = Comment, responses((status = 200, body = Page<Balance>)))]
+#[utoipa::path(post, path = "/loads/{id}/explain-break", request_body = Comment,
+    responses((status = 200, body = Page<Balance>)))]
 pub async fn explain_break(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,

@@ -32,7 +32,11 @@ use crate::service::Service;
 
 fn described() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
-        .routes(routes!(feeds::apply_feed))
+        .routes(routes!(feeds::apply_feed, feeds::show_feed))
+        .routes(routes!(feeds::list_feeds))
+        .routes(routes!(feeds::try_feeds))
+        .routes(routes!(feeds::archive_feed))
+        .routes(routes!(feeds::unarchive_feed))
         .routes(routes!(arrivals::submit))
         .routes(routes!(arrivals::backfill))
         .routes(routes!(arrivals::list_arrivals))

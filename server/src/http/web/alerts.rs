@@ -156,7 +156,8 @@ fn way_out(alert: &Alert) -> Option<(&'static str, String)> {
             "See the retries",
             with_query(paths::ARRIVALS, &[("feed", alert.feed.as_str()), ("status", "DUPLICATE_RETRY")]),
         ),
-        AlertKind::UnusualVolume | AlertKind::InboxFailing | AlertKind::Unknown => return None,
+        AlertKind::InboxFailing => ("See the inboxes", paths::INBOXES.to_owned()),
+        AlertKind::UnusualVolume | AlertKind::ChannelFailing | AlertKind::Unknown => return None,
     })
 }
 
@@ -169,7 +170,12 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
     };
     ChannelLine {
         name: channel.name,
-        about: format!("{}: {}", channel.kind, listed(channel.topics)),
+        about: format!(
+            "{}: {}{}",
+            channel.kind,
+            listed(channel.topics),
+            if channel.feeds.is_empty() { String::new() } else { format!("; only of {}", listed(channel.feeds)) }
+        ),
         state: Badge::without_code(tone, words),
         error: channel.last_error,
         sent_at: channel.sent_at,

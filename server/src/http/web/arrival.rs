@@ -156,8 +156,12 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
     let review = load.review_id.filter(|_| visitor.may(Permission::Read));
     let links = [
         review.map(|id| (format!("Open review {id}"), paths::review(id.0))),
-        (load.reason == Reason::KeyMissing && visitor.may(Permission::Read))
-            .then(|| ("See the feed's waivers".to_owned(), paths::feed(&load.feed) + "#waivers")),
+        (load.reason == Reason::KeyMissing && visitor.may(Permission::Read)).then(|| {
+            (
+                "See the feed's waivers".to_owned(),
+                present::with_query(&paths::feed(&load.feed), &[("vendor", &load.vendor)]) + "#waivers",
+            )
+        }),
         load.withdrawal_id
             .filter(|_| visitor.may(Permission::Read))
             .map(|id| (format!("See its withdrawal, review {id}"), paths::review(id.0))),

@@ -140,7 +140,9 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
         date: day.to_string(),
         amount: links.iter().rfind(|link| link.business_date == day).map(|link| link.closing.to_string()),
         href: present::delivery_href(feed, vendor, day),
-        is_chosen: links.iter().any(|link| {
+        short_date: day.format("%-d %b").to_string(),
+        is_chosen: false,
+        is_in_doubt: links.iter().any(|link| {
             link.state == BalanceState::Break
                 && day <= link.business_date
                 && (link.previous_date < Some(day) || day == link.business_date)

@@ -1,33 +1,55 @@
+use super::present::{self, Said, with_query};
+use super::visitor::form_error;
+use crate::http::params::Params;
+use crate::limits;
+use axum::Form;
 use axum::extract::Path;
 use axum::response::Response;
+use axum::response::{IntoResponse, Redirect};
+use itertools::Itertools;
+use loadgate_app::components::Reason;
 use loadgate_app::pages::feed::{ColumnLine, FeedPage, Version};
 use loadgate_app::pages::feeds::{FeedLine, FeedsPage};
 use loadgate_app::pages::waivers::{HeldLine, HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
 use loadgate_core::feed::{Pattern, Source};
 use loadgate_core::{Column, Feed, Permission, Status, counted, quoted};
+use serde::Deserialize;
 
-use super::present::with_query;
+use super::mend;
 use super::visitor::Visitor;
-use super::{mend, present};
 use crate::service::feeds::{FeedListing, FeedVersion};
 use crate::service::publishing::{Publication, PublicationFilter};
 use crate::service::{Result, not_found};
 use loadgate_app::components::{Badge, Tone};
 
 pub async fn list(visitor: Visitor) -> Result<Response> {
-    let line = |FeedListing { name, version, last_arrival_at, open_reviews }| FeedLine {
+    visitor.actor.require(Permission::Read)?;
+    let line = |FeedListing { name, version, last_arrival_at, open_reviews, archived_at }| FeedLine {
+        is_archived: archived_at.is_some(),
         name,
         version,
         last_arrival_at,
         open_reviews,
     };
-    let lines = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
+    let mut lines: Vec<FeedLine> = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
+    lines.sort_by_key(|line| line.is_archived);
     visitor.show(FeedsPage { lines, may_manage: visitor.may(Permission::AddFeeds) }).await
 }
 
-pub async fn show(visitor: Visitor, Path(name): Path<String>) -> Result<Response> {
-    visitor.show(page(&visitor, name, None).await?).await
+#[derive(Deserialize)]
+pub struct CameFor {
+    vendor: Option<String>,
+}
+
+pub async fn show(
+    visitor: Visitor,
+    Path(name): Path<String>,
+    Params(CameFor { vendor }): Params<CameFor>,
+) -> Result<Response> {
+    visitor
+        .show(page(&visitor, name, vendor.map(|vendor| TypedWaiver { vendor, ..TypedWaiver::default() })).await?)
+        .await
 }
 
 pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWaiver>) -> Result<FeedPage> {
@@ -40,7 +62,20 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
     let several = if feed.delivery.split { " One file may fill several." } else { "" };
     let rereading =
         if versions.len() > 1 { Some(mend::rereading(visitor, &name, Default::default()).await?) } else { None };
+    let archived_at = visitor.service.feed_text(&visitor.actor, &name).await?.listing.archived_at;
+    let excuses =
+        visitor.service.excuses(&visitor.actor, &name).await?.into_iter().filter(|excuse| excuse.revoked_at.is_none());
+    let excuses =
+        excuses.sorted_by_key(|excuse| excuse.to.is_some()).take(limits::MAX_PAGE_ITEMS as usize).map(|excuse| {
+            (
+                format!("{excuse}: “{}”", excuse.comment),
+                Some(present::delivery_href(&name, &excuse.vendor, excuse.from)),
+            )
+        });
     Ok(FeedPage {
+        excuses: excuses.collect(),
+        archived_at,
+        archiving: visitor.may(Permission::ManageFeeds).then(|| archiving(&name, archived_at.is_some())),
         rereading: rereading.filter(|found| found.has_unseen_files || !found.files.rows.is_empty()),
         may_adjust: visitor.may(Permission::Decide),
         copies: copies.iter().map(|copy| copy_state(visitor, copy)).collect(),
@@ -62,8 +97,41 @@ pub(super) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
         columns: feed.columns.iter().map(|column| column_line(&feed, column)).collect(),
         versions: shown.collect(),
         may_manage: visitor.may(Permission::ManageFeeds),
-        may_upload: visitor.may(Permission::Submit),
+        may_upload: visitor.may(Permission::Submit) && archived_at.is_none(),
     })
+}
+
+pub async fn archive(
+    visitor: Visitor,
+    Path(name): Path<String>,
+    Params(Undoing { undo }): Params<Undoing>,
+    Form(Said { comment }): Form<Said>,
+) -> Result<Response> {
+    visitor.actor.require(Permission::ManageFeeds)?;
+    let Err(error) = visitor.service.set_archived(&visitor.actor, &name, !undo, &comment).await else {
+        return Ok(Redirect::to(&paths::feed(&name)).into_response());
+    };
+    let (status, error) = form_error(error, None)?;
+    visitor.show_as(status, FeedPage { error: Some(error), ..page(&visitor, name, None).await? }).await
+}
+
+#[derive(Deserialize)]
+pub struct Undoing {
+    #[serde(default)]
+    undo: bool,
+}
+
+fn archiving(feed: &str, is_archived: bool) -> Reason {
+    let (summary, explanation, button) = match is_archived {
+        true => {
+            ("Bring this feed back", "Its files are then taken and expected again, from today on.", "Bring it back")
+        }
+        false => {
+            ("Archive this feed", "It then takes no files and owes none. What it holds goes on counting.", "Archive it")
+        }
+    };
+    let action = format!("{}/archive?undo={is_archived}", paths::feed(feed));
+    Reason { field: "archiving".to_owned(), action, summary, explanation, button, typed: None }
 }
 
 pub(super) fn current(versions: &[FeedVersion]) -> Result<&FeedVersion> {
@@ -133,10 +201,11 @@ async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> R
         ..TypedWaiver::default()
     };
     let typed = visitor.may(Permission::ManageFeeds).then(|| typed.unwrap_or_else(likely));
-    let held = held.into_iter().map(|held| HeldVendor {
+    let held = held.into_iter().filter(|held| !held.key_is_back).map(|held| HeldVendor {
         file_count: held.arrivals.len() as i64,
         since: held.since,
         href: with_query(paths::ARRIVALS, &[("feed", feed), ("status", Status::Quarantined.as_str())]),
+        grant_href: with_query(&paths::feed(feed), &[("vendor", &held.vendor)]) + "#waivers",
         vendor: held.vendor,
     });
     let lines = waivers.into_iter().map(|waiver| WaiverLine {

@@ -31,7 +31,8 @@ pub async fn show(
     Params(offset): Params<RowOffset>,
 ) -> Result<Response> {
     if !visitor.may(Permission::Read) {
-        return Ok(Redirect::to(paths::ARRIVALS).into_response());
+        return Ok(Redirect::to(if visitor.may(Permission::ReadLoads) { paths::ARRIVALS } else { paths::ACCOUNT })
+            .into_response());
     }
     let moment = match &chosen.as_of {
         Some(text) => Some(past::moment(&visitor, text).await?),
@@ -98,7 +99,7 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
             .lines
             .iter()
             .find(|line| line.delivery.as_ref().is_some_and(|delivery| delivery.doubts.contains(&doubt)))?;
-        (doubt == Doubt::LeftOut).then(|| present::delivery_href(&line.feed, &line.vendor, date))
+        Some(present::delivery_href(&line.feed, &line.vendor, date))
     };
     let mut findings: Vec<_> = doubts
         .into_iter()
@@ -179,7 +180,9 @@ fn series(found: day::Series, date: NaiveDate, wanted: &str, href: impl Fn(Naive
         date: day.to_string(),
         amount: totals.get(&day).map(ToString::to_string),
         href: href(day),
+        short_date: day.format("%-d %b").to_string(),
         is_chosen: day == date,
+        is_in_doubt: found.days_in_doubt.contains(&day),
     };
     Some(Series {
         choices: present::choices(names.collect()),

@@ -18,6 +18,7 @@ mod feed_choices;
 mod feed_editor;
 mod feeds;
 mod fixed_width;
+mod guard;
 mod home;
 mod inboxes;
 mod mend;
@@ -133,6 +134,7 @@ pub(super) fn routes() -> Routes {
         .upload(paths::UPLOAD, upload::submit)
         .get(paths::FEEDS, feeds::list)
         .get("/feeds/{feed}", feeds::show)
+        .post("/feeds/{feed}/archive", feeds::archive)
         .get("/feeds/{feed}/edit", feed_editor::edit_form)
         .post("/feeds/{feed}/edit", feed_editor::edit)
         .post("/feeds/{feed}/waivers", waivers::grant)
@@ -165,6 +167,6 @@ pub(super) fn router(service: &Service, site: Site) -> io::Result<Router<Service
     let same_origin = CsrfLayer::new().add_trusted_origin(&site.origin).map_err(io::Error::other)?;
     let pages = routes().router.fallback(|| async { StatusCode::NOT_FOUND });
     let pages = pages.layer(from_fn_with_state(once::answers(), once::act_once));
-    let pages = pages.layer(same_origin).layer(from_fn_with_state(service.clone(), visitor::identify));
+    let pages = pages.layer(same_origin).layer(from_fn_with_state(service.clone(), guard::identify));
     Ok(pages.layer(sessions).layer(Extension(Arc::new(site))))
 }

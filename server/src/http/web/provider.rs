@@ -81,8 +81,8 @@ impl Provider {
         );
         ensure!(!settings.roles.is_empty(), "`roles` names no group, so nobody could sign in");
         ensure!(
-            settings.roles.values().all(|role| *role != Role::Pipeline),
-            "a pipeline is no person: take it out of `roles`"
+            settings.roles.values().all(|role| !role.is_a_programs()),
+            "a pipeline is no person, nor is a deployer: take it out of `roles`"
         );
         let http = reqwest::Client::builder().timeout(PATIENCE).redirect(reqwest::redirect::Policy::none());
         Ok(Self {

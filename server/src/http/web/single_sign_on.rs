@@ -68,7 +68,7 @@ pub async fn finish(
             format!("This sign-in took too long, or did not begin in this browser at {}. Try again.", site.origin);
         return Ok(refusal(StatusCode::UNPROCESSABLE_ENTITY, &site, "", message));
     };
-    session.clear().await;
+    session.remove_value(SESSION_CHALLENGE).await.map_err(io::Error::other)?;
     if !given.error.is_empty() {
         let message =
             format!("The identity provider did not let you in ({}). Try again, or ask an administrator.", given.error);

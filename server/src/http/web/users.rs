@@ -45,6 +45,7 @@ fn roles() -> Vec<Choice> {
     let words = |role: Role| match role {
         Role::Auditor => "reads and exports",
         Role::Pipeline => "sends files and checks",
+        Role::Deployer => "applies feeds from a job, and approves nothing",
         Role::Reviewer => "reads, uploads, decides, closes periods",
         Role::Engineer => "a reviewer who also manages feeds",
         Role::Admin => "an engineer who also manages users",
@@ -148,7 +149,7 @@ async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
         is_self,
         email: user.email.unwrap_or_default(),
         uses_single_sign_on: user.uses_single_sign_on,
-        may_have_tokens_made: is_self || user.role == Role::Pipeline,
+        may_have_tokens_made: is_self || user.role.is_a_programs(),
         tokens: token_lines(visitor, accounts.tokens_of(name).await?),
         feeds: (visitor.service.feed_names(&visitor.actor).await?, user.feeds),
         new_token: None,

@@ -73,9 +73,9 @@ impl Accounts<'_> {
             return Err(invalid!("A token lasts from 1 to {} days, or for ever.", limits::TOKEN_DAYS));
         }
         let user = self.active_user(user).await?;
-        if self.operator.is_some_and(|actor| actor.id != user.id && user.role != Role::Pipeline) {
+        if self.operator.is_some_and(|actor| actor.id != user.id && !user.role.is_a_programs()) {
             return Err(conflict!(
-                "A token would let you act as {}. Make tokens only for yourself and for pipelines.",
+                "A token would let you act as {}. Make tokens only for yourself and for pipelines and deployers.",
                 user.name
             ));
         }

@@ -50,7 +50,7 @@ fn taken(error: sqlx::Error) -> Error {
 /// Once single sign-on is in use, a person's account without an email address could be anyone's second.
 async fn require_email(change: &mut Change, user: UserId) -> Result<()> {
     let lacking = sqlx::query!(
-        "SELECT id FROM loadgate.users WHERE id = $1 AND email IS NULL AND role <> 'pipeline'
+        "SELECT id FROM loadgate.users WHERE id = $1 AND email IS NULL AND role NOT IN ('pipeline', 'deployer')
          AND EXISTS (SELECT FROM loadgate.users WHERE issuer IS NOT NULL)",
         user.0
     );

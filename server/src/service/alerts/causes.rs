@@ -13,6 +13,11 @@ use crate::service::publishing;
 use crate::service::ties;
 use loadgate_core::assure::tie::{self, OpenDay};
 
+/// About a minute of them.
+const SENDING_FAILURES: i32 = 6;
+/// Stands in place of a feed's name.
+const NO_FEED: &str = "(channels)";
+
 /// One failed poll may be a blip.
 const INBOX_FAILURES: i64 = 2;
 
@@ -31,6 +36,7 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(volumes(db).await?);
     causes.extend(storms(db, settings).await?);
     causes.extend(inboxes(db).await?);
+    causes.extend(channels(db).await?);
     Ok(causes)
 }
 
@@ -215,4 +221,20 @@ async fn weakened_controls(db: &mut PgConnection) -> Result<Vec<Cause>> {
         }
     };
     Ok(weakenings::recent(db, &[]).await?.into_iter().map(cause).collect())
+}
+
+async fn channels(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let stuck = sqlx::query!(
+        r#"SELECT channel, count(*) AS "count!" FROM loadgate.outbox
+           WHERE attempts >= $1 OR reached <> '{}' AND attempts > 1 GROUP BY channel"#,
+        SENDING_FAILURES
+    );
+    let causes = stuck.fetch_all(db).await?.into_iter().map(|stuck| {
+        let title = format!("The channel {} does not reach everyone", stuck.channel);
+        let detail = "Its messages are kept, and sent again. An admin sees why under Alerts, Channels.".to_owned();
+        let cause =
+            Cause::new(AlertKind::ChannelFailing, NO_FEED.to_owned(), vec![stuck.channel.clone()], title, detail);
+        Cause { variant: stuck.channel, count: stuck.count, ..cause }
+    });
+    Ok(causes.collect())
 }

@@ -1,14 +1,15 @@
 //! The morning's message: how yesterday stands, and a checkpoint that thereby leaves the server.
 
+use crate::service::scope::Reach;
 use chrono::Days;
+use chrono::NaiveDate;
 use loadgate_core::assure::day::DayLine;
 use loadgate_core::{limits, on_one_line};
 use serde_json::json;
 use sqlx::PgConnection;
 
 use super::AlertSettings;
-use crate::service::outbox::Topic;
-use crate::service::{Result, audit, day, outbox};
+use crate::service::{Result, audit, day};
 
 /// Once a day, however many servers there are. A server that was down at the time sends it late.
 pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings) -> Result<()> {
@@ -24,10 +25,18 @@ pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings
     if now.time() < settings.digest_at || claim.execute(&mut *db).await?.rows_affected() == 0 {
         return Ok(());
     }
-    let date = now.date_naive() - Days::new(1);
-    let (day, checkpoint) = (day::of(db, &[], date, None).await?, audit::head(&mut *db).await?);
+    let audiences = sqlx::query_scalar!("SELECT DISTINCT feeds FROM loadgate.channels WHERE 'digest' = ANY (topics)");
+    for feeds in audiences.fetch_all(&mut *db).await? {
+        write(db, Reach { feeds, ..Reach::default() }, now.date_naive() - Days::new(1)).await?;
+    }
+    Ok(())
+}
+
+/// For the channels that take just these feeds.
+async fn write(db: &mut PgConnection, reach: Reach, date: NaiveDate) -> Result<()> {
+    let (day, checkpoint) = (day::of(db, &reach.feeds, date, None).await?, audit::head(&mut *db).await?);
     let (alerts, (trust, doubts)) =
-        (super::find(&mut *db, &Default::default(), Some(false), i64::MAX, limits::PAGE_ITEMS).await?, day.verdict());
+        (super::find(&mut *db, &reach, Some(false), i64::MAX, limits::PAGE_ITEMS).await?, day.verdict());
 
     let shown = &day.lines[..day.lines.len().min(limits::PAGE_ITEMS as usize)];
     let figure = |line: &DayLine| if line.counted_rows > 0 { format!(", {}", line.counted) } else { String::new() };
@@ -56,5 +65,11 @@ pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings
         "trust": trust,
         "checkpoint": checkpoint,
     });
-    outbox::write(db, Topic::Digest, "digest", data).await
+    let insert = sqlx::query!(
+        "INSERT INTO loadgate.outbox (channel, kind, data)
+         SELECT name, 'digest', $1 FROM loadgate.channels WHERE 'digest' = ANY (topics) AND feeds = $2",
+        data,
+        &reach.feeds
+    );
+    Ok(insert.execute(db).await.map(drop)?)
 }

@@ -35,7 +35,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     InboxFailing,
     BalanceBreak,
     TieBroken,
-    PublishBehind, ControlWeakened,
+    PublishBehind, ControlWeakened, ChannelFailing,
     #[serde(other)] Unknown,
 });
 

@@ -34,6 +34,13 @@ impl Service {
         for id in ended.fetch_all(&mut *db).await? {
             tell(&mut db, "alert.ended", id).await?;
         }
+        // What has been mended is news again if it comes back.
+        sqlx::query!(
+            "UPDATE loadgate.alerts SET told = array(SELECT unnest(told) INTERSECT SELECT unnest(subjects))
+             WHERE ended_at IS NULL AND EXISTS (SELECT unnest(told) EXCEPT SELECT unnest(subjects))"
+        )
+        .execute(&mut *db)
+        .await?;
         let news = sqlx::query!(
             "UPDATE loadgate.alerts SET told = subjects, told_times = told_times + 1, told_at = loadgate.clock()
              WHERE ended_at IS NULL AND EXISTS (SELECT unnest(subjects) EXCEPT SELECT unnest(told))
@@ -74,7 +81,7 @@ async fn tell(db: &mut PgConnection, kind: &str, id: i64) -> Result<()> {
     };
     outbox::write(
         db,
-        Topic::Alerts,
+        (Topic::Alerts, &alert.feed),
         kind,
         json!({"title": title, "text": text, "path": format!("/alerts/{id}"), "alert": alert}),
     )

@@ -13,6 +13,7 @@ pub struct Series {
     /// Those with something that counts in these days.
     pub feeds: Vec<String>,
     pub feed: String,
+    pub days_in_doubt: Vec<NaiveDate>,
     pub by_currency: BTreeMap<String, BTreeMap<NaiveDate, Amount>>,
 }
 
@@ -52,13 +53,16 @@ impl Service {
             feed.id
         );
         let mut by_currency: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for day in days.fetch_all(&self.pool).await? {
+        let in_doubt = sqlx::query_file_scalar!("sql/deliveries/days_in_doubt.sql", feed.id, before, date, moment);
+        let (days, days_in_doubt) = tokio::try_join!(days.fetch_all(&self.pool), in_doubt.fetch_all(&self.pool))?;
+        for day in days {
             by_currency.entry(day.currency).or_default().insert(day.date, day.total.into());
         }
         Ok(Some(Series {
             feed: feed.name.clone(),
             feeds: feeds.into_iter().map(|feed| feed.name).collect(),
             by_currency,
+            days_in_doubt,
         }))
     }
 }

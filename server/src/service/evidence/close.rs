@@ -61,7 +61,8 @@ impl Service {
         archive.add("totals.csv", totals::table(&question, &answer).encode(ExportFormat::Csv)).await?;
         let all = feeds.iter().map(|feed| counted_rows(&feed.feed, &figures(&feed.feed))).join(" UNION ALL ");
         let drawn = format!(
-            r#"SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line), 'UTF8')), 'hex') COLLATE "C" AS draw, *
+            r#"SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line), 'UTF8')), 'hex')
+                          COLLATE "C" AS draw, *
                FROM ({all}) counted ORDER BY 1 LIMIT {sample}"#
         );
         let mut arguments = PgArguments::default();
@@ -150,7 +151,8 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
     format!(
         "Evidence for close {}: {}, {} to {}\n{}\n\nAt the close: {}\nNow:          {totals_now}\n\nOpen at the \
          close: {}\n{open}{weakened}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder \
-         in feeds/ has that feed's\nreconciliation in summary.txt, and its counted rows in transactions.csv.\n\nsample.csv has \
+         in feeds/ has that feed's\nreconciliation in summary.txt, and its counted rows in \
+         transactions.csv.\n\nsample.csv has \
          up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, \
          of\nSEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
         close.id,

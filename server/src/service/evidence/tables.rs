@@ -7,7 +7,7 @@ pub(super) const DELIVERIES: &str = sql!("evidence/deliveries");
 pub(super) const IN_TRANSIT: &str = sql!("evidence/in_transit");
 pub(super) const FILES: &str = sql!("evidence/files");
 
-pub(super) const ALL: [(&str, &str); 12] = [
+pub(super) const ALL: [(&str, &str); 13] = [
     ("deliveries.csv", DELIVERIES),
     ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
     ("amounts.csv", sql!("evidence/amounts")),
@@ -24,6 +24,7 @@ pub(super) const ALL: [(&str, &str); 12] = [
     ("gaps.csv", sql!("evidence/gaps")),
     ("waivers.csv", sql!("evidence/waivers")),
     ("excuses.csv", sql!("evidence/excuses")),
+    ("archived.csv", sql!("evidence/archivings")),
     ("feed-versions.csv", sql!("evidence/feed_versions")),
     ("periods.csv", sql!("evidence/periods")),
     ("restatements.csv", sql!("evidence/restatements")),

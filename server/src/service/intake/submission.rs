@@ -71,6 +71,7 @@ impl Service {
     pub async fn admit(&self, actor: &Actor, origin: Origin, feed: &str, submission: Submission) -> Result<Admission> {
         actor.require(Permission::Submit)?;
         let feed = self.feed_for(actor, feed).await?;
+        self.refuse_if_archived(&feed).await?;
         let _place_in_line = self.places_in_line(&feed)?;
         Ok(Admission { actor: actor.clone(), origin, feed, submission: submission.checked()?, _place_in_line })
     }

@@ -150,7 +150,8 @@ impl Service {
             metrics::counter!("loadgate_loads_total", "feed" => load.feed.clone(), "status" => load.status.as_str())
                 .increment(1);
         }
-        tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin, standing = %arrival.standing, "an arrival was decided");
+        tracing::info!(feed = arrival.feed, arrival = arrival.id.0, origin = %arrival.origin,
+            standing = %arrival.standing, "an arrival was decided");
         if let Err(error) = statistics::after_adding(&self.pool, arrival.loads.len()).await {
             tracing::warn!(%error, "the planner's statistics could not be renewed");
         }

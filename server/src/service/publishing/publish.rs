@@ -77,7 +77,7 @@ impl Service {
     pub async fn publish_unless_busy(&self, target: &Target, feed: &str) -> Result<Option<Published>> {
         let feed = feeds::by_name(&self.pool, feed, None).await?.feed;
         let (name, store, mut db) = (&feed.name, &target.store, self.snapshot().await?);
-        // The lock only saves work. What keeps an older manifest out is the stamp, and that the store compares and swaps.
+        // The lock only saves work. What keeps an older manifest out is the stamp, and the store's compare-and-swap.
         let now = sqlx::query_file!("sql/publishing/begin.sql", target.location, name).fetch_one(&mut *db).await?;
         if !now.has_turn {
             return Ok(None);
@@ -188,8 +188,10 @@ impl Service {
         );
         let is_news = noted.fetch_one(change.db()).await?;
         if is_news {
-            let data = json!({"name": name, "location": location, "feed": feed, "loads": loads, "rows": rows, "position": position});
-            outbox::write(change.db(), Topic::Counts, "manifest.published", data).await?;
+            let data = json!({
+                "name": name, "location": location, "feed": feed, "loads": loads, "rows": rows, "position": position
+            });
+            outbox::write(change.db(), (Topic::Counts, feed), "manifest.published", data).await?;
         }
         if is_news || is_once {
             change.note(

@@ -142,7 +142,8 @@ impl Service {
 /// In date order.
 pub async fn open_days(db: impl PgExecutor<'_>) -> Result<Vec<OpenDay>> {
     let days = sqlx::query_scalar!(
-        r#"SELECT to_jsonb(day) || jsonb_build_object('amount', amount::text, 'state', loadgate.tie_state(state, due_by))
+        r#"SELECT to_jsonb(day)
+                  || jsonb_build_object('amount', amount::text, 'state', loadgate.tie_state(state, due_by))
                   AS "day!: Json<OpenDay>"
            FROM loadgate.tie_days day ORDER BY business_date"#
     );

@@ -11,7 +11,7 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("ledgers/load_told"), held: sql!("ledgers/load_held") };
 
-pub(super) const LEDGERS: [Ledger; 13] = [
+pub(super) const LEDGERS: [Ledger; 14] = [
     LOAD,
     Ledger { noun: "Unusual volume", told: sql!("ledgers/volume_told"), held: sql!("ledgers/volume_held") },
     Ledger { noun: "Review", told: sql!("ledgers/review_told"), held: sql!("ledgers/review_held") },
@@ -25,6 +25,7 @@ pub(super) const LEDGERS: [Ledger; 13] = [
     Ledger { noun: "Explained tie", told: sql!("ledgers/tie_told"), held: sql!("ledgers/tie_held") },
     Ledger { noun: "Decrypted arrival", told: sql!("ledgers/decryption_told"), held: sql!("ledgers/decryption_held") },
     Ledger { noun: "Feed", told: sql!("ledgers/feed_version_told"), held: sql!("ledgers/feed_version_held") },
+    Ledger { noun: "Archiving", told: sql!("ledgers/archiving_told"), held: sql!("ledgers/archiving_held") },
     Ledger { noun: "Waiver", told: sql!("ledgers/waiver_told"), held: sql!("ledgers/waiver_held") },
     Ledger { noun: "Excuse", told: sql!("ledgers/excuse_told"), held: sql!("ledgers/excuse_held") },
     Ledger { noun: "Period", told: sql!("ledgers/period_told"), held: sql!("ledgers/period_held") },

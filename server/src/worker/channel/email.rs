@@ -1,8 +1,12 @@
 //! Plain-text mail by SMTP.
 
+use lettre::Address;
+use lettre::address::Envelope;
+use lettre::transport::smtp::extension::ClientId;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
@@ -26,6 +30,8 @@ pub(super) struct Settings {
     password: Option<Secret>,
     from: Mailbox,
     to: Vec<Mailbox>,
+    /// How this server greets the other. By default, with the machine's name.
+    hello_name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -45,7 +51,7 @@ pub(super) struct Mailer {
 
 impl Mailer {
     pub fn new(
-        Settings { host, port, tls, ca_file, username, password, from, to }: Settings,
+        Settings { host, port, tls, ca_file, username, password, from, to, hello_name }: Settings,
         base: &Path,
     ) -> Result<Self> {
         ensure!(!to.is_empty(), "`to` names nobody");
@@ -64,6 +70,9 @@ impl Mailer {
         };
         let transport =
             AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous(host).port(port.unwrap_or(usual_port)).tls(tls);
+        let hello_name = hello_name.or_else(|| nix::unistd::gethostname().ok()?.into_string().ok());
+        let transport =
+            transport.hello_name(ClientId::Domain(hello_name.unwrap_or_else(|| from.email.domain().to_owned())));
         let transport = match (username, password) {
             (Some(username), Some(password)) => transport.credentials(Credentials::new(username, password.reveal()?)),
             (None, None) => transport,
@@ -72,13 +81,27 @@ impl Mailer {
         Ok(Self { transport: transport.build(), from, to })
     }
 
-    pub async fn send(&self, id: &str, letter: &Letter<'_>) -> Result<()> {
+    pub async fn send(&self, id: &str, letter: &Letter<'_>, reached: &mut Vec<String>) -> Result<()> {
         let mail = lettre::Message::builder().from(self.from.clone()).subject(format!("[Loadgate] {}", letter.title));
         let mail = self.to.iter().cloned().fold(mail, |mail, reader| mail.to(reader));
         let mail =
             mail.message_id(Some(format!("<{id}@{}>", self.from.email.domain()))).header(ContentType::TEXT_PLAIN);
         let body = format!("{}\n\n{}\n", letter.text, letter.link.as_deref().unwrap_or_default());
-        // Its error spells out its own causes.
-        self.transport.send(mail.body(body)?).await.map(drop).map_err(|error| anyhow!("{error}"))
+        let (mail, mut refusals) = (mail.body(body)?.formatted(), Vec::new());
+        let mut waiting: Vec<Address> = self.to.iter().map(|reader| reader.email.clone()).collect();
+        waiting.retain(|address| !reached.contains(&address.to_string()));
+        let mut rounds = VecDeque::from_iter(Some(waiting).filter(|waiting| !waiting.is_empty()));
+        while let Some(to) = rounds.pop_front() {
+            match self.transport.send_raw(&Envelope::new(Some(self.from.email.clone()), to.clone())?, &mail).await {
+                Ok(_) => reached.extend(to.iter().map(ToString::to_string)),
+                // Its error spells out its own causes.
+                Err(error) if error.status().is_none() => bail!("{error}"),
+                // One refused address ends a sending before its text, so then each gets its own.
+                Err(_) if to.len() > 1 => rounds.extend(to.into_iter().map(|address| vec![address])),
+                Err(error) => refusals.push(format!("for {}: {error}", to[0])),
+            }
+        }
+        ensure!(refusals.is_empty(), "{}", refusals.join("; "));
+        Ok(())
     }
 }

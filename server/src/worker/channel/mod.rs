@@ -18,6 +18,7 @@ use crate::settings::Secret;
 pub struct ChannelSettings {
     pub name: String,
     topics: Option<Vec<Topic>>,
+    feeds: Option<Vec<String>>,
     #[serde(flatten)]
     route: RouteSettings,
 }
@@ -39,6 +40,8 @@ enum Route {
 pub struct Channel {
     pub name: String,
     pub topics: Vec<Topic>,
+    /// Empty for all.
+    pub feeds: Vec<String>,
     route: Route,
     /// Where people reach the pages.
     public_url: String,
@@ -47,7 +50,7 @@ pub struct Channel {
 impl Channel {
     /// A relative path is taken from `base`.
     pub fn open(
-        ChannelSettings { name, topics, route }: ChannelSettings,
+        ChannelSettings { name, topics, feeds, route }: ChannelSettings,
         base: &Path,
         public_url: &str,
     ) -> Result<Self> {
@@ -63,7 +66,8 @@ impl Channel {
             Topic::ALL.iter().copied().filter(|topic| is_for_programs || *topic != Topic::Counts).collect();
         let topics = topics.unwrap_or_else(|| fitting.clone());
         ensure!(topics.iter().all(|topic| fitting.contains(topic)), "only a webhook can take the topic `counts`");
-        Ok(Self { name, topics, route, public_url: public_url.to_owned() })
+        ensure!(feeds.as_ref().is_none_or(|feeds| !feeds.is_empty()), "`feeds` names none. Leave it out for all");
+        Ok(Self { name, topics, feeds: feeds.unwrap_or_default(), route, public_url: public_url.to_owned() })
     }
 
     pub fn kind(&self) -> &'static str {
@@ -76,6 +80,11 @@ impl Channel {
 
     /// Its error names neither address nor secret.
     pub async fn send(&self, message: &Message) -> Result<()> {
+        self.send_beyond(&mut Vec::new(), message).await
+    }
+
+    /// A mail is not sent to those whom it has `reached`. Whom it reaches now is added, also if it fails for others.
+    pub async fn send_beyond(&self, reached: &mut Vec<String>, message: &Message) -> Result<()> {
         let field = |name: &str| message.data[name].as_str();
         let link = field("path").map(|path| format!("{}{path}", self.public_url));
         let letter =
@@ -84,7 +93,7 @@ impl Channel {
             match &self.route {
                 Route::Webhook(endpoint, signer) => endpoint.post_signed(signer, message, letter.link).await,
                 Route::Slack(endpoint) => endpoint.post_to_slack(&letter).await,
-                Route::Email(mailer) => mailer.send(&message.message_id, &letter).await,
+                Route::Email(mailer) => mailer.send(&message.message_id, &letter, reached).await,
             }
         };
         let patience = LEASE / 2;

@@ -24,8 +24,8 @@ impl Server {
         let log = tempfile::NamedTempFile::new().unwrap();
         let mut command = loadgate("serve --json --listen 127.0.0.1:0 --config loadgate.toml");
         command
-            .envs(variables.iter().copied())
             .env("DATABASE_URL", gate.database_url())
+            .envs(variables.iter().copied())
             .current_dir(&gate.pipeline.folder);
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let announced = BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
