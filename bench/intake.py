@@ -3,7 +3,7 @@
 
 from functools import partial
 
-from tools import FEED_FILE, apply_feed, report, run, seconds, server_peak_mib, sql, write_day
+from tools import FEED_FILE, SCRATCH, apply_feed, report, run, seconds, server_peak_mib, sql, write_day
 
 ROUNDS = 5
 RECIPE = """
@@ -41,15 +41,20 @@ def fingerprints() -> None:
 
 
 def keyless() -> None:
-    copies, firsts, retries = [], [], []
+    copies, firsts, retries, resends = [], [], [], []
     for day in range(1, ROUNDS + 1):
         write_day(day)
         copies.append(bare_copy(COLUMNS))
         firsts.append(submit("vendor_settlement"))
         retries.append(submit("vendor_settlement"))
+        header, *rows = (SCRATCH / "day.csv").read_text().splitlines(keepends=True)
+        (SCRATCH / "day.csv").write_text("".join([header, *reversed(rows)]))
+        run("sync", "day.csv")
+        resends.append(submit("vendor_settlement"))
     report(r"\copy", copies)
     report("submit", firsts, copies)
     report("a retry with the same bytes", retries, copies)
+    report("a resend in another order", resends, copies)
     print(f"the server's peak memory: {server_peak_mib()} MiB")
     write_day(ROUNDS + 1, rows=10_000_000)
     report("submit of ten times the rows", [submit("vendor_settlement")], firsts)

@@ -28,8 +28,9 @@ PAGES = [
     "/api/v1/loads?feed=small_3&after=900000",
     "/api/v1/loads?status=CORRECTION_PENDING",
     "/api/v1/changes?feed=small_3&after=800000",
+    "/arrivals?q=v7_2025",
+    "/arrivals?q=5feceb66ff",
 ]
-SEARCHES = ["/arrivals?q=v7_2025", "/arrivals?q=5feceb66ff"]
 
 
 def send_small_files(first: int, feed: int) -> None:
@@ -65,14 +66,17 @@ def pages() -> None:
     busy: dict[str, list[float]] = {}
     for _ in range(VISITS):
         visit_all(client, headers, calm)
-    for page in SEARCHES:
-        report(page, [seconds(partial(client.ask, "GET", page, headers)) for _ in range(5)])
+    beside: list[float] = []
     for day in [1, 2]:
         with ThreadPoolExecutor(1) as sender:
             intake = sender.submit(run, "loadgate", "submit", "vendor_settlement", write_day(day, rows=5_000_000))
             while not intake.done():
                 visit_all(client, headers, busy)
+                file = f"{HEADER}\nV{len(beside)},2026-05-01,{len(beside)}.50,USD,small\n"
+                path = "/api/v1/feeds/vendor_settlement/arrivals"
+                beside.append(seconds(partial(client.ask, "POST", path, BEARER, file)))
             intake.result()
+    report("a small file into the same feed meanwhile", beside)
     print(f"{'milliseconds within which 95% answer':<46} at rest  during a large intake")
     for times in [calm, busy]:
         times["all of them"] = [taken for page in PAGES for taken in times[page]]
