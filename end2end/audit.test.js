@@ -47,13 +47,15 @@ test("the home page goes back to a past moment, and lists what has changed since
   const gate = await start(t, "demo");
   const page = await gate.signInAs("reviewer", { javaScriptEnabled: false });
   gate.sql("CREATE OR REPLACE FUNCTION loadgate.clock() RETURNS timestamptz LANGUAGE sql RETURN clock_timestamp() + interval '1 hour'");
+  const before = (await page.getByRole("row", { name: "VND-2207" }).innerText()).match(/[\d,]+\.40/)[0];
+  const after = (before.replace(",", "") - 170).toLocaleString("en", { minimumFractionDigits: 2 });
   await page.getByRole("link", { name: /−170.00/ }).click();
   await page.getByRole("button", { name: /^Approve/ }).click();
   await page.goto("/");
-  await assertSays(page, /VND-2207 vendor_settlement Counted 10,541.40/);
+  await assertSays(page, new RegExp(`VND-2207 vendor_settlement Counted arrived as expected ${after}`));
   await page.getByLabel("As of (UTC)").fill(new Date(Date.now() + 120_000).toISOString().slice(0, 16));
   await page.getByRole("button", { name: "Go back to then" }).click();
-  await assertSays(page, /as it stood at.*Counted, may change 10,711.40.*Changed since.*Replaced approved by demo-reviewer.*−10,711.40.*\+10,541.40/);
+  await assertSays(page, new RegExp(`as it stood at.*Counted, may change ${before}.*Changed since.*Replaced approved by demo-reviewer.*−${before}.*\\+${after}`));
   for (const [screen, width] of [["desktop", 1280], ["phone", 375]]) {
     const scripted = await gate.signInAs("auditor", { viewport: { width, height: 800 } });
     await scripted.goto(page.url());

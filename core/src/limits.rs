@@ -96,7 +96,7 @@ pub const PAGE_ITEMS: i64 = 50;
 pub const MAX_PAGE_ITEMS: i64 = 1_000;
 
 /// Of rows that differ, over all the reviews that a server keeps worked out.
-pub const CACHED_DIFF_CELLS: u64 = 12_000_000;
+pub const CACHED_DIFF_KILOBYTES: u64 = 512 * 1024;
 
 pub const REMEMBERED_READING_KILOBYTES: u64 = 16 * 1024;
 /// Beyond one for each intake, so that pages still load while intakes wait for a feed's lock.

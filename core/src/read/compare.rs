@@ -6,7 +6,7 @@ use super::container::Parts;
 use super::summary::Reading;
 use crate::feed::change;
 use crate::review::diff;
-use crate::review::diff::{Comparison, Keys, Row, RowId, Side};
+use crate::review::diff::{Comparison, Keys, Line, RowId, Side};
 use crate::{Column, Feed, Value};
 
 /// Old, then new.
@@ -21,11 +21,7 @@ pub fn compare(feed: &Feed, files: [(&Parts, &Reading); 2]) -> io::Result<Compar
     let mut leftovers = [Vec::new(), Vec::new()];
     for ((file, ids), rows) in files.into_iter().zip(diff::unmatched(old_side, new_side)).zip(&mut leftovers) {
         for_each(feed, &columns, file, |id, values| {
-            rows.extend(
-                ids.binary_search(&id)
-                    .is_ok()
-                    .then(|| Row { id, values: values.into_iter().map(Value::into_owned).collect() }),
-            );
+            rows.extend(ids.binary_search(&id).is_ok().then(|| Line::of(&columns, id, &values)));
             Ok(())
         })?;
     }

@@ -11,7 +11,7 @@ use loadgate_core::Digest;
 use sha2::{Digest as _, Sha256};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use tempfile::{NamedTempFile, TempPath};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 
 const CHUNK_BYTES: usize = 1024 * 1024;
 const ZSTD_LEVEL: i32 = 1;

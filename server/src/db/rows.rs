@@ -1,5 +1,6 @@
 //! Stored rows, read back as the values that were hashed.
 
+use loadgate_core::review::diff::Line;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -62,7 +63,10 @@ pub async fn for_each<E: From<sqlx::Error>>(
     Ok(())
 }
 
-pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &[Column]) -> sqlx::Result<Vec<Row>> {
+pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &[Column]) -> sqlx::Result<Vec<Line>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let (loads, parts, lines): (Vec<i64>, Vec<i16>, Vec<i32>) = ids.iter().copied().collect();
     let mut distinct_loads = loads.clone();
     distinct_loads.dedup();
@@ -81,7 +85,8 @@ pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &
         .bind(loads)
         .bind(parts)
         .bind(lines);
-    let rows = rows.try_map(|row: PgRow| identified(&row, columns)).fetch_all(&mut *db).await?;
+    let line = |row: PgRow| identified(&row, columns).map(|row| Line::of(columns, row.id, &row.values));
+    let rows = rows.try_map(line).fetch_all(&mut *db).await?;
     db.rollback().await?;
     Ok(rows)
 }

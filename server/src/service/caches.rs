@@ -20,11 +20,9 @@ pub(super) fn readings() -> Readings {
 pub(super) type Comparisons = moka::future::Cache<Digest, Arc<Comparison>>;
 
 pub(super) fn comparisons() -> Comparisons {
-    let weight = |_: &_, comparison: &Arc<Comparison>| {
-        (comparison.changes.len() * comparison.columns.len() + 100).try_into().unwrap_or(u32::MAX)
-    };
+    let weight = |_: &_, comparison: &Arc<Comparison>| comparison.kilobytes().try_into().unwrap_or(u32::MAX);
     Comparisons::builder()
-        .max_capacity(limits::CACHED_DIFF_CELLS)
+        .max_capacity(limits::CACHED_DIFF_KILOBYTES)
         .weigher(weight)
         .eviction_policy(moka::policy::EvictionPolicy::lru())
         .build()

@@ -225,7 +225,7 @@ fn a_day_that_goes_missing_again_is_told_again() {
         listen_at(gate, "2037-01-01 08:00Z").await;
         gate.send(HEADER.to_owned() + &rows("V1", "2037-01-01", &["1.00"])).await;
         gate.send(HEADER.to_owned() + &rows("V2", "2037-01-01", &["2.00"])).await;
-        gate.set_clock("2037-01-04 08:00Z").await;
+        gate.set_clock("2037-01-03 08:00Z").await;
         assert_eq!(gate.alerts().await, "DELIVERY_MISSING 2");
         gate.reviewer
             .run("delivery excuse vendor_settlement --vendor V1 --date 2037-01-02 --comment x")
@@ -233,7 +233,7 @@ fn a_day_that_goes_missing_again_is_told_again() {
             .assert(0, "");
         assert_eq!((gate.alerts().await, messages(gate).await), ("DELIVERY_MISSING 1".into(), "opened".into()));
         gate.reviewer.run("delivery revoke 1 --comment x").await.assert(0, "");
-        gate.set_clock("2037-01-04 20:00Z").await;
+        gate.set_clock("2037-01-03 20:00Z").await;
         assert_eq!((gate.alerts().await, messages(gate).await), ("DELIVERY_MISSING 2".into(), "opened updated".into()));
     });
 }

@@ -100,6 +100,9 @@ fn a_refused_recipient_holds_nothing_back_from_the_others_and_repeats_nothing() 
         let mail = smtp.next_mail().await;
         assert_eq!((&mail["to"], &mail["hello"]), (&json!(["b@example.com"]), &json!("gate.example.com")));
         eventually("it is an alert", async || gate.alerts().await.contains("CHANNEL_FAILING")).await;
-        assert_eq!(smtp.next_mail().await["subject"], "[Loadgate] The channel mail does not reach everyone");
+        assert_eq!(
+            smtp.next_mail().await["subject"],
+            "[Loadgate] (channels): The channel mail does not reach everyone"
+        );
     });
 }

@@ -82,7 +82,7 @@ fn an_archived_feed_takes_and_owes_nothing_and_keeps_what_it_has() {
         gate.set_clock("2037-01-24 08:00Z").await;
         assert!(gate.alerts().await.contains("DELIVERY_MISSING"));
         gate.tamper("UPDATE loadgate.archivings SET restored_at = restored_at + interval '9 days'").await;
-        gate.admin("verify", "").await.assert(3, "archiving");
+        gate.admin("verify", "").await.assert(3, "Archiving 1");
         gate.tamper("UPDATE loadgate.archivings SET restored_at = restored_at - interval '9 days'").await;
     });
 }

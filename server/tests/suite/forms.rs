@@ -108,7 +108,7 @@ fn json_is_read_by_paths_and_exactly_or_not_at_all() {
         (format!("[{row},{row}"), "it is cut short"),
         (format!("[{row}][{row}]"), "something else stands between"),
         (format!("[{row},5]"), "something else stands between"),
-        (row.replace("\"fee\"", "\"other\""), "MISSING_COLUMN There is no header \"fee.value\""),
+        (row.replace("\"fee\"", "\"other\""), "MISSING_COLUMN Column fee: There is no header \"fee.value\""),
         (row.replace("\"fee\"", "\"day\": 1, \"fee\""), "it has \"day\" twice"),
         (row.replace("null", "nul"), "Line 1"),
         (format!("[{row},{}]", row.replace("05-30", "13-40")), "Line 2, column day"),

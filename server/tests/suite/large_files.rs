@@ -28,12 +28,12 @@ fn only_what_counts_or_waits_keeps_its_rows() {
         gate.pipeline.send_with("dry_run=true", &first).await;
         assert_eq!(stored_rows(gate).await, "0");
         let files = [
-            (first.clone(), "201 COMMITTED", "100"),
+            (first.clone(), "201 ACCEPTED", "100"),
             (first, "201 DUPLICATE", "100"),
             (large("V1", &[1], (0..100).rev()), "201 DUPLICATE", "100"),
             (other_day.clone() + "V1,2026-05-02,last,n/a,USD,x\n", "QUARANTINED", "100"),
             (large("V1", &[2, 3], 0..100), "MIXED_SLOTS", "100"),
-            (large("V1", &[2], (0..100).chain(0..3)), "201 COMMITTED", "200"),
+            (large("V1", &[2], (0..100).chain(0..3)), "201 ACCEPTED", "200"),
             (other_day, "201 DUPLICATE", "200"),
             (large("V1", &[1], 0..101), "CORRECTION_PENDING", "301"),
         ];

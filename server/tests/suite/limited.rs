@@ -94,7 +94,8 @@ fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
             let target = path.replace("{id}", id).replace("{feed}", "payroll") + &query.replace(FEED, "payroll");
             let request = user.http.request(method.parse().unwrap(), gate.url.clone() + &target);
             let request = request.bearer_auth(&user.token).header("cookie", &cookie);
-            let json = json.replace("{}", r#"{"comment": "x"}"#);
+            let json = json.replace("{}", r#"{"comment": ""}"#).replace(r#""""#, r#""x""#);
+            let json = json.replace("2026-05-01", "2026-05-31").replace("2000-01-01", "2099-01-01");
             let answer = Answer::to(match path.starts_with("/api/") {
                 true => request.body(json),
                 false => request

@@ -79,10 +79,10 @@ fn a_request_that_is_too_large_records_nothing() {
 }
 
 /// Sends all of a file but its last byte.
-async fn stalled(gate: &Gate, url: &str) -> TcpStream {
+async fn stalled(gate: &Gate, url: &str, feed: &str) -> TcpStream {
     let mut stream = TcpStream::connect(&url["http://".len()..]).await.unwrap();
     let head = format!(
-        "POST /api/v1/feeds/{FEED}/arrivals HTTP/1.1\r\nHost: x\r\nConnection: close\r\nAuthorization: Bearer {}\r\nContent-Length: {}\r\n\
+        "POST /api/v1/feeds/{feed}/arrivals HTTP/1.1\r\nHost: x\r\nConnection: close\r\nAuthorization: Bearer {}\r\nContent-Length: {}\r\n\
          Expect: 100-continue\r\n\r\n",
         gate.pipeline.token,
         SETTLEMENT.len() + 1
@@ -105,8 +105,11 @@ async fn answer(mut stream: TcpStream) -> String {
 #[test]
 fn uploads_wait_their_turn_until_the_line_is_full() {
     with_feed(KEYLESS, async |gate| {
-        let mut waiting = futures_util::future::join_all((0..8 + 128).map(|_| stalled(gate, &gate.url))).await;
+        gate.apply(&KEYLESS.replace(FEED, "other")).await;
+        let mut waiting = futures_util::future::join_all((0..4 + 128).map(|_| stalled(gate, &gate.url, FEED))).await;
         gate.pipeline.send(SETTLEMENT).await.assert_refused(503, "Too many files are waiting");
+        // The last places are kept for other feeds.
+        waiting.extend(futures_util::future::join_all((0..4).map(|_| stalled(gate, &gate.url, "other"))).await);
         let cookie = gate.sign_in("engineer").await;
         for path in ["/upload", "/new-feed"] {
             let form = gate.pipeline.http.post(format!("{}{path}", gate.url)).header("cookie", &cookie);
@@ -132,7 +135,7 @@ fn a_stalled_upload_is_dropped_and_gives_its_place_up() {
         let limits =
             [("LOADGATE_MAX_STALL_SECONDS", "3"), ("LOADGATE_MAX_INTAKES", "1"), ("LOADGATE_MAX_WAITING_UPLOADS", "1")];
         let server = Server::with_variables(gate, "", &limits).await;
-        for stream in [stalled(gate, &server.url).await, stalled(gate, &server.url).await] {
+        for stream in [stalled(gate, &server.url, FEED).await, stalled(gate, &server.url, FEED).await] {
             assert!(answer(stream).await.contains("nothing came for 3 seconds"));
         }
         let mut form = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();

@@ -59,7 +59,10 @@ fn files_that_wait_for_one_feed_leave_room_for_another() {
         let meanwhile = async {
             let waiting = "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
             eventually("they wait", async || gate.sql(waiting).await == "t").await;
-            let other = gate.pipeline.request(reqwest::Method::POST, "/feeds/other/arrivals").body(SETTLEMENT);
+            let other = gate
+                .pipeline
+                .request(reqwest::Method::POST, "/feeds/other/arrivals")
+                .body(day("2026-05-01", &["5.00"]));
             assert_eq!(Answer::to(other).await.status, 201);
             lock.rollback().await.unwrap();
         };
@@ -86,7 +89,7 @@ fn a_replay_is_found_among_many_vendors_with_one_flat_fee() {
     with_feed(&split(), async |gate| {
         let fees = |date: &str, month: &str| {
             let rows = (0..40).flat_map(|vendor| {
-                (1..=3)
+                [1, 2, 7]
                     .map(move |line| format!("V{vendor},{date},{line}{line}.00,USD,{month} fee {line} of {vendor}\n"))
             });
             HEADER.to_owned() + &rows.collect::<String>()

@@ -3,13 +3,15 @@
 //! Identical rows are taken out by their hashes, so that only the rest need be held: `Side`, then
 //! `unmatched`, then `Comparison::of`.
 
+mod line;
 mod pairing;
 mod rows;
 mod shape;
 
 use std::cmp::Reverse;
 
-pub use rows::{Change, ChangeKind, Keys, Row, RowId, Side, differs, unmatched};
+pub use line::{Change, ChangeKind, Line};
+pub use rows::{Keys, Row, RowId, Side, unmatched};
 use serde::{Deserialize, Serialize};
 pub use shape::Shape;
 
@@ -58,7 +60,7 @@ impl Comparison {
     /// In a file that overlaps others new rows are no news, so the changed and removed ones go first. Then come new
     /// ones of the loads that are `questioned` for their own sake.
     pub fn lead_with_the_question(&mut self, questioned: &[LoadId]) {
-        let is_questioned = |row: &Row| questioned.contains(&LoadId(row.id.0));
+        let is_questioned = |row: &Line| questioned.contains(&LoadId(row.id.0));
         self.changes.sort_by_key(|change| (change.old.is_none(), !change.rows().any(is_questioned)));
         let Diff { added, removed, changed, .. } = self.diff;
         if added > 0 && removed + changed > 0 && matches!(self.diff.shape, Shape::Edited | Shape::SameTotal) {
@@ -68,27 +70,31 @@ impl Comparison {
         }
     }
 
+    /// Roughly, in memory.
+    pub fn kilobytes(&self) -> usize {
+        1 + self.changes.iter().flat_map(Change::rows).map(Line::bytes).sum::<usize>() / 1024
+    }
+
     /// `leftovers` are the rows that `unmatched` named.
     pub fn of(
         columns: Vec<Column>,
         slot: SlotKind,
         keys: Keys,
         [old, new]: [Side; 2],
-        leftovers: [Vec<Row>; 2],
+        leftovers: [Vec<Line>; 2],
     ) -> Result<Self, Inexact> {
         let (money, unchanged) = (old.money, old.hashes.len() - leftovers[0].len());
         let evidence = shape::Evidence::gather(&columns, keys, [&old, &new], &leftovers);
         let (mut changes, mut movement) = (Vec::new(), Totals::default());
         for (old, new) in pairing::pair(&columns, leftovers) {
-            let (before, after) =
-                (old.as_ref().map(|row| money.read(&row.values)), new.as_ref().map(|row| money.read(&row.values)));
+            let [before, after] =
+                [&old, &new].map(|row| row.as_ref().map(|row| (money.currency_among(row.cells()), row.amount)));
             let (currency, mut difference) =
                 after.or(before.map(|(currency, _)| (currency, Amount::ZERO))).unwrap_or((NO_CURRENCY, Amount::ZERO));
-            let changes_slot = old.iter().zip(&new).any(|(old, new)| {
-                columns.iter().enumerate().any(|(index, column)| {
-                    slot.holds(column.role) && differs(column, &old.values[index], &new.values[index])
-                })
-            });
+            let changes_slot = old
+                .iter()
+                .zip(&new)
+                .any(|(old, new)| old.differences(new, &columns).any(|index| slot.holds(columns[index].role)));
             // A row that changes its slot or currency leaves one total whole, and enters another.
             let whole_moves = changes_slot || before.is_some_and(|(other, _)| other != currency);
             let entering = difference;

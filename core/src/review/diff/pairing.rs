@@ -4,10 +4,10 @@ use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use std::hash::{BuildHasher, Hash};
 
-use super::rows::{Row, compared, differs};
-use crate::{Column, ColumnRole, Value};
+use super::line::{Line, compared};
+use crate::{Column, ColumnRole};
 
-pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Row>; 2]) -> Vec<(Option<Row>, Option<Row>)> {
+pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Line>; 2]) -> Vec<(Option<Line>, Option<Line>)> {
     let mut pairing =
         Pairing { columns, sides: [&old, &new], partners: [vec![None; old.len()], vec![None; new.len()]] };
     if !old.is_empty() && !new.is_empty() {
@@ -19,7 +19,7 @@ pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Row>; 2]) -> Vec<(Option
         pairing.by_all_but_one();
     }
     let [partners, _] = pairing.partners;
-    let mut new: Vec<Option<Row>> = new.into_iter().map(Some).collect();
+    let mut new: Vec<Option<Line>> = new.into_iter().map(Some).collect();
     let mut pairs: Vec<_> = old
         .into_iter()
         .zip(partners)
@@ -31,7 +31,7 @@ pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Row>; 2]) -> Vec<(Option
 
 struct Pairing<'a> {
     columns: &'a [Column],
-    sides: [&'a [Row]; 2],
+    sides: [&'a [Line]; 2],
     partners: [Vec<Option<usize>>; 2],
 }
 
@@ -50,12 +50,12 @@ fn groups<T: Hash + Eq>(traits: [impl Iterator<Item = (usize, T)>; 2]) -> HashMa
 }
 
 impl Pairing<'_> {
-    fn has_key(&self, row: &Row) -> bool {
-        let mut keys = self.columns.iter().zip(&row.values).filter(|(column, _)| column.is_key()).peekable();
-        keys.peek().is_some() && keys.all(|(_, value)| *value != Value::Null)
+    fn has_key(&self, row: &Line) -> bool {
+        let mut keys = self.columns.iter().zip(row.cells()).filter(|(column, _)| column.is_key());
+        self.columns.iter().any(Column::is_key) && keys.all(|(_, cell)| !cell.is_empty())
     }
 
-    fn single(&self, side: usize, with_key: bool) -> impl Iterator<Item = (usize, &Row)> {
+    fn single(&self, side: usize, with_key: bool) -> impl Iterator<Item = (usize, &Line)> {
         self.sides[side]
             .iter()
             .enumerate()
@@ -67,12 +67,12 @@ impl Pairing<'_> {
     }
 
     fn by_key(&mut self, names_it: fn(&Column) -> bool) {
-        let name = |row: &Row| -> Vec<String> {
+        let name = |row: &Line| -> Vec<String> {
             self.columns
                 .iter()
-                .zip(&row.values)
+                .zip(row.cells())
                 .filter(|(column, _)| names_it(column))
-                .map(|(column, value)| compared(column, value))
+                .map(|(column, cell)| compared(column, cell).into_owned())
                 .collect()
         };
         for group in
@@ -87,21 +87,21 @@ impl Pairing<'_> {
     /// Two rows pair if they differ in one column, and neither differs so from any third.
     fn by_all_but_one(&mut self) {
         let hasher = RandomState::default();
-        let cell = |row: &Row, index: usize| match self.columns[index].role {
-            Some(ColumnRole::Vendor | ColumnRole::Batch) => {
-                hasher.hash_one((index, compared(&self.columns[index], &row.values[index])))
-            }
-            _ => hasher.hash_one((index, &row.values[index])),
-        };
-        let whole = |row: &Row| (0..self.columns.len()).fold(0, |sum: u64, index| sum.wrapping_add(cell(row, index)));
-        let rows = [0, 1]
-            .map(|side| self.single(side, false).map(|(place, row)| (place, row, whole(row))).collect::<Vec<_>>());
+        let cell = |(index, cell): (usize, &str)| hasher.hash_one((index, compared(&self.columns[index], cell)));
+        let whole = |row: &Line| row.cells().enumerate().map(cell).fold(0, u64::wrapping_add);
+        let mut rows = [0, 1].map(|side| {
+            self.single(side, false).map(|(place, row)| (place, row.cells(), whole(row))).collect::<Vec<_>>()
+        });
         // For each row, how many rows of the other side it could pair with, and one of them.
         let mut options = [0, 1].map(|side| vec![(0, 0); self.sides[side].len()]);
         for index in 0..self.columns.len() {
-            let rest = |side: usize| {
-                rows[side].iter().map(|&(place, row, whole)| (place, whole.wrapping_sub(cell(row, index))))
-            };
+            let rests = rows.each_mut().map(|rows| {
+                let rests = rows.iter_mut().filter_map(|(place, cells, whole)| {
+                    Some((*place, whole.wrapping_sub(cell((index, cells.next()?)))))
+                });
+                rests.collect::<Vec<_>>()
+            });
+            let rest = |side: usize| rests[side].iter().copied();
             let alike = groups([rest(0), rest(1)]);
             for side in [0, 1] {
                 for (place, (count, other)) in rest(side)
@@ -112,12 +112,10 @@ impl Pairing<'_> {
                 }
             }
         }
+        drop(rows);
         for (old, &(count, new)) in options[0].iter().enumerate() {
-            let cells = || self.columns.iter().zip(&self.sides[0][old].values).zip(&self.sides[1][new].values);
-            if count == 1
-                && options[1][new] == (1, old)
-                && cells().filter(|((column, one), other)| differs(column, one, other)).count() == 1
-            {
+            let differences = || self.sides[0][old].differences(&self.sides[1][new], self.columns).count();
+            if count == 1 && options[1][new] == (1, old) && differences() == 1 {
                 self.join(old, new);
             }
         }

@@ -1,6 +1,5 @@
 //! The rows of two sides, and which of them differ.
 
-use crate::codes::code;
 use crate::decide::fingerprint::{RowHash, RowHasher};
 use crate::{Amount, Column, ColumnRole, Inexact, NO_CURRENCY, Totals, Value};
 
@@ -60,42 +59,11 @@ pub struct Row {
     pub values: Vec<Value<'static>>,
 }
 
-code!(ChangeKind, "snake_case" { Added, Removed, Changed });
-
-#[derive(Debug)]
-pub struct Change {
-    pub old: Option<Row>,
-    pub new: Option<Row>,
-    pub currency: String,
-    /// What it does to that currency's total.
-    pub difference: Amount,
-}
-
-impl Change {
-    pub fn kind(&self) -> ChangeKind {
-        match (&self.old, &self.new) {
-            (None, _) => ChangeKind::Added,
-            (_, None) => ChangeKind::Removed,
-            _ => ChangeKind::Changed,
-        }
-    }
-
-    /// The new row, if there is one.
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.new.iter().chain(&self.old)
-    }
-}
-
 /// Which sides have keys. They are compared only if both do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Keys {
     pub old: bool,
     pub new: bool,
-}
-
-/// Whether two values of a column differ. Vendors and batches match whatever their case.
-pub fn differs(column: &Column, one: &Value<'_>, other: &Value<'_>) -> bool {
-    one != other && compared(column, one) != compared(column, other)
 }
 
 #[derive(Clone, Copy)]
@@ -105,9 +73,13 @@ pub(super) struct MoneyColumns {
 }
 
 impl MoneyColumns {
-    fn of(columns: &[Column]) -> Self {
+    pub fn of(columns: &[Column]) -> Self {
         let place = |role: ColumnRole| columns.iter().position(|column| column.role == Some(role));
         Self { amount: place(ColumnRole::Amount), currency: place(ColumnRole::Currency) }
+    }
+
+    pub fn currency_among<'a>(self, mut cells: impl Iterator<Item = &'a str>) -> &'a str {
+        self.currency.and_then(|place| cells.nth(place)).filter(|code| !code.is_empty()).unwrap_or(NO_CURRENCY)
     }
 
     pub fn read<'a>(self, values: &'a [Value<'_>]) -> (&'a str, Amount) {
@@ -118,9 +90,4 @@ impl MoneyColumns {
         };
         (self.currency.and_then(|place| values[place].as_text()).unwrap_or(NO_CURRENCY), amount)
     }
-}
-
-pub(super) fn compared(column: &Column, value: &Value<'_>) -> String {
-    let text = value.to_string();
-    if matches!(column.role, Some(ColumnRole::Vendor | ColumnRole::Batch)) { text.to_uppercase() } else { text }
 }

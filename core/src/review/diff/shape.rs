@@ -1,11 +1,16 @@
 //! What a file looks like beside the one that counts, in one sentence.
 
+use std::collections::BTreeSet;
 use std::convert::identity;
+use std::hash::BuildHasher;
 
-use super::rows::{Change, Keys, Row, Side, differs};
+use foldhash::quality::RandomState;
+
+use super::line::{Change, Line, compared};
+use super::rows::{Keys, Side};
 use crate::codes::code;
-use crate::decide::fingerprint::RowHasher;
-use crate::{Amount, Column, ColumnRole, ColumnType, Totals, Value, counted, listed};
+
+use crate::{Amount, Column, ColumnRole, ColumnType, Totals, counted, listed};
 
 code!(Shape, "SCREAMING_SNAKE_CASE" {
     Identical,
@@ -33,7 +38,7 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub fn gather(columns: &[Column], keys: Keys, [old, new]: [&Side; 2], [removed, added]: &[Vec<Row>; 2]) -> Self {
+    pub fn gather(columns: &[Column], keys: Keys, [old, new]: [&Side; 2], [removed, added]: &[Vec<Line>; 2]) -> Self {
         let times = new.hashes.len().checked_div(old.hashes.len()).filter(|times| *times > 1);
         let is_multiple = |times: &usize| {
             old.hashes
@@ -41,16 +46,17 @@ impl Evidence {
                 .flat_map(|(hash, _)| std::iter::repeat_n(hash, *times))
                 .eq(new.hashes.iter().map(|(hash, _)| hash))
         };
-        let hashes = |rows: &[Row], sign: fn(Amount) -> Amount, with_keys: bool| {
-            let mut hasher = RowHasher::over(columns, |column| with_keys || !column.is_key());
-            let signed = |(column, value): (&Column, &Value<'static>)| match value {
-                Value::Decimal(amount) if column.role == Some(ColumnRole::Amount) => Value::Decimal(sign(*amount)),
-                other => other.clone(),
+        let hasher = RandomState::default();
+        let hashes = |rows: &[Line], sign: fn(Amount) -> Amount, with_keys: bool| {
+            let is_compared =
+                |column: &Column| column.role != Some(ColumnRole::Amount) && (with_keys || !column.is_key());
+            let hash = |row: &Line| {
+                let cells = columns.iter().zip(row.cells()).filter(|(column, _)| is_compared(column));
+                cells.fold(hasher.hash_one(sign(row.amount)), |so_far, (column, cell)| {
+                    hasher.hash_one((so_far, compared(column, cell)))
+                })
             };
-            let mut hashes: Vec<_> = rows
-                .iter()
-                .map(|row| hasher.hash(&columns.iter().zip(&row.values).map(signed).collect::<Vec<_>>()))
-                .collect();
+            let mut hashes: Vec<u64> = rows.iter().map(hash).collect();
             hashes.sort_unstable();
             hashes
         };
@@ -78,11 +84,9 @@ impl Evidence {
         let [added, removed, changed, unchanged] = counts;
         let (old_rows, new_rows) = (removed + changed + unchanged, added + changed + unchanged);
         let rows = |count: usize| counted(count, "row");
-        let pairs = || changes.iter().filter_map(|change| change.old.as_ref().zip(change.new.as_ref()));
-        let is_touched = |(index, column): &(usize, &Column)| {
-            pairs().any(|(old, new)| differs(column, &old.values[*index], &new.values[*index]))
-        };
-        let touched: Vec<&Column> = columns.iter().enumerate().filter(is_touched).map(|(_, column)| column).collect();
+        let pairs = changes.iter().filter_map(|change| change.old.as_ref().zip(change.new.as_ref()));
+        let touched: BTreeSet<usize> = pairs.flat_map(|(old, new)| old.differences(new, columns)).collect();
+        let touched: Vec<&Column> = touched.into_iter().map(|index| &columns[index]).collect();
         let touched_names = listed(touched.iter().map(|column| &column.name));
         let edits = [
             (added, "added".to_owned()),

@@ -120,9 +120,10 @@ async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
     for days_ago in (1..u64::from(today.day() + month_end.day())).rev() {
         let day = today - Days::new(days_ago);
         let name = |vendor: &str| format!("{vendor}_{}.csv", day.format("%Y%m%d"));
-        // Varied, lower at weekends, and the same on every run.
+        // Lower at weekends, the same on every run, and never twice in two months, which would look like a replay.
         let scaled = |whole: u64| {
             whole * (80 + days_ago * 37 % 41) / if day.weekday().number_from_monday() > 5 { 250 } else { 100 }
+                + days_ago / 41
         };
         let dated =
             |example: &str| example.replace("2026-05-30", &day.to_string()).replace("2024-11-09", &day.to_string());

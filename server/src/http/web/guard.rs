@@ -12,10 +12,11 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
+use futures_util::stream;
 use itertools::Itertools;
 use loadgate_app::pages::error::ErrorPage;
 use loadgate_app::paths;
-use loadgate_app::shell::Page;
+
 use tower_sessions::Session;
 
 const SESSION_COMMENT: &str = "comment";
@@ -49,7 +50,10 @@ pub async fn identify(State(service): State<Service>, session: Session, request:
                 .get(header::CONTENT_TYPE)
                 .is_some_and(|kind| kind == "application/x-www-form-urlencoded")
             {
-                body = typed.insert(to_bytes(body, limits::get().form_bytes).await.unwrap_or_default()).clone().into();
+                body = match to_bytes(body, limits::get().form_bytes).await {
+                    Ok(form) => typed.insert(form).clone().into(),
+                    Err(error) => Body::from_stream(stream::iter([Err::<Vec<u8>, _>(error.into_inner())])),
+                };
             }
             (visitor, next.clone().run(Request::from_parts(head.clone(), body)).await)
         }

@@ -9,7 +9,8 @@ use loadgate_app::pages::review::{DiffRows, ReviewPage, TypedTerms};
 use loadgate_app::paths;
 use loadgate_core::review::choice::Choice;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
-use loadgate_core::review::{ApproveAs, Decided, REJECTION, diff};
+use loadgate_core::review::{ApproveAs, Decided, REJECTION};
+use loadgate_core::{Column, ColumnType};
 use loadgate_core::{NO_CURRENCY, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, listed};
 use serde::Deserialize;
 
@@ -241,9 +242,12 @@ fn diff_rows(
 
 fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
     let (shown, before) = (change.rows().next()?, change.rows().last()?);
-    let texts = present::cells(&shown.values).into_iter().zip(present::cells(&before.values)).enumerate();
-    let has_changed =
-        |index: usize| diff::differs(&comparison.columns[index], &before.values[index], &shown.values[index]);
+    let text = |(column, cell): (&Column, &str)| match column.kind {
+        ColumnType::Decimal if !cell.is_empty() => grouped(cell),
+        _ => cell.to_owned(),
+    };
+    let [texts, earlier] = [shown, before].map(|line| comparison.columns.iter().zip(line.cells()).map(text));
+    let changed: Vec<usize> = shown.differences(before, &comparison.columns).collect();
     Some(DiffLine {
         kind: change.kind().as_str(),
         line: shown.id.2.into(),
@@ -251,7 +255,11 @@ fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
             change.difference.to_string(),
             Some(change.currency.clone()).filter(|currency| currency != NO_CURRENCY),
         )]),
-        cells: texts.map(|(index, (text, was))| (text, has_changed(index).then_some(was))).collect(),
+        cells: texts
+            .zip(earlier)
+            .enumerate()
+            .map(|(index, (text, was))| (text, changed.contains(&index).then_some(was)))
+            .collect(),
     })
 }
 

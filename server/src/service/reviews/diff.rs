@@ -1,5 +1,6 @@
 //! What a review would change. Stored rows never change, so a comparison is worked out once and kept in memory.
 
+use loadgate_core::review::diff::Line;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -33,7 +34,7 @@ impl DiffFilter {
     pub fn apply<'a>(&self, comparison: &'a Comparison) -> impl Iterator<Item = &'a Change> + use<'a> {
         let (kind, wanted) = (self.change, self.q.as_deref().map(|text| text.trim().to_lowercase()));
         let holds = |change: &Change, wanted: &String| {
-            change.rows().flat_map(|row| &row.values).any(|value| value.to_string().to_lowercase().contains(wanted))
+            change.rows().flat_map(Line::cells).any(|cell| cell.to_lowercase().contains(wanted))
         };
         comparison.changes.iter().filter(move |change| {
             kind.is_none_or(|kind| change.kind() == kind) && wanted.as_ref().is_none_or(|wanted| holds(change, wanted))
@@ -57,7 +58,7 @@ pub struct DiffRow {
 
 impl DiffRow {
     pub fn of(columns: &[Column], change: &Change) -> Self {
-        let texts = |row: &Row| row.values.iter().map(ToString::to_string).collect();
+        let texts = |row: &Line| row.cells().map(str::to_owned).collect();
         Self {
             change: change.kind(),
             currency: change.currency.clone(),
@@ -153,9 +154,9 @@ fn csv_row(columns: &[Column], change: &Change) -> Vec<String> {
     let sides = [&change.old, &change.new];
     let lines = sides.map(|row| row.as_ref().map(|row| row.id.2.to_string()).unwrap_or_default());
     let cells = sides.into_iter().flat_map(|row| {
-        columns.iter().enumerate().map(move |(index, column)| {
-            let text = row.as_ref().map(|row| row.values[index].to_string()).unwrap_or_default();
-            if column.kind == ColumnType::Text { inert(&text).into_owned() } else { text }
+        let cells = row.iter().flat_map(Line::cells).chain(std::iter::repeat(""));
+        columns.iter().zip(cells).map(|(column, text)| {
+            if column.kind == ColumnType::Text { inert(text).into_owned() } else { text.to_owned() }
         })
     });
     [change.kind().to_string(), change.difference.to_string(), change.currency.clone()]
