@@ -73,7 +73,7 @@ def download_wide_rows() -> None:
     with (SCRATCH / "wide.csv").open("w") as file:
         print(HEADER, file=file)
         file.writelines(f"V1,{FIRST_DAY},{row}.07,USD,{row:x>1000000}\n" for row in range(1000))
-    load = json.loads(run("loadgate", "submit", "wide_rows", "wide.csv", "--json"))["loads"][0]["id"]
+    load = json.loads(run("loadgate", "submit", "wide_rows", "wide.csv", "--json"))["arrivals"][0]["loads"][0]["id"]
     before = server_peak_mib()
     taken = seconds(partial(client.ask, "GET", f"/api/v1/loads/{load}/rows", BEARER))
     report("1,000 rows of 1 MB, downloaded", [taken])

@@ -72,7 +72,7 @@ def pages() -> None:
             intake = sender.submit(run, "loadgate", "submit", "vendor_settlement", write_day(day, rows=5_000_000))
             while not intake.done():
                 visit_all(client, headers, busy)
-                file = f"{HEADER}\nV{len(beside)},2026-05-01,{len(beside)}.50,USD,small\n"
+                file = f"{HEADER}\nV1,{date(2025, 1, 1) + timedelta(days=len(beside))},{len(beside)}.50,USD,small\n"
                 path = "/api/v1/feeds/vendor_settlement/arrivals"
                 beside.append(seconds(partial(client.ask, "POST", path, BEARER, file)))
             intake.result()

@@ -262,7 +262,7 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- The days that reports and packs show: from the feed's first to today in its time zone.
-CREATE FUNCTION loadgate.known_days(feed bigint, OUT first_day date, OUT last_day date) LANGUAGE sql STABLE AS $$
+CREATE FUNCTION loadgate.known_days(feed bigint) RETURNS TABLE (first_day date, last_day date) LANGUAGE sql STABLE AS $$
     SELECT least((SELECT min(day) FROM loadgate.filed_loads WHERE feed_id = feed),
                  (SELECT min(first_row_date) FROM loadgate.loads WHERE feed_id = feed),
                  (SELECT min(day) FROM loadgate.quarantined_days WHERE feed_id = feed AND day >= '1900-01-01'),

@@ -1,5 +1,6 @@
 //! Stored rows, read back as the values that were hashed.
 
+use loadgate_core::ColumnRole;
 use loadgate_core::review::diff::Line;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -70,9 +71,7 @@ pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &
     let (loads, parts, lines): (Vec<i64>, Vec<i16>, Vec<i32>) = ids.iter().copied().collect();
     let mut distinct_loads = loads.clone();
     distinct_loads.dedup();
-    // The planner knows nothing yet of a load that was just stored, and would loop over its rows for each id.
-    let mut db = db.begin().await?;
-    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
+    let mut db = without_loops(db).await?;
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1)
            AND ((load_id, _part, source_line) IN (SELECT * FROM unnest($2::bigint[], $3::smallint[], $4::integer[])))",
@@ -109,8 +108,7 @@ pub async fn sharing_keys(
          <> ALL ($3))",
         stored_names(&feed.columns)
     );
-    let mut db = db.begin().await?;
-    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
+    let mut db = without_loops(db).await?;
     let rows = sqlx::query(AssertSqlSafe(statement))
         .persistent(false)
         .bind(numbers(loads))
@@ -218,28 +216,45 @@ pub async fn has_rows_beyond(
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }
 
-/// For each of `others` that has rows of `load`, on these columns: how many.
+/// How many rows, on these columns, a load of the first list shares with one of the second that is given the same day.
 pub async fn shared_counts(
     db: &mut PgConnection,
     feed: &Feed,
-    load: LoadId,
-    others: &[LoadId],
+    sides: [&[(LoadId, NaiveDate)]; 2],
     columns: &[Column],
-) -> sqlx::Result<Vec<(i64, i64)>> {
-    let side = |loads: &str| {
+) -> sqlx::Result<Vec<(i64, i64, i64)>> {
+    let amount = feed.column_with(ColumnRole::Amount).map_or("0".to_owned(), |column| identifier(&column.name));
+    let (cells, table) = (stored_names(columns), table(feed));
+    // Few of a large load's rows have an amount of a small one, and only those are spelled out.
+    let side = |loads: &str, days: &str| {
         format!(
-            "SELECT load_id, ROW({})::text AS cells, count(*) FROM {} WHERE load_id = {loads} GROUP BY 1, 2",
-            stored_names(columns),
-            table(feed)
+            "SELECT load_id, _day, ROW({cells})::text AS cells, count(*)
+             FROM {table} JOIN unnest({loads}::bigint[], {days}::date[]) AS _given (load_id, _day) USING (load_id)
+             WHERE load_id = ANY ({loads}) AND {amount} IN (SELECT {amount} FROM {table} WHERE load_id = ANY ($1))
+             GROUP BY 1, 2, 3"
         )
     };
     let statement = format!(
-        "SELECT old.load_id, sum(least(old.count, new.count))::bigint FROM ({}) new JOIN ({}) old USING (cells)
-         GROUP BY 1 ORDER BY 1",
-        side("$1"),
-        side("ANY ($2)")
+        "SELECT new.load_id, old.load_id, sum(least(old.count, new.count))::bigint
+         FROM ({}) new JOIN ({}) old USING (_day, cells) GROUP BY 1, 2 ORDER BY 1, 2",
+        side("$1", "$2"),
+        side("$3", "$4")
     );
-    sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).bind(numbers(others)).fetch_all(db).await
+    let mut query = sqlx::query_as(AssertSqlSafe(statement)).persistent(false);
+    for side in sides {
+        let (loads, days): (Vec<i64>, Vec<NaiveDate>) = side.iter().map(|(load, day)| (load.0, *day)).unzip();
+        query = query.bind(loads).bind(days);
+    }
+    let mut db = without_loops(db).await?;
+    let counts = query.fetch_all(&mut *db).await?;
+    db.rollback().await.map(|()| counts)
+}
+
+/// The planner knows nothing yet of a load that was just stored, and would loop over its rows for each of another's.
+async fn without_loops(db: &mut PgConnection) -> sqlx::Result<sqlx::PgTransaction<'_>> {
+    let mut db = db.begin().await?;
+    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
+    Ok(db)
 }
 
 /// For each of `others` that has rows of a date that `load` has too: the first such date.

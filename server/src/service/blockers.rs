@@ -16,11 +16,14 @@ pub(super) async fn blockers(
     from: NaiveDate,
     to: NaiveDate,
 ) -> Result<Vec<Blocker>> {
+    // The first day takes a look at all loads, which only a long range is worth.
     let known = sqlx::query!(
-        r#"SELECT min(first_day) AS first, max(last_day) AS last FROM loadgate.feeds, loadgate.known_days(id)"#
+        "SELECT (SELECT min(first_day) FROM loadgate.feeds, loadgate.known_days(id) WHERE $1) AS first,
+                (SELECT max(last_day) FROM loadgate.feeds, loadgate.known_days(id)) AS last",
+        (to - from).num_days() >= limits::DELIVERY_DAYS
     );
     let known = known.fetch_one(&mut *db).await?;
-    let (from, to) = (from.max(known.first.unwrap_or(to)), to.min(known.last.unwrap_or(from)));
+    let (from, to) = (from.max(known.first.unwrap_or(from)), to.min(known.last.unwrap_or(from)));
     let mut deliveries: Vec<(String, Delivery)> = Vec::new();
     for first in from.iter_days().step_by(limits::DELIVERY_DAYS as usize).take_while(|first| *first <= to) {
         let last = to.min(first + Days::new(limits::DELIVERY_DAYS as u64 - 1));

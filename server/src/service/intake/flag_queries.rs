@@ -9,7 +9,7 @@ use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay};
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::sameness::StoredLoad;
 use loadgate_core::feed::{Pattern, change};
-use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, limits, vendor_key};
+use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, SlotId, limits, vendor_key};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
@@ -68,19 +68,13 @@ impl FlagQueries<'_> {
     }
 
     /// Balances prove what a usual volume only suggests.
-    pub async fn earlier_volumes(&mut self, load: &PlannedLoad<'_>) -> Result<Vec<Volume>> {
-        if load.whole.balances.is_some() && !self.arrival.feed.feed.review.hold_unusual_volume {
-            return Ok(Vec::new());
-        }
-        volumes::earlier(
-            self.db,
-            self.arrival.feed,
-            &load.whole.vendor,
-            load.slot().last_row_date,
-            load.history.id,
-            &load.supersedes,
-        )
-        .await
+    pub async fn earlier_volumes(&mut self, all: &[PlannedLoad<'_>]) -> Result<HashMap<SlotId, Vec<Volume>>> {
+        let is_always_judged = self.arrival.feed.feed.review.hold_unusual_volume;
+        let judged =
+            all.iter().filter(|load| load.could_count() && (is_always_judged || load.whole.balances.is_none()));
+        let days = judged.map(|load| (load.history.id, load.whole.vendor.as_str(), load.slot().last_row_date));
+        let leaving = all.iter().flat_map(|load| load.supersedes.iter().copied()).unique().collect_vec();
+        volumes::earlier(self.db, self.arrival.feed, &days.collect_vec(), &leaving).await
     }
 
     /// The columns on which stored loads can be compared, but for those that name the slot.
@@ -130,32 +124,6 @@ impl FlagQueries<'_> {
                 && old.whole.as_ref().is_some_and(|whole| whole.content.fingerprint == load.whole.content.fingerprint)
         };
         Ok(self.others(load.history.counted().find(is_its_file).map(|old| vec![old.id]).as_ref()).await?.pop())
-    }
-
-    pub async fn under_other_vendor(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
-        let (feed, slot) = (self.arrival.feed, load.slot());
-        if !suspect_replay::is_on(&feed.feed) || !load.history.stored.is_empty() {
-            return Ok(None);
-        }
-        let others = sqlx::query_file!(
-            "sql/intake/other_vendors_loads.sql",
-            feed.id.0,
-            vendor_key(&slot.vendor),
-            slot.last_row_date,
-            &numbers(&load.supersedes),
-            self.arrival.id.0
-        );
-        let others = others.fetch_all(&mut *self.db).await?;
-        if others.is_empty() {
-            return Ok(None);
-        }
-        let columns =
-            self.comparable(false, &others.iter().map(|other| other.feed_version).collect::<Vec<_>>()).await?;
-        let sizes: HashMap<i64, i64> = others.iter().map(|other| (other.id, other.row_count)).collect();
-        let shared =
-            rows::shared_counts(self.db, &feed.feed, load.id, &ids(sizes.keys().copied().collect()), &columns).await?;
-        let found = shared.into_iter().find(|(other, count)| *count == sizes[other].min(slot.tally.row_count() as i64));
-        Ok(self.others(found.map(|(other, _)| vec![LoadId(other)]).as_ref()).await?.pop())
     }
 
     pub async fn same_instant(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {

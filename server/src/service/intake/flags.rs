@@ -1,5 +1,6 @@
 //! Fetches the facts that flags judge. The new loads' rows are stored by now, and their feed is locked.
 
+use super::new_vendors;
 use super::replays::Replays;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -60,13 +61,20 @@ pub(super) async fn raise(
     );
     let latest_dates =
         all.iter().map(|load| (vendor_key(&load.whole.vendor), load.whole.last_row_date)).into_grouping_map().max();
-    for (load, doubles_what_counts) in all.iter_mut().zip(doubled).filter(|(load, _)| load.could_count()) {
-        let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
+    let mut moved_slots = HashMap::new();
+    for load in all.iter_mut().filter(|load| load.could_count()) {
         let slot_moved = slot_moved::Facts {
             moved: ask.others(moved.get(&load.slot().key)).await?,
             respelled: ask.others(respelled.get(&load.history.id)).await?,
         };
         load.supersedes = slot_moved.counted().chain(earlier_reading.iter().copied()).collect();
+        moved_slots.insert(load.id, slot_moved);
+    }
+    let lookalikes = new_vendors::lookalikes(&mut ask, all).await?;
+    let mut volumes = ask.earlier_volumes(all).await?;
+    for (load, doubles_what_counts) in all.iter_mut().zip(doubled).filter(|(load, _)| load.could_count()) {
+        let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
+        let slot_moved = moved_slots.remove(&load.id).unwrap_or_default();
         let facts = FlagFacts {
             period_closed: period_closed::Facts {
                 has_closed_rows: closed.iter().any(|(id, _)| *id == load.id),
@@ -76,7 +84,10 @@ pub(super) async fn raise(
             overlaps: flags::overlaps::Facts { other: overlapping.remove(&load.id) },
             suspect_replay: suspect_replay::Facts {
                 same_rows: ask.same_rows_elsewhere(load, &replays).await?,
-                under_other_vendor: ask.under_other_vendor(load).await?,
+                under_other_vendor: ask
+                    .others(lookalikes.get(&load.id).map(|other| vec![*other]).as_ref())
+                    .await?
+                    .pop(),
                 same_instant: ask.same_instant(load).await?,
             },
             key_seen: key_seen::Facts {
@@ -92,7 +103,7 @@ pub(super) async fn raise(
             },
             manual_upload: manual_upload.clone(),
             unusual_volume: unusual_volume::Facts {
-                earlier: ask.earlier_volumes(load).await?,
+                earlier: volumes.remove(&load.history.id).unwrap_or_default(),
                 day: overlaps.then(|| load.day(is_latest)).transpose()?,
             },
             repeated_rows: repeated_rows::Facts { doubles_what_counts },

@@ -13,6 +13,7 @@ mod history;
 mod idempotency;
 mod lessons;
 pub(super) mod moves;
+mod new_vendors;
 mod omissions;
 mod record;
 mod reopen;

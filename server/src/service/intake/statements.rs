@@ -64,9 +64,10 @@ pub(super) async fn overlapping(
         }
         let ids: Vec<LoadId> = rivals.iter().map(|other| other.id).collect();
         let dated = rows::shared_dates(ask.db, &arrival.feed.feed, own.id, &ids).await?;
-        let alike = rows::shared_counts(ask.db, &arrival.feed.feed, own.id, &ids, &columns).await?;
+        let beside = ids.iter().map(|other| (*other, own.date)).collect_vec();
+        let alike = rows::shared_counts(ask.db, &arrival.feed.feed, [&[(own.id, own.date)], &beside], &columns).await?;
         let overlap = rivals.iter().find_map(|other| {
-            let (date, has_rows) = (*dated.get(&other.id.0)?, alike.iter().any(|(id, _)| *id == other.id.0));
+            let (date, has_rows) = (*dated.get(&other.id.0)?, alike.iter().any(|(_, id, _)| *id == other.id.0));
             (has_rows || !own.can_stand_beside(other, neighbours)).then_some((other.id, Shared { date, has_rows }))
         });
         let Some((id, shared)) = overlap else { continue };
