@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertSays, inspect, start } from "./harness.js";
@@ -34,6 +35,8 @@ test("JSON gets a proposal, and fixed width is marked on a ruler with a live pre
   await page.getByText("1,249.90").waitFor();
   await assertSays(page, /<b>Café<\/b>/);
   await inspect(page, "desktop-fixed-width");
+  const [type, date] = await Promise.all([0, 1].map((place) => page.locator("#ruler mark").nth(place).boundingBox()));
+  assert.equal(type.y, date.y, "the columns of one line stand side by side");
   await page.getByRole("button", { name: "Save the feed as previewed" }).click();
   await assertSays(page, /characters 22 to 29/);
 });

@@ -39,10 +39,12 @@ impl Page for FeedEditorPage {
                     <h2>{format!("Their version {theirs} (−), and your text (+)")}</h2>
                     <TextDiff lines />
                 </div>
-                <label class="tick">
-                    <input type="checkbox" name="over" value=theirs />
-                    {format!("My text above keeps all that should stay of version {theirs}")}
-                </label>
+                <p>
+                    <label class="tick">
+                        <input type="checkbox" name="over" value=theirs />
+                        {format!("My text above keeps all that should stay of version {theirs}")}
+                    </label>
+                </p>
             }
         });
         let rows = self.toml.lines().count().clamp(12, 40) + 2;

@@ -59,7 +59,9 @@ impl FeedsCommand {
                 let (client, act) = (Client::from_environment()?, if undo { "unarchive" } else { "archive" });
                 let request = client.request(Method::POST, &["feeds", &feed, act])?.json(&json!({"comment": comment}));
                 let text: FeedText = client.json(request).await?;
-                output.show(&text, [line(&text.listing)])
+                let said =
+                    if undo { "takes files again" } else { "takes no more files. Those that were due before stay due" };
+                output.show(&text, [format!("The feed {feed} {said}."), line(&text.listing)])
             }
         }
         .map(|()| Exit::Well)

@@ -136,7 +136,9 @@ async fn checklist(db: &mut PgConnection, request: &CloseRequest, feeds: &[Versi
 
 pub(super) async fn one(db: &mut PgConnection, reach: &Reach, id: i64) -> Result<Close> {
     let periods = periods::within(reach, periods::find(db, None, Some(id)).await?);
-    let first = periods.first().ok_or_else(|| not_found!("There is no close {id}."))?;
+    let first = periods.first().ok_or_else(|| {
+        not_found!("There is no close {id}. For a feed that was closed alone, use `loadgate audit pack`.")
+    })?;
     let (totals, blockers) = (
         Totals::sum(periods.iter().map(|period| &period.totals))?,
         periods.iter().flat_map(|period| period.blockers.clone()).collect(),

@@ -131,7 +131,11 @@ fn the_pack_of_a_close_holds_the_counted_rows_and_a_sample_that_can_be_drawn_aga
     with_feed(&unscheduled(), async |gate| {
         gate.send(day("2026-05-04", &["1.00", "2.00", "4.00", "8.00", "16.00"])).await;
         gate.send(day("2026-06-04", &["32.00"])).await;
-        gate.reviewer.run("period close --all --from 2026-05-01 --to 2026-05-31").await.assert(0, "31.00");
+        gate.reviewer
+            .run("period close --all --from 2026-05-01 --to 2026-05-31")
+            .await
+            .assert(0, "vendor_settlement: 31.00");
+        gate.reviewer.run("period pack 2").await.assert(1, "closed alone");
         gate.reviewer.run("period pack 1 --seed audit --sample 2 -o pack.zip").await.assert(0, "pack.zip");
         let mut pack = zip::ZipArchive::new(std::io::Cursor::new(gate.reviewer.read("pack.zip"))).unwrap();
         let mut rows_of = |name: &str| {
