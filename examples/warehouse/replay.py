@@ -5,9 +5,11 @@ It runs under scripts/with-server.
 """
 
 import json
+import logging
 import os
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -41,8 +43,11 @@ def spark() -> Ask:
 def snowflake() -> Ask:
     from fakesnow.instance import FakeSnow
 
+    warnings.filterwarnings("ignore", module="fakesnow")
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
     cursor = FakeSnow().connect(database="finance", schema="reporting").cursor()
-    return lambda statement: cursor.execute(statement).fetchall()
+    # fakesnow's COPY INTO does not find a temporary table.
+    return lambda statement: cursor.execute(statement.replace("TEMPORARY ", "")).fetchall()
 
 
 def statements(dialect: str, feed: str) -> list[str]:
@@ -52,8 +57,9 @@ def statements(dialect: str, feed: str) -> list[str]:
 
 
 def total(ask: Ask, feed: str) -> tuple[int, Decimal]:
-    rows, amount = ask(f"SELECT count(*), sum(amount) FROM {feed}")[0]
-    return rows, Decimal(amount)
+    # Added up here, since fakesnow's sum() is a float.
+    rows = ask(f"SELECT amount FROM {feed}")
+    return len(rows), sum((row[0] for row in rows), Decimal())
 
 
 def main(dialect: str) -> None:
