@@ -46,12 +46,14 @@ test("an auditor filters the trail, takes evidence away, and sees the last verif
 test("the home page goes back to a past moment, and lists what has changed since", async (t) => {
   const gate = await start(t, "demo");
   const page = await gate.signInAs("reviewer", { javaScriptEnabled: false });
+  // The hour that is skipped may end the day.
+  const day = await page.locator("input[name=date]").first().inputValue();
   gate.sql("CREATE OR REPLACE FUNCTION loadgate.clock() RETURNS timestamptz LANGUAGE sql RETURN clock_timestamp() + interval '1 hour'");
   const before = (await page.getByRole("row", { name: "VND-2207" }).innerText()).match(/[\d,]+\.40/)[0];
   const after = (before.replace(",", "") - 170).toLocaleString("en", { minimumFractionDigits: 2 });
   await page.getByRole("link", { name: /−170.00/ }).click();
   await page.getByRole("button", { name: /^Approve/ }).click();
-  await page.goto("/");
+  await page.goto(`/?date=${day}`);
   await assertSays(page, new RegExp(`VND-2207 vendor_settlement Counted arrived as expected ${after}`));
   await page.getByLabel("As of (UTC)").fill(new Date(Date.now() + 120_000).toISOString().slice(0, 16));
   await page.getByRole("button", { name: "Go back to then" }).click();

@@ -35,7 +35,7 @@ test("every figure on the home page leads to its files", async (t) => {
   }
   await page.goto("/");
   await page.getByText("The figures behind the chart").click();
-  await page.locator("#chart").getByRole("link").nth(3).click();
+  await page.locator("#chart").getByRole("link").nth(2).click();
   await assertSays(page, /You can rely on this day's number/);
 });
 
