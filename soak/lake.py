@@ -19,13 +19,20 @@ class Lake:
         self.stand, self.duckdb = stand, duckdb.connect(config={"threads": 1})
         self.seen: set[State] = set()
         (self.feed,) = stand.sql("SELECT name FROM loadgate.feeds") or []
-        wait_until("a manifest is published", (stand.lake / self.feed / "manifest.parquet").exists)
+        self.manifest = stand.lake / self.feed / "manifest.parquet"
+        wait_until("a manifest is published", self.manifest.exists)
         self.duckdb.execute(stand.loadgate("warehouse", "sql", self.feed, "--dialect=duckdb", f"--from={stand.lake}"))
 
     def read(self) -> State:
-        return frozenset(
-            self.duckdb.execute(f"SELECT load_id, count(*), sum(amount) FROM {self.feed} GROUP BY 1").fetchall()
-        )
+        query = f"SELECT load_id, count(*), sum(amount) FROM {self.feed} GROUP BY 1"
+        while True:
+            written = self.manifest.stat().st_mtime_ns
+            try:
+                return frozenset(self.duckdb.execute(query).fetchall())
+            except duckdb.Error as error:
+                # DuckDB opens the manifest twice, and fails if a new one comes in between.
+                if self.manifest.stat().st_mtime_ns == written or "rows that are not here" in str(error):
+                    raise
 
     def poll(self, is_over: threading.Event) -> None:
         while not is_over.wait(0.3):
