@@ -29,9 +29,9 @@ class Lake:
             written = self.manifest.stat().st_mtime_ns
             try:
                 return frozenset(self.duckdb.execute(query).fetchall())
-            except duckdb.Error as error:
+            except duckdb.Error:
                 # DuckDB opens the manifest twice, and fails if a new one comes in between.
-                if self.manifest.stat().st_mtime_ns == written or "rows that are not here" in str(error):
+                if self.manifest.stat().st_mtime_ns == written:
                     raise
 
     def poll(self, is_over: threading.Event) -> None:
