@@ -22,6 +22,7 @@ PAGES = [
     "/quarantines",
     "/alerts",
     "/calendar",
+    "/calendar?offset=950",
     "/calendar?feed=small_3",
     "/feeds",
     "/audit",

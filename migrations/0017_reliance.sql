@@ -232,6 +232,7 @@ LANGUAGE sql STABLE AS $$
                array_agg(id ORDER BY id) FILTER (WHERE doubt = 'REVIEW') AS reviews,
                count(*) FILTER (WHERE doubt = 'VOLUME') AS unusual,
                array_agg(id ORDER BY id) FILTER (WHERE doubt = 'LEFT_OUT') AS left_out,
+               bool_or(doubt = 'REVIEW') AS is_reviewed, bool_or(doubt = 'LEFT_OUT') AS is_left_out,
                bool_or(doubt = 'BREAK') AS is_broken,
                bool_or(doubt = 'PROVEN') AND NOT bool_or(doubt = 'UNPROVEN') AS follows_on
         FROM signs GROUP BY 1, 2
@@ -242,9 +243,9 @@ LANGUAGE sql STABLE AS $$
     SELECT vendor, vendor_key, business_date, state, due_at, arrival_id, rank IN (3, 5), quarantines,
            coalesce(reviews, '{}'), unusual, coalesce(left_out, '{}'),
            array_remove(ARRAY[CASE WHEN rank IN (3, 5) AND state <> 'DUE' THEN 'ABSENT' END,
-                              CASE WHEN reviews IS NOT NULL THEN 'REVIEW' END,
+                              CASE WHEN is_reviewed THEN 'REVIEW' END,
                               CASE WHEN quarantines > 0 OR vendors && ARRAY['', vendor_key] THEN 'QUARANTINE' END,
-                              CASE WHEN left_out IS NOT NULL THEN 'LEFT_OUT' END,
+                              CASE WHEN is_left_out THEN 'LEFT_OUT' END,
                               CASE WHEN is_broken THEN 'BREAK' END,
                               CASE WHEN unusual > 0 THEN 'VOLUME' END,
                               CASE WHEN state = 'DUE' THEN 'DUE' END], NULL),

@@ -37,6 +37,8 @@ limits! {
     backfill_groups = 10_000,
     feed_file_bytes = 256 * 1024,
     sample_bytes = 16 * MIB,
+ /// Of the rows that differ. With more, a diff pairs none, and lists only the largest.
+ diff_bytes = 256 * MIB,
     /// Of a form without a file, or a JSON body.
     form_bytes = MIB,
     stall_seconds = 60,

@@ -1,12 +1,13 @@
 //! Fingerprint recipe 1. Its results are stored data: nothing here may change them.
 
 use std::fmt;
+use std::sync::mpsc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::value::write_date;
+use crate::value::{has_byte, write_date};
 use crate::{Column, ColumnRole, Feed, Value};
 
 /// A SHA-256 in lower-case hex.
@@ -115,8 +116,9 @@ pub(super) fn push_upper_case(out: &mut String, text: &str) {
     }
 }
 
+#[inline]
 fn push_escaped(out: &mut String, text: &str) {
-    if !text.bytes().fold(false, |is_special, byte| is_special | (byte == b'\\') | (byte == b'|')) {
+    if !has_byte(text, |byte| (byte == b'\\') | (byte == b'|')) {
         out.push_str(text);
     } else {
         out.push_str(&text.replace('\\', r"\\").replace('|', r"\|"));
@@ -125,20 +127,41 @@ fn push_escaped(out: &mut String, text: &str) {
 
 /// SHA-256 of the row hashes in hex, sorted, repeats kept, joined by `|`.
 pub fn fingerprint(rows: &mut [RowHash]) -> Digest {
-    const ROWS_AT_ONCE: usize = 256;
     const ROWS_WORTH_A_THREAD: usize = 50_000;
     if rows.len() < ROWS_WORTH_A_THREAD {
         sort(rows);
-    } else {
-        let middle = itertools::partition(rows.iter_mut(), |hash| hash[0] < 128);
-        let (low, high) = rows.split_at_mut(middle);
-        std::thread::scope(|threads| {
-            threads.spawn(|| sort(high));
-            sort(low);
-        });
+        return digest_of([&*rows]);
     }
+    // The first are hashed while the later ones are still being sorted.
+    std::thread::scope(|threads| {
+        let (sorted, pieces) = mpsc::channel();
+        threads.spawn(move || sort_in_pieces(rows, 0b1000_0000, &sorted));
+        digest_of(pieces)
+    })
+}
+
+/// The rows agree in the bits before `bit`.
+fn sort_in_pieces<'r>(rows: &'r mut [RowHash], bit: u8, sorted: &mpsc::Sender<&'r [RowHash]>) {
+    if bit < 0b0001_0000 {
+        sort(rows);
+        return sorted.send(rows).unwrap_or_default();
+    }
+    let mut middle = 0;
+    for place in 0..rows.len() {
+        // Without a branch, which would be guessed wrong every other time.
+        let is_low = rows[place][0] & bit == 0;
+        rows.swap(middle, place);
+        middle += usize::from(is_low);
+    }
+    let (low, high) = rows.split_at_mut(middle);
+    sort_in_pieces(low, bit >> 1, sorted);
+    sort_in_pieces(high, bit >> 1, sorted);
+}
+
+fn digest_of<'r>(sorted: impl IntoIterator<Item = &'r [RowHash]>) -> Digest {
+    const ROWS_AT_ONCE: usize = 256;
     let (mut hasher, mut text) = (Sha256::new(), [[b'|'; 65]; ROWS_AT_ONCE]);
-    for (index, some) in rows.chunks(ROWS_AT_ONCE).enumerate() {
+    for (index, some) in sorted.into_iter().flat_map(|piece| piece.chunks(ROWS_AT_ONCE)).enumerate() {
         for (written, row) in text.iter_mut().zip(some) {
             // Arithmetic, unlike the table in `hex`, compiles to vector instructions.
             let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
@@ -182,11 +205,13 @@ mod tests {
 
     #[test]
     fn many_rows_give_the_recipes_fingerprint() {
-        let mut rows: Vec<RowHash> =
-            (0..1_000_u32).map(|row| Sha256::digest((row % 700).to_be_bytes()).into()).collect();
-        rows.extend([2, 1].map(|last| std::array::from_fn(|place| if place == 31 { last } else { 7 })));
-        let mut texts: Vec<String> = rows.iter().map(hex::encode).collect();
-        texts.sort();
-        assert_eq!(fingerprint(&mut rows), Digest::of(texts.join("|")));
+        for count in [1_000, 60_000_u32] {
+            let mut rows: Vec<RowHash> =
+                (0..count).map(|row| Sha256::digest((row % (count - 300)).to_be_bytes()).into()).collect();
+            rows.extend([2, 1].map(|last| std::array::from_fn(|place| if place == 31 { last } else { 7 })));
+            let mut texts: Vec<String> = rows.iter().map(hex::encode).collect();
+            texts.sort();
+            assert_eq!(fingerprint(&mut rows), Digest::of(texts.join("|")));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! How one text of a feed differs from another, in words.
 
+use super::ColumnRole;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -18,9 +19,13 @@ pub struct FeedChange {
 
 impl FeedChange {
     pub fn of((version, old): (i32, &str), new: &str) -> Result<Self, FeedError> {
-        let weakened = weakening::between(&Feed::parse(old)?, &Feed::parse(new)?);
+        let (was, is) = (Feed::parse(old)?, Feed::parse(new)?);
+        let weakened = weakening::between(&was, &is);
         let [before, after] = [old, new].map(|text| text.parse::<Table>().unwrap_or_default());
         let mut differences = of_tables(&before, &after, "");
+        if was.column_with(ColumnRole::Currency).is_none() && is.column_with(ColumnRole::Currency).is_some() {
+            differences.push("Rows that count already stay without a currency, and are totalled apart, until their files are read again.".to_owned());
+        }
         if differences.is_empty() {
             differences.push("Only comments or layout change.".to_owned());
         }
@@ -85,5 +90,7 @@ mod tests {
         ] {
             assert_eq!(FeedChange::of((1, &old), &new).unwrap().differences, [told]);
         }
+        let priced = FeedChange::of((1, &old), &old.replace("}]", "}, { name = 'c', role = 'currency' }]")).unwrap();
+        assert!(priced.differences[1].contains("stay without a currency"));
     }
 }

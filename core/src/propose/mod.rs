@@ -18,6 +18,8 @@ mod table;
 mod text;
 mod trial;
 
+use crate::assure::rhythm::WEEKDAYS;
+use crate::feed::Schedule;
 use std::collections::BTreeSet;
 
 pub use answers::{Answer, Answers, Question, Remarks, RowUse, Sending, Use};
@@ -124,6 +126,14 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
         });
         let options = unique.map(|profile| (profile.named(), Answer::Uses(vec![(profile.place, Use::Key)]))).collect();
         remarks.questions.push(Question { text, edit: "Give that column role = \"key\".".to_owned(), options });
+    }
+    if roles.column(Use::Balance).is_some()
+        && answers.schedule.is_none_or(|schedule| schedule == Schedule::Daily)
+        && answers.max_gap_days.is_none()
+    {
+        remarks
+            .guesses
+            .push(format!("A statement is owed every day. If the bank skips weekends, set {WEEKDAYS} under [expect]."));
     }
     let sheet = sheet::to_name(parts, &settings, &sample, &roles, &mut remarks);
     let name = answers.name.clone().unwrap_or_else(|| name_from(parts.filename()));

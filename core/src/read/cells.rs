@@ -1,136 +1,123 @@
-//! A record's cells to a row's typed values.
+//! A record's cells to a row's typed values, whatever the rows before it were.
 
 use std::borrow::Cow;
 
 use chrono::NaiveDateTime;
 
 use super::currency_marks::{Mark, Unnamed};
-use super::doubt::Doubt;
+use super::habits::{Note, Notes};
 use super::layout::{Layout, Place, Test};
 use super::problem::Problem;
 use super::record::{Cell, CellKind, Record};
-use super::typed::{blank, extracted, is_dash, is_null, marked_amount, moment, typed};
-use crate::feed::{DoubtKind, FileSettings};
+use super::typed::{blank, extracted, is_dash, is_null, is_plain_text, marked_amount, moment, plain_amount, typed};
+use crate::feed::FileSettings;
 use crate::value::number::{Direction, NumberError};
-use crate::{Amount, Column, ColumnRole, ColumnType, Feed, NO_CURRENCY, Value, quoted};
+use crate::{Amount, Column, ColumnRole, ColumnType, Feed, NO_CURRENCY, Value};
 
+#[derive(Clone)]
 pub(super) struct RowReader<'a> {
-    settings: &'a FileSettings,
     columns: Vec<ColumnReader<'a>>,
+    /// One for each column.
+    lasts: Vec<Last>,
     currency_index: Option<usize>,
     amount_index: Option<usize>,
     date_index: Option<usize>,
-    /// Empty. It spares each row an allocation.
-    spare: Vec<Value<'static>>,
 }
 
+#[derive(Clone)]
 struct ColumnReader<'a> {
+    index: usize,
     column: &'a Column,
+    settings: &'a FileSettings,
     place: Place,
     stated: Cell<'a>,
     sign: Option<Test<'a>>,
-    /// Dates, vendors, batches and currencies repeat from row to row, and are slow to check.
-    /// This is the last such cell, and its value unless that is its text.
-    last: Option<(String, CellKind, Option<Value<'static>>)>,
     repeats: bool,
-    outgoing: Outgoing,
-    /// The first lines whose amount had CR or DR, and had none.
-    first_marked: Option<u64>,
-    first_unmarked: Option<u64>,
-    /// Of its last cell, if that was a time with a zone.
+}
+
+/// Dates, vendors, batches and currencies repeat from row to row, and are slow to check. This is the last such cell.
+#[derive(Clone, Default)]
+struct Last {
+    text: String,
+    /// `None` until there has been one.
+    kind: Option<CellKind>,
+    /// Unless that is its text.
+    value: Option<Value<'static>>,
+    /// If it was a time with a zone.
     instant: Option<NaiveDateTime>,
 }
 
-/// The amounts that the feed negates.
-#[derive(Clone, Copy, Default)]
-struct Outgoing {
-    has_positive: bool,
-    /// The first line with a minus, and the sum of all such amounts.
-    negative: Option<(u64, Amount)>,
+/// The values of several rows, one row after another. A bad one is null, and has a note.
+#[derive(Default)]
+pub(super) struct Typed<'r> {
+    pub values: Vec<Value<'r>>,
+    pub notes: Notes<'r>,
+    /// Of one row, and the place of each one's column.
+    marks: Vec<Mark<'r>>,
+    marked_columns: Vec<usize>,
 }
 
-impl Outgoing {
-    fn negate(&mut self, amount: Amount, line: u64) -> Amount {
-        self.has_positive |= amount > Amount::ZERO;
-        if amount < Amount::ZERO {
-            let (_, sum) = self.negative.get_or_insert((line, Amount::ZERO));
-            *sum = sum.plus(amount).unwrap_or(*sum);
-        }
-        amount.negated()
+impl Typed<'_> {
+    pub fn with_room_for(rows: usize, columns: usize) -> Self {
+        Self { values: Vec::with_capacity(rows * columns), notes: Vec::with_capacity(rows), ..Self::default() }
     }
 }
 
 impl<'a> RowReader<'a> {
     pub fn new(feed: &'a Feed, layout: &Layout, stated: impl Fn(usize) -> Cell<'a>) -> Self {
         let columns = feed.columns.iter().enumerate().map(|(index, column)| ColumnReader {
+            index,
             column,
+            settings: &feed.file,
             place: layout.places[index],
             stated: stated(index),
             sign: column.sign.as_ref().map(|test| layout.data_test(test)),
-            last: None,
-            outgoing: Outgoing::default(),
-            first_marked: None,
-            first_unmarked: None,
-            instant: None,
             repeats: matches!(column.kind, ColumnType::Date | ColumnType::Timestamp)
                 || (column.kind == ColumnType::Text && column.role.is_some() && !column.is_key()),
         });
         Self {
-            settings: &feed.file,
             columns: columns.collect(),
+            lasts: vec![Last::default(); feed.columns.len()],
             currency_index: feed.position_of(ColumnRole::Currency),
             amount_index: feed.position_of(ColumnRole::Amount),
             date_index: feed.position_of(ColumnRole::Date),
-            spare: Vec::new(),
         }
     }
 
-    /// The row's values, or a problem for each bad one.
-    pub fn read<'r>(&mut self, record: &'r Record, unnamed: &mut Unnamed) -> Result<Vec<Value<'r>>, Vec<Problem>>
+    /// Adds the row to `typed`.
+    pub fn read<'r>(&mut self, record: &'r Record, typed: &mut Typed<'r>)
     where
         'a: 'r,
     {
-        let (mut values, mut problems) = (std::mem::take(&mut self.spare), Vec::new());
-        let (mut marks, mut marked_columns) = (Vec::new(), Vec::new());
-        for reader in &mut self.columns {
-            values.push(reader.read(record, self.settings, &mut marks).unwrap_or_else(|problem| {
-                problems.push(problem.in_column(&reader.column.name));
-                Value::Null
-            }));
-            marked_columns.resize(marks.len(), reader.column);
+        let first = typed.values.len();
+        for (reader, last) in self.columns.iter().zip(&mut self.lasts) {
+            if let Err(problem) = reader.read(record, last, typed) {
+                typed.values.push(Value::Null);
+                typed.notes.push((reader.index, Note::Problem(problem)));
+            }
+            if !typed.marks.is_empty() {
+                typed.marked_columns.resize(typed.marks.len(), reader.index);
+            }
         }
-        for (mark, column) in marks.iter().zip(marked_columns) {
+        if typed.marks.is_empty() {
+            return;
+        }
+        for (mark, column) in typed.marks.drain(..).zip(typed.marked_columns.drain(..)) {
             let verdict = match self.currency_index {
-                Some(index) => values[index].as_text().map_or(Ok(()), |code| mark.check_against(code)),
-                None if column.role == Some(ColumnRole::Amount) => unnamed.admit(mark),
-                None => Unnamed::default().admit(mark),
+                Some(index) => typed.values[first + index].as_text().map_or(Ok(()), |code| mark.check_against(code)),
+                None if Some(column) == self.amount_index => {
+                    typed.notes.push((column, Note::Mark(mark)));
+                    continue;
+                }
+                None => Unnamed::default().admit(&mark),
             };
-            problems.extend(verdict.err().map(|problem| problem.in_column(&column.name)));
+            typed.notes.extend(verdict.err().map(|problem| (column, Note::Problem(problem.into()))));
         }
-        if problems.is_empty() { Ok(values) } else { Err(problems) }
-    }
-
-    pub fn recycle(&mut self, mut values: Vec<Value<'_>>) {
-        values.clear();
-        self.spare = values.into_iter().map(Value::into_owned).collect();
-    }
-
-    /// One negative debit is a reversal. If all are, the vendor may have begun to sign them.
-    pub fn signed_debits(&self) -> impl Iterator<Item = Doubt> {
-        self.columns.iter().filter(|reader| !reader.outgoing.has_positive).filter_map(|reader| {
-        let (line, sum) = reader.outgoing.negative?;
-        let message = format!(
-            "Every {} that the feed takes as outgoing has a minus already, the first on line {line}. So {} counts as \
-             incoming.",
-            quoted(&reader.column.name), sum.magnitude());
-        let otherwise = "If they are not reversals, remove `sign`, or set `debit_signed = true`.";
-        Some(Doubt::new(DoubtKind::SignedDebits, line, message, otherwise))
-    })
     }
 
     /// The time, in UTC, that the last row's date was taken from.
     pub fn instant(&self) -> Option<NaiveDateTime> {
-        self.columns[self.date_index?].instant
+        self.lasts[self.date_index?].instant
     }
 
     /// One value of a row that is skipped or damaged, if that value can be read.
@@ -138,16 +125,9 @@ impl<'a> RowReader<'a> {
     where
         'a: 'r,
     {
-        let reader = &self.columns[index?];
-        let mut fresh = ColumnReader {
-            sign: reader.sign.clone(),
-            last: None,
-            repeats: false,
-            first_marked: None,
-            first_unmarked: None,
-            ..*reader
-        };
-        fresh.read(record, self.settings, &mut Vec::new()).ok()
+        let mut typed = Typed::default();
+        self.columns[index?].read(record, &mut Last::default(), &mut typed).ok()?;
+        typed.values.pop()
     }
 
     /// Likewise its currency and amount.
@@ -160,106 +140,112 @@ impl<'a> RowReader<'a> {
 }
 
 impl<'a> ColumnReader<'a> {
+    /// Each branch adds its value itself: moving one through a `Result` stalls the processor.
     #[inline(always)]
-    fn read<'r>(
-        &mut self,
-        record: &'r Record,
-        settings: &FileSettings,
-        marks: &mut Vec<Mark<'r>>,
-    ) -> Result<Value<'r>, Problem>
+    fn read<'r>(&self, record: &'r Record, last: &mut Last, row: &mut Typed<'r>) -> Result<(), Box<Problem>>
     where
         'a: 'r,
     {
-        let column = self.column;
+        let (column, settings) = (self.column, self.settings);
         let cell = match self.place {
-            Place::Absent => return Ok(Value::Null),
+            Place::Absent => {
+                row.values.push(Value::Null);
+                return Ok(());
+            }
             Place::Elsewhere => self.stated,
             Place::Cell(index) => record.cell(index),
             Place::DebitCredit { debit, credit, debit_signed } => {
-                let mut side = |index: usize| match extracted(column, record.cell(index), settings)? {
-                    cell if is_null(cell, settings) || is_dash(cell.text) => Ok(Amount::ZERO),
-                    cell => marked_amount(column, cell, settings, marks).map(|(amount, _)| amount),
-                };
-                let (debited, credited) = (side(debit)?, side(credit)?);
-                let net =
-                    credited.plus(if debit_signed { debited } else { self.outgoing.negate(debited, record.line) });
-                let net = net.map_err(|_| Problem::bad_value(record.cell(credit).text, NumberError::TooLong))?;
-                return self.signed(net, record);
+                let net = self.net([debit, credit].map(|index| record.cell(index)), debit_signed, row)?;
+                return self.add_signed(net, record, row);
             }
         };
-        let cell = extracted(column, cell, settings)?;
-        if let Some((_, _, value)) =
-            self.last.as_ref().filter(|(text, kind, _)| text == cell.text && *kind == cell.kind)
-        {
-            return Ok(value.clone().unwrap_or(Value::Text(Cow::Borrowed(cell.text))));
-        }
-        if is_null(cell, settings) {
-            return blank(column);
-        }
-        if column.kind == ColumnType::Decimal {
-            let (amount, is_marked) = marked_amount(column, cell, settings, marks)?;
-            let amount = self
-                .directed(amount, is_marked, settings, record.line)
-                .map_err(|complaint| Problem::bad_value(cell.text, complaint))?;
-            return self.signed(amount, record);
-        }
-        let value = match column.kind {
-            ColumnType::Date => {
-                let moment = moment(column, cell)?;
-                self.instant = moment.instant();
-                Value::Date(moment.date)
+        let cell = if column.extract.is_some() { extracted(column, cell, settings)? } else { cell };
+        if last.kind == Some(cell.kind) && last.text == cell.text {
+            match &last.value {
+                None => row.values.push(Value::Text(Cow::Borrowed(cell.text))),
+                Some(Value::Date(date)) => row.values.push(Value::Date(*date)),
+                Some(value) => row.values.push(value.clone()),
             }
-            _ => typed(column, cell, settings)?,
-        };
-        if self.repeats {
-            self.last = Some((
-                cell.text.to_owned(),
-                cell.kind,
-                (value.as_text() != Some(cell.text)).then(|| value.clone().into_owned()),
-            ));
+        } else if is_null(cell, settings) {
+            row.values.push(blank(column)?);
+        } else if column.kind == ColumnType::Decimal {
+            let (amount, is_marked) = match plain_amount(column, cell, settings) {
+                Some(amount) => (amount, false),
+                None => marked_amount(column, cell, settings, &mut row.marks)?,
+            };
+            let amount = match settings.unmarked {
+                _ if column.role != Some(ColumnRole::Amount) || amount == Amount::ZERO => amount,
+                Some(Direction::Debit) if !is_marked => self.negated(amount, row),
+                Some(_) => amount,
+                None => {
+                    row.notes.push((self.index, Note::Direction(cell.text, is_marked)));
+                    amount
+                }
+            };
+            self.add_signed(amount, record, row)?;
+        } else if self.repeats {
+            row.values.push(self.remembered(cell, last)?);
+        } else if is_plain_text(column, cell) {
+            row.values.push(Value::Text(Cow::Borrowed(cell.text)));
+        } else {
+            row.values.push(typed(column, cell, settings)?);
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn remembered<'r>(&self, cell: Cell<'r>, last: &mut Last) -> Result<Value<'r>, Problem> {
+        let value = if self.column.kind == ColumnType::Date {
+            let moment = moment(self.column, cell)?;
+            last.instant = moment.instant();
+            Value::Date(moment.date)
+        } else {
+            typed(self.column, cell, self.settings)?
+        };
+        cell.text.clone_into(&mut last.text);
+        last.kind = Some(cell.kind);
+        last.value = (value.as_text() != Some(cell.text)).then(|| value.clone().into_owned());
         Ok(value)
     }
 
-    fn signed(&mut self, amount: Amount, record: &Record) -> Result<Value<'static>, Problem> {
-        let Some(sign) = &self.sign else { return Ok(Value::Decimal(amount)) };
-        if !sign.test.allows(sign.text(record)) {
-            let complaint = format!(
-                "in {} does not say whether {amount} is money in or out. Add it to the `is` of `sign` if it is out, \
-                 or to `otherwise` if it is in",
-                sign.test.from
-            );
-            return Err(Problem::bad_value(sign.text(record), complaint));
-        }
-        Ok(Value::Decimal(if sign.matches(record) { self.outgoing.negate(amount, record.line) } else { amount }))
+    #[inline(never)]
+    fn net<'r>(
+        &self,
+        [debit, credit]: [Cell<'r>; 2],
+        debit_signed: bool,
+        row: &mut Typed<'r>,
+    ) -> Result<Amount, Problem> {
+        let mut side = |cell: Cell<'r>| match extracted(self.column, cell, self.settings)? {
+            cell if is_null(cell, self.settings) || is_dash(cell.text) => Ok(Amount::ZERO),
+            cell => marked_amount(self.column, cell, self.settings, &mut row.marks).map(|(amount, _)| amount),
+        };
+        let (debited, credited) = (side(debit)?, side(credit)?);
+        let net = credited.plus(if debit_signed { debited } else { self.negated(debited, row) });
+        net.map_err(|_| Problem::bad_value(credit.text, NumberError::TooLong))
     }
 
-    /// Some banks mark only the credits, and some only the debits, so the feed must say what the others are.
-    fn directed(
-        &mut self,
-        amount: Amount,
-        is_marked: bool,
-        settings: &FileSettings,
-        line: u64,
-    ) -> Result<Amount, String> {
-        match settings.unmarked {
-            _ if self.column.role != Some(ColumnRole::Amount) || amount == Amount::ZERO => return Ok(amount),
-            Some(Direction::Debit) if !is_marked => return Ok(self.outgoing.negate(amount, line)),
-            Some(_) => return Ok(amount),
-            None => {}
+    #[inline(always)]
+    fn add_signed(&self, mut amount: Amount, record: &Record, row: &mut Typed<'_>) -> Result<(), Box<Problem>> {
+        if let Some(sign) = &self.sign {
+            if !sign.test.allows(sign.text(record)) {
+                let complaint = format!(
+                    "in {} does not say whether {amount} is money in or out. Add it to the `is` of `sign` if it is \
+                     out, or to `otherwise` if it is in",
+                    sign.test.from
+                );
+                return Err(Problem::bad_value(sign.text(record), complaint).into());
+            }
+            if sign.matches(record) {
+                amount = self.negated(amount, row);
+            }
         }
-        let (own, other) = match is_marked {
-            true => (&mut self.first_marked, self.first_unmarked),
-            false => (&mut self.first_unmarked, self.first_marked),
-        };
-        let is_first = own.is_none();
-        own.get_or_insert(line);
-        other.filter(|_| is_first).map_or(Ok(amount), |other| {
-            Err(format!(
-                "and the amount on line {other} differ: only one of them says CR or DR. Set `unmarked` under [file] \
-         to \"debit\" or \"credit\", for those that do not"
-            ))
-        })
+        row.values.push(Value::Decimal(amount));
+        Ok(())
+    }
+
+    fn negated(&self, amount: Amount, row: &mut Typed<'_>) -> Amount {
+        row.notes.push((self.index, Note::Negated(amount)));
+        amount.negated()
     }
 }
 

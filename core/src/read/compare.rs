@@ -3,10 +3,10 @@
 use std::io;
 
 use super::container::Parts;
-use super::summary::Reading;
+use super::reading::Reading;
 use crate::feed::change;
-use crate::review::diff;
-use crate::review::diff::{Comparison, Keys, Line, RowId, Side};
+
+use crate::review::diff::{Comparison, Keys, Leftovers, RowId, Side};
 use crate::{Column, Feed, Value};
 
 /// Old, then new.
@@ -17,22 +17,18 @@ pub fn compare(feed: &Feed, files: [(&Parts, &Reading); 2]) -> io::Result<Compar
     for (file, side) in files.into_iter().zip(&mut sides) {
         for_each(feed, &columns, file, |id, values| side.add(id, &values).map_err(io::Error::other))?;
     }
-    let [old_side, new_side] = &mut sides;
-    let mut leftovers = [Vec::new(), Vec::new()];
-    for ((file, ids), rows) in files.into_iter().zip(diff::unmatched(old_side, new_side)).zip(&mut leftovers) {
-        for_each(feed, &columns, file, |id, values| {
-            rows.extend(ids.binary_search(&id).is_ok().then(|| Line::of(&columns, id, &values)));
-            Ok(())
-        })?;
+    let mut leftovers = Leftovers::between(columns.clone(), sides);
+    for (side, file) in files.into_iter().enumerate() {
+        for_each(feed, &columns, file, |id, values| leftovers.add(side, id, &values).map_err(io::Error::other))?;
     }
-    Comparison::of(columns, feed.delivery.slot, Keys { old, new }, sides, leftovers).map_err(io::Error::other)
+    Comparison::of(feed.delivery.slot, Keys { old, new }, leftovers).map_err(io::Error::other)
 }
 
 fn for_each(
     feed: &Feed,
     columns: &[Column],
     (parts, reading): (&Parts, &Reading),
-    mut visit: impl FnMut(RowId, Vec<Value<'_>>) -> io::Result<()>,
+    mut visit: impl FnMut(RowId, Vec<Value<'_>>) -> io::Result<()> + Send,
 ) -> io::Result<()> {
     let is_compared: Vec<bool> =
         feed.columns.iter().map(|column| columns.iter().any(|compared| compared.name == column.name)).collect();

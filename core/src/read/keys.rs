@@ -10,7 +10,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::{FixedState, RandomState};
 
 use super::problem::Problem;
-use super::scan::Row;
+use super::row::Row;
 use crate::decide::fingerprint::{RowHash, RowHasher};
 use crate::feed::RepeatedKeys;
 use crate::{Column, Feed, Reason, Value, listed, quoted};
@@ -49,7 +49,29 @@ pub(super) struct KeyReader<'f> {
     suspects: &'f Suspects,
     positions: Vec<usize>,
     key_hasher: RowHasher,
-    row_hasher: RowHasher,
+}
+
+/// What a row is known by.
+pub(super) struct Hashes {
+    pub content: RowHash,
+    /// With the key columns included, if the feed has any.
+    pub whole: RowHash,
+    short_key: u64,
+}
+
+impl Hashes {
+    pub fn under(feed: &Feed) -> impl FnMut(&[Value<'_>]) -> Self + Clone + Send + use<> {
+        let mut content = RowHasher::content(feed);
+        let mut keyed = feed
+            .keys()
+            .next()
+            .map(|_| (RowHasher::content_and_keys(feed), RowHasher::over(&feed.columns, Column::is_key)));
+        move |values| {
+            let content = content.hash(values);
+            let Some((whole, key)) = &mut keyed else { return Self { content, whole: content, short_key: 0 } };
+            Self { content, whole: whole.hash(values), short_key: FixedState::default().hash_one(key.join(values)) }
+        }
+    }
 }
 
 impl<'f> KeyReader<'f> {
@@ -57,21 +79,15 @@ impl<'f> KeyReader<'f> {
     pub fn new(feed: &'f Feed, suspects: &'f Suspects) -> Option<Self> {
         let positions: Vec<usize> = (0..feed.columns.len()).filter(|&index| feed.columns[index].is_key()).collect();
         let key_hasher = RowHasher::over(&feed.columns, Column::is_key);
-        (!positions.is_empty()).then(|| Self {
-            feed,
-            suspects,
-            positions,
-            key_hasher,
-            row_hasher: RowHasher::content_and_keys(feed),
-        })
+        (!positions.is_empty()).then_some(Self { feed, suspects, positions, key_hasher })
     }
 
     pub fn column_names(&self) -> String {
         listed(self.feed.keys().map(|column| &column.name))
     }
 
-    pub fn see(&mut self, load: &mut LoadKeys, row: &Row<'_>) -> KeyVerdict {
-        let row_hash = self.row_hasher.hash(row.values);
+    pub fn see(&mut self, load: &mut LoadKeys, row: &Row<'_>, hashes: &Hashes) -> KeyVerdict {
+        let (row_hash, short_hash) = (hashes.whole, hashes.short_key);
         let blanks = self.positions.iter().filter(|&&index| row.values[index] == Value::Null).count();
         load.has_keys |= blanks < self.positions.len();
         if blanks > 0 {
@@ -79,7 +95,7 @@ impl<'f> KeyReader<'f> {
             load.row_hashes.push(row_hash);
             return KeyVerdict::Blank;
         }
-        let short_hash = FixedState::default().hash_one(self.key_hasher.join(row.values));
+
         if !self.suspects.contains(&short_hash) {
             load.short_hashes.push(short_hash);
             load.row_hashes.push(row_hash);

@@ -1,8 +1,8 @@
 //! Bytes to rows. The only reader: the command line, intake and previews all come through here.
 //!
-//! `container` unpacks parts, `formats` cuts them into records, `header` finds the
-//! feed's columns, `scan` sorts records into data and the rest, `cells` types the values, and
-//! `summary` adds the rows up by slot.
+//! `container` unpacks parts, `header` finds the feed's columns, and `formats` gives blocks of records. On any core,
+//! `forework` then tells data from the rest, and has `cells` type the values. In the file's order, `scan` checks each
+//! row beside those before it, and `summary` adds the rows up by slot. `relay` holds the two together.
 
 mod balances;
 mod cells;
@@ -11,23 +11,30 @@ mod container;
 mod controls;
 mod currency_marks;
 mod doubt;
+mod forework;
 mod formats;
 mod groups;
+mod habits;
 mod header;
 mod keys;
 mod layout;
 mod markers;
 mod part_copies;
+mod passes;
 mod piece;
 mod problem;
 mod quoting;
+mod reading;
 mod record;
+mod records;
+mod relay;
 mod router;
+mod row;
 mod row_shape;
 mod sample;
 mod scan;
+mod shape;
 mod skipped;
-mod slot_hashes;
 mod slot_summary;
 mod stated;
 mod sum_row;
@@ -44,11 +51,15 @@ pub use doubt::{Doubt, Place as DoubtPlace};
 pub use formats::is_pgp;
 pub use groups::{Group, Groups, groups};
 pub use markers::{Marker, MarkerColumn};
+pub use passes::{read, read_visiting};
 pub use piece::Piece;
 pub use problem::{Problem, ReadError, Refusal};
+pub use reading::Reading;
+pub use row::{At, Row};
 pub use sample::{Sample, SampleRow, sample};
-pub use scan::{At, Row, Shape, markers};
+pub use scan::markers;
+pub use shape::Shape;
 pub use skipped::{Skipped, SkippedRow};
 pub use slot_summary::SlotSummary;
-pub use summary::{Reading, read, read_visiting, unknown_vendor};
+pub use summary::unknown_vendor;
 pub use totals_row::{is_totals_label, is_within_a_percent};

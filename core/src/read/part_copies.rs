@@ -20,9 +20,9 @@ impl<'a> PartContents<'a> {
         Self { parts, rows: vec![Vec::new(); parts.all.len()] }
     }
 
-    pub fn add(&mut self, part: usize, row_hash: impl FnOnce() -> RowHash) {
+    pub fn add(&mut self, part: usize, row_hash: &RowHash) {
         if self.rows.len() > 1 {
-            self.rows[part].push(u64::from_le_bytes(row_hash().as_chunks().0[0]));
+            self.rows[part].push(u64::from_le_bytes(row_hash.as_chunks().0[0]));
         }
     }
 

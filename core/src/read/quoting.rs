@@ -11,27 +11,45 @@ pub(super) enum Quotes {
     Unclosed,
 }
 
-/// Checks one record's raw text. A quote within an unquoted cell, as in `5" pipe`, is text.
+/// Where each quoted cell opens and closes. A quote within an unquoted cell, as in `5" pipe`, is text.
+fn quoted_cells(raw: &[u8], delimiter: u8) -> impl Iterator<Item = (usize, Option<usize>)> {
+    let mut quotes = memchr::memchr_iter(b'"', raw);
+    std::iter::from_fn(move || {
+        let opening = quotes.find(|&quote| quote == 0 || [delimiter, b'\r', b'\n'].contains(&raw[quote - 1]))?;
+        loop {
+            match quotes.next() {
+                Some(doubled) if raw.get(doubled + 1) == Some(&b'"') => quotes.next(),
+                closing => return Some((opening, closing)),
+            };
+        }
+    })
+}
+
+/// Checks one record's raw text.
 pub(super) fn check(raw: &[u8], delimiter: u8) -> Quotes {
     let mut verdict = Quotes::Sound;
-    let mut quotes = memchr::memchr_iter(b'"', raw);
-    while let Some(opening) = quotes.next() {
-        if opening > 0 && raw[opening - 1] != delimiter {
-            continue;
-        }
-        let closing = loop {
-            match quotes.next() {
-                None => return Quotes::Unclosed,
-                Some(doubled) if raw.get(doubled + 1) == Some(&b'"') => quotes.next(),
-                Some(closing) => break closing,
-            };
-        };
+    for (_, closing) in quoted_cells(raw, delimiter) {
+        let Some(closing) = closing else { return Quotes::Unclosed };
         let next = raw[closing + 1..].iter().find(|&&byte| byte == delimiter || !matches!(byte, b' ' | b'\t'));
         if next.is_some_and(|&byte| byte != delimiter && byte != b'\r' && byte != b'\n') {
             verdict = Quotes::Stray;
         }
     }
     verdict
+}
+
+/// Just after the last line break that is not within quotes.
+pub(super) fn end_of_quoted_records(text: &[u8], delimiter: u8) -> usize {
+    let quoted: Vec<_> = quoted_cells(text, delimiter).collect();
+    let is_free = |at: &usize| {
+        let before = quoted[..quoted.partition_point(|(opening, _)| opening < at)].last();
+        before.is_none_or(|(_, closing)| closing.is_some_and(|closing| closing < *at))
+    };
+    memchr::memchr2_iter(b'\r', b'\n', text).rfind(is_free).map_or(0, |last| last + 1)
+}
+
+pub(super) fn end_of_backslashed_records(text: &[u8]) -> usize {
+    memchr::memchr2_iter(b'\r', b'\n', text).rfind(|&at| ends_record(&text[..=at])).map_or(0, |last| last + 1)
 }
 
 /// The rows that a record would have been, had its quotes been meant as text.

@@ -111,14 +111,39 @@ impl Record {
         self.mark(self.text.len() - text.len()..self.text.len(), kind);
     }
 
-    /// All cells at once: their text, where each ends, and how many bytes stand between two.
-    pub fn set_cells(&mut self, text: &str, ends: impl Iterator<Item = usize>, gap: usize) {
+    /// All cells at once: their text, and where each ends.
+    pub fn set_cells(&mut self, text: &str, ends: &[usize]) {
         self.text.push_str(text);
         let mut start = 0;
-        for end in ends {
-            self.mark(start..end, CellKind::Text);
-            start = end + gap;
+        for &end in ends {
+            self.mark(std::mem::replace(&mut start, end)..end, CellKind::Text);
         }
+    }
+
+    /// Takes the first line of `text` and returns its length, unless it has a quote.
+    #[inline]
+    pub fn set_plain_line(&mut self, text: &str, delimiter: u8) -> Option<usize> {
+        let length = memchr::memchr3(b'\r', b'\n', b'"', text.as_bytes()).unwrap_or(text.len());
+        if text.as_bytes().get(length) == Some(&b'"') {
+            return None;
+        }
+        self.text.push_str(&text[..length]);
+        let mut start = 0;
+        for end in memchr::memchr_iter(delimiter, &text.as_bytes()[..length]).chain([length]) {
+            self.mark(start..end, CellKind::Text);
+            start = end + 1;
+        }
+        Some(length)
+    }
+
+    /// `="0007"` stays as it is written.
+    pub fn keep_formulas(&mut self) {
+        self.unwraps = false;
+    }
+
+    /// Roughly, in memory.
+    pub fn size(&self) -> usize {
+        self.text.capacity() + self.spans.capacity() * size_of::<Span>()
     }
 
     #[inline(always)]
@@ -183,11 +208,12 @@ impl Record {
     }
 
     /// DOS ends a file with Ctrl-Z.
-    pub fn is_blank(&self) -> bool {
+    fn is_blank(&self) -> bool {
         self.texts().all(|text| matches!(text, "" | "\u{1a}"))
     }
 
-    pub fn check(&self) -> Result<(), Problem> {
+    /// False for a blank one.
+    pub fn is_worth_reading(&self) -> Result<bool, Problem> {
         let message = if memchr::memchr(0, self.text.as_bytes()).is_some() {
             "It holds a NUL character, which text cannot. If the file is UTF-16, set `encoding = \"utf-16le\"` \
              under [file]; otherwise it is damaged or not a table, so export it again."
@@ -198,7 +224,7 @@ impl Record {
                 limits::get().columns
             )
         } else {
-            return Ok(());
+            return Ok(!self.is_blank());
         };
         Err(Problem::unreadable(message).at_line(self.line))
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use chrono::NaiveDate;
 
-use super::scan::Row;
+use super::row::Row;
 use crate::Feed;
 use crate::decide::slot::write_slot_key;
 
@@ -25,7 +25,13 @@ impl Router {
         }
         write_slot_key(&mut self.key, feed.delivery.slot, row.vendor, row.date, row.batch);
         let place = *self.places.get(&self.key)?;
-        self.last = Some((row.vendor.to_owned(), row.date, row.batch.map(str::to_owned), place));
+        let (mut vendor, _, mut batch, _) = self.last.take().unwrap_or_default();
+        row.vendor.clone_into(&mut vendor);
+        match row.batch {
+            Some(text) => text.clone_into(batch.get_or_insert_default()),
+            None => batch = None,
+        }
+        self.last = Some((vendor, row.date, batch, place));
         Some(place)
     }
 }

@@ -1,96 +1,49 @@
 //! One pass over an arrival: every record is data, explained by the feed, or a problem.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::ops::RangeInclusive;
 
-use chrono::{NaiveDate, NaiveDateTime};
-
 use super::balances::{Ended, StatedBalance};
-use super::cells::{RowReader, looks_like_data};
+use super::cells::{RowReader, Typed, looks_like_data};
 use super::container::{Part, Parts};
 use super::controls::{Check, Tally};
 use super::currency_marks::Unnamed;
-use super::doubt::Doubt;
+use super::forework::{Forework, Kind};
+use super::formats::Block;
+use super::habits::Habits;
 use super::header::{self, Located};
-use super::layout::{Place, RowFilter};
+use super::layout::{Layout, Place, RowFilter, Test};
 use super::markers::{MarkerColumn, MarkerWatch};
 use super::problem::{Halt, Problem, Problems};
 use super::record::{Aside, Page, Record};
+use super::records::Records;
+use super::relay;
+use super::row::{At, Roles, Row};
 use super::row_shape::RowShape;
-use super::skipped::Skipped;
-use super::stated::{self, Stated};
+use super::shape::Shape;
+use super::stated::{self, RowSource, Stated};
 use super::totals_row::TotalsWatch;
-use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, Reason, Value, limits, listed};
-use crate::{Balances, quoted};
+use crate::{Feed, NO_CURRENCY, Reason, Value, limits, listed, quoted};
 
-/// Where a row stands: its part, counted from 0, and its line.
-pub type At = (usize, u64);
-
-/// One data row, with the values that its roles point at.
-#[derive(Debug)]
-pub struct Row<'a> {
-    /// Counted from 0.
-    pub part: usize,
-    pub line: u64,
-    /// In the feed's order.
-    pub values: &'a [Value<'a>],
-    pub vendor: &'a str,
-    /// That of its slot.
-    pub date: NaiveDate,
-    /// In a statement, its booking date.
-    pub own_date: NaiveDate,
-    pub batch: Option<&'a str>,
-    pub currency: &'a str,
-    pub amount: Amount,
-    /// The time, in UTC, that its date was taken from.
-    pub instant: Option<NaiveDateTime>,
-}
-
-/// What a file had besides its rows.
-#[derive(Clone, Debug, Default)]
-pub struct Shape {
-    /// The first part's.
-    pub headers: Vec<String>,
-    /// Left out by `keep` and `skip`.
-    pub skipped_rows: u64,
-    pub skipped: Skipped,
-    pub notices: Vec<String>,
-    /// Rows that people had left out of earlier files.
-    pub omitted: Vec<At>,
-    /// Those that need no history.
-    pub doubts: Vec<Doubt>,
-    pub markers: Vec<MarkerColumn>,
-    /// The parts and lines of rows whose words suggest a total.
-    pub(super) labelled_sums: Vec<(usize, u64)>,
-    pub(super) has_stated_total: bool,
-    pub(super) stated_balances: Vec<StatedBalance>,
-    pub(super) statements: Vec<Ended>,
-    /// Of a file without rows.
-    pub idle_balances: Option<Balances>,
-    /// The vendors and dates of rows that have a problem, as far as those can be read.
-    pub(super) damaged_days: BTreeSet<(String, NaiveDate)>,
-    pub(super) is_read_to_its_end: bool,
-}
+/// Bounds what a block of short rows takes under a feed of many columns.
+const VALUES_AT_ONCE: usize = 64 * 1024;
 
 /// A stored file's markers, whatever today's feed would refuse it for.
 pub fn markers(feed: &Feed, parts: &Parts) -> io::Result<Vec<MarkerColumn>> {
-    Ok(scan(feed, parts, &mut |_| Ok(None))?.0.markers)
+    Ok(scan(feed, parts, None, |_| (), &mut |_, ()| Ok(None))?.0.markers)
 }
 
-/// A problem that the sink returns concerns that row only.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(&Row<'_>) -> Result<Option<Problem>, Halt>;
-
-pub(super) fn scan(feed: &Feed, parts: &Parts, sink: Sink<'_>) -> io::Result<(Shape, Problems)> {
-    scan_within(feed, parts, None, sink)
-}
+/// It gets the rows in order, each with what `digest` made of it. A problem that it returns concerns that row only.
+pub(super) trait Sink<T>: FnMut(&Row<'_>, &T) -> Result<Option<Problem>, Halt> + Send {}
+impl<T, S: FnMut(&Row<'_>, &T) -> Result<Option<Problem>, Halt> + Send> Sink<T> for S {}
 
 /// With `stretches`, which are in order, all other records are passed over without a look at their cells.
-pub(super) fn scan_within(
+pub(super) fn scan<T>(
     feed: &Feed,
     parts: &Parts,
     stretches: Option<&[RangeInclusive<At>]>,
-    sink: Sink<'_>,
+    digest: impl FnMut(&[Value<'_>]) -> T + Clone + Send,
+    sink: &mut dyn Sink<T>,
 ) -> io::Result<(Shape, Problems)> {
     let mut scan = Scan {
         stretches,
@@ -105,7 +58,7 @@ pub(super) fn scan_within(
         unnamed: Unnamed::default(),
     };
     for (index, part) in parts.all.iter().enumerate() {
-        match scan.part(index, part, sink) {
+        match scan.part(index, part, digest.clone(), sink) {
             Ok(()) => continue,
             Err(Halt::Io(error)) => return Err(error),
             Err(Halt::Problem(problem)) => scan.problems.push_last(problem.in_part(part.name.as_deref())),
@@ -137,131 +90,212 @@ struct Scan<'a> {
     unnamed: Unnamed,
 }
 
+/// What is known of one part, and what its rows have shown so far.
+struct PartWatch<'a> {
+    index: usize,
+    name: Option<&'a str>,
+    layout: &'a Layout,
+    stated: &'a Stated,
+    filter: &'a RowFilter<'a>,
+    reader: RowReader<'a>,
+    dated_rows: bool,
+    row_sources: Vec<RowSource<'a>>,
+    control_tests: Vec<Test<'a>>,
+    shape: RowShape<'a>,
+    habits: Habits<'a>,
+    totals: TotalsWatch,
+    markers: MarkerWatch<'a>,
+}
+
 impl<'a> Scan<'a> {
-    fn part(&mut self, index: usize, part: &'a Part, sink: Sink<'_>) -> Result<(), Halt> {
-        let mut unlocated = Vec::new();
-        let Some(located) = header::locate(self.feed, part, &mut unlocated)? else {
-            unlocated.into_iter().for_each(|problem| self.problems.push(problem.in_part(part.name.as_deref())));
+    fn part<T>(
+        &mut self,
+        index: usize,
+        part: &'a Part,
+        digest: impl FnMut(&[Value<'_>]) -> T + Clone + Send,
+        sink: &mut dyn Sink<T>,
+    ) -> Result<(), Halt> {
+        let (feed, part_name, mut unlocated) = (self.feed, part.name.as_deref(), Vec::new());
+        let Some(Located { table, layout, unread_sheets }) = &header::locate(feed, part, &mut unlocated)? else {
+            unlocated.into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
             return Ok(());
         };
         if index == 0 {
-            self.shape.headers = located.layout.headers.iter().filter(|header| !header.is_empty()).cloned().collect();
+            self.shape.headers = layout.headers.iter().filter(|header| !header.is_empty()).cloned().collect();
         }
-        if !located.unread_sheets.is_empty() {
-            let sheets = listed(&located.unread_sheets);
+        if !unread_sheets.is_empty() {
+            let sheets = listed(unread_sheets);
             self.shape.notices.push(format!("Not read, because they lack the feed's columns: the sheets {sheets}."));
         }
-        self.rows(index, &located, sink)
-    }
-
-    fn rows(&mut self, index: usize, located: &Located<'_>, sink: Sink<'_>) -> Result<(), Halt> {
-        let (feed, Located { table, layout, .. }) = (self.feed, located);
-        let stated = Stated::gather(feed, table, layout, &self.parts.filename)?;
-        let row_sources = stated::row_sources(feed, layout);
-        let control_tests: Vec<_> = self.checks.iter().map(|check| check.test(layout)).collect();
-        let filter = RowFilter::new(feed, layout);
+        let (stated, filter) =
+            (&Stated::gather(feed, table, layout, &self.parts.filename)?, &RowFilter::new(feed, layout));
+        let reader = RowReader::new(feed, layout, |column| stated.cell(column));
+        let (header_line, stretches) = (layout.header_line, self.stretches);
+        let mut forework =
+            Forework { feed, part: index, header_line, stretches, filter, reader: reader.clone(), digest };
         let dated_rows = self.roles.date.is_some_and(|date| layout.places[date] != Place::Elsewhere);
-        let mut shape = RowShape::new(feed, layout, table.cut.delimiter);
-        let mut reader = RowReader::new(feed, layout, |column| stated.cell(column));
-        let mut totals = TotalsWatch::new(!dated_rows);
-        let part_name = table.part.name.as_deref();
-        let markers = MarkerWatch::new(feed, layout, part_name);
+        let mut watch = PartWatch {
+            index,
+            name: part_name,
+            layout,
+            stated,
+            filter,
+            reader,
+            dated_rows,
+            row_sources: stated::row_sources(feed, layout),
+            control_tests: self.checks.iter().map(|check| check.test(layout)).collect(),
+            shape: RowShape::new(feed, layout, table.cut.delimiter),
+            habits: Habits::new(feed),
+            totals: TotalsWatch::new(!dated_rows),
+            markers: MarkerWatch::new(feed, layout, part_name),
+        };
 
-        table.for_each(&mut |record| {
-            if let Some(stretches) = &mut self.stretches {
-                while stretches.first().is_some_and(|next| *next.end() < (index, record.line)) {
-                    *stretches = &stretches[1..];
-                }
-                if !stretches.first().ok_or(Halt::SeenEnough)?.contains(&(index, record.line)) {
-                    return Ok(());
-                }
-            }
-            self.row_count += usize::from(record.line > layout.header_line);
-            if self.row_count > limits::get().rows {
-                return Err(Problem::unreadable(format!(
-                    "It has more than {} rows. Send a shorter period.",
-                    limits::get().rows
-                ))
-                .into());
-            }
-            if self.problems.count() >= limits::COUNTED_PROBLEMS {
-                let message = "With so many problems above, reading stopped here. Check that this is the right feed.";
-                return Err(Problem::new(Reason::BadValue, message).at_line(record.line).into());
-            }
-            let mut problems = Vec::new();
-            if let Some(Aside::End(page)) = &record.aside {
-                let ended = self.ended(index, &reader, record, *page).filter(|_| !filter.is_skipped(record));
-                self.shape.statements.extend(ended);
-            } else if let Some(Aside::NotBooked(why)) = &record.aside {
-                self.shape.skipped_rows += 1;
-                self.shape.skipped.add(part_name, record.line, (why, || why.clone()), reader.money(record).as_ref());
-            } else if let Err(problem) = shape.check_quotes(record) {
-                problems.push(problem);
-            } else if record.line != layout.header_line && filter.is_stated(record) {
-                let checks = self.checks.iter_mut().zip(&control_tests).filter(|(_, test)| test.matches(record));
-                for noted in checks.map(|(check, _)| check.note(index, layout, record)) {
-                    let [under_vendor, under_currency] = [self.roles.vendor, self.roles.currency]
-                        .map(|role| Some(reader.glance(role, record)?.to_string()));
-                    match noted {
-                        Ok(balance) => self.shape.stated_balances.extend(balance.map(|balance| StatedBalance {
-                            under_vendor,
-                            under_currency,
-                            ..balance
-                        })),
-                        Err(problem) => problems.push(problem),
+        let (mut records, rows_at_once) = (Records::default(), VALUES_AT_ONCE.div_ceil(feed.columns.len()));
+        let end = relay::run(
+            &mut (&mut *self, &mut watch, sink),
+            |take| table.for_each_block(take),
+            move |block: Block, turn| {
+                let end = block.put_in(&mut records);
+                for records in records.all().chunks(rows_at_once) {
+                    let (kinds, typed) = forework.on(records);
+                    let (scan, watch, sink) = turn.wait()?;
+                    for (record, kind) in records.iter().zip(&kinds) {
+                        scan.record(watch, record, kind, &typed, *sink)?;
                     }
                 }
-                problems.extend(stated.contradiction(feed, &row_sources, record));
-            } else if record.line <= layout.header_line {
-                if dated_rows && !filter.is_skipped(record) && looks_like_data(feed, layout, record) {
-                    problems.push(shape.data_in_heading(record));
-                }
-            } else if let Some((test, is_by_keep)) = filter.skipping(record) {
-                let money = reader.money(record);
-                self.shape.skipped_rows += 1;
-                let text = test.text(record);
-                let why = || {
-                    format!("{} is {}", test.test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) })
-                };
-                self.shape.skipped.add(part_name, record.line, (text, why), money.as_ref());
-                if let Some((currency, amount)) = money.filter(|_| is_by_keep) {
-                    markers.see(&mut self.shape.markers, record, false, (&currency, amount));
-                }
-            } else if let Err(problem) = shape.check_width(record) {
-                problems.push(problem);
-            } else {
-                match reader.read(record, &mut self.unnamed) {
-                    Ok(values) => {
-                        let row = self.row(index, record.line, &values, reader.instant())?;
-                        markers.see(&mut self.shape.markers, record, true, (row.currency, row.amount));
-                        if feed.file.detect_totals {
-                            totals.see(record, row.currency, row.amount);
-                        }
-                        let tallied =
-                            if self.checks.is_empty() { Ok(()) } else { self.tally.add(row.currency, row.amount) };
-                        if let Some(problem) = tallied.map_or_else(|problem| Ok(Some(problem)), |()| sink(&row))? {
-                            problems.push(problem);
-                        }
-                        reader.recycle(values);
-                    }
-                    Err(_) if layout.is_header_again(record) => problems.push(RowShape::header_again()),
-                    Err(bad_values) => problems = bad_values,
-                }
-            }
-            if !problems.is_empty() && record.line > layout.header_line {
-                self.note_day(&reader, record);
-            }
-            problems
-                .into_iter()
-                .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part_name)));
-            Ok(())
-        })?;
-        let doubts = shape.doubt().into_iter().chain(reader.signed_debits());
+                end
+            },
+        );
+        end.or_else(Halt::unless_seen_enough)?;
+
+        let doubts = watch.shape.doubt().into_iter().chain(watch.habits.signed_debits());
         self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
-        let (refusals, doubted) = totals.finish();
+        let (refusals, doubted) = watch.totals.finish();
         self.shape.labelled_sums.extend(doubted.into_iter().map(|line| (index, line)));
         refusals.into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
         Ok(())
+    }
+
+    #[inline]
+    fn record<T>(
+        &mut self,
+        part: &mut PartWatch<'_>,
+        record: &Record,
+        kind: &Kind<'_, T>,
+        typed: &Typed<'_>,
+        sink: &mut dyn Sink<T>,
+    ) -> Result<(), Halt> {
+        let (is_below_header, mut problems) = (record.line > part.layout.header_line, Vec::new());
+        match kind {
+            Kind::Unwanted => return Ok(()),
+            Kind::Beyond => return Err(Halt::SeenEnough),
+            _ => self.count(record, is_below_header)?,
+        }
+        match kind {
+            Kind::Aside(aside) => self.aside(part, record, aside),
+            _ if let Err(problem) = part.shape.check_quotes(record) => problems.push(problem),
+            Kind::Stated => problems = self.stated(part, record),
+            Kind::Heading
+                if part.dated_rows
+                    && !part.filter.is_skipped(record)
+                    && looks_like_data(self.feed, part.layout, record) =>
+            {
+                problems.push(part.shape.data_in_heading(record));
+            }
+            Kind::Heading | Kind::Unwanted | Kind::Beyond => {}
+            Kind::Skipped(test, is_by_keep) => self.skipped(part, record, test, *is_by_keep),
+            Kind::Data(_) if let Err(problem) = part.shape.check_width(record) => problems.push(problem),
+            Kind::Data(data) => {
+                part.habits.see(&typed.notes[data.notes.clone()], record.line, &mut self.unnamed, &mut problems);
+                if problems.is_empty() {
+                    let values = &typed.values[data.values.clone()];
+                    let row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
+                    part.markers.see(&mut self.shape.markers, record, true, (row.currency, row.amount));
+                    if self.feed.file.detect_totals {
+                        part.totals.see(record, data.looks, row.currency, row.amount);
+                    }
+                    if !self.checks.is_empty()
+                        && let Err(problem) = self.tally.add(row.currency, row.amount)
+                    {
+                        problems.push(problem);
+                    } else if let Some(problem) = sink(&row, &data.digested)? {
+                        problems.push(problem);
+                    }
+                } else if part.layout.is_header_again(record) {
+                    problems = vec![RowShape::header_again()];
+                }
+            }
+        }
+        if !problems.is_empty() {
+            if is_below_header {
+                self.note_day(&part.reader, record);
+            }
+            problems
+                .into_iter()
+                .for_each(|problem| self.problems.push(problem.at_line(record.line).in_part(part.name)));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn count(&mut self, record: &Record, is_below_header: bool) -> Result<(), Halt> {
+        self.row_count += usize::from(is_below_header);
+        if self.row_count > limits::get().rows {
+            let message = format!("It has more than {} rows. Send a shorter period.", limits::get().rows);
+            return Err(Problem::unreadable(message).into());
+        }
+        if self.problems.count() >= limits::COUNTED_PROBLEMS {
+            let message = "With so many problems above, reading stopped here. Check that this is the right feed.";
+            return Err(Problem::new(Reason::BadValue, message).at_line(record.line).into());
+        }
+        Ok(())
+    }
+
+    fn aside(&mut self, part: &PartWatch<'_>, record: &Record, aside: &Aside) {
+        match aside {
+            Aside::End(page) => {
+                let ended = self.ended(part.index, &part.reader, record, *page);
+                self.shape.statements.extend(ended.filter(|_| !part.filter.is_skipped(record)));
+            }
+            Aside::NotBooked(why) => {
+                self.shape.skipped_rows += 1;
+                self.shape.skipped.add(
+                    part.name,
+                    record.line,
+                    (why, || why.clone()),
+                    part.reader.money(record).as_ref(),
+                );
+            }
+        }
+    }
+
+    fn stated(&mut self, part: &PartWatch<'_>, record: &Record) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        let checks = self.checks.iter_mut().zip(&part.control_tests).filter(|(_, test)| test.matches(record));
+        for noted in checks.map(|(check, _)| check.note(part.index, part.layout, record)) {
+            let [under_vendor, under_currency] = [self.roles.vendor, self.roles.currency]
+                .map(|role| Some(part.reader.glance(role, record)?.to_string()));
+            match noted {
+                Ok(Some(balance)) => {
+                    self.shape.stated_balances.push(StatedBalance { under_vendor, under_currency, ..balance })
+                }
+                Ok(None) => {}
+                Err(problem) => problems.push(problem),
+            }
+        }
+        problems.extend(part.stated.contradiction(self.feed, &part.row_sources, record));
+        problems
+    }
+
+    fn skipped(&mut self, part: &PartWatch<'_>, record: &Record, test: &Test<'_>, is_by_keep: bool) {
+        let (money, text) = (part.reader.money(record), test.text(record));
+        let why =
+            || format!("{} is {}", test.test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) });
+        self.shape.skipped_rows += 1;
+        self.shape.skipped.add(part.name, record.line, (text, why), money.as_ref());
+        if let Some((currency, amount)) = money.filter(|_| is_by_keep) {
+            part.markers.see(&mut self.shape.markers, record, false, (&currency, amount));
+        }
     }
 
     fn ended(&self, part: usize, reader: &RowReader<'_>, record: &Record, page: Page) -> Option<Ended> {
@@ -279,50 +313,6 @@ impl<'a> Scan<'a> {
             && self.shape.damaged_days.len() <= limits::QUARANTINED_DAYS
         {
             self.shape.damaged_days.insert((vendor, date));
-        }
-    }
-
-    fn row<'r>(
-        &self,
-        part: usize,
-        line: u64,
-        values: &'r [Value<'r>],
-        instant: Option<NaiveDateTime>,
-    ) -> io::Result<Row<'r>>
-    where
-        'a: 'r,
-    {
-        let text = |index: Option<usize>| values[index?].as_text();
-        let value = |index: Option<usize>| index.map(|index| &values[index]);
-        let (Some(&Value::Date(date)), Some(&Value::Decimal(amount))) =
-            (value(self.roles.date), value(self.roles.amount))
-        else {
-            return Err(io::Error::other("a row passed its checks without a date or an amount"));
-        };
-        let (vendor, currency) =
-            (text(self.roles.vendor).unwrap_or(&self.feed.name), text(self.roles.currency).unwrap_or(NO_CURRENCY));
-        let own_date = if let Some(&Value::Date(booked)) = value(self.feed.booking_date) { booked } else { date };
-        Ok(Row { own_date, part, line, values, vendor, date, batch: text(self.roles.batch), currency, amount, instant })
-    }
-}
-
-/// Where each role's value stands in a row.
-struct Roles {
-    vendor: Option<usize>,
-    date: Option<usize>,
-    batch: Option<usize>,
-    currency: Option<usize>,
-    amount: Option<usize>,
-}
-
-impl Roles {
-    fn of(feed: &Feed) -> Self {
-        Self {
-            vendor: feed.position_of(ColumnRole::Vendor),
-            date: feed.position_of(ColumnRole::Date),
-            batch: feed.position_of(ColumnRole::Batch),
-            currency: feed.position_of(ColumnRole::Currency),
-            amount: feed.position_of(ColumnRole::Amount),
         }
     }
 }

@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use itertools::Itertools;
 
 use super::doubt::Doubt;
-use super::scan::{At, Row};
+use super::row::{At, Row};
 use crate::feed::DoubtKind;
 use crate::value::money::in_words;
 use crate::wording::bare_words;

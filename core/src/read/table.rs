@@ -1,7 +1,7 @@
 //! A part seen as records, whatever its format.
 
 use super::container::Part;
-use super::formats::Cut;
+use super::formats::{Block, Cut};
 use super::problem::Halt;
 use super::record::{Record, Visit};
 use crate::feed::FileSettings;
@@ -22,9 +22,12 @@ impl<'a> Table<'a> {
     /// Visits every record that is not blank, until `visit` has seen enough.
     pub fn for_each(&self, visit: Visit<'_>) -> Result<(), Halt> {
         let checked = &mut |record: &Record| {
-            record.check()?;
-            if record.is_blank() { Ok(()) } else { visit(record) }
+            if record.is_worth_reading()? { visit(record) } else { Ok(()) }
         };
         self.part.format.for_each(&self.part.path, self.settings, &self.cut, checked).or_else(Halt::unless_seen_enough)
+    }
+
+    pub fn for_each_block(&self, take: &mut dyn FnMut(Block) -> Result<(), Halt>) -> Result<(), Halt> {
+        self.part.format.for_each_block(&self.part.path, self.settings, &self.cut, take)
     }
 }

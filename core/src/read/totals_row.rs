@@ -42,6 +42,22 @@ struct Suspect {
     rows_above: u64,
 }
 
+/// What a row shows without the others.
+#[derive(Clone, Copy)]
+pub(super) struct Looks<'r> {
+    filled: u64,
+    /// With whether it is bare.
+    label: Option<(&'r str, bool)>,
+}
+
+impl<'r> Looks<'r> {
+    #[inline]
+    pub fn of(record: &'r Record) -> Self {
+        let find = || record.texts().find_map(|text| Some((text, label(text)?)));
+        Self { filled: record.filled_cells(), label: has_a_stem(record.bytes()).then(find).flatten() }
+    }
+}
+
 pub(super) struct TotalsWatch {
     /// The date is not read from each row, so nothing else would stop a totals row.
     undated_rows: bool,
@@ -81,11 +97,8 @@ impl TotalsWatch {
         }
     }
 
-    pub fn see(&mut self, record: &Record, currency: &str, amount: Amount) {
-        let filled = record.filled_cells();
-        let found =
-            has_a_stem(record.bytes()).then(|| record.texts().find_map(|text| Some((text, label(text)?)))).flatten();
-        let found = found.or_else(|| Some((self.weak_label(record, currency, amount)?, false)));
+    pub fn see(&mut self, record: &Record, Looks { filled, label }: Looks<'_>, currency: &str, amount: Amount) {
+        let found = label.or_else(|| Some((self.weak_label(record, currency, amount)?, false)));
         if let Some((label, bare)) = found.filter(|_| self.suspects.len() < TOTALS_SUSPECTS) {
             let sums_rows_above = self.plain_totals.of(currency).minus(self.subtotalled.of(currency)) == Ok(amount);
             let rows_above = self.rows_since_subtotal;
@@ -190,14 +203,18 @@ fn refusal(evidence: &str, line: u64) -> Problem {
 /// Spares nearly every row the search for words. Without an early exit it compiles to vector instructions.
 fn has_a_stem(text: &[u8]) -> bool {
     const LANES: usize = 32;
-    (0..text.len()).step_by(LANES).any(|start| {
-        let (mut window, rest) = ([0; LANES + 2], &text[start..text.len().min(start + LANES + 2)]);
-        window[..rest.len()].copy_from_slice(rest);
+    let is_in = |window: &[u8; LANES + 2]| {
         let is_at = |place: usize, stem: &[u8]| {
             (0..3).fold(true, |all, index| all & (window[place + index] | 0x20 == stem[index] | 0x20))
         };
         (0..LANES).fold(false, |found, place| STEMS.iter().fold(found, |found, stem| found | is_at(place, stem)))
-    })
+    };
+    let Some(last) = text.last_chunk() else {
+        let mut padded = [0; LANES + 2];
+        padded[..text.len()].copy_from_slice(text);
+        return is_in(&padded);
+    };
+    (0..text.len()).step_by(LANES).any(|start| is_in(text[start..].first_chunk().unwrap_or(last)))
 }
 
 /// `Some` if a cell reads like the label of a total; `Some(true)` if it is only that.
@@ -229,7 +246,9 @@ mod tests {
     fn no_word_slips_past_the_stems_wherever_it_stands() {
         for (word, before) in WORDS.iter().flat_map(|word| (0..70).map(move |before| (word, before))) {
             assert!(
-                has_a_stem(format!("{}{}", " ".repeat(before), word.to_uppercase()).as_bytes()),
+                [0, 40]
+                    .into_iter()
+                    .all(|after| has_a_stem(format!("{:before$}{}{:after$}", "", word.to_uppercase(), "").as_bytes())),
                 "{word} after {before}"
             );
         }

@@ -7,15 +7,10 @@ use super::problem::Problem;
 use super::record::{Cell, CellKind};
 use crate::feed::FileSettings;
 use crate::value::number::{DecimalMark, Number, NumberError};
-use crate::value::{currency, date, number};
+use crate::value::{currency, date, is_printable_ascii, number};
 use crate::{Amount, Column, ColumnRole, ColumnType, Value, canonical_text, limits};
 
-#[inline(always)]
 pub(super) fn extracted<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Cell<'r>, Problem> {
-    if column.extract.is_none() { Ok(cell) } else { matched(column, cell, settings) }
-}
-
-fn matched<'r>(column: &Column, cell: Cell<'r>, settings: &FileSettings) -> Result<Cell<'r>, Problem> {
     // A workbook's date was never the text that the pattern was written for.
     let is_whole = || is_null(cell, settings) || (cell.kind == CellKind::Date && column.kind != ColumnType::Text);
     let Some(pattern) = column.extract.as_ref().filter(|_| !is_whole()) else { return Ok(cell) };
@@ -43,6 +38,22 @@ pub(super) fn blank(column: &Column) -> Result<Value<'static>, Problem> {
     let complaint = "is blank, and this column needs a value. Fill it in, or if this row is not data, such as a \
                      totals row, leave it out with `skip` under [file] or check it with [[controls]]";
     Err(Problem::bad_value("", complaint))
+}
+
+/// The short way for text: `typed` would leave such a cell as it is.
+#[inline(always)]
+pub(super) fn is_plain_text(column: &Column, cell: Cell<'_>) -> bool {
+    let is_free = column.role.is_none() || (column.is_key() && memchr::memchr(b'+', cell.text.as_bytes()).is_none());
+    column.kind == ColumnType::Text && cell.kind == CellKind::Text && is_free && is_printable_ascii(cell.text)
+}
+
+/// The short way for amounts: `marked_amount` would give the same.
+#[inline(always)]
+pub(super) fn plain_amount(column: &Column, cell: Cell<'_>, settings: &FileSettings) -> Option<Amount> {
+    if cell.kind != CellKind::Text {
+        return None;
+    }
+    number::plain(cell.text, settings.decimal_mark)?.amount(column.implied_decimals).ok()
 }
 
 /// One cell that is not null, in its column's type.
@@ -146,4 +157,32 @@ pub(super) fn marked_amount<'r>(
     marks.extend(number.marks.iter().flatten().map(|mark| Mark { mark, cell: cell.text }));
     let amount = number.amount(column.implied_decimals).map_err(|error| Problem::bad_value(cell.text, error))?;
     Ok((amount, number.direction.is_some()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Feed;
+
+    const FEED: &str = r#"name = "short_ways"
+        columns = [{ name = "day", role = "date" }, { name = "amount", role = "amount" }, { name = "note" },
+                   { name = "id", role = "key" }, { name = "vendor", role = "vendor" },
+                   { name = "cents", type = "decimal", implied_decimals = 2 }]"#;
+
+    proptest! {
+        #[test]
+        fn the_short_ways_lead_where_the_long_ones_do(text in "-?[0-9]{0,18}[.,][0-9]{2}(E\\+15|\u{a0}x|CR)?|[ -~]{1,20}") {
+            let (feed, cell) = (Feed::parse(FEED).unwrap(), Cell::text(&text));
+            for column in &feed.columns {
+                let long = typed(column, cell, &feed.file);
+                if is_plain_text(column, cell) {
+                    prop_assert_eq!(long, Ok(Value::Text(cell.text.into())));
+                } else if column.kind == ColumnType::Decimal && let Some(amount) = plain_amount(column, cell, &feed.file) {
+                    prop_assert_eq!(long, Ok(Value::Decimal(amount)));
+                }
+            }
+        }
+    }
 }

@@ -93,11 +93,25 @@ pub fn write_date(date: NaiveDate, out: &mut String) {
     out.push_str(str::from_utf8(&ascii).unwrap_or_default());
 }
 
+#[inline]
+pub(crate) fn is_printable_ascii(text: &str) -> bool {
+    !has_byte(text, |byte| !(b' '..=b'~').contains(&byte))
+}
+
+/// Sixteen at a time, so that even a short text takes vector instructions.
+#[inline(always)]
+pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool + Copy) -> bool {
+    let among = |bytes: &[u8; 16]| bytes.iter().fold(false, |found, &byte| found | is_it(byte));
+    match text.as_bytes().last_chunk() {
+        Some(last) => among(last) || text.as_bytes().as_chunks().0.iter().any(among),
+        None => text.bytes().any(is_it),
+    }
+}
+
 /// NFC, no-break spaces as spaces, line breaks as LF, trimmed.
 #[inline]
 pub fn canonical_text(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte));
-    if is_plain {
+    if is_printable_ascii(text) {
         return Cow::Borrowed(text.trim_ascii());
     }
     let text = text.trim();

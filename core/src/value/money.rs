@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub const NO_CURRENCY: &str = "XXX";
 const CENTS: u32 = 2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Amount(Decimal);
 
@@ -108,10 +109,24 @@ fn rescaled(mut digits: i128, mut scale: u32) -> Result<(i128, u32), Inexact> {
     Ok((digits.checked_mul(10_i128.pow(CENTS.saturating_sub(scale))).ok_or(Inexact)?, scale.max(CENTS)))
 }
 
+/// `Decimal`'s own is a call that first aligns the scales.
+impl PartialEq for Amount {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Hash for Amount {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
 impl Ord for Amount {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if self.0.scale() == other.0.scale() {
+        if self.0.scale() == other.0.scale() || other.0.is_zero() {
             self.0.mantissa().cmp(&other.0.mantissa())
         } else {
             self.0.cmp(&other.0)

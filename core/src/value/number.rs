@@ -60,6 +60,7 @@ pub struct Number<'a> {
 }
 
 impl Number<'_> {
+    #[inline]
     pub fn amount(&self, implied_decimals: u8) -> Result<Amount, NumberError> {
         if implied_decimals > 0 && self.scale > 0 {
             return Err(NumberError::NotWhole);
@@ -89,8 +90,8 @@ pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, Number
 }
 
 /// `-1250.00`, as most files write it. Two decimals cannot be a group of thousands.
-#[inline]
-fn plain(text: &str, mark: Option<DecimalMark>) -> Option<Number<'_>> {
+#[inline(always)]
+pub(crate) fn plain(text: &str, mark: Option<DecimalMark>) -> Option<Number<'_>> {
     const LONGEST: usize = 18;
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let [whole @ .., separator, tenths, hundredths] = unsigned.as_bytes() else { return None };

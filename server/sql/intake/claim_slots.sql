@@ -1,4 +1,4 @@
-WITH wanted AS (SELECT * FROM unnest($2::text[]) WITH ORDINALITY AS wanted (key, place)),
+WITH wanted AS (SELECT * FROM unnest((SELECT $2::text[])) WITH ORDINALITY AS wanted (key, place)),
      new AS (INSERT INTO loadgate.slots (feed_id, key) SELECT $1, key FROM wanted
              ON CONFLICT DO NOTHING RETURNING id, key)
 SELECT coalesce(new.id, old.id) AS "id!"

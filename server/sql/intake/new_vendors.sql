@@ -1,5 +1,5 @@
 -- Those that no load has ever counted for.
-SELECT key AS "key!" FROM unnest($2::text[]) key
+SELECT key AS "key!" FROM unnest((SELECT $2::text[])) key
 WHERE (SELECT id FROM loadgate.loads
        WHERE feed_id = $1 AND vendor_key = key AND (loadgate.counts(status) OR loadgate.is_superseded(status))
        LIMIT 1) IS NULL

@@ -1,7 +1,7 @@
 WITH alike AS MATERIALIZED (
     SELECT id, array(SELECT id FROM loadgate.slots WHERE loose_key = own.loose_key AND feed_id = own.feed_id
-        AND id <> ALL ($1)) AS others
-    FROM loadgate.slots own WHERE id = ANY ($1))
+        AND id <> ALL ((SELECT $1::bigint[])::bigint[])) AS others
+    FROM loadgate.slots own WHERE id = ANY ((SELECT $1)::bigint[]))
 SELECT alike.id AS "slot!", load.id AS "load!"
 FROM alike, LATERAL (SELECT id, status FROM loadgate.loads WHERE slot_id = ANY (others) ORDER BY status, id) load
 WHERE others <> '{}' AND NOT loadgate.is_retry(status) AND NOT loadgate.is_superseded(status) ORDER BY status, load.id

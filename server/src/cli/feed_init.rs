@@ -82,7 +82,8 @@ impl Init {
         for question in questions {
             tell(&format!("Open question: {} {}", question.text, question.edit));
         }
-        trial.iter().flat_map(describe).for_each(|line| tell(&line));
+        let sample = if self.next.is_some() { "first sample" } else { "sample" };
+        trial.iter().flat_map(|trial| describe(trial, sample)).for_each(|line| tell(&line));
         Ok(Exit::Well)
     }
 
@@ -157,11 +158,11 @@ fn ask(question: &Question) -> Result<Option<Answer>> {
     }
 }
 
-fn describe(trial: &Trial) -> Vec<String> {
+fn describe(trial: &Trial, sample: &str) -> Vec<String> {
     match trial {
         Trial::Unfinished(error) => vec![error.to_string()],
         Trial::Refused(refusal) => {
-            let heading = format!("As it stands, this feed would quarantine the sample ({}):", refusal.reason);
+            let heading = format!("As it stands, this feed would quarantine the {sample} ({}):", refusal.reason);
             [heading]
                 .into_iter()
                 .chain(problem_lines(&refusal.problems[..refusal.problems.len().min(5)], refusal.problem_count))
@@ -172,7 +173,7 @@ fn describe(trial: &Trial) -> Vec<String> {
             let total = Totals::sum(reading.slots.iter().map(|slot| &slot.tally.totals))
                 .map_or_else(|error| error.to_string(), |total| total.to_string());
             let summary = format!(
-                "The sample reads as {rows} in {}, total {total}. Check that, and the guesses.",
+                "The {sample} reads as {rows} in {}, total {total}. Check that, and the guesses.",
                 counted(reading.slots.len(), "load")
             );
             let doubts = reading

@@ -103,15 +103,10 @@ impl PeriodCommand {
                     close.totals
                 );
                 let weakened = close.weakenings.iter().map(|weakening| format!("  Weakened: {}", weakening.sentence()));
-                let all: Page<Period> = client.json(client.request(Method::GET, &["periods"])?).await?;
-                let feeds = all
-                    .items
-                    .iter()
-                    .filter(|period| period.reopened_at.is_none() && period.from <= from && period.to >= to);
-                let feeds = feeds.map(|period| match close.periods.iter().any(|own| own.id == period.id) {
-                    true => format!("  {}: {}", period.feed, period.totals),
-                    false => format!("  {} was closed already, and is not in this close.", period.feed),
-                });
+                let own = close.periods.iter().map(|period| format!("  {}: {}", period.feed, period.totals));
+                let others = close.closed_before.iter();
+                let feeds =
+                    own.chain(others.map(|feed| format!("  {feed} was closed already, and is not in this close.")));
                 output.show(
                     &close,
                     [heading].into_iter().chain(feeds).chain(open_items(&close.blockers)).chain(weakened),

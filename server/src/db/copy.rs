@@ -16,7 +16,8 @@ const NULL: i32 = -1;
 /// From which Postgres counts.
 const FIRST_DAY_OF_2000: i32 = 730_120;
 const BATCH_BYTES: usize = 256 * 1024;
-const WAITING_BATCHES: usize = 16;
+/// Enough to keep Postgres busy while the reader sorts its hashes.
+const WAITING_BATCHES: usize = 64;
 
 pub struct RowWriter {
     buffer: PgArgumentBuffer,

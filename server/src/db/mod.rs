@@ -11,6 +11,7 @@ pub mod key_digests;
 pub mod parquet;
 pub mod private;
 pub mod rows;
+pub mod shared_rows;
 pub mod statistics;
 pub(crate) mod types;
 

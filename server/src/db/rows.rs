@@ -1,21 +1,21 @@
 //! Stored rows, read back as the values that were hashed.
 
-use loadgate_core::ColumnRole;
-use loadgate_core::review::diff::Line;
-use std::borrow::Cow;
-use std::collections::HashMap;
+use itertools::Itertools;
 
-use chrono::NaiveDate;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+use tracing::instrument::WithSubscriber;
+use tracing::subscriber::NoSubscriber;
+
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, TryStreamExt};
-use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
+use loadgate_core::decide::fingerprint::{RowHash, RowHasher, fingerprint};
 use loadgate_core::review::diff::{Row, RowId};
 use loadgate_core::{Column, ColumnType, Digest, Feed, LoadId, Value, listed};
 use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
-use sqlx::{AssertSqlSafe, Connection, PgConnection, PgExecutor, Row as _};
+use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row as _};
 
-use super::feed_table::own_date;
 use super::feed_table::{stored, stored_names, table};
 use super::identifier;
 use crate::db::types::numbers;
@@ -40,11 +40,11 @@ pub fn in_order<'e>(
         table(feed)
     );
     let rows = sqlx::query(AssertSqlSafe(statement)).bind(load.0).bind(offset).bind(limit);
-    rows.try_map(|row: PgRow| Ok(StoredRow { line: row.try_get(0)?, values: decode(&row, 1, &feed.columns)? }))
+    rows.try_map(|row: PgRow| Ok(StoredRow { line: row.try_get(0)?, values: owned(decode(&row, 1, &feed.columns)?) }))
         .fetch(db)
 }
 
-/// In no order.
+#[deprecated = "use `for_each_of`, which copies no text"]
 pub async fn for_each<E: From<sqlx::Error>>(
     db: &mut PgConnection,
     feed: &Feed,
@@ -52,71 +52,75 @@ pub async fn for_each<E: From<sqlx::Error>>(
     columns: &[Column],
     mut visit: impl FnMut(Row) -> Result<(), E>,
 ) -> Result<(), E> {
-    let statement = format!(
-        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1)",
-        stored_names(columns),
-        table(feed)
-    );
-    let mut rows = sqlx::query(AssertSqlSafe(statement)).bind(numbers(loads)).fetch(db);
-    while let Some(row) = rows.try_next().await? {
-        visit(identified(&row, columns)?)?;
-    }
-    Ok(())
+    for_each_of(db, feed, loads, columns, |id, values| visit(Row { id, values: owned(values.to_vec()) })).await
 }
 
-pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &[Column]) -> sqlx::Result<Vec<Line>> {
-    if ids.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (loads, parts, lines): (Vec<i64>, Vec<i16>, Vec<i32>) = ids.iter().copied().collect();
-    let mut distinct_loads = loads.clone();
-    distinct_loads.dedup();
-    let mut db = without_loops(db).await?;
-    let statement = format!(
-        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1)
-           AND ((load_id, _part, source_line) IN (SELECT * FROM unnest($2::bigint[], $3::smallint[], $4::integer[])))",
-        stored_names(columns),
-        table(feed)
-    );
-    let rows = sqlx::query(AssertSqlSafe(statement))
-        .persistent(false)
-        .bind(distinct_loads)
-        .bind(loads)
-        .bind(parts)
-        .bind(lines);
-    let line = |row: PgRow| identified(&row, columns).map(|row| Line::of(columns, row.id, &row.values));
-    let rows = rows.try_map(line).fetch_all(&mut *db).await?;
-    db.rollback().await?;
-    Ok(rows)
+#[deprecated = "use `for_each_among`"]
+pub async fn by_id(db: &mut PgConnection, feed: &Feed, ids: &[RowId], columns: &[Column]) -> sqlx::Result<Vec<Row>> {
+    let (wanted, mut rows) = (ids.iter().collect::<HashSet<_>>(), Vec::new());
+    let keep = |id, values: &[Value<'_>]| {
+        rows.extend(wanted.contains(&id).then(|| Row { id, values: owned(values.to_vec()) }));
+        Ok(())
+    };
+    for_each_among(db, feed, Among::rows(ids), columns, keep).await.map(|()| rows)
 }
 
-/// The rows of `others` that have the key of a row of `loads`, but for the lines that those are `without`.
-pub async fn sharing_keys(
+/// In no order.
+pub async fn for_each_of<E: From<sqlx::Error>>(
     db: &mut PgConnection,
     feed: &Feed,
     loads: &[LoadId],
-    without: &[i32],
-    others: &[LoadId],
-) -> sqlx::Result<Vec<Row>> {
-    if others.is_empty() {
-        return Ok(Vec::new());
+    columns: &[Column],
+    visit: impl FnMut(RowId, &[Value<'_>]) -> Result<(), E>,
+) -> Result<(), E> {
+    for_each_among(db, feed, Among { loads: numbers(loads), lines: None }, columns, visit).await
+}
+
+/// Some rows, and perhaps others of their loads.
+pub struct Among {
+    loads: Vec<i64>,
+    lines: Option<Vec<i32>>,
+}
+
+impl Among {
+    pub fn rows(ids: &[RowId]) -> Self {
+        const MOST_LINES: usize = 200_000;
+        let lines = (ids.len() <= MOST_LINES).then(|| ids.iter().map(|(_, _, line)| *line).collect());
+        Self { loads: ids.iter().map(|(load, ..)| *load).dedup().collect(), lines }
     }
-    let (keys, table) = (listed(feed.keys().map(|column| identifier(&column.name))), table(feed));
+}
+
+pub async fn for_each_among<E: From<sqlx::Error>>(
+    db: &mut PgConnection,
+    feed: &Feed,
+    Among { loads, lines }: Among,
+    columns: &[Column],
+    mut visit: impl FnMut(RowId, &[Value<'_>]) -> Result<(), E>,
+) -> Result<(), E> {
+    if loads.is_empty() {
+        return Ok(());
+    }
     let statement = format!(
-        "SELECT load_id, _part, source_line, {} FROM {table}
-         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line \
-         <> ALL ($3))",
-        stored_names(&feed.columns)
+        "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1){}",
+        stored_names(columns),
+        table(feed),
+        if lines.is_some() { " AND source_line = ANY ($2)" } else { "" }
     );
-    let mut db = without_loops(db).await?;
-    let rows = sqlx::query(AssertSqlSafe(statement))
-        .persistent(false)
-        .bind(numbers(loads))
-        .bind(numbers(others))
-        .bind(without);
-    let rows = rows.try_map(|row: PgRow| identified(&row, &feed.columns)).fetch_all(&mut *db).await?;
-    db.rollback().await?;
-    Ok(rows)
+    // Only a plan that knows the lines looks them up by hash.
+    let query = sqlx::query(AssertSqlSafe(statement)).bind(loads);
+    let query = match lines {
+        Some(lines) => query.persistent(false).bind(lines),
+        None => query,
+    };
+    let reading = async {
+        let mut rows = query.fetch(db);
+        while let Some(row) = rows.try_next().await? {
+            visit(id_of(&row)?, &decode(&row, 3, columns)?)?;
+        }
+        Ok(())
+    };
+    // sqlx would enter the request's span several times for each row.
+    reading.with_subscriber(NoSubscriber::new()).await
 }
 
 pub async fn on_lines(db: &mut PgConnection, feed: &Feed, loads: &[LoadId], lines: &[i32]) -> sqlx::Result<Vec<Row>> {
@@ -160,7 +164,15 @@ pub async fn lines(db: &mut PgConnection, feed: &Feed, load: LoadId) -> sqlx::Re
 
 /// A row of `load_id`, `_part`, `source_line` and `stored_names(columns)`.
 pub fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
-    Ok(Row { id: (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?), values: decode(row, 3, columns)? })
+    Ok(Row { id: id_of(row)?, values: owned(decode(row, 3, columns)?) })
+}
+
+fn id_of(row: &PgRow) -> sqlx::Result<RowId> {
+    Ok((row.try_get_unchecked(0)?, row.try_get_unchecked(1)?, row.try_get_unchecked(2)?))
+}
+
+fn owned(values: Vec<Value<'_>>) -> Vec<Value<'static>> {
+    values.into_iter().map(Value::into_owned).collect()
 }
 
 /// Part, line and cells.
@@ -193,13 +205,22 @@ pub async fn fingerprint_of(
     loads: &[LoadId],
     columns: &[Column],
 ) -> sqlx::Result<Digest> {
-    let (mut hasher, mut hashes) = (RowHasher::over(columns, |_| true), Vec::new());
-    let visit = |row: Row| {
-        hashes.push(hasher.hash(&row.values));
-        Ok::<_, sqlx::Error>(())
+    Ok(fingerprint(&mut hashes_by_load(db, feed, loads, columns).await?.into_values().concat()))
+}
+
+/// Over these columns only. A load without rows is left out.
+pub async fn hashes_by_load(
+    db: &mut PgConnection,
+    feed: &Feed,
+    loads: &[LoadId],
+    columns: &[Column],
+) -> sqlx::Result<BTreeMap<LoadId, Vec<RowHash>>> {
+    let (mut hasher, mut hashes) = (RowHasher::over(columns, |_| true), BTreeMap::<_, Vec<_>>::new());
+    let add = |(load, ..): RowId, values: &[Value<'_>]| {
+        hashes.entry(LoadId(load)).or_default().push(hasher.hash(values));
+        Ok(())
     };
-    for_each(db, feed, loads, columns, visit).await?;
-    Ok(fingerprint(&mut hashes))
+    for_each_of(db, feed, loads, columns, add).await.map(|()| hashes)
 }
 
 /// Whether `these` loads hold a row, on these columns, more often than `those` do.
@@ -216,78 +237,14 @@ pub async fn has_rows_beyond(
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }
 
-/// How many rows, on these columns, a load of the first list shares with one of the second that is given the same day.
-pub async fn shared_counts(
-    db: &mut PgConnection,
-    feed: &Feed,
-    sides: [&[(LoadId, NaiveDate)]; 2],
-    columns: &[Column],
-) -> sqlx::Result<Vec<(i64, i64, i64)>> {
-    let amount = feed.column_with(ColumnRole::Amount).map_or("0".to_owned(), |column| identifier(&column.name));
-    let (cells, table) = (stored_names(columns), table(feed));
-    // Few of a large load's rows have an amount of a small one, and only those are spelled out.
-    let side = |loads: &str, days: &str| {
-        format!(
-            "SELECT load_id, _day, ROW({cells})::text AS cells, count(*)
-             FROM {table} JOIN unnest({loads}::bigint[], {days}::date[]) AS _given (load_id, _day) USING (load_id)
-             WHERE load_id = ANY ({loads}) AND {amount} IN (SELECT {amount} FROM {table} WHERE load_id = ANY ($1))
-             GROUP BY 1, 2, 3"
-        )
-    };
-    let statement = format!(
-        "SELECT new.load_id, old.load_id, sum(least(old.count, new.count))::bigint
-         FROM ({}) new JOIN ({}) old USING (_day, cells) GROUP BY 1, 2 ORDER BY 1, 2",
-        side("$1", "$2"),
-        side("$3", "$4")
-    );
-    let mut query = sqlx::query_as(AssertSqlSafe(statement)).persistent(false);
-    for side in sides {
-        let (loads, days): (Vec<i64>, Vec<NaiveDate>) = side.iter().map(|(load, day)| (load.0, *day)).unzip();
-        query = query.bind(loads).bind(days);
-    }
-    let mut db = without_loops(db).await?;
-    let counts = query.fetch_all(&mut *db).await?;
-    db.rollback().await.map(|()| counts)
-}
-
-/// The planner knows nothing yet of a load that was just stored, and would loop over its rows for each of another's.
-async fn without_loops(db: &mut PgConnection) -> sqlx::Result<sqlx::PgTransaction<'_>> {
-    let mut db = db.begin().await?;
-    sqlx::raw_sql("SET LOCAL enable_nestloop = off").execute(&mut *db).await?;
-    Ok(db)
-}
-
-/// For each of `others` that has rows of a date that `load` has too: the first such date.
-pub async fn shared_dates(
-    db: &mut PgConnection,
-    feed: &Feed,
-    load: LoadId,
-    others: &[LoadId],
-) -> sqlx::Result<HashMap<i64, NaiveDate>> {
-    let side = |loads: &str| {
-        format!("SELECT DISTINCT load_id, {} AS day FROM {} line WHERE load_id = {loads}", own_date(feed), table(feed))
-    };
-    let statement = format!(
-        "SELECT old.load_id, min(day) FROM ({}) new JOIN ({}) old USING (day) GROUP BY 1",
-        side("$1"),
-        side("ANY ($2)")
-    );
-    Ok(sqlx::query_as(AssertSqlSafe(statement))
-        .bind(load.0)
-        .bind(numbers(others))
-        .fetch_all(db)
-        .await?
-        .into_iter()
-        .collect())
-}
-
 /// Reads `stored_names(columns)`, starting at field `first`.
-fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'static>>> {
+fn decode<'r>(row: &'r PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'r>>> {
     let mut fields = first..;
     let mut next = || fields.next().unwrap_or(usize::MAX);
-    let mut value = |column: &Column| {
+    let mut values = Vec::with_capacity(columns.len());
+    for column in columns {
         let value = match column.kind {
-            ColumnType::Text => row.try_get::<Option<String>, _>(next())?.map(|text| Value::Text(Cow::Owned(text))),
+            ColumnType::Text => row.try_get::<Option<&str>, _>(next())?.map(|text| Value::Text(Cow::Borrowed(text))),
             ColumnType::Decimal => {
                 row.try_get::<Option<Decimal>, _>(next())?.map(|number| Value::Decimal(number.into()))
             }
@@ -298,7 +255,7 @@ fn decode(row: &PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Val
                 at.zip(utc).map(|(at, utc)| Value::Timestamp { at, utc })
             }
         };
-        Ok(value.unwrap_or(Value::Null))
-    };
-    columns.iter().map(&mut value).collect()
+        values.push(value.unwrap_or(Value::Null));
+    }
+    Ok(values)
 }

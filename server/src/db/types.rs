@@ -1,5 +1,6 @@
 //! How the types of `loadgate_core`, which knows no database, travel to and from PostgreSQL.
 
+use loadgate_core::assure::delivery::DayDoubt;
 use loadgate_core::read::At;
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::{
@@ -59,6 +60,7 @@ pub(crate) use from_sql;
 from_sql!(DeliveryState, Origin, Reason, ReviewKind, ReviewState, Role, Status => |code: String| code.parse()?);
 from_sql!(Option<ArrivalId>, Option<ReviewId> => |id: Option<i64>| id.map(Into::into));
 from_sql!(Vec<ArrivalId>, Vec<LoadId> => |ids: Vec<i64>| ids.into_iter().map(Into::into).collect());
+from_sql!(Vec<DayDoubt> => |codes: Vec<String>| codes.iter().map(|code| code.parse()).collect::<Result<_, _>>()?);
 from_sql!(Option<Digest> => |digest: Option<String>| digest.map(Into::into));
 from_sql!(Totals => |totals: Json<Totals>| totals.0);
 from_sql!(Option<Totals> => |totals: Option<Json<Totals>>| totals.map(|totals| totals.0));

@@ -1,11 +1,11 @@
 //! What is still open in some days: for a close, and for a total.
 
+use super::deliveries::{self, Wanted};
 use chrono::{Days, NaiveDate};
 use loadgate_core::assure::blocker::{self, Blocker};
 use loadgate_core::assure::delivery::DayDoubt;
 use loadgate_core::{Delivery, limits};
 use sqlx::PgConnection;
-use sqlx::types::Json;
 
 use super::Result;
 
@@ -27,8 +27,7 @@ pub(super) async fn blockers(
     let mut deliveries: Vec<(String, Delivery)> = Vec::new();
     for first in from.iter_days().step_by(limits::DELIVERY_DAYS as usize).take_while(|first| *first <= to) {
         let last = to.min(first + Days::new(limits::DELIVERY_DAYS as u64 - 1));
-        let in_doubt = sqlx::query_file!("sql/deliveries/in_doubt.sql", feeds, first, last);
-        deliveries.extend(in_doubt.map(|row| (row.name, row.delivery.0)).fetch_all(&mut *db).await?);
+        deliveries.extend(deliveries::find(&mut *db, feeds, first..=last, None, Wanted::InDoubt).await?);
     }
     let mut blockers = blocker::of(&deliveries);
     // A feed that owes nothing on a day has no delivery for a nameless file to cast doubt on.

@@ -39,6 +39,9 @@ pub struct Close {
     /// At the close, by each row's own date.
     pub totals: Totals,
     pub periods: Vec<Period>,
+    /// Feeds in which these days were closed before, and that are not in it.
+    #[serde(default)]
+    pub closed_before: Vec<String>,
     pub blockers: Vec<Blocker>,
     /// Controls that were weakened between its first day and the close.
     #[serde(default)]
@@ -146,5 +149,17 @@ pub(super) async fn one(db: &mut PgConnection, reach: &Reach, id: i64) -> Result
     let mut weakenings =
         weakenings::since(db, &periods.iter().map(|period| period.feed.clone()).collect_vec(), first.from).await?;
     weakenings.retain(|weakening| weakening.at <= first.closed_at);
-    Ok(Close { id, weakenings, from: first.from, to: first.to, totals, blockers, periods })
+    let closed_before = sqlx::query_scalar!(
+        "SELECT name FROM loadgate.periods period JOIN loadgate.feeds feed ON feed.id = feed_id
+         WHERE first_day <= $1 AND last_day >= $2 AND period.id < $3 AND (reopened_at IS NULL OR reopened_at > $4)
+           AND close_id IS DISTINCT FROM $5 AND loadgate.is_among(name, $6) ORDER BY name",
+        first.from,
+        first.to,
+        first.id,
+        first.closed_at,
+        id,
+        &reach.feeds
+    );
+    let closed_before = closed_before.fetch_all(db).await?;
+    Ok(Close { id, closed_before, weakenings, from: first.from, to: first.to, totals, blockers, periods })
 }

@@ -1,12 +1,17 @@
 //! For each vendor and business date: whether its file has come, and how it stands.
 
+use crate::db::types::Sql;
 use chrono::{DateTime, NaiveDate, Utc};
+use itertools::Itertools;
+use loadgate_core::assure::delivery::DayDoubt;
 pub use loadgate_core::assure::delivery::{Delivery, DeliveryState};
 use loadgate_core::assure::rhythm;
 use loadgate_core::{Actor, Load, Permission, limits, vendor_key};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
-use sqlx::types::Json;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::slice;
 
 use super::loads::{self, Which};
 use super::{Result, Service, checked_date, checked_text, invalid};
@@ -42,11 +47,42 @@ impl Service {
         if !(0..limits::DELIVERY_DAYS).contains(&(to - from).num_days()) {
             return Err(invalid!("`to` must be from 0 to {} days after `from`.", limits::DELIVERY_DAYS - 1));
         }
-        let feeds = match feed {
+        find(&self.pool, &self.one_or_all(actor, feed).await?, from..=to, None, Wanted::All).await
+    }
+
+    async fn one_or_all(&self, actor: &Actor, feed: Option<&str>) -> Result<Vec<String>> {
+        Ok(match feed {
             Some(name) => vec![self.feed_for(actor, name).await?.feed.name.clone()],
             None => actor.feeds.clone(),
-        };
-        find(&self.pool, &feeds, from, to, None).await
+        })
+    }
+
+    /// The first `count` vendors of one feed or all, each with its feed's name and its days. Those in doubt go first, and
+    /// once there are enough of them, the other feeds are not looked at.
+    pub async fn calendar(
+        &self,
+        actor: &Actor,
+        feed: Option<&str>,
+        days: RangeInclusive<NaiveDate>,
+        count: usize,
+    ) -> Result<Vec<(String, Vec<Delivery>)>> {
+        actor.require(Permission::Read)?;
+        checked_date("first date", *days.start())?;
+        let feeds = if feed.is_some() { self.one_or_all(actor, feed).await? } else { self.feed_names(actor).await? };
+        let (mut db, mut in_doubt, mut in_order) = (self.snapshot_of_few_days().await?, Vec::new(), Vec::new());
+        for feed in feeds {
+            if in_doubt.len() >= count {
+                break;
+            }
+            let found = find(&mut *db, slice::from_ref(&feed), days.clone(), None, Wanted::All).await?;
+            let vendors =
+                found.into_iter().map(|(_, delivery)| (vendor_key(&delivery.vendor), delivery)).into_group_map();
+            for (_, days) in BTreeMap::from_iter(vendors) {
+                let is_in_doubt = days.iter().flat_map(|day| &day.doubts).any(|doubt| *doubt != DayDoubt::Due);
+                if is_in_doubt { &mut in_doubt } else { &mut in_order }.push((feed.clone(), days));
+            }
+        }
+        Ok(in_doubt.into_iter().chain(in_order).take(count).collect())
     }
 
     /// For a missing day: the setting that would suit the vendor's habit better.
@@ -77,15 +113,46 @@ impl Service {
     }
 }
 
+#[derive(PartialEq)]
+pub(super) enum Wanted {
+    All,
+    InDoubt,
+}
+
 /// Of one feed or all, each with its feed's name. As they stood at `moment`, or else now.
 pub(super) async fn find(
     db: impl PgExecutor<'_>,
     feeds: &[String],
-    from: NaiveDate,
-    to: NaiveDate,
+    days: RangeInclusive<NaiveDate>,
     moment: Option<DateTime<Utc>>,
+    wanted: Wanted,
 ) -> Result<Vec<(String, Delivery)>> {
     // One statement for all feeds, since planning it takes longer than running it for one.
-    let found = sqlx::query_file!("sql/deliveries/find.sql", feeds, from, to, moment);
-    Ok(found.map(|row| (row.name, row.delivery.0)).fetch_all(db).await?)
+    let found = sqlx::query_file!(
+        "sql/deliveries/find.sql",
+        feeds,
+        days.start(),
+        days.end(),
+        moment,
+        wanted == Wanted::InDoubt
+    );
+    let found = found.map(|row| {
+        let delivery = Delivery {
+            vendor: row.vendor,
+            business_date: row.business_date,
+            state: row.state.0,
+            due_at: row.due_at,
+            arrival_id: row.arrival_id.map(Into::into),
+            open_quarantines: row.open_quarantines,
+            is_reliable: row.doubts.0.is_empty(),
+            doubts: row.doubts.0,
+            open_reviews: ids(row.open_reviews),
+            unusual_loads: row.unusual_loads,
+            left_out: ids(row.left_out),
+            is_open: row.is_open,
+            follows_on: row.follows_on,
+        };
+        (row.name, delivery)
+    });
+    Ok(found.fetch_all(db).await?)
 }

@@ -137,6 +137,12 @@ impl Service {
         Ok(self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
     }
 
+    /// Planning the deliveries takes longer than working out some days of them, so the plan is kept.
+    async fn snapshot_of_few_days(&self) -> Result<Transaction<'static, Postgres>> {
+        let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL plan_cache_mode = force_generic_plan";
+        Ok(self.pool.begin_with(begin).await?)
+    }
+
     pub async fn is_ready(&self) -> bool {
         let probe = sqlx::query!("SELECT seq FROM loadgate.audit_head").fetch_one(&self.pool);
         tokio::time::timeout(std::time::Duration::from_secs(2), probe).await.is_ok_and(|answer| answer.is_ok())

@@ -127,6 +127,17 @@ fn a_close_stops_at_open_items_and_records_them_when_it_goes_on() {
 }
 
 #[test]
+fn a_close_names_the_feeds_that_were_closed_before() {
+    with_feed(&unscheduled(), async |gate| {
+        gate.apply(&unscheduled().replace(FEED, "second")).await;
+        gate.reviewer.run("period close second --from 2026-05-01 --to 2026-05-31").await.assert(0, "Period 1");
+        let closed = gate.reviewer.run("period close --all --from 2026-05-01 --to 2026-05-31").await;
+        closed.assert(0, "second was closed already");
+        assert_eq!(gate.reviewer.get("/closes/1").await.json["closed_before"], json!(["second"]));
+    });
+}
+
+#[test]
 fn the_pack_of_a_close_holds_the_counted_rows_and_a_sample_that_can_be_drawn_again() {
     with_feed(&unscheduled(), async |gate| {
         gate.send(day("2026-05-04", &["1.00", "2.00", "4.00", "8.00", "16.00"])).await;

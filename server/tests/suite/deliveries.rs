@@ -187,3 +187,25 @@ fn a_vendor_that_is_not_daily_owes_nothing_between_files_and_alerts_once() {
         });
     }
 }
+
+#[test]
+fn the_calendar_puts_vendors_in_doubt_first_whichever_feed_has_them() {
+    let split = with_delivery(KEYLESS, "split = true");
+    with_feed(&split, async |gate| {
+        gate.apply(&split.replace(FEED, "z_last")).await;
+        let file = |days: &[&str]| {
+            let rows = days.iter().map(|day| format!("{day},{}.00,USD,x\n", day.len()));
+            HEADER.to_owned() + &rows.collect::<String>()
+        };
+        gate.send(file(&["A,2026-05-01", "A,2026-05-02", "BB,2026-05-01"])).await;
+        gate.pipeline.write("last.csv", file(&["CCC,2026-05-01", "DDDD,2026-05-01", "DDDD,2026-05-02"]));
+        gate.pipeline.run("submit z_last last.csv").await.assert(0, "counts");
+        let reader = gate.service.actor_by_token(&gate.reviewer.token).await.unwrap();
+        let days = "2026-05-01".parse().unwrap()..="2026-05-02".parse().unwrap();
+        for count in 1..=4 {
+            let shown = gate.service.calendar(&reader, None, days.clone(), count).await.unwrap();
+            let vendors: Vec<&str> = shown.iter().map(|(_, days)| days[0].vendor.as_str()).collect();
+            assert_eq!(vendors, ["BB", "CCC", "A", "DDDD"][..count]);
+        }
+    });
+}

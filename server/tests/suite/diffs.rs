@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::files::*;
-use crate::harness::{Answer, with_feed};
+use crate::harness::{Answer, Server, with_feed};
 
 /// Each line is an amount and a description.
 fn file(lines: &str) -> String {
@@ -55,6 +55,32 @@ fn each_shape_is_named_alike_offline_and_in_a_review() {
                 gate.reviewer.get(&format!("/reviews/{review}/diff")).await.json["items"]
             );
             assert_eq!(gate.reviewer.get(&format!("/reviews/{review}")).await.json["diff"], offline);
+        }
+    });
+}
+
+#[test]
+fn past_its_limit_a_diff_keeps_its_figures_and_lists_the_largest_rows() {
+    with_feed(KEYLESS, async |gate| {
+        let rows = |sign: &str, word: &str| (1..=40).map(|row| format!("{sign}{row} {word}{row}")).collect::<Vec<_>>();
+        gate.send(file(&rows("", "a").join(";"))).await;
+        let server = Server::with_variables(gate, "", &[("LOADGATE_MAX_DIFF_BYTES", "2000")]).await;
+        let ask =
+            |path: String| reqwest::Client::new().get(server.url.clone() + &path).bearer_auth(&gate.reviewer.token);
+        // Unpaired rows must not pass for an addition, or move less than they might.
+        for (new, expected, net) in [(rows("-", "a"), "SIGNS_FLIPPED", -1640), (rows("", "b"), "SAME_TOTAL", 0)] {
+            let review = gate.pipeline.send(file(&new.join(";"))).await.review_id();
+            let diff = Answer::to(ask(format!("/api/v1/reviews/{review}"))).await.json["diff"].clone();
+            assert_eq!(told(&diff), format!("{expected} +40 -40 ~0 =0"));
+            assert_eq!((&diff["movement"]["USD"], &diff["unlisted"]), (&json!("1640.00"), &json!(72)));
+            assert!(diff["summary"].as_str().unwrap().ends_with("only the 8 largest are listed."), "{diff}");
+
+            let export = reqwest::Client::new().get(server.url.clone() + &loadgate_app::paths::review_diff(review));
+            let export =
+                export.header("cookie", gate.reader_cookie().await).send().await.unwrap().text().await.unwrap();
+            let lines: Vec<Vec<&str>> = export.lines().skip(1).map(|line| line.split(',').collect()).collect();
+            let differences = lines.iter().map(|line| line[1].trim_end_matches(".00").parse::<i64>().unwrap());
+            assert_eq!((lines[0][1], lines[8][0], differences.sum::<i64>()), ("-40.00", "unlisted", net));
         }
     });
 }

@@ -268,7 +268,7 @@ fn two_samples_tell_how_a_vendor_sends() {
             gate.engineer.write("sales_20260502.csv", second);
             let ran = gate.engineer.run("feed init sales_20260501.csv sales_20260502.csv").await;
             ran.assert(0, setting);
-            ran.assert(0, "The sample reads as");
+            ran.assert(0, "The first sample reads as");
         }
     });
 }

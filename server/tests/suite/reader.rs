@@ -3,6 +3,8 @@
 use crate::harness::files::*;
 use crate::harness::offline::*;
 use crate::harness::{Ran, loadgate};
+use loadgate_core::Feed;
+use loadgate_core::read::{self, Parts, ReadError};
 
 fn unload() -> String {
     with_file(&keyed(), "header = false\nquoting = \"backslash\"")
@@ -290,4 +292,22 @@ proptest::proptest! {
         let outcome = |file: String| read(KEYLESS, file).map(|reading| reading.slots[0].content.clone()).map_err(|refusal| refusal.problems);
         assert_eq!(outcome(written(false)), outcome(written(true)));
     }
+}
+
+#[test]
+fn problems_keep_their_lines_and_order_across_blocks_and_threads() {
+    let (feed, file) = (Feed::parse(KEYLESS).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let row = |number: u64| match number {
+        9_000 => "V1,2026-05-30,1.00 CR,USD,\"two\r\nlines\"\r\n".to_owned(),
+        _ if number.is_multiple_of(4_000) => "V1,2026-05-30,n/a,USD,\"two\r\nlines\"\r\n".to_owned(),
+        _ => format!("V1,2026-05-30,{number}.00,USD,\"two\r\nlines\"\r\n"),
+    };
+    let text = HEADER.to_owned() + &(1..=20_000).map(row).collect::<String>();
+    std::fs::write(&file, [text.as_bytes(), b"V1,\"a\nb\xff"].concat()).unwrap();
+    let Err(ReadError::Refused(refusal)) = read::read(&feed, &Parts::open(file.path(), "a.csv").unwrap()) else {
+        panic!("it was read");
+    };
+    let lines: Vec<u64> = refusal.problems.iter().filter_map(|problem| problem.line).collect();
+    assert_eq!(lines, [8_000, 16_000, 18_000, 24_000, 32_000, 40_000, 40_003]);
+    assert!(refusal.problems[2].message.contains("amount on line 2 differ"));
 }

@@ -14,7 +14,7 @@ fn a_correction_and_its_retry_wait_until_a_second_person_approves() {
 
         let review = gate.reviewer.get("/reviews/1").await.json;
         let total = json!({"USD": "4000.00"});
-        let diff = json!({"added": 0, "removed": 0, "changed": 2, "unchanged": 1, "movement": {"USD": "100.00"}, "shape": "SAME_TOTAL",
+        let diff = json!({"added": 0, "removed": 0, "changed": 2, "unchanged": 1, "unlisted": 0, "movement": {"USD": "100.00"}, "shape": "SAME_TOTAL",
             "summary": "The total is the same, with other lines: 2 rows changed in amount.", "before": total, "after": total, "net": {"USD": "0.00"}});
         assert_eq!((&review["version"], &review["makers"], &review["diff"]), (&json!(1), &json!(["pipeline"]), &diff));
 

@@ -12,7 +12,8 @@ pub(super) use statements::Ended;
 
 use super::container::Parts;
 use super::problem::Problem;
-use super::scan::{Row, Shape};
+use super::row::Row;
+use super::shape::Shape;
 use super::slot_summary::SlotSummary;
 use crate::assure::balance::Step;
 use crate::value::money::in_words;

@@ -12,7 +12,7 @@ use crate::read::container::Parts;
 use crate::read::doubt::Doubt;
 use crate::read::problem::Problem;
 use crate::read::record::Page;
-use crate::read::scan::Shape;
+use crate::read::shape::Shape;
 use crate::read::slot_summary::SlotSummary;
 use crate::{Amount, quoted, vendor_key};
 

@@ -1,180 +1,188 @@
-//! Delimited text, one record at a time, with true line numbers.
+//! Delimited text, in blocks of whole records that can be cut into cells on any thread, with true line numbers.
 //!
 //! `csv_core` rather than `csv`, because the checks in `quoting` need each record's raw text.
 
-use std::io::{self, BufRead};
+use std::io::{self, Read};
 use std::path::Path;
 
 use csv_core::ReadRecordResult;
 use encoding_rs_rw::MalformedError;
 
-use crate::feed::{FileSettings, Quoting};
+use crate::feed::{Edition, FileSettings, Quoting};
 use crate::limits;
 use crate::read::problem::{Halt, Problem};
-use crate::read::quoting;
-use crate::read::quoting::Quotes;
-use crate::read::record::{Record, Visit};
+use crate::read::quoting::{self, Quotes};
+use crate::read::record::Record;
+use crate::read::records::Records;
+
+/// With its cells and values, such a block still fits a core's cache.
+const BLOCK_BYTES: usize = 64 * 1024;
 
 pub(super) fn delimiters(settings: &FileSettings) -> Vec<u8> {
     settings.delimiter.map_or_else(|| b",;\t|".to_vec(), |delimiter| vec![delimiter])
 }
 
-pub(super) fn for_each(path: &Path, settings: &FileSettings, delimiter: u8, visit: Visit<'_>) -> Result<(), Halt> {
-    let text = super::lines::decoding(path, settings.encoding)?;
-    let mut input = Input { text, encoding: settings.encoding.name(), raw: Vec::new(), line: 1, after_cr: false };
-    match settings.quoting {
-        Quoting::Double => read_double_quoted(&mut input, delimiter, Record::under(settings.edition), visit),
-        Quoting::Backslash => read_backslashed(&mut input, delimiter, visit),
+/// Whole records, but for the last of a file, or one that is too long.
+pub(in crate::read) struct TextBlock {
+    text: Vec<u8>,
+    line: u64,
+    delimiter: u8,
+    quoting: Quoting,
+    edition: Edition,
+}
+
+type Take<'a> = &'a mut dyn FnMut(TextBlock) -> Result<(), Halt>;
+
+pub(super) fn for_each_block(path: &Path, settings: &FileSettings, delimiter: u8, take: Take<'_>) -> Result<(), Halt> {
+    blocks(super::lines::decoding(path, settings.encoding)?, settings, delimiter, BLOCK_BYTES, take)
+}
+
+fn blocks(
+    mut input: impl Read,
+    settings: &FileSettings,
+    delimiter: u8,
+    size: usize,
+    take: Take<'_>,
+) -> Result<(), Halt> {
+    let (mut rest, mut line, mut after_cr) = (Vec::new(), 1, false);
+    loop {
+        // Twice as much each time, so that a long record is not searched again and again.
+        let (wanted, mut text) = (size.max(rest.len()), rest);
+        text.reserve_exact(wanted);
+        let read = input.by_ref().take(wanted as u64).read_to_end(&mut text);
+        if std::mem::take(&mut after_cr) && text.starts_with(b"\n") {
+            text.remove(0);
+        }
+        // A second byte order mark.
+        if line == 1 && settings.quoting == Quoting::Double && text.starts_with("\u{feff}".as_bytes()) {
+            text.drain(..3);
+        }
+        let is_last = read.as_ref().is_ok_and(|&length| length < wanted);
+        let whole = match settings.quoting {
+            _ if is_last => text.len(),
+            Quoting::Double => quoting::end_of_quoted_records(&text, delimiter),
+            Quoting::Backslash => quoting::end_of_backslashed_records(&text),
+        };
+        rest = text.split_off(whole);
+        after_cr = rest.is_empty() && text.ends_with(b"\r");
+        let block = TextBlock { line, delimiter, quoting: settings.quoting, edition: settings.edition, text };
+        line += line_breaks(&block.text);
+        take(block)?;
+        check_length(&rest, line)?;
+        match read {
+            Ok(_) if is_last => return Ok(()),
+            Ok(_) => {}
+            Err(error) if MalformedError::wrapped_in(&error).is_none() => return Err(Halt::Io(error)),
+            Err(_) => {
+                let message = format!(
+                    "It is not {} text. Set `encoding` under [file] to what the sender uses \
+                     (older Excel writes \"windows-1252\"), or save the file as CSV UTF-8.",
+                    settings.encoding.name()
+                );
+                return Err(Problem::unreadable(message).at_line(line + line_breaks(&rest)).into());
+            }
+        }
     }
 }
 
-fn read_double_quoted(
-    input: &mut Input<impl BufRead>,
+impl TextBlock {
+    /// The records before a halt are kept.
+    pub fn cut(&self, records: &mut Records) -> Result<(), Halt> {
+        records.clear();
+        // The decoder made these bytes, so they are UTF-8.
+        let mut rest = str::from_utf8(&self.text).map_err(io::Error::other)?;
+        let (mut line, mut parser) = (self.line, None);
+        while !rest.is_empty() {
+            let record = records.blank(self.edition, line);
+            let (length, breaks) = match self.quoting {
+                Quoting::Backslash => self.backslashed(rest, record)?,
+                Quoting::Double => match record.set_plain_line(rest, self.delimiter) {
+                    Some(length) => (rest.len().min(length + 1), u64::from(length < rest.len())),
+                    None => parser.get_or_insert_with(|| Parser::new(self)).quoted(rest, record)?,
+                },
+            };
+            let raw = &rest.as_bytes()[..length];
+            check_length(raw, line)?;
+            record.unterminated = !matches!(raw.last(), Some(b'\r' | b'\n'));
+            record.multiline = breaks > u64::from(!record.unterminated);
+            records.keep()?;
+            let is_crlf = raw.ends_with(b"\r") && rest[length..].starts_with('\n');
+            (rest, line) = (&rest[length + usize::from(is_crlf)..], line + breaks);
+        }
+        Ok(())
+    }
+
+    /// `csv_core` honours an escape only inside quotes, and these files have none.
+    fn backslashed(&self, text: &str, record: &mut Record) -> Result<(usize, u64), Halt> {
+        let mut ends = memchr::memchr2_iter(b'\r', b'\n', text.as_bytes()).map(|end| &text[..=end]);
+        let raw = ends.find(|raw| quoting::ends_record(raw.as_bytes())).unwrap_or(text);
+        check_length(raw.as_bytes(), record.line)?;
+        record.keep_formulas();
+        quoting::split_backslashed(raw, char::from(self.delimiter), record)?;
+        Ok((raw.len(), line_breaks(raw.as_bytes())))
+    }
+}
+
+struct Parser {
+    reader: csv_core::Reader,
     delimiter: u8,
-    mut record: Record,
-    visit: Visit<'_>,
-) -> Result<(), Halt> {
-    let mut parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut cells, mut ends) = (vec![0; 1024], vec![0; 32]);
-    loop {
-        let (mut cells_length, mut ends_length) = (0, 0);
+    cells: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Parser {
+    fn new(block: &TextBlock) -> Self {
+        let mut reader = csv_core::ReaderBuilder::new().delimiter(block.delimiter).build();
+        // Or it would take the block's start for that of a file, and drop a byte order mark.
+        reader.read_field(b"\n", &mut [0]);
+        Self { reader, delimiter: block.delimiter, cells: vec![0; block.text.len() + 1], ends: vec![0; 32] }
+    }
+
+    /// The first record of `text`. Returns its length, and its line breaks.
+    fn quoted(&mut self, text: &str, record: &mut Record) -> Result<(usize, u64), Halt> {
+        let (mut length, mut cells, mut ends) = (0, 0, 0);
         loop {
             let (result, consumed, written, ended) =
-                parser.read_record(input.peek()?, &mut cells[cells_length..], &mut ends[ends_length..]);
-            input.take(consumed)?;
-            cells_length += written;
-            ends_length += ended;
+                self.reader.read_record(&text.as_bytes()[length..], &mut self.cells[cells..], &mut self.ends[ends..]);
+            (length, cells, ends) = (length + consumed, cells + written, ends + ended);
             match result {
                 ReadRecordResult::InputEmpty => {}
-                ReadRecordResult::OutputFull => cells.resize(cells.len() * 2, 0),
-                ReadRecordResult::OutputEndsFull => ends.resize(ends.len() * 2, 0),
-                ReadRecordResult::Record => break,
-                ReadRecordResult::End => return Ok(()),
+                ReadRecordResult::OutputFull => self.cells.resize(self.cells.len() * 2, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
+                ReadRecordResult::Record | ReadRecordResult::End => break,
             }
         }
-        let quotes = quoting::check(&input.raw, delimiter);
-        input.finish(&mut record);
+        let raw = &text.as_bytes()[..length];
+        check_length(raw, record.line)?;
+        let quotes = quoting::check(raw, self.delimiter);
         if quotes == Quotes::Unclosed {
             let message = "A quote opens here and never closes, so the rest of the file would become one cell. \
                            Close the quote, or send the file again if it was cut short.";
             return Err(Problem::unreadable(message).at_line(record.line).into());
         }
         record.stray_quote = quotes == Quotes::Stray;
-        record.set_cells(decoded(&cells[..cells_length])?, ends[..ends_length].iter().copied(), 0);
-        visit(&record)?;
-        input.unquoted_lines(delimiter, &mut record, visit)?;
+        record.set_cells(str::from_utf8(&self.cells[..cells]).map_err(io::Error::other)?, &self.ends[..ends]);
+        Ok((length, line_breaks(raw)))
     }
 }
 
-/// `csv_core` honours an escape only inside quotes, and these files have none.
-fn read_backslashed(input: &mut Input<impl BufRead>, delimiter: u8, visit: Visit<'_>) -> Result<(), Halt> {
-    let mut record = Record::default();
-    loop {
-        let at_end = loop {
-            let buffer = input.peek()?;
-            let (length, line_end) = (buffer.len(), memchr::memchr2(b'\n', b'\r', buffer));
-            input.take(line_end.map_or(length, |end| end + 1))?;
-            if length == 0 || (line_end.is_some() && quoting::ends_record(&input.raw)) {
-                break length == 0;
-            }
-        };
-        let raw = decoded(&input.raw)?.to_owned();
-        input.finish(&mut record);
-        quoting::split_backslashed(&raw, char::from(delimiter), &mut record)?;
-        visit(&record)?;
-        if at_end {
-            return Ok(());
-        }
+#[inline]
+fn check_length(raw: &[u8], line: u64) -> Result<(), Halt> {
+    if raw.len() <= limits::get().record_bytes {
+        return Ok(());
     }
-}
-
-/// The decoder made these bytes, so they are UTF-8.
-fn decoded(bytes: &[u8]) -> io::Result<&str> {
-    str::from_utf8(bytes).map_err(io::Error::other)
-}
-
-/// Decoded text, and the raw text of the record that is being read.
-struct Input<R> {
-    text: R,
-    encoding: &'static str,
-    raw: Vec<u8>,
-    /// The line on which `raw` starts.
-    line: u64,
-    after_cr: bool,
-}
-
-impl<R: BufRead> Input<R> {
-    fn peek(&mut self) -> Result<&[u8], Halt> {
-        self.text.fill_buf().map_err(|error| {
-            if MalformedError::wrapped_in(&error).is_none() {
-                return Halt::Io(error);
-            }
-            let message = format!(
-                "It is not {} text. Set `encoding` under [file] to what the sender uses \
-                 (older Excel writes \"windows-1252\"), or save the file as CSV UTF-8.",
-                self.encoding
-            );
-            Problem::unreadable(message).at_line(self.line + line_breaks(&self.raw, false)).into()
-        })
-    }
-
-    fn take(&mut self, length: usize) -> Result<(), Halt> {
-        let mut taken = &self.text.fill_buf()?[..length];
-        if self.raw.is_empty() {
-            let blank = taken.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-            if blank > 0 {
-                self.line += line_breaks(&taken[..blank], self.after_cr);
-                self.after_cr = taken[blank - 1] == b'\r';
-                taken = &taken[blank..];
-            }
-        }
-        self.raw.extend_from_slice(taken);
-        self.text.consume(length);
-        if self.raw.len() > limits::get().record_bytes {
-            let message = format!(
-                "The row that starts here is longer than {}. Most likely a quote opens and never closes: close it.",
-                limits::size(limits::get().record_bytes)
-            );
-            return Err(Problem::unreadable(message).at_line(self.line).into());
-        }
-        Ok(())
-    }
-
-    /// Takes the whole lines that are buffered, up to the first quote. Until then there is nothing to parse but
-    /// delimiters.
-    fn unquoted_lines(&mut self, delimiter: u8, record: &mut Record, visit: Visit<'_>) -> Result<(), Halt> {
-        self.peek()?;
-        let buffer = self.text.fill_buf()?;
-        let unquoted = &buffer[..memchr::memchr(b'"', buffer).unwrap_or(buffer.len()).min(limits::get().record_bytes)];
-        let lines = decoded(&unquoted[..memchr::memrchr2(b'\r', b'\n', unquoted).map_or(0, |last| last + 1)])?;
-        let mut start = 0;
-        for end in memchr::memchr2_iter(b'\r', b'\n', lines.as_bytes()) {
-            let (line, is_cr) = (&lines[start..end], lines.as_bytes()[end] == b'\r');
-            if !line.is_empty() {
-                record.start(self.line);
-                record.set_cells(line, memchr::memchr_iter(delimiter, line.as_bytes()).chain([line.len()]), 1);
-                visit(record)?;
-            }
-            self.line += u64::from(is_cr || !(self.after_cr && line.is_empty()));
-            (self.after_cr, start) = (is_cr, end + 1);
-        }
-        self.text.consume(start);
-        Ok(())
-    }
-
-    fn finish(&mut self, record: &mut Record) {
-        let breaks = line_breaks(&self.raw, false);
-        record.start(self.line);
-        record.unterminated = !matches!(self.raw.last(), Some(b'\r' | b'\n'));
-        record.multiline = breaks > u64::from(!record.unterminated);
-        self.line += breaks;
-        self.after_cr = self.raw.last() == Some(&b'\r');
-        self.raw.clear();
-    }
+    let message = format!(
+        "The row that starts here is longer than {}. Most likely a quote opens and never closes: close it.",
+        limits::size(limits::get().record_bytes)
+    );
+    Err(Problem::unreadable(message).at_line(line).into())
 }
 
 /// CR, LF and CRLF are one break each.
-fn line_breaks(text: &[u8], after_cr: bool) -> u64 {
-    let follows_cr = |index: usize| index.checked_sub(1).map_or(after_cr, |previous| text[previous] == b'\r');
-    memchr::memchr2_iter(b'\r', b'\n', text).filter(|&index| text[index] == b'\r' || !follows_cr(index)).count() as u64
+fn line_breaks(text: &[u8]) -> u64 {
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&index| text.get(index + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
 }
+
+#[cfg(test)]
+mod tests;

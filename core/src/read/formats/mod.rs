@@ -27,7 +27,8 @@ pub(super) use workbook::{LastOpened, Workbook};
 
 use super::problem::Halt;
 use super::problem::Problem;
-use super::record::Visit;
+use super::record::{Record, Visit};
+use super::records::Records;
 use crate::feed::FileFormat;
 use crate::feed::FileSettings;
 use crate::limits;
@@ -46,6 +47,23 @@ pub(super) enum Format {
 pub(super) struct Cut {
     pub delimiter: Option<u8>,
     pub sheet: Option<String>,
+}
+
+/// Records that stand together, none of them blank.
+pub(super) enum Block {
+    Text(delimited::TextBlock),
+    Cut(Vec<Record>),
+}
+
+impl Block {
+    /// The records before a halt are kept.
+    pub fn put_in(self, records: &mut Records) -> Result<(), Halt> {
+        match self {
+            Self::Text(text) => text.cut(records)?,
+            Self::Cut(cut) => *records = cut.into(),
+        }
+        Ok(())
+    }
 }
 
 impl Format {
@@ -67,6 +85,32 @@ impl Format {
         })
     }
 
+    /// Only delimited text can be left for another thread to cut.
+    pub fn for_each_block(
+        &self,
+        path: &Path,
+        settings: &FileSettings,
+        cut: &Cut,
+        take: &mut dyn FnMut(Block) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        const BLOCK_BYTES: usize = 256 * 1024;
+        if let Some(delimiter) = cut.delimiter {
+            return delimited::for_each_block(path, settings, delimiter, &mut |block| take(Block::Text(block)));
+        }
+        let (mut records, mut bytes) = (Vec::new(), 0);
+        let end = self.for_each(path, settings, cut, &mut |record| {
+            if record.is_worth_reading()? {
+                bytes += records.push_mut(record.clone()).size();
+            }
+            if bytes < BLOCK_BYTES {
+                return Ok(());
+            }
+            bytes = 0;
+            take(Block::Cut(std::mem::take(&mut records)))
+        });
+        if records.is_empty() { end } else { take(Block::Cut(records)).and(end) }
+    }
+
     pub fn for_each(&self, path: &Path, settings: &FileSettings, cut: &Cut, visit: Visit<'_>) -> Result<(), Halt> {
         match self {
             Self::Parquet => parquet::for_each(path, visit),
@@ -74,7 +118,13 @@ impl Format {
             Self::Text(paths) => match settings.format {
                 Some(FileFormat::Json) => json::for_each(path, settings, paths, visit),
                 Some(FileFormat::Fixed) => fixed::for_each(path, settings, visit),
-                None => delimited::for_each(path, settings, cut.delimiter.unwrap_or(b','), visit),
+                None => {
+                    let mut records = Records::default();
+                    delimited::for_each_block(path, settings, cut.delimiter.unwrap_or(b','), &mut |block| {
+                        let end = block.cut(&mut records);
+                        records.all().iter().try_for_each(&mut *visit).and(end)
+                    })
+                }
                 Some(FileFormat::Camt053) => camt053::for_each(path, settings, visit),
                 Some(FileFormat::Mt940) => mt940::for_each(path, settings, visit),
                 Some(FileFormat::Bai2) => bai2::for_each(path, settings, visit),

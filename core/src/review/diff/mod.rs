@@ -1,8 +1,9 @@
 //! What one set of rows changes about another, in a way that explains it.
 //!
 //! Identical rows are taken out by their hashes, so that only the rest need be held: `Side`, then
-//! `unmatched`, then `Comparison::of`.
+//! `Leftovers`, then `Comparison::of`.
 
+mod leftovers;
 mod line;
 mod pairing;
 mod rows;
@@ -10,6 +11,7 @@ mod shape;
 
 use std::cmp::Reverse;
 
+pub use leftovers::Leftovers;
 pub use line::{Change, ChangeKind, Line};
 pub use rows::{Keys, Row, RowId, Side, unmatched};
 use serde::{Deserialize, Serialize};
@@ -37,6 +39,9 @@ pub struct Diff {
     pub removed: usize,
     pub changed: usize,
     pub unchanged: usize,
+    /// Of those that differ, where they are too many to hold. None is then paired as changed.
+    #[serde(default)]
+    pub unlisted: usize,
     #[serde(flatten)]
     pub money: Money,
     /// Rows added, rows removed and each changed row's difference, summed without signs.
@@ -63,7 +68,11 @@ impl Comparison {
         let is_questioned = |row: &Line| questioned.contains(&LoadId(row.id.0));
         self.changes.sort_by_key(|change| (change.old.is_none(), !change.rows().any(is_questioned)));
         let Diff { added, removed, changed, .. } = self.diff;
-        if added > 0 && removed + changed > 0 && matches!(self.diff.shape, Shape::Edited | Shape::SameTotal) {
+        if added > 0
+            && removed + changed > 0
+            && self.diff.unlisted == 0
+            && matches!(self.diff.shape, Shape::Edited | Shape::SameTotal)
+        {
             let edits = [(changed, "changed"), (removed, "gone")].into_iter().filter(|(count, _)| *count > 0);
             let edits = listed(edits.map(|(count, how)| format!("{} {how}", counted(count, "row"))));
             self.diff.summary = format!("{edits}. The rest is new: {}.", counted(grouped(added), "row"));
@@ -75,18 +84,27 @@ impl Comparison {
         1 + self.changes.iter().flat_map(Change::rows).map(Line::bytes).sum::<usize>() / 1024
     }
 
-    /// `leftovers` are the rows that `unmatched` named.
-    pub fn of(
-        columns: Vec<Column>,
-        slot: SlotKind,
-        keys: Keys,
-        [old, new]: [Side; 2],
-        leftovers: [Vec<Line>; 2],
-    ) -> Result<Self, Inexact> {
-        let (money, unchanged) = (old.money, old.hashes.len() - leftovers[0].len());
-        let evidence = shape::Evidence::gather(&columns, keys, [&old, &new], &leftovers);
+    /// Where too many rows differ to be paired, that cannot be ruled out.
+    pub fn may_have_nothing_in_common(&self) -> bool {
+        self.diff.shape == Shape::NothingInCommon || (self.diff.unlisted > 0 && self.diff.unchanged == 0)
+    }
+
+    /// What the rows that are not listed do to each currency's total.
+    pub fn unlisted_net(&self) -> Result<Totals, Inexact> {
+        let mut net = self.diff.money.net.clone();
+        self.changes.iter().try_for_each(|change| net.add(&change.currency, change.difference.negated())).map(|()| net)
+    }
+
+    pub fn of(slot: SlotKind, keys: Keys, mut leftovers: Leftovers) -> Result<Self, Inexact> {
+        if !leftovers.is_whole {
+            leftovers.keep_the_largest();
+        }
+        let evidence = shape::Evidence::gather(keys, &leftovers);
+        let Leftovers { columns, sides: [old, new], left: [gone, come], is_whole, .. } = leftovers;
+        let (money, unchanged) = (old.money, old.hashes.len() - gone.ids.len());
+        drop((old.hashes, new.hashes));
         let (mut changes, mut movement) = (Vec::new(), Totals::default());
-        for (old, new) in pairing::pair(&columns, leftovers) {
+        for (old, new) in pairing::pair(&columns, [gone.lines, come.lines], is_whole) {
             let [before, after] =
                 [&old, &new].map(|row| row.as_ref().map(|row| (money.currency_among(row.cells()), row.amount)));
             let (currency, mut difference) =
@@ -108,11 +126,20 @@ impl Comparison {
             changes.push(Change { currency: currency.to_owned(), difference, old, new });
         }
         changes.sort_by_key(|change| (Reverse(change.difference.magnitude()), change.rows().next().map(|row| row.id)));
-        let count = |kind: ChangeKind| changes.iter().filter(|change| change.kind() == kind).count();
-        let [added, removed, changed] = [ChangeKind::Added, ChangeKind::Removed, ChangeKind::Changed].map(count);
+        let changed = changes.iter().filter(|change| change.kind() == ChangeKind::Changed).count();
+        let (added, removed) = (come.ids.len() - changed, gone.ids.len() - changed);
+        let unlisted = added + removed + changed - changes.len();
         let money = Money::new(old.total, new.total)?;
-        let (shape, summary) = evidence.describe(&columns, [added, removed, changed, unchanged], &money.net, &changes);
-        let diff = Diff { added, removed, changed, unchanged, money, movement, shape, summary };
+        let (shape, mut summary) =
+            evidence.describe(&columns, [added, removed, changed, unchanged], &money.net, &changes);
+        if !is_whole {
+            movement = Totals::sum([&gone.gross, &come.gross])?;
+            summary += &format!(
+                " So many rows differ that none is paired as changed, and only the {} largest are listed.",
+                grouped(changes.len())
+            );
+        }
+        let diff = Diff { added, removed, changed, unchanged, unlisted, money, movement, shape, summary };
         Ok(Self { columns, diff, changes, new_gross: new.gross })
     }
 }

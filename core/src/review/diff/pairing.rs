@@ -7,10 +7,11 @@ use std::hash::{BuildHasher, Hash};
 use super::line::{Line, compared};
 use crate::{Column, ColumnRole};
 
-pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Line>; 2]) -> Vec<(Option<Line>, Option<Line>)> {
+/// Unless these are all the rows that differ, no pair is certain.
+pub(super) fn pair(columns: &[Column], [old, new]: [Vec<Line>; 2], are_all: bool) -> Vec<(Option<Line>, Option<Line>)> {
     let mut pairing =
         Pairing { columns, sides: [&old, &new], partners: [vec![None; old.len()], vec![None; new.len()]] };
-    if !old.is_empty() && !new.is_empty() {
+    if are_all && !old.is_empty() && !new.is_empty() {
         // A key is unique only within its slot, but a row may also have moved to another.
         pairing.by_key(|column| {
             matches!(column.role, Some(ColumnRole::Key | ColumnRole::Vendor | ColumnRole::Date | ColumnRole::Batch))

@@ -1,6 +1,6 @@
 //! The rows of two sides, and which of them differ.
 
-use crate::decide::fingerprint::{RowHash, RowHasher};
+use crate::decide::fingerprint::RowHasher;
 use crate::{Amount, Column, ColumnRole, Inexact, NO_CURRENCY, Totals, Value};
 
 /// A row's load, part and line: its place in the files' order.
@@ -10,7 +10,8 @@ pub type RowId = (i64, i16, i32);
 pub struct Side {
     pub(super) money: MoneyColumns,
     hasher: RowHasher,
-    pub(super) hashes: Vec<(RowHash, RowId)>,
+    /// Half of each row's SHA-256, which is plenty.
+    pub(super) hashes: Vec<(u128, RowId)>,
     pub(super) total: Totals,
     /// Summed without signs.
     pub(super) gross: Totals,
@@ -29,7 +30,7 @@ impl Side {
     }
 
     pub fn add(&mut self, id: RowId, values: &[Value<'_>]) -> Result<(), Inexact> {
-        self.hashes.push((self.hasher.hash(values), id));
+        self.hashes.push((u128::from_le_bytes(self.hasher.hash(values).as_chunks().0[0]), id));
         let (currency, amount) = self.money.read(values);
         self.total.add(currency, amount)?;
         self.gross.add(currency, amount.magnitude())
@@ -38,8 +39,10 @@ impl Side {
 
 /// The rows of each side that the other lacks, in order. Of a row that stands more often, the last ones.
 pub fn unmatched(old: &mut Side, new: &mut Side) -> [Vec<RowId>; 2] {
-    old.hashes.sort_unstable();
-    new.hashes.sort_unstable();
+    std::thread::scope(|threads| {
+        threads.spawn(|| old.hashes.sort_unstable());
+        new.hashes.sort_unstable();
+    });
     let beyond = |these: &Side, those: &Side| {
         let mut others = those.hashes.iter().map(|(hash, _)| hash).peekable();
         let lacking = these.hashes.iter().filter(|(hash, _)| {

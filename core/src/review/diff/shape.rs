@@ -1,16 +1,13 @@
 //! What a file looks like beside the one that counts, in one sentence.
 
 use std::collections::BTreeSet;
-use std::convert::identity;
-use std::hash::BuildHasher;
 
-use foldhash::quality::RandomState;
-
-use super::line::{Change, Line, compared};
-use super::rows::{Keys, Side};
+use super::leftovers::Leftovers;
+use super::line::Change;
+use super::rows::Keys;
 use crate::codes::code;
 
-use crate::{Amount, Column, ColumnRole, ColumnType, Totals, counted, listed};
+use crate::{Amount, Column, ColumnType, Totals, counted, listed};
 
 code!(Shape, "SCREAMING_SNAKE_CASE" {
     Identical,
@@ -35,10 +32,14 @@ pub(super) struct Evidence {
     are_signs_flipped: bool,
     differs_only_in_keys: bool,
     lacks_only_the_end: bool,
+    is_paired: bool,
 }
 
 impl Evidence {
-    pub fn gather(columns: &[Column], keys: Keys, [old, new]: [&Side; 2], [removed, added]: &[Vec<Line>; 2]) -> Self {
+    pub fn gather(
+        keys: Keys,
+        Leftovers { sides: [old, new], left: [removed, added], is_whole, .. }: &Leftovers,
+    ) -> Self {
         let times = new.hashes.len().checked_div(old.hashes.len()).filter(|times| *times > 1);
         let is_multiple = |times: &usize| {
             old.hashes
@@ -46,31 +47,15 @@ impl Evidence {
                 .flat_map(|(hash, _)| std::iter::repeat_n(hash, *times))
                 .eq(new.hashes.iter().map(|(hash, _)| hash))
         };
-        let hasher = RandomState::default();
-        let hashes = |rows: &[Line], sign: fn(Amount) -> Amount, with_keys: bool| {
-            let is_compared =
-                |column: &Column| column.role != Some(ColumnRole::Amount) && (with_keys || !column.is_key());
-            let hash = |row: &Line| {
-                let cells = columns.iter().zip(row.cells()).filter(|(column, _)| is_compared(column));
-                cells.fold(hasher.hash_one(sign(row.amount)), |so_far, (column, cell)| {
-                    hasher.hash_one((so_far, compared(column, cell)))
-                })
-            };
-            let mut hashes: Vec<u64> = rows.iter().map(hash).collect();
-            hashes.sort_unstable();
-            hashes
-        };
-        let is_added_again = |sign: fn(Amount) -> Amount, with_keys: bool| {
-            removed.len() == added.len() && hashes(removed, sign, with_keys) == hashes(added, identity, with_keys)
-        };
-        let first_removed = removed.iter().map(|row| row.id).min();
+        let (is_as_many, first_removed) = (removed.ids.len() == added.ids.len(), removed.ids.first().copied());
         Self {
             keys,
             times_over: times.filter(is_multiple),
-            are_signs_flipped: is_added_again(Amount::negated, true),
-            differs_only_in_keys: keys.old && keys.new && is_added_again(identity, false),
-            lacks_only_the_end: added.is_empty()
-                && old.hashes.iter().filter(|(_, id)| Some(*id) >= first_removed).count() == removed.len(),
+            are_signs_flipped: is_as_many && removed.flipped == added.flipped,
+            is_paired: *is_whole,
+            differs_only_in_keys: keys.old && keys.new && is_as_many && removed.keyless == added.keyless,
+            lacks_only_the_end: added.ids.is_empty()
+                && old.hashes.iter().filter(|(_, id)| Some(*id) >= first_removed).count() == removed.ids.len(),
         }
     }
 
@@ -96,9 +81,9 @@ impl Evidence {
         let edits =
             listed(edits.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{} {how}", rows(*count))));
 
-        if changes.is_empty() && self.keys.new && !self.keys.old && old_rows > 0 {
+        if added + removed + changed == 0 && self.keys.new && !self.keys.old && old_rows > 0 {
             (Shape::KeysBack, "The rows are the same. Only the keys are back.".to_owned())
-        } else if changes.is_empty() {
+        } else if added + removed + changed == 0 {
             (Shape::Identical, "No row differs. As an addition, each would count twice.".to_owned())
         } else if old_rows == 0 {
             (Shape::AllNew, format!("Nothing counts here yet, so this adds {}.", rows(new_rows)))
@@ -123,7 +108,7 @@ impl Evidence {
                     rows(old_rows)
                 ),
             )
-        } else if unchanged + changed == 0 {
+        } else if unchanged + changed == 0 && self.is_paired {
             (
                 Shape::NothingInCommon,
                 "It has nothing in common with what counts, so perhaps it is an addition.".to_owned(),

@@ -1,12 +1,10 @@
-use std::collections::BTreeMap;
-
 use axum::http::Uri;
 use axum::response::Response;
 use chrono::{Days, NaiveDate};
 use loadgate_app::pages::calendar::{CalendarCell, CalendarPage, VendorDays};
 use loadgate_app::paths;
-use loadgate_core::assure::delivery::DayDoubt;
-use loadgate_core::{Delivery, DeliveryState, Permission, limits, vendor_key};
+
+use loadgate_core::{Delivery, DeliveryState, Permission, limits};
 use serde::Deserialize;
 
 use super::present::{self, RowOffset, with_query};
@@ -35,20 +33,13 @@ pub async fn show(
     let (from, feeds) = (to - Days::new(SHOWN_DAYS - 1), service.feed_names(actor).await?);
     let dates: Vec<NaiveDate> = from.iter_days().take(SHOWN_DAYS as usize).collect();
 
-    let mut vendors: BTreeMap<(String, String), Vec<Delivery>> = BTreeMap::new();
-    for (feed, delivery) in service.deliveries_by_feed(actor, chosen.feed.as_deref(), from, to).await? {
-        vendors.entry((feed, vendor_key(&delivery.vendor))).or_default().push(delivery);
-    }
-    let mut vendors = Vec::from_iter(vendors);
-    vendors.sort_by_key(|(_, deliveries)| {
-        !deliveries.iter().any(|delivery| delivery.doubts.iter().any(|doubt| *doubt != DayDoubt::Due))
-    });
+    let vendors = service.calendar(actor, chosen.feed.as_deref(), from..=to, offset.next() as usize + 1).await?;
     let shown = vendors.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
     let href = |through: NaiveDate| {
         with_query(paths::CALENDAR, &[("feed", chosen.feed.clone()), ("through", Some(through.to_string()))])
     };
     let page = CalendarPage {
-        lines: shown.map(|((feed, _), deliveries)| line(feed, deliveries, &dates)).collect(),
+        lines: shown.map(|(feed, deliveries)| line(feed, deliveries, &dates)).collect(),
         days: dates.iter().map(|date| (date.format("%a").to_string(), date.format("%-d %b").to_string())).collect(),
         earlier_href: href(to - Days::new(SHOWN_DAYS)),
         later_href: href(to + Days::new(SHOWN_DAYS)),

@@ -288,7 +288,8 @@ fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     };
     told.dedup();
     if !review.trimmed.is_empty() {
-        told.push(format!("Lines that are left out: {}. The other rows count.", listed(&review.terms.without_lines)));
+        let lines = listed(review.terms.without_lines.iter().map(|line| format!("line {line}")));
+        told.push(format!("Left out: {lines}. The other rows count."));
     }
     if review.state == ReviewState::Open && !review.adjustments.is_empty() {
         told.push(

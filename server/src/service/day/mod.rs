@@ -20,7 +20,7 @@ impl Service {
     /// As it stood at `moment`, or else now.
     pub async fn day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
         actor.require(Permission::Read)?;
-        of(&mut *self.snapshot().await?, &actor.feeds, checked_date("date", date)?, moment).await
+        of(&mut *self.snapshot_of_few_days().await?, &actor.feeds, checked_date("date", date)?, moment).await
     }
 }
 
@@ -31,7 +31,7 @@ pub(super) async fn of(
     date: NaiveDate,
     moment: Option<DateTime<Utc>>,
 ) -> Result<Day> {
-    let deliveries = deliveries::find(&mut *db, feeds, date, date, moment).await?;
+    let deliveries = deliveries::find(&mut *db, feeds, date..=date, moment, deliveries::Wanted::All).await?;
     let reviews = numbers(deliveries.iter().flat_map(|(_, delivery)| &delivery.open_reviews));
     let loads = sqlx::query_file_as!(
         DayLoad,

@@ -38,7 +38,8 @@ impl Service {
             date,
             moment
         );
-        let mut feeds = feeds.fetch_all(&self.pool).await?;
+        let mut db = self.snapshot_of_few_days().await?;
+        let mut feeds = feeds.fetch_all(&mut *db).await?;
         feeds.retain(|feed| actor.sees(&feed.name));
         let Some(feed) = feeds.iter().find(|feed| feed.name == wanted).or(feeds.first()) else { return Ok(None) };
         let days = sqlx::query!(
@@ -54,7 +55,7 @@ impl Service {
         );
         let mut by_currency: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         let in_doubt = sqlx::query_file_scalar!("sql/deliveries/days_in_doubt.sql", feed.id, before, date, moment);
-        let (days, days_in_doubt) = tokio::try_join!(days.fetch_all(&self.pool), in_doubt.fetch_all(&self.pool))?;
+        let (days, days_in_doubt) = (days.fetch_all(&mut *db).await?, in_doubt.fetch_all(&mut *db).await?);
         for day in days {
             by_currency.entry(day.currency).or_default().insert(day.date, day.total.into());
         }

@@ -1,6 +1,5 @@
 //! The questions that flags ask the database.
 
-use super::replays::Replays;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -30,6 +29,13 @@ impl FlagQueries<'_> {
     pub async fn others(&mut self, ids: Option<&Vec<LoadId>>) -> Result<Vec<OtherLoad>> {
         let Some(ids) = ids else { return Ok(Vec::new()) };
         Ok(loads::find(&mut *self.db, Which::Ids(ids)).await?.iter().map(Load::as_other).collect())
+    }
+
+    pub async fn last_of(&mut self, ids: &[LoadId]) -> Result<Option<OtherLoad>> {
+        if ids.is_empty() {
+            return Ok(None);
+        }
+        Ok(loads::find(&mut *self.db, Which::Ids(ids)).await?.last().map(Load::as_other))
     }
 
     pub async fn counted_from_earlier_readings(&mut self) -> Result<Vec<LoadId>> {
@@ -89,14 +95,14 @@ impl FlagQueries<'_> {
     pub async fn same_rows_elsewhere(
         &mut self,
         load: &PlannedLoad<'_>,
-        replays: &Replays,
+        twin: Option<LoadId>,
     ) -> Result<Option<OtherLoad>> {
         let (feed, tally) = (self.arrival.feed, &load.slot().tally);
         if !suspect_replay::applies(&load.candidate(&feed.feed)) {
             return Ok(None);
         }
-        if let Some(twin) = replays.twin_of(load) {
-            return Ok(self.others(Some(&vec![twin])).await?.pop());
+        if let Some(twin) = twin {
+            return self.last_of(&[twin]).await;
         }
         let mut alike = Vec::new();
         if feed.feed.delivery.overlap().is_some() {
@@ -115,7 +121,7 @@ impl FlagQueries<'_> {
         for (others, versions) in alike {
             let (columns, others) = (self.comparable(false, &versions).await?, ids(others));
             if !rows::has_rows_beyond(self.db, &feed.feed, &[load.id], &others, &columns).await? {
-                return Ok(self.others(Some(&others)).await?.pop());
+                return self.last_of(&others).await;
             }
         }
         // An earlier file's rows may stand partly in a load of their own, and partly in older ones.
@@ -142,7 +148,7 @@ impl FlagQueries<'_> {
         let nearby = ids(nearby.fetch_all(&mut *self.db).await?);
         let (_, matched) =
             key_digests::matching(self.db, key_digests::INSTANTS, &load.instant_digests, &nearby).await?;
-        Ok(self.others(Some(&matched).filter(|matched| !matched.is_empty())).await?.pop())
+        self.last_of(&matched).await
     }
 
     /// `kept` count in the slots that the file still has. Rows that stand there too, as a daily fee does, have not

@@ -83,7 +83,7 @@ pub(super) async fn raise(
             slot_moved,
             overlaps: flags::overlaps::Facts { other: overlapping.remove(&load.id) },
             suspect_replay: suspect_replay::Facts {
-                same_rows: ask.same_rows_elsewhere(load, &replays).await?,
+                same_rows: ask.same_rows_elsewhere(load, replays.twin_of(load)).await?,
                 under_other_vendor: ask
                     .others(lookalikes.get(&load.id).map(|other| vec![*other]).as_ref())
                     .await?

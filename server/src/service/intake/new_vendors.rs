@@ -9,7 +9,7 @@ use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::{LoadId, vendor_key};
 
 use super::flag_queries::FlagQueries;
-use crate::db::rows;
+use crate::db::shared_rows;
 use crate::service::Result;
 
 /// For a load of such a vendor: another vendor's of that day, where one of the two has all the rows of the other.
@@ -36,7 +36,7 @@ pub(super) async fn lookalikes(ask: &mut FlagQueries<'_>, all: &[PlannedLoad<'_>
     let columns = ask.comparable(false, &others.iter().map(|other| other.feed_version).unique().collect_vec()).await?;
     let own_days = own.iter().map(|load| (load.id, load.slot().last_row_date)).collect_vec();
     let other_days = others.iter().map(|other| (LoadId(other.id), other.date)).collect_vec();
-    let shared = rows::shared_counts(ask.db, &feed.feed, [&own_days, &other_days], &columns).await?;
+    let shared = shared_rows::shared_counts(ask.db, &feed.feed, [&own_days, &other_days], &columns).await?;
 
     let own: HashMap<_, _> = own.into_iter().map(|load| (load.id.0, load)).collect();
     let others: HashMap<_, _> = others.into_iter().map(|other| (other.id, other)).collect();

@@ -1,5 +1,6 @@
 //! Rows that people have left out of a slot are taken out of its later files first.
 
+use loadgate_core::Value;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use loadgate_core::LoadId;
 use loadgate_core::decide::fingerprint::{RowHash, RowHasher};
 use loadgate_core::feed::change;
 use loadgate_core::read::At;
-use loadgate_core::review::diff::Row;
+use loadgate_core::review::diff::RowId;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
@@ -42,12 +43,12 @@ pub(super) async fn of(db: &mut PgConnection, feed: &Versioned, file: &Arc<ReadF
     let (mut hasher, mut times) = (RowHasher::over(&columns, |_| true), HashMap::<RowHash, Times>::new());
     for left in &decided {
         let mut own = HashMap::<RowHash, Times>::new();
-        let count = |row: Row| {
-            let seen = own.entry(hasher.hash(&row.values)).or_default();
-            *if left.lines.contains(&(row.id.1, row.id.2)) { &mut seen.left_out } else { &mut seen.kept } += 1;
+        let count = |(_, part, line): RowId, values: &[Value<'_>]| {
+            let seen = own.entry(hasher.hash(values)).or_default();
+            *if left.lines.contains(&(part, line)) { &mut seen.left_out } else { &mut seen.kept } += 1;
             Ok::<_, Error>(())
         };
-        rows::for_each(db, &feed.feed, &[LoadId(left.source)], &columns, count).await?;
+        rows::for_each_of(db, &feed.feed, &[LoadId(left.source)], &columns, count).await?;
         for (hash, own) in own.into_iter().filter(|(_, own)| own.left_out > 0) {
             let all = times.entry(hash).or_default();
             *all = Times { kept: own.kept, left_out: all.left_out + own.left_out };

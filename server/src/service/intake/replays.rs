@@ -5,17 +5,17 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
+use loadgate_core::decide::fingerprint::fingerprint;
 use loadgate_core::decide::flags::suspect_replay;
 use loadgate_core::decide::planned_load::PlannedLoad;
-use loadgate_core::review::diff::Row;
+
 use loadgate_core::{Column, LoadId, listed};
 use serde_json::json;
 
 use super::flag_queries::FlagQueries;
 use crate::db::rows;
 use crate::db::types::{ids, numbers};
-use crate::service::{Error, Result};
+use crate::service::Result;
 
 struct Twin {
     id: LoadId,
@@ -91,13 +91,6 @@ async fn fingerprints(
     loads: &[LoadId],
     columns: &[Column],
 ) -> Result<HashMap<LoadId, String>> {
-    let (mut hasher, mut hashes) = (RowHasher::over(columns, |_| true), HashMap::<_, Vec<_>>::new());
-    if !loads.is_empty() {
-        let add = |row: Row| {
-            hashes.entry(LoadId(row.id.0)).or_default().push(hasher.hash(&row.values));
-            Ok::<_, Error>(())
-        };
-        rows::for_each(ask.db, &ask.arrival.feed.feed, loads, columns, add).await?;
-    }
+    let hashes = rows::hashes_by_load(ask.db, &ask.arrival.feed.feed, loads, columns).await?;
     Ok(hashes.into_iter().map(|(load, mut rows)| (load, fingerprint(&mut rows).to_string())).collect())
 }

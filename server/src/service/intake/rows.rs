@@ -13,8 +13,8 @@ use loadgate_core::decide::table::ArrivalFacts;
 use loadgate_core::feed::change;
 use loadgate_core::read::At;
 use loadgate_core::read::SlotSummary;
-use loadgate_core::review::diff;
-use loadgate_core::{Feed, LoadId};
+use loadgate_core::review::diff::RowId;
+use loadgate_core::{Feed, LoadId, Value};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
@@ -140,11 +140,11 @@ pub(super) async fn sieve(
     let columns = change::comparable_columns(&feed, new.content.key_fingerprint.is_some(), &others);
     let (mut known, statuses) =
         (Known::over(&columns), stored.iter().map(|old| (old.id, old.status)).collect::<BTreeMap<_, _>>());
-    let add = |row: diff::Row| {
-        known.add(LoadId(row.id.0), statuses[&LoadId(row.id.0)], &row.values);
+    let add = |(load, ..): RowId, values: &[Value<'_>]| {
+        known.add(LoadId(load), statuses[&LoadId(load)], values);
         Ok::<_, Error>(())
     };
-    rows::for_each(db, &feed, &statuses.keys().copied().collect::<Vec<_>>(), &columns, add).await?;
+    rows::for_each_of(db, &feed, &statuses.keys().copied().collect::<Vec<_>>(), &columns, add).await?;
     Ok(Sieve::new(&feed, known))
 }
 

@@ -12,7 +12,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use super::current::CurrentArrival;
 use crate::db::feed_table::table;
 use crate::db::types::{ids, numbers};
-use crate::db::{identifier, key_digests, rows};
+use crate::db::{identifier, key_digests, shared_rows};
 use crate::service::loads::Which;
 use crate::service::{Result, loads};
 
@@ -123,7 +123,7 @@ pub(super) async fn note_sharers(
             other.bare_key_digests.iter().any(|digest| load.bare_key_digests.binary_search(digest).is_ok())
         };
         nearby.extend(all[..place].iter().filter(is_near).filter(has_a_digest).map(|other| other.id));
-        let sharers = rows::sharing_keys(db, feed, &[load.id], &[], &nearby).await?;
+        let sharers = shared_rows::sharing_keys(db, feed, &[load.id], &[], &nearby).await?;
         all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).sorted().dedup().collect());
     }
     Ok(())

@@ -17,7 +17,7 @@ use tokio::sync::oneshot;
 use super::file::{self, ReadFile, ReadOutcome};
 use super::rows::{self, Digests, Storer};
 use crate::db::change::Change;
-use crate::db::copy::{self, copy_rows};
+use crate::db::copy::{self, RowWriter, copy_rows};
 use crate::service::feeds::Versioned;
 use crate::service::loads::new_ids;
 use crate::service::{Error, Result};
@@ -39,18 +39,21 @@ pub(super) async fn while_reading(
     bytes: Option<Claimed>,
 ) -> Result<(ReadOutcome, Option<Staged>)> {
     let ((ask, question), (answer, answered)) = (oneshot::channel::<String>(), oneshot::channel::<LoadId>());
-    let ((mut writer, batches), (tell_digests, digests)) = (copy::channel(&feed.feed), oneshot::channel());
+    let ((writer, batches), (tell_digests, digests)) = (copy::channel(&feed.feed), oneshot::channel());
     let reading = file::read_with(&feed.feed, path, filename, move |feed, parts| {
         let (mut storer, mut digests) = (Storer::of(feed), Digests::default());
-        let (mut unasked, mut load) = (Some((ask, answered)), None);
-        let reading = read::read_visiting(feed, parts, &mut |slot: &str, row: &Row<'_>| {
+        let (mut unasked, mut load, mut writer) = (Some((ask, answered)), None, Some(writer));
+        let reading = read::read_visiting(feed, parts, &mut |row: Option<(&str, &Row<'_>)>| {
+            let Some((slot, row)) = row else {
+                // The connection is then free for the file's bytes.
+                return writer.take().filter(|_| load.is_some()).map_or(Ok(()), RowWriter::finish);
+            };
             if let Some((ask, answered)) = unasked.take() {
                 load = ask.send(slot.to_owned()).ok().and_then(|()| answered.blocking_recv().ok());
             }
-            load.map_or(Ok(()), |load| storer.store(&mut writer, load, &mut digests, row))
+            load.zip(writer.as_mut()).map_or(Ok(()), |(load, writer)| storer.store(writer, load, &mut digests, row))
         })?;
         if load.is_some() {
-            writer.finish()?;
             digests.iter_mut().for_each(|digests| digests.sort_unstable());
             drop(tell_digests.send(digests));
         }

@@ -9,7 +9,7 @@ use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::{Balances, LoadId, SlotId, Totals, limits, vendor_key};
 
 use super::flag_queries::FlagQueries;
-use crate::db::rows;
+use crate::db::shared_rows;
 use crate::db::types::Sql;
 use crate::service::Result;
 
@@ -63,9 +63,10 @@ pub(super) async fn overlapping(
             continue;
         }
         let ids: Vec<LoadId> = rivals.iter().map(|other| other.id).collect();
-        let dated = rows::shared_dates(ask.db, &arrival.feed.feed, own.id, &ids).await?;
+        let dated = shared_rows::shared_dates(ask.db, &arrival.feed.feed, own.id, &ids).await?;
         let beside = ids.iter().map(|other| (*other, own.date)).collect_vec();
-        let alike = rows::shared_counts(ask.db, &arrival.feed.feed, [&[(own.id, own.date)], &beside], &columns).await?;
+        let alike =
+            shared_rows::shared_counts(ask.db, &arrival.feed.feed, [&[(own.id, own.date)], &beside], &columns).await?;
         let overlap = rivals.iter().find_map(|other| {
             let (date, has_rows) = (*dated.get(&other.id.0)?, alike.iter().any(|(_, id, _)| *id == other.id.0));
             (has_rows || !own.can_stand_beside(other, neighbours)).then_some((other.id, Shared { date, has_rows }))
@@ -73,7 +74,7 @@ pub(super) async fn overlapping(
         let Some((id, shared)) = overlap else { continue };
         let other = match new.iter().find(|other| other.id == id) {
             Some(other) => Some(OtherLoad { id, status: other.decision.status, name: other.whole.to_string() }),
-            None => ask.others(Some(&vec![id])).await?.pop(),
+            None => ask.last_of(&[id]).await?,
         };
         found.extend(other.map(|other| (own.id, (other, shared))));
     }

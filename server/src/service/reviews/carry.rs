@@ -60,8 +60,8 @@ pub(super) async fn carry_on(
         let feed = feeds::by_name(change.db(), &source.feed, Some(source.feed_version)).await?;
         let (id, mut piece) = (loads::new_ids(change, 1).await?[0], Piece::new(&feed.feed));
         rows::carry(change.db(), &feed.feed, source.id, id, &carry.dropped).await?;
-        rows::for_each(change.db(), &feed.feed, &[id], &feed.feed.columns, |row| {
-            Ok::<_, Error>(piece.add(&row.values)?)
+        rows::for_each_of(change.db(), &feed.feed, &[id], &feed.feed.columns, |_, values| {
+            Ok::<_, Error>(piece.add(values)?)
         })
         .await?;
         let slot = SlotSummary::empty(

@@ -1,15 +1,14 @@
 //! What a review would change. Stored rows never change, so a comparison is worked out once and kept in memory.
 
-use loadgate_core::review::diff::Line;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::Stream;
 use loadgate_core::feed::change;
-use loadgate_core::review::diff;
-use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Row, RowId, Side};
+
+use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Leftovers, Line, RowId, Side};
 use loadgate_core::review::proposal::{ApproveAs, Carry, Effect};
-use loadgate_core::{Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Review};
+use loadgate_core::{Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Review, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::PgConnection;
@@ -147,6 +146,11 @@ pub fn diff_csv(comparison: Arc<Comparison>, filter: DiffFilter) -> impl Stream<
         for changes in filter.apply(&comparison).collect::<Vec<_>>().chunks(16) {
             yield csv_lines(changes.iter().map(|change| csv_row(columns, change)))?;
         }
+        if comparison.diff.unlisted > 0 {
+            // So that the differences still add up to the net change.
+            let rest = comparison.unlisted_net()?;
+            yield csv_lines(rest.iter().map(|(currency, net)| unlisted_row(columns, currency, net)))?;
+        }
     }
 }
 
@@ -164,6 +168,12 @@ fn csv_row(columns: &[Column], change: &Change) -> Vec<String> {
         .chain(lines)
         .chain(cells)
         .collect()
+}
+
+fn unlisted_row(columns: &[Column], currency: &str, net: Amount) -> Vec<String> {
+    let mut row = vec!["unlisted".to_owned(), net.to_string(), currency.to_owned()];
+    row.resize(5 + 2 * columns.len(), String::new());
+    row
 }
 
 fn has_keys(loads: &[Load]) -> bool {
@@ -196,24 +206,19 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_
     let mut hashed = [Side::new(&columns), Side::new(&columns)];
     for (loads, side) in sides.into_iter().zip(&mut hashed) {
         let ids: Vec<LoadId> = loads.iter().map(|load| load.id).collect();
-        rows::for_each(db, &newest.feed, &ids, &columns, |row: Row| {
-            if is_beside_the_point(row.id) { Ok(()) } else { side.add(row.id, &row.values).map_err(Error::from) }
+        rows::for_each_of(db, &newest.feed, &ids, &columns, |id, values| {
+            if is_beside_the_point(id) { Ok(()) } else { side.add(id, values).map_err(Error::from) }
         })
         .await?;
     }
-    let sorted = tokio::task::spawn_blocking(move || {
-        let [old, new] = &mut hashed;
-        (diff::unmatched(old, new), hashed)
-    });
-    let ([removed, added], hashed) = sorted.await?;
-    let leftovers = [
-        rows::by_id(db, &newest.feed, &removed, &columns).await?,
-        rows::by_id(db, &newest.feed, &added, &columns).await?,
-    ];
-    let comparison = tokio::task::spawn_blocking(move || {
-        Comparison::of(columns, newest.feed.delivery.slot, keys, hashed, leftovers)
-    });
-    let mut comparison = comparison.await??;
+    let (compared, slot) = (columns.clone(), newest.feed.delivery.slot);
+    let mut leftovers = tokio::task::spawn_blocking(move || Leftovers::between(compared, hashed)).await?;
+    for side in [0, 1] {
+        let wanted = rows::Among::rows(leftovers.wanted(side));
+        let add = |id, values: &[Value<'_>]| leftovers.add(side, id, values).map_err(Error::from);
+        rows::for_each_among(db, &newest.feed, wanted, &columns, add).await?;
+    }
+    let mut comparison = tokio::task::spawn_blocking(move || Comparison::of(slot, keys, leftovers)).await??;
     if new.iter().any(|load| load.pattern.is_some()) {
         comparison.lead_with_the_question(
             &new.iter().filter(|load| load.is_questioned()).map(|load| load.id).collect::<Vec<_>>(),

@@ -3,7 +3,6 @@
 use crate::service::Service;
 use crate::service::feed_changes;
 use loadgate_core::audit::LoadMove;
-use loadgate_core::review::diff::Shape;
 use loadgate_core::review::proposal::{Effect, Move};
 use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
 use serde_json::json;
@@ -73,9 +72,7 @@ async fn lapse_other_changes(change: &mut Change, review: &Review) -> Result<()>
 async fn close_overtaken(service: &Service, change: &mut Change, review: &Review) -> Result<()> {
     for id in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", review.id.0).fetch_all(change.db()).await? {
         let earlier = find::one(change.db(), ReviewId(id)).await?;
-        if earlier.update.is_some()
-            || service.compare(change.db(), &earlier).await?.diff.shape == Shape::NothingInCommon
-        {
+        if earlier.update.is_some() || service.compare(change.db(), &earlier).await?.may_have_nothing_in_common() {
             continue;
         }
         let (state, against) = (ReviewState::Lapsed, numbers(earlier.against.iter().map(|load| &load.id)));

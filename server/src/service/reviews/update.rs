@@ -10,7 +10,7 @@ use loadgate_core::review::proposal::{Carry, Update};
 use loadgate_core::{Feed, Load, LoadId, Review, Totals, vendor_key};
 use sqlx::PgConnection;
 
-use crate::db::rows;
+use crate::db::shared_rows;
 use crate::db::types::ids;
 use crate::service::loads::{self, Which};
 use crate::service::{Error, Result, feeds};
@@ -32,7 +32,7 @@ pub(super) async fn of(
             true => counted_nearby(db, &feed, load.id).await?,
             false => against.iter().filter(|old| is_same_vendor(old, load)).map(|old| old.id).collect(),
         };
-        for row in rows::sharing_keys(db, &feed, &[load.id], without, &candidates).await? {
+        for row in shared_rows::sharing_keys(db, &feed, &[load.id], without, &candidates).await? {
             dropped.entry(LoadId(row.id.0)).or_default().insert((row.id.1, row.id.2), row);
         }
     }
@@ -96,9 +96,9 @@ pub(in crate::service) async fn giving_way(
     updates: &[LoadId],
     others: &[LoadId],
 ) -> Result<BTreeMap<LoadId, Totals>> {
-    let mut found = rows::sharing_keys(db, feed, updates, &[], others).await?;
+    let mut found = shared_rows::sharing_keys(db, feed, updates, &[], others).await?;
     for (place, update) in updates.iter().enumerate().rev().skip(1) {
-        found.extend(rows::sharing_keys(db, feed, &updates[place + 1..], &[], &[*update]).await?);
+        found.extend(shared_rows::sharing_keys(db, feed, &updates[place + 1..], &[], &[*update]).await?);
     }
     found
         .iter()
@@ -121,7 +121,7 @@ pub(super) async fn repeats_a_key(db: &mut PgConnection, review: &Review) -> Res
                 .is_some_and(|(one, other)| (one - other).num_days().abs() <= feed.delivery.key_window_days.into())
         };
         let earlier = review.loads[..place].iter().filter(|other| is_same_vendor(other, load)).filter(is_near);
-        if !rows::sharing_keys(db, &feed, &[load.id], lines, &earlier.map(|other| other.id).collect::<Vec<_>>())
+        if !shared_rows::sharing_keys(db, &feed, &[load.id], lines, &earlier.map(|other| other.id).collect::<Vec<_>>())
             .await?
             .iter()
             .all(|row| lines.contains(&row.id.2))

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use loadgate_core::LoadId;
+use loadgate_core::review::diff::RowId;
 use loadgate_core::search::Filter;
+use loadgate_core::{LoadId, Value};
 
 use crate::db::rows;
 use crate::service::{Error, Result, Service, feeds};
@@ -39,12 +40,12 @@ impl Service {
             }
             let feed = feeds::by_name(&mut *db, &loads[0].name, Some(loads[0].feed_version)).await?.feed;
             let mut filters: HashMap<i64, Filter> = loads.iter().map(|load| (load.id, Filter::default())).collect();
-            let add = |row: loadgate_core::review::diff::Row| {
-                filters.entry(row.id.0).or_default().add(&row.values);
+            let add = |(load, ..): RowId, values: &[Value<'_>]| {
+                filters.entry(load).or_default().add(values);
                 Ok::<_, Error>(())
             };
             let ids: Vec<LoadId> = loads.iter().map(|load| LoadId(load.id)).collect();
-            rows::for_each(&mut db, &feed, &ids, &feed.columns, add).await?;
+            rows::for_each_of(&mut db, &feed, &ids, &feed.columns, add).await?;
             let (ids, bits): (Vec<_>, Vec<_>) =
                 filters.into_iter().map(|(id, filter)| (id, filter.into_bytes())).unzip();
             sqlx::query!(

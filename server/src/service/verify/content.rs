@@ -172,7 +172,7 @@ async fn piece(
     feed: Arc<Feed>,
     file: Arc<ReadFile>,
     place: usize,
-    chosen: impl Fn((i16, i32)) -> bool + Send + 'static,
+    chosen: impl Fn((i16, i32)) -> bool + Send + Sync + 'static,
 ) -> Result<SlotSummary> {
     let summary = tokio::task::spawn_blocking(move || {
         let (mut piece, wanted) =
