@@ -22,7 +22,7 @@ pub use figures::{Fingerprint, Moment, Money, MoneyLines};
 pub use form::{
     Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
 };
-pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks};
+pub use grid::{Grid, GridCell, GridTable, Notes, Said, Sentences, Ticks};
 pub use habits::{HabitChoices, Habits, Way};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::components::Notes;
 
 pub struct ChecklistPage {
     pub from: String,
@@ -6,6 +7,7 @@ pub struct ChecklistPage {
     /// `None` if the days are not valid.
     pub verdict: Option<Badge>,
     pub totals: Money,
+    pub cautions: Vec<String>,
     pub totals_href: String,
     pub feeds: Grid,
     pub has_open_items: bool,
@@ -48,6 +50,7 @@ impl Page for ChecklistPage {
                         <dd><MoneyLines money=self.totals /></dd>
                     </div>
                 </dl>
+                <Notes all=self.cautions />
                 <GridTable label="Checklist" grid=self.feeds />
                 {form}
             }

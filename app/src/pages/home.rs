@@ -1,5 +1,6 @@
 use super::past::{ChangesSince, MomentForm, Past, PastNotice};
 use super::prelude::*;
+use crate::components::Notes;
 
 pub struct HomePage {
     pub date: String,
@@ -12,6 +13,7 @@ pub struct HomePage {
     pub findings: Vec<(String, Option<String>)>,
     /// One for each currency, with the address of the day's totals.
     pub totals: (Vec<Money>, String),
+    pub cautions: Vec<String>,
     /// Each tie that is broken, on any day.
     pub ties: Vec<Said>,
     pub weakenings: Vec<Said>,
@@ -106,6 +108,7 @@ impl Page for HomePage {
             {ties}
             <Weakenings all=self.weakenings />
             {totals}
+            <Notes all=self.cautions />
             {table}
             <Pager links=self.pager />
             {self.past.map(|past| view! { <ChangesSince past /> })}

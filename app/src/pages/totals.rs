@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::components::Notes;
 
 pub struct TotalsPage {
     pub from: String,
@@ -18,6 +19,7 @@ pub struct ShownTotals {
     /// One for each currency, with the address of its rows.
     pub totals: Vec<(Money, String)>,
     pub doubts: Vec<Said>,
+    pub cautions: Vec<String>,
     pub grid: Grid,
     pub pager: PagerLinks,
     /// Labels and addresses.
@@ -58,7 +60,7 @@ impl Page for TotalsPage {
 
 #[component]
 fn Figures(shown: ShownTotals) -> impl IntoView {
-    let ShownTotals { totals, doubts, grid, pager, downloads } = shown;
+    let ShownTotals { totals, doubts, cautions, grid, pager, downloads } = shown;
     let doubts = (!doubts.is_empty()).then(|| {
         view! {
             <Banner badge=Badge::without_code(Tone::Waiting, "These totals may still change")>
@@ -79,6 +81,7 @@ fn Figures(shown: ShownTotals) -> impl IntoView {
     view! {
         {doubts}
         <dl class="figures">{totals.collect_view()}</dl>
+        <Notes all=cautions />
         <div class="heading" id="rows"><h2>"In detail"</h2><div class="actions">{downloads.collect_view()}</div></div>
         <GridTable label="Totals" grid />
         <Pager links=pager />

@@ -61,7 +61,7 @@ impl TotalsCommand {
         let answer: TotalsAnswer = client.json(request).await?;
         let doubts = answer.doubts.iter().map(|doubt| format!("In doubt, in {}: {}", doubt.feed, doubt.message));
         let lines = answer.items.iter().map(|line| self.line(line)).chain([format!("In all: {}", answer.totals)]);
-        output.show(&answer, lines.chain(doubts)).map(|()| Exit::Well)
+        output.show(&answer, lines.chain(answer.cautions.clone()).chain(doubts)).map(|()| Exit::Well)
     }
 
     fn line(&self, line: &Line) -> String {

@@ -50,6 +50,11 @@ fn a_match_outlives_a_correction_elsewhere_and_lapses_with_either_amount() {
         pay(gate, "processor", 2, "P2", 50).await;
         gate.send(mt940(3, 0, &[(3, 91, "PAYCO")])).await;
         gate.assert_page("/ties", "91.00 EUR on 2026-05-03, 41.00 EUR more: PAYCO").await;
+        let (twice, may) = ("a payout can stand in it twice", "from=2026-05-01&to=2026-05-31");
+        gate.assert_page(&format!("/totals?{may}"), twice).await;
+        gate.assert_page(&format!("/periods/close?{may}"), twice).await;
+        gate.reviewer.run("totals --from 2026-05-01 --to 2026-05-31").await.assert(0, twice);
+        assert!(!gate.words_of(&format!("/totals?{may}&feed=processor")).await.contains(twice));
         let stale = format!("tie match {} --comment together", open_ids(gate).await);
         gate.reviewer.run(&stale).await.assert(1, "The payouts come to 90.00 EUR and the rows to 91.00 EUR");
         gate.send_and("replacement", mt940(3, 0, &[(3, 90, "PAYCO")])).await;

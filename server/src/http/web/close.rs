@@ -68,6 +68,7 @@ async fn show_checklist(
         to: to.to_string(),
         verdict: None,
         totals: Default::default(),
+        cautions: Vec::new(),
         totals_href: present::totals_href(from, to, &[("by", "vendor")]),
         feeds: Grid::default(),
         has_open_items: false,
@@ -106,6 +107,7 @@ async fn show_checklist(
     }
     let (feeds, items) =
         (counted(checklist.feeds.len() as i64, "feed"), counted(checklist.blockers.len() as i64, "open item"));
+    page.cautions.clone_from(&answer.cautions);
     (page.feeds.heads, page.totals, page.has_open_items) = (
         present::heads(&["Feed", "State"], &["Total"]),
         present::money(&answer.totals),

@@ -54,12 +54,13 @@ pub async fn show(
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
-    let totals = service.total_of_day(actor, date, moment).await?;
+    let (totals, cautions) = service.total_of_day(actor, date, moment).await?;
     let open = if moment.is_none() { service.open_ties(actor, None).await? } else { Vec::new() };
     let told =
         |days: Vec<&OpenDay>| Ok((tie::sentence(&days)?, Some(with_query(paths::TIES, &[("feed", &days[0].feed)]))));
     let weakenings = if moment.is_none() { service.recent_weakenings(actor).await? } else { Vec::new() };
     let page = HomePage {
+        cautions,
         weakenings: present::weakenings(&weakenings),
         ties: tie::by_tie(&open).into_iter().map(told).collect::<Result<_>>()?,
         totals: (

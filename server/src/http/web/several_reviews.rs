@@ -98,7 +98,11 @@ async fn page(visitor: &Visitor, filter: &QueueFilter, ticked: &[&str]) -> Resul
             id: review.id.0,
             is_ticked: ticked.contains(&value.as_str()),
             title: format!("{}: {}, {}", review.proposal().title(), review.feed, slots(review)),
-            why: [shown.diff.summary.clone()]
+            why: review
+                .effect_as(review.way())
+                .loads()
+                .next()
+                .map(|_| shown.diff.summary.clone())
                 .into_iter()
                 .chain(review.reason.clone())
                 .chain(flags)

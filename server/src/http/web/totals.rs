@@ -109,6 +109,7 @@ fn shown(
     };
     ShownTotals {
         totals: answer.totals.iter().map(in_all).collect(),
+        cautions: answer.cautions.clone(),
         grid: Grid {
             heads: present::heads(&texts, &figures),
             rows: answer.items.iter().skip(first).take(SHOWN_LINES).map(|line| row(question, line)).collect(),

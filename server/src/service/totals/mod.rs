@@ -12,6 +12,7 @@ pub use loadgate_core::totals::{Compare, Line, Question};
 use loadgate_core::{Act, Actor, ColumnType, ExportFormat, Permission, Subject, Totals, listed, quoted};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
+use std::collections::BTreeSet;
 
 use super::table::{Cell, Export, Table, spooled};
 use super::{Result, Service, checked_date, feeds, invalid};
@@ -27,6 +28,9 @@ pub struct TotalsAnswer {
     pub totals: Totals,
     /// What could still change them, also where nothing counts yet.
     pub doubts: Vec<Blocker>,
+    /// Where they hold both sides of a tie.
+    #[serde(default)]
+    pub cautions: Vec<String>,
 }
 
 /// The columns that totals can be by, and those that they can add up.
@@ -43,14 +47,21 @@ impl Service {
         answer(&mut *self.snapshot().await?, &question).await
     }
 
-    /// Of all feeds, as it stood at `moment` or else now.
-    pub async fn total_of_day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Totals> {
+    /// Of all feeds, as it stood at `moment` or else now. With its cautions.
+    pub async fn total_of_day(
+        &self,
+        actor: &Actor,
+        date: NaiveDate,
+        moment: Option<DateTime<Utc>>,
+    ) -> Result<(Totals, Vec<String>)> {
         actor.require(Permission::Read)?;
         let question =
             Question { from: checked_date("date", date)?, to: date, feeds: actor.feeds.clone(), ..Question::default() };
-        let parts = parts::of(&mut *self.snapshot().await?, &question, moment).await?;
+        let mut db = self.snapshot().await?;
+        let parts = parts::of(&mut db, &question, moment).await?;
         let counted = parts.iter().filter(|part| if moment.is_some() { part.counted_then } else { part.counts_now });
-        Ok(totals::by_currency(counted.map(|part| (&part.currency, part.amount)))?)
+        let cautions = cautions(&mut db, counted.clone().map(|part| &part.feed).collect()).await?;
+        Ok((totals::by_currency(counted.map(|part| (&part.currency, part.amount)))?, cautions))
     }
 
     pub async fn totals_columns(&self, actor: &Actor, feeds: &[String]) -> Result<Columns> {
@@ -116,10 +127,24 @@ pub(super) async fn answer(db: &mut PgConnection, question: &Question) -> Result
     let doubts = super::blockers::blockers(db, &question.feeds, question.from, question.to).await?;
     let items = totals::lines(question, parts::of(db, question, moment).await?, before, &doubts)?;
     Ok(TotalsAnswer {
+        cautions: cautions(db, items.iter().map(|line| &line.feed).collect()).await?,
         totals: totals::by_currency(items.iter().map(|line| (&line.currency, line.amount)))?,
         items,
         doubts,
     })
+}
+
+/// For a sum over these feeds.
+async fn cautions(db: &mut PgConnection, feeds: BTreeSet<&String>) -> Result<Vec<String>> {
+    if feeds.len() < 2 {
+        return Ok(Vec::new());
+    }
+    let summed = feeds::named(db, &feeds.iter().copied().cloned().collect_vec()).await?;
+    let tied = summed.iter().flat_map(|own| own.feed.ties.iter().map(|tie| (&own.feed.name, &tie.to)));
+    let within = tied.filter(|(_, to)| feeds.contains(to)).unique();
+    Ok(within
+        .map(|(own, to)| format!("This adds up {own} and {to}, which are tied, so a payout can stand in it twice."))
+        .collect())
 }
 
 pub(super) async fn of_feed(db: &mut PgConnection, feed: &str, from: NaiveDate, to: NaiveDate) -> Result<Totals> {
