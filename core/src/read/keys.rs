@@ -59,6 +59,15 @@ pub(super) struct Hashes {
     short_key: u64,
 }
 
+/// Doubling would ask for 1 GiB at 17,000,000 rows.
+#[inline]
+pub(super) fn keep(hashes: &mut Vec<RowHash>, hash: RowHash) {
+    if hashes.len() == hashes.capacity() {
+        hashes.reserve_exact(hashes.len() / 4 + 16);
+    }
+    hashes.push(hash);
+}
+
 impl Hashes {
     pub fn under(feed: &Feed) -> impl FnMut(&[Value<'_>]) -> Self + Clone + Send + use<> {
         let mut content = RowHasher::content(feed);
@@ -92,13 +101,13 @@ impl<'f> KeyReader<'f> {
         load.has_keys |= blanks < self.positions.len();
         if blanks > 0 {
             load.blank_rows += 1;
-            load.row_hashes.push(row_hash);
+            keep(&mut load.row_hashes, row_hash);
             return KeyVerdict::Blank;
         }
 
         if !self.suspects.contains(&short_hash) {
             load.short_hashes.push(short_hash);
-            load.row_hashes.push(row_hash);
+            keep(&mut load.row_hashes, row_hash);
             return KeyVerdict::New;
         }
         let mut key = [0; 16];
@@ -107,7 +116,7 @@ impl<'f> KeyReader<'f> {
             Entry::Occupied(first) => *first.get(),
             Entry::Vacant(vacant) => {
                 vacant.insert((load.row_hashes.len() as u32, row.line as u32));
-                load.row_hashes.push(row_hash);
+                keep(&mut load.row_hashes, row_hash);
                 return KeyVerdict::New;
             }
         };

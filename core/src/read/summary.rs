@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::balances::{BalanceWatch, Ended};
 use super::container::Parts;
-use super::keys::{Hashes, KeyReader, KeyVerdict, LoadKeys, Suspects};
+use super::keys::{Hashes, KeyReader, KeyVerdict, LoadKeys, Suspects, keep};
 use super::part_copies::PartContents;
 use super::problem::{Halt, Problem, Problems};
 use super::reading::Reading;
@@ -88,7 +88,7 @@ impl<'a> Summary<'a> {
                 }
             }
         }
-        slot.hashes.push(hashes.content);
+        keep(&mut slot.hashes, hashes.content);
         self.part_contents.add(row.part, &hashes.whole);
         let summary = &mut slot.summary;
         summary.first_row_date = summary.first_row_date.min(row.own_date);

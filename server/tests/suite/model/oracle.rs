@@ -13,6 +13,8 @@ pub struct Load {
     pub reading: Reading,
     pub lines: Vec<Line>,
     text: String,
+    /// The place of its file's first load, which is another if a waiver let it in.
+    first_read: usize,
 }
 
 pub struct Review {
@@ -34,8 +36,8 @@ pub struct Oracle {
     pub reviews: Vec<Review>,
     pub waived: BTreeSet<u8>,
     pub closed: BTreeSet<u8>,
-    /// Files that wait for a waiver, with their texts and senders.
-    held: Vec<(File, String, usize)>,
+    /// Files that wait for a waiver, with their texts, senders and loads.
+    held: Vec<(File, String, usize, usize)>,
     /// What counted after each commit that changed it.
     pub history: Vec<Vec<usize>>,
 }
@@ -61,6 +63,7 @@ impl Oracle {
             reading: self.reading,
             lines: file.read(self.reading),
             text: text.to_owned(),
+            first_read: self.loads.len(),
         };
         let is_like =
             |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
@@ -101,7 +104,7 @@ impl Oracle {
         }
         self.loads.push(Load { status, reason, ..new });
         match (status, reason) {
-            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0])),
+            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0], place)),
             ("CORRECTION_PENDING", _) => self.open(place, false, makers),
             ("ACCEPTED", _) => self.history.push(self.counted()),
             _ => {}
@@ -111,10 +114,11 @@ impl Oracle {
 
     pub fn grant(&mut self, vendor: u8, granter: usize) {
         self.waived.insert(vendor);
-        for (file, text, sender) in
+        for (file, text, sender, first_read) in
             self.held.extract_if(.., |(file, ..)| file.slot.vendor == vendor).collect::<Vec<_>>()
         {
             self.arrive(&file, &text, &[sender, granter]);
+            self.loads.last_mut().unwrap().first_read = first_read;
         }
     }
 
@@ -179,7 +183,8 @@ impl Oracle {
             .collect::<Vec<_>>()
         {
             let overtaken = self.reviews[older].load;
-            if has_something_in_common(&self.loads[overtaken], &self.loads[load]) {
+            let came_earlier = self.loads[overtaken].first_read < self.loads[load].first_read;
+            if came_earlier && has_something_in_common(&self.loads[overtaken], &self.loads[load]) {
                 (self.reviews[older].is_open, self.loads[overtaken].status) = (false, "REJECTED");
             }
         }
