@@ -55,6 +55,8 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     for (const [title, address] of Object.entries(pages)) {
       assert.equal((await page.goto(address)).status(), 200, address);
       await inspect(page, `${screen}-${title}`);
+      const cutOff = (lists) => lists.filter((list) => list.scrollWidth > list.clientWidth).map((list) => list.ariaLabel);
+      assert.deepEqual(await page.locator(".scroll:has(> .cards)").evaluateAll(cutOff), [], `${screen}-${title} hides a column`);
     }
   }
 });

@@ -43,6 +43,9 @@ pub fn LoadTable(label: &'static str, lines: Vec<LoadLine>) -> impl IntoView {
 fn LoadRow(line: LoadLine) -> impl IntoView {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
     let short_hash = or_dash(line.fingerprint.as_ref().map(|hash| hash.chars().take(SHOWN_HASH_CHARS).collect()));
+    // A range may break between its dates, but not within one.
+    let whole = |word: &str| view! { <span class="date">{word.to_owned()}</span>" " };
+    let dates = or_dash(line.date).split(' ').map(whole).collect_view();
     view! {
         <tr aria-current=line.is_current.then_some("true")>
             <td class="title">
@@ -51,9 +54,7 @@ fn LoadRow(line: LoadLine) -> impl IntoView {
             </td>
             <td class="decision"><StatusBadge badge=line.decision /></td>
             <td data-label="Vendor" class="name">{or_dash(line.vendor)}</td>
-            <td data-label="Date" class="date">
-                {or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}
-            </td>
+            <td data-label="Date">{dates}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}</td>
             <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
             <td data-label="Total" class="number"><MoneyLines money=line.money /></td>
             <td data-label="Key">{line.key_status.unwrap_or("–")}</td>
