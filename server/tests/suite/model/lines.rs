@@ -27,7 +27,8 @@ impl Reading {
         } else {
             r#""amount" }"#
         };
-        keyed().replace(r#""description" }"#, note).replace(r#""amount" }"#, sign)
+        // The oracle knows no doubts, and `sign` makes the currency a marker: the first USD after EUR would be held.
+        keyed().replace(r#""description" }"#, note).replace(r#""amount" }"#, sign) + "[file]\ntrust = ['new_marker']\n"
     }
 }
 
