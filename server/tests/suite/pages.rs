@@ -26,7 +26,7 @@ fn long_lists_come_in_pages_that_keep_their_filters() {
 fn a_split_file_shows_as_one_line_with_its_whole_total() {
     with_feed(&with_delivery(KEYLESS, "split = true"), async |gate| {
         gate.send(day("2026-05-29", &["1000.00"]) + &rows("V2", "2026-05-30", &["234.50"])).await;
-        let list = Answer::to(gate.page("/arrivals", &gate.sign_in("reviewer").await)).await.text;
+        let list = gate.words_of("/arrivals").await;
         assert!(
             ["2 vendors", "2026-05-29 to 2026-05-30", "1,234.50", "2 ACCEPTED"]
                 .iter()
