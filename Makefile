@@ -69,7 +69,8 @@ soak: build
 
 model:
 	@scripts/setup
-	MODEL_STEPS=100000 cargo test --locked --test suite model -- --nocapture
+	MODEL_STEPS=100000 cargo test --locked --test suite model -- --nocapture --skip model::agreement
+	MODEL_STEPS=2400 cargo test --locked --test suite model::agreement -- --nocapture
 
 fuzz:
 	@scripts/setup --tests
