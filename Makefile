@@ -4,7 +4,7 @@ export PATH := $(LOADGATE_TOOLS)/rust/bin:$(LOADGATE_TOOLS)/node/bin:$(PATH):$(L
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
 SHELL := bash
 
-.PHONY: demo install build package test lint queries example-airflow example-dbt example-spark example-snowflake bench soak model fuzz
+.PHONY: demo install build package check test lint queries example-airflow example-dbt example-spark example-snowflake bench soak model fuzz
 
 ## Start Loadgate with sample data. ARGS="--listen 127.0.0.1:4000" chooses another port.
 demo:
@@ -25,6 +25,13 @@ build:
 package: build
 	name=$$($(CARGO_TARGET_DIR)/release/loadgate --version | tr ' ' -)-$$(uname -m)-linux.tar.gz && cd $(CARGO_TARGET_DIR) && \
 	tar --create --gzip --owner=0 --group=0 --file $$name --directory release loadgate && sha256sum $$name | tee $$name.sha256
+
+## What needs no database: the format, clippy and the tests of the rules.
+check:
+	@scripts/setup
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo test --locked --quiet --package loadgate-core -- --skip at_random
 
 ## Format, lint, unit, integration and browser tests.
 test: lint

@@ -1,20 +1,18 @@
-// A real Loadgate on its private PostgreSQL, and a real Chromium.
+// A real Loadgate for each test, on the PostgreSQL and in the Chromium that run.js has started.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { createInterface } from "node:readline";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { binary, cloneDatabase, psql, root, serve } from "./programs.js";
 
-const root = path.join(import.meta.dirname, "..");
-const binary = process.env.LOADGATE_BIN ?? path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/loadgate");
 const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-const quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
 export const PASSWORD = "correct horse battery";
 
@@ -22,31 +20,25 @@ export function example(name) {
   return path.join(root, "examples", name);
 }
 
-function findChromium() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  return process.env.CHROMIUM ?? candidates.find(existsSync);
-}
-
 /** Starts `loadgate serve` or `loadgate demo`, and stops it with the test. */
 export async function start(t, command = "serve", config = "") {
   const folder = mkdtempSync(path.join(tmpdir(), "loadgate-test-"));
-  const env = { ...process.env, RUST_LOG: "error", DATABASE_URL: "", LOADGATE_DATA_DIR: folder };
+  const database = cloneDatabase(process.env.TEST_POSTGRES, command);
+  const env = { ...process.env, RUST_LOG: "error", DATABASE_URL: database.url };
   writeFileSync(path.join(folder, "loadgate.toml"), config);
-  const server = spawn(binary, [command, "--json", "--config", path.join(folder, "loadgate.toml"), "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const { server, announcement } = serve(command, env, "--config", path.join(folder, "loadgate.toml"));
   const exit = once(server, "exit");
-  const browser = await chromium.launch({ executablePath: findChromium(), args: quiet });
+  const browser = await chromium.connect(process.env.TEST_CHROMIUM);
   const faults = [];
   t.after(async () => {
     await browser.close();
     server.kill();
     await exit;
     rmSync(folder, { recursive: true });
+    database.remove();
     assert.deepEqual(faults, []);
   });
-  const first = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-  const announced = JSON.parse(first.value);
-  assert.ok(announced.url, announced.error);
+  const announced = await announcement;
 
   const admin = (args, input) => execFileSync(binary, args, { env, input, encoding: "utf8" }).trim();
   const gate = {
@@ -66,7 +58,7 @@ export async function start(t, command = "serve", config = "") {
     },
 
     sql(query) {
-      return execFileSync("psql", ["-XAt", admin(["database-url"]), "-c", query], { encoding: "utf8" }).trim();
+      return psql(database.url, query);
     },
 
     /** A command that goes to the database itself. */
@@ -115,7 +107,7 @@ export async function assertSays(page, pattern, selector = "main") {
 /** Clicks, and returns the file's name and bytes. */
 export async function download(page, control) {
   const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
-  return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+  return { name: file.suggestedFilename(), bytes: await buffer(await file.createReadStream()) };
 }
 
 /** Holds the page to WCAG's automatic rules and to its window's width, and keeps a picture of it. */

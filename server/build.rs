@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() -> Result<()> {
-    for input in ["../app/src/lib.rs", "../app/src/islands", "../app/Cargo.toml", "../Cargo.lock", "../migrations"] {
+    for input in ["../app/src/lib.rs", "../app/src/islands", "../app/Cargo.toml", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let library = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;

@@ -1,13 +1,13 @@
 //! The document around every page.
 
-use crate::components::{ErrorSummary, FormError, KeptComment};
-use crate::navigation::Navigation;
-pub use crate::navigation::Viewer;
 use std::sync::Arc;
 
 use hydration_context::SsrSharedContext;
 use leptos::prelude::*;
 
+use crate::components::{ErrorSummary, FormError, KeptComment};
+use crate::navigation::Navigation;
+pub use crate::navigation::Viewer;
 use crate::paths;
 
 pub trait Page: Send + 'static {

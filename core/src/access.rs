@@ -2,6 +2,7 @@
 
 use super::codes::code;
 use super::ids::UserId;
+use crate::Scope;
 
 code!(Role, "snake_case" { Auditor, Pipeline, Deployer, Reviewer, Engineer, Admin });
 
@@ -60,8 +61,8 @@ pub struct Actor {
     pub id: UserId,
     pub name: String,
     pub role: Role,
-    /// The only feeds that they see. Empty for all.
-    pub feeds: Vec<String>,
+    /// Private, so that the only way to it is `require`.
+    scope: Scope,
     /// With a token that someone else made for them: their role at that time.
     pub role_limit: Option<Role>,
 }
@@ -77,13 +78,23 @@ pub enum Denied {
 }
 
 impl Actor {
-    pub fn require(&self, permission: Permission) -> Result<(), Denied> {
+    pub fn new(id: UserId, name: String, role: Role, scope: Scope) -> Self {
+        Self { id, name, role, scope, role_limit: None }
+    }
+
+    /// The feeds in which they may.
+    pub fn require(&self, permission: Permission) -> Result<Scope, Denied> {
         match self.role_limit {
             _ if !self.role.may(permission) => Err(Denied::Role(self.role, permission)),
             Some(limit) if !limit.may(permission) => Err(Denied::Token(limit, permission)),
             _ if self.is_limited() && permission.reaches_all_feeds() => Err(Denied::Limited(permission)),
-            _ => Ok(()),
+            _ => Ok(self.scope.clone()),
         }
+    }
+
+    /// Where nothing of any feed is shown or changed yet, or the permission is only for those who see all.
+    pub fn require_role(&self, permission: Permission) -> Result<(), Denied> {
+        self.require(permission).map(drop)
     }
 
     pub fn may(&self, permission: Permission) -> bool {
@@ -91,10 +102,6 @@ impl Actor {
     }
 
     pub fn is_limited(&self) -> bool {
-        !self.feeds.is_empty()
-    }
-
-    pub fn sees(&self, feed: &str) -> bool {
-        !self.is_limited() || self.feeds.iter().any(|own| own == feed)
+        self.scope != Scope::All
     }
 }

@@ -6,10 +6,10 @@
 macro_rules! code {
     // utoipa would overlook the case if it were matched as a `literal`.
     ($(#[$doc:meta])* $name:ident, $case:tt { $($(#[$variant_doc:meta])* $variant:ident),* $(,)? }) => {
-        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+        $(#[$doc])*
         #[serde(rename_all = $case)]
         #[strum(serialize_all = $case)]
         pub enum $name { $($(#[$variant_doc])* $variant),* }

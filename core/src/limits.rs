@@ -203,6 +203,8 @@ pub const WEAKENING_DAYS: u64 = 7;
 pub const LARGE_FILE_BYTES: u64 = 256 * 1024;
 /// Of one feed's large files, and of its small ones, so many are read and decided at once.
 pub const INTAKES_OF_A_KIND: usize = 2;
+/// A file is read again whenever its feed changes meanwhile. After so many times, it must be sent again.
+pub const INTAKE_TRIES: usize = 20;
 /// Downloads of rows, which each hold a connection until they are on the server's disk.
 pub const CONCURRENT_DOWNLOADS: usize = 3;
 /// A review that so many files have overtaken keeps its version when yet another comes.

@@ -3,12 +3,12 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::Balances;
 use crate::assure::blocker::Blocker;
 use crate::decide::flags::{Flag, OtherLoad};
 use crate::feed::Pattern;
 use crate::{
-    ArrivalId, Digest, KeyStatus, LoadId, Reason, ReviewId, SlotId, Standing, Status, Subject, Totals, listed, quoted,
+    ArrivalId, Balances, Comment, Digest, KeyStatus, LoadId, Reason, ReviewId, SlotId, Standing, Status, Subject,
+    Totals, listed, quoted,
 };
 
 /// One row of the manifest. A file that could not be read has no vendor, date, key status or fingerprint.
@@ -54,7 +54,7 @@ pub struct Load {
     /// It is rejected because a later file was approved in its place.
     #[serde(default)]
     pub is_overtaken: bool,
-    /// The later edition of its file that leaves it out, while that puts its day in doubt.
+    /// The later file that leaves it out, while that puts its day in doubt.
     pub left_out_by: Option<ArrivalId>,
     /// That it is right all the same.
     pub confirmation: Option<Comment>,
@@ -112,14 +112,6 @@ pub struct LoadFilter {
     pub vendor: Option<String>,
     /// The business date.
     pub date: Option<NaiveDate>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
-#[schema(as = ReviewComment)]
-pub struct Comment {
-    pub user: String,
-    pub comment: String,
-    pub at: DateTime<Utc>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]

@@ -159,8 +159,8 @@ mod tests {
             ("CAFÉ no", "cafe-noir"),
             ("итог", "Итого"),
         ] {
-            let (search, matches) =
-                (Search::of(wanted), |pattern: &String| regex::Regex::new(pattern).unwrap().is_match(text));
+            let search = Search::of(wanted);
+            let matches = |pattern: &String| regex::Regex::new(pattern).unwrap().is_match(text);
             assert!(search.finds(text) && search.patterns(true).iter().all(matches), "{wanted}");
         }
         assert!(!Search::of("uller").finds("Müller"));

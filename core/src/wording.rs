@@ -54,7 +54,8 @@ pub fn bare_words(text: &str) -> String {
 /// A canonical number with its thousands grouped.
 pub fn grouped(canonical: impl ToString) -> String {
     let mut text = canonical.to_string();
-    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    let first = usize::from(text.starts_with('-'));
+    let end = text.find('.').unwrap_or(text.len());
     (first + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));
     text
 }

@@ -39,7 +39,9 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
     let legend =
         bars.iter().any(|bar| bar.is_in_doubt).then(|| view! { <p class="note">"? marks a day in doubt."</p> });
     let shapes = bars.iter().zip(0..).map(|(bar, index)| {
-        let (left, top, bottom) = (f64::from(index) * STEP, place(size(bar).max(0.0)), place(size(bar).min(0.0)));
+        let left = f64::from(index) * STEP;
+        let top = place(size(bar).max(0.0));
+        let bottom = place(size(bar).min(0.0));
         view! {
             <g>
                 <rect class="track" class:chosen=bar.is_chosen x=left y="0" width=STEP height=HEIGHT />

@@ -146,7 +146,8 @@ pub struct Reason {
 #[component]
 pub fn ReasonForm(reason: Reason, error: Option<FormError>) -> impl IntoView {
     let Reason { field, action, summary, explanation, button, typed } = reason;
-    let (is_open, id) = (typed.is_some(), field.clone());
+    let is_open = typed.is_some();
+    let id = field.clone();
     view! {
         <details class="panel" open=is_open>
             <summary><strong>{summary}</strong></summary>

@@ -6,9 +6,9 @@ mod diff;
 mod figures;
 mod form;
 mod grid;
-mod habits;
 mod layout;
 mod loads;
+mod patterns;
 mod rows;
 mod status;
 mod text_diff;
@@ -23,9 +23,9 @@ pub use form::{
     Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
 };
 pub use grid::{Grid, GridCell, GridTable, Notes, Said, Sentences, Ticks};
-pub use habits::{HabitChoices, Habits, Way};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
+pub use patterns::{PatternChoices, Patterns, Way};
 pub use rows::{
     FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
 };

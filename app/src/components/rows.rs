@@ -113,7 +113,8 @@ pub struct SkippedLine {
 #[component]
 pub fn SkippedTable(skipped: SkippedRows) -> impl IntoView {
     let SkippedRows { count, money, lines } = skipped;
-    let (has_money, unlisted) = (!money.0.is_empty(), count - lines.len() as i64);
+    let has_money = !money.0.is_empty();
+    let unlisted = count - lines.len() as i64;
     let lines = lines.into_iter().map(|SkippedLine { part, line, money, why }| {
         view! {
             <tr>

@@ -3,7 +3,8 @@ use leptos::prelude::*;
 /// Hidden until it works: without JavaScript, or outside a secure context, there is no clipboard.
 #[island]
 pub fn CopyButton(text: String, what: String) -> impl IntoView {
-    let (is_ready, is_copied) = (RwSignal::new(false), RwSignal::new(false));
+    let is_ready = RwSignal::new(false);
+    let is_copied = RwSignal::new(false);
     Effect::new(move |_| is_ready.set(window().is_secure_context()));
     let copy = move |_| {
         let written = window().navigator().clipboard().write_text(&text);

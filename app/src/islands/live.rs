@@ -42,7 +42,8 @@ fn refresh_later(is_fresh: RwSignal<Option<bool>>) {
 /// As a form is typed into, shows what sending it would.
 #[island]
 pub fn LivePreview() -> impl IntoView {
-    let (is_ready, typed) = (RwSignal::new(false), StoredValue::new(0_u32));
+    let is_ready = RwSignal::new(false);
+    let typed = StoredValue::new(0_u32);
     Effect::new(move |_| {
         window_event_listener(leptos::ev::input, move |_| {
             typed.update_value(|count| *count += 1);

@@ -27,7 +27,9 @@ struct Sending {
 #[island]
 pub fn Uploader() -> impl IntoView {
     let input = NodeRef::<Input>::new();
-    let (is_ready, is_over, is_busy) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(false));
+    let is_ready = RwSignal::new(false);
+    let is_over = RwSignal::new(false);
+    let is_busy = RwSignal::new(false);
     let sendings = RwSignal::new(Vec::<Sending>::new());
     Effect::new(move |_| {
         is_ready.set(true);

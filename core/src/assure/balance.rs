@@ -4,9 +4,8 @@ use chrono::{Days, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 use crate::codes::code;
-use crate::manifest::Comment;
 use crate::value::money::in_words;
-use crate::{Amount, Inexact, LoadId, Totals, grouped};
+use crate::{Amount, Comment, Inexact, LoadId, Totals, grouped};
 
 /// Both have the same currencies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +34,8 @@ impl Balances {
 
     /// Where `loads` open and close when taken together, oldest first, if they all have balances that chain.
     pub fn joined<'a>(loads: impl Iterator<Item = Option<&'a Self>>) -> Option<Self> {
-        let (loads, mut joined) = (loads.collect::<Option<Vec<_>>>()?, Self::default());
+        let loads = loads.collect::<Option<Vec<_>>>()?;
+        let mut joined = Self::default();
         for (currency, _) in Totals::sum(loads.iter().map(|load| &load.closing)).ok()?.iter() {
             let steps: Vec<Step> =
                 loads.iter().filter_map(|load| load.opening.get(currency).zip(load.closing.get(currency))).collect();
@@ -60,7 +60,8 @@ pub type Step = (Amount, Amount);
 
 /// Where the steps start and end, if some order of them is one unbroken chain. A ring starts at the first.
 pub fn ends(steps: &[Step]) -> Option<Step> {
-    let (first, last) = (steps.first()?, steps.last()?);
+    let first = steps.first()?;
+    let last = steps.last()?;
     if steps.windows(2).all(|pair| pair[0].1 == pair[1].0) {
         return Some((first.0, last.1));
     }
@@ -68,7 +69,8 @@ pub fn ends(steps: &[Step]) -> Option<Step> {
     balances.sort_unstable();
     balances.dedup();
     // How much oftener each balance is left than reached, and which others it is linked with.
-    let (mut surplus, mut linked) = (vec![0_i64; balances.len()], Vec::from_iter(0..balances.len()));
+    let mut surplus = vec![0_i64; balances.len()];
+    let mut linked = Vec::from_iter(0..balances.len());
     let mut islands = balances.len();
     for step in steps {
         let [before, after] = [step.0, step.1].map(|balance| balances.partition_point(|other| *other < balance));
@@ -124,10 +126,12 @@ impl Balance {
 
     /// Of a break, explained or not.
     pub fn sentence(&self) -> String {
-        let (difference, day) = (self.difference(), |date: NaiveDate| date.format("%-d %B").to_string());
+        let difference = self.difference();
+        let day = |date: NaiveDate| date.format("%-d %B").to_string();
         let money = |amount: Amount| in_words(grouped(amount), &self.currency);
         let opens = self.previous_date.filter(|_| difference != Amount::ZERO).map(|previous| {
-            let (first, last) = (previous + Days::new(1), self.business_date - Days::new(1));
+            let first = previous + Days::new(1);
+            let last = self.business_date - Days::new(1);
             let cause = match (last - first).num_days() {
                 _ if self.state == BalanceState::Explained => String::new(),
                 ..0 => " Entries may be missing, or count twice.".to_owned(),

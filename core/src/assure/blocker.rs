@@ -4,13 +4,13 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::delivery::{DayDoubt, Delivery};
+use super::delivery::{Delivery, OpenKind};
 use crate::{ReviewId, counted, some_of, vendor_key};
 
 /// One open review, or one vendor's days that are in doubt for one cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Blocker {
-    pub kind: DayDoubt,
+    pub kind: OpenKind,
     pub feed: String,
     /// `None` for a quarantined file that does not say whose it is.
     pub vendor: Option<String>,
@@ -21,16 +21,17 @@ pub struct Blocker {
 
 impl Blocker {
     pub fn new(
-        kind: DayDoubt,
+        kind: OpenKind,
         feed: &str,
         vendor: Option<&str>,
         dates: Vec<NaiveDate>,
         review_id: Option<ReviewId>,
     ) -> Self {
-        let (whose, days) = (vendor.unwrap_or(feed), some_of(&dates));
+        let whose = vendor.unwrap_or(feed);
+        let days = some_of(&dates);
         let message = match (kind, review_id) {
             (_, Some(id)) => format!("Review {id} is open, and could change {whose}'s {days}."),
-            (DayDoubt::Absent, _) => format!("Missing: {} of {whose}, for {days}.", counted(dates.len(), "file")),
+            (OpenKind::Absent, _) => format!("Missing: {} of {whose}, for {days}.", counted(dates.len(), "file")),
             _ => format!("For {whose}'s {days}, {}.", kind.words()),
         };
         Self { kind, feed: feed.to_owned(), vendor: vendor.map(str::to_owned), dates, review_id, message }
@@ -48,8 +49,8 @@ impl Blocker {
 /// `deliveries` are in date order, each with its feed's name.
 pub fn of(deliveries: &[(String, Delivery)]) -> Vec<Blocker> {
     let causes = deliveries.iter().flat_map(|(feed, delivery)| {
-        let plain = delivery.doubts.iter().filter(|doubt| **doubt != DayDoubt::Review).map(|doubt| (*doubt, None));
-        let reviews = delivery.open_reviews.iter().map(|id| (DayDoubt::Review, Some(*id)));
+        let plain = delivery.doubts.iter().filter(|doubt| **doubt != OpenKind::Review).map(|doubt| (*doubt, None));
+        let reviews = delivery.open_reviews.iter().map(|id| (OpenKind::Review, Some(*id)));
         plain.chain(reviews).map(move |(kind, review)| ((feed, kind, vendor_key(&delivery.vendor), review), delivery))
     });
     let grouped = causes.into_group_map().into_iter().sorted_by(|one, other| one.0.cmp(&other.0));

@@ -92,7 +92,8 @@ fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<(), Inexact> {
     let superseding: HashMap<i64, i64> =
         replacing().flat_map(|load| load.supersedes.iter().map(|&old| (old, load.id))).collect();
     for load in loads.iter().filter(|load| load.is_of_the_day) {
-        let (line, totals) = (lines.of(&load.feed, &load.vendor), &load.totals);
+        let line = lines.of(&load.feed, &load.vendor);
+        let totals = &load.totals;
         let displacing = last_in_slot.get(&load.slot_id).max(superseding.get(&load.id));
         match load.status {
             Status::Accepted => {

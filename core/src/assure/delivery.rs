@@ -35,7 +35,8 @@ impl DeliveryState {
 
 code!(
     /// What keeps a day from being relied on. `TIE` does not, and is only ever an open item of a close.
-    DayDoubt, "SCREAMING_SNAKE_CASE" {
+    #[schema(as = DayDoubt)]
+    OpenKind, "SCREAMING_SNAKE_CASE" {
         Absent, Review, Quarantine, LeftOut, Break, Volume, Due, Tie, #[serde(other)] Unknown
     }
 );
@@ -54,7 +55,7 @@ pub struct Delivery {
     #[serde(default)]
     pub is_reliable: bool,
     #[serde(default)]
-    pub doubts: Vec<DayDoubt>,
+    pub doubts: Vec<OpenKind>,
     /// Those that could change it.
     #[serde(default)]
     pub open_reviews: Vec<ReviewId>,
@@ -75,11 +76,11 @@ pub struct Delivery {
 impl Delivery {
     pub fn words(&self) -> &'static str {
         match (self.state, self.doubts.first()) {
-            (DeliveryState::Counted, Some(DayDoubt::Quarantine)) => "Counted, with a quarantine",
-            (DeliveryState::Counted, Some(DayDoubt::LeftOut)) => "Counted, but left out of a later file",
-            (DeliveryState::Counted, Some(DayDoubt::Break)) => "Counted, but the balances break",
-            (DeliveryState::Missing, Some(DayDoubt::Break)) => "Perhaps missing: the balances break",
-            (DeliveryState::Counted, Some(DayDoubt::Volume)) => "Counted, but unusual",
+            (DeliveryState::Counted, Some(OpenKind::Quarantine)) => "Counted, with a quarantine",
+            (DeliveryState::Counted, Some(OpenKind::LeftOut)) => "Counted, but left out of a later file",
+            (DeliveryState::Counted, Some(OpenKind::Break)) => "Counted, but the balances break",
+            (DeliveryState::Missing, Some(OpenKind::Break)) => "Perhaps missing: the balances break",
+            (DeliveryState::Counted, Some(OpenKind::Volume)) => "Counted, but unusual",
             (DeliveryState::Counted, Some(_)) => "Counted, may change",
             (DeliveryState::Counted, None) if self.is_open => "Counted, may still grow",
             (DeliveryState::Excused, Some(_)) => "Excused, may change",
@@ -103,7 +104,7 @@ impl Delivery {
     }
 }
 
-impl DayDoubt {
+impl OpenKind {
     pub fn words(self) -> &'static str {
         match self {
             Self::Absent => "no usable file has come",

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::day::{Day, DayLine};
-pub use super::delivery::DayDoubt as Doubt;
 use super::delivery::DeliveryState;
+use crate::assure::delivery::OpenKind;
 use crate::codes::code;
 use crate::{Delivery, counted, some_of};
 
@@ -32,40 +32,51 @@ impl Day {
             .then(|| format!("This day may still grow: later files from {} can add rows to it.", some_of(&vendors)))
     }
 
-    pub fn verdict(&self) -> (Trust, Vec<(Doubt, String)>) {
+    pub fn verdict(&self) -> (Trust, Vec<(OpenKind, String)>) {
         let deliveries = || self.lines.iter().filter_map(|line| line.delivery.as_ref());
-        let with = |doubt: Doubt| deliveries().filter(move |delivery| delivery.doubts.contains(&doubt));
-        let vendors = |doubt: Doubt| with(doubt).map(|delivery| &delivery.vendor).collect::<Vec<_>>();
-        let (absent, left_out, due) = (vendors(Doubt::Absent), vendors(Doubt::LeftOut), with(Doubt::Due).count());
-        let broken = vendors(Doubt::Break);
+        let with = |doubt: OpenKind| deliveries().filter(move |delivery| delivery.doubts.contains(&doubt));
+        let vendors = |doubt: OpenKind| with(doubt).map(|delivery| &delivery.vendor).collect::<Vec<_>>();
+        let absent = vendors(OpenKind::Absent);
+        let left_out = vendors(OpenKind::LeftOut);
+        let due = with(OpenKind::Due).count();
+        let broken = vendors(OpenKind::Break);
         let reviews = deliveries().flat_map(|delivery| &delivery.open_reviews).collect::<BTreeSet<_>>().len();
         let unusual = deliveries().map(|delivery| delivery.unusual_loads as usize).sum();
-        let (quarantined, unplaced) = (self.quarantined_files as usize, self.unplaced_quarantines as usize);
+        let quarantined = self.quarantined_files as usize;
+        let unplaced = self.unplaced_quarantines as usize;
         let doubts = [
-            (absent.len(), Doubt::Absent, format!("Nothing counts for {}: no usable file has come.", some_of(&absent))),
-            (reviews, Doubt::Review, format!("{} could still change it.", counted(reviews, "open review"))),
+            (
+                absent.len(),
+                OpenKind::Absent,
+                format!("Nothing counts for {}: no usable file has come.", some_of(&absent)),
+            ),
+            (reviews, OpenKind::Review, format!("{} could still change it.", counted(reviews, "open review"))),
             (
                 quarantined,
-                Doubt::Quarantine,
+                OpenKind::Quarantine,
                 format!("Quarantined, and not counted: {} of this day.", counted(quarantined, "file")),
             ),
             (
                 unplaced,
-                Doubt::Quarantine,
+                OpenKind::Quarantine,
                 format!("Quarantined, and perhaps of this day: {}.", counted(unplaced, "unreadable file")),
             ),
             (
                 left_out.len(),
-                Doubt::LeftOut,
+                OpenKind::LeftOut,
                 format!("A later file from {} leaves this day out, so its rows may be gone.", some_of(&left_out)),
             ),
             (
                 broken.len(),
-                Doubt::Break,
+                OpenKind::Break,
                 format!("The balances of {} do not follow on, so a statement may be missing.", some_of(&broken)),
             ),
-            (unusual, Doubt::Volume, format!("Counted, but far from the usual volume: {}.", counted(unusual, "load"))),
-            (due, Doubt::Due, format!("Still to come, and not late: {}.", counted(due, "file"))),
+            (
+                unusual,
+                OpenKind::Volume,
+                format!("Counted, but far from the usual volume: {}.", counted(unusual, "load")),
+            ),
+            (due, OpenKind::Due, format!("Still to come, and not late: {}.", counted(due, "file"))),
         ];
         let doubts: Vec<_> =
             doubts.into_iter().filter(|(count, ..)| *count > 0).map(|(_, doubt, said)| (doubt, said)).collect();

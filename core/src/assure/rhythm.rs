@@ -13,7 +13,8 @@ pub(crate) const WEEKDAYS: &str = r#"days = ["mon", "tue", "wed", "thu", "fri"]"
 
 /// The setting that would have let a correction through, if it only adds rows.
 pub fn hint_for_review(feed: &Feed, diff: &Diff) -> Option<&'static str> {
-    let (is_final, has_key) = (feed.delivery.pattern == Pattern::Final, feed.keys().next().is_some());
+    let is_final = feed.delivery.pattern == Pattern::Final;
+    let has_key = feed.keys().next().is_some();
     match diff {
         _ if !is_final || diff.added == 0 || diff.changed + diff.unlisted > 0 => None,
         Diff { shape: Shape::Edited | Shape::SameTotal, removed: 0, .. } => Some(

@@ -45,7 +45,7 @@ fn words(act: Act, vendor: &str) -> String {
         Act::ArrivalSifted { summary } => summary,
         Act::VolumeNoted { message } => format!("Its day has ended with an unusual volume. {message}"),
         Act::GapNoted { left_out_by } => {
-            format!("A later edition of the file, arrival {left_out_by}, leaves this load out.")
+            format!("A later file, arrival {left_out_by}, leaves this load out.")
         }
         Act::BreakExplained { differences, .. } => {
             format!("Explained a break of {} in the balances.", differences.grouped())

@@ -8,14 +8,14 @@ use crate::LoadId;
 
 /// Which loads to check. The chain, and all else that the trail tells, is always checked whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Scope {
+pub struct Extent {
     pub feed: Option<String>,
     pub from: Option<NaiveDate>,
     /// Included.
     pub to: Option<NaiveDate>,
 }
 
-impl Scope {
+impl Extent {
     pub fn is_whole(&self) -> bool {
         self.feed.is_none() && self.from.is_none() && self.to.is_none()
     }
@@ -27,10 +27,11 @@ impl Scope {
     }
 }
 
-impl std::fmt::Display for Scope {
+impl std::fmt::Display for Extent {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let feed = self.feed.as_ref().map(|feed| format!(" of {feed}"));
-        let (from, to) = (self.from.map(|from| format!(" from {from}")), self.to.map(|to| format!(" through {to}")));
+        let from = self.from.map(|from| format!(" from {from}"));
+        let to = self.to.map(|to| format!(" through {to}"));
         write!(formatter, "all loads{}", [feed, from, to].into_iter().flatten().collect::<String>())
     }
 }
@@ -54,7 +55,7 @@ impl Finding {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verification {
     pub ok: bool,
-    pub scope: Scope,
+    pub scope: Extent,
     /// The last event that was checked.
     pub checkpoint: Checkpoint,
     pub loads: u64,

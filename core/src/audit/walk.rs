@@ -89,7 +89,8 @@ impl<'a> Walk<'a> {
         struct Numbered {
             seq: i64,
         }
-        let (seq, awaited) = (link.seq, self.awaited().unwrap_or(link.seq));
+        let seq = link.seq;
+        let awaited = self.awaited().unwrap_or(link.seq);
         let broken = |seq: i64, fault: Fault| Err(Break { seq, fault });
         let first_seq = self.stretch.as_ref().map_or(seq, |stretch| stretch.first_seq);
         let is_numbered = serde_json::from_str(&link.body).is_ok_and(|body: Numbered| body.seq == seq && seq > 0);

@@ -48,6 +48,22 @@ impl fmt::Display for Digest {
     }
 }
 
+/// What a load holds, as far as sameness goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Content {
+    #[serde(rename = "content_fingerprint")]
+    pub fingerprint: Digest,
+    pub key_fingerprint: Option<Digest>,
+}
+
+impl Content {
+    /// Not symmetric: a resend that lost its keys is a retry, one that brings them back is news.
+    pub fn is_same_as(&self, earlier: &Self) -> bool {
+        self.fingerprint == earlier.fingerprint
+            && (self.key_fingerprint.is_none() || self.key_fingerprint == earlier.key_fingerprint)
+    }
+}
+
 pub type RowHash = [u8; 32];
 
 /// Hashes chosen columns of a row.
@@ -160,7 +176,8 @@ fn sort_in_pieces<'r>(rows: &'r mut [RowHash], bit: u8, sorted: &mpsc::Sender<&'
 
 fn digest_of<'r>(sorted: impl IntoIterator<Item = &'r [RowHash]>) -> Digest {
     const ROWS_AT_ONCE: usize = 256;
-    let (mut hasher, mut text) = (Sha256::new(), [[b'|'; 65]; ROWS_AT_ONCE]);
+    let mut hasher = Sha256::new();
+    let mut text = [[b'|'; 65]; ROWS_AT_ONCE];
     for (index, some) in sorted.into_iter().flat_map(|piece| piece.chunks(ROWS_AT_ONCE)).enumerate() {
         for (written, row) in text.iter_mut().zip(some) {
             // Arithmetic, unlike the table in `hex`, compiles to vector instructions.

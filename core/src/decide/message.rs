@@ -8,7 +8,8 @@ use crate::read::SlotSummary;
 use crate::{KeyStatus, Status, counted, quoted};
 
 pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> String {
-    let (PlannedLoad { history, decision, flags, .. }, slot) = (load, load.slot());
+    let PlannedLoad { history, decision, flags, .. } = load;
+    let slot = load.slot();
     let rows = counted(slot.tally.row_count(), "row");
     if let (Reason::Reopened, Some(reopening)) = (decision.reason, reopening) {
         return format!("Held for review: {} had it read again, saying: {}", reopening.by, reopening.comment);
@@ -17,7 +18,7 @@ pub(super) fn explain(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) 
         return said;
     }
     let twin =
-        history.facts.earlier.iter().find(|other| other.same_content && load.facts.other_editions.contains(&other.id));
+        history.facts.earlier.iter().find(|other| other.same_content && load.facts.of_other_files.contains(&other.id));
     if let Some(twin) = history
         .stored
         .iter()

@@ -1,12 +1,13 @@
 //! From a file that has been read to its loads' statuses.
 
+pub mod digests;
 pub mod doubts;
 pub mod drift;
 pub mod fingerprint;
 pub mod flags;
-pub mod instant;
 mod message;
 pub mod new_load;
+pub mod omissions;
 pub mod overlap;
 pub mod planned_load;
 pub mod quarantine;

@@ -12,11 +12,12 @@ use super::message;
 use super::quarantine::{Reopening, Screening};
 use super::sameness::Whole;
 use super::slot::vendor_key;
-use crate::Balances;
 use crate::decide::planned_load::PlannedLoad;
 use crate::feed::{DoubtKind, Pattern};
 use crate::read::{Refusal, SlotSummary};
-use crate::{Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits, listed, some_of};
+use crate::{
+    Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits, listed, some_of,
+};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -48,8 +49,8 @@ pub struct NewLoad {
     pub review_id: Option<ReviewId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filed_under: Option<Filed>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    lessons: Vec<String>,
+    #[serde(rename = "lessons", default, skip_serializing_if = "Vec::is_empty")]
+    precedents: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     row_dates: Option<BTreeSet<NaiveDate>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +75,7 @@ pub struct NewLoad {
     /// In the trail: its messages lack the cells that they quote.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_abridged: bool,
-    /// In the trail, in place of the lessons, which are cells too.
+    /// In the trail, in place of the precedents, which are cells too.
     #[serde(skip_serializing_if = "Option::is_none")]
     lessons_sha256: Option<Digest>,
 }
@@ -107,8 +108,8 @@ impl NewLoad {
             self.message = without_quotes(&whole);
         }
         self.is_abridged |= self.message != whole;
-        let lessons = std::mem::take(&mut self.lessons);
-        Self { lessons_sha256: (!lessons.is_empty()).then(|| Digest::of(lessons.join("\n"))), ..self }
+        let precedents = std::mem::take(&mut self.precedents);
+        Self { lessons_sha256: (!precedents.is_empty()).then(|| Digest::of(precedents.join("\n"))), ..self }
     }
 
     /// One load for the whole file, with the vendor that it stands under. Its run's date goes before its data's.
@@ -184,7 +185,7 @@ impl NewLoad {
             same_as_together: None,
             review_id: None,
             filed_under: None,
-            lessons: Vec::new(),
+            precedents: Vec::new(),
             row_dates: only.map(|slot| slot.row_dates.clone()).filter(|dates| dates.len() > 1),
             quarantined_days: None,
             pattern: None,
@@ -201,8 +202,8 @@ impl NewLoad {
     }
 
     pub fn decided(feed: &Feed, feed_version: i32, load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> Self {
-        let (PlannedLoad { id, history, decision, flags, facts, .. }, message) =
-            (load, message::explain(load, reopening));
+        let PlannedLoad { id, history, decision, flags, facts, .. } = load;
+        let message = message::explain(load, reopening);
         let counted: Vec<LoadId> = history.counted().map(|load| load.id).collect();
         let containing = load
             .sifted
@@ -223,7 +224,7 @@ impl NewLoad {
             flag_notes: flags.clone(),
             unusual_volume: load.unusual_volume.clone(),
             supersedes: load.supersedes.clone(),
-            lessons: load.lessons.clone(),
+            precedents: load.precedents.clone(),
             duplicate_of: decision.because_of.filter(|_| decision.status == Status::DuplicateRetry),
             same_as: facts
                 .earlier
@@ -271,11 +272,11 @@ impl NewLoad {
         })
     }
 
-    /// Its source's other rows were left out by people. A totals row among them is no lesson that such rows count.
+    /// Its source's other rows were left out by people. A totals row among them is no precedent that such rows count.
     /// It keeps the file's balances, so that the next file still follows on.
     pub fn leaving_out(mut self, lines: &[(i16, i32)], review: ReviewId, source: &Load) -> Self {
         self.balances = source.balances();
-        self.lessons.retain(|lesson| !lesson.starts_with(DoubtKind::SumRow.as_str()));
+        self.precedents.retain(|precedent| !precedent.starts_with(DoubtKind::SumRow.as_str()));
         let named = some_of(&lines.iter().map(|(_, line)| line).collect::<Vec<_>>());
         let message = format!(
             "The rows of load {}, without the lines that review {review} left out: {named}.",
@@ -303,8 +304,8 @@ impl NewLoad {
         Self { slot_id: Some(slot_id), review_id: Some(review), ..load }
     }
 
-    /// For those rows of `source` that go on counting when it ceases to. `lessons` are the source's.
-    pub fn carried(id: LoadId, source: &Load, rows: &SlotSummary, review: ReviewId, lessons: Vec<String>) -> Self {
+    /// For those rows of `source` that go on counting when it ceases to. `precedents` are the source's.
+    pub fn carried(id: LoadId, source: &Load, rows: &SlotSummary, review: ReviewId, precedents: Vec<String>) -> Self {
         let message = format!(
             "Carried over from load {}: {} that review {review} left as they were.",
             source.id,
@@ -324,7 +325,7 @@ impl NewLoad {
             is_addition: true,
             is_partial: true,
             carried_from: Some(source.id),
-            lessons,
+            precedents,
             ..load
         }
     }

@@ -31,8 +31,8 @@ pub(super) fn decide(
     has_loads: bool,
     first_flag: Option<Reason>,
 ) -> Option<(Status, Reason)> {
-    let (retry, held) =
-        (|reason| Some((Status::DuplicateRetry, reason)), |reason| Some((Status::CorrectionPending, reason)));
+    let retry = |reason| Some((Status::DuplicateRetry, reason));
+    let held = |reason| Some((Status::CorrectionPending, reason));
     let adds = Some((Status::Accepted, Reason::Adds));
     let &OverlapFacts { added_rows, lacked_rows, kept_out_rows, is_open, .. } = facts;
     match facts.pattern {
@@ -52,7 +52,8 @@ pub(super) fn decide(
 impl OverlapFacts {
     /// Why the rows did not simply count, unless a flag says it.
     pub(super) fn question(&self) -> Option<String> {
-        let (added, kept_out) = (counted(self.added_rows, "row"), counted(self.kept_out_rows, "row"));
+        let added = counted(self.added_rows, "row");
+        let kept_out = counted(self.kept_out_rows, "row");
         Some(match self.pattern {
             Pattern::Growing if self.lacked_rows > 0 => {
                 format!("it changes or lacks {} that counted", counted(self.lacked_rows, "row"))

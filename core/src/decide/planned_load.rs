@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::doubts::{Judged, Lessons};
+use super::digests::Digests;
+use super::doubts::{Judged, Precedents};
 use super::fingerprint::Repetition;
 use super::flags::{self, Candidate, Flag, FlagFacts, unusual_volume};
 use super::overlap;
@@ -53,13 +54,9 @@ pub struct PlannedLoad<'a> {
     pub decision: Decision,
     pub facts: SlotFacts,
     pub stored: Stored,
-    pub lessons: Vec<String>,
-    /// Sorted, of the rows whose time has a zone.
-    pub instant_digests: Vec<u64>,
-    /// Sorted, of keys with their amounts.
-    pub key_digests: Vec<u64>,
-    /// Sorted, in a feed of increments.
-    pub bare_key_digests: Vec<u64>,
+    pub precedents: Vec<String>,
+    /// Of the rows that are stored.
+    pub digests: Digests,
     pub flags: Vec<Flag>,
     pub unusual_volume: Option<String>,
     /// Counted loads of other slots that would cease to count if it were approved.
@@ -86,10 +83,10 @@ impl<'a> PlannedLoad<'a> {
             .map(|(load, _)| load.review_id)
             .collect();
         let plan = |((&id, slot), history): ((&LoadId, &'a SlotSummary), &'a SlotHistory)| {
-            let other_editions =
+            let of_other_files =
                 held(history).filter(|(load, _)| differing.contains(&load.review_id)).map(|(load, _)| load.id);
-            let facts = SlotFacts { other_editions: other_editions.collect(), ..history.facts.clone() };
-            let (key_digests, instant_digests, flags, unusual_volume, supersedes, lessons) = Default::default();
+            let facts = SlotFacts { of_other_files: of_other_files.collect(), ..history.facts.clone() };
+
             Self {
                 id,
                 whole: slot,
@@ -97,15 +94,14 @@ impl<'a> PlannedLoad<'a> {
                 decision: decide(arrival, &facts),
                 facts,
                 stored: Stored::Nothing,
-                bare_key_digests: Vec::new(),
+
                 sifted: None,
                 key_sharers: None,
-                key_digests,
-                instant_digests,
-                flags,
-                unusual_volume,
-                supersedes,
-                lessons,
+                digests: Digests::default(),
+                flags: Vec::new(),
+                unusual_volume: None,
+                supersedes: Vec::new(),
+                precedents: Vec::new(),
             }
         };
         ids.iter().zip(slots).zip(histories).map(plan).collect()
@@ -122,7 +118,7 @@ impl<'a> PlannedLoad<'a> {
                 .stored
                 .iter()
                 .filter(|other| matches!(other.status, Status::CorrectionPending | Status::Rejected));
-            load.facts.other_editions = held.map(|other| other.id).collect();
+            load.facts.of_other_files = held.map(|other| other.id).collect();
             load.decision = decide(arrival, &load.facts);
             has_changed |= load.could_count();
         }
@@ -130,18 +126,20 @@ impl<'a> PlannedLoad<'a> {
     }
 
     /// A load that waits may come to replace the one that taught a marker, so it brings the known ones too.
-    pub fn note_lessons(all: &mut [Self], judged: &Judged, known: &Lessons) {
+    pub fn note_precedents(all: &mut [Self], judged: &Judged, known: &Precedents) {
         for status in [Status::Accepted, Status::CorrectionPending] {
-            let markers =
-                judged.markers.iter().filter(|lesson| status == Status::CorrectionPending || !known.contains(*lesson));
+            let markers = judged
+                .markers
+                .iter()
+                .filter(|precedent| status == Status::CorrectionPending || !known.contains(*precedent));
             if let Some(first) = all.iter_mut().find(|load| load.decision.status == status) {
-                first.lessons.extend(markers.cloned());
+                first.precedents.extend(markers.cloned());
             }
         }
         for load in all.iter_mut().filter(|load| load.could_count()) {
             let doubts = judged.holding.iter().filter(|doubt| load.is_concerned_by(doubt));
-            let lessons: Vec<String> = doubts.flat_map(|doubt| doubt.lessons.clone()).collect();
-            load.lessons.extend(lessons);
+            let precedents: Vec<String> = doubts.flat_map(|doubt| doubt.precedents.clone()).collect();
+            load.precedents.extend(precedents);
         }
     }
 
@@ -214,7 +212,8 @@ impl<'a> PlannedLoad<'a> {
             .into_grouping_map()
             .minmax();
         for load in all {
-            let (Self { history, whole, .. }, sifted) = (&*load, load.sifted.as_ref());
+            let Self { history, whole, .. } = &*load;
+            let sifted = load.sifted.as_ref();
             let Some((first, last)) = dates[&vendor_key(&whole.vendor)].into_option() else { continue };
             let unsifted_rows = if load.repeats_what_counts() { 0 } else { whole.tally.row_count() };
             let is_lacked = |old: &&StoredLoad| sifted.is_some_and(|sifted| sifted.lacked_loads.contains(&old.id));
@@ -252,6 +251,10 @@ impl<'a> PlannedLoad<'a> {
         let Repetition { distinct_rows, times_over } = self.whole.repetition;
         let is_doubled = times_over > 1 && self.could_count();
         self.sifted.as_ref().and_then(|sifted| sifted.distinct_twice_over).max(is_doubled.then_some(distinct_rows))
+    }
+
+    pub fn waits(&self) -> bool {
+        self.decision.status == Status::CorrectionPending
     }
 
     pub fn could_count(&self) -> bool {
@@ -295,14 +298,14 @@ impl<'a> PlannedLoad<'a> {
 
 /// For each load, the nearest earlier ones of its vendor that have one of its digests.
 pub fn sharing_key_digests(feed: &Feed, all: &[PlannedLoad<'_>]) -> BTreeMap<LoadId, BTreeSet<LoadId>> {
-    let keyed = all.iter().filter(|load| !load.key_digests.is_empty());
+    let keyed = all.iter().filter(|load| !load.digests.keys_with_amounts.is_empty());
     let mut suspects: BTreeMap<LoadId, BTreeSet<LoadId>> = BTreeMap::new();
     for loads in
         keyed.into_group_map_by(|load| vendor_key(&load.slot().vendor)).into_values().filter(|loads| loads.len() > 1)
     {
-        let digests = loads
-            .iter()
-            .map(|load| load.key_digests.iter().map(|&digest| (digest, load.slot().last_row_date, load.id)));
+        let digests = loads.iter().map(|load| {
+            load.digests.keys_with_amounts.iter().map(|&digest| (digest, load.slot().last_row_date, load.id))
+        });
         for ((digest, date, earlier), (next_digest, next_date, later)) in digests.kmerge().tuple_windows() {
             if digest == next_digest
                 && earlier != later

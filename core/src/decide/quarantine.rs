@@ -103,7 +103,8 @@ impl<'a> Screening<'a> {
         let last =
             past.last_keyed.map_or("none has had it".to_owned(), |date| format!("the last with it was for {date}"));
         let waiver = past.waived_until.map(|until| format!(" Its waiver ended on {until}.")).unwrap_or_default();
-        let (key, vendor) = (listed(self.feed.keys().map(|column| &column.name)), quoted(&slot.vendor));
+        let key = listed(self.feed.keys().map(|column| &column.name));
+        let vendor = quoted(&slot.vendor);
         let message = format!(
             "The key {key} is gone from the rows of {vendor}, so a repeated line could not be told from a real one. \
              {since}, and {last}.{waiver} Ask the sender to restore it, or have an engineer grant a waiver, which \
@@ -122,7 +123,8 @@ fn slots_of(feed: &Feed, sent: Sent<'_>, reading: &Reading) -> Result<Vec<SlotSu
     if let Some(stated) = sent.vendor
         && let Some(other) = slots.iter().find(|slot| vendor_key(&slot.vendor) != vendor_key(stated))
     {
-        let (stated, found) = (quoted(stated), quoted(&other.vendor));
+        let stated = quoted(stated);
+        let found = quoted(&other.vendor);
         let message =
             format!("The file was sent as {stated}'s, but is {found}'s. Send the right file, or correct --vendor.");
         return Err(Problem::new(Reason::UnknownVendor, message));

@@ -5,28 +5,11 @@ use std::sync::Arc;
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::Digest;
+use super::fingerprint::Content;
 use super::flags::unusual_volume::Volume;
-use crate::Balances;
 use crate::feed::{Pattern, change};
 use crate::read::SlotSummary;
-use crate::{Column, Feed, LoadId, ReviewId, Standing, Status, Totals};
-
-/// What a load holds, as far as sameness goes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Content {
-    #[serde(rename = "content_fingerprint")]
-    pub fingerprint: Digest,
-    pub key_fingerprint: Option<Digest>,
-}
-
-impl Content {
-    /// Not symmetric: a resend that lost its keys is a retry, one that brings them back is news.
-    pub fn is_same_as(&self, earlier: &Self) -> bool {
-        self.fingerprint == earlier.fingerprint
-            && (self.key_fingerprint.is_none() || self.key_fingerprint == earlier.key_fingerprint)
-    }
-}
+use crate::{Balances, Column, Feed, LoadId, ReviewId, Standing, Status, Totals};
 
 /// A load that a slot has, and that stores rows.
 pub struct StoredLoad {

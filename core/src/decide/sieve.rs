@@ -81,7 +81,8 @@ impl Sieve {
 
     /// Whether the row is an added one.
     pub fn sift(&mut self, row: &Row<'_>) -> Result<bool, Inexact> {
-        let (hash, Known { counted, uncounted, withdrawn, .. }) = (self.hasher.hash(row.values), &self.known);
+        let hash = self.hasher.hash(row.values);
+        let Known { counted, uncounted, withdrawn, .. } = &self.known;
         let first = counted.partition_point(|(known, _)| *known < hash);
         let times_counted = counted[first..].partition_point(|(known, _)| *known == hash);
         if times_counted > 0 {
@@ -99,8 +100,11 @@ impl Sieve {
     }
 
     pub fn finish(self, whole: &SlotSummary) -> Sifted {
-        let (mut containing, mut lacked_loads) = (BTreeSet::new(), BTreeSet::new());
-        let (mut first, mut lacked_rows, mut distinct_twice_over) = (0, 0, Some(0));
+        let mut containing = BTreeSet::new();
+        let mut lacked_loads = BTreeSet::new();
+        let mut first = 0;
+        let mut lacked_rows = 0;
+        let mut distinct_twice_over = Some(0);
         for equal in self.known.counted.chunk_by(|one, other| one.0 == other.0) {
             let (had, lacked) = equal.split_at(self.met[first].min(equal.len()));
             containing.extend(had.iter().map(|(_, load)| load));

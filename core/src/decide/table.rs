@@ -32,8 +32,8 @@ pub struct SlotFacts {
     /// The new load holds exactly the rows of all the slot's counted loads.
     pub same_as_all_counted: bool,
     pub first_flag: Option<Reason>,
-    /// Held or rejected loads whose review was about another edition of the file, and so cannot decide for this one.
-    pub other_editions: Vec<LoadId>,
+    /// Held or rejected loads whose review was about another file, and so cannot decide for this one.
+    pub of_other_files: Vec<LoadId>,
     /// In a feed whose files overlap, once the rows have been compared.
     pub overlap: Option<OverlapFacts>,
     /// It opens where the counted loads close, and has no row that was kept out.
@@ -53,7 +53,7 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     let decision = |status: Status, reason: Reason, because_of: Option<LoadId>| Decision { status, reason, because_of };
     let find = |wanted: &dyn Fn(&Earlier) -> bool| slot.earlier.iter().find(|load| wanted(load)).map(|load| load.id);
     let same_as = |status: Status| {
-        find(&|load| load.same_content && load.status == status && !slot.other_editions.contains(&load.id))
+        find(&|load| load.same_content && load.status == status && !slot.of_other_files.contains(&load.id))
     };
     let counted = find(&|load| load.status == Accepted);
 
@@ -141,7 +141,8 @@ mod tests {
     #[test]
     #[rustfmt::skip]
     fn the_table() {
-        let (fault, key_status) = (Some(BadValue), KeyStatus::Missing);
+        let fault = Some(BadValue);
+let key_status = KeyStatus::Missing;
         let broken = ArrivalFacts { fault, date_mismatch: true, key_status, key_repeats: true, is_reopened: true };
         let stale = ArrivalFacts { fault: None, ..broken };
         let keyless = ArrivalFacts { date_mismatch: false, ..stale };

@@ -1,7 +1,6 @@
 //! What a new version of a feed may change, once the feed has loads.
 
-use super::CellRef;
-use super::{Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
+use super::{CellRef, Column, ColumnRole, ColumnType, Delivery, Feed, FileSettings, Source};
 use crate::Digest;
 use crate::value::number::Direction;
 

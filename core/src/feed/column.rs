@@ -3,8 +3,7 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use super::cell::header_key;
-use super::cell::{CellRef, RowTest};
+use super::cell::{CellRef, RowTest, header_key};
 use crate::codes::code;
 use crate::limits;
 use crate::value::date::DateFormat;

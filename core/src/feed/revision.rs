@@ -1,11 +1,10 @@
 //! How one text of a feed differs from another, in words.
 
-use super::ColumnRole;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::{Feed, FeedError, weakening};
+use super::{ColumnRole, Feed, FeedError, weakening};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct FeedChange {
@@ -19,7 +18,8 @@ pub struct FeedChange {
 
 impl FeedChange {
     pub fn of((version, old): (i32, &str), new: &str) -> Result<Self, FeedError> {
-        let (was, is) = (Feed::parse(old)?, Feed::parse(new)?);
+        let was = Feed::parse(old)?;
+        let is = Feed::parse(new)?;
         let weakened = weakening::between(&was, &is);
         let [before, after] = [old, new].map(|text| text.parse::<Table>().unwrap_or_default());
         let mut differences = of_tables(&before, &after, "");
@@ -58,7 +58,8 @@ fn of_lists(old: &[Value], new: &[Value], noun: &str) -> Vec<String> {
     let shared = |own: &[Value], other: &[Value]| {
         own.iter().map(name).filter(|own| other.iter().any(|item| name(item) == *own)).collect_vec()
     };
-    let (kept, mut told) = (shared(old, new), Vec::new());
+    let kept = shared(old, new);
+    let mut told = Vec::new();
     for was in old {
         match (was.as_table(), new.iter().find(|is| name(is) == name(was)).and_then(Value::as_table)) {
             (Some(before), Some(after)) => told.extend(of_tables(before, after, &format!(" of {noun} {}", name(was)))),
@@ -76,7 +77,8 @@ mod tests {
 
     #[test]
     fn each_difference_has_its_sentence() {
-        let (date, amount) = ("{ name = 'd', role = 'date' }", "{ name = 'a', role = 'amount' }");
+        let date = "{ name = 'd', role = 'date' }";
+        let amount = "{ name = 'a', role = 'amount' }";
         let feed = |columns: &str, rest: &str| format!("name = 'f'\ncolumns = [{columns}]\n{rest}");
         let both = format!("{date}, {amount}");
         let old = feed(&both, "delivery.lag_days = 1");

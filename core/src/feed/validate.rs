@@ -1,12 +1,12 @@
 //! The rules that span a feed's settings.
 
+use itertools::Itertools;
+
 use super::column::Column;
 use super::settings::{BlankKeys, DoubtKind, Pattern};
-use super::{CellRef, ColumnRole, Feed, SlotKind, Source};
-use super::{ColumnType, FileFormat};
+use super::{CellRef, ColumnRole, ColumnType, Feed, FileFormat, SlotKind, Source};
 use crate::limits::POSTGRES_NAME_BYTES;
 use crate::{limits, listed, quoted};
-use itertools::Itertools;
 
 /// The name must leave room for the `_as_of` of its reporting function.
 pub const MAX_FEED_NAME_BYTES: usize = POSTGRES_NAME_BYTES - "_as_of".len();

@@ -49,7 +49,8 @@ impl Marked {
         } else {
             format!(", format = {}", string(&self.date_format))
         };
-        let (mut columns, mut controls) = (String::new(), String::new());
+        let mut columns = String::new();
+        let mut controls = String::new();
         for span in &self.spans {
             let settings = match span.meaning {
                 SpanUse::RecordType | SpanUse::Sign => continue,
@@ -87,10 +88,8 @@ impl Marked {
             (!self.encoding.is_empty()).then(|| format!("encoding = {}\n", string(&self.encoding))),
             with(SpanUse::RecordType).map(|kind| format!("keep = [{}]\n", test(kind, &kind.text))),
         ];
-        let (file, split) = (
-            file.into_iter().flatten().collect::<String>(),
-            if self.split { "\n[delivery]\nsplit = true\n" } else { "" },
-        );
+        let file = file.into_iter().flatten().collect::<String>();
+        let split = if self.split { "\n[delivery]\nsplit = true\n" } else { "" };
         Ok(format!(
             "name = {}\ncolumns = [\n{columns}]\n\n[file]\nformat = \"fixed\"\n{file}{controls}{split}",
             string(&self.name)

@@ -42,7 +42,8 @@ impl Mark {
     /// `None` if nothing but its figures tells the row from data.
     pub fn of(row: &SampleRow, label: Option<(usize, &str)>, roles: &Roles<'_>) -> Option<Self> {
         let is_blank = |place: &usize| row.text(*place).is_empty();
-        let (date, money) = (roles.date_place(), roles.money_places());
+        let date = roles.date_place();
+        let money = roles.money_places();
         let no_money = Some(&money).filter(|money| money.iter().all(is_blank));
         // A first cell stays first when the key's column is lost, and may then stand under the date's header.
         let may_shift = label.is_some_and(|(place, _)| place == 0) && roles.key_place() == Some(0);
@@ -73,7 +74,8 @@ impl Mark {
 
     pub fn matches(&self, row: &SampleRow) -> bool {
         self.0.iter().all(|(place, says)| {
-            let (cell, text) = (row.text(*place).to_lowercase(), says.text().to_lowercase());
+            let cell = row.text(*place).to_lowercase();
+            let text = says.text().to_lowercase();
             if matches!(says, Says::InPart(_)) { cell.contains(&text) } else { cell == text }
         })
     }

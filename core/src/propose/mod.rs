@@ -13,13 +13,11 @@ mod presets;
 mod profile;
 mod roles;
 mod sheet;
-mod succession;
+pub mod succession;
 mod table;
 mod text;
 mod trial;
 
-use crate::assure::rhythm::WEEKDAYS;
-use crate::feed::Schedule;
 use std::collections::BTreeSet;
 
 pub use answers::{Answer, Answers, Question, Remarks, RowUse, Sending, Use};
@@ -29,7 +27,8 @@ pub use presets::Preset;
 pub use succession::{Succession, succession};
 pub use trial::Trial;
 
-use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES};
+use crate::assure::rhythm::WEEKDAYS;
+use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES, Schedule};
 use crate::read::{Parts, ReadError};
 use crate::value::number::Direction;
 use crate::{Reason, read};

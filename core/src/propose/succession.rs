@@ -35,8 +35,10 @@ struct Rows {
 impl Rows {
     fn of(feed: &Feed, parts: &Parts) -> Result<Self, ReadError> {
         let reading = read::read(feed, parts)?;
-        let (mut rows, mut keys) = (RowHasher::content_and_keys(feed), RowHasher::over(&feed.columns, Column::is_key));
-        let (mut counts, mut by_key) = (vec![HashMap::new(); reading.slots.len()], HashMap::new());
+        let mut rows = RowHasher::content_and_keys(feed);
+        let mut keys = RowHasher::over(&feed.columns, Column::is_key);
+        let mut counts = vec![HashMap::new(); reading.slots.len()];
+        let mut by_key = HashMap::new();
         reading.for_each_row(feed, parts, |place, row| {
             let hash = rows.hash(row.values);
             *counts[place].entry(hash).or_default() += 1;
@@ -63,11 +65,16 @@ pub fn succession(feed: &Feed, [one, other]: [&Parts; 2]) -> Result<Succession, 
     let mut files = [Rows::of(feed, one)?, Rows::of(feed, other)?];
     files.sort_by_key(Rows::extent);
     let [earlier, later] = &files;
-    let (mut shared, mut lacked, mut lacked_later, mut added, mut added_first) = (0, 0, 0, 0, 0);
+    let mut shared = 0;
+    let mut lacked = 0;
+    let mut lacked_later = 0;
+    let mut added = 0;
+    let mut added_first = 0;
     for (slot, (date, new)) in &later.by_slot {
         let Some((_, old)) = earlier.by_slot.get(slot) else { continue };
         let common: usize = old.iter().map(|(row, times)| new.get(row).map_or(0, |other| *times.min(other))).sum();
-        let (gone, came) = (old.values().sum::<usize>() - common, new.values().sum::<usize>() - common);
+        let gone = old.values().sum::<usize>() - common;
+        let came = new.values().sum::<usize>() - common;
         let is_first_of_several = Some(*date) == later.dates().min() && Some(*date) < later.dates().max();
         (shared, lacked, added) = (shared + common, lacked + gone, added + came);
         (lacked_later, added_first) =

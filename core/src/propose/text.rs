@@ -12,8 +12,7 @@ use super::profile::{Holds, Profile, words};
 use super::roles::{DateElsewhere, Roles};
 use super::table::Table;
 use super::{Answers, Remarks};
-use crate::feed::FileFormat;
-use crate::feed::{Schedule, header_key, is_reserved_column_name};
+use crate::feed::{FileFormat, Schedule, header_key, is_reserved_column_name};
 use crate::listed;
 use crate::read::Sample;
 use crate::value::number::Direction;
@@ -66,7 +65,8 @@ impl Draft<'_> {
         lines.extend(self.columns().iter().map(|settings| format!("  {{ {} }},", listed(settings))));
         lines.push("]".to_owned());
         let controls = self.other_rows.controls.iter().map(|Control { mark, check, place, is_aligned }| {
-            let (row, from) = (self.test(mark, *is_aligned), self.cell_at(*place, *is_aligned));
+            let row = self.test(mark, *is_aligned);
+            let from = self.cell_at(*place, *is_aligned);
             ("[[controls]]", vec![format!("check = \"{check}\""), format!("row = {row}"), format!("from = {from}")])
         });
         for (heading, settings) in [("[file]", self.file())]

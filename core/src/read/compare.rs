@@ -2,10 +2,9 @@
 
 use std::io;
 
-use super::container::Parts;
+use super::cut::container::Parts;
 use super::reading::Reading;
 use crate::feed::change;
-
 use crate::review::diff::{Comparison, Keys, Leftovers, RowId, Side};
 use crate::{Column, Feed, Value};
 

@@ -19,7 +19,7 @@ pub struct Doubt {
     pub places: Vec<Place>,
     /// What its approval teaches the feed. Once all of that is known, it is only a notice.
     #[serde(skip)]
-    pub lessons: Vec<String>,
+    pub precedents: Vec<String>,
 }
 
 /// A data row's slot, by its key, and its part and line.
@@ -27,8 +27,8 @@ pub type Place = (String, usize, u64);
 
 impl Doubt {
     pub fn new(kind: DoubtKind, line: u64, message: String, otherwise: &str) -> Self {
-        let (part, places, lessons) = Default::default();
-        Self { kind, part, line: Some(line), message, otherwise: otherwise.to_owned(), places, lessons }
+        let (part, places, precedents) = Default::default();
+        Self { kind, part, line: Some(line), message, otherwise: otherwise.to_owned(), places, precedents }
     }
 
     pub fn in_part(self, part: Option<&str>) -> Self {
@@ -36,8 +36,11 @@ impl Doubt {
         Self { part: part.map(str::to_owned), message, ..self }
     }
 
-    /// Lessons are stored, so their form is fixed.
-    pub fn teaching(self, lessons: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
-        Self { lessons: lessons.into_iter().map(|lesson| format!("{} {lesson}", self.kind)).collect(), ..self }
+    /// Precedents are stored, so their form is fixed.
+    pub fn setting_precedents(self, precedents: impl IntoIterator<Item = impl std::fmt::Display>) -> Self {
+        Self {
+            precedents: precedents.into_iter().map(|precedent| format!("{} {precedent}", self.kind)).collect(),
+            ..self
+        }
     }
 }

@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use chrono::NaiveDateTime;
 use tempfile::TempDir;
 
-use super::container::Parts;
+use super::cut::container::Parts;
+use super::cut::record::{CellKind, Record};
+use super::cut::table::Table;
 use super::formats::Format;
 use super::problem::{Halt, Problem, ReadError};
-use super::record::{CellKind, Record};
-use super::table::Table;
 use crate::feed::{FileSettings, Quoting, header_key};
 use crate::value::date::DateError;
 use crate::value::{date, number};
@@ -115,13 +115,15 @@ impl Cutter<'_> {
             );
         }
         self.header = start;
-        let (mut name, mut last_ranked) = (String::new(), None::<(usize, String)>);
+        let mut name = String::new();
+        let mut last_ranked = None::<(usize, String)>;
         table.for_each(&mut |record| {
             if record.line <= header.line {
                 return Ok(());
             }
             if record.stray_quote || record.width() != header.width() {
-                let (found, expected) = (counted(record.width(), "cell"), header.width());
+                let found = counted(record.width(), "cell");
+                let expected = header.width();
                 let message = format!(
                     "The row has a stray quote, or {found} instead of {expected}, so its group is \
                     not certain. Export the table again."

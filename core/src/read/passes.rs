@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::container::Parts;
-use super::keys::{Hashes, Suspects};
+use super::checks::keys::{Hashes, Suspects};
+use super::cut::container::Parts;
 use super::problem::{Problem, ReadError, Refusal};
 use super::reading::Reading;
 use super::scan::scan;

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 
-use super::controls::Tally;
+use super::checks::controls::Tally;
 use super::slot_summary::SlotSummary;
-use crate::decide::fingerprint::{Repetition, RowHash, RowHasher, fingerprint};
-use crate::decide::sameness::Content;
+use crate::decide::fingerprint::{Content, Repetition, RowHash, RowHasher, fingerprint};
 use crate::{ColumnRole, Feed, Inexact, NO_CURRENCY, Value};
 
 pub struct Piece {

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::RangeInclusive;
 
-use super::container::Parts;
+use super::cut::container::Parts;
 use super::doubt::Place as DoubtPlace;
 use super::piece::Piece;
 use super::problem::{Halt, Problem, Refusal};

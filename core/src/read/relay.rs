@@ -46,7 +46,9 @@ pub(super) fn run<J: Send, S: Send>(
     let (start, mut latest) = sync_channel(1);
     start.send(state).map_err(|_| Halt::SeenEnough)?;
     thread::scope(|scope| {
-        let (mut count, mut queue, mut threads) = (0, None, Vec::new());
+        let mut count = 0;
+        let mut queue = None;
+        let mut threads = Vec::new();
         let produced = produce(&mut |job| {
             let (later, next) = sync_channel(1);
             let mut turn = Turn { earlier: std::mem::replace(&mut latest, next), state: None, later };
@@ -58,7 +60,8 @@ pub(super) fn run<J: Send, S: Send>(
                 let (queue, jobs) = sync_channel(WAITING_JOBS);
                 let jobs = Arc::new(Mutex::new(jobs));
                 for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS) {
-                    let (jobs, work) = (jobs.clone(), work.clone());
+                    let jobs = jobs.clone();
+                    let work = work.clone();
                     threads.push(scope.spawn(move || work_through(&jobs, work)));
                 }
                 queue

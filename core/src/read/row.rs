@@ -62,7 +62,8 @@ impl Roles {
         let (Some(&Value::Date(date)), Some(&Value::Decimal(amount))) = (value(self.date), value(self.amount)) else {
             return Err(io::Error::other("a row passed its checks without a date or an amount"));
         };
-        let (vendor, currency) = (text(self.vendor).unwrap_or(&feed.name), text(self.currency).unwrap_or(NO_CURRENCY));
+        let vendor = text(self.vendor).unwrap_or(&feed.name);
+        let currency = text(self.currency).unwrap_or(NO_CURRENCY);
         let own_date = if let Some(&Value::Date(booked)) = value(feed.booking_date) { booked } else { date };
         Ok(Row { own_date, part, line, values, vendor, date, batch: text(self.batch), currency, amount, instant })
     }

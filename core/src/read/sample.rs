@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::container::Parts;
+use super::cut::container::Parts;
+use super::cut::record::CellKind;
+use super::cut::table::Table;
 use super::formats::Format;
 use super::problem::{Halt, Problem, ReadError};
-use super::record::CellKind;
-use super::table::Table;
 use crate::Reason;
 use crate::feed::{FileSettings, Quoting};
 use crate::limits::{SAMPLE_HEAD_ROWS, SAMPLE_TAIL_ROWS};
@@ -78,7 +78,8 @@ fn most_regular(parts: &Parts, settings: &FileSettings) -> Result<Sample, Halt> 
     if matches!(part.format, Format::Text(_)) && settings.format.is_none() {
         tables.extend(Table::candidates(part, &backslashed)?);
     }
-    let (mut best, mut first_fault) = (None::<((usize, usize, bool), Sample)>, None);
+    let mut best = None::<((usize, usize, bool), Sample)>;
+    let mut first_fault = None;
     for table in tables {
         match cut(&table, has_choice) {
             Ok((score, sample)) if !sample.rows.is_empty() && best.as_ref().is_none_or(|(best, _)| score > *best) => {
@@ -95,12 +96,14 @@ fn most_regular(parts: &Parts, settings: &FileSettings) -> Result<Sample, Halt> 
 fn cut(table: &Table<'_>, has_choice: bool) -> Result<((usize, usize, bool), Sample), Halt> {
     let is_backslashed = table.settings.quoting == Quoting::Backslash;
     let mut sample = Sample { is_whole: true, is_backslashed, ..Sample::default() };
-    let (mut tail, mut widths) = (VecDeque::new(), HashMap::<usize, usize>::new());
-    let (mut has_nulls, mut has_quotes) = (false, false);
+    let mut tail = VecDeque::new();
+    let mut widths = HashMap::<usize, usize>::new();
+    let mut has_nulls = false;
+    let mut has_quotes = false;
     table.for_each(&mut |record| {
         *widths.entry(record.width()).or_default() += usize::from(!record.stray_quote);
         let cells = (0..record.width()).map(|index| record.cell(index)).map(|cell| {
-            let is_null = super::typed::is_null(cell, table.settings);
+            let is_null = super::values::typed::is_null(cell, table.settings);
             has_nulls |= is_null && !cell.text.is_empty();
             has_quotes |= cell.text.starts_with('"');
             (

@@ -3,26 +3,27 @@
 use std::io;
 use std::ops::RangeInclusive;
 
-use super::balances::{Ended, StatedBalance};
-use super::cells::{RowReader, Typed, looks_like_data};
-use super::container::{Part, Parts};
-use super::controls::{Check, Tally};
-use super::currency_marks::Unnamed;
-use super::forework::{Forework, Kind};
+use super::checks::controls::{Check, Tally};
+use super::checks::markers::{MarkerColumn, MarkerWatch};
+use super::checks::row_shape::RowShape;
+use super::checks::totals_row::TotalsWatch;
+use super::cut::container::{Part, Parts};
+use super::cut::header;
+use super::cut::header::Located;
+use super::cut::layout::{Layout, Place, RowFilter, Test};
+use super::cut::record::{Aside, Page, Record};
+use super::cut::records::Records;
 use super::formats::Block;
-use super::habits::Habits;
-use super::header::{self, Located};
-use super::layout::{Layout, Place, RowFilter, Test};
-use super::markers::{MarkerColumn, MarkerWatch};
 use super::problem::{Halt, Problem, Problems};
-use super::record::{Aside, Page, Record};
-use super::records::Records;
 use super::relay;
 use super::row::{At, Roles, Row};
-use super::row_shape::RowShape;
-use super::shape::Shape;
-use super::stated::{self, RowSource, Stated};
-use super::totals_row::TotalsWatch;
+use super::shape::{Ended, Shape, StatedBalance};
+use super::values::cells::{RowReader, Typed, looks_like_data};
+use super::values::classify::{Classifier, Kind};
+use super::values::currency_marks::Unnamed;
+use super::values::notes::NoteWatch;
+use super::values::stated;
+use super::values::stated::{RowSource, Stated};
 use crate::{Feed, NO_CURRENCY, Reason, Value, limits, listed, quoted};
 
 /// Bounds what a block of short rows takes under a feed of many columns.
@@ -102,7 +103,7 @@ struct PartWatch<'a> {
     row_sources: Vec<RowSource<'a>>,
     control_tests: Vec<Test<'a>>,
     shape: RowShape<'a>,
-    habits: Habits<'a>,
+    notes: NoteWatch<'a>,
     totals: TotalsWatch,
     markers: MarkerWatch<'a>,
 }
@@ -115,7 +116,9 @@ impl<'a> Scan<'a> {
         digest: impl FnMut(&[Value<'_>]) -> T + Clone + Send,
         sink: &mut dyn Sink<T>,
     ) -> Result<(), Halt> {
-        let (feed, part_name, mut unlocated) = (self.feed, part.name.as_deref(), Vec::new());
+        let feed = self.feed;
+        let part_name = part.name.as_deref();
+        let mut unlocated = Vec::new();
         let Some(Located { table, layout, unread_sheets }) = &header::locate(feed, part, &mut unlocated)? else {
             unlocated.into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
             return Ok(());
@@ -127,12 +130,13 @@ impl<'a> Scan<'a> {
             let sheets = listed(unread_sheets);
             self.shape.notices.push(format!("Not read, because they lack the feed's columns: the sheets {sheets}."));
         }
-        let (stated, filter) =
-            (&Stated::gather(feed, table, layout, &self.parts.filename)?, &RowFilter::new(feed, layout));
+        let stated = &Stated::gather(feed, table, layout, &self.parts.filename)?;
+        let filter = &RowFilter::new(feed, layout);
         let reader = RowReader::new(feed, layout, |column| stated.cell(column));
-        let (header_line, stretches) = (layout.header_line, self.stretches);
-        let mut forework =
-            Forework { feed, part: index, header_line, stretches, filter, reader: reader.clone(), digest };
+        let header_line = layout.header_line;
+        let stretches = self.stretches;
+        let mut classifier =
+            Classifier { feed, part: index, header_line, stretches, filter, reader: reader.clone(), digest };
         let dated_rows = self.roles.date.is_some_and(|date| layout.places[date] != Place::Elsewhere);
         let mut watch = PartWatch {
             index,
@@ -145,19 +149,20 @@ impl<'a> Scan<'a> {
             row_sources: stated::row_sources(feed, layout),
             control_tests: self.checks.iter().map(|check| check.test(layout)).collect(),
             shape: RowShape::new(feed, layout, table.cut.delimiter),
-            habits: Habits::new(feed),
+            notes: NoteWatch::new(feed),
             totals: TotalsWatch::new(!dated_rows),
             markers: MarkerWatch::new(feed, layout, part_name),
         };
 
-        let (mut records, rows_at_once) = (Records::default(), VALUES_AT_ONCE.div_ceil(feed.columns.len()));
+        let mut records = Records::default();
+        let rows_at_once = VALUES_AT_ONCE.div_ceil(feed.columns.len());
         let end = relay::run(
             &mut (&mut *self, &mut watch, sink),
             |take| table.for_each_block(take),
             move |block: Block, turn| {
                 let end = block.put_in(&mut records);
                 for records in records.all().chunks(rows_at_once) {
-                    let (kinds, typed) = forework.on(records);
+                    let (kinds, typed) = classifier.on(records);
                     let (scan, watch, sink) = turn.wait()?;
                     for (record, kind) in records.iter().zip(&kinds) {
                         scan.record(watch, record, kind, &typed, *sink)?;
@@ -168,7 +173,7 @@ impl<'a> Scan<'a> {
         );
         end.or_else(Halt::unless_seen_enough)?;
 
-        let doubts = watch.shape.doubt().into_iter().chain(watch.habits.signed_debits());
+        let doubts = watch.shape.doubt().into_iter().chain(watch.notes.signed_debits());
         self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
         let (refusals, doubted) = watch.totals.finish();
         self.shape.labelled_sums.extend(doubted.into_iter().map(|line| (index, line)));
@@ -185,7 +190,8 @@ impl<'a> Scan<'a> {
         typed: &Typed<'_>,
         sink: &mut dyn Sink<T>,
     ) -> Result<(), Halt> {
-        let (is_below_header, mut problems) = (record.line > part.layout.header_line, Vec::new());
+        let is_below_header = record.line > part.layout.header_line;
+        let mut problems = Vec::new();
         match kind {
             Kind::Unwanted => return Ok(()),
             Kind::Beyond => return Err(Halt::SeenEnough),
@@ -206,7 +212,7 @@ impl<'a> Scan<'a> {
             Kind::Skipped(test, is_by_keep) => self.skipped(part, record, test, *is_by_keep),
             Kind::Data(_) if let Err(problem) = part.shape.check_width(record) => problems.push(problem),
             Kind::Data(data) => {
-                part.habits.see(&typed.notes[data.notes.clone()], record.line, &mut self.unnamed, &mut problems);
+                part.notes.see(&typed.notes[data.notes.clone()], record.line, &mut self.unnamed, &mut problems);
                 if problems.is_empty() {
                     let values = &typed.values[data.values.clone()];
                     let row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
@@ -288,7 +294,8 @@ impl<'a> Scan<'a> {
     }
 
     fn skipped(&mut self, part: &PartWatch<'_>, record: &Record, test: &Test<'_>, is_by_keep: bool) {
-        let (money, text) = (part.reader.money(record), test.text(record));
+        let money = part.reader.money(record);
+        let text = test.text(record);
         let why =
             || format!("{} is {}", test.test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) });
         self.shape.skipped_rows += 1;

@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 
-use super::balances::{Ended, StatedBalance};
+use super::checks::markers::MarkerColumn;
+use super::checks::skipped::Skipped;
+use super::cut::record::Page;
 use super::doubt::Doubt;
-use super::markers::MarkerColumn;
 use super::row::At;
-use super::skipped::Skipped;
-use crate::Balances;
+use crate::feed::ControlKind;
+use crate::{Amount, Balances};
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     /// The first part's.
     pub headers: Vec<String>,
-    /// Left out by `keep` and `skip`.
+    /// Skipped by `keep` and `skip`.
     pub skipped_rows: u64,
     pub skipped: Skipped,
     pub notices: Vec<String>,
@@ -34,4 +35,28 @@ pub struct Shape {
     /// The vendors and dates of rows that have a problem, as far as those can be read.
     pub(super) damaged_days: BTreeSet<(String, NaiveDate)>,
     pub(super) is_read_to_its_end: bool,
+}
+
+/// A statement or a page, with what the feed makes of its cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Ended {
+    pub part: usize,
+    pub vendor: String,
+    pub date: NaiveDate,
+    pub batch: Option<String>,
+    pub currency: String,
+    pub page: Page,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct StatedBalance {
+    pub kind: ControlKind,
+    pub part: usize,
+    pub line: u64,
+    pub figure: Amount,
+    /// By `currency_from`.
+    pub currency: Option<String>,
+    /// What stands under the vendor's and the currency's headers, which may be the row's label or anything else.
+    pub under_vendor: Option<String>,
+    pub under_currency: Option<String>,
 }

@@ -5,12 +5,10 @@ use std::fmt;
 
 use chrono::NaiveDate;
 
-use super::controls::Tally;
-use crate::Balances;
-use crate::decide::fingerprint::{Repetition, fingerprint};
-use crate::decide::sameness::Content;
+use super::checks::controls::Tally;
+use crate::decide::fingerprint::{Content, Repetition, fingerprint};
 use crate::decide::slot::write_slot_key;
-use crate::{Feed, KeyStatus};
+use crate::{Balances, Feed, KeyStatus};
 
 #[derive(Clone, Debug)]
 pub struct SlotSummary {

@@ -3,22 +3,23 @@
 use std::io;
 use std::ops::RangeInclusive;
 
-use super::balances::{BalanceWatch, Ended};
-use super::container::Parts;
-use super::keys::{Hashes, KeyReader, KeyVerdict, LoadKeys, Suspects, keep};
-use super::part_copies::PartContents;
+use super::balances::BalanceWatch;
+use super::checks::keys::{Hashes, KeyReader, KeyVerdict, LoadKeys, Suspects, keep};
+use super::checks::part_copies::PartContents;
+use super::checks::sum_row::SumWatch;
+use super::cut::container::Parts;
 use super::problem::{Halt, Problem, Problems};
 use super::reading::Reading;
 use super::router::Router;
 use super::row::{At, Row};
-use super::shape::Shape;
+use super::shape::{Ended, Shape};
 use super::slot_summary::SlotSummary;
-use super::sum_row::SumWatch;
-use crate::decide::fingerprint::{Repetition, RowHash, fingerprint};
-use crate::decide::sameness::Content;
+use crate::decide::fingerprint::{Content, Repetition, RowHash, fingerprint};
 use crate::feed::{BlankKeys, DoubtKind, SlotKind};
-use crate::{Amount, Column, ColumnRole, Feed, KeyStatus, Reason, Totals};
-use crate::{canonical_text, counted, limits, listed, quoted, vendor_key};
+use crate::{
+    Amount, Column, ColumnRole, Feed, KeyStatus, Reason, Totals, canonical_text, counted, limits, listed, quoted,
+    vendor_key,
+};
 
 pub(super) type Visitor<'a> = &'a mut (dyn FnMut(Option<(&str, &Row<'_>)>) -> io::Result<()> + Send);
 
@@ -117,7 +118,8 @@ impl<'a> Summary<'a> {
         let has_statements_for_slots = self.feed.column_with(ColumnRole::Date).is_some_and(is_of_its_statement);
         for ended in std::mem::take(&mut shape.statements) {
             let Ended { part, ref vendor, date, ref batch, ref currency, page } = ended;
-            let (line, batch) = (page.line, batch.as_deref());
+            let line = page.line;
+            let batch = batch.as_deref();
             let row = Row {
                 part,
                 line,

@@ -34,7 +34,8 @@ pub fn choices(review: &Review, diff: &Diff) -> Result<Vec<Choice>, Inexact> {
         Vec::from_iter(review.proposal().choices().iter().copied().filter(|_| review.state == ReviewState::Open));
     ways.sort_by_key(|way| *way != review.chosen().unwrap_or(suggested));
     let choice = |way: ApproveAs| {
-        let (effect, action) = (review.effect_as(way), review.action_of(way));
+        let effect = review.effect_as(way);
+        let action = review.action_of(way);
         let approvers = review
             .approvals
             .iter()

@@ -48,7 +48,8 @@ fn holders<'a>(user: &'a str, handouts: &'a [Handout]) -> BTreeMap<&'a str, Way>
     let mut found = BTreeMap::from([(user, Way { is_current: true, steps: Vec::new() })]);
     let mut unvisited = vec![user];
     while let Some(held) = unvisited.pop() {
-        let (onward, mut is_replaced) = (found[held].clone(), false);
+        let onward = found[held].clone();
+        let mut is_replaced = false;
         for Handout { by, is_password, at, .. } in handouts.iter().rev().filter(|given| given.to == held) {
             let is_stale = *is_password && std::mem::replace(&mut is_replaced, true);
             let is_current = onward.is_current && !is_stale;

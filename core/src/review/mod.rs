@@ -6,6 +6,7 @@ pub mod independence;
 pub mod policy;
 pub mod proposal;
 mod record;
+pub mod update;
 
 pub use policy::{Obstacle, Position, SecondApprover};
 pub use proposal::ApproveAs;

@@ -1,12 +1,13 @@
 //! What a review proposes. Each kind says what it changes, and pages, figures and approval all go by that.
 
-use crate::feed::revision::FeedChange;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::diff::Money;
+use super::update::{Carry, Update};
 use crate::codes::code;
+use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
 use crate::{Inexact, Load, LoadId, Status, Totals};
 
@@ -64,27 +65,6 @@ impl Terms {
         };
         lines + if self.withdraw_adjustments { ", withdrawing the adjustments" } else { "" }
     }
-}
-
-/// How an update meets the loads that a review is against, which stand in this order: those that it leaves alone,
-/// those that it supersedes whole, then one for each of `carried`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Update {
-    pub untouched: usize,
-    /// Those of the review's own slots first.
-    pub carried: Vec<Carry>,
-    pub carried_in_own_slots: usize,
-}
-
-/// The rows of a load that go on counting when it ceases to.
-#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Carry {
-    pub source: LoadId,
-    pub row_count: i64,
-    pub totals: Totals,
-    /// The parts and lines of the others.
-    #[serde(skip)]
-    pub dropped: Vec<(i16, i32)>,
 }
 
 /// What an approval changes.

@@ -1,13 +1,14 @@
 //! A review as it stands.
 
-use crate::feed::revision::FeedChange;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::diff::Money;
-use super::proposal::{ApproveAs, Carry, Effect, Proposal, Terms, Update};
-use crate::manifest::{Comment, Period};
-use crate::{Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
+use super::proposal::{ApproveAs, Effect, Proposal, Terms};
+use super::update::{Carry, Update};
+use crate::feed::revision::FeedChange;
+use crate::manifest::Period;
+use crate::{Comment, Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
 
 pub const REJECTION: &str = "rejection";
 

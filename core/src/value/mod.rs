@@ -77,7 +77,9 @@ impl fmt::Display for Value<'_> {
 /// `2026-05-30`. It runs twice a row, and chrono's formatter would cost more than the hash.
 pub fn write_date(date: NaiveDate, out: &mut String) {
     let digit = |number: u32, place: u32| b'0' + (number / place % 10) as u8;
-    let (year, month, day) = (date.year().unsigned_abs(), date.month(), date.day());
+    let year = date.year().unsigned_abs();
+    let month = date.month();
+    let day = date.day();
     let ascii = [
         digit(year, 1000),
         digit(year, 100),

@@ -60,7 +60,8 @@ impl Amount {
     /// Equal amounts have equal units, and units add up as amounts do, but wrap around. For finding sums quickly.
     pub fn units(self) -> u128 {
         const POWERS: [u128; 29] = {
-            let (mut powers, mut scale) = ([1; 29], 28);
+            let mut powers = [1; 29];
+            let mut scale = 28;
             while scale > 0 {
                 (powers[scale - 1], scale) = (powers[scale] * 10, scale - 1);
             }

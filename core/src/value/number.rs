@@ -121,7 +121,9 @@ fn any_spelling(text: &str, mark: Option<DecimalMark>) -> Result<Number<'_>, Num
     {
         start -= 1;
     }
-    let (before, body, after) = (&text[..start], &text[start..=last], &text[last + 1..]);
+    let before = &text[..start];
+    let body = &text[start..=last];
+    let after = &text[last + 1..];
     let (direction, before, after) = take_direction(before, after);
     let (has_minus, marks) = sign_and_marks(before, after)?;
     if has_minus && direction.is_some() {
@@ -168,7 +170,8 @@ fn take_direction<'a>(before: &'a str, after: &'a str) -> (Option<Direction>, &'
         "DR" => Some(Direction::Debit),
         _ => None,
     };
-    let (ending, start) = (after.trim_end_matches('.'), before.trim_start_matches(char::is_alphabetic));
+    let ending = after.trim_end_matches('.');
+    let start = before.trim_start_matches(char::is_alphabetic);
     let rest = ending.trim_end_matches(char::is_alphabetic);
     match (meaning(&ending[rest.len()..]), meaning(&before[..before.len() - start.len()])) {
         (Some(direction), _) => (Some(direction), before, rest),

@@ -4,7 +4,8 @@ use super::copy::{Copy, INCOMPLETE};
 use crate::ColumnType;
 
 pub(super) fn statements(copy: &Copy<'_>, folder: &str) -> Vec<String> {
-    let (folder, feed) = (folder.replace('\'', "''"), copy.feed);
+    let folder = folder.replace('\'', "''");
+    let feed = copy.feed;
     // For columns that no part has yet. The narrowest decimal leaves the parts' own scale as it is.
     let blanks = copy.each(|name, kind| {
         let kind =

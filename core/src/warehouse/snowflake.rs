@@ -22,12 +22,11 @@ pub(super) fn statements(copy: &Copy<'_>, folder: &str) -> Vec<String> {
     let quoted = |name: &str| format!("\"{}\"", name.to_uppercase());
     let table = |ending: &str| quoted(&format!("_{}_{ending}", copy.feed));
     // A part that was copied before its table had a column would lack that column for good, so a new table is begun.
-    let (raw, manifest, next) =
-        (table(&format!("raw_{}_{}", copy.columns.len(), copy.scale)), table("manifest"), table("next"));
-    let (schema, columns) = (
-        copy.each(|name, kind| format!("{} {}", quoted(name), copy.type_of(kind, "TIMESTAMP_NTZ"))),
-        copy.each(|name, _| quoted(name)),
-    );
+    let raw = table(&format!("raw_{}_{}", copy.columns.len(), copy.scale));
+    let manifest = table("manifest");
+    let next = table("next");
+    let schema = copy.each(|name, kind| format!("{} {}", quoted(name), copy.type_of(kind, "TIMESTAMP_NTZ")));
+    let columns = copy.each(|name, _| quoted(name));
     let copies = |manifest: &str| {
         format!(
             "_copies AS (

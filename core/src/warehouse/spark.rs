@@ -3,12 +3,12 @@
 use super::copy::{Copy, INCOMPLETE};
 
 pub(super) fn statements(copy: &Copy<'_>, folder: &str) -> Vec<String> {
-    let (folder, feed) = (folder.replace('\'', "\\'"), copy.feed);
-    let (manifest, rows) = (format!("`_{feed}_manifest`"), format!("`_{feed}_rows`"));
-    let (schema, columns) = (
-        copy.each(|name, kind| format!("`{name}` {}", copy.type_of(kind, "TIMESTAMP_NTZ"))),
-        copy.each(|name, _| format!("line.`{name}`")),
-    );
+    let folder = folder.replace('\'', "\\'");
+    let feed = copy.feed;
+    let manifest = format!("`_{feed}_manifest`");
+    let rows = format!("`_{feed}_rows`");
+    let schema = copy.each(|name, kind| format!("`{name}` {}", copy.type_of(kind, "TIMESTAMP_NTZ")));
+    let columns = copy.each(|name, _| format!("line.`{name}`"));
     vec![
         format!("CREATE OR REPLACE TEMPORARY VIEW {manifest} USING parquet OPTIONS (path '{folder}/manifest.parquet')"),
         format!("REFRESH TABLE {manifest}"),

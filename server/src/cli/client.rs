@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use loadgate_gate::paging::Page;
 use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::http::{API_ROOT, ProblemDocument};
-use crate::service::paging::Page;
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 

@@ -1,18 +1,18 @@
 //! The server's configuration file. Web users can never set what is in it.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use loadgate_connectors::keyring::{DecryptSettings, Keyring};
+use loadgate_gate::alerts::AlertSettings;
 use serde::Deserialize;
 
 use crate::http::{ProviderSettings, Site};
-use crate::keyring::{DecryptSettings, Keyring};
-use crate::service::alerts::AlertSettings;
 use crate::worker::channel::{Channel, ChannelSettings};
 use crate::worker::inbox::{Inbox, InboxSettings};
 use crate::worker::publisher::{PublishSettings, Publisher};
-use std::collections::HashMap;
-use std::sync::Arc;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -51,7 +51,8 @@ impl Config {
             &written.trusted_proxies,
             written.single_sign_on,
         )?;
-        let (mut inboxes, mut channels) = (Vec::new(), Vec::<Channel>::new());
+        let mut inboxes = Vec::new();
+        let mut channels = Vec::<Channel>::new();
         for (settings, number) in written.inbox.into_iter().zip(1..) {
             inboxes.push(Inbox::open(settings, base).with_context(|| format!("inbox {number}"))?);
         }

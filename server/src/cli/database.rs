@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use loadgate_gate::db::private::{PrivatePostgres, Sharing};
+use loadgate_gate::{Service, db};
 use sqlx::postgres::PgConnectOptions;
 
 use super::output::tell;
-use crate::db;
-use crate::db::private::{PrivatePostgres, Sharing};
-use crate::service::Service;
 
 const FOLDER: &str = "loadgate";
 

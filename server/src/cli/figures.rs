@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, NaiveDate, Utc};
+use loadgate_core::totals::Line;
 use loadgate_core::value::money::in_words;
 use loadgate_core::{ExportFormat, counted, listed};
+use loadgate_gate::figures::search::{Hit, RowFilter};
+use loadgate_gate::figures::totals::TotalsAnswer;
+use loadgate_gate::paging::Page;
 use reqwest::Method;
 
 use super::audit::download;
 use super::client::Client;
 use super::output::{Exit, Output};
-use crate::service::paging::Page;
-use crate::service::search::{Hit, RowFilter};
-use crate::service::totals::{Line, TotalsAnswer};
 
 #[derive(clap::Args)]
 pub struct TotalsCommand {
@@ -109,7 +110,8 @@ pub struct Find {
 
 impl Find {
     pub async fn run(self, output: Output) -> Result<Exit> {
-        let (client, Self { text, feed, from, to, beginnings, limit }) = (Client::from_environment()?, self);
+        let client = Client::from_environment()?;
+        let Self { text, feed, from, to, beginnings, limit } = self;
         let filter = RowFilter { q: Some(text), feed, from, to, beginnings, ..RowFilter::default() };
         let found: Page<Hit> =
             client.json(client.request(Method::GET, &["rows"])?.query(&filter).query(&[("limit", limit)])).await?;

@@ -2,38 +2,22 @@
 //! `serve`, `demo`)
 //! or a server (all others).
 
-mod admin;
-mod alert;
+mod alerts;
 mod audit;
-mod backfill;
-mod backup;
-mod balance;
-mod channel;
-mod check;
 mod client;
+mod close;
 mod config;
 mod database;
-mod delivery;
 mod demo;
-mod diff;
-mod feed_init;
 mod feeds;
 mod figures;
-mod inbox;
-mod mend;
-mod offline;
+mod intake;
+mod open;
 mod output;
-mod period;
+mod people;
 mod publish;
-mod quarantine;
-mod tie;
-
-mod review;
+mod reviews;
 mod serve;
-mod submit;
-mod transfer;
-mod verify;
-mod waiver;
 
 use std::process::ExitCode;
 
@@ -61,37 +45,37 @@ enum Command {
     /// Run the server with sample data and generated sign-ins
     Demo(serve::Serve),
     /// Read a file under a feed and print its fingerprints; needs no server
-    Fingerprint(offline::Fingerprint),
+    Fingerprint(intake::offline::Fingerprint),
     /// Compare two files as a review would; needs no server
-    Diff(diff::DiffCommand),
+    Diff(reviews::diff::DiffCommand),
     /// Add or change feeds
     #[command(subcommand)]
     Feed(FeedCommand),
     /// Send files to the server
-    Submit(submit::Submit),
+    Submit(intake::submit::Submit),
     /// Say, by exit status, whether a business date counts
-    Check(check::Check),
+    Check(open::check::Check),
     /// Send an export of a polluted raw table through the gate, and list what to keep
-    Backfill(backfill::Backfill),
+    Backfill(intake::backfill::Backfill),
     /// Have an arrival read again under today's feed
-    Reopen(submit::Reopen),
+    Reopen(intake::submit::Reopen),
     /// Let a vendor's files in without their key
     #[command(subcommand)]
-    Waiver(waiver::WaiverCommand),
+    Waiver(open::waiver::WaiverCommand),
     /// List, read and decide reviews
     #[command(subcommand)]
-    Review(review::ReviewCommand),
+    Review(reviews::ReviewCommand),
     /// Propose that a load cease to count
-    Withdraw(review::Withdraw),
+    Withdraw(reviews::Withdraw),
     /// Type a row in by hand, for a second person to approve
-    Adjust(mend::Adjust),
+    Adjust(reviews::mend::Adjust),
     /// Add up what counts in a range of days, by each row's own date
     Totals(figures::TotalsCommand),
     /// Find rows in all feeds, and say whether they count
     Find(figures::Find),
     /// List balances, and explain a break in them
     #[command(subcommand)]
-    Balance(balance::BalanceCommand),
+    Balance(open::balance::BalanceCommand),
     /// Write what counts to a folder or a bucket, as Parquet, once
     Publish(publish::Publish),
     /// Read a published copy from DuckDB, Spark or Snowflake
@@ -99,25 +83,25 @@ enum Command {
     Warehouse(publish::WarehouseCommand),
     /// Try the inboxes, or see how they are doing
     #[command(subcommand)]
-    Inbox(inbox::InboxCommand),
+    Inbox(intake::inbox::InboxCommand),
     /// List payouts with their bank rows; match or explain those that are open
     #[command(subcommand)]
-    Tie(tie::TieCommand),
+    Tie(open::tie::TieCommand),
     /// Close business dates, list closed ones, or propose to reopen them
     #[command(subcommand)]
-    Period(period::PeriodCommand),
+    Period(close::PeriodCommand),
     /// List and acknowledge quarantines
     #[command(subcommand)]
-    Quarantine(quarantine::QuarantineCommand),
+    Quarantine(open::quarantine::QuarantineCommand),
     /// List expected files, excuse days, and retire vendors
     #[command(subcommand)]
-    Delivery(delivery::DeliveryCommand),
+    Delivery(open::delivery::DeliveryCommand),
     /// List alerts, and acknowledge an unusual volume
     #[command(subcommand)]
-    Alert(alert::AlertCommand),
+    Alert(alerts::AlertCommand),
     /// Try the configuration's channels; needs no server
     #[command(subcommand)]
-    Channel(channel::ChannelCommand),
+    Channel(alerts::channel::ChannelCommand),
     /// Export and verify the audit trail, and make evidence packs
     #[command(subcommand)]
     Audit(audit::AuditCommand),
@@ -125,11 +109,11 @@ enum Command {
     #[command(subcommand)]
     Manifest(audit::ManifestCommand),
     #[command(flatten)]
-    Admin(admin::AdminCommand),
+    Admin(people::AdminCommand),
     /// Write the whole database to a file, also while servers use it
-    Backup(backup::Backup),
+    Backup(audit::backup::Backup),
     /// Fill an empty database from a backup
-    Restore(backup::Restore),
+    Restore(audit::backup::Restore),
     /// Print the script with which a shell completes these commands
     Completions { shell: clap_complete::Shell },
 }
@@ -137,11 +121,11 @@ enum Command {
 #[derive(Subcommand)]
 enum FeedCommand {
     /// Propose a feed file from a sample or a preset; needs no server
-    Init(feed_init::Init),
+    Init(feeds::init::Init),
     #[command(flatten)]
     Manage(feeds::FeedsCommand),
     /// Have the files that a mended feed reads differently read again, into one review
-    Reread(mend::Reread),
+    Reread(reviews::mend::Reread),
 }
 
 pub fn main() -> ExitCode {
@@ -158,7 +142,9 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Result<Exit> {
-    crate::limits::read_environment().map_err(anyhow::Error::msg)?;
+    let variables =
+        std::env::vars_os().map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
+    loadgate_core::limits::choose(variables).map_err(anyhow::Error::msg)?;
     match command {
         Command::Serve(serve) => serve.run(&database, output).await,
         Command::Demo(serve) => demo::run(serve, &database, output).await,

@@ -7,10 +7,9 @@ use std::path::Path;
 
 use anyhow::Context;
 use loadgate_core::Standing;
+use loadgate_gate::paging::Page;
 use serde::Serialize;
 use tempfile::NamedTempFile;
-
-use crate::service::paging::Page;
 
 pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not \
     count, or a verification failed; 4 it awaits review.";

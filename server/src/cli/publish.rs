@@ -5,14 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use loadgate_core::counted;
+use loadgate_core::warehouse::Dialect;
+use loadgate_gate::Service;
+use loadgate_gate::publish::{Published, Statements, Target, Wanted};
 use reqwest::Method;
 use serde_json::json;
 
 use super::client::Client;
 use super::database::DatabaseOptions;
 use super::output::{Exit, Output};
-use crate::service::Service;
-use crate::service::publishing::{Published, Statements, Target, Wanted};
 
 #[derive(clap::Args)]
 pub struct Publish {
@@ -36,7 +37,7 @@ pub enum WarehouseCommand {
     Sql {
         feed: String,
         #[command(flatten)]
-        wanted: Wanted,
+        wanted: StatementArgs,
     },
 }
 
@@ -51,7 +52,9 @@ impl Publish {
 
     async fn each_feed(&self, service: &Service, target: &Target, output: Output) -> Result<Exit> {
         let feeds = if self.feed.is_empty() { service.all_feed_names().await? } else { self.feed.clone() };
-        let (mut all, mut findings, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut findings = Vec::new();
+        let mut errors = Vec::new();
         for feed in feeds {
             match service.publish(target, &feed).await {
                 Ok(published) if self.verify => {
@@ -93,7 +96,8 @@ impl Publish {
 
 impl WarehouseCommand {
     pub async fn run(self, database: &DatabaseOptions, output: Output) -> Result<Exit> {
-        let Self::Sql { feed, mut wanted } = self;
+        let Self::Sql { feed, wanted: StatementArgs { dialect, from, scale } } = self;
+        let mut wanted = Wanted { dialect, from, scale };
         if !wanted.from.contains(['@', ':']) {
             wanted.from = std::path::absolute(&wanted.from)?.display().to_string();
         }
@@ -110,4 +114,17 @@ impl WarehouseCommand {
         };
         output.show(&found, found.statements.iter().map(|statement| format!("{statement};"))).map(|()| Exit::Well)
     }
+}
+
+#[derive(clap::Args)]
+pub struct StatementArgs {
+    /// duckdb, spark or snowflake
+    #[arg(long)]
+    dialect: Dialect,
+    /// What is published to, as the warehouse names it: a folder, a URL or a stage
+    #[arg(long, value_name = "LOCATION")]
+    from: String,
+    /// The decimals that amounts are published with [default: as last published, else 9]
+    #[arg(long)]
+    scale: Option<u8>,
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use loadgate_core::limits;
+use loadgate_gate::db::private::Sharing;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -15,7 +16,6 @@ use tracing_subscriber::EnvFilter;
 use super::config::Config;
 use super::database::{Database, DatabaseOptions};
 use super::output::{Exit, Output};
-use crate::db::private::Sharing;
 use crate::{http, worker};
 
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ pub(super) struct Prepared {
 impl Serve {
     pub async fn run(self, database: &DatabaseOptions, output: Output) -> Result<Exit> {
         let server = self.prepare().await?;
-        let (database, url) = (database.open(Sharing::Own).await?, server.url.clone());
+        let database = database.open(Sharing::Own).await?;
+        let url = server.url.clone();
         let secret = database.service.issue_setup_secret().await?;
         let setup_url = secret.map(|secret| format!("{}/setup?secret={secret}", server.config.site.origin));
         let invitation =
@@ -51,7 +52,8 @@ impl Serve {
         let listener = TcpListener::bind(&self.listen).await;
         let listener = listener
             .with_context(|| format!("could not listen on {} (--listen chooses another address)", self.listen))?;
-        let (address, port) = (listener.local_addr()?, listener.local_addr()?.port());
+        let address = listener.local_addr()?;
+        let port = listener.local_addr()?.port();
         // No browser opens 0.0.0.0.
         let url = if address.ip().is_unspecified() {
             format!("http://localhost:{port}")
@@ -68,7 +70,8 @@ impl Prepared {
     pub async fn run(self, database: Database, announce: impl FnOnce() -> Result<()>) -> Result<Exit> {
         start_logging();
         http::start_counting();
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
         let mut signalled = async || {
             tokio::select! {
                 _ = interrupt.recv() => {}
@@ -76,7 +79,8 @@ impl Prepared {
             }
         };
         let Config { site, alerts, inboxes, channels, keyrings, publishers } = self.config;
-        let (service, stop) = (database.service.clone().decrypting_with(keyrings), CancellationToken::new());
+        let service = database.service.clone().decrypting_with(keyrings);
+        let stop = CancellationToken::new();
         let mut workers = worker::start(&service, alerts, inboxes, channels, &stop).await?;
         for publisher in publishers {
             publisher.announce(&service).await?;

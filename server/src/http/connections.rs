@@ -9,14 +9,14 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use loadgate_core::limits;
 use tokio::net::TcpListener;
 use tower_layer::Layer;
 
-use crate::limits;
-
 /// Finishes the requests that are under way once `stop` resolves.
 pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
-    let (open, mut stop) = (GracefulShutdown::new(), std::pin::pin!(stop));
+    let open = GracefulShutdown::new();
+    let mut stop = std::pin::pin!(stop);
     // Proxies keep an idle connection for a minute, and should be the ones to close it.
     let patience = Duration::from_secs(limits::get().stall_seconds as u64).mul_f32(1.25);
     loop {

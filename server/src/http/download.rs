@@ -6,13 +6,14 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use loadgate_core::{Actor, ArrivalId, ExportFormat, LoadId, ReviewId};
+use loadgate_gate::manifest::loads::CsvFor;
+use loadgate_gate::reviews::DiffFilter;
+use loadgate_gate::table::Export;
+use loadgate_gate::{Error, Result, Service};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
-use crate::service::loads::CsvFor;
-use crate::service::reviews::DiffFilter;
-use crate::service::table::Export;
-use crate::service::{Error, Result, Service};
+use crate::http::problem::Reply;
 
 const CSV: &str = "text/csv; charset=utf-8";
 pub const PARQUET: &str = "application/vnd.apache.parquet";
@@ -26,21 +27,21 @@ pub struct Format {
     format: Option<ExportFormat>,
 }
 
-pub async fn file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Response> {
+pub async fn file(service: &Service, actor: &Actor, id: ArrivalId) -> Reply {
     let (arrival, bytes) = service.export_file(actor, id).await?;
     Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
 }
 
-pub async fn decrypted_file(service: &Service, actor: &Actor, id: ArrivalId) -> Result<Response> {
+pub async fn decrypted_file(service: &Service, actor: &Actor, id: ArrivalId) -> Reply {
     let (arrival, bytes) = service.export_decrypted_file(actor, id).await?;
     Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
 }
 
-pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Result<Response> {
+pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Reply {
     Ok(attachment(&format!("load-{id}.csv"), CSV, service.export_rows(actor, id, reader).await?))
 }
 
-pub async fn diff(service: &Service, actor: &Actor, id: ReviewId, filter: DiffFilter) -> Result<Response> {
+pub async fn diff(service: &Service, actor: &Actor, id: ReviewId, filter: DiffFilter) -> Reply {
     let rows = service.export_diff(actor, &service.review(actor, id).await?, filter).await?;
     Ok(attachment(&format!("review-{id}-diff.csv"), CSV, rows))
 }

@@ -6,7 +6,7 @@ mod download;
 mod observe;
 mod params;
 mod problem;
-mod routes;
+pub mod routes;
 mod totals_query;
 mod web;
 
@@ -16,6 +16,7 @@ pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use loadgate_core::limits;
+use loadgate_gate::Service;
 pub use observe::start_counting;
 pub use problem::ProblemDocument;
 use routes::Routes;
@@ -24,8 +25,6 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 pub use web::{ProviderSettings, Site, review_path};
-
-use crate::service::Service;
 
 /// For everything that is not a page; pages bring their own policy.
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [

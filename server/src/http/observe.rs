@@ -8,11 +8,12 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use loadgate_core::Actor;
+use loadgate_gate::Service;
 use metrics::Label;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tracing::Instrument;
 
-use crate::service::{Result, Service};
+use crate::http::problem::Reply;
 
 const REQUEST_ID: &str = "x-request-id";
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
@@ -37,15 +38,17 @@ pub fn start_counting() {
     LazyLock::force(&COUNTED);
 }
 
-pub(super) async fn request(request: Request, next: Next) -> Response {
-    let (id, started) = (format!("{:016x}", getrandom::u64().unwrap_or_default()), Instant::now());
+pub(crate) async fn request(request: Request, next: Next) -> Response {
+    let id = format!("{:016x}", getrandom::u64().unwrap_or_default());
+    let started = Instant::now();
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
     // A client can make methods up, and each would be a new series.
     let method = ["GET", "POST", "PUT", "HEAD"].into_iter().find(|known| request.method() == *known).unwrap_or("other");
     let span = tracing::error_span!("request", request_id = id, user = tracing::field::Empty);
     let mut response = next.run(request).instrument(span.clone()).await;
 
-    let (status, elapsed) = (response.status().as_u16(), started.elapsed());
+    let status = response.status().as_u16();
+    let elapsed = started.elapsed();
     if status != 200 || !PROBES.contains(&route.as_str()) {
         tracing::info!(parent: &span, method, route, status, milliseconds = elapsed.as_millis() as u64,
             "a request was answered");
@@ -64,9 +67,10 @@ pub(super) fn note_user(name: &str) {
     tracing::Span::current().record("user", name);
 }
 
-pub(super) async fn metrics(service: &Service, actor: &Actor) -> Result<Response> {
+pub(super) async fn metrics(service: &Service, actor: &Actor) -> Reply {
     // A recorder for each scrape, so that an alert that has ended leaves no series behind.
-    let (gauges, fresh) = (service.gauges(actor).await?, PrometheusBuilder::new().build_recorder());
+    let gauges = service.gauges(actor).await?;
+    let fresh = PrometheusBuilder::new().build_recorder();
     metrics::with_local_recorder(&fresh, || {
         for gauge in gauges {
             let labels: Vec<Label> =

@@ -3,14 +3,14 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use loadgate_connectors::upload::UploadError;
+use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::limits;
 use loadgate_core::limits::FRAMEWORK_ERROR_BYTES;
 use loadgate_core::review::Obstacle;
+use loadgate_gate::Error;
+use loadgate_gate::manifest::arrivals::Arrival;
 use serde::{Deserialize, Serialize};
-
-use crate::service::Error;
-use crate::service::arrivals::Arrival;
-use crate::service::closes::Blocker;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = Problem)]
@@ -29,7 +29,7 @@ pub struct ProblemDocument {
 }
 
 impl ProblemDocument {
-    pub(super) fn new(status: StatusCode, kind: &str, detail: String) -> Self {
+    pub(crate) fn new(status: StatusCode, kind: &str, detail: String) -> Self {
         let title = status.canonical_reason().unwrap_or_default().to_owned();
         Self {
             kind: format!("urn:loadgate:problem:{kind}"),
@@ -41,7 +41,7 @@ impl ProblemDocument {
         }
     }
 
-    pub(super) fn status(&self) -> StatusCode {
+    pub(crate) fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
     }
 
@@ -94,11 +94,13 @@ impl From<Error> for ProblemDocument {
             Error::Review(
                 Obstacle::KeyTwice | Obstacle::SharedKey | Obstacle::AlreadyCounts | Obstacle::ReadUnderOldFeed,
             ) => (StatusCode::CONFLICT, "would-count-twice"),
-            Error::TooLarge(_) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
+            Error::Upload(UploadError::TooLarge(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Busy => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
-            Error::Interrupted(_) => (StatusCode::BAD_REQUEST, "interrupted"),
+            Error::Upload(UploadError::Interrupted(_)) => (StatusCode::BAD_REQUEST, "interrupted"),
             Error::Database(cause) if is_passing(cause) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
-            Error::Database(_) | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+            Error::Database(_) | Error::Internal(_) | Error::Upload(UploadError::Io(_)) => {
+                (StatusCode::INTERNAL_SERVER_ERROR, "internal")
+            }
         };
         if let Error::Blocked(blockers) = &error {
             return Self { blockers: blockers.clone(), ..Self::new(status, kind, error.to_string()) };
@@ -128,8 +130,20 @@ impl IntoResponse for ProblemDocument {
     }
 }
 
-impl IntoResponse for Error {
+/// What a handler returns.
+pub(super) type Reply<T = Response> = Result<T, Failure>;
+
+/// An operation's error, on its way to a client.
+pub struct Failure(Error);
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        ProblemDocument::from(self).into_response()
+        ProblemDocument::from(self.0).into_response()
     }
 }

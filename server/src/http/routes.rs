@@ -4,8 +4,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::Method;
 use loadgate_core::limits;
-
-use crate::service::Service;
+use loadgate_gate::Service;
 
 #[derive(Default)]
 pub(super) struct Routes {

@@ -4,10 +4,10 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use chrono::NaiveDate;
 use itertools::Itertools;
+use loadgate_core::totals::{Compare, Question};
+use loadgate_gate::{Result, invalid};
 
 use super::params::Params;
-use crate::service::totals::{Compare, Question};
-use crate::service::{Result, invalid};
 
 pub struct TotalsQuery(pub Vec<(String, String)>);
 

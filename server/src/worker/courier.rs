@@ -3,23 +3,24 @@
 use std::time::{Duration, Instant};
 
 use loadgate_core::on_one_line;
+use loadgate_gate::alerts::outbox::back_off;
+use loadgate_gate::{Result, Service};
 use tokio_util::sync::CancellationToken;
 
 use super::channel::Channel;
 use super::pause::pause;
-use crate::service::outbox::back_off;
-use crate::service::{Result, Service};
 
 const IDLE: Duration = Duration::from_secs(1);
 const HEARTBEAT: Duration = Duration::from_secs(60);
 
 pub async fn announce(service: &Service, channel: &Channel) -> Result<()> {
-    service.announce_channel_of(&channel.feeds, &channel.name, channel.kind(), &channel.topics).await
+    service.announce_channel(&channel.feeds, &channel.name, channel.kind(), &channel.topics).await
 }
 
 /// The channel has been announced. A send that is under way when the server stops is finished.
 pub async fn run(service: Service, channel: Channel, stop: CancellationToken) {
-    let (mut announced, mut failures) = (Instant::now(), 0);
+    let mut announced = Instant::now();
+    let mut failures = 0;
     loop {
         if announced.elapsed() >= HEARTBEAT && announce(&service, &channel).await.is_ok() {
             announced = Instant::now();

@@ -8,11 +8,10 @@ pub mod publisher;
 mod ties;
 mod watch;
 
+use loadgate_gate::alerts::AlertSettings;
+use loadgate_gate::{Result, Service};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
-
-use crate::service::alerts::AlertSettings;
-use crate::service::{Result, Service};
 
 pub async fn start(
     service: &Service,

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use loadgate_core::warehouse;
+use loadgate_gate::Service;
+use loadgate_gate::publish::Target;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::pause::pause;
-use crate::service::Service;
-use crate::service::publishing::Target;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(5);
@@ -47,7 +47,8 @@ impl Publisher {
 
     pub async fn run(self, service: Service, stop: CancellationToken) {
         // The last event up to which all was done, and when each feed is next due although it seems current.
-        let (mut done, mut due) = (None, HashMap::new());
+        let mut done = None;
+        let mut due = HashMap::new();
         while let Some(outcome) = stop.run_until_cancelled(self.pass(&service, done, &mut due)).await {
             if let Err(error) = &outcome {
                 tracing::error!(name = self.target.name, %error, "publishing failed, and will be tried again");

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use loadgate_gate::{Result, Service};
 use tokio_util::sync::CancellationToken;
 
 use super::pause::pause;
-use crate::service::{Result, Service};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(15);

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use loadgate_gate::alerts::AlertSettings;
+use loadgate_gate::{Result, Service};
 use tokio_util::sync::CancellationToken;
 
 use super::pause::pause;
-use crate::service::alerts::AlertSettings;
-use crate::service::{Result, Service};
 
 const AFTER_A_CHANGE: Duration = Duration::from_secs(2);
 const AT_LEAST_EVERY: Duration = Duration::from_secs(15);

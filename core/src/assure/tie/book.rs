@@ -7,22 +7,10 @@ use chrono::{Days, NaiveDate};
 use itertools::Itertools;
 
 use super::reference::Batches;
-use super::{Item, Pair};
+use super::{Item, Payout, TieState};
 use crate::feed::tie::{Tie, column_of};
 use crate::feed::{CellRef, RowTest};
-use crate::{Amount, ColumnType, Feed, LoadId, SlotId, limits};
-
-/// One slot's total in one currency.
-#[derive(Clone, Debug)]
-pub struct Payout {
-    pub slot_id: SlotId,
-    pub load_id: LoadId,
-    pub vendor: String,
-    pub date: NaiveDate,
-    pub batch: Option<String>,
-    pub currency: String,
-    pub amount: Amount,
-}
+use crate::{Amount, ColumnType, Feed, LoadId, limits};
 
 /// Where a row of the other feed stands, and what it is worth.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +52,15 @@ pub struct Book {
     columns: Vec<String>,
 }
 
+/// Places in its book.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    pub(super) payout: Option<usize>,
+    pub(super) row: Option<usize>,
+    pub(super) state: TieState,
+    pub(super) resolution: Option<i64>,
+}
+
 impl Book {
     /// Each tie comes with its feed, and that feed's payouts.
     pub fn new(other: &Feed, mut ties: Vec<(&Feed, &Tie, Vec<Payout>)>) -> Result<Self, String> {
@@ -79,7 +76,8 @@ impl Book {
         let place = |cell: &CellRef| {
             columns.iter().position(|name| column_of(other, cell).is_some_and(|column| column.name == *name))
         };
-        let (mut bound, mut payouts) = (Vec::new(), Vec::new());
+        let mut bound = Vec::new();
+        let mut payouts = Vec::new();
         for (feed, tie, own) in ties {
             let signed = |payout: Payout| Payout {
                 amount: if tie.negate { payout.amount.negated() } else { payout.amount },
@@ -123,7 +121,8 @@ impl Book {
 
     /// Keeps a counted row of the other feed, if it is a candidate.
     pub fn offer(&mut self, place: Place, (load_id, line): (LoadId, i32), cells: &[&str]) {
-        let (mut ties, mut named) = (0, Vec::new());
+        let mut ties = 0;
+        let mut named = Vec::new();
         for (index, bound) in self.ties.iter().enumerate() {
             if bound.tests.iter().all(|(cell, test)| test.matches(cells[*cell])) {
                 ties |= 1 << index;
@@ -146,11 +145,13 @@ impl Book {
 
     /// A payout without a row is `DUE` here. Whether its window has passed is for whoever knows the date.
     pub fn item(&self, pair: &Pair) -> Item {
-        let (tied, row) = (pair.payout.map(|index| &self.payouts[index]), pair.row.map(|index| &self.rows[index]));
+        let tied = pair.payout.map(|index| &self.payouts[index]);
+        let row = pair.row.map(|index| &self.rows[index]);
         // A row that nobody claims stands once, under the first tie whose candidate it is.
         let bound = &self.ties
             [tied.map(|(tie, _)| *tie).or(row.map(|row| row.ties.trailing_zeros() as usize)).unwrap_or_default()];
-        let (payout, place) = (tied.map(|(_, payout)| payout), row.map(|row| &row.place));
+        let payout = tied.map(|(_, payout)| payout);
+        let place = row.map(|row| &row.place);
         let item = Item {
             id: String::new(),
             feed: bound.feed.clone(),

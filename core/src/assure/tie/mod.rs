@@ -3,15 +3,16 @@
 mod book;
 mod open;
 mod pairing;
+mod payout;
 mod reference;
 mod resolution;
 #[cfg(test)]
 mod tests;
 
-pub use book::{Book, Payout, Place};
+pub use book::{Book, Pair, Place};
 use chrono::NaiveDate;
 pub use open::{OpenDay, by_tie, sentence};
-pub use pairing::Pair;
+pub use payout::Payout;
 pub use resolution::{Members, Refusal, Resolution};
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +71,8 @@ impl Item {
 
     pub fn sentence(&self) -> String {
         let money = |amount: Amount| in_words(grouped(amount), &self.currency);
-        let (other, due_by) = (&self.other_feed, self.due_by.unwrap_or(self.business_date));
+        let other = &self.other_feed;
+        let due_by = self.due_by.unwrap_or(self.business_date);
         match (self.expected.map(money), self.found.map(money)) {
             (Some(expected), None) if self.state == TieState::Due => {
                 format!("{expected} is due in {other} by {due_by}.")

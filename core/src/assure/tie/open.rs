@@ -30,7 +30,8 @@ pub fn by_tie(days: &[OpenDay]) -> Vec<Vec<&OpenDay>> {
 pub fn sentence(days: &[&OpenDay]) -> Result<String, Inexact> {
     let mut parts = Vec::new();
     for state in TieState::BROKEN {
-        let (mut items, mut money) = (0, Totals::default());
+        let mut items = 0;
+        let mut money = Totals::default();
         for day in days.iter().filter(|day| day.state == state) {
             items += day.items;
             money.add(&day.currency, day.amount)?;

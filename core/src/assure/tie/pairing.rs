@@ -2,16 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Book, Resolution, TieState};
-
-/// Places in its book.
-#[derive(Clone, Copy, Debug)]
-pub struct Pair {
-    pub(super) payout: Option<usize>,
-    pub(super) row: Option<usize>,
-    pub(super) state: TieState,
-    pub(super) resolution: Option<i64>,
-}
+use super::{Book, Pair, Resolution, TieState};
 
 struct Pairing<'a> {
     book: &'a Book,
@@ -31,7 +22,8 @@ impl Book {
     /// Every payout and candidate, once. Nothing here depends on the order in which they came.
     pub fn pair(&mut self, resolutions: &[Resolution]) -> Vec<Pair> {
         self.rows.sort_unstable();
-        let (payouts, rows) = (vec![Side::default(); self.payouts.len()], vec![Side::default(); self.rows.len()]);
+        let payouts = vec![Side::default(); self.payouts.len()];
+        let rows = vec![Side::default(); self.rows.len()];
         let mut pairing = Pairing { book: self, pairs: Vec::new(), payouts, rows };
         pairing.by_hand(resolutions);
         pairing.by_reference(true);
@@ -74,7 +66,8 @@ impl Pairing<'_> {
 
     /// Of several rows that name a batch, the nearest in time.
     fn by_reference(&mut self, is_equal: bool) {
-        let (book, mut offers) = (self.book, Vec::new());
+        let book = self.book;
+        let mut offers = Vec::new();
         for (index, row) in book.rows.iter().enumerate().filter(|(index, _)| !self.rows[*index].is_taken) {
             for &named in row.named.iter().flat_map(|group| &book.batches.groups[*group]) {
                 let payout = &book.payouts[named].1;

@@ -31,7 +31,8 @@ impl Batches {
 
     /// Where `PO-12-1` is a batch, that text does not name `PO-12` too.
     pub fn find(&self, tie: usize, text: &str, found: &mut Vec<usize>) {
-        let ((groups, lengths), text) = (&self.known[tie], text.to_uppercase());
+        let (groups, lengths) = &self.known[tie];
+        let text = text.to_uppercase();
         let is_edge = |at: usize| {
             text.split_at_checked(at).is_some_and(|(before, after)| {
                 !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))

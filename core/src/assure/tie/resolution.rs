@@ -82,7 +82,8 @@ impl Book {
         let rows =
             pairs.iter().filter_map(|pair| pair.row).sorted_by_key(|index| (self.rows[*index].place.date, *index)).map(
                 |index| {
-                    let (row, alike) = (&self.rows[index], self.alike(&self.rows[index].place));
+                    let row = &self.rows[index];
+                    let alike = self.alike(&self.rows[index].place);
                     let Place { amount, date, .. } = row.place;
                     RowMark {
                         account: row.place.account.to_string(),
@@ -94,8 +95,8 @@ impl Book {
                 },
             );
         let members = Members { to: self.to.clone(), currency, payouts: payouts.collect(), rows: rows.collect() };
-        let ([expected, found], money) =
-            (members.sums()?, |amount: Amount| in_words(grouped(amount), &members.currency));
+        let [expected, found] = members.sums()?;
+        let money = |amount: Amount| in_words(grouped(amount), &members.currency);
         match () {
             () if pairs.iter().any(|pair| pair.state == TieState::Explained) => Err(Refusal::Explained),
             () if pairs.iter().all(|pair| pair.state == TieState::Matched) => Err(Refusal::Matched),

@@ -97,7 +97,8 @@ fn rows_go_to_payouts_by_reference_and_then_in_date_order() {
 
 #[test]
 fn a_match_needs_equal_sums_and_lasts_while_its_amounts_do() {
-    let (payouts, rows) = ([(1, 4, "P"), (2, 5, "Q")], [(3, 9, "both")]);
+    let payouts = [(1, 4, "P"), (2, 5, "Q")];
+    let rows = [(3, 9, "both")];
     let matched = resolve(book(PLAIN, &payouts, &rows), true).unwrap();
     assert_eq!(told(book(PLAIN, &payouts, &[(3, 9, "reworded")]), &matched), "P@3 EXPLAINED, Q@ EXPLAINED");
     assert_eq!(told(book(PLAIN, &payouts, &[(3, 8, "both")]), &matched), "@3 UNEXPECTED, P@ DUE, Q@ DUE");
@@ -129,7 +130,8 @@ proptest! {
         (payouts, other_payouts) in lines(&["P", "P1", "Q", "R$"], true),
         (rows, other_rows) in lines(&["", "b", "P", "P1 b", "Q P", "R $"], false),
     ) {
-        let (some_payouts, some_rows) = (&payouts[..payouts.len() / 3], &rows[..rows.len() / 3]);
+        let some_payouts = &payouts[..payouts.len() / 3];
+let some_rows = &rows[..rows.len() / 3];
         let said = resolve(book(TWO, some_payouts, some_rows), false).map(Vec::from).unwrap_or_default();
         let [one, other] = [(&payouts, &rows), (&other_payouts, &other_rows)]
             .map(|(payouts, rows)| items(book(TWO, payouts, rows), &said));

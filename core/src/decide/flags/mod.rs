@@ -1,4 +1,4 @@
-//! The reasons for a decision, and among them the flags: doubts about a load that could count.
+//! The reasons for a decision, and among them the flags: reasons to hold a load that could count.
 //!
 //! A flag's file has its `TITLE`, its `Facts`, and `raise`, which gives its sentence.
 
@@ -64,19 +64,9 @@ reasons! {
 impl Reason {
     /// The flags which say that the other load may hold the same money.
     pub const REPEATS: [Self; 4] = [Self::SlotMoved, Self::Overlaps, Self::SuspectReplay, Self::KeySeen];
-
-    /// The nearest code that 0.1.0 knows, for clients that refuse any other.
-    pub fn in_first_release(self) -> Self {
-        match self {
-            Self::Overlaps | Self::Doubtful | Self::RowsChanged | Self::Adjustment => Self::ContentDiffers,
-            Self::OlderFile | Self::Contained => Self::SameContent,
-            Self::Adds | Self::Carried => Self::FirstValid,
-            known => known,
-        }
-    }
 }
 
-/// A doubt about a load.
+/// A reason to hold a load.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Flag {
     pub flag: Reason,

@@ -1,7 +1,11 @@
 //! `SLOT_MOVED`: a retry has landed in another slot than its original, as vendor `42` after `0042`.
 
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+
 use super::candidate::{Candidate, OtherLoad, Raised};
-use crate::{LoadId, Status};
+use crate::read::{At, Parts, Reading};
+use crate::{Feed, LoadId, Status};
 
 pub const TITLE: &str = "It has been seen under another vendor, date or batch";
 
@@ -18,6 +22,24 @@ impl Facts {
     pub fn counted(&self) -> impl Iterator<Item = LoadId> {
         self.moved.iter().chain(&self.respelled).filter(|other| other.status == Status::Accepted).map(|other| other.id)
     }
+}
+
+/// The keys of the slots in which each load's rows stand, now that their file has been read under today's `feed`.
+pub fn slots_today(
+    feed: &Feed,
+    reading: &Reading,
+    parts: &Parts,
+    load_of: &HashMap<At, LoadId>,
+) -> io::Result<HashMap<LoadId, BTreeSet<String>>> {
+    let mut places: HashMap<LoadId, BTreeSet<usize>> = HashMap::new();
+    reading.for_each_row(feed, parts, |place, row| {
+        if let Some(&load) = load_of.get(&(row.part, row.line)) {
+            places.entry(load).or_default().insert(place);
+        }
+        Ok(true)
+    })?;
+    let keys = |places: BTreeSet<usize>| places.into_iter().map(|place| reading.slots[place].key.clone()).collect();
+    Ok(places.into_iter().map(|(load, places)| (load, keys(places))).collect())
 }
 
 pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
@@ -41,7 +63,8 @@ mod tests {
 
     #[test]
     fn a_counted_load_goes_first_and_any_other_holds_only_a_first_load() {
-        let (counted, rejected) = (|| vec![other(2, Status::Accepted)], || vec![other(3, Status::Rejected)]);
+        let counted = || vec![other(2, Status::Accepted)];
+        let rejected = || vec![other(3, Status::Rejected)];
         for (moved, respelled, is_first_of_slot, words) in [
             (vec![], vec![], true, None),
             (counted(), vec![], false, Some("read today, the rows of file 2 belong here. Approval replaces")),

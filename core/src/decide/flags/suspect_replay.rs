@@ -65,7 +65,8 @@ mod tests {
 
     #[test]
     fn a_new_vendor_or_an_instant_needs_only_one() {
-        let (load, other) = (Candidate { row_count: 1, ..load("") }, Some(other(2, Status::Accepted)));
+        let load = Candidate { row_count: 1, ..load("") };
+        let other = Some(other(2, Status::Accepted));
         assert_says(
             raise(&load, &Facts { under_other_vendor: other.clone(), ..Facts::default() }),
             Some("is new to this feed"),

@@ -81,8 +81,8 @@ fn judged(load: &Volume, may_grow: bool, earlier: &[Volume], weekday: &str) -> R
     let currencies: BTreeSet<&str> =
         earlier.iter().flat_map(|volume| volume.totals.iter().map(|(currency, _)| currency)).collect();
     for currency in currencies {
-        let (total, usual) =
-            (load.totals.of(currency), median(earlier.iter().map(|volume| volume.totals.of(currency)).collect())?);
+        let total = load.totals.of(currency);
+        let usual = median(earlier.iter().map(|volume| volume.totals.of(currency)).collect())?;
         // A currency that most days lack has no usual amount.
         if usual != Amount::ZERO && is_far(total, usual, may_grow)? {
             let unit = if currency == NO_CURRENCY { String::new() } else { format!(" {currency}") };

@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::candidate::{Candidate, OtherLoad, Raised};
-use crate::{LoadId, some_of, vendor_key};
+use crate::read::SlotSummary;
+use crate::{Load, LoadId, some_of, vendor_key};
 
 pub const TITLE: &str = "It came with a correction";
 
@@ -14,7 +17,7 @@ pub struct Facts {
     /// by its slot.
     pub shrinking: Vec<(LoadId, OtherLoad)>,
     /// Counted loads within the file's dates for which it has no rows, by the key of their vendor.
-    pub left_out: Arc<HashMap<String, OtherLoad>>,
+    pub passed_over: Arc<HashMap<String, OtherLoad>>,
     /// A counted load that the file has dropped from one of its ends, and whose rows all stand in this load alone.
     pub moved_from: Option<OtherLoad>,
 }
@@ -35,17 +38,25 @@ pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
             ),
         ));
     }
-    let OtherLoad { id, name, .. } = facts.left_out.get(&vendor_key(load.vendor))?;
+    let OtherLoad { id, name, .. } = facts.passed_over.get(&vendor_key(load.vendor))?;
     let message = format!(
         "The same file leaves out {name}, whose rows may have moved here. That load counts until it is withdrawn."
     );
     Some((Some(*id), message))
 }
 
-pub fn notice(left_out: &[String]) -> Option<String> {
+/// The slots among `dropped`, each with its loads, whose rows could all stand in `new`: its vendor's, and no larger.
+pub fn could_have_moved<'a>(new: &SlotSummary, dropped: &'a [Load]) -> Vec<Vec<&'a Load>> {
+    let vendor = Some(vendor_key(&new.vendor));
+    let own = dropped.iter().filter(|old| old.vendor.as_deref().map(vendor_key) == vendor);
+    let fits = |olds: &Vec<&Load>| olds.iter().map(|old| old.row_count as u64).sum::<u64>() <= new.tally.row_count();
+    own.into_group_map_by(|old| old.slot_id).into_values().filter(fits).sorted_by_key(|olds| olds[0].id).collect()
+}
+
+pub fn notice(passed_over: &[String]) -> Option<String> {
     let way_out = "If the vendor has moved or dropped those rows, propose their withdrawal. If not, confirm them.";
-    (!left_out.is_empty())
-        .then(|| format!("Within its dates, it leaves out what counted from {}. {way_out}", some_of(left_out)))
+    (!passed_over.is_empty())
+        .then(|| format!("Within its dates, it leaves out what counted from {}. {way_out}", some_of(passed_over)))
 }
 
 #[cfg(test)]
@@ -60,8 +71,8 @@ mod tests {
             [(2, "ACME", Some("rows of file 2")), (1, "ACME", Some("leaves out file 3")), (1, "OTHER", None)]
         {
             let shrinking = vec![(LoadId(shrinks), other(shrinks, Status::CorrectionPending))];
-            let left_out = Arc::new([(vendor.to_owned(), other(3, Status::Accepted))].into());
-            assert_says(raise(&load(""), &Facts { shrinking, left_out, moved_from: None }), words);
+            let passed_over = Arc::new([(vendor.to_owned(), other(3, Status::Accepted))].into());
+            assert_says(raise(&load(""), &Facts { shrinking, passed_over, moved_from: None }), words);
         }
     }
 }

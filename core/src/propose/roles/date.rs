@@ -75,8 +75,8 @@ impl Roles<'_> {
 
     fn find_date_elsewhere(&mut self, table: &Table<'_>, filename: &str, remarks: &mut Remarks) {
         let in_title = table.titles.iter().find_map(|row| {
-            let (label, (place, date)) =
-                (row.filled().next()?, row.filled().skip(1).find(|(_, text)| dates::read(text, None).is_some())?);
+            let label = row.filled().next()?;
+            let (place, date) = row.filled().skip(1).find(|(_, text)| dates::read(text, None).is_some())?;
             let guess = format!("The rows have no date, so {date} is taken from the title row {}.", quoted(label.1));
             Some((DateElsewhere::Title { label: (label.0, label.1.to_owned()), place }, guess))
         });

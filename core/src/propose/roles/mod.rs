@@ -187,7 +187,9 @@ impl<'a> Roles<'a> {
     }
 
     fn slot_count(&self) -> usize {
-        let (vendor, batch, date) = (self.column(Use::Vendor), self.column(Use::Batch), self.column(Use::Date));
+        let vendor = self.column(Use::Vendor);
+        let batch = self.column(Use::Batch);
+        let date = self.column(Use::Date);
         let date = date.filter(|_| batch.is_none());
         let text = |profile: Option<&'a Profile<'a>>, row: usize| profile.map_or("", |profile| profile.texts[row]);
         let rows = 0..self.profiles.first().map_or(0, |profile| profile.texts.len());

@@ -91,10 +91,8 @@ impl<'a> Roles<'a> {
             .filter(|profile| matches!(profile.holds, Holds::Decimals | Holds::Nothing))
             .filter(is_money)
             .collect();
-        let (debits, credits) = (
-            figures.iter().filter(|profile| profile.says(DEBITS)),
-            figures.iter().filter(|profile| profile.says(CREDITS)),
-        );
+        let debits = figures.iter().filter(|profile| profile.says(DEBITS));
+        let credits = figures.iter().filter(|profile| profile.says(CREDITS));
         let pairs: Vec<_> = debits
             .zip(credits)
             .filter(|(debit, credit)| {

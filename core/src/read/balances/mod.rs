@@ -1,26 +1,21 @@
 //! Within a file, the opening balance and the rows must make the closing one. Each load then gets its own two.
 
+mod account;
 pub(crate) mod running;
 mod stated;
 mod statements;
 
 use std::collections::BTreeMap;
 
+use account::{Account, Figures, give, mismatch, money};
 use running::{Moved, Stop};
-pub(super) use stated::StatedBalance;
-pub(super) use statements::Ended;
 
-use super::container::Parts;
+use super::cut::container::Parts;
 use super::problem::Problem;
 use super::row::Row;
-use super::shape::Shape;
+use super::shape::{Ended, Shape};
 use super::slot_summary::SlotSummary;
-use crate::assure::balance::Step;
-use crate::value::money::in_words;
-use crate::{Amount, Balances, ColumnRole, Feed, Inexact, Reason, Value, grouped, quoted, vendor_key};
-
-/// A vendor's key, and a currency.
-type Account = (String, String);
+use crate::{Amount, ColumnRole, Feed, Inexact, Reason, Value, quoted, vendor_key};
 
 pub(super) struct BalanceWatch<'a> {
     feed: &'a Feed,
@@ -67,14 +62,16 @@ impl<'a> BalanceWatch<'a> {
             Some(_) => statements::settle(self.parts, slots, ends, shape)?,
             None => stated::by_account(self.feed, &shape.stated_balances, &accounts.keys().collect::<Vec<_>>())?,
         };
-        let (mut moves, mut is_proven) = (self.moves_by_account(), !accounts.is_empty());
+        let mut moves = self.moves_by_account();
+        let mut is_proven = !accounts.is_empty();
         for (account, mut places) in accounts {
             places.sort_by_key(|&place| (slots[place].last_row_date, &slots[place].key));
-            let (whose, currency) = (slots[places[0]].vendor.clone(), account.1.as_str());
+            let whose = slots[places[0]].vendor.clone();
+            let currency = account.1.as_str();
             let total =
                 places.iter().try_fold(Amount::ZERO, |sum, &place| sum.plus(slots[place].tally.totals.of(currency)))?;
-            let (figures, moves) =
-                (stated.remove(&account).unwrap_or_default(), moves.remove(&account).unwrap_or_default());
+            let figures = stated.remove(&account).unwrap_or_default();
+            let moves = moves.remove(&account).unwrap_or_default();
             let given =
                 figures.opening_of(total, &whose, currency).map_err(|problem| self.in_part(problem, figures.part))?;
             let running = running::opening(&moves, given).map_err(|stop| self.stopped(&stop, currency))?;
@@ -143,15 +140,6 @@ impl<'a> BalanceWatch<'a> {
     }
 }
 
-/// What a file states for one account, and where it last does.
-#[derive(Clone, Copy, Default)]
-struct Figures {
-    opening: Option<Amount>,
-    closing: Option<Amount>,
-    part: usize,
-    line: Option<u64>,
-}
-
 impl Figures {
     /// One balance gives the other, and the next file then proves both.
     fn opening_of(&self, total: Amount, vendor: &str, currency: &str) -> Result<Option<Amount>, Problem> {
@@ -171,18 +159,6 @@ impl Figures {
         );
         Err(mismatch(message, self.line))
     }
-}
-
-fn give(slot: &mut SlotSummary, currency: &str, step: Step) -> Result<(), Inexact> {
-    slot.balances.get_or_insert_with(Balances::default).add(currency, step)
-}
-
-fn money(amount: Amount, currency: &str) -> String {
-    in_words(grouped(amount), currency).trim_end().to_owned()
-}
-
-fn mismatch(message: String, line: Option<u64>) -> Problem {
-    Problem { line, ..Problem::new(Reason::ControlMismatch, message) }
 }
 
 impl From<Inexact> for Problem {

@@ -34,7 +34,8 @@ pub struct Stop {
 /// The opening balance, if the rows tell it. Rows that bring the balance back to its start may not.
 pub fn opening(rows: &[Moved], stated: Option<Amount>) -> Result<Option<Amount>, Stop> {
     let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(None) };
-    let (down, up) = (in_order(rows.iter()), in_order(rows.iter().rev()));
+    let down = in_order(rows.iter());
+    let up = in_order(rows.iter().rev());
     let newest_is_first = (first.date, first.after.is_some()) > (last.date, last.after.is_some());
     let is_unclear = (first.date, first.after.is_some()) == (last.date, last.after.is_some());
     match (down, up) {
@@ -57,7 +58,8 @@ pub fn opening(rows: &[Moved], stated: Option<Amount>) -> Result<Option<Amount>,
 
 /// A stop comes with how many rows had followed.
 fn in_order<'a>(rows: impl Iterator<Item = &'a Moved>) -> Result<Option<Amount>, (usize, Stop)> {
-    let (mut opening, mut moved) = (None, Amount::ZERO);
+    let mut opening = None;
+    let mut moved = Amount::ZERO;
     for (place, &row) in rows.enumerate() {
         let stop = |expected: Option<Amount>| (place, Stop { row, expected: expected.unwrap_or_default() });
         moved = moved.plus(row.amount).map_err(|_| stop(None))?;
@@ -73,7 +75,8 @@ fn in_order<'a>(rows: impl Iterator<Item = &'a Moved>) -> Result<Option<Amount>,
 /// `rows` are by date, and all have a balance.
 fn by_day(rows: &[Moved], stated: Option<Amount>) -> Result<Option<Amount>, Stop> {
     // Until a day moves the balance, it may stand at any figure that all days so far have passed through.
-    let (mut opening, mut possible) = (None, None::<Vec<Amount>>);
+    let mut opening = None;
+    let mut possible = None::<Vec<Amount>>;
     for day in rows.chunk_by(|one, other| one.date == other.date) {
         let steps: Vec<Step> = day.iter().filter_map(Moved::step).collect();
         let is_possible =

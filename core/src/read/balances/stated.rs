@@ -4,23 +4,11 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Account, Figures, mismatch};
+use super::account::{Account, Figures, mismatch};
 use crate::feed::{ControlKind, Source};
 use crate::read::problem::Problem;
+use crate::read::shape::StatedBalance;
 use crate::{Amount, ColumnRole, Feed, NO_CURRENCY, listed, quoted, vendor_key};
-
-#[derive(Clone, Debug)]
-pub(in crate::read) struct StatedBalance {
-    pub kind: ControlKind,
-    pub part: usize,
-    pub line: u64,
-    pub figure: Amount,
-    /// By `currency_from`.
-    pub currency: Option<String>,
-    /// What stands under the vendor's and the currency's headers, which may be the row's label or anything else.
-    pub under_vendor: Option<String>,
-    pub under_currency: Option<String>,
-}
 
 pub(super) fn by_account(
     feed: &Feed,

@@ -2,30 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use chrono::NaiveDate;
 use itertools::Itertools;
 
-use super::{Account, Figures, give, mismatch, money};
+use super::account::{Account, Figures, give, mismatch, money};
 use crate::assure::balance::{Step, ends};
 use crate::feed::DoubtKind;
-use crate::read::container::Parts;
+use crate::read::cut::container::Parts;
+use crate::read::cut::record::Page;
 use crate::read::doubt::Doubt;
 use crate::read::problem::Problem;
-use crate::read::record::Page;
-use crate::read::shape::Shape;
+use crate::read::shape::{Ended, Shape};
 use crate::read::slot_summary::SlotSummary;
 use crate::{Amount, quoted, vendor_key};
-
-/// A statement or a page, with what the feed makes of its cells.
-#[derive(Clone, Debug)]
-pub(in crate::read) struct Ended {
-    pub part: usize,
-    pub vendor: String,
-    pub date: NaiveDate,
-    pub batch: Option<String>,
-    pub currency: String,
-    pub page: Page,
-}
 
 impl Ended {
     fn figures(&self) -> Figures {
@@ -46,7 +34,8 @@ pub(super) fn settle(
     }
     let mut accounts = BTreeMap::new();
     for ((place, account), pages) in groups {
-        let (last, currency) = (pages[pages.len() - 1], account.1.as_str());
+        let last = pages[pages.len() - 1];
+        let currency = account.1.as_str();
         let part = parts.all[last.part].name.as_deref();
         shape.doubts.extend(missing_page(&pages).map(|doubt| doubt.in_part(part)));
         let Some((opening, closing)) = joined(parts, &pages)? else { continue };
@@ -89,7 +78,9 @@ fn joined(parts: &Parts, pages: &[&Ended]) -> Result<Option<Step>, Problem> {
     }
     let gap = || {
         let place = (1..steps.len()).find(|&place| steps[place - 1].1 != steps[place].0).unwrap_or_default();
-        let (ended, closed, opens) = (pages[place], steps[place.saturating_sub(1)].1, steps[place].0);
+        let ended = pages[place];
+        let closed = steps[place.saturating_sub(1)].1;
+        let opens = steps[place].0;
         let [difference, opens, closed] =
             [opens.minus(closed).unwrap_or_default(), opens, closed].map(|amount| money(amount, &ended.currency));
         let message = format!(

@@ -9,8 +9,8 @@ use regex::Regex;
 use super::lines;
 use super::statement::{Entry, Rows, Statement, add_words, bad_value, mismatch, refusal, short_date};
 use crate::feed::FileSettings;
+use crate::read::cut::record::Visit;
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::Visit;
 use crate::{Amount, limits, quoted};
 
 /// Text may hold slashes, so only a whole start of a record is taken for a second one on its line.
@@ -174,7 +174,8 @@ struct Reader<'a, 'v> {
 impl Reader<'_, '_> {
     fn take(&mut self, record: &Joined) -> Result<(), Halt> {
         let (line, mut fields) = (record.line, Fields { line: record.line, rest: &record.text });
-        let (kind, own) = (fields.next(), Sums { records: record.count, ..Sums::default() });
+        let kind = fields.next();
+        let own = Sums { records: record.count, ..Sums::default() };
         match (kind, &mut self.file, &mut self.group, &mut self.account) {
             ("16", _, Some((group, _)), Some((account, sums))) => {
                 let (units, skipped) = read_detail(&mut fields, account, self.settings, &mut self.entry)?;
@@ -251,7 +252,8 @@ fn check_trailer(
 }
 
 fn read_group(fields: &mut Fields<'_>) -> Result<Group, Halt> {
-    let (status, date) = (fields.skip(2).next(), fields.next());
+    let status = fields.skip(2).next();
+    let date = fields.next();
     let meaning = match status {
         "1" | "4" => "",
         "2" => "deletes an earlier report (status 2). Propose to withdraw that report's load",
@@ -267,13 +269,15 @@ fn read_group(fields: &mut Fields<'_>) -> Result<Group, Halt> {
 
 /// With the sum of its amounts.
 fn read_account(fields: &mut Fields<'_>, group: &Group, file_number: &str) -> Result<(Account, i128), Halt> {
-    let (number, named) = (fields.next(), [fields.next(), &group.currency]);
+    let number = fields.next();
+    let named = [fields.next(), &group.currency];
     let currency = named.into_iter().find(|code| !code.is_empty()).unwrap_or("USD").to_ascii_uppercase();
     let known = iso_currency::Currency::from_code(if currency == "CNH" { "CNY" } else { &currency });
     let unknown = || bad_value(fields.line, &currency, "is no currency, so the amounts' decimals are not known");
     let decimals = known.and_then(|known| known.exponent()).ok_or_else(unknown)?.into();
     let statement = Statement::new(number, &currency, file_number, group.date);
-    let (mut account, mut sum) = (Account { statement, decimals, stated: [None; 2], detailed: [0; 2] }, 0);
+    let mut account = Account { statement, decimals, stated: [None; 2], detailed: [0; 2] };
+    let mut sum = 0;
     while !fields.rest.is_empty() {
         // Banks leave spare commas between summaries.
         if !fields.is_at_a_code() {
@@ -284,7 +288,8 @@ fn read_account(fields: &mut Fields<'_>, group: &Group, file_number: &str) -> Re
                 }
             }
         }
-        let (code, units) = (fields.next(), fields.number()?);
+        let code = fields.next();
+        let units = fields.number()?;
         fields.skip((code >= "100" || !fields.is_at_a_code()).into());
         if !fields.is_at_a_code() {
             fields.funds()?;
@@ -309,7 +314,9 @@ fn read_detail(
     settings: &FileSettings,
     entry: &mut Entry,
 ) -> Result<(i128, Option<&'static str>), Halt> {
-    let (line, code, units) = (fields.line, fields.next(), fields.number()?.unwrap_or_default());
+    let line = fields.line;
+    let code = fields.next();
+    let units = fields.number()?.unwrap_or_default();
     entry.start(line);
     (entry.booking_date, entry.value_date) = (Some(account.statement.date), fields.funds()?);
     entry.code.push_str(code);

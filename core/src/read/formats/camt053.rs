@@ -8,8 +8,8 @@ use chrono::NaiveDate;
 use super::statement::{Entry, Rows, Statement, add_words, bad_value, day_in, figure, mismatch, refusal, two_digits};
 use super::xml::{self, Element};
 use crate::feed::FileSettings;
+use crate::read::cut::record::Visit;
 use crate::read::problem::Halt;
-use crate::read::record::Visit;
 use crate::{Amount, limits, quoted};
 
 const OTHER_MESSAGES: [(&str, &str); 2] =
@@ -144,7 +144,8 @@ impl Reader<'_> {
     }
 
     fn take_of_entry(&mut self, path: &str, element: &Element<'_>) -> Result<(), Halt> {
-        let (text, Self { entry, details, money, .. }) = (element.text, &mut *self);
+        let text = element.text;
+        let Self { entry, details, money, .. } = &mut *self;
         match path.strip_prefix("NtryDtls/").unwrap_or(path) {
             "Amt" => self.take_amount(element)?,
             "CdtDbtInd" => money.is_debit = Some(is_debit(element)?),
@@ -244,7 +245,8 @@ impl Head {
             self.booked_balances().filter(move |balance| balance.kind == kind && balance.currency == currency)
         };
         let first = |kind: &'static str| of(kind).min_by_key(|balance| balance.date);
-        let (mut interim, closing) = (of("ITBD"), of("CLBD").max_by_key(|balance| balance.date));
+        let mut interim = of("ITBD");
+        let closing = of("CLBD").max_by_key(|balance| balance.date);
         let closing = closing.or_else(|| interim.next_back());
         let opening = first("OPBD").or_else(|| first("PRCD")).or_else(|| interim.next());
         let date = closing.and_then(|balance| balance.date).or(self.last_day);
@@ -254,8 +256,8 @@ impl Head {
             return Err(refusal(line, message));
         };
         let mut statement = Statement::new(&self.account, currency, &self.number, date);
-        let (page, is_of_a_page) =
-            (&mut statement.page, |balance: &Money| balance.is_of_a_page || balance.kind == "ITBD");
+        let page = &mut statement.page;
+        let is_of_a_page = |balance: &Money| balance.is_of_a_page || balance.kind == "ITBD";
         (page.opening, page.closing) =
             (opening.map(Money::signed).transpose()?, closing.map(Money::signed).transpose()?);
         (page.has_page_before, page.has_page_after) =

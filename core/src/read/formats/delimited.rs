@@ -10,10 +10,11 @@ use encoding_rs_rw::MalformedError;
 
 use crate::feed::{Edition, FileSettings, Quoting};
 use crate::limits;
+use crate::read::cut::quoting;
+use crate::read::cut::quoting::Quotes;
+use crate::read::cut::record::Record;
+use crate::read::cut::records::Records;
 use crate::read::problem::{Halt, Problem};
-use crate::read::quoting::{self, Quotes};
-use crate::read::record::Record;
-use crate::read::records::Records;
 
 /// With its cells and values, such a block still fits a core's cache.
 const BLOCK_BYTES: usize = 64 * 1024;
@@ -44,10 +45,13 @@ fn blocks(
     size: usize,
     take: Take<'_>,
 ) -> Result<(), Halt> {
-    let (mut rest, mut line, mut after_cr) = (Vec::new(), 1, false);
+    let mut rest = Vec::new();
+    let mut line = 1;
+    let mut after_cr = false;
     loop {
         // Twice as much each time, so that a long record is not searched again and again.
-        let (wanted, mut text) = (size.max(rest.len()), rest);
+        let wanted = size.max(rest.len());
+        let mut text = rest;
         text.reserve_exact(wanted);
         let read = input.by_ref().take(wanted as u64).read_to_end(&mut text);
         if std::mem::take(&mut after_cr) && text.starts_with(b"\n") {
@@ -91,7 +95,8 @@ impl TextBlock {
         records.clear();
         // The decoder made these bytes, so they are UTF-8.
         let mut rest = str::from_utf8(&self.text).map_err(io::Error::other)?;
-        let (mut line, mut parser) = (self.line, None);
+        let mut line = self.line;
+        let mut parser = None;
         while !rest.is_empty() {
             let record = records.blank(self.edition, line);
             let (length, breaks) = match self.quoting {
@@ -140,7 +145,9 @@ impl Parser {
 
     /// The first record of `text`. Returns its length, and its line breaks.
     fn quoted(&mut self, text: &str, record: &mut Record) -> Result<(usize, u64), Halt> {
-        let (mut length, mut cells, mut ends) = (0, 0, 0);
+        let mut length = 0;
+        let mut cells = 0;
+        let mut ends = 0;
         loop {
             let (result, consumed, written, ended) =
                 self.reader.read_record(&text.as_bytes()[length..], &mut self.cells[cells..], &mut self.ends[ends..]);

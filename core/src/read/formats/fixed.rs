@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::lines;
 use crate::feed::{CellRef, FileSettings};
+use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::{CellKind, Record, Visit};
 
 /// A lone line that is longer than this, and than two records, is records without line breaks.
 const LONE_LINE_CHARS: usize = 512;
@@ -15,7 +15,9 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, visit: Visit<'_>) -
     let (spans, mut record): (Vec<(usize, usize)>, _) = (settings.cells.iter().map(span).collect(), Record::default());
     settings.cells.iter().for_each(|cell| record.push(&cell.to_string(), CellKind::Text));
     visit(&record)?;
-    let (mut starts, mut line_count, mut length) = (Vec::new(), 0, 0);
+    let mut starts = Vec::new();
+    let mut line_count = 0;
+    let mut length = 0;
     lines::for_each(path, settings.encoding, |line, text| {
         starts.clear();
         starts.extend(text.char_indices().map(|(start, _)| start));

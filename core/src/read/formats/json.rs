@@ -15,8 +15,8 @@ use serde_json::value::RawValue;
 
 use super::lines;
 use crate::feed::{CellRef, FileSettings, header_key};
+use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::{CellKind, Record, Visit};
 use crate::{limits, quoted};
 
 /// A part's paths, with the cells that were asked for. They take a pass of their own to learn.
@@ -62,7 +62,8 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, known: &Paths, visi
 
 fn headers(path: &Path, settings: &FileSettings, wanted: &[&String], keys: &[String]) -> Result<Vec<String>, Halt> {
     // With whether it is null throughout.
-    let (mut found, mut rows) = (HashMap::<String, (usize, bool)>::default(), 0);
+    let mut found = HashMap::<String, (usize, bool)>::default();
+    let mut rows = 0;
     let room = limits::get().columns.saturating_sub(keys.len());
     objects(path, settings, |line, text| {
         let mut note = |path: &str, value: &str| {
@@ -173,10 +174,16 @@ fn objects(
     settings: &FileSettings,
     mut visit: impl FnMut(u64, &str) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let (mut text, mut object) = (lines::decoding(path, settings.encoding)?, Vec::new());
-    let (mut line, mut number, mut depth) = (1, 0, 0_usize);
+    let mut text = lines::decoding(path, settings.encoding)?;
+    let mut object = Vec::new();
+    let mut line = 1;
+    let mut number = 0;
+    let mut depth = 0_usize;
     // `last` is the latest sign that stood outside an object, or the object's own end.
-    let (mut in_string, mut is_escaped, mut in_array, mut last) = (false, false, false, 0);
+    let mut in_string = false;
+    let mut is_escaped = false;
+    let mut in_array = false;
+    let mut last = 0;
     loop {
         let buffer = text.fill_buf().map_err(|error| lines::undecodable(&error, settings.encoding, line))?;
         if buffer.is_empty() {

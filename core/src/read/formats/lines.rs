@@ -35,15 +35,18 @@ pub(super) fn for_each(
     encoding: &'static Encoding,
     mut visit: impl FnMut(u64, &str) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let (mut text, mut unread) = (decoding(path, encoding)?, Vec::new());
-    let (mut line, mut after_cr) = (1, false);
+    let mut text = decoding(path, encoding)?;
+    let mut unread = Vec::new();
+    let mut line = 1;
+    let mut after_cr = false;
     loop {
         let buffer = text.fill_buf().map_err(|error| undecodable(&error, encoding, line))?;
         let length = buffer.len();
         unread.extend_from_slice(if length == 0 { b"\n" } else { buffer });
         text.consume(length);
         let whole = memchr::memrchr2(b'\r', b'\n', &unread).map_or(0, |last| last + 1);
-        let (lines, mut start) = (str::from_utf8(&unread[..whole]).map_err(io::Error::other)?, 0);
+        let lines = str::from_utf8(&unread[..whole]).map_err(io::Error::other)?;
+        let mut start = 0;
         for end in memchr::memchr2_iter(b'\r', b'\n', lines.as_bytes()) {
             let is_cr = lines.as_bytes()[end] == b'\r';
             if end > start {

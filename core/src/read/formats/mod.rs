@@ -14,23 +14,20 @@ mod statement;
 mod workbook;
 mod xml;
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use std::fs::File;
-use std::io::{self, Read};
-
 pub(super) use old_workbook::OldWorkbook;
 pub use refused::is_pgp;
 pub(super) use refused::why_not_a_table;
 pub(super) use workbook::{LastOpened, Workbook};
 
-use super::problem::Halt;
-use super::problem::Problem;
-use super::record::{Record, Visit};
-use super::records::Records;
-use crate::feed::FileFormat;
-use crate::feed::FileSettings;
+use super::cut::record::{Record, Visit};
+use super::cut::records::Records;
+use super::problem::{Halt, Problem};
+use crate::feed::{FileFormat, FileSettings};
 use crate::limits;
 
 #[derive(Debug)]
@@ -97,7 +94,8 @@ impl Format {
         if let Some(delimiter) = cut.delimiter {
             return delimited::for_each_block(path, settings, delimiter, &mut |block| take(Block::Text(block)));
         }
-        let (mut records, mut bytes) = (Vec::new(), 0);
+        let mut records = Vec::new();
+        let mut bytes = 0;
         let end = self.for_each(path, settings, cut, &mut |record| {
             if record.is_worth_reading()? {
                 bytes += records.push_mut(record.clone()).size();

@@ -7,8 +7,8 @@ use chrono::{Datelike, NaiveDate};
 use super::lines;
 use super::statement::{Entry, Rows, Statement, add_words, bad_value, day_in, figure, refusal, short_date, two_digits};
 use crate::feed::FileSettings;
+use crate::read::cut::record::Visit;
 use crate::read::problem::Halt;
-use crate::read::record::Visit;
 use crate::value::currency;
 use crate::{Amount, limits};
 
@@ -71,7 +71,9 @@ fn field(line: &str, is_open: bool) -> Field<'_> {
 
 /// For each page, the date on which its statement closes. That stands last, and every row needs it.
 fn closing_dates(path: &Path, settings: &FileSettings) -> Result<Vec<NaiveDate>, Halt> {
-    let (mut dates, mut account, mut unfinished) = (Vec::new(), String::new(), 0);
+    let mut dates = Vec::new();
+    let mut account = String::new();
+    let mut unfinished = 0;
     let mut is_open = false;
     lines::for_each(path, settings.encoding, |line, text| {
         match field(text, is_open) {
@@ -210,14 +212,16 @@ fn unclosed(line: u64) -> Halt {
 /// Its currency, if it names one, and its amount. Some banks give zeros for an opening date, so that is passed over.
 fn balance(text: &str) -> Option<(String, Amount)> {
     let text: String = text.trim_end().trim_end_matches(['-', '}']).split_whitespace().collect();
-    let (mark, rest) = (text.get(..1)?, text.get(7..)?);
+    let mark = text.get(..1)?;
+    let rest = text.get(7..)?;
     let currency = rest.get(..3).filter(|code| currency::is_code(code)).unwrap_or_default();
     let amount = figure(&rest[currency.len()..])?;
     matches!(mark, "C" | "D").then(|| (currency.to_owned(), if mark == "D" { amount.negated() } else { amount }))
 }
 
 fn read_entry(text: &str, entry: &mut Entry) -> Option<()> {
-    let (value_date, mut rest) = (short_date(text)?, &text[6..]);
+    let value_date = short_date(text)?;
+    let mut rest = &text[6..];
     if let Some((month, day)) = two_digits(rest, 0).zip(two_digits(rest, 2)) {
         // It has no year, and may lie across New Year from the value date.
         let year = value_date.year() + (value_date.month() as i32 - month as i32) / 7;
@@ -235,7 +239,8 @@ fn read_entry(text: &str, entry: &mut Entry) -> Option<()> {
     let is_funds_letter = rest.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
     rest = rest[usize::from(is_funds_letter)..].trim_ascii_start();
     let length = rest.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b',' | b'.')).count();
-    let (amount, rest) = (figure(&rest[..length])?, rest[length..].trim_ascii_start());
+    let amount = figure(&rest[..length])?;
+    let rest = rest[length..].trim_ascii_start();
     let (code, references) = rest.split_at_checked(rest.len().min(4))?;
     let (customer, bank) = references.split_once("//").unwrap_or((references, ""));
     (entry.value_date, entry.amount) = (Some(value_date), if is_debit { amount.negated() } else { amount });

@@ -10,8 +10,8 @@ use zip::ZipArchive;
 
 use super::workbook::{check_size, sheets, shown};
 use crate::feed::FileSettings;
+use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem, ReadError};
-use crate::read::record::{CellKind, Record, Visit};
 use crate::{limits, quoted};
 
 #[derive(Debug)]
@@ -46,7 +46,8 @@ impl OldWorkbook {
     }
 
     fn of(mut workbook: impl Reader<BufReader<File>>, room: &mut usize) -> Result<Self, ReadError> {
-        let (sheets, mut ranges) = (workbook.sheets_metadata().to_vec(), Vec::new());
+        let sheets = workbook.sheets_metadata().to_vec();
+        let mut ranges = Vec::new();
         for sheet in &sheets {
             let range = workbook.worksheet_range(&sheet.name).map_err(|error| damaged(format!("{error:?}")))?;
             *room = room.checked_sub(range.width() * range.height()).ok_or_else(too_large)?;
@@ -61,7 +62,8 @@ impl OldWorkbook {
 
     pub fn for_each(&self, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
         let Some((_, range)) = self.ranges.iter().find(|(name, _)| name == sheet) else { return Ok(()) };
-        let ((top, left), mut record) = (range.start().unwrap_or_default(), Record::default());
+        let (top, left) = range.start().unwrap_or_default();
+        let mut record = Record::default();
         for (row, line) in range.rows().zip(u64::from(top) + 1..) {
             record.start(line);
             (0..left).for_each(|_| record.push("", CellKind::Text));
@@ -95,9 +97,15 @@ fn measure(content: impl BufRead) -> quick_xml::Result<(usize, usize)> {
         let value = element.try_get_attribute(name).ok().flatten().and_then(|found| found.value.parse().ok());
         value.unwrap_or(1_usize).clamp(1, u32::MAX as usize)
     };
-    let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(content), Vec::new());
-    let (mut earlier, mut filled, mut text_bytes) = (0_usize, (0_usize, 0), 0_usize);
-    let (mut row, mut column, mut row_repeats, mut repeats) = (0, 0, 1, 1_usize);
+    let mut reader = quick_xml::Reader::from_reader(content);
+    let mut buffer = Vec::new();
+    let mut earlier = 0_usize;
+    let mut filled = (0_usize, 0);
+    let mut text_bytes = 0_usize;
+    let mut row = 0;
+    let mut column = 0;
+    let mut row_repeats = 1;
+    let mut repeats = 1_usize;
     loop {
         buffer.clear();
         let mut written = 0;

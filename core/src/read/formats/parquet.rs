@@ -13,8 +13,8 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::workbook::{check_size, shown_number};
+use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::{CellKind, Record, Visit};
 use crate::{limits, quoted};
 
 const ROWS_AT_ONCE: usize = 256;
@@ -28,7 +28,8 @@ type Cells = Box<dyn FnMut() -> Result<Shown, ParquetError>>;
 pub(super) fn for_each(path: &Path, visit: Visit<'_>) -> Result<(), Halt> {
     let file = File::open(path)?;
     let file = guarded(|| SerializedFileReader::new(file))?;
-    let (groups, most) = (file.metadata().row_groups(), limits::get());
+    let groups = file.metadata().row_groups();
+    let most = limits::get();
     let rows: i128 = groups.iter().map(|group| i128::from(group.num_rows())).sum();
     let bytes: i128 =
         groups.iter().flat_map(|group| group.columns()).map(|chunk| i128::from(chunk.uncompressed_size().max(0))).sum();
@@ -46,7 +47,8 @@ pub(super) fn for_each(path: &Path, visit: Visit<'_>) -> Result<(), Halt> {
     // A list has no one value for a row.
     let all = file.metadata().file_metadata().schema_descr().columns().iter().enumerate();
     let columns: Vec<(usize, &ColumnDescPtr)> = all.filter(|(_, column)| column.max_rep_level() == 0).collect();
-    let (mut record, mut text_bytes) = (Record::default(), 0);
+    let mut record = Record::default();
+    let mut text_bytes = 0;
     columns.iter().for_each(|(_, column)| record.push(&column.path().string(), CellKind::Text));
     visit(&record)?;
     for (index, group) in groups.iter().enumerate().filter(|(_, group)| group.num_rows() > 0) {
@@ -112,10 +114,12 @@ fn each<T: DataType>(
     column: ColumnDescPtr,
     show: fn(&T::T, &ColumnDescriptor) -> Shown,
 ) -> Cells {
-    let (mut levels, mut values) = (Vec::new().into_iter(), Vec::new().into_iter());
+    let mut levels = Vec::new().into_iter();
+    let mut values = Vec::new().into_iter();
     Box::new(move || {
         if levels.len() == 0 {
-            let (mut new_levels, mut new_values) = (Vec::new(), Vec::new());
+            let mut new_levels = Vec::new();
+            let mut new_values = Vec::new();
             let (rows, ..) = reader.read_records(ROWS_AT_ONCE, Some(&mut new_levels), None, &mut new_values)?;
             // A column that cannot be null has no levels.
             new_levels.resize(rows, 0);

@@ -7,8 +7,8 @@ use std::hash::{BuildHasher, Hasher};
 use chrono::NaiveDate;
 use foldhash::fast::FixedState;
 
+use crate::read::cut::record::{Aside, CellKind, Page, Record, Visit};
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::{Aside, CellKind, Page, Record, Visit};
 use crate::value::write_date;
 use crate::{Amount, Reason, limits};
 

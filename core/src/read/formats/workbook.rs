@@ -12,8 +12,8 @@ use zip::ZipArchive;
 use zip::result::ZipResult;
 
 use crate::feed::{Edition, FileSettings};
+use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
-use crate::read::record::{CellKind, Record, Visit};
 use crate::{limits, listed, quoted};
 
 const RECALCULATE: &[u8] = b"fullCalcOnLoad=";
@@ -45,7 +45,8 @@ impl Workbook {
         last_opened: LastOpened,
     ) -> ZipResult<Result<Self, String>> {
         let limits = limits::get();
-        let (mut sheets_room, mut strings_room) = (limits.workbook_bytes as u64, limits.workbook_string_bytes as u64);
+        let mut sheets_room = limits.workbook_bytes as u64;
+        let mut strings_room = limits.workbook_string_bytes as u64;
         for index in 0..archive.len() {
             let entry = archive.by_index(index)?;
             let is_in = |folder: &str| entry.name().is_ok_and(|name| name.starts_with(folder));
@@ -105,7 +106,9 @@ impl Workbook {
         let width = (cells.dimensions().end.1 as usize + 1).min(limits::get().columns);
         let pad =
             |record: &mut Record, width: usize| (record.width()..width).for_each(|_| record.push("", CellKind::Text));
-        let (mut record, mut text_bytes, is_wary) = (Record::default(), 0, edition >= Edition::SECOND);
+        let mut record = Record::default();
+        let mut text_bytes = 0;
+        let is_wary = edition >= Edition::SECOND;
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
             // A program can write a formula without its result, which must not pass as blank.
             let uncalculated = || cell.formula.as_ref().map(|_| ("#NOT CALCULATED".to_owned(), CellKind::Error));
@@ -116,7 +119,8 @@ impl Workbook {
             else {
                 continue;
             };
-            let (line, index) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
+            let line = u64::from(cell.pos.0) + 1;
+            let index = cell.pos.1 as usize;
             if line < record.line || (line == record.line && index < record.width()) {
                 return Err(damaged(XlsxError::Unexpected("cells out of order")));
             }

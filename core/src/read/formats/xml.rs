@@ -35,8 +35,11 @@ pub(super) fn for_each(
     let mut reader =
         quick_xml::Reader::from_reader(Counting { text: lines::decoding(path, encoding)?, line: 1 }.take(0));
     reader.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut open) = (Vec::new(), Vec::new());
-    let (mut path, mut text, mut attribute) = (String::new(), String::new(), String::new());
+    let mut buffer = Vec::new();
+    let mut open = Vec::new();
+    let mut path = String::new();
+    let mut text = String::new();
+    let mut attribute = String::new();
     loop {
         buffer.clear();
         reader.get_mut().set_limit(limits::get().record_bytes as u64);

@@ -51,9 +51,11 @@ impl Leftovers {
         if self.wanted(side).binary_search(&id).is_err() {
             return Ok(());
         }
-        let (line, (currency, amount)) = (Line::of(&self.columns, id, values), self.sides[side].money.read(values));
+        let line = Line::of(&self.columns, id, values);
+        let (currency, amount) = self.sides[side].money.read(values);
         let flipped = self.hash(&line, if side == 0 { amount.negated() } else { amount }, true);
-        let (keyless, left) = (self.hash(&line, amount, false), &mut self.left[side]);
+        let keyless = self.hash(&line, amount, false);
+        let left = &mut self.left[side];
         (left.flipped, left.keyless) = (left.flipped.wrapping_add(flipped), left.keyless.wrapping_add(keyless));
         left.gross.add(currency, amount.magnitude())?;
         self.bytes += left.lines.push_mut(line).bytes();
@@ -75,7 +77,8 @@ impl Leftovers {
         (self.is_whole, self.bytes) = (false, 0);
         for Left { lines, .. } in &mut self.left {
             lines.sort_unstable_by_key(|line| (Reverse(line.amount.magnitude()), line.id));
-            let (mut kept, room) = (0, self.bytes + limits::get().diff_bytes / 4);
+            let mut kept = 0;
+            let room = self.bytes + limits::get().diff_bytes / 4;
             for line in lines.iter().take(LISTED_ROWS) {
                 if self.bytes + line.bytes() > room {
                     break;

@@ -1,11 +1,11 @@
 //! A row that differs, held as its canonical text: a fraction of what typed values would take.
 
-use crate::codes::code;
 use std::borrow::Cow;
 
 use itertools::Itertools;
 
 use super::rows::{MoneyColumns, RowId};
+use crate::codes::code;
 use crate::{Amount, Column, ColumnRole, Value};
 
 /// No cell can hold it.

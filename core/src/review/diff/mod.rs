@@ -101,9 +101,11 @@ impl Comparison {
         }
         let evidence = shape::Evidence::gather(keys, &leftovers);
         let Leftovers { columns, sides: [old, new], left: [gone, come], is_whole, .. } = leftovers;
-        let (money, unchanged) = (old.money, old.hashes.len() - gone.ids.len());
+        let money = old.money;
+        let unchanged = old.hashes.len() - gone.ids.len();
         drop((old.hashes, new.hashes));
-        let (mut changes, mut movement) = (Vec::new(), Totals::default());
+        let mut changes = Vec::new();
+        let mut movement = Totals::default();
         for (old, new) in pairing::pair(&columns, [gone.lines, come.lines], is_whole) {
             let [before, after] =
                 [&old, &new].map(|row| row.as_ref().map(|row| (money.currency_among(row.cells()), row.amount)));
@@ -127,7 +129,8 @@ impl Comparison {
         }
         changes.sort_by_key(|change| (Reverse(change.difference.magnitude()), change.rows().next().map(|row| row.id)));
         let changed = changes.iter().filter(|change| change.kind() == ChangeKind::Changed).count();
-        let (added, removed) = (come.ids.len() - changed, gone.ids.len() - changed);
+        let added = come.ids.len() - changed;
+        let removed = gone.ids.len() - changed;
         let unlisted = added + removed + changed - changes.len();
         let money = Money::new(old.total, new.total)?;
         let (shape, mut summary) =

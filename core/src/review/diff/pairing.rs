@@ -1,8 +1,9 @@
 //! Which leftover rows are the same line, changed. Where that is not certain, they stay removed and added.
 
+use std::hash::{BuildHasher, Hash};
+
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
-use std::hash::{BuildHasher, Hash};
 
 use super::line::{Line, compared};
 use crate::{Column, ColumnRole};

@@ -6,7 +6,6 @@ use super::leftovers::Leftovers;
 use super::line::Change;
 use super::rows::Keys;
 use crate::codes::code;
-
 use crate::{Amount, Column, ColumnType, Totals, counted, listed};
 
 code!(Shape, "SCREAMING_SNAKE_CASE" {
@@ -47,7 +46,8 @@ impl Evidence {
                 .flat_map(|(hash, _)| std::iter::repeat_n(hash, *times))
                 .eq(new.hashes.iter().map(|(hash, _)| hash))
         };
-        let (is_as_many, first_removed) = (removed.ids.len() == added.ids.len(), removed.ids.first().copied());
+        let is_as_many = removed.ids.len() == added.ids.len();
+        let first_removed = removed.ids.first().copied();
         Self {
             keys,
             times_over: times.filter(is_multiple),
@@ -67,7 +67,8 @@ impl Evidence {
         changes: &[Change],
     ) -> (Shape, String) {
         let [added, removed, changed, unchanged] = counts;
-        let (old_rows, new_rows) = (removed + changed + unchanged, added + changed + unchanged);
+        let old_rows = removed + changed + unchanged;
+        let new_rows = added + changed + unchanged;
         let rows = |count: usize| counted(count, "row");
         let pairs = changes.iter().filter_map(|change| change.old.as_ref().zip(change.new.as_ref()));
         let touched: BTreeSet<usize> = pairs.flat_map(|(old, new)| old.differences(new, columns)).collect();

@@ -1,15 +1,13 @@
 //! `loadgate audit verify`: an export, checked with nothing but itself and checkpoints.
 
-use loadgate_core::audit::Part;
-use loadgate_core::listed;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_rw::{DecodingReader, MalformedError};
-use loadgate_core::audit::{Break, Checkpoint, Link, Stretch, Walk};
-use loadgate_core::{Digest, quoted};
+use loadgate_core::audit::{Break, Checkpoint, Link, Part, Stretch, Walk};
+use loadgate_core::{Digest, listed, quoted};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -67,8 +65,8 @@ struct Failure {
 }
 
 fn read_part(path: &Path) -> Result<Part> {
-    let (mut part, unfit) =
-        (Part::default(), || format!("{} is not a JSONL export of some feeds' events", path.display()));
+    let mut part = Part::default();
+    let unfit = || format!("{} is not a JSONL export of some feeds' events", path.display());
     for link in serde_json::Deserializer::from_reader(text(path)?).into_iter() {
         part.add(&link.with_context(unfit)?);
     }

@@ -30,7 +30,8 @@ pub async fn to_file(client: &Client, request: RequestBuilder, path: &Path, outp
 }
 
 async fn copy(client: &Client, request: RequestBuilder, out: &mut impl Write) -> Result<usize> {
-    let (mut response, mut byte_count) = (client.send(request).await?, 0);
+    let mut response = client.send(request).await?;
+    let mut byte_count = 0;
     while let Some(chunk) = response.chunk().await.context("the export broke off, and is not whole")? {
         out.write_all(&chunk)?;
         byte_count += chunk.len();

@@ -1,7 +1,9 @@
 //! `loadgate audit` and `loadgate manifest`.
 
+pub(crate) mod backup;
 mod chain_file;
-pub(super) mod download;
+pub(crate) mod download;
+pub(crate) mod verify;
 
 use std::path::PathBuf;
 
@@ -11,13 +13,13 @@ use chrono::NaiveDate;
 use loadgate_core::audit::{Action, Checkpoint};
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::{ExportFormat, Status};
+use loadgate_gate::audit::TrailFilter;
+use loadgate_gate::audit::evidence::PackRequest;
+use loadgate_gate::manifest::export::Received;
 use reqwest::Method;
 
 use super::client::{Client, one_of};
 use super::output::{Exit, Output, tell};
-use crate::service::audit::TrailFilter;
-use crate::service::evidence::PackRequest;
-use crate::service::manifest::Received;
 
 #[derive(clap::Subcommand)]
 pub enum AuditCommand {

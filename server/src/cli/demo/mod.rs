@@ -6,14 +6,14 @@ mod story;
 
 use anyhow::{Result, ensure};
 use loadgate_core::{Actor, Role};
+use loadgate_gate::Service;
+use loadgate_gate::db::private::Sharing;
+use loadgate_gate::people::accounts::generate_secret;
 use serde_json::json;
 
 use super::database::DatabaseOptions;
 use super::output::{Exit, Output};
 use super::serve::Serve;
-use crate::db::private::Sharing;
-use crate::service::Service;
-use crate::service::accounts::generate_secret;
 
 /// Apart from the default folder, so that sample data never mixes with real data.
 const FOLDER: &str = "loadgate-demo";
@@ -32,7 +32,8 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
 
     let mut sign_ins = Vec::new();
     let mut enrol = async |role: Role| -> Result<Actor> {
-        let (name, password) = (name_of(role), generate_secret()?);
+        let name = name_of(role);
+        let password = generate_secret()?;
         let actor = match known.contains(&name) {
             true => service.accounts().set_password(&name, &password).await?,
             false => service.accounts().add_user(&name, role, Some(&password), None).await?,

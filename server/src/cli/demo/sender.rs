@@ -3,13 +3,13 @@
 use anyhow::Result;
 use bytes::Bytes;
 use chrono::NaiveDate;
+use loadgate_connectors::upload::Upload;
 use loadgate_core::{Actor, Origin, Status};
-
-use crate::service::Service;
-use crate::service::arrivals::Arrival;
-use crate::service::feeds::Expecting;
-use crate::service::intake::{Submission, Upload};
-use crate::service::reviews::Verdict;
+use loadgate_gate::Service;
+use loadgate_gate::feeds::Expecting;
+use loadgate_gate::intake::Submission;
+use loadgate_gate::manifest::arrivals::Arrival;
+use loadgate_gate::reviews::Verdict;
 
 pub struct Cast {
     pub pipeline: Actor,

@@ -1,13 +1,13 @@
 //! The demo's sample data. All of it goes through real intake.
 
-use crate::service::feeds::Expecting;
 use anyhow::Result;
 use chrono::{Datelike, Days, NaiveDate, Utc};
+use loadgate_gate::Service;
+use loadgate_gate::close::periods::Closing;
+use loadgate_gate::feeds::Expecting;
+use loadgate_gate::open::waivers::Grant;
 
 use super::sender::{Cast, Sender};
-use crate::service::Service;
-use crate::service::periods::Closing;
-use crate::service::waivers::Grant;
 
 macro_rules! example {
     ($path:literal) => {
@@ -37,8 +37,8 @@ async fn last_seven_days(service: &Service, cast: &Cast) -> Result<()> {
     for sent_days_ago in (1..=10).rev() {
         let mut file = "day,order,amount,currency\n".to_owned();
         for days_ago in (sent_days_ago..sent_days_ago + 7).rev().filter(|days_ago| *days_ago <= 10) {
-            let (day, late_orders) =
-                (Utc::now().date_naive() - Days::new(days_ago), u64::from(days_ago >= sent_days_ago + 2));
+            let day = Utc::now().date_naive() - Days::new(days_ago);
+            let late_orders = u64::from(days_ago >= sent_days_ago + 2);
             for order in 0..12 + days_ago % 5 + late_orders {
                 file += &format!(
                     "{day},{}-{order},{}.90,GBP\n",

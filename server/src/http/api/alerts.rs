@@ -1,13 +1,13 @@
 use axum::Json;
 use axum::extract::Path;
 use loadgate_core::{Load, LoadId};
+use loadgate_gate::alerts::{Alert, AlertFilter};
+use loadgate_gate::intake::receive::inboxes::InboxState;
+use loadgate_gate::paging::{Page, Paging};
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::alerts::{Alert, AlertFilter};
-use crate::service::inboxes::InboxState;
-use crate::service::paging::{Page, Paging};
+use crate::http::problem::Reply;
 
 /// Alerts, newest first. They follow their causes by a few seconds.
 #[utoipa::path(get, path = "/alerts", params(AlertFilter, Paging), responses((status = 200, body = Page<Alert>)))]
@@ -15,8 +15,8 @@ pub async fn list_alerts(
     Caller(service, actor): Caller,
     Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Alert>>> {
-    service.alerts(&actor, filter, paging).await.map(Json)
+) -> Reply<Json<Page<Alert>>> {
+    Ok(Json(service.alerts(&actor, filter, paging).await?))
 }
 
 /// Say that a load's unusual volume is right.
@@ -25,13 +25,13 @@ pub async fn acknowledge_volume(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Load>> {
+) -> Reply<Json<Load>> {
     service.acknowledge_volumes(&actor, &[id], &said.comment).await?;
-    service.load(&actor, id).await.map(Json)
+    Ok(Json(service.load(&actor, id).await?))
 }
 
 /// Each inbox's last look, last file and last error, and the files that it has left.
 #[utoipa::path(get, path = "/inboxes", responses((status = 200, body = Page<InboxState>)))]
-pub async fn list_inboxes(Caller(service, actor): Caller) -> Result<Json<Page<InboxState>>> {
-    service.inboxes(&actor).await.map(Page::whole).map(Json)
+pub async fn list_inboxes(Caller(service, actor): Caller) -> Reply<Json<Page<InboxState>>> {
+    Ok(Json(Page::whole(service.inboxes(&actor).await?)))
 }

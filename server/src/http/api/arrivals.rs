@@ -2,17 +2,19 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
+use loadgate_connectors::upload::Upload;
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::{ArrivalId, Origin, Standing};
+use loadgate_gate::intake::{BackfillReport, Grouping, Submission};
+use loadgate_gate::manifest::arrivals::{Arrival, Search};
+use loadgate_gate::paging::{Page, Paging};
+use loadgate_gate::{Result, invalid};
 
 use super::request::{API_ROOT, BYTE_COUNT, Caller, Comment, IDEMPOTENCY_KEY, JsonBody};
 use crate::http::params::Params;
+use crate::http::problem::Reply;
 use crate::http::{ProblemDocument, download};
-use crate::service::arrivals::{Arrival, Search};
-use crate::service::intake::{BackfillReport, Grouping, Submission, Upload};
-use crate::service::paging::{Page, Paging};
-use crate::service::{Result, invalid};
 
 /// Send a file. It is safe to send again.
 #[utoipa::path(post, path = "/feeds/{feed}/arrivals", params(("feed" = String, Path), Submission,
@@ -32,7 +34,7 @@ pub async fn submit(
     Params(submission): Params<Submission>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Response> {
+) -> Reply {
     let idempotency_key = headers.get(IDEMPOTENCY_KEY).map(|key| key.as_bytes().escape_ascii().to_string());
     let admission = service.admit(&actor, Origin::Api, &feed, Submission { idempotency_key, ..submission }).await?;
     let arrival = service.submit(admission, receive(&headers, body).await?).await?;
@@ -58,9 +60,9 @@ pub async fn backfill(
     Params(grouping): Params<Grouping>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<BackfillReport>> {
+) -> Reply<Json<BackfillReport>> {
     let admission = service.admit(&actor, Origin::Backfill, &feed, Submission::default()).await?;
-    service.backfill(admission, grouping, receive(&headers, body).await?).await.map(Json)
+    Ok(Json(service.backfill(admission, grouping, receive(&headers, body).await?).await?))
 }
 
 async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
@@ -70,7 +72,7 @@ async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
     let stated =
         [header::CONTENT_LENGTH.as_str(), BYTE_COUNT].map(|name| headers.get(name)?.to_str().ok()?.parse().ok());
     Upload::check_size(stated.into_iter().flatten().max().unwrap_or(0))?;
-    Upload::receive(body.into_data_stream()).await
+    Ok(Upload::receive(body.into_data_stream()).await?)
 }
 
 /// Read its bytes again under today's feed.
@@ -79,8 +81,8 @@ pub async fn reopen(
     Caller(service, actor): Caller,
     Path(id): Path<ArrivalId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Arrival>> {
-    service.reopen(&actor, id, &said.comment).await.map(Json)
+) -> Reply<Json<Arrival>> {
+    Ok(Json(service.reopen(&actor, id, &said.comment).await?))
 }
 
 /// Arrivals, newest first.
@@ -91,25 +93,25 @@ pub async fn list_arrivals(
     Params(filter): Params<LoadFilter>,
     Params(search): Params<Search>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Arrival>>> {
-    service.arrivals(&actor, &filter, &search, paging).await.map(Json)
+) -> Reply<Json<Page<Arrival>>> {
+    Ok(Json(service.arrivals(&actor, &filter, &search, paging).await?))
 }
 
 /// An arrival as it stands now.
 #[utoipa::path(get, path = "/arrivals/{id}", responses((status = 200, body = Arrival)))]
-pub async fn show_arrival(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Json<Arrival>> {
-    service.arrival(&actor, id).await.map(Json)
+pub async fn show_arrival(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Reply<Json<Arrival>> {
+    Ok(Json(service.arrival(&actor, id).await?))
 }
 
 /// Its original bytes.
 #[utoipa::path(get, path = "/arrivals/{id}/file", responses((status = 200, content_type = "application/octet-stream")))]
-pub async fn download_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Response> {
+pub async fn download_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Reply {
     download::file(&service, &actor, id).await
 }
 
 /// Its content, if it came encrypted.
 #[utoipa::path(get, path = "/arrivals/{id}/decrypted",
     responses((status = 200, content_type = "application/octet-stream")))]
-pub async fn download_decrypted_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Result<Response> {
+pub async fn download_decrypted_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Reply {
     download::decrypted_file(&service, &actor, id).await
 }

@@ -1,12 +1,13 @@
 use axum::Json;
 use axum::extract::Path;
 use loadgate_core::LoadId;
+use loadgate_core::assure::balance::Balance;
+use loadgate_gate::open::balances::BalanceFilter;
+use loadgate_gate::paging::{Page, Paging};
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::balances::{Balance, BalanceFilter};
-use crate::service::paging::{Page, Paging};
+use crate::http::problem::Reply;
 
 /// Each counted load's balances, by feed, vendor, currency and date.
 #[utoipa::path(get, path = "/balances", params(BalanceFilter, Paging), responses((status = 200, body = Page<Balance>)))]
@@ -14,8 +15,8 @@ pub async fn list_balances(
     Caller(service, actor): Caller,
     Params(filter): Params<BalanceFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Balance>>> {
-    service.balances(&actor, &filter, paging).await.map(Json)
+) -> Reply<Json<Page<Balance>>> {
+    Ok(Json(service.balances(&actor, &filter, paging).await?))
 }
 
 /// Say why this load does not open where the one before closed.
@@ -25,6 +26,6 @@ pub async fn explain_break(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Page<Balance>>> {
-    service.explain_break(&actor, id, &said.comment).await.map(Page::whole).map(Json)
+) -> Reply<Json<Page<Balance>>> {
+    Ok(Json(Page::whole(service.explain_break(&actor, id, &said.comment).await?)))
 }

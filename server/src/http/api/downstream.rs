@@ -1,23 +1,24 @@
 //! What later stages of a pipeline ask.
 
 use axum::Json;
+use axum::extract::Path;
+use loadgate_core::assure::delivery::Delivery;
+use loadgate_gate::feeds::FeedFilter;
+use loadgate_gate::manifest::changes::CountChange;
+use loadgate_gate::open::deliveries::DeliveryRange;
+use loadgate_gate::paging::{Page, Paging};
+use loadgate_gate::publish::{Publication, PublicationFilter, Statements, Wanted};
 
 use super::request::Caller;
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::changes::CountChange;
-use crate::service::deliveries::{Delivery, DeliveryRange};
-use crate::service::feeds::FeedFilter;
-use crate::service::paging::{Page, Paging};
-use crate::service::publishing::{Publication, PublicationFilter, Statements, Wanted};
-use axum::extract::Path;
+use crate::http::problem::Reply;
 
 /// For each vendor and business date, how its file stands.
 #[utoipa::path(get, path = "/deliveries", params(DeliveryRange), responses((status = 200, body = Page<Delivery>)))]
 pub async fn list_deliveries(
     Caller(service, actor): Caller,
     Params(range): Params<DeliveryRange>,
-) -> Result<Json<Page<Delivery>>> {
+) -> Reply<Json<Page<Delivery>>> {
     Ok(Json(Page::whole(service.deliveries(&actor, &range).await?)))
 }
 
@@ -27,8 +28,8 @@ pub async fn list_changes(
     Caller(service, actor): Caller,
     Params(filter): Params<FeedFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<CountChange>>> {
-    service.changes(&actor, &filter, paging).await.map(Json)
+) -> Reply<Json<Page<CountChange>>> {
+    Ok(Json(service.changes(&actor, &filter, paging).await?))
 }
 
 /// How far each feed has been published to each `[[publish]]`.
@@ -37,8 +38,8 @@ pub async fn list_changes(
 pub async fn list_publications(
     Caller(service, actor): Caller,
     Params(filter): Params<PublicationFilter>,
-) -> Result<Json<Page<Publication>>> {
-    service.publications(&actor, &filter).await.map(Page::whole).map(Json)
+) -> Reply<Json<Page<Publication>>> {
+    Ok(Json(Page::whole(service.publications(&actor, &filter).await?)))
 }
 
 /// The statements that give a warehouse a view of the feed's published copy.
@@ -47,6 +48,6 @@ pub async fn warehouse_sql(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     Params(wanted): Params<Wanted>,
-) -> Result<Json<Statements>> {
-    service.warehouse_statements(&actor, &feed, &wanted).await.map(Json)
+) -> Reply<Json<Statements>> {
+    Ok(Json(service.warehouse_statements(&actor, &feed, &wanted).await?))
 }

@@ -1,34 +1,34 @@
 use axum::Json;
 use axum::extract::Path;
+use loadgate_gate::open::excuses::{Absence, Excuse};
+use loadgate_gate::paging::Page;
 
 use super::request::{Caller, Comment, Created, JsonBody, created};
-use crate::service::Result;
-use crate::service::excuses::{Excuse, Plea};
-use crate::service::paging::Page;
+use crate::http::problem::Reply;
 
 /// Say that a vendor owes no file for some days.
-#[utoipa::path(post, path = "/feeds/{feed}/excuses", request_body = Plea, responses((status = 201, body = Excuse)))]
+#[utoipa::path(post, path = "/feeds/{feed}/excuses", request_body = Absence, responses((status = 201, body = Excuse)))]
 pub async fn excuse(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
-    JsonBody(plea): JsonBody<Plea>,
-) -> Result<Created<Excuse>> {
-    service.excuse(&actor, &feed, &plea).await.map(created)
+    JsonBody(absence): JsonBody<Absence>,
+) -> Reply<Created<Excuse>> {
+    Ok(created(service.excuse(&actor, &feed, &absence).await?))
 }
 
 /// Stop expecting a vendor, until a file of theirs counts again.
-#[utoipa::path(post, path = "/feeds/{feed}/retirements", request_body = Plea, responses((status = 201, body = Excuse)))]
+#[utoipa::path(post, path = "/feeds/{feed}/retirements", request_body = Absence, responses((status = 201, body = Excuse)))]
 pub async fn retire(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
-    JsonBody(plea): JsonBody<Plea>,
-) -> Result<Created<Excuse>> {
-    service.retire(&actor, &feed, &plea).await.map(created)
+    JsonBody(absence): JsonBody<Absence>,
+) -> Reply<Created<Excuse>> {
+    Ok(created(service.retire(&actor, &feed, &absence).await?))
 }
 
 /// A feed's excuses and retirements, newest first.
 #[utoipa::path(get, path = "/feeds/{feed}/excuses", responses((status = 200, body = Page<Excuse>)))]
-pub async fn list_excuses(Caller(service, actor): Caller, Path(feed): Path<String>) -> Result<Json<Page<Excuse>>> {
+pub async fn list_excuses(Caller(service, actor): Caller, Path(feed): Path<String>) -> Reply<Json<Page<Excuse>>> {
     Ok(Json(Page::whole(service.excuses(&actor, &feed).await?)))
 }
 
@@ -38,6 +38,6 @@ pub async fn revoke_excuse(
     Caller(service, actor): Caller,
     Path(id): Path<i64>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Excuse>> {
-    service.revoke_excuse(&actor, id, &said.comment).await.map(Json)
+) -> Reply<Json<Excuse>> {
+    Ok(Json(service.revoke_excuse(&actor, id, &said.comment).await?))
 }

@@ -1,14 +1,14 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
+use loadgate_gate::feeds::{Applied, Expecting, FeedListing, FeedText};
+use loadgate_gate::paging::Page;
 use serde::Deserialize;
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::ProblemDocument;
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::feeds::{Applied, Expecting, FeedListing, FeedText};
-use crate::service::paging::Page;
+use crate::http::problem::Reply;
 
 #[derive(Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -35,7 +35,7 @@ pub async fn apply_feed(
     Path(feed): Path<String>,
     Params(Applying { dry_run }): Params<Applying>,
     toml: String,
-) -> Result<(StatusCode, Json<Applied>)> {
+) -> Reply<(StatusCode, Json<Applied>)> {
     let applied = match dry_run {
         true => service.try_feeds(&actor, &[(feed, toml)]).await?.swap_remove(0),
         false => service.apply_feed(&actor, Expecting::Named(&feed), &toml).await?,
@@ -48,20 +48,20 @@ pub async fn apply_feed(
 pub async fn try_feeds(
     Caller(service, actor): Caller,
     JsonBody(trial): JsonBody<FeedTrial>,
-) -> Result<Json<Page<Applied>>> {
-    service.try_feeds(&actor, &trial.feeds).await.map(Page::whole).map(Json)
+) -> Reply<Json<Page<Applied>>> {
+    Ok(Json(Page::whole(service.try_feeds(&actor, &trial.feeds).await?)))
 }
 
 /// List the feeds, archived ones too.
 #[utoipa::path(get, path = "/feeds", responses((status = 200, body = Page<FeedListing>)))]
-pub async fn list_feeds(Caller(service, actor): Caller) -> Result<Json<Page<FeedListing>>> {
-    service.feeds(&actor).await.map(Page::whole).map(Json)
+pub async fn list_feeds(Caller(service, actor): Caller) -> Reply<Json<Page<FeedListing>>> {
+    Ok(Json(Page::whole(service.feeds(&actor).await?)))
 }
 
 /// A feed with its current text.
 #[utoipa::path(get, path = "/feeds/{feed}", responses((status = 200, body = FeedText)))]
-pub async fn show_feed(Caller(service, actor): Caller, Path(feed): Path<String>) -> Result<Json<FeedText>> {
-    service.feed_text(&actor, &feed).await.map(Json)
+pub async fn show_feed(Caller(service, actor): Caller, Path(feed): Path<String>) -> Reply<Json<FeedText>> {
+    Ok(Json(service.feed_text(&actor, &feed).await?))
 }
 
 /// Stop taking and expecting a feed's files. What it holds goes on counting.
@@ -71,8 +71,8 @@ pub async fn archive_feed(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<FeedText>> {
-    service.set_archived(&actor, &feed, true, &said.comment).await.map(Json)
+) -> Reply<Json<FeedText>> {
+    Ok(Json(service.set_archived(&actor, &feed, true, &said.comment).await?))
 }
 
 /// Bring an archived feed back.
@@ -82,6 +82,6 @@ pub async fn unarchive_feed(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<FeedText>> {
-    service.set_archived(&actor, &feed, false, &said.comment).await.map(Json)
+) -> Reply<Json<FeedText>> {
+    Ok(Json(service.set_archived(&actor, &feed, false, &said.comment).await?))
 }

@@ -1,16 +1,18 @@
 //! Totals, and the rows behind them.
 
 use axum::Json;
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
+use loadgate_core::totals::Compare;
+use loadgate_gate::figures::search::{Hit, RowFilter};
+use loadgate_gate::figures::totals::TotalsAnswer;
+use loadgate_gate::invalid;
+use loadgate_gate::paging::{Page, Paging};
 
 use super::request::Caller;
 use crate::http::download;
 use crate::http::params::Params;
+use crate::http::problem::Reply;
 use crate::http::totals_query::TotalsQuery;
-use crate::service::paging::{Page, Paging};
-use crate::service::search::{Hit, RowFilter};
-use crate::service::totals::{Compare, TotalsAnswer};
-use crate::service::{Result, invalid};
 
 /// What counts in a range of days, by each row's own date.
 #[utoipa::path(get, path = "/totals", params(
@@ -23,13 +25,13 @@ use crate::service::{Result, invalid};
     ("as_of" = Option<String>, Query, description = "An RFC 3339 time to compare with"),
     ("format" = Option<String>, Query, description = "csv, xlsx or jsonl, for a download")),
     responses((status = 200, body = TotalsAnswer)))]
-pub async fn show_totals(Caller(service, actor): Caller, query: TotalsQuery) -> Result<Response> {
+pub async fn show_totals(Caller(service, actor): Caller, query: TotalsQuery) -> Reply {
     let as_of = query.one("as_of").map(|text| text.parse().map(Compare::AsOf)).transpose();
     let question = query.question(None, as_of.map_err(|_| invalid!("Give `as_of` like 2026-06-01T08:00:00Z."))?)?;
     match query.one("format").map(str::parse) {
         None => Ok(Json(service.totals(&actor, &question).await?).into_response()),
-        Some(Ok(format)) => service.export_totals(&actor, &question, format).await.map(download::export),
-        Some(Err(_)) => Err(invalid!("`format` is csv, xlsx or jsonl.")),
+        Some(Ok(format)) => Ok(service.export_totals(&actor, &question, format).await.map(download::export)?),
+        Some(Err(_)) => Err(invalid!("`format` is csv, xlsx or jsonl.").into()),
     }
 }
 
@@ -39,7 +41,7 @@ pub async fn find_rows(
     Caller(service, actor): Caller,
     Params(filter): Params<RowFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Hit>>> {
+) -> Reply<Json<Page<Hit>>> {
     let found = service.find_rows(&actor, &filter, paging).await?;
     Ok(Json(Page { next: found.next, items: found.items.into_iter().map(Hit::from).collect() }))
 }

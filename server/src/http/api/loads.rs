@@ -1,16 +1,15 @@
 use axum::Json;
 use axum::extract::Path;
-use axum::response::Response;
+use axum::http::{HeaderMap, header};
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::{Load, LoadId};
+use loadgate_gate::manifest::loads::CsvFor;
+use loadgate_gate::paging::{Page, Paging};
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::download;
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::loads::CsvFor;
-use crate::service::paging::{Page, Paging};
-use axum::http::{HeaderMap, header};
+use crate::http::problem::Reply;
 
 /// The manifest, oldest first.
 #[utoipa::path(get, path = "/loads", params(LoadFilter, Paging), responses((status = 200, body = Page<Load>)))]
@@ -18,14 +17,14 @@ pub async fn list_loads(
     Caller(service, actor): Caller,
     Params(filter): Params<LoadFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Load>>> {
-    service.loads(&actor, &filter, paging).await.map(Json)
+) -> Reply<Json<Page<Load>>> {
+    Ok(Json(service.loads(&actor, &filter, paging).await?))
 }
 
 /// One load.
 #[utoipa::path(get, path = "/loads/{id}", responses((status = 200, body = Load)))]
-pub async fn show_load(Caller(service, actor): Caller, Path(id): Path<LoadId>) -> Result<Json<Load>> {
-    service.load(&actor, id).await.map(Json)
+pub async fn show_load(Caller(service, actor): Caller, Path(id): Path<LoadId>) -> Reply<Json<Load>> {
+    Ok(Json(service.load(&actor, id).await?))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
@@ -44,21 +43,21 @@ pub async fn download_rows(
     Path(id): Path<LoadId>,
     Params(wanted): Params<RowsAs>,
     headers: HeaderMap,
-) -> Result<Response> {
+) -> Reply {
     if wanted.format.as_deref() == Some("parquet")
         || headers.get(header::ACCEPT).is_some_and(|kind| kind == download::PARQUET)
     {
-        return service.export_rows_as_parquet(&actor, id, wanted.scale).await.map(download::export);
+        return Ok(service.export_rows_as_parquet(&actor, id, wanted.scale).await.map(download::export)?);
     }
     download::rows(&service, &actor, id, CsvFor::Programs).await
 }
 
-/// Say that it is right, though a later edition of its file leaves it out.
+/// Say that it is right, though a later file leaves it out.
 #[utoipa::path(post, path = "/loads/{id}/confirm", request_body = Comment, responses((status = 200, body = Load)))]
 pub async fn confirm(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Load>> {
-    service.confirm(&actor, id, &said.comment).await.map(Json)
+) -> Reply<Json<Load>> {
+    Ok(Json(service.confirm(&actor, id, &said.comment).await?))
 }

@@ -10,7 +10,6 @@ mod excuses;
 mod feeds;
 mod figures;
 mod loads;
-mod old_clients;
 mod periods;
 mod quarantines;
 mod request;
@@ -20,15 +19,15 @@ mod waivers;
 
 use axum::Router;
 use axum::http::{Method, StatusCode};
-use axum::middleware::{from_fn, map_response};
+use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
+use loadgate_gate::Service;
 pub(super) use request::Caller;
 pub use request::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::ProblemDocument;
-use crate::service::Service;
 
 fn described() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
@@ -98,10 +97,7 @@ pub(super) fn router() -> Router<Service> {
     async fn as_problem(response: Response) -> Response {
         ProblemDocument::behind(response).await.into_response()
     }
-    Router::from(described())
-        .fallback(|| async { StatusCode::NOT_FOUND })
-        .layer(map_response(as_problem))
-        .layer(from_fn(old_clients::answer_in_known_codes))
+    Router::from(described()).fallback(|| async { StatusCode::NOT_FOUND }).layer(map_response(as_problem))
 }
 
 pub(super) async fn document() -> impl IntoResponse {

@@ -1,18 +1,16 @@
 use axum::Json;
 use axum::extract::Path;
-use axum::response::Response;
 use loadgate_core::manifest::Period;
+use loadgate_gate::audit::evidence::Sampling;
+use loadgate_gate::close::periods::Closing;
+use loadgate_gate::close::{Close, CloseRequest};
+use loadgate_gate::paging::Page;
+use loadgate_gate::reviews::ReviewWithDiff;
 
 use super::request::{Caller, Comment, Created, JsonBody, created};
 use crate::http::download;
 use crate::http::params::Params;
-use crate::http::problem::ProblemDocument;
-use crate::service::Result;
-use crate::service::closes::{Close, CloseRequest};
-use crate::service::evidence::Sampling;
-use crate::service::paging::Page;
-use crate::service::periods::Closing;
-use crate::service::reviews::ReviewWithDiff;
+use crate::http::problem::{ProblemDocument, Reply};
 
 /// Close some business dates, and record their totals.
 #[utoipa::path(post, path = "/feeds/{feed}/periods", request_body = Closing, responses((status = 201, body = Period)))]
@@ -20,13 +18,13 @@ pub async fn close_period(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(closing): JsonBody<Closing>,
-) -> Result<Created<Period>> {
-    service.close_period(&actor, &feed, &closing).await.map(created)
+) -> Reply<Created<Period>> {
+    Ok(created(service.close_period(&actor, &feed, &closing).await?))
 }
 
 /// All periods that have been closed, with their restatements.
 #[utoipa::path(get, path = "/periods", responses((status = 200, body = Page<Period>)))]
-pub async fn list_periods(Caller(service, actor): Caller) -> Result<Json<Page<Period>>> {
+pub async fn list_periods(Caller(service, actor): Caller) -> Reply<Json<Page<Period>>> {
     Ok(Json(Page::whole(service.periods(&actor).await?)))
 }
 
@@ -37,8 +35,8 @@ pub async fn reopen_period(
     Caller(service, actor): Caller,
     Path(id): Path<i64>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Created<ReviewWithDiff>> {
-    service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await.map(created)
+) -> Reply<Created<ReviewWithDiff>> {
+    Ok(created(service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await?))
 }
 
 /// Close some days in many feeds.
@@ -46,17 +44,14 @@ pub async fn reopen_period(
     (status = 201, body = Close),
     (status = 409, description = "With the open items as `blockers`", body = ProblemDocument,
         content_type = "application/problem+json")))]
-pub async fn close(
-    Caller(service, actor): Caller,
-    JsonBody(request): JsonBody<CloseRequest>,
-) -> Result<Created<Close>> {
-    service.close(&actor, &request).await.map(created)
+pub async fn close(Caller(service, actor): Caller, JsonBody(request): JsonBody<CloseRequest>) -> Reply<Created<Close>> {
+    Ok(service.close(&actor, &request).await.map(created)?)
 }
 
 /// A close, with its periods.
 #[utoipa::path(get, path = "/closes/{id}", responses((status = 200, body = Close)))]
-pub async fn show_close(Caller(service, actor): Caller, Path(id): Path<i64>) -> Result<Json<Close>> {
-    service.close_by_id(&actor, id).await.map(Json)
+pub async fn show_close(Caller(service, actor): Caller, Path(id): Path<i64>) -> Reply<Json<Close>> {
+    Ok(Json(service.close_by_id(&actor, id).await?))
 }
 
 /// The evidence pack of a close.
@@ -66,6 +61,6 @@ pub async fn export_close(
     Caller(service, actor): Caller,
     Path(id): Path<i64>,
     Params(sampling): Params<Sampling>,
-) -> Result<Response> {
-    service.close_pack(&actor, id, &sampling).await.map(download::export)
+) -> Reply {
+    Ok(service.close_pack(&actor, id, &sampling).await.map(download::export)?)
 }

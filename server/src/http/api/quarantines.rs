@@ -1,13 +1,13 @@
 use axum::Json;
 use axum::extract::Path;
 use loadgate_core::ArrivalId;
+use loadgate_gate::feeds::FeedFilter;
+use loadgate_gate::open::quarantines::Quarantine;
+use loadgate_gate::paging::{Page, Paging};
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::feeds::FeedFilter;
-use crate::service::paging::{Page, Paging};
-use crate::service::quarantines::Quarantine;
+use crate::http::problem::Reply;
 
 /// Quarantines that nobody has acknowledged, with the repeats of one as one.
 #[utoipa::path(get, path = "/quarantines", params(FeedFilter, Paging),
@@ -16,8 +16,8 @@ pub async fn list_quarantines(
     Caller(service, actor): Caller,
     Params(filter): Params<FeedFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Quarantine>>> {
-    service.quarantines(&actor, filter.feed.as_deref(), paging).await.map(Json)
+) -> Reply<Json<Page<Quarantine>>> {
+    Ok(Json(service.quarantines(&actor, filter.feed.as_deref(), paging).await?))
 }
 
 /// Acknowledge a quarantine and its earlier repeats. The answer lists their arrivals.
@@ -27,7 +27,7 @@ pub async fn acknowledge(
     Caller(service, actor): Caller,
     Path(id): Path<ArrivalId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Page<ArrivalId>>> {
+) -> Reply<Json<Page<ArrivalId>>> {
     Ok(Json(Page::whole(service.acknowledge(&actor, id, &said.comment).await?)))
 }
 
@@ -38,6 +38,6 @@ pub async fn clear_settled(
     Caller(service, actor): Caller,
     Params(filter): Params<FeedFilter>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Page<ArrivalId>>> {
+) -> Reply<Json<Page<ArrivalId>>> {
     Ok(Json(Page::whole(service.clear_settled(&actor, filter.feed.as_deref(), &said.comment).await?)))
 }

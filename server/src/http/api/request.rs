@@ -6,10 +6,11 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use bytes::Bytes;
 use loadgate_core::{Actor, limits};
+use loadgate_gate::{Error, Service, invalid};
 use serde::de::DeserializeOwned;
 
 use crate::http::observe;
-use crate::service::{Error, Service, invalid};
+use crate::http::problem::{Failure, Reply};
 
 pub const API_ROOT: &str = "/api/v1";
 
@@ -19,12 +20,12 @@ pub const BYTE_COUNT: &str = "Loadgate-Byte-Count";
 pub const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 
 /// The service, and the owner of the request's token.
-pub(in crate::http) struct Caller(pub Service, pub Actor);
+pub(crate) struct Caller(pub Service, pub Actor);
 
 impl FromRequestParts<Service> for Caller {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Error> {
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Reply<Self> {
         let authorization =
             parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         match authorization {
@@ -35,7 +36,8 @@ impl FromRequestParts<Service> for Caller {
             }
             _ => Err(Error::Unauthenticated(
                 "Send the header `Authorization: Bearer TOKEN`. `loadgate token create USER` makes one.",
-            )),
+            )
+            .into()),
         }
     }
 }
@@ -44,9 +46,9 @@ impl FromRequestParts<Service> for Caller {
 pub(super) struct JsonBody<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request(request: Request, service: &Service) -> Result<Self, Error> {
+    async fn from_request(request: Request, service: &Service) -> Reply<Self> {
         let unread = |error: BytesRejection| match error.status() {
             StatusCode::PAYLOAD_TOO_LARGE => {
                 invalid!("The body is larger than {}. Shorten it.", limits::size(limits::get().form_bytes))
@@ -54,9 +56,9 @@ impl<T: DeserializeOwned> FromRequest<Service> for JsonBody<T> {
             _ => Error::Invalid(error.body_text()),
         };
         let body = Bytes::from_request(request, service).await.map_err(unread)?;
-        serde_json::from_slice(&body)
+        Ok(serde_json::from_slice(&body)
             .map(Self)
-            .map_err(|error| invalid!("The body is not the JSON that this route takes: {error}."))
+            .map_err(|error| invalid!("The body is not the JSON that this route takes: {error}."))?)
     }
 }
 

@@ -3,16 +3,17 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use loadgate_core::review::proposal::{ApproveAs, Terms};
 use loadgate_core::{LoadId, Origin, Review, ReviewId};
+use loadgate_gate::intake::{Adjustment, Difference, Rereading};
+use loadgate_gate::paging::{Page, Paging};
+use loadgate_gate::reviews::{
+    DiffFilter, DiffRow, Outcome, QueueFilter, ReviewFilter, ReviewWithDiff, Several, Verdict,
+};
+use loadgate_gate::{Result, Service};
 
 use super::request::{Caller, Comment, Created, JsonBody, created};
 use crate::http::ProblemDocument;
 use crate::http::params::Params;
-use crate::service::intake::{Adjustment, Difference, Rereading};
-use crate::service::paging::{Page, Paging};
-use crate::service::reviews::{
-    DiffFilter, DiffRow, Outcome, QueueFilter, ReviewFilter, ReviewWithDiff, Several, Verdict,
-};
-use crate::service::{Result, Service};
+use crate::http::problem::Reply;
 
 /// Reviews: open ones oldest first, any other list newest first.
 #[utoipa::path(get, path = "/reviews", params(ReviewFilter, QueueFilter, Paging),
@@ -22,7 +23,7 @@ pub async fn list_reviews(
     Params(filter): Params<ReviewFilter>,
     Params(within): Params<QueueFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<ReviewWithDiff>>> {
+) -> Reply<Json<Page<ReviewWithDiff>>> {
     let page = service.reviews_within(&actor, filter, &within, paging).await?;
     let mut items = Vec::new();
     for review in page.items {
@@ -33,8 +34,8 @@ pub async fn list_reviews(
 
 /// A review, with what it would change.
 #[utoipa::path(get, path = "/reviews/{id}", responses((status = 200, body = ReviewWithDiff)))]
-pub async fn show_review(Caller(service, actor): Caller, Path(id): Path<ReviewId>) -> Result<Json<ReviewWithDiff>> {
-    service.with_diff(service.review(&actor, id).await?).await.map(Json)
+pub async fn show_review(Caller(service, actor): Caller, Path(id): Path<ReviewId>) -> Reply<Json<ReviewWithDiff>> {
+    Ok(Json(service.with_diff(service.review(&actor, id).await?).await?))
 }
 
 #[derive(serde::Deserialize, utoipa::ToSchema)]
@@ -75,9 +76,10 @@ pub async fn approve(
     Caller(service, actor): Caller,
     Path(id): Path<ReviewId>,
     JsonBody(Approving { version, comment, approve_as, without_lines, withdraw_adjustments }): JsonBody<Approving>,
-) -> Result<Json<ReviewWithDiff>> {
-    let (verdict, terms) = (Verdict { version, comment, approve_as }, Terms { without_lines, withdraw_adjustments });
-    service.with_diff(service.approve_on(&actor, id, &verdict, &terms).await?).await.map(Json)
+) -> Reply<Json<ReviewWithDiff>> {
+    let verdict = Verdict { version, comment, approve_as };
+    let terms = Terms { without_lines, withdraw_adjustments };
+    Ok(Json(service.with_diff(service.approve_on(&actor, id, &verdict, &terms).await?).await?))
 }
 
 /// Refuse its loads, with a reason.
@@ -89,8 +91,8 @@ pub async fn reject(
     Caller(service, actor): Caller,
     Path(id): Path<ReviewId>,
     JsonBody(verdict): JsonBody<Verdict>,
-) -> Result<Json<ReviewWithDiff>> {
-    service.with_diff(service.reject(&actor, id, &verdict).await?).await.map(Json)
+) -> Reply<Json<ReviewWithDiff>> {
+    Ok(Json(service.with_diff(service.reject(&actor, id, &verdict).await?).await?))
 }
 
 /// The rows that differ, largest difference first.
@@ -101,8 +103,8 @@ pub async fn list_diff_rows(
     Path(id): Path<ReviewId>,
     Params(filter): Params<DiffFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<DiffRow>>> {
-    service.diff_rows(&service.review(&actor, id).await?, &filter, paging).await.map(Json)
+) -> Reply<Json<Page<DiffRow>>> {
+    Ok(Json(service.diff_rows(&service.review(&actor, id).await?, &filter, paging).await?))
 }
 
 /// Comment on it.
@@ -112,8 +114,8 @@ pub async fn add_comment(
     Caller(service, actor): Caller,
     Path(id): Path<ReviewId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Created<ReviewWithDiff>> {
-    service.with_diff(service.comment(&actor, id, &said.comment).await?).await.map(created)
+) -> Reply<Created<ReviewWithDiff>> {
+    Ok(created(service.with_diff(service.comment(&actor, id, &said.comment).await?).await?))
 }
 
 /// Propose that a load cease to count.
@@ -123,11 +125,10 @@ pub async fn withdraw(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Withdrawing>,
-) -> Result<Created<ReviewWithDiff>> {
-    service
-        .with_diff(service.propose_leaving_out(&actor, id, &said.without_lines, &said.comment).await?)
-        .await
-        .map(created)
+) -> Reply<Created<ReviewWithDiff>> {
+    Ok(created(
+        service.with_diff(service.propose_withdrawal(&actor, id, &said.without_lines, &said.comment).await?).await?,
+    ))
 }
 
 /// Approve or reject several. One that is refused does not stop the others.
@@ -136,7 +137,7 @@ pub async fn withdraw(
 pub async fn decide_several(
     Caller(service, actor): Caller,
     JsonBody(several): JsonBody<Several>,
-) -> Result<Json<Page<Outcome>>> {
+) -> Reply<Json<Page<Outcome>>> {
     Ok(Json(Page::whole(service.decide_several(&actor, &several).await?)))
 }
 
@@ -158,8 +159,8 @@ pub async fn adjust(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(adjustment): JsonBody<Adjustment>,
-) -> Result<(StatusCode, Json<Held>)> {
-    held(&service, service.adjust(&actor, Origin::Api, &feed, &adjustment).await?).await
+) -> Reply<(StatusCode, Json<Held>)> {
+    Ok(held(&service, service.adjust(&actor, Origin::Api, &feed, &adjustment).await?).await?)
 }
 
 /// The counted files that today's feed reads differently. Without dates, among the latest only.
@@ -169,7 +170,7 @@ pub async fn list_different_readings(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     Params(range): Params<Rereading>,
-) -> Result<Json<Page<Difference>>> {
+) -> Reply<Json<Page<Difference>>> {
     Ok(Json(Page::whole(service.different_readings(&actor, &feed, &range).await?.0)))
 }
 
@@ -180,6 +181,6 @@ pub async fn reread(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(range): JsonBody<Rereading>,
-) -> Result<(StatusCode, Json<Held>)> {
-    held(&service, service.reread(&actor, &feed, &range).await?).await
+) -> Reply<(StatusCode, Json<Held>)> {
+    Ok(held(&service, service.reread(&actor, &feed, &range).await?).await?)
 }

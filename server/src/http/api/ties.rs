@@ -1,12 +1,12 @@
 use axum::Json;
 use axum::extract::Path;
+use loadgate_gate::open::ties::{Explaining, Listed, TieFilter};
+use loadgate_gate::paging::{Page, Paging};
 use serde_json::{Value, json};
 
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::paging::{Page, Paging};
-use crate::service::ties::{Explaining, Listed, TieFilter};
+use crate::http::problem::Reply;
 
 /// Each payout with its row in the other feed, and the rows that no payout claims.
 #[utoipa::path(get, path = "/ties", params(TieFilter, Paging), responses((status = 200, body = Page<Listed>)))]
@@ -14,8 +14,8 @@ pub async fn list_ties(
     Caller(service, actor): Caller,
     Params(filter): Params<TieFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Json<Page<Listed>>> {
-    service.ties(&actor, &filter, paging).await.map(Json)
+) -> Reply<Json<Page<Listed>>> {
+    Ok(Json(service.ties(&actor, &filter, paging).await?))
 }
 
 /// Say that these payouts and rows, whose sums are equal, belong together.
@@ -23,8 +23,8 @@ pub async fn list_ties(
 pub async fn match_ties(
     Caller(service, actor): Caller,
     JsonBody(said): JsonBody<Explaining>,
-) -> Result<Json<Page<Listed>>> {
-    service.explain_ties(&actor, &said, true).await.map(Page::whole).map(Json)
+) -> Reply<Json<Page<Listed>>> {
+    Ok(Json(Page::whole(service.explain_ties(&actor, &said, true).await?)))
 }
 
 /// Say why these items differ, or have no other side.
@@ -33,8 +33,8 @@ pub async fn match_ties(
 pub async fn explain_ties(
     Caller(service, actor): Caller,
     JsonBody(said): JsonBody<Explaining>,
-) -> Result<Json<Page<Listed>>> {
-    service.explain_ties(&actor, &said, false).await.map(Page::whole).map(Json)
+) -> Reply<Json<Page<Listed>>> {
+    Ok(Json(Page::whole(service.explain_ties(&actor, &said, false).await?)))
 }
 
 /// Take a match or an explanation back.
@@ -43,7 +43,7 @@ pub async fn revoke_tie_explanation(
     Caller(service, actor): Caller,
     Path(id): Path<i64>,
     JsonBody(said): JsonBody<Comment>,
-) -> Result<Json<Value>> {
+) -> Reply<Json<Value>> {
     service.revoke_tie_explanation(&actor, id, &said.comment).await?;
     Ok(Json(json!({"explanation_id": id, "revoked": true})))
 }

@@ -1,33 +1,34 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect};
 use loadgate_app::components::{Badge, Reason, Tone};
+use loadgate_app::pages::alerts::channels::{ChannelLine, ChannelsPage};
 use loadgate_app::pages::alerts::{AlertCard, AlertsPage};
-use loadgate_app::pages::channels::{ChannelLine, ChannelsPage};
 use loadgate_app::paths;
 use loadgate_core::{LoadId, Permission, listed};
+use loadgate_gate::Result;
+use loadgate_gate::alerts::outbox::ChannelState;
+use loadgate_gate::alerts::{Alert, AlertFilter, AlertKind};
+use loadgate_gate::paging::Paging;
 use serde::Deserialize;
 
 use super::present::{self, Said, with_query};
 use super::visitor::{Visitor, form_error};
 use crate::http::params::Params;
-use crate::service::Result;
-use crate::service::alerts::{Alert, AlertFilter, AlertKind};
-use crate::service::outbox::ChannelState;
-use crate::service::paging::Paging;
+use crate::http::problem::Reply;
 
 pub async fn list(
     visitor: Visitor,
     uri: Uri,
     Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
-) -> Result<Response> {
+) -> Reply {
     visitor.show(page(&visitor, &uri, filter, paging, None).await?).await
 }
 
 /// Where a message's link leads.
-pub async fn follow(visitor: Visitor, Path(id): Path<i64>) -> Result<Redirect> {
+pub async fn follow(visitor: Visitor, Path(id): Path<i64>) -> Reply<Redirect> {
     let alert = visitor.service.alert(&visitor.actor, id).await?;
     let own = with_query(paths::ALERTS, &[("ended", alert.ended_at.map(|_| true))]);
     Ok(Redirect::to(&way_out(&alert).filter(|_| alert.ended_at.is_none()).map_or(own, |(_, href)| href)))
@@ -40,11 +41,7 @@ pub struct Seen {
     loads: String,
 }
 
-pub async fn acknowledge(
-    visitor: Visitor,
-    Params(seen): Params<Seen>,
-    Form(Said { comment }): Form<Said>,
-) -> Result<Response> {
+pub async fn acknowledge(visitor: Visitor, Params(seen): Params<Seen>, Form(Said { comment }): Form<Said>) -> Reply {
     let ids: Vec<LoadId> = seen.loads.split(',').filter_map(|id| id.trim().parse().ok()).map(LoadId).collect();
     let Err(error) = visitor.service.acknowledge_volumes(&visitor.actor, &ids, &comment).await else {
         return Ok(Redirect::to(paths::ALERTS).into_response());
@@ -56,7 +53,7 @@ pub async fn acknowledge(
     visitor.show_as(status, AlertsPage { error: Some(error), ..page }).await
 }
 
-pub async fn channels(visitor: Visitor) -> Result<Response> {
+pub async fn channels(visitor: Visitor) -> Reply {
     let lines = visitor.service.channels(&visitor.actor).await?.into_iter().map(channel_line).collect();
     visitor.show(ChannelsPage { lines, tabs: tabs(&visitor, paths::CHANNELS) }).await
 }
@@ -81,7 +78,8 @@ async fn page(
     typed: Option<String>,
 ) -> Result<AlertsPage> {
     let Visitor { actor, service, .. } = visitor;
-    let (found, mut cards) = (service.alerts(actor, filter, paging).await?, Vec::new());
+    let found = service.alerts(actor, filter, paging).await?;
+    let mut cards = Vec::new();
     for alert in found.items {
         cards.push(card(visitor, alert, typed.clone()).await?);
     }
@@ -174,7 +172,7 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
             "{}: {}{}",
             channel.kind,
             listed(channel.topics),
-            if channel.feeds.is_empty() { String::new() } else { format!("; only of {}", listed(channel.feeds)) }
+            channel.feeds.names().map(|feeds| format!("; only of {}", listed(feeds))).unwrap_or_default()
         ),
         state: Badge::without_code(tone, words),
         error: channel.last_error,

@@ -1,23 +1,23 @@
 //! What stands around every page: it finds out who is asking, and leaves nobody at a dead end.
 
-use super::present::with_query;
-use super::visitor::{SESSION_USER, Visitor, render};
-use crate::http::{ProblemDocument, observe};
-use crate::limits;
-use crate::service::{Result, Service};
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::Uri;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use futures_util::stream;
 use itertools::Itertools;
 use loadgate_app::pages::error::ErrorPage;
 use loadgate_app::paths;
-
+use loadgate_core::limits;
+use loadgate_gate::{Result, Service};
 use tower_sessions::Session;
+
+use super::present::with_query;
+use super::visitor::{SESSION_USER, Visitor, render};
+use crate::http::problem::Failure;
+use crate::http::{ProblemDocument, observe};
 
 const SESSION_COMMENT: &str = "comment";
 /// Pages that only list, and so may be shown without a filter that cannot be read.
@@ -39,7 +39,8 @@ const TRIED_FILTERS: usize = 10;
 /// Looks the session's user up for the handler, and turns whatever fails into a page.
 pub async fn identify(State(service): State<Service>, session: Session, request: Request, next: Next) -> Response {
     let (mut head, mut body) = request.into_parts();
-    let (visitor, mut typed) = (look_up(service, &session, &head.method).await, None);
+    let visitor = look_up(service, &session, &head.method).await;
+    let mut typed = None;
     let (visitor, response) = match visitor {
         Ok(visitor) => {
             if let Some(visitor) = &visitor {
@@ -57,7 +58,7 @@ pub async fn identify(State(service): State<Service>, session: Session, request:
             }
             (visitor, next.clone().run(Request::from_parts(head.clone(), body)).await)
         }
-        Err(error) => (None, error.into_response()),
+        Err(error) => (None, Failure::from(error).into_response()),
     };
     let problem = match ProblemDocument::behind(response).await {
         Ok(problem) => problem,
@@ -104,7 +105,8 @@ async fn to_sign_in(session: &Session, head: &Parts, form: &[u8]) -> Response {
 
 /// The list with its form and all other filters, if leaving one out mends it.
 async fn without_the_bad_filter(visitor: &Visitor, mut head: Parts, next: Next, why: &str) -> Option<Response> {
-    let (path, query) = (head.uri.path().to_owned(), head.uri.query()?.to_owned());
+    let path = head.uri.path().to_owned();
+    let query = head.uri.query()?.to_owned();
     if head.method != Method::GET || !LISTS.contains(&path.as_str()) {
         return None;
     }

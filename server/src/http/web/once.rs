@@ -14,10 +14,11 @@ use axum::response::{IntoResponse, Redirect, Response};
 use bytes::Bytes;
 use loadgate_app::ONCE_FIELD;
 use loadgate_core::{Digest, limits};
+use loadgate_gate::people::forms::Claim;
+use loadgate_gate::{Service, conflict};
 
 use super::visitor::Visitor;
-use crate::service::forms::Claim;
-use crate::service::{Error, Result, Service, conflict};
+use crate::http::problem::{Failure, Reply};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -58,7 +59,7 @@ pub async fn act_once(State(answers): State<Answers>, request: Request, next: Ne
         }
         Response::from_parts(head, Body::from(body))
     });
-    answer.await.map_err(Error::from).into_response()
+    answer.await.map_err(Failure::from).into_response()
 }
 
 async fn whole(response: Response) -> (Parts, Bytes) {
@@ -66,9 +67,9 @@ async fn whole(response: Response) -> (Parts, Bytes) {
     (head, to_bytes(body, usize::MAX).await.unwrap_or_default())
 }
 
-async fn act(service: &Service, key: &Digest, request: Request, next: Next) -> Result<Response> {
-    let (patience, own_page) =
-        (Instant::now() + Duration::from_secs(limits::FORM_ANSWER_SECONDS), request.uri().to_string());
+async fn act(service: &Service, key: &Digest, request: Request, next: Next) -> Reply {
+    let patience = Instant::now() + Duration::from_secs(limits::FORM_ANSWER_SECONDS);
+    let own_page = request.uri().to_string();
     loop {
         match service.claim_form(key).await? {
             Claim::First => break,
@@ -77,7 +78,8 @@ async fn act(service: &Service, key: &Digest, request: Request, next: Next) -> R
             Claim::Underway => {
                 return Err(conflict!(
                     "This form was sent before, and no answer came. Open its page again to see whether it acted."
-                ));
+                )
+                .into());
             }
         }
     }

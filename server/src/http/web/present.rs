@@ -1,31 +1,28 @@
 //! The service's answers in the words and shapes that pages show.
 
-use crate::service::weakenings::Weakening;
-use loadgate_app::components::TextLine;
-use similar::ChangeTag;
 use std::collections::BTreeSet;
 
 use axum::http::Uri;
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime, Timelike};
 use loadgate_app::components::{
     Badge, Choice, DoubtNote, FileProblem, FlagNote, Hint, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine,
-    SkippedRows, Tone,
+    SkippedRows, TextLine, Tone,
 };
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
-use loadgate_core::assure::delivery::DayDoubt;
+use loadgate_core::assure::blocker::Blocker;
+use loadgate_core::assure::delivery::{Delivery, OpenKind};
 use loadgate_core::decide::flags::Flag;
+use loadgate_core::feed::weakening::Weakening;
 use loadgate_core::read::{Doubt, Problem, Skipped, SkippedRow};
 use loadgate_core::review::diff;
 use loadgate_core::{
     Amount, Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value,
     limits, vendor_key,
 };
+use loadgate_gate::{Result, invalid};
 use serde::{Deserialize, Serialize};
-
-use crate::service::closes::Blocker;
-use crate::service::deliveries::Delivery;
-use crate::service::{Result, invalid};
+use similar::ChangeTag;
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -77,7 +74,7 @@ pub fn decision(load: &Load) -> Badge {
 
 pub fn delivery_tone(delivery: &Delivery) -> Tone {
     match delivery.state {
-        _ if delivery.doubts.contains(&DayDoubt::Absent) => Tone::Bad,
+        _ if delivery.doubts.contains(&OpenKind::Absent) => Tone::Bad,
         DeliveryState::Due => Tone::Quiet,
         _ if !delivery.is_reliable => Tone::Waiting,
         DeliveryState::Counted => Tone::Good,
@@ -171,7 +168,8 @@ pub fn dates_of(loads: &[Load]) -> Option<String> {
 
 /// One date, or the first and the last.
 pub fn span(dates: impl Iterator<Item = NaiveDate> + Clone) -> Option<String> {
-    let (first, last) = (dates.clone().min()?, dates.max()?);
+    let first = dates.clone().min()?;
+    let last = dates.max()?;
     Some(if first == last { first.to_string() } else { format!("{first} to {last}") })
 }
 
@@ -268,12 +266,12 @@ pub fn heads(texts: &[&str], figures: &[&str]) -> Vec<(String, bool)> {
 pub fn blocker(blocker: &Blocker) -> loadgate_app::components::Said {
     let href = match (blocker.review_id, blocker.kind, &blocker.vendor, blocker.dates.first()) {
         (Some(review), ..) => paths::review(review.0),
-        (_, DayDoubt::Break, vendor, _) => {
+        (_, OpenKind::Break, vendor, _) => {
             with_query(paths::BALANCES, &[("feed", Some(&blocker.feed)), ("vendor", vendor.as_ref())])
         }
-        (_, DayDoubt::Tie, ..) => with_query(paths::TIES, &[("feed", &blocker.feed)]),
-        (_, DayDoubt::Volume, ..) => paths::ALERTS.to_owned(),
-        (_, kind, Some(vendor), Some(date)) if kind != DayDoubt::Quarantine => {
+        (_, OpenKind::Tie, ..) => with_query(paths::TIES, &[("feed", &blocker.feed)]),
+        (_, OpenKind::Volume, ..) => paths::ALERTS.to_owned(),
+        (_, kind, Some(vendor), Some(date)) if kind != OpenKind::Quarantine => {
             delivery_href(&blocker.feed, vendor, *date)
         }
         _ => with_query(paths::QUARANTINES, &[("feed", &blocker.feed)]),

@@ -9,15 +9,14 @@ use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::{Extension, RequestPartsExt};
 use ipnet::IpNet;
+use loadgate_connectors::openid::{Provider, ProviderSettings};
 use reqwest::Url;
-
-use super::provider::{Provider, ProviderSettings};
 
 pub struct Site {
     /// Scheme, host and port, as a browser writes them.
     pub origin: String,
     trusted_proxies: Vec<IpNet>,
-    pub(super) provider: Option<Provider>,
+    pub(crate) provider: Option<Provider>,
 }
 
 impl Site {
@@ -35,7 +34,9 @@ impl Site {
         Ok(Self {
             trusted_proxies: trusted_proxies.iter().map(network).collect::<Result<_>>()?,
             provider: provider
-                .map(|settings| Provider::new(settings, &origin))
+                .map(|settings| {
+                    Provider::new(settings, format!("{origin}{}", loadgate_app::paths::SINGLE_SIGN_ON_RETURN))
+                })
                 .transpose()
                 .context("[single_sign_on]")?,
             origin,

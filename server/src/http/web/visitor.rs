@@ -9,10 +9,11 @@ use chrono_tz::Tz;
 use loadgate_app::components::FormError;
 use loadgate_app::shell::{self, Frame, Page, Viewer};
 use loadgate_core::{Actor, Permission};
+use loadgate_gate::{Error, Result, Service};
 
 use super::assets;
 use crate::http::ProblemDocument;
-use crate::service::{Error, Result, Service};
+use crate::http::problem::{Failure, Reply};
 
 pub const SESSION_USER: &str = "user";
 
@@ -40,16 +41,16 @@ impl Visitor {
         Ok(self.service.now().await?.with_timezone(&self.zone).date_naive())
     }
 
-    pub async fn show(&self, page: impl Page) -> Result<Response> {
+    pub async fn show(&self, page: impl Page) -> Reply {
         self.show_as(StatusCode::OK, page).await
     }
 
-    pub async fn show_as(&self, status: StatusCode, page: impl Page) -> Result<Response> {
+    pub async fn show_as(&self, status: StatusCode, page: impl Page) -> Reply {
         let viewer = Viewer {
             name: self.actor.name.clone(),
             role: self.actor.role.as_str(),
             open_reviews: self.service.open_review_count(&self.actor).await?,
-            open_alerts: self.service.open_alert_count_for(&self.actor).await?,
+            open_alerts: self.service.open_alert_count(&self.actor).await?,
             may_read_loads: self.may(Permission::ReadLoads),
             problem: self.problem.clone(),
             kept_comment: self.kept_comment.clone(),
@@ -62,10 +63,10 @@ impl Visitor {
 }
 
 impl FromRequestParts<Service> for Visitor {
-    type Rejection = Error;
+    type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Service) -> Result<Self> {
-        parts.extensions.get().cloned().ok_or(Error::Unauthenticated("Sign in first."))
+    async fn from_request_parts(parts: &mut Parts, _: &Service) -> Reply<Self> {
+        Ok(parts.extensions.get().cloned().ok_or(Error::Unauthenticated("Sign in first."))?)
     }
 }
 

@@ -1,12 +1,7 @@
 //! Takes files from a folder, an S3 prefix or an SFTP server, once each, and never changes the source.
 
-mod bucket;
-mod folder;
-mod listing;
 mod plan;
-mod settings;
-mod sftp;
-mod source;
+pub mod settings;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,18 +10,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use chrono::{NaiveDate, SubsecRound};
+use loadgate_connectors::source::listing::LeftFile;
+use loadgate_connectors::source::{Connection, Source};
+use loadgate_connectors::upload::Upload;
 use loadgate_core::Origin;
+use loadgate_gate::Service;
+use loadgate_gate::intake::Submission;
+use loadgate_gate::intake::receive::inboxes::{Known, Look, Seen};
 use plan::{Delivery, Rules};
 use serde::Serialize;
 pub use settings::InboxSettings;
-use source::{Connection, Source};
 use tokio_util::sync::CancellationToken;
 use zip::write::SimpleFileOptions;
 
 use super::pause::pause;
-use crate::service::Service;
-use crate::service::inboxes::{Known, LeftFile, Look, Seen};
-use crate::service::intake::{Submission, Upload};
 
 /// S3 is tried for three minutes before a poll fails.
 const SLOWEST_POLL: Duration = Duration::from_secs(300);
@@ -68,7 +65,8 @@ pub struct Forecasted {
 impl Inbox {
     /// A relative folder or key file is taken from `base`.
     pub fn open(mut settings: InboxSettings, base: &Path) -> Result<Self> {
-        let (source, rules) = (Source::open(&settings, base)?, Rules::of(&settings)?);
+        let source = Source::open(&settings.source, &settings.s3, &settings.sftp, base)?;
+        let rules = Rules::of(&settings)?;
         // An object appears whole or not at all, but a set does not.
         if matches!(source, Source::Bucket(_)) && !rules.takes_sets() {
             settings.settle_seconds = 0;
@@ -153,7 +151,8 @@ impl Inbox {
     }
 
     async fn survey(&self, connection: &Connection<'_>, service: Option<&Service>) -> Result<Survey> {
-        let (listing, mut passed_over) = (connection.list().await?, Vec::new());
+        let listing = connection.list().await?;
+        let mut passed_over = Vec::new();
         let deliveries = self.rules.deliveries(&listing, &mut passed_over);
         let (feed, source) = self.feed_and_source();
         let known = match service {
@@ -198,7 +197,8 @@ impl Inbox {
     }
 
     fn seen<'a>(&'a self, place: &'a str, delivery: &'a Delivery) -> Seen<'a> {
-        let ((feed, source), Delivery { key, name, modified, marked, .. }) = (self.feed_and_source(), delivery);
+        let (feed, source) = self.feed_and_source();
+        let Delivery { key, name, modified, marked, .. } = delivery;
         Seen {
             key,
             feed,
@@ -226,7 +226,8 @@ impl Inbox {
         };
         let admission =
             service.admit(&service.inbox_actor().await?, Origin::Inbox, &self.settings.feed, submission).await?;
-        let (mut parts, has_content) = (Vec::new(), delivery.members.iter().any(|file| file.size > 0));
+        let mut parts = Vec::new();
+        let has_content = delivery.members.iter().any(|file| file.size > 0);
         // Spark writes an empty file for a partition without rows.
         for file in delivery.members.iter().filter(|file| file.size > 0 || !has_content) {
             let Some(upload) = connection.fetch(file).await? else { return Ok(false) };
@@ -234,7 +235,7 @@ impl Inbox {
         }
         let upload = if delivery.is_set { zipped(parts).await? } else { parts.pop().context("it has no file")?.1 };
         let seen = self.seen(place, delivery);
-        if !service.note_if_copy(&seen, upload.sha256()).await? {
+        if !service.note_if_copy(&seen, &upload.sha256).await? {
             service.submit(admission, upload).await?;
             service.note_taken(&[seen]).await?;
         }

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, NaiveDate, Utc};
 use itertools::Itertools;
+use loadgate_connectors::source::listing::{Entry, LeftFile, Listing, is_hidden};
 use loadgate_core::Digest;
 use loadgate_core::value::date;
 use regex::Regex;
 use serde_json::json;
 
-use super::listing::{Entry, Listing, is_hidden};
 use super::settings::{InboxSettings, Parts};
-use crate::service::inboxes::LeftFile;
 
 /// What browsers, copy tools and editors call a file until it is whole.
 const UNFINISHED_ENDINGS: [&str; 6] = [".tmp", ".part", ".partial", ".filepart", ".crdownload", ".download"];

@@ -9,7 +9,8 @@ use sqlx::{AssertSqlSafe, PgPool};
 pub async fn verify(pool: &PgPool) {
     let events = sqlx::query_as("SELECT seq, prev, hash, body FROM loadgate.audit_events ORDER BY seq");
     let events: Vec<(i64, String, String, String)> = events.fetch_all(pool).await.unwrap();
-    let (mut last_hash, mut replayed) = ("0".repeat(64), BTreeMap::new());
+    let mut last_hash = "0".repeat(64);
+    let mut replayed = BTreeMap::new();
     for ((seq, prev, hash, body), expected_seq) in events.into_iter().zip(1..) {
         assert_eq!((seq, &prev), (expected_seq, &last_hash), "the chain is broken");
         assert_eq!(hash, hex::encode(Sha256::digest(prev + &body)));

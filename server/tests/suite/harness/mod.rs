@@ -1,11 +1,8 @@
 //! A running Loadgate with one feed, and the people around it.
 
-pub mod bank;
 mod cluster;
-pub mod files;
 pub mod gnupg;
 mod invariants;
-pub mod offline;
 mod process;
 pub mod python;
 mod receiver;
@@ -14,11 +11,9 @@ pub mod sshd;
 pub mod ties;
 mod user;
 
-use std::sync::Arc;
-
 pub use cluster::Cluster;
-use loadgate::domain::access::Role;
-use loadgate::service::Service;
+use loadgate_core::access::Role;
+use loadgate_gate::Service;
 pub use process::Server;
 pub use receiver::Receiver;
 use sqlx::postgres::PgConnectOptions;
@@ -35,7 +30,7 @@ pub struct Gate {
     pub reviewer: User,
     pub engineer: User,
     pub database: PgConnectOptions,
-    pub cluster: Arc<Cluster>,
+    pub cluster: &'static Cluster,
     reader_cookie: tokio::sync::OnceCell<String>,
 }
 
@@ -51,44 +46,46 @@ pub fn with_feed(feed: &str, test: impl AsyncFnOnce(&Gate)) {
 
 /// For a test that leaves its database broken.
 pub fn tampering_with(feed: &str, test: impl AsyncFnOnce(&Gate)) {
-    starting_from(
-        async |_| (),
-        async |gate| {
-            gate.apply(feed).await;
-            test(gate).await;
-        },
-    );
+    on_database(Cluster::migrated_database, async |gate| {
+        gate.apply(feed).await;
+        test(gate).await;
+    });
 }
 
 /// `prepare` gets the database while it is empty.
 pub fn starting_from(prepare: impl AsyncFnOnce(&PgConnectOptions), test: impl AsyncFnOnce(&Gate)) {
-    let (cluster, folder) = (Cluster::shared(), tempfile::tempdir().unwrap());
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
+    let prepared = async |cluster: &Cluster| {
         let database = cluster.new_database().await;
         prepare(&database).await;
-        let service = Service::new(loadgate::db::open(database.clone()).await.unwrap());
+        database
+    };
+    on_database(prepared, test);
+}
+
+fn on_database(database: impl AsyncFnOnce(&Cluster) -> PgConnectOptions, test: impl AsyncFnOnce(&Gate)) {
+    let cluster = Cluster::shared();
+    let folder = tempfile::tempdir().unwrap();
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let database = database(cluster).await;
+        let service = Service::new(loadgate_gate::db::open(database.clone()).await.unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let site = loadgate::http::Site::new(&url, &[], None).unwrap();
         tokio::spawn(loadgate::http::serve(service.clone(), site, listener, std::future::pending()));
-        let http = reqwest::Client::builder()
-            .user_agent("tests")
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .build()
-            .unwrap();
+        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let nobody = User { url: url.clone(), token: String::new(), folder: folder.path().to_owned(), http };
         let gate = Gate {
             pipeline: enrol(&service, &nobody, "pipeline", Role::Pipeline).await,
             reviewer: enrol(&service, &nobody, "reviewer", Role::Reviewer).await,
             engineer: enrol(&service, &nobody, "engineer", Role::Engineer).await,
-            cluster: cluster.clone(),
+            cluster,
             reader_cookie: Default::default(),
             url,
             service,
             database,
         };
         test(&gate).await;
+        cluster.remove(&gate.database).await;
     });
 }
 
@@ -103,8 +100,8 @@ pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
 }
 
 pub fn url_of(database: &PgConnectOptions) -> String {
-    let (socket, name) = (database.get_socket().unwrap().display(), database.get_username());
-    format!("postgresql:///{name}?host={socket}&user={name}")
+    let socket = database.get_socket().unwrap().display();
+    format!("postgresql:///{}?host={socket}&user={}", database.get_database().unwrap(), database.get_username())
 }
 
 async fn enrol(service: &Service, like: &User, name: &str, role: Role) -> User {

@@ -28,8 +28,8 @@ impl Sshd {
             });
         // Only a server that runs as root needs it, and only root can make it.
         drop(std::fs::DirBuilder::new().mode(0o755).create("/run/sshd"));
-        let (port, at) =
-            (TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap().port(), folder.display());
+        let port = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap().port();
+        let at = folder.display();
         let config = format!(
             "ListenAddress 127.0.0.1:{port}\nHostKey {at}/host\nHostKey {at}/host_rsa\nAuthorizedKeysFile \
              {at}/client.pub\nStrictModes no\nPidFile none\nSubsystem sftp internal-sftp -R\n"

@@ -1,9 +1,9 @@
 //! A processor whose payouts are tied to a bank account, in May 2026.
 
+use loadgate_fixtures::bank::bank_feed;
+use loadgate_fixtures::files::FEED;
 use reqwest::Method;
 
-use super::bank::bank_feed;
-use super::files::FEED;
 use super::{Answer, Gate};
 
 pub const PROCESSOR: &str = include_str!("../../../../examples/ties/processor.toml");

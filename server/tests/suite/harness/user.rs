@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use loadgate_fixtures::files::FEED;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
-
-use super::files::FEED;
 
 #[derive(Clone)]
 pub struct User {
@@ -27,7 +26,8 @@ pub struct Answer {
 impl Answer {
     pub async fn to(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
-        let (status, text) = (response.status().as_u16(), response.text().await.unwrap());
+        let status = response.status().as_u16();
+        let text = response.text().await.unwrap();
         Self { status, json: serde_json::from_str(&text).unwrap_or_default(), text }
     }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use loadgate_core::{Reason, Role, Totals};
+use loadgate_fixtures::files::*;
 use serde_json::{Value, json};
 
 use super::overlap::{self, Kept};
-use crate::harness::files::*;
 use crate::harness::*;
-use crate::reliance::strict;
+use crate::open::reliance::strict;
 
 const DAYS: [&str; 3] = ["2026-05-01", "2026-05-02", "2026-05-03"];
 const STEPS_PER_HISTORY: u64 = 40;
@@ -35,8 +35,9 @@ struct World<'a> {
 #[test]
 fn figures_come_true_and_every_answer_about_a_day_agrees() {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (first, histories) = (setting("MODEL_SEED", 1), setting("MODEL_STEPS", 240).div_ceil(STEPS_PER_HISTORY));
-    let (_cluster, mut outcomes) = (Cluster::shared(), BTreeMap::<String, u64>::new());
+    let first = setting("MODEL_SEED", 1);
+    let histories = setting("MODEL_STEPS", 240).div_ceil(STEPS_PER_HISTORY);
+    let mut outcomes = BTreeMap::<String, u64>::new();
     for seed in first..first + histories {
         println!("MODEL_SEED={seed}");
         let kind = [Kind::Batched, Kind::Split, Kind::Growing, Kind::Increments][seed as usize % 4];
@@ -153,7 +154,8 @@ impl World<'_> {
     }
 
     async fn step(&mut self) -> String {
-        let (gate, because) = (self.gate, json!({"comment": "because"}));
+        let gate = self.gate;
+        let because = json!({"comment": "because"});
         let (list, act, outcome) = match self.random.u8(..100) {
             0..45 if let Some(review) = self.pick("/reviews?state=OPEN").await => {
                 return self.decide(&review["id"]).await;
@@ -203,8 +205,8 @@ impl World<'_> {
 
     async fn arrive(&mut self) -> String {
         let random = &mut self.random;
-        let (vendor, days) =
-            (random.choice(["0042", "42", "42", "42", "42", "42", "42", "42"]).unwrap(), random.u8(1..8));
+        let vendor = random.choice(["0042", "42", "42", "42", "42", "42", "42", "42"]).unwrap();
+        let days = random.u8(1..8);
         // Where files overlap, most hold what counts, and more.
 
         let mut rows: Vec<String> = Vec::new();
@@ -216,8 +218,8 @@ impl World<'_> {
             for _ in 0..random.u8(1..4) {
                 let amount =
                     if random.u8(..60) == 0 { "n/a" } else { random.choice(["10.00", "25.00", "35.00"]).unwrap() };
-                let (currency, batch) =
-                    (random.choice(["USD", "USD", "USD", "EUR"]).unwrap(), random.choice(['A', 'B']).unwrap());
+                let currency = random.choice(["USD", "USD", "USD", "EUR"]).unwrap();
+                let batch = random.choice(['A', 'B']).unwrap();
                 let key = format!("K{}", random.u8(..40));
                 rows.retain(|row| self.kind != Kind::Increments || !row.contains(&format!(",{key},")));
                 rows.push(format!("{vendor},{date},{key},{amount},{currency},{batch}\n"));
@@ -232,7 +234,8 @@ impl World<'_> {
     }
 
     async fn decide(&mut self, id: &Value) -> String {
-        let (gate, review) = (self.gate, self.gate.reviewer.get(&format!("/reviews/{id}")).await.json);
+        let gate = self.gate;
+        let review = self.gate.reviewer.get(&format!("/reviews/{id}")).await.json;
         if self.random.u8(..5) == 0 {
             assert_eq!(gate.reviewer.decide(id.as_i64().unwrap(), "reject").await.status, 200);
             return "decided rejection".to_owned();

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use itertools::Itertools;
+use loadgate_fixtures::bank::{bank_feed, mt940};
 use serde_json::json;
 
-use crate::harness::bank::{bank_feed, mt940};
 use crate::harness::with_feed;
 
 const DAYS: usize = 9;
@@ -17,7 +17,8 @@ fn breaks_and_days_in_doubt_follow_from_what_counts() {
         let mut random = Rng::with_seed(seed);
         let closings: Vec<i64> = (0..=DAYS).map(|_| random.i64(-3..4)).collect();
         with_feed(&bank_feed(), async |gate| {
-            let (mut counted, mut explained) = (BTreeMap::<usize, i64>::new(), BTreeSet::new());
+            let mut counted = BTreeMap::<usize, i64>::new();
+            let mut explained = BTreeSet::new();
             for _ in 0..40 {
                 let day = random.usize(1..=DAYS);
                 let difference = |counted: &BTreeMap<usize, i64>, day: usize| {

@@ -1,10 +1,10 @@
 //! The model's files: few enough that the same content keeps coming back.
 
 use fastrand::Rng;
+use loadgate_fixtures::files::keyed;
 use sha2::{Digest, Sha256};
 
 use super::oracle::Load;
-use crate::harness::files::keyed;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slot {
@@ -90,13 +90,12 @@ impl File {
 
     /// Saved anew each time: in another order, case and form.
     pub fn text(&self, random: &mut Rng) -> String {
-        let (Slot { vendor, day }, mut lines) = (self.slot, self.read(Reading::default()));
+        let Slot { vendor, day } = self.slot;
+        let mut lines = self.read(Reading::default());
         random.shuffle(&mut lines);
-        let (letter, ending, zeros) = (
-            random.choice(["V", "v"]).unwrap(),
-            random.choice(["\n", "\r\n"]).unwrap(),
-            "00".repeat(random.usize(..2)),
-        );
+        let letter = random.choice(["V", "v"]).unwrap();
+        let ending = random.choice(["\n", "\r\n"]).unwrap();
+        let zeros = "00".repeat(random.usize(..2));
         let row = |line: &Line| {
             let amount = if self.is_broken { "n/a".to_owned() } else { canonical(line.thousandths) + &zeros };
             format!(
@@ -114,7 +113,8 @@ impl File {
 
 /// On the columns that both have, and on keys if the new load has them.
 pub fn same_content(new: &Load, others: &[&Load]) -> bool {
-    let (with_keys, with_notes) = (new.lines[0].key.is_some(), others.iter().all(|other| other.reading.has_note));
+    let with_keys = new.lines[0].key.is_some();
+    let with_notes = others.iter().all(|other| other.reading.has_note);
     let compared = |loads: &[&Load]| {
         let lines = loads.iter().flat_map(|load| load.lines.clone());
         let mut lines: Vec<Line> = lines

@@ -1,13 +1,13 @@
 //! One person, with any one role, edits feeds and users at will, and acts under every account that they get into.
 
-use loadgate::domain::access::Role;
+use loadgate_core::access::Role;
+use loadgate_fixtures::files::*;
 use serde_json::json;
 
 use super::Rng;
-use crate::accounts::token_from;
-use crate::evidence::unpacked;
-use crate::harness::files::*;
+use crate::audit::evidence::unpacked;
 use crate::harness::{Answer, Gate, User, with_feed};
+use crate::people::accounts::token_from;
 
 const STEPS: usize = 60;
 
@@ -29,7 +29,8 @@ async fn step(gate: &Gate, random: &mut Rng, keys: &mut Keys) {
     let cookie = keys.cookies[random.usize(..keys.cookies.len())].clone();
     let user = keys.tokens[random.usize(..keys.tokens.len())].clone();
     let name = ["reviewer", "engineer", "pipeline", "new", "newer"][random.usize(..5)];
-    let (page, role) = (format!("/users/{name}"), [Role::Admin, Role::Reviewer, Role::Pipeline][random.usize(..3)]);
+    let page = format!("/users/{name}");
+    let role = [Role::Admin, Role::Reviewer, Role::Pipeline][random.usize(..3)];
     let post = async |path: &str, body: String| Answer::to(gate.form(path, &cookie, &body)).await.status == 303;
     match random.u8(..9) {
         0 if post("/users", format!("name={name}&role={role}&password=first-password")).await => {
@@ -58,12 +59,14 @@ async fn step(gate: &Gate, random: &mut Rng, keys: &mut Keys) {
 
 #[test]
 fn one_person_changes_no_guarded_number_without_the_pack_saying_so() {
-    let (feed, mut changes) = (format!("{KEYLESS}[review]\nhold_changes = true\ntwo_approvers_above = '1000'"), 0);
+    let feed = format!("{KEYLESS}[review]\nhold_changes = true\ntwo_approvers_above = '1000'");
+    let mut changes = 0;
     for (seed, &role) in (1..).zip(Role::ALL.iter().chain(&[Role::Admin; 3])) {
         with_feed(&feed, async |gate| {
             gate.send(day("2026-05-30", &["100"])).await;
             gate.send(day("2026-05-30", &["900000"])).await;
-            let (own, mut random) = (gate.user("loner", role).await, Rng::with_seed(seed));
+            let own = gate.user("loner", role).await;
+            let mut random = Rng::with_seed(seed);
             let mut keys = Keys { cookies: vec![gate.sign_in("loner").await], tokens: vec![own] };
             for _ in 0..STEPS {
                 step(gate, &mut random, &mut keys).await;

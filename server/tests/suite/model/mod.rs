@@ -14,23 +14,24 @@ use std::collections::BTreeMap;
 use checks::{Auditor, report_of, reported};
 use fastrand::Rng;
 use lines::{File, Reading};
-use loadgate::domain::access::{Actor, Role};
-use loadgate::domain::codes::Origin;
-use loadgate::domain::ids::{LoadId, ReviewId};
-use loadgate::domain::review::ApproveAs;
 use loadgate::http::ProblemDocument;
-use loadgate::service::Error;
-use loadgate::service::arrivals::Arrival;
-use loadgate::service::feeds::Expecting;
-use loadgate::service::intake::{Submission, Upload};
-use loadgate::service::outbox::Topic;
-use loadgate::service::periods::Closing;
-use loadgate::service::reviews::Verdict;
-use loadgate::service::waivers::{Ending, Grant};
+use loadgate_connectors::upload::Upload;
+use loadgate_core::access::{Actor, Role};
+use loadgate_core::codes::Origin;
+use loadgate_core::ids::{LoadId, ReviewId};
+use loadgate_core::review::ApproveAs;
+use loadgate_fixtures::files::FEED;
+use loadgate_gate::Error;
+use loadgate_gate::alerts::outbox::Topic;
+use loadgate_gate::close::periods::Closing;
+use loadgate_gate::feeds::Expecting;
+use loadgate_gate::intake::Submission;
+use loadgate_gate::manifest::arrivals::Arrival;
+use loadgate_gate::open::waivers::{Ending, Grant};
+use loadgate_gate::reviews::Verdict;
 use oracle::Oracle;
 
-use crate::harness::files::FEED;
-use crate::harness::{Cluster, Gate, with_feed};
+use crate::harness::{Gate, with_feed};
 
 /// Each history has its own database, which `verify` checks at its end.
 const STEPS_PER_HISTORY: u64 = 125;
@@ -48,14 +49,16 @@ struct World<'a> {
 #[test]
 fn random_histories_agree_with_the_model() {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (first, histories) = (setting("MODEL_SEED", 1), setting("MODEL_STEPS", 500).div_ceil(STEPS_PER_HISTORY));
-    let (_cluster, mut outcomes) = (Cluster::shared(), BTreeMap::<String, u64>::new());
+    let first = setting("MODEL_SEED", 1);
+    let histories = setting("MODEL_STEPS", 500).div_ceil(STEPS_PER_HISTORY);
+    let mut outcomes = BTreeMap::<String, u64>::new();
     for seed in first..first + histories {
         println!("MODEL_SEED={seed}");
         with_feed(&Reading::default().toml(), async |gate| {
             let mut world = World::new(gate, seed).await;
             for _ in 0..STEPS_PER_HISTORY {
-                let (mut before, commits) = (vec![world.oracle.counted()], world.oracle.history.len());
+                let mut before = vec![world.oracle.counted()];
+                let commits = world.oracle.history.len();
                 let (outcome, glimpse) = tokio::join!(world.step(), glimpse(gate, seed));
                 before.extend_from_slice(&world.oracle.history[commits..]);
                 assert!(
@@ -93,7 +96,7 @@ fn kind_of<T>(outcome: Result<T, Error>) -> Result<(), String> {
 
 impl<'a> World<'a> {
     async fn new(gate: &'a Gate, seed: u64) -> Self {
-        gate.service.announce_channel("model", "webhook", &[Topic::Counts]).await.unwrap();
+        gate.service.announce_channel(&loadgate_core::Scope::All, "model", "webhook", &[Topic::Counts]).await.unwrap();
         let mut people = Vec::new();
         for name in ["one", "two", "three"] {
             people.push(gate.service.accounts().add_user(name, Role::Engineer, None, None).await.unwrap());
@@ -110,14 +113,18 @@ impl<'a> World<'a> {
 
     /// Returns what kind of step it was.
     async fn step(&mut self) -> String {
-        let (service, person, vendor) = (&self.gate.service, self.random.usize(..3), self.random.u8(1..=2));
-        let (actor, comment) = (&self.people[person].clone(), "because".to_owned());
+        let service = &self.gate.service;
+        let person = self.random.usize(..3);
+        let vendor = self.random.u8(1..=2);
+        let actor = &self.people[person].clone();
+        let comment = "because".to_owned();
         let counted = self.random.choice(self.oracle.counted());
         let kind = match (self.random.u8(..100), counted) {
             (0..38, _) if !self.oracle.reviews.is_empty() => return self.decide(person).await,
             (38..43, Some(load)) => {
-                let proposed =
-                    kind_of(service.propose_withdrawal(actor, LoadId(self.auditor.load_ids[load]), &comment).await);
+                let proposed = kind_of(
+                    service.propose_withdrawal(actor, LoadId(self.auditor.load_ids[load]), &[], &comment).await,
+                );
                 assert_eq!(proposed, self.oracle.propose_withdrawal(load, person).map_err(String::from));
                 "proposal"
             }
@@ -178,7 +185,8 @@ impl<'a> World<'a> {
     }
 
     async fn send(&self, place: usize, dry_run: bool) -> Arrival {
-        let (service, (file, text, person)) = (&self.gate.service, self.sent[place].clone());
+        let service = &self.gate.service;
+        let (file, text, person) = self.sent[place].clone();
         let execution_date = format!("2026-05-0{}", file.slot.day + u8::from(file.is_stale)).parse().ok();
         let submission =
             Submission { execution_date, dry_run, idempotency_key: Some(place.to_string()), ..Submission::default() };
@@ -203,7 +211,9 @@ impl<'a> World<'a> {
             comment: Some("because".to_owned()),
             approve_as: (action == "addition").then_some(ApproveAs::Addition),
         };
-        let (service, actor, id) = (&self.gate.service, &self.people[person], ReviewId(self.auditor.review_ids[place]));
+        let service = &self.gate.service;
+        let actor = &self.people[person];
+        let id = ReviewId(self.auditor.review_ids[place]);
         let (real, expected) = match action {
             "rejection" => (service.reject(actor, id, &verdict).await, self.oracle.reject(place, seen)),
             _ => (

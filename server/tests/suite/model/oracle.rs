@@ -93,7 +93,8 @@ impl Oracle {
         } else {
             ("ACCEPTED", "FIRST_VALID", None)
         };
-        let (place, is_read) = (self.loads.len(), status != "QUARANTINED");
+        let place = self.loads.len();
+        let is_read = status != "QUARANTINED";
         let rivalled: Vec<usize> =
             self.open_in(file.slot).filter(|&review| is_read && !is_like(&[self.reviews[review].load])).collect();
         for review in rivalled {
@@ -147,13 +148,15 @@ impl Oracle {
             return Err("maker");
         }
         self.check(place, seen)?;
-        let (load, is_withdrawal) = (self.reviews[place].load, self.reviews[place].is_withdrawal);
-        let (slot, keys) = (self.loads[load].slot, |load: usize| {
-            self.loads[load].lines.iter().filter_map(|line| line.key.clone()).collect::<BTreeSet<_>>()
-        });
+        let load = self.reviews[place].load;
+        let is_withdrawal = self.reviews[place].is_withdrawal;
+        let slot = self.loads[load].slot;
+        let keys =
+            |load: usize| self.loads[load].lines.iter().filter_map(|line| line.key.clone()).collect::<BTreeSet<_>>();
         let counted = self.in_slot(slot, &["ACCEPTED"]);
         let is_reread = |other: usize| {
-            let (later, earlier) = (&self.loads[load.max(other)], &self.loads[load.min(other)]);
+            let later = &self.loads[load.max(other)];
+            let earlier = &self.loads[load.min(other)];
             later.text == earlier.text || same_content(later, &[earlier])
         };
         if as_addition && counted.iter().any(|&other| is_reread(other) || !keys(other).is_disjoint(&keys(load))) {

@@ -42,7 +42,8 @@ impl Kept {
         if !is_without_a_person {
             return;
         }
-        let (before, after) = (before.iter().counts(), after.iter().counts());
+        let before = before.iter().counts();
+        let after = after.iter().counts();
         assert!(before.iter().all(|(row, times)| after.get(row) >= Some(times)), "a row has left reports");
         let of_status = async |status: &str| {
             let rows = format!(
@@ -50,7 +51,8 @@ impl Kept {
             );
             gate.sql(&rows).await
         };
-        let (withdrawn, rejected) = (of_status("WITHDRAWN").await, of_status("REJECTED").await);
+        let withdrawn = of_status("WITHDRAWN").await;
+        let rejected = of_status("REJECTED").await;
         for (row, times) in after.into_iter().filter(|(row, times)| before.get(row) < Some(times)) {
             assert!(times <= self.most[&row.replace(",-", ",")], "{row} counts more often than any file held it");
             let was_rejected = !before.contains_key(row) && rejected.lines().contains(&row.as_str());

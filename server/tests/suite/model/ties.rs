@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use itertools::Itertools;
+use loadgate_fixtures::bank::mt940;
 
-use crate::harness::bank::mt940;
 use crate::harness::ties::{counted, pay, states, with_ties, withdraw};
 
 #[test]
@@ -13,10 +13,11 @@ fn ties_follow_from_what_counts() {
     let mut random = Rng::with_seed(17);
     with_ties(async |gate| {
         // By day: the load, its amount, and for a row the day of the payout that it names.
-        let (mut payouts, mut rows) =
-            (BTreeMap::<u32, (i64, i64)>::new(), BTreeMap::<u32, (i64, i64, Option<u32>)>::new());
+        let mut payouts = BTreeMap::<u32, (i64, i64)>::new();
+        let mut rows = BTreeMap::<u32, (i64, i64, Option<u32>)>::new();
         for step in 0..60 {
-            let (day, amount) = (random.u32(1..8), random.i64(1..4));
+            let day = random.u32(1..8);
+            let amount = random.i64(1..4);
             match random.u8(..6) {
                 0 if let Some((load, _)) = payouts.remove(&day) => withdraw(gate, load).await,
                 1 if let Some((load, ..)) = rows.remove(&day) => withdraw(gate, load).await,
@@ -30,7 +31,8 @@ fn ties_follow_from_what_counts() {
                     rows.insert(day, (load, amount, named));
                 }
             }
-            let (mut free, mut found) = (rows.clone(), BTreeMap::new());
+            let mut free = rows.clone();
+            let mut found = BTreeMap::new();
             for (day, _) in payouts.iter().filter(|(day, _)| rows.get(&(*day + 1)).is_some_and(|row| row.2.is_some())) {
                 found.insert(*day, free.remove(&(day + 1)).unwrap().1);
             }

@@ -9,10 +9,16 @@ type Seen = (u64, Vec<String>, bool, bool);
 
 /// With the line of a record that is cut short.
 fn simply(text: &str, quoting: Quoting) -> (Vec<Seen>, Option<u64>) {
-    let (mut characters, mut line, mut seen) = (text.chars().peekable(), 1, Vec::new());
+    let mut characters = text.chars().peekable();
+    let mut line = 1;
+    let mut seen = Vec::new();
     while characters.peek().is_some() {
-        let (first_line, mut cells) = (line, vec![String::new()]);
-        let (mut is_quoted, mut is_at_start, mut is_escaped, mut previous) = (false, true, false, ' ');
+        let first_line = line;
+        let mut cells = vec![String::new()];
+        let mut is_quoted = false;
+        let mut is_at_start = true;
+        let mut is_escaped = false;
+        let mut previous = ' ';
         while let Some(character) = characters.next() {
             line += u64::from(character == '\r' || (character == '\n' && previous != '\r'));
             previous = character;
@@ -48,7 +54,8 @@ fn simply(text: &str, quoting: Quoting) -> (Vec<Seen>, Option<u64>) {
 }
 
 fn in_blocks(text: &str, quoting: Quoting, size: usize) -> (Vec<Seen>, Option<u64>) {
-    let (settings, mut seen) = (FileSettings { quoting, ..FileSettings::default() }, Vec::new());
+    let settings = FileSettings { quoting, ..FileSettings::default() };
+    let mut seen = Vec::new();
     let end = blocks(text.as_bytes(), &settings, b',', size, &mut |block| {
         let mut records = Records::default();
         let end = block.cut(&mut records);
@@ -63,7 +70,7 @@ fn in_blocks(text: &str, quoting: Quoting, size: usize) -> (Vec<Seen>, Option<u6
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(3_000))]
     #[test]
-    fn quotes_and_line_breaks_may_cross_the_end_of_a_block(
+    fn at_random_quotes_and_line_breaks_may_cross_the_end_of_a_block(
         text in "x?(,|,|\"|\"\"|,\"|\r|\n|\r\n|\\\\| |é|y\u{feff}|\n\u{feff}|abcdefghijk){0,60}",
         quoting in prop::sample::select(&[Quoting::Double, Quoting::Backslash][..]),
         size in 1..200_usize,

@@ -1,0 +1,64 @@
+pub mod channels;
+
+use super::prelude::*;
+
+pub struct AlertsPage {
+    pub cards: Vec<AlertCard>,
+    pub shows_ended: bool,
+    pub tabs: Vec<(&'static str, String, bool)>,
+    pub has_failing_channel: bool,
+    pub pager: PagerLinks,
+    pub error: Option<FormError>,
+}
+
+pub struct AlertCard {
+    pub badge: Badge,
+    pub detail: String,
+    pub when: String,
+    /// A label and an address.
+    pub way_out: Option<(&'static str, String)>,
+    pub loads: Vec<LoadLine>,
+    pub acknowledgement: Option<Reason>,
+}
+
+impl Page for AlertsPage {
+    const SECTION: &'static str = paths::ALERTS;
+    const TITLE: &'static str = "Alerts";
+
+    fn view(self) -> impl IntoView {
+        let title = if self.shows_ended { "No alert has ended yet" } else { "Nothing needs attention" };
+        let none = self.cards.is_empty().then(|| {
+            view! {
+                <Empty title>
+                    "Open reviews, quarantines, missing files, odd volumes and retry storms raise alerts here."
+                </Empty>
+            }
+        });
+        view! {
+            <ErrorSummary error=self.error />
+            <Heading title="Alerts"
+                lead="What needs a person. An alert ends by itself, a few seconds after its cause." />
+            <Tabs label="Alerts" tabs=self.tabs />
+            {self.has_failing_channel.then(|| view! {
+                <p class="notice">
+                    <strong>"Some messages are not going out. "</strong><a href=paths::CHANNELS>"See the channels"</a>
+                </p>
+            })}
+            {none}
+            {self.cards.into_iter().map(|card| view! { <Card card /> }).collect_view()}
+            <Pager links=self.pager />
+        }
+    }
+}
+
+#[component]
+fn Card(card: AlertCard) -> impl IntoView {
+    view! {
+        <Banner badge=card.badge>
+            <p>{card.detail}" "{card.way_out.map(|(label, href)| view! { <a href=href>{label}</a> })}</p>
+            <p><small>{card.when}</small></p>
+            {(!card.loads.is_empty()).then(|| view! { <LoadTable label="Loads of unusual volume" lines=card.loads /> })}
+            {card.acknowledgement.map(|reason| view! { <ReasonForm reason error=None /> })}
+        </Banner>
+    }
+}

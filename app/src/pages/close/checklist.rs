@@ -1,0 +1,125 @@
+use crate::components::Notes;
+use crate::pages::prelude::*;
+
+pub struct ChecklistPage {
+    pub from: String,
+    pub to: String,
+    /// `None` if the days are not valid.
+    pub verdict: Option<Badge>,
+    pub totals: Money,
+    pub cautions: Vec<String>,
+    pub totals_href: String,
+    pub feeds: Grid,
+    pub has_open_items: bool,
+    pub weakenings: Vec<Said>,
+    /// Its button's label, or why there is none.
+    pub closing: Result<String, String>,
+    pub comment: String,
+    pub error: Option<FormError>,
+}
+
+impl Page for ChecklistPage {
+    const SECTION: &'static str = paths::PERIODS;
+    const TITLE: &'static str = "Close the month";
+
+    fn view(self) -> impl IntoView {
+        let from = self.from.clone();
+        let to = self.to.clone();
+        let error = self.error.clone();
+        let has_open_items = self.has_open_items;
+        let label = if has_open_items { "Why you close over the open items" } else { "Comment (optional)" };
+        let form = match self.closing {
+            Err(why) => view! { <p class="note">{why}</p> }.into_any(),
+            Ok(button) => view! {
+                <form class="panel" method="post" action=paths::CLOSE>
+                    <input type="hidden" name="from" value=from />
+                    <input type="hidden" name="to" value=to />
+                    <input type="hidden" name="despite" value=has_open_items.to_string() />
+                    <p>"Any later change to these days then takes two approvers, and is listed as a restatement."</p>
+                    <Field name="comment" label error><TextArea name="comment" text=self.comment rows=2 /></Field>
+                    <button class=if has_open_items { "danger" } else { "primary" }>{button}</button>
+                </form>
+            }
+            .into_any(),
+        };
+        let checklist = self.verdict.map(|badge| {
+            view! {
+                <Banner badge />
+                <Weakenings all=self.weakenings />
+                <dl class="figures">
+                    <div class="net">
+                        <dt><a href=self.totals_href>"Total, by each row's date"</a></dt>
+                        <dd><MoneyLines money=self.totals /></dd>
+                    </div>
+                </dl>
+                <Notes all=self.cautions />
+                <GridTable label="Checklist" grid=self.feeds />
+                {form}
+            }
+        });
+        view! {
+            <ErrorSummary error=self.error />
+            <Heading title="Close the month" lead="All feeds at once. Each open item leads to its way out." />
+            <form class="filters" action=paths::CLOSE>
+                <Input name="from" label="First day" kind="date" value=self.from required=true />
+                <Input name="to" label="Last day" kind="date" value=self.to required=true />
+                <button>"Check"</button>
+            </form>
+            {checklist}
+        }
+    }
+}
+
+pub struct ClosePage {
+    pub id: i64,
+    pub title: String,
+    pub state: Badge,
+    pub story: Vec<Said>,
+    pub weakenings: Vec<Said>,
+    /// At the close, and now.
+    pub totals: [Money; 2],
+    pub totals_href: String,
+    pub workbook_href: String,
+    pub feeds: Grid,
+    pub reopenings: Vec<(String, Reason)>,
+}
+
+impl Page for ClosePage {
+    const SECTION: &'static str = paths::PERIODS;
+
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn view(self) -> impl IntoView {
+        let [then, now] = self.totals;
+        let has_reopenings = !self.reopenings.is_empty();
+        let reopenings =
+            self.reopenings.into_iter().map(|(feed, reason)| view! { <h3>{feed}</h3><ReasonForm reason error=None /> });
+        view! {
+            <Heading title=self.title>
+                <a class="button" href=self.totals_href>"See what has changed since"</a>
+                <a class="button" href=self.workbook_href>"Download the workbook"</a>
+            </Heading>
+            <Banner badge=self.state><Sentences all=self.story /></Banner>
+            <Weakenings all=self.weakenings />
+            <dl class="figures">
+                <div><dt>"At the close"</dt><dd><MoneyLines money=then /></dd></div>
+                <div class="net"><dt>"Counts now"</dt><dd><MoneyLines money=now /></dd></div>
+            </dl>
+            <GridTable label="Its feeds" grid=self.feeds />
+            <form class="panel" action=paths::close_pack(self.id)>
+                <h2>"The evidence pack"</h2>
+                <p>"Each feed's reconciliation and counted rows, and a sample that the same seed draws again."</p>
+                <div class="settings">
+                    <Input name="seed" label="Seed (optional)" />
+                    <Input name="sample" label="Rows in the sample" kind="number" value="25".to_owned() />
+                </div>
+                <button class="primary">"Download the pack"</button>
+            </form>
+            {has_reopenings.then(|| view! {
+                <details><summary>"Reopen a feed's days"</summary>{reopenings.collect_view()}</details>
+            })}
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Closing the month.
+
+pub mod checklist;
+pub mod periods;

@@ -1,0 +1,94 @@
+use crate::pages::prelude::*;
+
+pub struct PeriodsPage {
+    /// Those of all feeds at once.
+    pub closes: Grid,
+    pub periods: Vec<PeriodCard>,
+    pub feeds: Vec<Choice>,
+    /// `None` for someone who may not close one.
+    pub typed: Option<TypedPeriod>,
+    pub error: Option<FormError>,
+}
+
+pub struct PeriodCard {
+    pub title: String,
+    pub state: Badge,
+    pub closed: String,
+    /// What was open at its close, and its reopening.
+    pub notes: Vec<Said>,
+    pub totals: Money,
+    pub totals_now: Money,
+    /// Each with its review's address, and the period's totals after it.
+    pub restatements: Vec<(String, String, Money)>,
+    pub reopening: Option<Reason>,
+}
+
+#[derive(Default)]
+pub struct TypedPeriod {
+    pub feed: String,
+    pub from: String,
+    pub to: String,
+    pub comment: String,
+}
+
+impl Page for PeriodsPage {
+    const SECTION: &'static str = paths::PERIODS;
+    const TITLE: &'static str = "Periods";
+
+    fn view(self) -> impl IntoView {
+        let error = self.error.clone();
+        let form = self.typed.map(|typed| {
+            view! {
+                <form class="panel" method="post" action=paths::PERIODS>
+                    <h2>"Close days of one feed"</h2>
+                    <div class="settings">
+                        <SelectField name="feed" label="Feed" choices=self.feeds chosen=typed.feed />
+                        <Input name="from" label="First day" kind="date" value=typed.from required=true />
+                        <Input name="to" label="Last day" error kind="date" value=typed.to required=true />
+                    </div>
+                    <Field name="comment" label="Comment (optional)">
+                        <TextArea name="comment" text=typed.comment rows=1 />
+                    </Field>
+                    <button>"Close these days, and record their totals"</button>
+                </form>
+            }
+        });
+        let none = (self.periods.is_empty() && self.closes.rows.is_empty()).then(|| {
+            view! {
+                <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty>
+            }
+        });
+        view! {
+            <ErrorSummary error=self.error.clone() />
+            <Heading title="Periods"
+                lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a \
+                      restatement.">
+                <a class="button primary" href=paths::CLOSE>"Close the month"</a>
+            </Heading>
+            {(!self.closes.rows.is_empty()).then(|| view! { <GridTable label="Closes" grid=self.closes /> })}
+            {none}
+            {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
+            {form}
+        }
+    }
+}
+
+#[component]
+fn Card(period: PeriodCard, error: Option<FormError>) -> impl IntoView {
+    let restatements = period.restatements.into_iter().map(|(label, href, money)| {
+        view! { <Fact label="Restated to"><MoneyLines money /><a href=href>{label}</a></Fact> }
+    });
+    view! {
+        <section class="panel">
+            <h2>{period.title}" "<StatusBadge badge=period.state /></h2>
+            <p class="note">{period.closed}</p>
+            <Sentences all=period.notes />
+            <dl>
+                <Fact label="At its close"><MoneyLines money=period.totals /></Fact>
+                {restatements.collect_view()}
+                <Fact label="Counts now"><strong><MoneyLines money=period.totals_now /></strong></Fact>
+            </dl>
+            {period.reopening.map(|reason| view! { <ReasonForm reason error /> })}
+        </section>
+    }
+}

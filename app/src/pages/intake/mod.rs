@@ -1,0 +1,6 @@
+//! Files on their way in.
+
+pub mod arrival;
+pub mod arrivals;
+pub mod inboxes;
+pub mod upload;

@@ -1,0 +1,85 @@
+use crate::pages::prelude::*;
+
+pub struct TiesPage {
+    pub feed: String,
+    /// Those that have ties.
+    pub feeds: Vec<Choice>,
+    pub verdict: Badge,
+    pub findings: Vec<Said>,
+    /// By currency and age.
+    pub money: Grid,
+    pub tabs: Vec<(&'static str, String, bool)>,
+    pub lines: Vec<TieLine>,
+    pub pager: PagerLinks,
+    /// Where the form goes, for someone who may match and explain.
+    pub action: Option<String>,
+    pub comment: String,
+    pub revocations: Vec<(String, Reason)>,
+    pub error: Option<FormError>,
+}
+
+impl Page for TiesPage {
+    const SECTION: &'static str = paths::TIES;
+    const TITLE: &'static str = "Ties";
+
+    fn view(self) -> impl IntoView {
+        let lead = "Each payout should stand as one row at the bank. Nothing here changes what counts.";
+        let heading = view! { <ErrorSummary error=self.error.clone() /><Heading title="Ties" lead /> };
+        if self.feeds.is_empty() {
+            return view! {
+                {heading}
+                <Empty title="No feed has a tie">
+                    "An engineer opens the processor's page under "<a href=paths::FEEDS>"Feeds"</a>
+                    ", and chooses “Add a tie”."
+                </Empty>
+            }
+            .into_any();
+        }
+        let money = (!self.money.rows.is_empty()).then(|| view! { <GridTable label="Open money" grid=self.money /> });
+        let filter = (self.feeds.len() > 1).then(|| {
+            view! {
+                <form class="filters" action=paths::TIES>
+                    <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=self.feed />
+                    <button>"Show"</button>
+                </form>
+            }
+        });
+        let list = match (self.lines.is_empty(), self.action) {
+            (true, _) => view! { <Empty title="Nothing here">"The other tabs have the rest."</Empty> }.into_any(),
+            (_, None) => view! { <TieTable lines=self.lines /> }.into_any(),
+            (_, Some(action)) => view! {
+                <form method="post" action=action>
+                    <TieTable lines=self.lines />
+                    <div class="panel">
+                        <p>
+                            "Match payouts and rows whose sums are equal. Explain what differs, such as by a fee, \
+                            or has no other side. Either lapses if an amount changes."
+                        </p>
+                        <Field name="comment" label="Note" error=self.error>
+                            <TextArea name="comment" text=self.comment rows=2 />
+                        </Field>
+                        <div class="actions">
+                            <button class="primary" name="action" value="match">"Match the ticked items"</button>
+                            <button name="action" value="explain">"Explain the ticked items"</button>
+                        </div>
+                    </div>
+                </form>
+            }
+            .into_any(),
+        };
+        let revocations = self
+            .revocations
+            .into_iter()
+            .map(|(title, reason)| view! { <h2>{title}</h2><ReasonForm reason error=None /> });
+        view! {
+            {heading}
+            <Banner badge=self.verdict><Sentences all=self.findings /></Banner>
+            {money}{filter}
+            <div id="rows" class="tie-tabs"><Tabs label="States" tabs=self.tabs /></div>
+            {list}
+            <Pager links=self.pager />
+            {revocations.collect_view()}
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,6 @@
+//! Users, and how they sign in.
+
+pub mod account;
+pub mod sign_in;
+pub mod user;
+pub mod users;

@@ -1,0 +1,172 @@
+//! A folder or a bucket, in which a file appears whole or not at all.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Seek};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use futures_util::TryStreamExt;
+use object_store::buffered::BufWriter;
+use object_store::prefix::PrefixStore;
+use object_store::{ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion};
+use tempfile::NamedTempFile;
+use tokio::io::AsyncWriteExt;
+
+use crate::settings::s3_builder;
+
+/// A draft that is older than this was left by a server that died.
+const ABANDONED: Duration = Duration::from_secs(3_600);
+
+#[derive(Clone)]
+pub enum Store {
+    Folder(PathBuf),
+    Bucket(Arc<dyn ObjectStore>),
+}
+
+/// A file as it was read, so that it is replaced only if it is still that one.
+pub struct Held {
+    pub file: File,
+    version: Option<UpdateVersion>,
+}
+
+impl Store {
+    pub fn open(to: &str, s3: &BTreeMap<String, String>, base: &Path) -> Result<Self> {
+        match to.split_once("://") {
+            Some(("s3", address)) => {
+                let (builder, prefix) = s3_builder(address, s3)?;
+                // A pass that fails is soon made again, and says why meanwhile.
+                let retry =
+                    RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(20), ..RetryConfig::default() };
+                Ok(Self::Bucket(Arc::new(PrefixStore::new(builder.with_retry(retry).build()?, prefix))))
+            }
+            Some(_) => bail!("{to} is neither a folder nor an address like s3://bucket/prefix"),
+            None => Ok(Self::Folder(std::path::absolute(base.join(to))?)),
+        }
+    }
+
+    /// The names of a feed's parts.
+    pub async fn parts(&self, feed: &str) -> Result<HashSet<String>> {
+        let names: Vec<String> = match self {
+            Self::Folder(root) => {
+                let rows = root.join(feed).join("rows");
+                let drafts = root.join(feed).join(".drafts");
+                [&rows, &drafts].into_iter().try_for_each(fs::create_dir_all)?;
+                let is_abandoned = |draft: &fs::DirEntry| {
+                    draft
+                        .metadata()
+                        .and_then(|file| file.modified())
+                        .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED))
+                };
+                fs::read_dir(drafts)?
+                    .flatten()
+                    .filter(is_abandoned)
+                    .for_each(|draft| drop(fs::remove_file(draft.path())));
+                fs::read_dir(rows)?
+                    .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
+                    .collect::<io::Result<_>>()?
+            }
+            Self::Bucket(bucket) => {
+                bucket
+                    .list(Some(&format!("{feed}/rows").into()))
+                    .map_ok(|part| part.location.filename().unwrap_or_default().to_owned())
+                    .try_collect()
+                    .await?
+            }
+        };
+        Ok(names.iter().filter_map(|name| name.strip_suffix(".parquet")).map(str::to_owned).collect())
+    }
+
+    /// Where no reader looks, and from where it can be renamed.
+    pub fn draft(&self, feed: &str) -> io::Result<NamedTempFile> {
+        match self {
+            Self::Folder(root) => tempfile::Builder::new()
+                .permissions(fs::Permissions::from_mode(0o666))
+                .tempfile_in(root.join(feed).join(".drafts")),
+            Self::Bucket(_) => NamedTempFile::new(),
+        }
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Option<Held>> {
+        match self {
+            Self::Folder(root) => match File::open(root.join(path)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+                file => Ok(Some(Held { file: file?, version: None })),
+            },
+            Self::Bucket(bucket) => {
+                let object = match bucket.get(&path.into()).await {
+                    Err(object_store::Error::NotFound { .. }) => return Ok(None),
+                    object => object?,
+                };
+                let version =
+                    Some(UpdateVersion { e_tag: object.meta.e_tag.clone(), version: object.meta.version.clone() });
+                let mut file = tokio::fs::File::from_std(tempfile::tempfile()?);
+                let mut chunks = object.into_stream();
+                while let Some(chunk) = chunks.try_next().await? {
+                    file.write_all(&chunk).await?;
+                }
+                file.flush().await?;
+                let mut file = file.into_std().await;
+                file.rewind()?;
+                Ok(Some(Held { file, version }))
+            }
+        }
+    }
+
+    pub async fn put_part(&self, feed: &str, part: &str, draft: NamedTempFile) -> Result<()> {
+        let path = format!("{feed}/rows/{part}.parquet");
+        match self {
+            Self::Folder(root) => {
+                let path = root.join(path);
+                tokio::task::spawn_blocking(move || draft.as_file().sync_all().and_then(|()| Ok(draft.persist(path)?)))
+                    .await??;
+            }
+            Self::Bucket(bucket) => {
+                let mut upload = BufWriter::new(bucket.clone(), path.into()).with_max_concurrency(2);
+                tokio::io::copy(&mut tokio::fs::File::open(&draft).await?, &mut upload).await?;
+                upload.shutdown().await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if anyone has replaced the manifest since it was `seen`.
+    pub async fn put_manifest(&self, feed: &str, draft: NamedTempFile, seen: Option<Held>) -> Result<()> {
+        match self {
+            Self::Folder(root) => {
+                let folder = root.join(feed);
+                tokio::task::spawn_blocking(move || replace_in_folder(&folder, draft, seen)).await?
+            }
+            Self::Bucket(bucket) => {
+                let mode = seen.and_then(|seen| seen.version).map_or(PutMode::Create, PutMode::Update);
+                bucket
+                    .put_opts(
+                        &format!("{feed}/manifest.parquet").into(),
+                        tokio::fs::read(&draft).await?.into(),
+                        mode.into(),
+                    )
+                    .await?;
+                Ok(())
+            }
+        }
+    }
+}
+
+fn replace_in_folder(folder: &Path, draft: NamedTempFile, seen: Option<Held>) -> Result<()> {
+    // The parts' names reach the disk before a manifest that names them.
+    File::open(folder.join("rows"))?.sync_all()?;
+    draft.as_file().sync_all()?;
+    let lock = File::create(folder.join(".lock"))?;
+    let path = folder.join("manifest.parquet");
+    lock.lock()?;
+    let seen = seen.as_ref().map(|seen| seen.file.metadata()).transpose()?;
+    ensure!(
+        path.metadata().ok().map(|now| now.ino()) == seen.map(|seen| seen.ino()),
+        "someone else has just replaced the manifest"
+    );
+    draft.persist(path)?;
+    Ok(File::open(folder)?.sync_all()?)
+}

@@ -1,0 +1,10 @@
+//! Tests of the rules that take whole files, and no database.
+#![allow(clippy::unwrap_used)]
+
+mod doubts;
+mod editions;
+mod fingerprints;
+mod first_proposal;
+mod proposals;
+mod reader;
+mod statements;

@@ -1,0 +1,242 @@
+//! What is wrong right now, grouped by feed. The words name files and vendors, but quote no row: they leave the server.
+
+use loadgate_core::assure::balance::BalanceState;
+use loadgate_core::assure::tie;
+use loadgate_core::assure::tie::OpenDay;
+use loadgate_core::feed::weakening::Weakening;
+use loadgate_core::{Reason, Scope, counted, some_of};
+use sqlx::PgConnection;
+
+use super::cause::Cause;
+use super::{AlertKind, AlertSettings};
+use crate::db::types::Sql;
+use crate::feeds::weakenings;
+use crate::open::balances::BalanceFilter;
+use crate::open::{balances, ties};
+use crate::{Result, publish};
+
+/// About a minute of them.
+const SENDING_FAILURES: i32 = 6;
+/// Stands in place of a feed's name.
+const NO_FEED: &str = "(channels)";
+
+/// One failed poll may be a blip.
+const INBOX_FAILURES: i64 = 2;
+
+/// Without an error, a copy may take this long.
+const PUBLISHING_MINUTES: i64 = 5;
+
+pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let mut causes = reviews(db, settings).await?;
+    causes.extend(quarantines(db).await?);
+    causes.extend(waivers(db, settings).await?);
+    causes.extend(super::missing::deliveries(db).await?);
+    causes.extend(breaks(db).await?);
+    causes.extend(weakened_controls(db).await?);
+    causes.extend(late_copies(db).await?);
+    causes.extend(broken_ties(db).await?);
+    causes.extend(volumes(db).await?);
+    causes.extend(storms(db, settings).await?);
+    causes.extend(inboxes(db).await?);
+    causes.extend(channels(db).await?);
+    Ok(causes)
+}
+
+async fn reviews(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, array_agg(review.id::text ORDER BY review.id) AS "open!",
+                  array_agg(review.id::text ORDER BY review.id)
+                      FILTER (WHERE opened_at < loadgate.clock() - make_interval(hours => $1)) AS overdue
+           FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE loadgate.is_open(state)
+           GROUP BY 1"#,
+        i32::from(settings.review_hours)
+    );
+    let mut causes = Vec::new();
+    for group in groups.fetch_all(db).await? {
+        let overdue = format!("open for more than {}", counted(settings.review_hours, "hour"));
+        for (kind, ids, state) in [
+            (AlertKind::ReviewOpen, Some(group.open), "to decide"),
+            (AlertKind::ReviewOverdue, group.overdue, overdue.as_str()),
+        ] {
+            causes.extend(ids.map(|ids| {
+                let title = format!("{} {state}", counted(ids.len(), "review"));
+                let detail = format!("Nothing changes until a second person decides: review {}.", some_of(&ids));
+                Cause::new(kind, group.feed.clone(), ids, title, detail)
+            }));
+        }
+    }
+    Ok(causes)
+}
+
+async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, held.reason AS "reason!: Sql<Reason>", count(*) AS "count!",
+                  array_agg(DISTINCT coalesce(held.vendor, 'an unknown vendor')) AS "vendors!",
+                  (SELECT filename FROM loadgate.arrivals WHERE id = max(held.arrival_id)) AS "latest!"
+           FROM loadgate.open_quarantines held
+           JOIN loadgate.feeds feed ON feed.id = held.feed_id GROUP BY 1, 2"#
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let files = counted(group.count, "file");
+        let vendors = some_of(&group.vendors);
+        let (kind, title, way_out) = match group.reason.0 {
+            Reason::KeyMissing => {
+                (AlertKind::KeyMissing, format!("The key is gone from {files}"), "Have it restored, or grant a waiver.")
+            }
+            Reason::DateMismatch => (
+                AlertKind::Quarantine,
+                format!("{files} quarantined as of the wrong date"),
+                "A job may be sending old data.",
+            ),
+            reason => {
+                (AlertKind::Quarantine, format!("{files} quarantined as {reason}"), "Its page says what is wrong.")
+            }
+        };
+        let detail = format!("From {vendors}, and not counted; the latest is {}. {way_out}", group.latest);
+        Cause {
+            variant: group.reason.0.to_string(),
+            count: group.count,
+            ..Cause::new(kind, group.feed, group.vendors, title, detail)
+        }
+    });
+    Ok(causes.collect())
+}
+
+/// Not where the key is back, since nothing will fail.
+async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query!(
+        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || until ORDER BY until, vendor) AS "waivers!"
+           FROM loadgate.waivers waiver JOIN loadgate.feeds feed ON feed.id = feed_id
+           WHERE ended_at IS NULL AND until BETWEEN loadgate.today() AND loadgate.today() + $1::integer
+             AND NOT loadgate.key_is_back(waiver)
+           GROUP BY 1"#,
+        i32::from(settings.waiver_days)
+    );
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("{} about to end", counted(group.waivers.len(), "waiver"));
+        let detail = format!("{}. After that, files without their key are quarantined again.", some_of(&group.waivers));
+        Cause::new(AlertKind::WaiverEnding, group.feed, group.waivers, title, detail)
+    });
+    Ok(causes.collect())
+}
+
+/// Whoever approved a load has seen its volume.
+async fn volumes(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let groups = sqlx::query_file!("sql/alerts/volumes.sql");
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("{} of unusual volume", counted(group.loads.len(), "load"));
+        let detail = format!("{}{}", if group.loads.len() > 1 { "The latest: " } else { "" }, group.latest);
+        Cause::new(AlertKind::UnusualVolume, group.feed, group.loads, title, detail)
+    });
+    Ok(causes.collect())
+}
+
+/// Only files that bring nothing new: a month-to-date file repeats its earlier days by design, and so does a backfill.
+async fn storms(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
+    let groups = sqlx::query_file!("sql/alerts/storms.sql", i64::from(settings.storm_retries));
+    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
+        let title = format!("The same data came again {} in 24 hours", counted(group.count, "time"));
+        let detail =
+            format!("It is {}. None of it counted twice, but a job may be stuck on old data.", some_of(&group.slots));
+        Cause { count: group.count, ..Cause::new(AlertKind::RetryStorm, group.feed, group.loads, title, detail) }
+    });
+    Ok(causes.collect())
+}
+
+async fn inboxes(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let faults = sqlx::query!(
+        r#"SELECT feed, source, max(failures) AS "failures!", max(error) AS "error!",
+                  array_agg(machine ORDER BY machine) AS "machines!"
+           FROM loadgate.inbox_faults WHERE expires_at > now() AND failures >= $1 GROUP BY 1, 2"#,
+        INBOX_FAILURES
+    );
+    let causes = faults.fetch_all(db).await?.into_iter().map(|fault| {
+        let title = format!("The inbox {} is failing", fault.source);
+        let detail = format!("On {}: {}", some_of(&fault.machines), fault.error);
+        Cause {
+            variant: fault.source,
+            count: fault.failures,
+            ..Cause::new(AlertKind::InboxFailing, fault.feed, fault.machines, title, detail)
+        }
+    });
+    Ok(causes.collect())
+}
+
+async fn breaks(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let breaks = balances::find(db, &BalanceFilter::default(), &[BalanceState::Break], (0, None)).await?;
+    let causes = breaks.chunk_by(|one, other| one.feed == other.feed).map(|all| {
+        let latest = all.iter().max_by_key(|link| link.business_date).unwrap_or(&all[0]);
+        let detail =
+            format!("{}{}. {}", if all.len() > 1 { "The latest: " } else { "" }, latest.vendor, latest.sentence());
+        let subjects = all.iter().map(|link| format!("{} {}", link.load_id, link.currency)).collect();
+        Cause::new(
+            AlertKind::BalanceBreak,
+            latest.feed.clone(),
+            subjects,
+            format!("{} in the balances", counted(all.len(), "break")),
+            detail,
+        )
+    });
+    Ok(causes.collect())
+}
+
+async fn broken_ties(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let cause = |days: Vec<&OpenDay>| {
+        let count = days.iter().map(|day| day.items).sum();
+        let subjects = days.iter().map(|day| format!("{} {} {}", day.business_date, day.state, day.currency)).collect();
+        let title = format!("{} not accounted for", counted(count, "amount"));
+        let cause = Cause::new(AlertKind::TieBroken, days[0].feed.clone(), subjects, title, tie::sentence(&days)?);
+        Ok(Cause { variant: days[0].tie.clone(), count, ..cause })
+    };
+    tie::by_tie(&ties::open_days(db).await?).into_iter().map(cause).collect()
+}
+
+async fn late_copies(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let now = sqlx::query_scalar!(r#"SELECT loadgate.clock() AS "now!""#).fetch_one(&mut *db).await?;
+    let causes = publish::find(db, &Default::default()).await?.into_iter().filter_map(|copy| {
+        let since = copy
+            .behind_since
+            .filter(|since| copy.error.is_some() || (now - *since).num_minutes() >= PUBLISHING_MINUTES)?;
+        let why =
+            copy.error.unwrap_or_else(|| "It is slow, or no running server has it in its configuration".to_owned());
+        let detail = format!("{} lacks the changes since {}. {why}.", copy.location, since.format("%F %R UTC"));
+        let cause = Cause::new(
+            AlertKind::PublishBehind,
+            copy.feed,
+            vec![copy.name.clone()],
+            format!("The copy {} is behind", copy.name),
+            detail,
+        );
+        Some(Cause { variant: copy.name, ..cause })
+    });
+    Ok(causes.collect())
+}
+
+async fn weakened_controls(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let cause = |weakening: Weakening| {
+        let version = weakening.version.to_string();
+        let detail = weakening.sentence();
+        let title = format!("{} weakened", counted(weakening.weakened.len(), "control"));
+        Cause {
+            variant: version.clone(),
+            ..Cause::new(AlertKind::ControlWeakened, weakening.feed, vec![version], title, detail)
+        }
+    };
+    Ok(weakenings::recent(db, &Scope::All).await?.into_iter().map(cause).collect())
+}
+
+async fn channels(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let stuck = sqlx::query!(
+        r#"SELECT channel, count(*) AS "count!" FROM loadgate.outbox
+           WHERE attempts >= $1 OR reached <> '{}' AND attempts > 1 GROUP BY channel"#,
+        SENDING_FAILURES
+    );
+    let causes = stuck.fetch_all(db).await?.into_iter().map(|stuck| {
+        let title = format!("The channel {} does not reach everyone", stuck.channel);
+        let detail = "Its messages are kept, and sent again. An admin sees why under Alerts, Channels.".to_owned();
+        let cause =
+            Cause::new(AlertKind::ChannelFailing, NO_FEED.to_owned(), vec![stuck.channel.clone()], title, detail);
+        Cause { variant: stuck.channel, count: stuck.count, ..cause }
+    });
+    Ok(causes.collect())
+}

@@ -1,0 +1,49 @@
+//! What the trail tells of each kind of thing, and what the tables hold. Each query gives an `id` and a `state`.
+
+use crate::db::sql;
+
+pub(super) struct Ledger {
+    pub noun: &'static str,
+    pub told: &'static str,
+    pub held: &'static str,
+}
+
+pub(super) const LOAD: Ledger =
+    Ledger { noun: "Load", told: sql!("audit/ledgers/told/load"), held: sql!("audit/ledgers/held/load") };
+
+pub(super) const LEDGERS: [Ledger; 14] = [
+    LOAD,
+    Ledger { noun: "Unusual volume", told: sql!("audit/ledgers/told/volume"), held: sql!("audit/ledgers/held/volume") },
+    Ledger { noun: "Review", told: sql!("audit/ledgers/told/review"), held: sql!("audit/ledgers/held/review") },
+    Ledger {
+        noun: "Acknowledged arrival",
+        told: sql!("audit/ledgers/told/acknowledgement"),
+        held: sql!("audit/ledgers/held/acknowledgement"),
+    },
+    Ledger { noun: "Left-out load", told: sql!("audit/ledgers/told/gap"), held: sql!("audit/ledgers/held/gap") },
+    Ledger {
+        noun: "Explained break",
+        told: sql!("audit/ledgers/told/explanation"),
+        held: sql!("audit/ledgers/held/explanation"),
+    },
+    Ledger { noun: "Explained tie", told: sql!("audit/ledgers/told/tie"), held: sql!("audit/ledgers/held/tie") },
+    Ledger {
+        noun: "Decrypted arrival",
+        told: sql!("audit/ledgers/told/decryption"),
+        held: sql!("audit/ledgers/held/decryption"),
+    },
+    Ledger {
+        noun: "Feed",
+        told: sql!("audit/ledgers/told/feed_version"),
+        held: sql!("audit/ledgers/held/feed_version"),
+    },
+    Ledger {
+        noun: "Archiving",
+        told: sql!("audit/ledgers/told/archiving"),
+        held: sql!("audit/ledgers/held/archiving"),
+    },
+    Ledger { noun: "Waiver", told: sql!("audit/ledgers/told/waiver"), held: sql!("audit/ledgers/held/waiver") },
+    Ledger { noun: "Excuse", told: sql!("audit/ledgers/told/excuse"), held: sql!("audit/ledgers/held/excuse") },
+    Ledger { noun: "Period", told: sql!("audit/ledgers/told/period"), held: sql!("audit/ledgers/held/period") },
+    Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
+];

@@ -1,0 +1,4 @@
+//! Totals, and the rows behind them.
+
+pub mod search;
+pub mod totals;

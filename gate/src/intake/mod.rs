@@ -1,0 +1,19 @@
+//! From a file's bytes to its loads.
+
+mod adjustment;
+mod current;
+mod decide;
+pub(crate) mod facts;
+pub(crate) mod file;
+pub mod receive;
+mod record;
+mod reopen;
+mod reread;
+mod rows;
+
+pub use adjustment::Adjustment;
+pub(super) use file::ReadFile;
+pub use receive::backfill::{BackfillLine, BackfillReport, Grouping};
+pub use receive::submission::{Admission, Submission};
+pub(super) use reread::readings_under;
+pub use reread::{Difference, Rereading};

@@ -1,0 +1,201 @@
+//! After a feed is mended: the counted files that it would now read differently, and one review for them all.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
+use loadgate_core::feed::Edition;
+use loadgate_core::{Actor, ArrivalId, Digest, Feed, Permission, Review, Totals, limits};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+
+use super::file::{ReadFile, read_file};
+use super::reopen::write_again;
+use crate::db::blobs;
+use crate::feeds::{Versioned, Versions};
+use crate::manifest::arrivals;
+use crate::{Error, Result, Service, checked_reason, conflict, feeds, invalid, reviews};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Rereading {
+    /// The first business date.
+    pub from: Option<NaiveDate>,
+    /// The last, included.
+    pub to: Option<NaiveDate>,
+    #[serde(default)]
+    pub comment: String,
+}
+
+/// A counted file that today's feed reads otherwise.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = DifferentReading)]
+pub struct Difference {
+    pub arrival_id: ArrivalId,
+    pub filename: String,
+    pub from: NaiveDate,
+    pub to: NaiveDate,
+    pub before: Totals,
+    pub after: Option<Totals>,
+    /// Why it cannot be read again with the others.
+    pub obstacle: Option<String>,
+}
+
+impl Service {
+    /// Without dates, among the latest files only. Returns also whether any file was not looked at.
+    pub async fn different_readings(
+        &self,
+        actor: &Actor,
+        feed: &str,
+        range: &Rereading,
+    ) -> Result<(Vec<Difference>, bool)> {
+        let scope = actor.require(Permission::Read)?;
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        let feed = self.feed_in(&scope, feed).await?;
+        let mut db = self.pool.acquire().await?;
+        let (found, has_more) = differences(&mut db, &feed, range).await?;
+        Ok((found.into_iter().map(|(difference, _)| difference).collect(), has_more))
+    }
+
+    pub async fn reread(&self, actor: &Actor, feed: &str, range: &Rereading) -> Result<Review> {
+        let operation = self.operation(actor, Permission::Decide)?;
+        let comment = checked_reason("you have them read again", &range.comment)?;
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        operation
+            .on_feed(feed, async |change, feed| {
+                let (found, has_more) = differences(change.db(), feed, range).await?;
+                if has_more {
+                    return Err(invalid!(
+                        "Give the first and last day, with at most {} files between them.",
+                        limits::REREAD_FILES
+                    ));
+                }
+                let mut files: Vec<_> = found
+                    .into_iter()
+                    .filter_map(|(difference, stored)| Some((difference.arrival_id, stored?)))
+                    .collect();
+                files.reverse();
+                if files.is_empty() {
+                    return Err(conflict!(
+                        "No file of these days would be read differently, or each must be reopened by itself."
+                    ));
+                }
+                let review = reviews::open_for(
+                    change,
+                    feed,
+                    &files.iter().map(|(id, _)| *id).collect::<Vec<_>>(),
+                    Some(actor),
+                    None,
+                )
+                .await?;
+                for (id, sha256) in files {
+                    let before = arrivals::one(change.db(), id).await?;
+                    let bytes = blobs::to_file(change.db(), &sha256).await?;
+                    let file = read_file(&feed.feed, &bytes, &before.filename).await?;
+                    let written =
+                        write_again(change, actor, (feed, &before), (file, None), comment, Some(review)).await;
+                    written.map_err(|error| {
+                        if let Error::Invalid(why) = error { invalid!("{}: {why}", before.filename) } else { error }
+                    })?;
+                }
+                reviews::one(change.db(), review).await
+            })
+            .await
+    }
+}
+
+/// Likewise under a text that is not in force yet, among the latest files.
+pub(crate) async fn readings_under(db: &mut PgConnection, toml: &str) -> Result<(Vec<Difference>, bool)> {
+    let feed = Arc::new(Feed::parse(toml)?);
+    let current = feeds::by_name(&mut *db, &feed.name, None).await?;
+    let proposed = Versioned { version: current.version + 1, feed, ..current };
+    let (found, has_more) = differences(db, &proposed, &Rereading::default()).await?;
+    Ok((found.into_iter().map(|(difference, _)| difference).collect(), has_more))
+}
+
+/// Each with its file's hash, unless there is an obstacle.
+async fn differences(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    range: &Rereading,
+) -> Result<(Vec<(Difference, Option<Digest>)>, bool)> {
+    let (most, mut room) = match range.from.or(range.to) {
+        None => (limits::PREVIEWED_FILES, limits::PREVIEWED_FILE_BYTES),
+        Some(_) => (limits::REREAD_FILES, i64::MAX),
+    };
+    let files = sqlx::query_file!(
+        "sql/intake/read_under_older_versions.sql",
+        feed.id.0,
+        feed.version,
+        range.from,
+        range.to,
+        most + 1
+    );
+    let mut versions = Versions::of(feed);
+    let mut found = Vec::new();
+    let mut filled = HashSet::new();
+    for (file, place) in files.fetch_all(&mut *db).await?.into_iter().zip(1..) {
+        room -= file.byte_count;
+        if place > most || room < 0 {
+            return Ok((found, true));
+        }
+        let sha256 = Digest::from(file.file_sha256);
+        let then = Arc::new(versions.get(db, file.feed_version).await?.as_it_read(Edition(file.edition)));
+        let bytes = blobs::to_file(db, &sha256).await?;
+        let Ok(old) = read_file(&then, &bytes, &file.filename).await? else { continue };
+        let total = |file: &ReadFile| Totals::sum(file.reading.slots.iter().map(|slot| &slot.tally.totals));
+        let (after, obstacle) = match read_file(&feed.feed, &bytes, &file.filename).await? {
+            Err(refusal) => (None, Some(format!("It would be quarantined. {refusal}"))),
+            Ok(new)
+                if content(&then, &feed.feed, old.clone()).await?
+                    == content(&feed.feed, &then, new.clone()).await? =>
+            {
+                continue;
+            }
+            Ok(new) => {
+                let is_alone =
+                    file.stands_alone && new.reading.slots.iter().all(|slot| filled.insert(slot.key.clone()));
+                (
+                    Some(total(&new)?),
+                    (!is_alone).then(|| "Other files or decisions share its days, so reopen it by itself.".to_owned()),
+                )
+            }
+        };
+        let sha256 = obstacle.is_none().then_some(sha256);
+        found.push((
+            Difference {
+                arrival_id: ArrivalId(file.id),
+                filename: file.filename,
+                from: file.from,
+                to: file.to,
+                before: total(&old)?,
+                after,
+                obstacle,
+            },
+            sha256,
+        ));
+    }
+    Ok((found, false))
+}
+
+/// A file's slots, and the fingerprint of its rows on the columns that the `other` version has too.
+async fn content(feed: &Arc<Feed>, other: &Feed, file: Arc<ReadFile>) -> Result<(Vec<String>, Digest)> {
+    let mut shared: Vec<usize> =
+        (0..feed.columns.len()).filter(|&place| other.column(&feed.columns[place].name).is_some()).collect();
+    shared.sort_by_key(|&place| &feed.columns[place].name);
+    let (feed, columns) = (feed.clone(), shared.iter().map(|&place| feed.columns[place].clone()).collect::<Vec<_>>());
+    let content = tokio::task::spawn_blocking(move || {
+        let mut hasher = RowHasher::over(&columns, |_| true);
+        let mut hashes = Vec::new();
+        file.reading.for_each_row(&feed, &file.parts, |_, row| {
+            hashes.push(hasher.hash(&shared.iter().map(|&place| row.values[place].clone()).collect::<Vec<_>>()));
+            Ok(true)
+        })?;
+        std::io::Result::Ok((
+            file.reading.slots.iter().map(|slot| slot.key.clone()).collect(),
+            fingerprint(&mut hashes),
+        ))
+    });
+    Ok(content.await??)
+}

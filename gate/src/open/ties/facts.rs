@@ -1,0 +1,121 @@
+//! Fetches both sides of the ties onto one feed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use itertools::Itertools;
+use loadgate_core::assure::tie::{Book, Members, Pair, Payout, Place, Resolution};
+use loadgate_core::feed::tie::Tie;
+use loadgate_core::{ColumnRole, LoadId, NO_CURRENCY, SlotId};
+use rust_decimal::Decimal;
+use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, PgConnection, Row};
+
+use crate::db::feed_table::{own_date, table};
+use crate::db::identifier;
+use crate::feeds::Versioned;
+use crate::{Error, Result};
+
+/// A feed, and the ties that lead to it.
+pub(super) struct Target<'a> {
+    pub other: &'a Versioned,
+    pub ties: Vec<(&'a Versioned, &'a Tie)>,
+}
+
+impl<'a> Target<'a> {
+    pub fn all(feeds: &'a [Versioned]) -> Vec<Self> {
+        let onto = |other: &'a Versioned| {
+            let ties = feeds.iter().flat_map(|own| own.feed.ties.iter().map(move |tie| (own, tie)));
+            Self { other, ties: ties.filter(|(_, tie)| tie.to == other.feed.name).collect() }
+        };
+        feeds.iter().map(onto).filter(|target| !target.ties.is_empty()).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.other.feed.name
+    }
+
+    pub fn feeds(&self) -> impl Iterator<Item = &Versioned> {
+        self.ties.iter().map(|(own, _)| *own).chain([self.other])
+    }
+
+    pub async fn book(&self, db: &mut PgConnection) -> Result<Book> {
+        let mut ties = Vec::new();
+        for (own, tie) in &self.ties {
+            let payouts = sqlx::query_file!("sql/open/ties/payouts.sql", own.id.0).map(|found| Payout {
+                slot_id: SlotId(found.slot_id),
+                load_id: LoadId(found.load_id),
+                vendor: found.vendor,
+                date: found.date,
+                batch: found.batch,
+                currency: found.currency,
+                amount: found.amount.into(),
+            });
+            ties.push((&*own.feed, *tie, payouts.fetch_all(&mut *db).await?));
+        }
+        let mut book = Book::new(&self.other.feed, ties).map_err(Error::Invalid)?;
+        offer_rows(db, self.other, &mut book).await?;
+        Ok(book)
+    }
+
+    /// Under the explanations that stand.
+    pub async fn pair(&self, db: &mut PgConnection, mut book: Book) -> Result<(Book, Vec<Pair>)> {
+        let standing = sqlx::query!(
+            r#"SELECT id, members AS "members: Json<Members>" FROM loadgate.tie_explanations
+               WHERE members ->> 'to' = $1 AND id NOT IN (SELECT explanation_id FROM loadgate.tie_revocations)"#,
+            self.name()
+        );
+        let standing = standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(db).await?;
+        Ok(tokio::task::spawn_blocking(move || {
+            let pairs = book.pair(&standing);
+            (book, pairs)
+        })
+        .await?)
+    }
+
+    pub async fn work_out(&self, db: &mut PgConnection) -> Result<(Book, Vec<Pair>)> {
+        let book = self.book(db).await?;
+        self.pair(db, book).await
+    }
+}
+
+async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -> Result<()> {
+    let counted = sqlx::query!(
+        r#"SELECT id, vendor_key AS "account!" FROM loadgate.loads
+           WHERE feed_id = $1 AND loadgate.counts(status) AND reason <> 'ADJUSTMENT'"#,
+        other.id.0
+    );
+    let accounts: HashMap<i64, Arc<str>> =
+        counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
+    let feed = &other.feed;
+    let cell = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
+    let cells: String =
+        book.columns().iter().map(|name| format!(", coalesce({}::text, '')", identifier(name))).collect();
+    let statement = format!(
+        "SELECT load_id, source_line, {}, {}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line WHERE load_id = ANY \
+         ($1)",
+        own_date(feed),
+        cell(ColumnRole::Amount),
+        cell(ColumnRole::Currency),
+        table(feed)
+    );
+    let mut rows =
+        sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(accounts.keys().copied().collect_vec()).fetch(db);
+    let mut currency = Arc::<str>::from("");
+    while let Some(row) = rows.try_next().await? {
+        let (load, own): (i64, &str) = (row.try_get_unchecked(0)?, row.try_get_unchecked(4)?);
+        if *currency != *own {
+            currency = own.into();
+        }
+        let place = Place {
+            currency: currency.clone(),
+            amount: row.try_get_unchecked::<Decimal, _>(3)?.into(),
+            date: row.try_get_unchecked(2)?,
+            account: accounts[&load].clone(),
+        };
+        let cells: Vec<&str> = (5..row.len()).map(|index| row.try_get_unchecked(index)).try_collect()?;
+        book.offer(place, (LoadId(load), row.try_get_unchecked(1)?), &cells);
+    }
+    Ok(())
+}

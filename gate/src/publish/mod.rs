@@ -1,0 +1,13 @@
+//! Keeping a copy of what counts in a folder or a bucket, for a warehouse to read.
+
+mod files;
+mod pass;
+mod read_back;
+mod reporting;
+mod state;
+mod statements;
+
+pub use pass::{Published, Target};
+pub(super) use state::find;
+pub use state::{Publication, PublicationFilter};
+pub use statements::{Statements, Wanted};

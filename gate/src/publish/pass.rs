@@ -1,0 +1,222 @@
+//! One pass over one feed: the parts that are lacking, and then the manifest.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use loadgate_connectors::store::Store;
+use loadgate_core::{Act, Digest, Feed, LoadId, Subject, warehouse};
+use serde::Serialize;
+use serde_json::json;
+
+use super::files;
+use super::files::{Part, Stamp};
+use crate::alerts::outbox;
+use crate::alerts::outbox::Topic;
+use crate::db::feed_table::view_columns;
+use crate::{COMMAND_LINE, Service, feeds};
+
+/// The actor in the audit trail for a `[[publish]]`.
+const PUBLISHER: &str = "(publisher)";
+/// Has no rows and is in no manifest. A reader of `rows/*` fails on an empty folder.
+const EMPTY_PART: &str = "0-empty";
+
+/// A place that is published to.
+#[derive(Clone)]
+pub struct Target {
+    pub name: String,
+    pub location: String,
+    /// Unset, that of what is there already.
+    scale: Option<u8>,
+    pub(super) store: Store,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Published {
+    pub feed: String,
+    pub loads: usize,
+    pub rows: i64,
+    pub new_parts: usize,
+    /// Parts that the manifest named already, and that were gone.
+    pub restored_parts: usize,
+}
+
+impl Target {
+    /// Without a name it is published to once. A relative folder is taken from `base`.
+    pub fn open(
+        name: Option<String>,
+        to: &str,
+        scale: Option<u8>,
+        s3: &BTreeMap<String, String>,
+        base: &Path,
+    ) -> Result<Self> {
+        let store = Store::open(to, s3, base)?;
+        let location = if let Store::Folder(root) = &store { root.display().to_string() } else { to.to_owned() };
+        let location = location.trim_end_matches('/').to_owned();
+        Ok(Self {
+            name: name.unwrap_or_else(|| location.clone()),
+            location,
+            scale: files::checked_scale(scale)?,
+            store,
+        })
+    }
+}
+
+impl Service {
+    pub async fn publish(&self, target: &Target, feed: &str) -> Result<Published> {
+        loop {
+            match self.publish_unless_busy(target, feed).await? {
+                Some(published) => return Ok(published),
+                None => tokio::time::sleep(Duration::from_millis(200)).await,
+            }
+        }
+    }
+
+    /// `None` while another server is at it.
+    pub async fn publish_unless_busy(&self, target: &Target, feed: &str) -> Result<Option<Published>> {
+        let feed = feeds::by_name(&self.pool, feed, None).await?.feed;
+        let name = &feed.name;
+        let store = &target.store;
+        let mut db = self.snapshot().await?;
+        // The lock only saves work. What keeps an older manifest out is the stamp, and the store's compare-and-swap.
+        let now = sqlx::query_file!("sql/publish/begin.sql", target.location, name).fetch_one(&mut *db).await?;
+        if !now.has_turn {
+            return Ok(None);
+        }
+        let parts = files::counted_parts(&mut db, name).await?;
+        let seen = store.get(&format!("{name}/manifest.parquet")).await?;
+        let foreign =
+            || format!("{name}/manifest.parquet is damaged, or not Loadgate's. Remove it, or publish elsewhere");
+        let before = seen.as_ref().map(|seen| Stamp::of(&seen.file).with_context(foreign)).transpose()?;
+        let scale = target.scale.or(before.as_ref().map(|before| before.scale)).unwrap_or(warehouse::USUAL_SCALE);
+        let digest = Digest::of(parts.iter().map(|part| &part.name).join(" ")).to_string();
+        let stamp = Stamp { origin: now.origin, generation: now.generation, seq: now.seq, digest, scale };
+        if let Some(before) = &before {
+            ensure!(
+                before.origin == stamp.origin,
+                "{name} is published there by another Loadgate. Publish elsewhere, or remove that folder"
+            );
+            ensure!(
+                before.scale == scale,
+                "{name} is published there with `scale = {}`, and parts never change. Remove that folder, or publish \
+                 elsewhere",
+                before.scale
+            );
+            if (before.generation, before.seq) > (stamp.generation, stamp.seq) {
+                if before.generation == stamp.generation && before.seq <= self.last_event().await? {
+                    return Ok(None);
+                }
+                bail!(
+                    "{name}/manifest.parquet is newer than this database, so a restored copy publishes there. If this \
+                     one is right, stop the other and remove that file"
+                );
+            }
+        }
+        let new_parts = self.put_parts(store, &feed, &parts, scale).await?;
+        let is_current =
+            before.is_some_and(|before| (before.generation, &before.digest) == (stamp.generation, &stamp.digest));
+        if !is_current {
+            let draft = store.draft(name)?;
+            files::write_manifest(&mut db, &feed, &stamp, draft.reopen()?).await?;
+            store.put_manifest(name, draft, seen).await?;
+        }
+        let rows = parts.iter().map(|part| part.row_count).sum();
+        let published = Published {
+            feed: name.clone(),
+            loads: parts.len(),
+            rows,
+            new_parts,
+            restored_parts: if is_current { new_parts } else { 0 },
+        };
+        self.note_published(target, &stamp, now.position, &published).await?;
+        db.rollback().await?;
+        Ok(Some(published))
+    }
+
+    /// Outside the snapshot, whose lock on the rows would keep the feed from gaining a column. Rows never change.
+    async fn put_parts(&self, store: &Store, feed: &Feed, parts: &[Part], scale: u8) -> Result<usize> {
+        let present = store.parts(&feed.name).await?;
+        let columns = view_columns(&mut *self.pool.acquire().await?, feed).await?;
+        let lacking = parts.iter().filter(|part| !present.contains(&part.name)).collect_vec();
+        for part in &lacking {
+            let draft = store.draft(&feed.name)?;
+            let own = (part.load_id, &*part.filename, Some(&*part.name));
+            let written =
+                files::write_part(&mut *self.pool.acquire().await?, (feed, &columns), own, scale, draft.reopen()?)
+                    .await;
+            let rows = written.with_context(|| format!("could not write load {}", part.load_id))?;
+            ensure!(
+                rows == part.row_count as u64,
+                "load {} has {rows} rows instead of {}. Run `loadgate verify`",
+                part.load_id,
+                part.row_count
+            );
+            store.put_part(&feed.name, &part.name, draft).await?;
+        }
+        if present.is_empty() && parts.is_empty() {
+            let draft = store.draft(&feed.name)?;
+            files::write_part(
+                &mut *self.pool.acquire().await?,
+                (feed, &columns[..3]),
+                (LoadId(0), "", Some(EMPTY_PART)),
+                scale,
+                draft.reopen()?,
+            )
+            .await?;
+            store.put_part(&feed.name, EMPTY_PART, draft).await?;
+        }
+        Ok(lacking.len())
+    }
+
+    /// If a server dies between the manifest and this, the next pass finds the manifest current and tells of it.
+    async fn note_published(
+        &self,
+        target: &Target,
+        stamp: &Stamp,
+        position: i64,
+        Published { feed, loads, rows, .. }: &Published,
+    ) -> Result<()> {
+        let Target { name, location, .. } = target;
+        let is_once = target.name == target.location;
+        let is_noted = self.operation_as(if is_once { COMMAND_LINE } else { PUBLISHER }).run(async |change| {
+        let noted = sqlx::query_file_scalar!(
+            "sql/publish/note.sql",
+            name,
+            feed,
+            location,
+            i16::from(stamp.scale),
+            stamp.generation,
+            position,
+            stamp.digest
+        );
+        let is_news = noted.fetch_one(change.db()).await?;
+        if is_news {
+            let data = json!({
+                "name": name, "location": location, "feed": feed, "loads": loads, "rows": rows, "position": position
+            });
+            outbox::write(change.db(), (Topic::Counts, feed), "manifest.published", data).await?;
+        }
+        if is_news || is_once {
+            change.note(
+                Subject::feed(feed),
+                Act::ManifestPublished { location: location.clone(), loads: *loads, rows: *rows },
+            );
+            }
+change.discard_if_empty();
+Ok(is_news || is_once) }).await?;
+        if !is_noted {
+            sqlx::query!(
+                "UPDATE loadgate.publications SET position = greatest(position, $3), error = NULL
+                 WHERE (name, feed) = ($1, $2)",
+                name,
+                feed,
+                position
+            )
+            .execute(&self.pool)
+            .await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! Approving, rejecting and commenting.
+
+use loadgate_core::audit::ReviewDecision;
+use loadgate_core::review::policy::{Approval, position};
+use loadgate_core::review::proposal::Terms;
+use loadgate_core::review::{ApproveAs, REJECTION, policy};
+use loadgate_core::{Act, Actor, LoadId, Permission, Review, ReviewId, ReviewKind, ReviewState, limits};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{effect, find};
+use crate::db::types::numbers;
+use crate::operation::Change;
+use crate::{Result, Service, checked_reason, checked_text, invalid, not_found};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Verdict {
+    /// The version that the reviewer saw. An approval needs it.
+    pub version: Option<i32>,
+    /// A rejection needs it.
+    pub comment: Option<String>,
+    #[serde(rename = "as")]
+    pub approve_as: Option<ApproveAs>,
+}
+
+impl Verdict {
+    fn comment(&self) -> Result<&str> {
+        checked_text("comment", self.comment.as_deref().unwrap_or_default(), limits::COMMENT_BYTES)
+    }
+}
+
+impl Service {
+    /// The review stays open if this is the first of two approvals.
+    pub async fn approve(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
+        self.approve_on(actor, id, verdict, &Terms::default()).await
+    }
+
+    pub async fn approve_on(&self, actor: &Actor, id: ReviewId, verdict: &Verdict, terms: &Terms) -> Result<Review> {
+        actor.require_role(Permission::Decide)?;
+        self.compare_ahead(actor, id, verdict.approve_as, terms).await?;
+        // A refusal is recorded too, so it must not undo the change.
+        let mut refusal = None;
+        let review = self
+            .on_review(actor, id, async |change, review| {
+                if terms.if_any().is_some() && review.kind != ReviewKind::Correction {
+                    return Err(invalid!("Only the approval of a file can leave lines out, or withdraw adjustments."));
+                }
+                if terms.without_lines.len() > limits::LEFT_OUT_LINES {
+                    return Err(invalid!(
+                        "At most {} lines can be left out. Ask for another file.",
+                        limits::LEFT_OUT_LINES
+                    ));
+                }
+                let review =
+                    if *terms == review.terms { review } else { find::on_terms(change.db(), id, Some(terms)).await? };
+                let approve_as = verdict.approve_as.unwrap_or(review.proposal().usual_way());
+                let unversioned = || invalid!("An approval must name the `version` of the review that you saw.");
+                let seen = verdict.version.ok_or_else(unversioned)?;
+                let effect = review.effect_as(approve_as);
+                if approve_as == ApproveAs::Addition && !effect.is_addition {
+                    return Err(invalid!("Only a file can be approved as an addition. Leave `as` out."));
+                }
+                if approve_as == ApproveAs::Update && !effect.is_update {
+                    return Err(invalid!("Only a file of increments can be approved as an update. Leave `as` out."));
+                }
+                if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
+                    checked_reason("you leave those lines out", verdict.comment()?)?;
+                }
+                let action = review.action_of(approve_as);
+                let facts = self.approval_facts(change.db(), &review, approve_as).await?;
+                match policy::approval(&review, actor, seen, approve_as, &facts) {
+                    Err(obstacle) => {
+                        let refused =
+                            Act::ApprovalRefused { version: seen, r#as: action.into(), cause: obstacle.cause().into() };
+                        change.note(review.subject(), refused);
+                        refusal = Some(obstacle);
+                    }
+                    Ok(Approval::FirstOfTwo) => {
+                        note_decision(change, &review, actor, ReviewState::Open, action, verdict.comment()?).await?
+                    }
+                    Ok(Approval::Final) => {
+                        note_decision(change, &review, actor, ReviewState::Approved, action, verdict.comment()?)
+                            .await?;
+                        effect::approve(self, change, &review, effect).await?;
+                    }
+                }
+                Ok(())
+            })
+            .await?;
+        refusal.map_or(Ok(review), |obstacle| Err(obstacle.into()))
+    }
+
+    pub async fn reject(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
+        self.on_review(actor, id, async |change, review| {
+            position(&review, actor).check_rejection(verdict.version)?;
+            close_rejected(change, &review, actor, checked_reason("you reject it", verdict.comment()?)?).await?;
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn comment(&self, actor: &Actor, id: ReviewId, comment: &str) -> Result<Review> {
+        self.on_review(actor, id, async |change, review| {
+            let comment = checked_text("comment", comment, limits::COMMENT_BYTES)?;
+            if comment.is_empty() {
+                return Err(invalid!("Write the comment first."));
+            }
+            sqlx::query!(
+                "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES ($1, $2, $3)",
+                id.0,
+                actor.id.0,
+                comment
+            )
+            .execute(change.db())
+            .await?;
+            change.note(review.subject(), Act::ReviewCommented { comment: comment.into() });
+            Ok(())
+        })
+        .await
+    }
+
+    /// `work` gets the review as it stands under its feed's lock. Returns it as it stands afterwards.
+    async fn on_review(
+        &self,
+        actor: &Actor,
+        id: ReviewId,
+        work: impl AsyncFnOnce(&mut Change, Review) -> Result<()>,
+    ) -> Result<Review> {
+        let operation = self.operation(actor, Permission::Decide)?;
+        let about = sqlx::query!(
+            r#"SELECT name, toml IS NOT NULL AS "changes_it!"
+               FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE review.id = $1"#,
+            id.0
+        );
+        let about = about.fetch_optional(&self.pool).await?.filter(|feed| operation.scope.has(&feed.name));
+        let about = about.ok_or_else(|| not_found!("There is no review {id}."))?;
+        let feed = self.feed_in(&operation.scope, &about.name).await?;
+        operation
+            .run(async |change| {
+                if about.changes_it {
+                    change.await_stored_rows(&about.name).await?;
+                }
+                operation.lock(change, feed).await?;
+                let review = find::one(change.db(), id).await?;
+                work(change, review).await?;
+                find::one(change.db(), id).await
+            })
+            .await
+    }
+}
+
+/// The feed must be locked.
+pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<()> {
+    let review = find::one(change.db(), id).await?;
+    close_rejected(change, &review, actor, &format!("The file was reopened: {comment}")).await
+}
+
+async fn close_rejected(change: &mut Change, review: &Review, actor: &Actor, reason: &str) -> Result<()> {
+    note_decision(change, review, actor, ReviewState::Rejected, REJECTION, reason).await?;
+    effect::reject(change, review).await
+}
+
+async fn note_decision(
+    change: &mut Change,
+    review: &Review,
+    actor: &Actor,
+    state: ReviewState,
+    action: &str,
+    comment: &str,
+) -> Result<()> {
+    let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
+    let terms = review.terms.if_any().filter(|_| action != REJECTION);
+    let decided_at = sqlx::query_scalar!(
+        "WITH closed AS (UPDATE loadgate.reviews SET state = $6, against = $7
+             WHERE id = $1 AND NOT loadgate.is_open($6))
+         INSERT INTO loadgate.review_decisions (review_id, version, user_id, action, comment, terms)
+         VALUES ($1, $2, $3, $4, $5, $8) RETURNING decided_at",
+        review.id.0,
+        review.version,
+        actor.id.0,
+        action,
+        comment,
+        state.as_str(),
+        &numbers(&against),
+        terms.as_ref().map(|terms| json!(terms))
+    )
+    .fetch_one(change.db())
+    .await?;
+    let act = match state {
+        ReviewState::Open => Act::ApprovalGiven,
+        ReviewState::Approved => Act::ReviewApproved,
+        ReviewState::Rejected | ReviewState::Lapsed => Act::ReviewRejected,
+    };
+    let version = review.version;
+    let r#as = action.into();
+    let comment = comment.into();
+    change.note(review.subject(), act(ReviewDecision { state, version, r#as, comment, against, decided_at, terms }));
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
+
+use loadgate_core::access::{Permission, Role};
+use loadgate_core::audit::Proposed;
+use loadgate_core::{
+    Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject, limits,
+};
+
+use crate::Result;
+use crate::db::types::{Sql, numbers};
+use crate::feeds::Versioned;
+use crate::operation::Change;
+
+/// Its makers are all who have sent or reopened the arrival.
+pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: ArrivalId) -> Result<ReviewId> {
+    open_for(change, feed, &[arrival], None, None).await
+}
+
+/// For the loads of several arrivals that `actor` is about to have read again, or of one adjustment, which has a
+/// `reason`.
+pub(crate) async fn open_for(
+    change: &mut Change,
+    feed: &Versioned,
+    arrivals: &[ArrivalId],
+    actor: Option<&Actor>,
+    reason: Option<&str>,
+) -> Result<ReviewId> {
+    let kind = if reason.is_some() { ReviewKind::Adjustment } else { ReviewKind::Correction };
+    let insert = sqlx::query!(
+        r#"INSERT INTO loadgate.reviews (feed_id, kind, reason, maker_ids)
+           VALUES ($1, $2, $5, array(SELECT read_by FROM loadgate.readings WHERE arrival_id = ANY ($3)
+                                     UNION SELECT $4::bigint WHERE $4 IS NOT NULL))
+           RETURNING id, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS "makers!""#,
+        feed.id.0,
+        kind.as_str(),
+        &numbers(arrivals),
+        actor.map(|actor| actor.id.0),
+        reason
+    );
+    let opened = insert.fetch_one(change.db()).await?;
+    let id = ReviewId(opened.id);
+    let subject =
+        Subject { arrival_id: arrivals.first().copied(), review_id: Some(id), ..Subject::feed(&feed.feed.name) };
+    change.note(
+        subject,
+        Act::ReviewOpened {
+            kind,
+            state: ReviewState::Open,
+            version: 1,
+            makers: opened.makers,
+            proposed: reason.map(|comment| Proposed { comment: comment.into(), ..Proposed::default() }),
+        },
+    );
+    Ok(id)
+}
+
+/// New loads have come to slots with open reviews. Content that a review has met before does not move it again.
+pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Result<()> {
+    let moved = sqlx::query_scalar!(
+        "INSERT INTO loadgate.review_rivals (review_id, load_id, bearer_id)
+         SELECT pending.review_id, coalesce(new.duplicate_of, new.id), new.id
+         FROM loadgate.loads new JOIN loadgate.under_review pending USING (slot_id)
+         WHERE new.id = ANY ($1) AND pending.load_id <> new.id AND pending.load_id <> ALL (new.same_as)
+         ON CONFLICT DO NOTHING RETURNING review_id",
+        &numbers(new)
+    );
+    let mut moved = moved.fetch_all(change.db()).await?;
+    if !moved.is_empty() {
+        // Or a stuck job would write an event for each pair of its files.
+        let telling = sqlx::query_file_scalar!("sql/reviews/still_versioned.sql", &moved, limits::VERSIONED_RIVALS);
+        moved = telling.fetch_all(change.db()).await?;
+    }
+    move_versions(change, feed, &moved, "another file arrived").await
+}
+
+/// What counts has changed: in this review's slots, and for the pending loads that its own may repeat.
+pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Result<()> {
+    let flags = review.incoming().iter().flat_map(|load| &load.flag_notes);
+    let repeated: Vec<LoadId> =
+        flags.filter(|note| Reason::REPEATS.contains(&note.flag)).filter_map(|note| note.load_id).collect();
+    let moved = sqlx::query_file_scalar!(
+        "sql/reviews/version_note_approved.sql",
+        &numbers(review.loads.iter().chain(&review.against).flat_map(|load| &load.slot_id)),
+        &numbers(&repeated),
+        &numbers(review.loads.iter().chain(&review.against).map(|load| &load.id))
+    );
+    let mut moved = moved.fetch_all(change.db()).await?;
+    let adjustments = review
+        .loads
+        .iter()
+        .filter(|load| load.reason == Reason::Adjustment)
+        .chain(review.effect().withdrawn_adjustments());
+    let beside = sqlx::query_scalar!(
+        r#"SELECT pending.review_id AS "id!" FROM loadgate.loads own
+           JOIN loadgate.loads pending USING (feed_id, vendor_key)
+           WHERE own.id = ANY ($1) AND loadgate.is_pending(pending.status)
+             AND (pending.business_date = own.business_date OR pending.batch = own.batch)"#,
+        &numbers(adjustments.map(|load| &load.id))
+    );
+    moved.extend(beside.fetch_all(change.db()).await?);
+    move_versions(change, &review.feed, &moved, "another review was approved").await
+}
+
+/// After a change to a user: an approval stands only while its giver could give it again.
+pub async fn lapse_approvals(change: &mut Change, user: &Actor) -> Result<()> {
+    sqlx::query!(
+        "SELECT id FROM loadgate.feeds WHERE id IN (SELECT feed_id FROM loadgate.reviews WHERE loadgate.is_open(state))
+         ORDER BY id FOR NO KEY UPDATE"
+    )
+    .fetch_all(change.db())
+    .await?;
+    let cause = format!("{}, who had approved it, may no longer decide it", user.name);
+    for review in sqlx::query_file!("sql/reviews/approved_by.sql", user.id.0).fetch_all(change.db()).await? {
+        if !(review.has_access && review.role.0.may(Permission::Decide)) {
+            move_versions(change, &review.feed, &[review.id], &cause).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: &str) -> Result<()> {
+    let moved = sqlx::query!(
+        "UPDATE loadgate.reviews SET version = version + 1 WHERE id = ANY ($1) RETURNING id, version",
+        reviews
+    );
+    for review in moved.fetch_all(change.db()).await? {
+        let subject = Subject { review_id: Some(ReviewId(review.id)), ..Subject::feed(feed) };
+        change.note(subject, Act::ReviewMoved { version: review.version, cause: cause.into() });
+    }
+    Ok(())
+}

@@ -1,0 +1,1 @@
+CREATE OR REPLACE VIEW reporting._balances AS SELECT * FROM loadgate.reported_balances();

@@ -1,0 +1,4 @@
+CREATE OR REPLACE VIEW reporting._ties AS
+SELECT feed, tie, vendor, business_date, batch, currency, expected, found,
+       loadgate.tie_state(state, due_by) COLLATE "default" AS state, other_load_id, other_source_line
+FROM loadgate.tie_items;

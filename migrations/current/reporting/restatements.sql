@@ -1,0 +1,6 @@
+CREATE OR REPLACE VIEW reporting.restatements AS
+SELECT feed.name AS feed, period.first_day, period.last_day, period.closed_at, period.totals AS totals_at_close,
+       restatement.review_id, restatement.at AS restated_at, restatement.totals AS totals_after
+FROM loadgate.restatements restatement
+JOIN loadgate.periods period ON period.id = restatement.period_id
+JOIN loadgate.feeds feed ON feed.id = period.feed_id;

@@ -1,0 +1,1 @@
+CREATE OR REPLACE FUNCTION loadgate.is_open(state text) RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN state = 'OPEN';

@@ -1,0 +1,4 @@
+//! Closing the month.
+
+pub(crate) mod checklist;
+pub(crate) mod periods;

@@ -1,0 +1,165 @@
+use axum::Form;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect};
+use loadgate_app::components::{Badge, Grid, GridCell, Reason, Tone};
+use loadgate_app::pages::close::periods::{PeriodCard, PeriodsPage, TypedPeriod};
+use loadgate_app::paths;
+use loadgate_core::manifest::Period;
+use loadgate_core::{Permission, Totals, counted};
+use loadgate_gate::close::periods::Closing;
+use loadgate_gate::{Result, invalid};
+use serde::Deserialize;
+
+use crate::http::problem::Reply;
+use crate::http::web::present;
+use crate::http::web::present::Said;
+use crate::http::web::visitor::{Visitor, form_error};
+
+pub async fn list(visitor: Visitor) -> Reply {
+    visitor.show(page(&visitor, TypedPeriod::default(), None).await?).await
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Typed {
+    feed: String,
+    from: String,
+    to: String,
+    comment: String,
+}
+
+pub async fn close(visitor: Visitor, Form(Typed { feed, from, to, comment }): Form<Typed>) -> Reply {
+    visitor.actor.require_role(Permission::Decide)?;
+    let outcome = match (from.parse(), to.parse()) {
+        (Ok(from), Ok(to)) => {
+            visitor.service.close_period(&visitor.actor, &feed, &Closing { from, to, comment: comment.clone() }).await
+        }
+        _ => Err(invalid!("Write both days like 2026-05-31.")),
+    };
+    let Err(error) = outcome else {
+        return Ok(Redirect::to(paths::PERIODS).into_response());
+    };
+    let (status, error) = form_error(error, Some("to"))?;
+    visitor
+        .show_as(
+            status,
+            PeriodsPage { error: Some(error), ..page(&visitor, TypedPeriod { feed, from, to, comment }, None).await? },
+        )
+        .await
+}
+
+pub async fn reopen(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }): Form<Said>) -> Reply {
+    let (status, error) = match visitor.service.propose_reopening(&visitor.actor, id, &comment).await {
+        Ok(review) => return Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
+        Err(error) => form_error(error, None)?,
+    };
+    visitor
+        .show_as(
+            status,
+            PeriodsPage { error: Some(error), ..page(&visitor, TypedPeriod::default(), Some((id, comment))).await? },
+        )
+        .await
+}
+
+/// `reopening` is the period whose form was refused, and what was typed in it.
+async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, String)>) -> Result<PeriodsPage> {
+    let Visitor { actor, service, .. } = visitor;
+    let card = |period: Period| {
+        let restated = period.restatements.iter().map(|restated| {
+            (
+                format!("by review {}, {}", restated.review_id, visitor.moment(restated.at)),
+                paths::review(restated.review_id.0),
+                present::money(&restated.totals),
+            )
+        });
+        PeriodCard {
+            title: format!("{}, {} to {}", period.feed, period.from, period.to),
+            state: state(&period),
+            closed: closed(visitor, &period),
+            notes: notes(visitor, &period),
+            totals: present::money(&period.totals),
+            totals_now: present::money(&period.totals_now),
+            restatements: restated.collect(),
+            reopening: reopening_form(visitor, &period).map(|form| Reason {
+                typed: reopening.clone().filter(|(id, _)| *id == period.id).map(|(_, text)| text),
+                ..form
+            }),
+        }
+    };
+    let feeds = present::choices(service.feed_names(actor).await?);
+    let (of_closes, single): (Vec<Period>, Vec<Period>) =
+        service.periods(actor).await?.into_iter().partition(|period| period.close_id.is_some());
+    let close_line = |all: &[Period]| {
+        let sum = |totals: fn(&Period) -> &Totals| {
+            Totals::sum(all.iter().map(totals)).map(|sum| GridCell::money(present::money(&sum)))
+        };
+        let days = GridCell::text(format!("{} to {}", all[0].from, all[0].to))
+            .to(paths::close(all[0].close_id.unwrap_or_default()));
+        Ok(vec![
+            days.noting([(counted(all.len(), "feed"), None)]),
+            GridCell::text(state_of_close(all).words),
+            sum(|period| &period.totals)?,
+            sum(|period| &period.totals_now)?,
+        ])
+    };
+    let rows =
+        of_closes.chunk_by(|one, other| one.close_id == other.close_id).map(close_line).collect::<Result<_>>()?;
+    Ok(PeriodsPage {
+        closes: Grid { heads: present::heads(&["Close", "State"], &["At the close", "Counts now"]), rows },
+        periods: single.into_iter().map(card).collect(),
+        typed: (visitor.may(Permission::Decide) && !feeds.is_empty()).then_some(typed),
+        feeds,
+        error: None,
+    })
+}
+
+pub(crate) fn state(period: &Period) -> Badge {
+    let (tone, words) = match period {
+        Period { reopened_at: Some(_), .. } => (Tone::Quiet, "Reopened"),
+        Period { reopening_id: Some(_), .. } => (Tone::Waiting, "Closed, and a reopening awaits review"),
+        _ if period.restatements.is_empty() => (Tone::Good, "Closed"),
+        _ => (Tone::Waiting, "Closed, and restated"),
+    };
+    Badge::without_code(tone, words)
+}
+
+pub(crate) fn closed(visitor: &Visitor, period: &Period) -> String {
+    format!("Closed by {} at {}. {}", period.closed_by, visitor.moment(period.closed_at), period.comment)
+}
+
+pub(crate) fn notes(visitor: &Visitor, period: &Period) -> Vec<loadgate_app::components::Said> {
+    let reopening = period.reopening_id.map(|id| {
+        let said = match period.reopened_at {
+            Some(at) => format!("Reopened at {}, by {}.", visitor.moment(at), period.reopened_by.join(" and ")),
+            None => format!("Review {id} proposes to reopen it."),
+        };
+        (said, Some(paths::review(id.0)))
+    });
+    let open =
+        period.blockers.iter().map(present::blocker).map(|(said, href)| (format!("Open at its close: {said}"), href));
+    let old_way =
+        (!period.by_row_date).then(|| ("Here a batch is totalled under the date of its last row.".to_owned(), None));
+    reopening.into_iter().chain(open).chain(old_way).collect()
+}
+
+pub(super) fn reopening_form(visitor: &Visitor, period: &Period) -> Option<Reason> {
+    (period.reopening_id.is_none() && visitor.may(Permission::Decide)).then(|| Reason {
+        field: format!("reopen-{}", period.id),
+        action: paths::reopen_period(period.id),
+        summary: "Reopen this period",
+        explanation: "It stays closed until a second person approves.",
+        button: "Propose to reopen it",
+        typed: None,
+    })
+}
+
+/// That of the period which is least closed.
+pub(super) fn state_of_close<'a>(periods: impl IntoIterator<Item = &'a Period>) -> Badge {
+    let least = periods.into_iter().max_by_key(|period| {
+        (period.reopened_at.is_some(), period.reopening_id.is_some(), !period.restatements.is_empty())
+    });
+    match least {
+        Some(period) if period.reopened_at.is_none() => state(period),
+        _ => Badge::without_code(Tone::Waiting, "Reopened, in one feed or more"),
+    }
+}

@@ -1,0 +1,4 @@
+//! Totals, and the rows behind them.
+
+pub(crate) mod search;
+pub(crate) mod totals;

@@ -1,0 +1,90 @@
+//! What a reviewer can do on an arrival's page.
+
+use axum::Form;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect};
+use loadgate_app::pages::intake::arrival::ArrivalPage;
+use loadgate_app::paths;
+use loadgate_core::{ArrivalId, LoadId};
+use loadgate_gate::{Error, invalid};
+use serde::Deserialize;
+
+use super::arrival;
+use super::arrival_forms::{ACKNOWLEDGE, CONFIRM, REOPEN, WITHDRAW};
+use crate::http::problem::Reply;
+use crate::http::web::present;
+use crate::http::web::present::{RowOffset, Said};
+use crate::http::web::visitor::{Visitor, form_error};
+
+pub async fn acknowledge(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { comment }): Form<Said>) -> Reply {
+    match visitor.service.acknowledge(&visitor.actor, id, &comment).await {
+        Ok(_) => Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
+        Err(error) => refused(&visitor, (id, None), ACKNOWLEDGE, comment, error).await,
+    }
+}
+
+pub async fn reopen(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { comment }): Form<Said>) -> Reply {
+    match visitor.service.reopen(&visitor.actor, id, &comment).await {
+        Ok(_) => Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
+        Err(error) => refused(&visitor, (id, None), REOPEN, comment, error).await,
+    }
+}
+
+pub async fn withdraw(
+    visitor: Visitor,
+    Path(id): Path<LoadId>,
+    Form(Withdrawal { comment, lines }): Form<Withdrawal>,
+) -> Reply {
+    let Visitor { actor, service, .. } = &visitor;
+    let proposed = async {
+        let numbers = present::typed_lines(lines.as_deref().unwrap_or_default())?;
+        if lines.is_some() && numbers.is_empty() {
+            return Err(invalid!("Say which lines to leave out."));
+        }
+        service.propose_withdrawal(actor, id, &numbers, &comment).await
+    };
+    let error = match proposed.await {
+        Ok(review) => return Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
+        Err(error) => error,
+    };
+    let arrival = service.load(actor, id).await?.arrival_id;
+    let Some(lines) = lines else { return refused(&visitor, (arrival, Some(id)), WITHDRAW, comment, error).await };
+    let (status, error) = form_error(error, None)?;
+    let uri = paths::arrival(arrival.0).parse().unwrap_or_default();
+    let page = arrival::page(&visitor, arrival, Some(id), &uri, RowOffset::default()).await?;
+    visitor.show_as(status, ArrivalPage { leaving_out: Some([lines, comment]), error: Some(error), ..page }).await
+}
+
+#[derive(Deserialize)]
+pub struct Withdrawal {
+    #[serde(default)]
+    comment: String,
+    lines: Option<String>,
+}
+
+pub async fn confirm(visitor: Visitor, Path(id): Path<LoadId>, Form(Said { comment }): Form<Said>) -> Reply {
+    let Visitor { actor, service, .. } = &visitor;
+    match service.confirm(actor, id, &comment).await {
+        Ok(_) => Ok(Redirect::to(&paths::load(id.0)).into_response()),
+        Err(error) => {
+            refused(&visitor, (service.load(actor, id).await?.arrival_id, Some(id)), CONFIRM, comment, error).await
+        }
+    }
+}
+
+async fn refused(
+    visitor: &Visitor,
+    (id, load): (ArrivalId, Option<LoadId>),
+    field: &'static str,
+    comment: String,
+    error: Error,
+) -> Reply {
+    let (status, error) = form_error(error, Some(field).filter(|_| comment.trim().is_empty()))?;
+    let uri = paths::arrival(id.0).parse().unwrap_or_default();
+    let mut page = arrival::page(visitor, id, load, &uri, RowOffset::default()).await?;
+    if let Some(action) = page.actions.iter_mut().find(|action| action.field == field) {
+        action.typed = Some(comment);
+    }
+    page.error = Some(error);
+    visitor.show_as(status, page).await
+}

@@ -1,0 +1,66 @@
+//! The forms that an arrival's page offers.
+
+use loadgate_app::components::Reason;
+use loadgate_app::paths;
+use loadgate_core::{Load, Permission, Status};
+
+use crate::http::web::visitor::Visitor;
+
+pub(super) const ACKNOWLEDGE: &str = "acknowledge";
+pub(super) const WITHDRAW: &str = "withdraw";
+pub(super) const CONFIRM: &str = "confirm";
+pub(super) const REOPEN: &str = "reopen";
+
+pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool, has_other_loads: bool) -> Vec<Reason> {
+    let acknowledge = Reason {
+        field: ACKNOWLEDGE.to_owned(),
+        action: paths::acknowledge(load.arrival_id.0),
+        summary: "Acknowledge this quarantine",
+        explanation: "It leaves the list of those that want attention, with its earlier repeats. It still does not \
+                      count.",
+        button: "Acknowledge it",
+        typed: None,
+    };
+    let withdraw = Reason {
+        field: WITHDRAW.to_owned(),
+        action: paths::withdraw(load.id.0),
+        summary: "Take these rows out of reports",
+        explanation: match has_other_loads {
+            true => {
+                "This takes out only the load that is shown above, not the file's other days or vendors. It counts \
+                 until a second person approves."
+            }
+            false => "For a file that should never have counted. It counts until a second person approves.",
+        },
+        button: "Propose the withdrawal",
+        typed: None,
+    };
+    let reopen = Reason {
+        field: REOPEN.to_owned(),
+        action: paths::reopen(load.arrival_id.0),
+        summary: "Read this file again",
+        explanation: "Do this after the feed has been mended, or if the decision was wrong. A quarantined file is \
+                      decided afresh. Any other waits for a second person, and what counts stays until then.",
+        button: "Reopen it under today's feed",
+        typed: None,
+    };
+    let confirm = Reason {
+        field: CONFIRM.to_owned(),
+        action: paths::confirm(load.id.0),
+        summary: "These rows are right",
+        explanation: "They go on counting, and their day is no longer in doubt for being left out.",
+        button: "Confirm them",
+        typed: None,
+    };
+    let actions = [
+        (confirm, load.left_out_by.is_some()),
+        (acknowledge, is_newest_reading && load.status == Status::Quarantined && load.acknowledgement.is_none()),
+        (withdraw, load.status == Status::Accepted && load.withdrawal_id.is_none()),
+        (reopen, load.reason != loadgate_core::Reason::Adjustment),
+    ];
+    actions
+        .into_iter()
+        .filter(|(_, applies)| *applies && visitor.may(Permission::Decide))
+        .map(|(action, _)| action)
+        .collect()
+}

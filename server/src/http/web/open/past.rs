@@ -1,0 +1,57 @@
+//! The home page, set to a past moment.
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+use loadgate_app::pages::open::past::{ChangeLine, Past};
+use loadgate_app::paths;
+use loadgate_core::{Status, Totals, quoted};
+use loadgate_gate::manifest::changes::LaterChange;
+use loadgate_gate::{Result, invalid};
+
+use crate::http::web::present;
+use crate::http::web::present::with_query;
+use crate::http::web::visitor::Visitor;
+
+/// A time without an offset is in the visitor's zone. Of one that the clocks repeat, the first is meant.
+pub async fn moment(visitor: &Visitor, text: &str) -> Result<DateTime<Utc>> {
+    let local = text.parse().or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
+    let local = local.ok().and_then(|local| local.and_local_timezone(visitor.zone).earliest());
+    let unknown = || invalid!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), visitor.zone);
+    let moment = local.map(|local| local.to_utc()).or(text.parse().ok()).ok_or_else(unknown)?;
+    match moment <= visitor.service.now().await? {
+        true => Ok(moment),
+        false => Err(invalid!("{} is still to come. Choose a past moment.", visitor.moment(moment))),
+    }
+}
+
+pub async fn since(visitor: &Visitor, date: NaiveDate, moment: DateTime<Utc>) -> Result<Past> {
+    let changes = visitor.service.changes_since(&visitor.actor, date, moment).await?;
+    Ok(Past {
+        moment: visitor.moment(moment),
+        now_href: with_query(paths::HOME, &[("date", date)]),
+        unlisted: changes.first().map_or(0, |first| first.total_count - changes.len() as i64),
+        changes: changes.into_iter().map(change_line).collect::<Result<_>>()?,
+    })
+}
+
+fn change_line(change: LaterChange) -> Result<ChangeLine> {
+    let (what, money) = match change.status {
+        Status::Accepted => ("Began to count", change.totals.0),
+        ceased => (present::status_words(ceased), Totals::default().minus(&change.totals)?),
+    };
+    let (by, href) = match change.review_id {
+        Some(review) => (format!("approved by {}", change.actor), paths::review(review.0)),
+        None => (format!("let in by {}", change.actor), paths::load(change.load_id.0)),
+    };
+    Ok(ChangeLine {
+        at: change.at,
+        filename: change.filename,
+        file_href: paths::load(change.load_id.0),
+        feed: change.feed,
+        vendor: change.vendor,
+        date: change.business_date.to_string(),
+        what,
+        by,
+        by_href: href,
+        money: present::money(&money),
+    })
+}

@@ -1,0 +1,63 @@
+//! A tie's items, as pages show them.
+
+use loadgate_app::components::{Badge, TieLine, TieSide, Tone};
+use loadgate_app::paths;
+use loadgate_core::assure::tie::{Item, TieState};
+use loadgate_core::listed;
+
+use crate::http::web::present;
+use crate::http::web::present::with_query;
+
+pub fn words(state: TieState) -> (Tone, &'static str) {
+    match state {
+        TieState::Missing => (Tone::Bad, "Did not arrive"),
+        TieState::Differs => (Tone::Bad, "Another amount"),
+        TieState::Unexpected => (Tone::Bad, "Not claimed"),
+        TieState::Due => (Tone::Waiting, "In transit"),
+        TieState::Explained => (Tone::Good, "Explained"),
+        TieState::Matched => (Tone::Good, "Matched"),
+        TieState::Unknown => (Tone::Quiet, "Unknown"),
+    }
+}
+
+/// To the rows of that day with that amount.
+pub fn row_href(item: &Item) -> String {
+    let day = listed(item.other_date);
+    with_query(
+        paths::SEARCH,
+        &[
+            ("feed", &item.other_feed),
+            ("q", &listed(item.found)),
+            ("load", &listed(item.other_load_id)),
+            ("from", &day),
+            ("to", &day),
+        ],
+    )
+}
+
+pub fn line(item: &Item) -> TieLine {
+    let detail = |parts: [Option<String>; 3]| {
+        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    };
+    let (tone, words) = words(item.state);
+    TieLine {
+        tick: None,
+        state: Badge { tone, words: words.to_owned(), code: item.state.to_string() },
+        notes: vec![(item.sentence(), None)],
+        payout: item.expected.zip(item.load_id).map(|(amount, load)| TieSide {
+            money: present::amount(amount, &item.currency),
+            href: paths::load(load.0),
+            detail: detail([Some(item.business_date.to_string()), item.vendor.clone(), item.batch.clone()]),
+        }),
+        row: item.found.map(|amount| TieSide {
+            money: present::amount(amount, &item.currency),
+            href: row_href(item),
+            detail: detail([
+                item.other_date.map(|date| date.to_string()),
+                item.other_text.clone(),
+                item.other_source_line.map(|line| format!("line {line}")),
+            ]),
+        }),
+        nearby: Vec::new(),
+    }
+}

@@ -1,0 +1,212 @@
+use std::time::Duration;
+
+use axum::Form;
+use axum::extract::Path;
+use axum::http::Uri;
+use axum::response::{IntoResponse, Redirect};
+use chrono::NaiveDate;
+use itertools::Itertools;
+use loadgate_app::components::{Badge, Grid, GridCell, Reason, TieLine, TieTick, Tone};
+use loadgate_app::pages::open::ties::TiesPage;
+use loadgate_app::paths;
+use loadgate_core::assure::tie;
+use loadgate_core::assure::tie::{Item, OpenDay, TieState};
+use loadgate_core::value::money::in_words;
+use loadgate_core::{Amount, Permission, grouped, limits};
+use loadgate_gate::Result;
+use loadgate_gate::open::ties::{Explaining, Listed};
+use serde::Deserialize;
+
+use super::tie_lines;
+use crate::http::params::Params;
+use crate::http::problem::Reply;
+use crate::http::web::present;
+use crate::http::web::present::{RowOffset, Said, with_query};
+use crate::http::web::visitor::{Visitor, form_error};
+
+/// A large book takes seconds, and the page does not wait for that.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Default, Deserialize)]
+pub struct Chosen {
+    feed: Option<String>,
+    /// By default, all that are broken.
+    state: Option<TieState>,
+}
+
+impl Chosen {
+    fn href(&self, state: Option<TieState>) -> String {
+        with_query(paths::TIES, &[("feed", self.feed.as_deref()), ("state", state.map(TieState::as_str))])
+    }
+}
+
+pub async fn show(
+    visitor: Visitor,
+    uri: Uri,
+    Params(chosen): Params<Chosen>,
+    Params(offset): Params<RowOffset>,
+) -> Reply {
+    visitor.show(page(&visitor, &chosen, (&uri, offset), &Explaining::default()).await?).await
+}
+
+pub async fn explain(
+    visitor: Visitor,
+    uri: Uri,
+    Params(chosen): Params<Chosen>,
+    Params(offset): Params<RowOffset>,
+    Form(fields): Form<Vec<(String, String)>>,
+) -> Reply {
+    let mut fields = fields.into_iter().into_group_map();
+    let mut all = |name: &str| fields.remove(name).unwrap_or_default();
+    let said = Explaining { items: all("item"), comment: all("comment").concat() };
+    let Err(error) = visitor.service.explain_ties(&visitor.actor, &said, all("action") == ["match"]).await else {
+        return Ok(Redirect::to(&chosen.href(Some(TieState::Explained))).into_response());
+    };
+    let (status, error) =
+        form_error(error, Some("comment").filter(|_| said.comment.trim().is_empty() && !said.items.is_empty()))?;
+    visitor
+        .show_as(status, TiesPage { error: Some(error), ..page(&visitor, &chosen, (&uri, offset), &said).await? })
+        .await
+}
+
+pub async fn revoke(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }): Form<Said>) -> Reply {
+    let Err(error) = visitor.service.revoke_tie_explanation(&visitor.actor, id, &comment).await else {
+        return Ok(Redirect::to(paths::TIES).into_response());
+    };
+    let (status, error) = form_error(error, None)?;
+    let chosen = Chosen { feed: None, state: Some(TieState::Explained) };
+    let page =
+        page(&visitor, &chosen, (&Uri::from_static(paths::TIES), RowOffset::default()), &Explaining::default()).await?;
+    visitor.show_as(status, TiesPage { error: Some(error), ..page }).await
+}
+
+async fn page(
+    visitor: &Visitor,
+    chosen: &Chosen,
+    (uri, offset): (&Uri, RowOffset),
+    typed: &Explaining,
+) -> Result<TiesPage> {
+    let Visitor { actor, service, .. } = visitor;
+    let feed = chosen.feed.as_deref();
+    let feeds = service.tied_feeds(actor).await?;
+    let detached = service.clone();
+    let refreshed = tokio::time::timeout(PATIENCE, service.detach(async move { detached.refresh_ties().await })).await;
+    let is_current = refreshed.ok().transpose()?.transpose()?.is_some();
+    let states = chosen.state.map_or(TieState::BROKEN.to_vec(), |state| vec![state]);
+    let (open, mut found) = tokio::try_join!(
+        service.open_ties(actor, feed),
+        service.latest_ties(actor, feed, &states, (offset.offset.into(), limits::PAGE_ITEMS + 1))
+    )?;
+    let today = visitor.today().await?;
+    let has_more = found.len() as i64 > limits::PAGE_ITEMS;
+    found.truncate(limits::PAGE_ITEMS as usize);
+    let mut findings: Vec<_> =
+        tie::by_tie(&open).iter().map(|days| tie::sentence(days).map(|said| (said, None))).try_collect()?;
+    let verdict = match (findings.is_empty(), is_current) {
+        (true, true) => Badge::without_code(Tone::Good, "All money is accounted for"),
+        (true, false) => Badge::without_code(Tone::Waiting, "Being worked out"),
+        (false, _) => Badge::without_code(Tone::Bad, "Some money is not accounted for"),
+    };
+    findings.extend(
+        (!is_current).then(|| ("A new file is being worked in. Look again in a few seconds.".to_owned(), None)),
+    );
+    let may_tick =
+        visitor.may(Permission::Decide) && !matches!(chosen.state, Some(TieState::Explained | TieState::Matched));
+    let tabs = [
+        ("Open", None),
+        ("In transit", Some(TieState::Due)),
+        ("Explained", Some(TieState::Explained)),
+        ("Matched", Some(TieState::Matched)),
+    ];
+    let explanations = found.iter().filter_map(|(listed, _)| listed.item.explanation_id).unique();
+    Ok(TiesPage {
+        feed: chosen.feed.clone().unwrap_or_default(),
+        feeds: present::choices(feeds),
+        verdict,
+        findings,
+        money: by_age(&open, today)?,
+        tabs: tabs.map(|(label, state)| (label, chosen.href(state), state == chosen.state)).to_vec(),
+        lines: found.iter().map(|found| line(visitor, found, may_tick.then_some(typed))).collect(),
+        pager: offset.pager(uri, has_more),
+        action: may_tick.then(|| uri.to_string()),
+        comment: typed.comment.clone(),
+        revocations: explanations.filter(|_| visitor.may(Permission::Decide)).map(revocation).collect(),
+        error: None,
+    })
+}
+
+fn by_age(open: &[OpenDay], today: NaiveDate) -> Result<Grid> {
+    let row = |currency: &String| {
+        let cell = |is_wanted: &dyn Fn(bool, i64) -> bool| {
+            let days = open.iter().filter(|day| {
+                day.currency == *currency && is_wanted(day.state.is_broken(), (today - day.business_date).num_days())
+            });
+            let sum = days.map(|day| day.amount).try_fold(Amount::ZERO, Amount::plus)?;
+            Result::<_>::Ok(if sum == Amount::ZERO {
+                GridCell::text("–")
+            } else {
+                GridCell::money(present::amount(sum, currency))
+            })
+        };
+        Ok(vec![
+            cell(&|is_broken, _| is_broken)?,
+            cell(&|is_broken, age| is_broken && age <= 7)?,
+            cell(&|is_broken, age| is_broken && (8..=30).contains(&age))?,
+            cell(&|is_broken, age| is_broken && age > 30)?,
+            cell(&|is_broken, _| !is_broken)?,
+        ])
+    };
+    Ok(Grid {
+        heads: present::heads(
+            &[],
+            &["Not accounted for", "Up to 7 days old", "8 to 30 days", "Older", "In transit, not late"],
+        ),
+        rows: open.iter().map(|day| &day.currency).unique().sorted().map(row).collect::<Result<_>>()?,
+    })
+}
+
+fn line(
+    visitor: &Visitor,
+    (Listed { item, explanation, .. }, nearby): &(Listed, Vec<Item>),
+    typed: Option<&Explaining>,
+) -> TieLine {
+    let tick = |item: &Item| {
+        typed.map(|typed| TieTick {
+            id: item.id.clone(),
+            label: item.sentence(),
+            is_ticked: typed.items.contains(&item.id),
+        })
+    };
+    let near = |row: &Item| {
+        let money = |amount: Amount| in_words(grouped(amount), &row.currency);
+        let found = row.found.unwrap_or_default();
+        let difference = match found.minus(item.expected.unwrap_or_default()).unwrap_or_default() {
+            by if by == Amount::ZERO => "the same amount".to_owned(),
+            by => format!("{} {}", money(by.magnitude()), if by.is_negative() { "less" } else { "more" }),
+        };
+        let words = format!(
+            "{} on {}, {difference}: {}",
+            money(found),
+            row.business_date,
+            row.other_text.as_deref().unwrap_or_default()
+        );
+        (tick(row), (words, Some(tie_lines::row_href(row))))
+    };
+    let mut line = TieLine { tick: tick(item), nearby: nearby.iter().map(near).collect(), ..tie_lines::line(item) };
+    line.notes.extend(item.explanation_id.zip(explanation.as_ref()).map(|(id, said)| {
+        (format!("Explanation {id}, by {} at {}: “{}”", said.user, visitor.moment(said.at), said.comment), None)
+    }));
+    line
+}
+
+fn revocation(id: i64) -> (String, Reason) {
+    let reason = Reason {
+        field: format!("revoke-{id}"),
+        action: paths::revoke_tie_explanation(id),
+        summary: "Take it back",
+        explanation: "Its payouts and rows are then open again.",
+        button: "Take this explanation back",
+        typed: None,
+    };
+    (format!("Explanation {id}"), reason)
+}

@@ -1,0 +1,94 @@
+//! What a review's page offers its reader.
+
+use loadgate_app::components::DoubtNote;
+use loadgate_app::format::counted;
+use loadgate_app::pages::reviews::review::{Approving, Choices};
+use loadgate_app::paths;
+use loadgate_core::read::Doubt;
+use loadgate_core::review::policy::Approval;
+use loadgate_core::review::proposal::Effect;
+use loadgate_core::review::{ApproveAs, Obstacle, REJECTION};
+use loadgate_core::{Load, Permission, Review, ReviewState, listed};
+use loadgate_gate::Result;
+use loadgate_gate::reviews::ReviewWithDiff;
+
+use crate::http::web::present;
+use crate::http::web::visitor::Visitor;
+
+pub(super) fn with_answers(visitor: &Visitor, review: &Review, doubt: &Doubt) -> DoubtNote {
+    let answers = vec![
+        ("It is right:", "approve below.".to_owned()),
+        ("It is not:", format!("{} Then open the file and have it read again, or reject it.", doubt.otherwise)),
+    ];
+    let link = visitor.may(Permission::ManageFeeds).then(|| ("Edit the feed", paths::edit_feed(&review.feed)));
+    DoubtNote { answers, link, ..present::doubt(doubt) }
+}
+
+pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Choices> {
+    let review = &shown.review;
+    let mut choices = Choices::default();
+    if let Err(denied) = visitor.actor.require(Permission::Decide) {
+        return Ok(Choices { notes: vec![denied.to_string()], ..choices });
+    }
+    let why_two = shown
+        .second_approver
+        .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words()));
+    choices.notes.extend(why_two);
+    for choice in &shown.choices {
+        let approve_as = choice.approve_as();
+        let label = match visitor.service.try_approval(&visitor.actor, review, approve_as).await? {
+            Ok(approval) => Ok(label(review, approve_as, approval)),
+            Err(obstacle @ Obstacle::SamePerson) => Err(obstacle.to_string()),
+            Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey)) => {
+                choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()));
+                continue;
+            }
+            Err(obstacle) => {
+                choices.notes.push(obstacle.to_string());
+                continue;
+            }
+        };
+        let [_, after, net] = present::before_after_net(&choice.money);
+        choices.approvals.push(Approving {
+            value: approve_as.as_str(),
+            is_leading: choices.approvals.is_empty(),
+            label,
+            after,
+            net,
+            warning: choice.warning.clone(),
+            chosen_by: (!choice.approvers.is_empty()).then(|| format!("Chosen by {}.", listed(&choice.approvers))),
+        });
+    }
+    choices.notes.dedup();
+    if review.state == ReviewState::Open {
+        let kept = match review.effect() {
+            Effect { reopens: Some(_), .. } => "keep it closed",
+            Effect { changes_feed: Some(_), .. } => "keep the feed as it is",
+            _ => "keep what counts now",
+        };
+        choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
+    }
+    choices.buttons.push(("comment", "", "Only comment".to_owned()));
+    Ok(choices)
+}
+
+fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
+    let effect = review.effect_as(approve_as);
+    let count = |loads: &[Load]| loads.iter().map(|load| load.row_count).sum::<i64>();
+    let left_out = review.terms.without_lines.len() as i64;
+    let carried = effect.carried.iter().map(|carry| carry.row_count).sum::<i64>();
+    let [new, old, kept] = [count(effect.entering) - left_out, count(effect.leaving) - carried, count(effect.staying)]
+        .map(|rows| counted(rows, "row"));
+    let said = match effect {
+        Effect { changes_feed: Some(change), .. } => format!("make it version {} of the feed", change.version + 1),
+        Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { is_update: true, .. } => format!("update by key with its {new}"),
+        Effect { entering: [], trimmed: [_, ..], .. } => format!("take {} out of reports", counted(left_out, "row")),
+        Effect { entering: [], .. } => format!("take {old} out of reports"),
+        Effect { leaving: [], staying: [], .. } => format!("count {new}"),
+        Effect { leaving: [], .. } => format!("add its {new} to the {kept} counted now"),
+        _ => format!("replace {old} with its {new}"),
+    };
+    let verb = if approval == Approval::FirstOfTwo { "Approve, as the first of two" } else { "Approve" };
+    format!("{verb}: {said}")
+}

@@ -1,0 +1,102 @@
+use axum::http::Uri;
+use loadgate_app::components::{Badge, Tone};
+use loadgate_app::pages::reviews::queue::{ReviewLine, ReviewsPage};
+use loadgate_app::paths;
+use loadgate_core::{Permission, Review, ReviewId, ReviewState, listed};
+use loadgate_gate::Result;
+use loadgate_gate::paging::Paging;
+use loadgate_gate::reviews::{QueueFilter, ReviewFilter};
+
+use crate::http::params::Params;
+use crate::http::problem::Reply;
+use crate::http::web::present;
+use crate::http::web::visitor::Visitor;
+
+pub async fn list(
+    visitor: Visitor,
+    uri: Uri,
+    Params(filter): Params<ReviewFilter>,
+    Params(within): Params<QueueFilter>,
+    Params(paging): Params<Paging>,
+) -> Reply {
+    let state = filter.state.unwrap_or(ReviewState::Open);
+    let found =
+        visitor.service.reviews_within(&visitor.actor, ReviewFilter { state: Some(state) }, &within, paging).await?;
+    let tab = |&tab: &ReviewState| (state_words(tab).1, format!("{}?state={tab}", paths::REVIEWS), tab == state);
+    let page = ReviewsPage {
+        tabs: ReviewState::ALL.iter().map(tab).collect(),
+        is_queue: state == ReviewState::Open,
+        state: state.as_str(),
+        feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?),
+        filters: [
+            listed(&within.feed),
+            listed(&within.vendor),
+            listed(within.min_age_days),
+            listed(&within.min_change),
+        ],
+        several_href: (state == ReviewState::Open && visitor.may(Permission::Decide))
+            .then(|| present::with_query(paths::SEVERAL_REVIEWS, &within)),
+        lines: found.items.iter().map(|review| review_line(review, &within)).collect::<Result<_>>()?,
+        pager: present::pager(&uri, "after", found.next),
+    };
+    visitor.show(page).await
+}
+
+/// A review that is opened from the queue leads on through it.
+pub(super) fn in_queue(id: ReviewId, filter: &QueueFilter) -> String {
+    format!("{}?queue=true&{}", paths::review(id.0), serde_urlencoded::to_string(filter).unwrap_or_default())
+        .trim_end_matches('&')
+        .to_owned()
+}
+
+fn review_line(review: &Review, filter: &QueueFilter) -> Result<ReviewLine> {
+    let [before, after, net] = present::before_after_net(&review.money()?);
+    Ok(ReviewLine {
+        href: if review.state == ReviewState::Open { in_queue(review.id, filter) } else { paths::review(review.id.0) },
+        filename: review.proposal().title(),
+        feed: review.feed.clone(),
+        slots: slots(review),
+        makers: listed(&review.makers),
+        opened_at: review.opened_at,
+        before,
+        after,
+        net,
+        state: Badge { code: format!("review {}", review.id), ..state_badge(review) },
+    })
+}
+
+pub(crate) fn slots(review: &Review) -> String {
+    if let Some(change) = &review.feed_change {
+        return format!("Version {} of {}", change.version + 1, review.feed);
+    }
+    if let Some(period) = &review.period {
+        return format!("{} to {}", period.from, period.to);
+    }
+    let batch = review.loads.first().filter(|_| review.loads.len() == 1).and_then(|load| load.batch.as_ref());
+    let parts = [
+        present::vendors_of(&review.loads),
+        present::dates_of(&review.loads),
+        batch.map(|batch| format!("batch {batch}")),
+    ];
+    listed(parts.into_iter().flatten())
+}
+
+fn state_words(state: ReviewState) -> (Tone, &'static str) {
+    match state {
+        ReviewState::Open => (Tone::Waiting, "Open"),
+        ReviewState::Approved => (Tone::Good, "Approved"),
+        ReviewState::Rejected => (Tone::Bad, "Rejected"),
+        ReviewState::Lapsed => (Tone::Quiet, "Lapsed"),
+    }
+}
+
+pub(super) fn state_badge(review: &Review) -> Badge {
+    let (tone, words) = state_words(review.state);
+    let words = match review.state {
+        ReviewState::Open if review.overtaken_by.is_some() => "Awaits review, overtaken",
+        ReviewState::Open if !review.approvals.is_empty() => "Awaits a second approval",
+        ReviewState::Open => "Awaits review",
+        _ => words,
+    };
+    Badge { tone, words: words.to_owned(), code: review.state.to_string() }
+}

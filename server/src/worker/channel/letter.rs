@@ -1,7 +1,0 @@
-//! A message for people.
-
-pub(super) struct Letter<'a> {
-    pub title: &'a str,
-    pub text: &'a str,
-    pub link: Option<String>,
-}

@@ -1,0 +1,5 @@
+//! Alerts, and the messages that carry them.
+
+mod causes;
+mod channels;
+mod email;

@@ -1,0 +1,6 @@
+//! Making and changing feeds.
+
+mod as_code;
+mod changes;
+mod controls;
+mod init;

@@ -1,0 +1,377 @@
+use std::collections::BTreeSet;
+
+use loadgate_core::access::Role;
+use loadgate_fixtures::files::*;
+
+use crate::harness::{Answer, PASSWORD, with_feed};
+
+const PUBLIC: &str = "anyone";
+const SIGNED_IN: &str = "auditor pipeline deployer reviewer engineer admin";
+const ALL: &str = "auditor pipeline reviewer engineer admin";
+const FEED_READERS: &str = "auditor deployer reviewer engineer admin";
+const DEPLOYERS: &str = "deployer engineer admin";
+const READERS: &str = "auditor reviewer engineer admin";
+const SENDERS: &str = "pipeline reviewer engineer admin";
+const DECIDERS: &str = "reviewer engineer admin";
+const ENGINEERS: &str = "engineer admin";
+const ADMINS: &str = "admin";
+
+/// Every route, and who gets past its door.
+pub const GRID: &[(&str, &str)] = &[
+    ("GET /healthz", PUBLIC),
+    ("GET /readyz", PUBLIC),
+    ("GET /api/v1/openapi.json", PUBLIC),
+    ("GET /", SIGNED_IN),
+    ("GET /account", SIGNED_IN),
+    ("POST /account", SIGNED_IN),
+    ("GET /users", ADMINS),
+    ("POST /users", ADMINS),
+    ("GET /users/{name}", ADMINS),
+    ("POST /users/{name}", ADMINS),
+    ("GET /quarantines", ALL),
+    ("POST /arrivals/{id}/acknowledge", DECIDERS),
+    ("POST /loads/{id}/confirm", DECIDERS),
+    ("POST /loads/{id}/withdraw", DECIDERS),
+    ("GET /reviews/{id}/diff", READERS),
+    ("GET /alerts", READERS),
+    ("POST /alerts", DECIDERS),
+    ("GET /alerts/{id}", READERS),
+    ("GET /channels", ADMINS),
+    ("GET /calendar", READERS),
+    ("GET /calendar/day", READERS),
+    ("POST /calendar/day", DECIDERS),
+    ("GET /periods", READERS),
+    ("POST /periods", DECIDERS),
+    ("POST /periods/{id}/reopen", DECIDERS),
+    ("GET /assets/{build}/{name}", PUBLIC),
+    ("GET /sign-in", PUBLIC),
+    ("POST /sign-in", PUBLIC),
+    ("GET /sign-in/sso", PUBLIC),
+    ("GET /sign-in/sso/callback", PUBLIC),
+    ("GET /setup", PUBLIC),
+    ("POST /setup", PUBLIC),
+    ("GET /arrivals", ALL),
+    ("GET /arrivals/{id}", ALL),
+    ("GET /arrivals/{id}/file", ALL),
+    ("POST /arrivals/{id}/reopen", DECIDERS),
+    ("POST /feeds/{feed}/waivers", ENGINEERS),
+    ("POST /feeds/{feed}/waivers/end", ENGINEERS),
+    ("GET /loads/{id}", ALL),
+    ("GET /loads/{id}/rows", ALL),
+    ("GET /reviews", READERS),
+    ("GET /reviews/{id}", READERS),
+    ("POST /reviews/{id}", DECIDERS),
+    ("GET /upload", SENDERS),
+    ("POST /upload", SENDERS),
+    ("GET /feeds", READERS),
+    ("GET /feeds/{feed}", READERS),
+    ("GET /feeds/{feed}/edit", ENGINEERS),
+    ("POST /feeds/{feed}/edit", ENGINEERS),
+    ("GET /new-feed", ENGINEERS),
+    ("POST /new-feed", ENGINEERS),
+    ("GET /new-feed/draft", ENGINEERS),
+    ("POST /new-feed/draft", ENGINEERS),
+    ("GET /new-feed/text", ENGINEERS),
+    ("POST /new-feed/text", ENGINEERS),
+    ("GET /audit", READERS),
+    ("GET /audit/export", READERS),
+    ("GET /audit/evidence", READERS),
+    ("GET /audit/pack", READERS),
+    ("GET /manifest/export", READERS),
+    ("PUT /api/v1/feeds/{feed}", DEPLOYERS),
+    ("GET /api/v1/feeds", FEED_READERS),
+    ("GET /api/v1/feeds/{feed}", FEED_READERS),
+    ("POST /api/v1/feed-trials", DEPLOYERS),
+    ("POST /feeds/{feed}/archive", ENGINEERS),
+    ("POST /api/v1/feeds/{feed}/archive", DEPLOYERS),
+    ("POST /api/v1/feeds/{feed}/unarchive", DEPLOYERS),
+    ("POST /api/v1/feeds/{feed}/arrivals", SENDERS),
+    ("GET /api/v1/arrivals", ALL),
+    ("GET /api/v1/arrivals/{id}", ALL),
+    ("GET /api/v1/arrivals/{id}/file", ALL),
+    ("GET /api/v1/loads", ALL),
+    ("GET /api/v1/loads/{id}", ALL),
+    ("GET /api/v1/loads/{id}/rows", ALL),
+    ("GET /api/v1/reviews", READERS),
+    ("GET /api/v1/reviews/{id}", READERS),
+    ("POST /api/v1/reviews/{id}/approve", DECIDERS),
+    ("POST /api/v1/reviews/{id}/reject", DECIDERS),
+    ("POST /api/v1/arrivals/{id}/reopen", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/backfills", SENDERS),
+    ("GET /api/v1/feeds/{feed}/waivers", READERS),
+    ("GET /api/v1/feeds/{feed}/waivers/held", READERS),
+    ("POST /api/v1/feeds/{feed}/waivers", ENGINEERS),
+    ("POST /api/v1/feeds/{feed}/waivers/end", ENGINEERS),
+    ("GET /api/v1/deliveries", ALL),
+    ("GET /api/v1/changes", ALL),
+    ("GET /metrics", ALL),
+    ("GET /api/v1/alerts", READERS),
+    ("POST /api/v1/loads/{id}/acknowledge", DECIDERS),
+    ("POST /api/v1/loads/{id}/confirm", DECIDERS),
+    ("GET /api/v1/feeds/{feed}/excuses", READERS),
+    ("POST /api/v1/feeds/{feed}/excuses", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/retirements", DECIDERS),
+    ("POST /api/v1/excuses/{id}/revoke", DECIDERS),
+    ("GET /api/v1/quarantines", ALL),
+    ("POST /api/v1/arrivals/{id}/acknowledge", DECIDERS),
+    ("POST /api/v1/loads/{id}/withdraw", DECIDERS),
+    ("GET /api/v1/reviews/{id}/diff", READERS),
+    ("POST /api/v1/reviews/{id}/comments", DECIDERS),
+    ("GET /api/v1/periods", READERS),
+    ("POST /api/v1/feeds/{feed}/periods", DECIDERS),
+    ("POST /api/v1/periods/{id}/reopen", DECIDERS),
+    ("GET /api/v1/audit/export", READERS),
+    ("GET /api/v1/audit/checkpoint", READERS),
+    ("GET /api/v1/audit/pack", READERS),
+    ("GET /api/v1/manifest/export", READERS),
+    ("GET /periods/close", READERS),
+    ("POST /periods/close", DECIDERS),
+    ("GET /closes/{id}", READERS),
+    ("GET /closes/{id}/pack", READERS),
+    ("GET /totals", READERS),
+    ("GET /search", READERS),
+    ("GET /reviews/several", DECIDERS),
+    ("POST /reviews/several", DECIDERS),
+    ("POST /quarantines", DECIDERS),
+    ("GET /feeds/{feed}/adjust", DECIDERS),
+    ("POST /feeds/{feed}/adjust", DECIDERS),
+    ("GET /feeds/{feed}/reread", READERS),
+    ("POST /feeds/{feed}/reread", DECIDERS),
+    ("POST /api/v1/closes", DECIDERS),
+    ("GET /api/v1/closes/{id}", READERS),
+    ("GET /api/v1/closes/{id}/pack", READERS),
+    ("GET /api/v1/totals", READERS),
+    ("GET /api/v1/rows", READERS),
+    ("POST /api/v1/quarantines/clear", DECIDERS),
+    ("POST /api/v1/reviews/decisions", DECIDERS),
+    ("POST /api/v1/feeds/{feed}/adjustments", DECIDERS),
+    ("GET /api/v1/feeds/{feed}/rereading", READERS),
+    ("POST /api/v1/feeds/{feed}/rereading", DECIDERS),
+    ("GET /balances", READERS),
+    ("GET /api/v1/publications", ALL),
+    ("GET /api/v1/feeds/{feed}/warehouse-sql", ALL),
+    ("GET /inboxes", READERS),
+    ("GET /api/v1/inboxes", READERS),
+    ("GET /new-feed/fixed", ENGINEERS),
+    ("GET /arrivals/{id}/decrypted", ALL),
+    ("GET /api/v1/arrivals/{id}/decrypted", ALL),
+    ("GET /ties", READERS),
+    ("POST /ties", DECIDERS),
+    ("POST /ties/explanations/{id}/revoke", DECIDERS),
+    ("GET /feeds/{feed}/tie", ENGINEERS),
+    ("POST /feeds/{feed}/tie", ENGINEERS),
+    ("GET /api/v1/ties", READERS),
+    ("POST /api/v1/ties/matches", DECIDERS),
+    ("POST /api/v1/ties/explanations", DECIDERS),
+    ("POST /api/v1/ties/explanations/{id}/revoke", DECIDERS),
+    ("POST /loads/{id}/explain-break", DECIDERS),
+    ("GET /api/v1/balances", READERS),
+    ("POST /api/v1/loads/{id}/explain-break", DECIDERS),
+    // Last, because it ends the session.
+    ("POST /sign-out", SIGNED_IN),
+];
+
+/// A query and a JSON body that the route takes.
+pub fn well_formed(path: &str) -> (&'static str, &'static str) {
+    match path.rsplit('/').next().unwrap() {
+        "backfills" => ("?group_by=file", ""),
+        "pack" if path.contains("closes") => ("", ""),
+        "deliveries" | "pack" => ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", ""),
+        "waivers" => ("", r#"{"vendor": "V1", "until": "2000-01-01", "comment": ""}"#),
+        "totals" => ("?from=2026-05-01&to=2026-05-31&format=csv", ""),
+        "warehouse-sql" => ("?dialect=duckdb&from=/lake", ""),
+        "decisions" => ("", r#"{"reviews": [], "approve": true}"#),
+        "adjustments" => ("", r#"{"rows": []}"#),
+        "periods" | "closes" => ("", r#"{"from": "2026-05-31", "to": "2026-05-01"}"#),
+        "day" => ("?feed=vendor_settlement&vendor=V1&date=2026-07-01", ""),
+        "alerts" => ("?loads=105", ""),
+        "excuses" | "retirements" => ("", r#"{"vendor": "V1", "from": "2026-07-01", "comment": ""}"#),
+        "feed-trials" => ("", r#"{"feeds": []}"#),
+        "end" => ("", r#"{"vendor": "V1"}"#),
+        _ => ("", "{}"),
+    }
+}
+
+#[test]
+fn the_grid_names_every_route() {
+    let served: BTreeSet<String> =
+        loadgate::http::routes().iter().map(|(method, path)| format!("{method} {path}")).collect();
+    assert_eq!(served, GRID.iter().map(|(route, _)| route.to_string()).collect());
+}
+
+#[test]
+fn each_role_gets_exactly_its_routes() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(SETTLEMENT).await;
+        gate.send(CORRECTION).await;
+        for role in Role::ALL.iter().copied().map(Some).chain([None]) {
+            let (token, cookie) = match role {
+                Some(role) => {
+                    (gate.user(&format!("a-{role}"), role).await.token, gate.sign_in(&format!("a-{role}")).await)
+                }
+                None => (String::new(), String::new()),
+            };
+            for (route, allowed) in GRID {
+                let (method, path) = route.split_once(' ').unwrap();
+                let url =
+                    gate.url.clone() + &path.replace("{id}", "1").replace("{feed}", FEED).replace("{name}", "reviewer");
+                let (query, json) = well_formed(path);
+                let request = gate.pipeline.http.request(method.parse().unwrap(), url + query);
+                // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
+                let request = match path {
+                    _ if path.starts_with("/api/") || path == "/metrics" => request.bearer_auth(&token).body(json),
+                    "/upload" | "/new-feed" => request
+                        .header("cookie", &cookie)
+                        .header("content-type", "multipart/form-data; boundary=b")
+                        .body("--b--"),
+                    _ => request
+                        .header("cookie", &cookie)
+                        .header("content-type", "application/x-www-form-urlencoded")
+                        .body(
+                            "version=0&action=rejection&toml=".to_owned()
+                                + if path == "/periods/close" { "&from=2026-05-02&to=2026-05-01" } else { "" },
+                        ),
+                };
+                let response = request.send().await.unwrap();
+                let to_sign_in =
+                    response.headers().get("location").is_some_and(|to| to.as_bytes().starts_with(b"/sign-in"));
+                let met = match response.status().as_u16() {
+                    401 => "a sign-in",
+                    303 if to_sign_in && (role.is_none() || path != "/sign-out") => "a sign-in",
+                    403 => "a refusal",
+                    400 | 405 | 415 | 500.. => "a fault",
+                    _ => "an answer",
+                };
+                let expected = match role {
+                    _ if *allowed == PUBLIC => "an answer",
+                    Some(role) if allowed.contains(role.as_str()) => "an answer",
+                    Some(_) => "a refusal",
+                    None => "a sign-in",
+                };
+                assert_eq!(met, expected, "{role:?} at {route}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_session_opens_no_api_and_another_site_posts_no_form() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(SETTLEMENT).await;
+        gate.send(CORRECTION).await;
+        let cookie = gate.sign_in("reviewer").await;
+        Answer::to(gate.page("/api/v1/loads", &cookie)).await.assert_refused(401, "Bearer");
+        let approval = || gate.form("/reviews/1", &cookie, "version=1&action=replacement");
+        assert_eq!(Answer::to(approval().header("origin", "https://elsewhere.example")).await.status, 403);
+        assert_eq!(Answer::to(approval().header("sec-fetch-site", "same-site")).await.status, 403);
+        assert_eq!(gate.sql("SELECT state FROM loadgate.reviews").await, "OPEN");
+        assert_eq!(Answer::to(approval().header("origin", &gate.url)).await.status, 303);
+    });
+}
+
+#[test]
+fn a_session_ends_by_time_sign_out_new_password_or_disabling() {
+    with_feed(KEYLESS, async |gate| {
+        for ending in ["time", "sign-out", "password", "disabling"] {
+            let cookie = gate.sign_in("reviewer").await;
+            assert_eq!(Answer::to(gate.page("/arrivals", &cookie)).await.status, 200);
+            match ending {
+                "time" => {
+                    drop(gate.sql("UPDATE loadgate.sessions SET expiry_date = expiry_date - interval '12 hours'").await)
+                }
+                "sign-out" => drop(Answer::to(gate.form("/sign-out", &cookie, "")).await),
+                "password" => gate
+                    .admin("user password reviewer --password-stdin", "another long password\n")
+                    .await
+                    .assert(0, "new password"),
+                _ => gate.admin("user disable reviewer", "").await.assert(0, "Disabled"),
+            }
+            assert_eq!(Answer::to(gate.page("/arrivals", &cookie)).await.status, 303, "{ending}");
+        }
+        assert_eq!(gate.reviewer.get("/loads").await.status, 401);
+    });
+}
+
+#[test]
+fn guessing_is_throttled_for_that_name_alone() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        let guesses =
+            futures_util::future::join_all((0..9).map(|_| gate.post_sign_in("reviewer", "a wrong guess", ""))).await;
+        assert_eq!(guesses.iter().filter(|guess| guess.status() == 422).count(), 5);
+        assert_eq!(gate.post_sign_in("Reviewer", PASSWORD, "").await.status(), 429);
+        gate.sign_in("engineer").await;
+        gate.sql("UPDATE loadgate.sign_in_attempts SET at = at - interval '15 minutes'").await;
+        assert_eq!(gate.post_sign_in("reviewer", PASSWORD, "").await.status(), 303);
+    });
+}
+
+#[test]
+fn a_sign_in_leads_only_to_this_site() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        for (next, led_to) in [
+            ("/reviews/1?offset=50", "/reviews/1?offset=50"),
+            ("//a.example", "/"),
+            ("/\\a.example", "/"),
+            ("/\t/a.example", "/"),
+        ] {
+            let response = gate.post_sign_in("reviewer", PASSWORD, next).await;
+            assert_eq!(response.headers()["location"], led_to);
+            assert!(response.headers()["set-cookie"].to_str().unwrap().contains("HttpOnly; SameSite=Lax"));
+        }
+    });
+}
+
+#[test]
+fn no_secret_is_stored_as_it_was_given() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        gate.post_sign_in("a-password-typed-as-name", "", "").await;
+        let tables = ["users", "tokens", "audit_events", "sign_in_attempts"]
+            .map(|table| format!("SELECT t::text FROM loadgate.{table} t"));
+        let stored = gate.sql(&tables.join(" UNION ALL ")).await;
+        assert!(stored.contains("$argon2id$"));
+        assert!(
+            ![PASSWORD, &gate.pipeline.token, "a-password-typed-as-name"].iter().any(|secret| stored.contains(secret))
+        );
+    });
+}
+
+#[test]
+fn an_admin_can_neither_lock_themselves_out_nor_take_a_persons_token() {
+    with_feed(KEYLESS, async |gate| {
+        gate.user("admin", Role::Admin).await;
+        let cookie = gate.sign_in("admin").await;
+        let actions = [
+            ("admin", "disable", 409),
+            ("admin", "role&role=auditor", 409),
+            ("reviewer", "token", 409),
+            ("pipeline", "token", 200),
+        ];
+        for (user, action, status) in actions {
+            assert_eq!(
+                Answer::to(gate.form(&format!("/users/{user}"), &cookie, &format!("action={action}"))).await.status,
+                status,
+                "{user} {action}"
+            );
+        }
+    });
+}
+
+#[test]
+fn the_form_for_a_new_user_points_at_the_field_at_fault() {
+    with_feed(KEYLESS, async |gate| {
+        gate.user("admin", Role::Admin).await;
+        let cookie = gate.sign_in("admin").await;
+        let forms = [
+            ("name=my+password+or+email", "name"),
+            ("name=dana&email=password&password=short", "email"),
+            ("name=dana&email=dana@example.com&password=email", "password"),
+        ];
+        for (form, field) in forms {
+            let page = Answer::to(gate.form("/users", &cookie, form)).await.text;
+            assert!(page.contains(&format!(r##"<a href="#{field}""##)), "{form}");
+        }
+    });
+}

@@ -1,0 +1,6 @@
+//! Users, and how they sign in.
+
+pub(crate) mod access;
+pub(crate) mod accounts;
+mod limited;
+pub(crate) mod single_sign_on;
