@@ -20,3 +20,6 @@ WITH RECURSIVE lineage (id, source) AS (
 )
 INSERT INTO loadgate.key_digests
 SELECT id, rule, position, digests FROM lineage JOIN loadgate.key_digests ON load_id = source;
+
+-- Whether it waited only because its file changes another day, and the retry whose rows it came to hold.
+ALTER TABLE loadgate.loads ADD is_bystander boolean NOT NULL DEFAULT false, ADD in_place_of bigint REFERENCES loadgate.loads;

@@ -51,9 +51,21 @@ pub struct Load {
     pub withdrawal_id: Option<ReviewId>,
     /// For a quarantine or an unusual volume that someone has acknowledged.
     pub acknowledgement: Option<Comment>,
-    /// It is rejected because a later file was approved in its place.
+    /// It never counted, and nobody rejected it: another file took its place.
     #[serde(default)]
     pub is_overtaken: bool,
+    /// It waited only because its file changes another day.
+    #[serde(default)]
+    pub is_bystander: bool,
+    /// The lines that people left out of it. Its other rows went on counting in a carried load.
+    #[serde(default)]
+    pub without_lines: Vec<i32>,
+    /// Other loads that had the key of one of its rows when it came.
+    #[serde(default)]
+    pub key_sharers: Vec<LoadId>,
+    /// The retry whose rows it holds, since the review that had them closed without counting them.
+    #[serde(default)]
+    pub in_place_of: Option<LoadId>,
     /// The later file that leaves it out, while that puts its day in doubt.
     pub left_out_by: Option<ArrivalId>,
     /// That it is right all the same.
@@ -78,11 +90,6 @@ impl Load {
             self.batch.as_ref().map(|batch| format!("batch {batch}")),
         ];
         format!("{} ({})", quoted(&self.filename), listed(slot.into_iter().flatten()))
-    }
-
-    /// It waits for its own sake, and not only because its file changes another day.
-    pub fn is_questioned(&self) -> bool {
-        self.flags != [Reason::WithCorrection]
     }
 
     pub fn balances(&self) -> Option<Balances> {

@@ -30,6 +30,8 @@
 \ir reviews/under_review.sql
 \ir reviews/was_open.sql
 \ir reviews/is_open.sql
+\ir reviews/is_overtaken.sql
+\ir reviews/stood_by.sql
 \ir reviews/rivals.sql
 \ir reviews/displacements.sql
 \ir reviews/reviewed_days.sql
@@ -63,6 +65,7 @@
 \ir publish/unpublished.sql
 \ir reporting/manifest.sql
 \ir publish/published_loads.sql
+\ir reporting/reported_reviews.sql
 \ir reporting/daily_totals.sql
 \ir reporting/restatements.sql
 \ir reporting/approvals.sql

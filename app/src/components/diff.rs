@@ -2,21 +2,22 @@
 
 use leptos::prelude::*;
 
-use super::rows::heads;
+use super::rows::{Boxes, heads};
 use super::{Money, MoneyLines, RowsColumn, Scroll};
 use crate::format::grouped;
 
 pub struct DiffLine {
     /// `added`, `removed` or `changed`.
     pub kind: &'static str,
-    pub line: i64,
+    /// `None` for a row of another file.
+    pub line: Option<i64>,
     pub difference: Money,
     /// Each cell's text, and what it was if it has changed.
     pub cells: Vec<(String, Option<String>)>,
 }
 
 #[component]
-pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>) -> impl IntoView {
+pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>, boxes: Option<Boxes>) -> impl IntoView {
     let body = lines.into_iter().map(|DiffLine { kind, line, difference, cells }| {
         let mark = match kind {
             "added" => "+ Added",
@@ -33,9 +34,10 @@ pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>) -> impl IntoVie
         });
         view! {
             <tr class=kind>
+                {boxes.as_ref().map(|boxes| boxes.cell(line))}
                 <th scope="row">{mark}</th>
                 <td class="number"><MoneyLines money=difference is_change=true /></td>
-                <td class="number line">{grouped(line)}</td>
+                <td class="number line">{line.map_or_else(|| "–".to_owned(), grouped)}</td>
                 {cells.collect_view()}
             </tr>
         }
@@ -47,6 +49,7 @@ pub fn DiffTable(columns: Vec<RowsColumn>, lines: Vec<DiffLine>) -> impl IntoVie
             <table class="rows">
                 <thead>
                     <tr>
+                        {boxes.map(|_| Boxes::head())}
                         <th>"Change"</th><th class="number">"Difference"</th><th class="number line">"Line"</th>{heads}
                     </tr>
                 </thead>

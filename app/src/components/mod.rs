@@ -27,7 +27,7 @@ pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
 pub use patterns::{PatternChoices, Patterns, Way};
 pub use rows::{
-    FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
+    Boxes, FileProblem, ProblemTable, RowLine, Rows, RowsColumn, RowsTable, SkippedLine, SkippedRows, SkippedTable,
 };
 pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, Hint, HintNote, StatusBadge, Tone};
 pub use text_diff::{TextDiff, TextLine};

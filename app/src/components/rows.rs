@@ -23,12 +23,35 @@ pub struct RowLine {
     pub cells: Vec<String>,
 }
 
+/// A box in each row, by which a form elsewhere on the page leaves its line out.
+#[derive(Clone, Debug)]
+pub struct Boxes {
+    pub form: &'static str,
+    pub name: &'static str,
+    pub ticked: Vec<i64>,
+}
+
+impl Boxes {
+    pub(super) fn head() -> impl IntoView {
+        view! { <th class="box">"Leave out"</th> }
+    }
+
+    pub(super) fn cell(&self, line: Option<i64>) -> impl IntoView + use<> {
+        let input = line.map(|line| {
+            let label = format!("Leave out line {line}");
+            let is_ticked = self.ticked.contains(&line);
+            view! { <input type="checkbox" form=self.form name=self.name value=line checked=is_ticked aria-label=label /> }
+        });
+        view! { <td class="box">{input}</td> }
+    }
+}
+
 pub(super) fn heads(columns: Vec<RowsColumn>) -> impl IntoView {
     columns.into_iter().map(|column| view! { <th class:number=column.is_number>{column.name}</th> }).collect_view()
 }
 
 #[component]
-pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
+pub fn RowsTable(label: &'static str, rows: Rows, #[prop(optional_no_strip)] boxes: Option<Boxes>) -> impl IntoView {
     let Rows { columns, lines } = rows;
     let body = lines.into_iter().map(|RowLine { line, cells }| {
         let cells = cells
@@ -37,6 +60,7 @@ pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
             .map(|(cell, column)| view! { <td class:number=column.is_number>{cell}</td> });
         view! {
             <tr>
+                {boxes.as_ref().map(|boxes| boxes.cell(Some(line)))}
                 <td class="number line">{grouped(line)}</td>
                 {cells.collect_view()}
             </tr>
@@ -47,7 +71,7 @@ pub fn RowsTable(label: &'static str, rows: Rows) -> impl IntoView {
     view! {
         <Scroll label>
             <table class="rows">
-                <thead><tr><th class="number line">"Line"</th>{heads}</tr></thead>
+                <thead><tr>{boxes.map(|_| Boxes::head())}<th class="number line">"Line"</th>{heads}</tr></thead>
                 <tbody>{body}</tbody>
             </table>
         </Scroll>

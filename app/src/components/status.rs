@@ -67,7 +67,7 @@ pub fn Banner(badge: Badge, #[prop(optional)] children: Option<Children>) -> imp
 /// A doubt about a load.
 #[derive(Clone, Debug)]
 pub struct FlagNote {
-    pub title: &'static str,
+    pub title: String,
     pub code: &'static str,
     pub message: String,
     /// The other load's address.

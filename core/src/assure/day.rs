@@ -1,11 +1,13 @@
 //! One business date: what counts for each vendor, and what could still change it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
+use itertools::Itertools;
 
 use super::delivery::{Delivery, DeliveryState};
-use crate::{Inexact, ReviewId, Status, Totals, vendor_key};
+use crate::review::effect::Effect;
+use crate::{Inexact, Load, ReviewId, Totals, vendor_key};
 
 pub struct Day {
     /// Those that need attention first.
@@ -26,7 +28,7 @@ pub struct DayLine {
     pub counted: Totals,
     pub counted_rows: i64,
     pub open_reviews: BTreeSet<ReviewId>,
-    /// The net change if they were all approved in the order in which they came, each as its first approver chose.
+    /// The net change if they were approved as their pages lead with. Of those that concern the same rows, the latest.
     pub pending: Totals,
     /// Not yet acknowledged.
     pub quarantined_files: i64,
@@ -36,25 +38,13 @@ pub struct DayLine {
     pub retried: Totals,
 }
 
-/// A load that counts on the day, repeats one that does, or would change it.
+/// A load that counts on the day, or repeats one that does.
 pub struct DayLoad {
-    pub id: i64,
     pub feed: String,
     pub vendor: String,
-    pub slot_id: i64,
-    pub is_of_the_day: bool,
-    pub status: Status,
+    pub counts: bool,
     pub row_count: i64,
     pub totals: Totals,
-    pub supersedes: Vec<i64>,
-    /// Its own, or the one that would withdraw it.
-    pub open_review: Option<i64>,
-    /// A first approver has chosen to add it.
-    pub would_be_added: bool,
-    /// It is pending, and would be approved as an update.
-    pub would_update: bool,
-    /// Of its rows that such an update, or a later one, would take the place of.
-    pub updated: Totals,
 }
 
 #[derive(Default)]
@@ -67,10 +57,25 @@ impl Lines {
     }
 }
 
-/// `loads` are oldest first, and each delivery comes with its feed's name.
-pub fn lines(loads: &[DayLoad], deliveries: &[(String, Delivery)]) -> Result<Vec<DayLine>, Inexact> {
+/// Each delivery comes with its feed's name. `effects` are those of the day's open reviews, oldest first.
+pub fn lines(
+    date: NaiveDate,
+    loads: &[DayLoad],
+    deliveries: &[(String, Delivery)],
+    effects: &[Effect<'_>],
+) -> Result<Vec<DayLine>, Inexact> {
     let mut lines = Lines::default();
-    add_money(&mut lines, loads)?;
+    for load in loads {
+        let line = lines.of(&load.feed, &load.vendor);
+        if load.counts {
+            line.counted = Totals::sum([&line.counted, &load.totals])?;
+            line.counted_rows += load.row_count;
+        } else {
+            line.retried = Totals::sum([&line.retried, &load.totals])?;
+            line.retries += 1;
+        }
+    }
+    add_previews(&mut lines, date, effects)?;
     for (feed, delivery) in deliveries {
         let line = lines.of(feed, &delivery.vendor);
         (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
@@ -81,30 +86,18 @@ pub fn lines(loads: &[DayLoad], deliveries: &[(String, Delivery)]) -> Result<Vec
     Ok(lines.0.into_values().collect())
 }
 
-/// Rival corrections of one slot do not add up: only the last would stand.
-fn add_money(lines: &mut Lines, loads: &[DayLoad]) -> Result<(), Inexact> {
-    let replacing = || {
-        loads
-            .iter()
-            .filter(|load| load.status == Status::CorrectionPending && !load.would_be_added && !load.would_update)
-    };
-    let last_in_slot: HashMap<i64, i64> = replacing().map(|load| (load.slot_id, load.id)).collect();
-    let superseding: HashMap<i64, i64> =
-        replacing().flat_map(|load| load.supersedes.iter().map(|&old| (old, load.id))).collect();
-    for load in loads.iter().filter(|load| load.is_of_the_day) {
-        let line = lines.of(&load.feed, &load.vendor);
-        let totals = &load.totals;
-        let displacing = last_in_slot.get(&load.slot_id).max(superseding.get(&load.id));
-        match load.status {
-            Status::Accepted => {
-                (line.counted, line.counted_rows) =
-                    (Totals::sum([&line.counted, totals])?, line.counted_rows + load.row_count);
-                let is_leaving = load.open_review.is_some() || displacing.is_some();
-                line.pending = line.pending.minus(if is_leaving { totals } else { &load.updated })?;
+fn add_previews(lines: &mut Lines, date: NaiveDate, effects: &[Effect<'_>]) -> Result<(), Inexact> {
+    // A withdrawal lapses when its load is replaced, whichever was proposed first.
+    let effects = effects.iter().copied().sorted_by_key(|effect| !effect.entering.is_empty()).collect_vec();
+    for (place, effect) in effects.iter().enumerate() {
+        let is_of_the_day = |load: &Load| load.business_date == Some(date);
+        for first in effect.loads().filter(|load| is_of_the_day(load)).unique_by(|load| load.slot_id) {
+            if effects[place + 1..].iter().any(|later| effect.gives_way_to(*later, first.slot_id)) {
+                continue;
             }
-            Status::CorrectionPending if displacing.is_some_and(|last| *last > load.id) => {}
-            Status::CorrectionPending => line.pending = Totals::sum([&line.pending, totals])?.minus(&load.updated)?,
-            _ => (line.retried, line.retries) = (Totals::sum([&line.retried, totals])?, line.retries + 1),
+            let money = effect.money_of(|load| is_of_the_day(load) && load.slot_id == first.slot_id)?;
+            let line = lines.of(&first.feed, first.vendor.as_deref().unwrap_or_default());
+            line.pending = Totals::sum([&line.pending, &money.net])?;
         }
     }
     Ok(())

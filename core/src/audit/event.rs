@@ -54,7 +54,8 @@ acts! {
         kind: ReviewKind, state: ReviewState, version: i32, makers: Vec<String>,
         #[serde(flatten)] proposed: Option<Proposed>,
     },
-    ReviewMoved { version: i32, cause: String },
+    ReviewMoved { version: i32, cause: String,
+        #[serde(skip_serializing_if = "Option::is_none")] makers: Option<Vec<String>> },
     ReviewApproved(ReviewDecision),
     ReviewRejected(ReviewDecision),
     ReviewLapsed { state: ReviewState,
@@ -123,6 +124,7 @@ acts! {
     FeedsLimited { user: String, feeds: Vec<String> },
     FeedArchived { archiving_id: i64, archived_at: DateTime<Utc>, comment: String },
     FeedUnarchived { archiving_id: i64, restored_at: DateTime<Utc>, comment: String },
+    LoadOvertaken(LoadMove),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -180,7 +182,9 @@ impl Action {
 impl Act {
     fn before(&self) -> Json {
         match self {
-            Self::LoadAccepted(_) | Self::LoadRejected(_) => json!({"status": Status::CorrectionPending}),
+            Self::LoadAccepted(_) | Self::LoadRejected(_) | Self::LoadOvertaken(_) => {
+                json!({"status": Status::CorrectionPending})
+            }
             Self::LoadSuperseded(_) | Self::LoadWithdrawn(_) => json!({"status": Status::Accepted}),
             Self::ReviewApproved(_) | Self::ReviewRejected(_) | Self::ApprovalGiven(_) | Self::ReviewLapsed { .. } => {
                 json!({"state": ReviewState::Open})

@@ -25,6 +25,9 @@ fn words(act: Act, vendor: &str) -> String {
         Act::LoadSuperseded(load) => {
             format!("The load ceased to count: load {} replaced it.", listed(load.superseded_by))
         }
+        Act::LoadOvertaken(load) => {
+            format!("The load never counted: load {} took its place.", listed(load.superseded_by))
+        }
         Act::LoadWithdrawn(_) => "The load was withdrawn, and ceased to count.".to_owned(),
         Act::QuarantineAcknowledged { .. } => "Acknowledged the quarantine.".to_owned(),
         Act::VolumeAcknowledged { .. } => "Acknowledged the unusual volume.".to_owned(),
@@ -34,7 +37,7 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Revoked excuse {excuse_id}, so that {vendor}'s files are expected again.")
         }
         Act::ReviewOpened { .. } => "A review opened.".to_owned(),
-        Act::ReviewMoved { version, cause } => format!("The review moved to version {version}, because {cause}."),
+        Act::ReviewMoved { version, cause, .. } => format!("The review moved to version {version}, because {cause}."),
         Act::ReviewApproved(decision) => {
             format!("Approved the review ({}{}).", decision.r#as, decision.terms.unwrap_or_default().words())
         }

@@ -4,7 +4,7 @@ use chrono::NaiveDateTime;
 use itertools::Itertools;
 
 use super::fingerprint::RowHasher;
-use crate::feed::{Pattern, SlotKind};
+use crate::feed::SlotKind;
 use crate::read::Row;
 use crate::{Column, ColumnRole, ColumnType, Feed, Value};
 
@@ -46,8 +46,7 @@ impl Digester {
         let looks_for_keys = !key_places.is_empty() && feed.delivery.key_window_days > 0;
         Self {
             keys_with_amounts: looks_for_keys.then(|| RowHasher::over(&feed.columns, is_key_or_amount)),
-            keys: (feed.delivery.pattern == Pattern::Increments)
-                .then(|| RowHasher::over(&feed.columns, Column::is_key)),
+            keys: feed.knows_rows_by_key().then(|| RowHasher::over(&feed.columns, Column::is_key)),
             instants: InstantDigester::of(feed),
             key_places,
         }

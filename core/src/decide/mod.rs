@@ -1,5 +1,6 @@
 //! From a file that has been read to its loads' statuses.
 
+pub mod brought;
 pub mod digests;
 pub mod doubts;
 pub mod drift;
@@ -11,9 +12,11 @@ pub mod omissions;
 pub mod overlap;
 pub mod planned_load;
 pub mod quarantine;
+pub mod questions;
 pub mod sameness;
 pub mod sieve;
 pub mod slot;
 pub mod table;
 
 pub use flags::Reason;
+pub use message::kept_out;

@@ -10,9 +10,10 @@ use super::fingerprint::Digest;
 use super::flags::{Flag, Reason};
 use super::message;
 use super::quarantine::{Reopening, Screening};
-use super::sameness::Whole;
+use super::sameness::{StoredLoad, Whole};
 use super::slot::vendor_key;
 use crate::decide::planned_load::PlannedLoad;
+use crate::decide::questions::Rejection;
 use crate::feed::{DoubtKind, Pattern};
 use crate::read::{Refusal, SlotSummary};
 use crate::{
@@ -70,6 +71,12 @@ pub struct NewLoad {
     carried_from: Option<LoadId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     left_out_lines: Option<Vec<(i16, i32)>>,
+    /// It waits only because its file changes another day.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_bystander: bool,
+    /// The retry whose rows it holds, now that the review which had them has closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_place_of: Option<LoadId>,
     #[serde(flatten)]
     balances: Option<Balances>,
     /// In the trail: its messages lack the cells that they quote.
@@ -197,6 +204,8 @@ impl NewLoad {
             lessons_sha256: None,
             carried_from: None,
             left_out_lines: None,
+            is_bystander: false,
+            in_place_of: None,
             balances: only.filter(|_| status != Status::Quarantined).and_then(|slot| slot.balances.clone()),
         }
     }
@@ -216,6 +225,7 @@ impl NewLoad {
                 .clone()
                 .or(facts.same_as_all_counted.then_some(counted))
                 .or(Some(Vec::new()).filter(|_| load.whole.tally.row_count() == 0)),
+            Reason::RejectedBefore if !matches!(facts.rejection, Some(Rejection::Stands(_))) => containing.clone(),
             _ => facts.same_as_all_counted.then_some(counted),
         };
         Self {
@@ -237,7 +247,8 @@ impl NewLoad {
             whole: containing
                 .filter(|_| is_partial)
                 .map(|beside| Whole { content: load.whole.content.clone(), beside }),
-            key_sharers: load.key_sharers.clone().filter(|sharers| !sharers.is_empty()),
+            key_sharers: Some(Vec::from_iter(load.all_key_sharers())).filter(|sharers| !sharers.is_empty()),
+            is_bystander: load.waits() && load.is_bystander(),
             same_as_together,
             is_partial,
             ..Self::spanning(
@@ -252,24 +263,31 @@ impl NewLoad {
     }
 
     /// For the rows that were taken out of a load that adds the others.
-    pub fn contained(&self, id: LoadId, rows: &SlotSummary) -> Option<Self> {
+    pub fn repeated(&self, id: LoadId, load: &PlannedLoad<'_>) -> Option<Self> {
         let beside = self.whole.as_ref()?.beside.clone();
-        let load = Self::spanning(
-            id,
-            self.feed_version,
-            std::slice::from_ref(rows),
-            Status::DuplicateRetry,
-            Reason::Contained,
-            message::contained(rows),
-        );
+        let rows = load.repeated_rows()?;
+        let (original, reason) = load.facts.overlap?.rests_on.unwrap_or((*beside.first()?, Reason::Contained));
+        let message = message::repeated(load, rows);
+        let retry =
+            Self::spanning(id, self.feed_version, std::slice::from_ref(rows), Status::DuplicateRetry, reason, message);
         Some(Self {
             slot_id: self.slot_id,
-            duplicate_of: beside.first().copied(),
+            duplicate_of: Some(original),
             same_as_together: Some(beside),
             pattern: self.pattern,
             is_partial: true,
-            ..load
+            ..retry
         })
+    }
+
+    /// It asks what `old` asked, so it waits for the same reasons.
+    pub fn take_place_of(&mut self, old: &StoredLoad) {
+        let flags = std::mem::take(&mut self.flag_notes).into_iter().chain(old.flags.iter().cloned());
+        self.flag_notes = flags.unique_by(|flag| flag.flag).sorted_by_key(|flag| flag.flag).collect();
+        self.flags = self.flag_notes.iter().map(|flag| flag.flag).collect();
+        self.reason = old.reason;
+        self.is_bystander = old.is_bystander;
+        self.message = message::in_place_of(old, self.row_count);
     }
 
     /// Its source's other rows were left out by people. A totals row among them is no precedent that such rows count.
@@ -291,6 +309,7 @@ impl NewLoad {
         (slot_id, rows): (SlotId, &SlotSummary),
         review: ReviewId,
         why: &str,
+        flag_notes: Vec<Flag>,
     ) -> Self {
         let message = format!("An adjustment of {rows}, typed in by hand: {why}");
         let load = Self::spanning(
@@ -301,7 +320,8 @@ impl NewLoad {
             Reason::Adjustment,
             message,
         );
-        Self { slot_id: Some(slot_id), review_id: Some(review), ..load }
+        let flags = flag_notes.iter().map(|flag| flag.flag).collect();
+        Self { slot_id: Some(slot_id), review_id: Some(review), flags, flag_notes, ..load }
     }
 
     /// For those rows of `source` that go on counting when it ceases to. `precedents` are the source's.

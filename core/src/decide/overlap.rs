@@ -2,8 +2,7 @@
 
 use super::flags::Reason;
 use crate::feed::Pattern;
-use crate::read::SlotSummary;
-use crate::{Status, Totals, counted, grouped};
+use crate::{LoadId, Status, counted};
 
 /// How a file's rows for a slot stand to those that count there.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +16,10 @@ pub struct OverlapFacts {
     /// The feed allows that, and it is the first of the file's several dates.
     pub may_be_cut: bool,
     pub is_open: bool,
-    pub has_open_review: bool,
+    /// Some of its rows await review or stay out: the load that has them, and the reason for their retry.
+    pub rests_on: Option<(LoadId, Reason)>,
+    /// Its new rows may be amendments of counted ones that have no keys.
+    pub meets_keyless_rows: bool,
     /// The key of an added row counts or was kept out, here or in a slot nearby.
     pub has_known_key: bool,
     /// It opens elsewhere than the rows that count.
@@ -31,20 +33,26 @@ pub(super) fn decide(
     has_loads: bool,
     first_flag: Option<Reason>,
 ) -> Option<(Status, Reason)> {
-    let retry = |reason| Some((Status::DuplicateRetry, reason));
+    let &OverlapFacts { added_rows, lacked_rows, kept_out_rows, is_open, rests_on, .. } = facts;
+    let retry = |reason| Some((Status::DuplicateRetry, rests_on.map_or(reason, |(_, reason)| reason)));
     let held = |reason| Some((Status::CorrectionPending, reason));
     let adds = Some((Status::Accepted, Reason::Adds));
-    let &OverlapFacts { added_rows, lacked_rows, kept_out_rows, is_open, .. } = facts;
+    let only_rests = added_rows == 0 && rests_on.is_some();
     match facts.pattern {
+        Pattern::Growing if only_rests && lacked_rows == 0 => retry(Reason::Contained),
+        Pattern::Growing if !has_loads && facts.has_known_key => held(first_flag.unwrap_or(Reason::RowsChanged)),
         Pattern::Growing if !has_counted => None,
         Pattern::Growing if added_rows == 0 && facts.is_older_file => retry(Reason::OlderFile),
         Pattern::Growing if added_rows == 0 && facts.may_be_cut => retry(Reason::Contained),
-        Pattern::Growing if facts.moves_balances => None,
-        Pattern::Growing => adds
-            .filter(|_| lacked_rows + kept_out_rows == 0 && is_open && !facts.has_open_review && first_flag.is_none()),
+        Pattern::Growing if facts.moves_balances || facts.has_known_key => None,
+        Pattern::Growing => adds.filter(|_| lacked_rows + kept_out_rows == 0 && is_open && first_flag.is_none()),
+        Pattern::Increments if only_rests => retry(Reason::Contained),
         Pattern::Increments if facts.has_known_key || kept_out_rows > 0 => held(Reason::RowsChanged),
         Pattern::Increments if !has_loads => None,
-        Pattern::Increments => first_flag.or((!is_open).then_some(Reason::ContentDiffers)).map_or(adds, held),
+        Pattern::Increments => {
+            let needs_a_person = !is_open || facts.meets_keyless_rows;
+            first_flag.or(needs_a_person.then_some(Reason::ContentDiffers)).map_or(adds, held)
+        }
         Pattern::Final => None,
     }
 }
@@ -62,41 +70,14 @@ impl OverlapFacts {
             _ if self.kept_out_rows > 0 => {
                 format!("it has {kept_out} that people have kept out, or have yet to decide")
             }
-            _ if self.has_known_key => "it has other values under a key that has come before".to_owned(),
+            _ if self.has_known_key => {
+                "it has a key that has come before, with other values or another date".to_owned()
+            }
             _ if !self.is_open => format!("it adds {added} to a day that is no longer open"),
-            Pattern::Growing if self.has_open_review => format!("it adds {added} to a day that is under review"),
+            _ if self.meets_keyless_rows => format!("it has {added} that may amend counted ones, which have no keys"),
             _ => return None,
         })
     }
-}
-
-/// A whole file in one sentence. Each load comes with whether its rows counted before.
-pub fn sentence<'a>(loads: impl Iterator<Item = (&'a SlotSummary, Status, bool)> + Clone) -> String {
-    let sum = |wanted: &dyn Fn(Status, bool) -> bool| {
-        let slots =
-            loads.clone().filter(|(_, status, did_count)| wanted(*status, *did_count)).map(|(slot, ..)| &slot.tally);
-        let rows: u64 = slots.clone().map(|tally| tally.row_count()).sum();
-        (rows, Totals::sum(slots.map(|tally| &tally.totals)).unwrap_or_default())
-    };
-    let rows = |count: u64| counted(grouped(count), "row");
-    let ((before, _), (new, money)) = (sum(&|_, did_count| did_count), sum(&|status, _| status == Status::Accepted));
-    let (held, _) = sum(&|status, _| status == Status::CorrectionPending);
-    let (repeated, _) = sum(&|status, did_count| status == Status::DuplicateRetry && !did_count);
-    let said = [
-        (before > 0).then(|| format!("{} already counted.", rows(before))),
-        (new > 0).then(|| {
-            format!(
-                "{}, {}, now count{}.",
-                counted(grouped(new), "new row"),
-                money.grouped(),
-                if new == 1 { "s" } else { "" }
-            )
-        }),
-        (held > 0).then(|| format!("{} went to review.", rows(held))),
-        (repeated > 0).then(|| format!("{} had been held or rejected before.", rows(repeated))),
-        (new + held + repeated == 0).then(|| "No row is new.".to_owned()),
-    ];
-    said.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -112,15 +93,21 @@ mod tests {
         let more = OverlapFacts {
  moves_balances: false,
             pattern: Pattern::Growing, added_rows: 1, lacked_rows: 0, kept_out_rows: 0, is_older_file: false,
-            may_be_cut: false, is_open: true, has_open_review: false, has_known_key: false,
+            may_be_cut: false, is_open: true, rests_on: None, meets_keyless_rows: false, has_known_key: false,
         };
         let less = OverlapFacts { added_rows: 0, lacked_rows: 1, ..more };
-        let some = OverlapFacts { pattern: Pattern::Increments, lacked_rows: 5, has_open_review: true, ..more };
+        let some = OverlapFacts { pattern: Pattern::Increments, lacked_rows: 5, ..more };
+        let rests_on = Some((LoadId(1), RejectedBefore));
         let table = [
             (more,                                                         None,          Some((Accepted, Adds))),
             (more,                                                         Some(KeySeen), None),
             (OverlapFacts { is_open: false, ..more },                      None,          None),
-            (OverlapFacts { has_open_review: true, ..more },               None,          None),
+            (OverlapFacts { has_known_key: true, ..more },                 None,          None),
+            (OverlapFacts { rests_on, ..more },                            None,          Some((Accepted, Adds))),
+            (OverlapFacts { rests_on, added_rows: 0, ..more },             None,          Some((Retry, RejectedBefore))),
+            (OverlapFacts { rests_on, ..less },                            None,          None),
+            (OverlapFacts { rests_on, ..some },                            None,          Some((Accepted, Adds))),
+            (OverlapFacts { meets_keyless_rows: true, ..some },            None, Some((Pending, ContentDiffers))),
             (OverlapFacts { kept_out_rows: 1, ..more },                    None,          None),
             (less,                                                         None,          None),
             (OverlapFacts { is_older_file: true, ..less },                 None,          Some((Retry, OlderFile))),
@@ -135,6 +122,6 @@ mod tests {
         for (facts, flag, expected) in table {
             assert_eq!(decide(&facts, true, true, flag), expected, "{facts:?}");
         }
-        assert_eq!(["1204", "-4210.50", "999", "-100.00"].map(grouped), ["1,204", "-4,210.50", "999", "-100.00"]);
+        assert_eq!(["1204", "-4210.50", "999", "-100.00"].map(crate::grouped), ["1,204", "-4,210.50", "999", "-100.00"]);
     }
 }

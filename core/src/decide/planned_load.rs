@@ -1,15 +1,17 @@
 //! A file's rows for one slot, while their decision is worked out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use chrono::NaiveDate;
 use itertools::Itertools;
 
+use super::brought::Brought;
 use super::digests::Digests;
 use super::doubts::{Judged, Precedents};
 use super::fingerprint::Repetition;
 use super::flags::{self, Candidate, Flag, FlagFacts, unusual_volume};
-use super::overlap;
 use super::overlap::OverlapFacts;
+use super::questions;
 use super::sameness::{StoredLoad, balances_of};
 use super::sieve::Sifted;
 use super::slot::vendor_key;
@@ -26,9 +28,29 @@ pub struct SlotHistory {
     pub is_open: bool,
     /// These very bytes have come for it before.
     pub has_had_these_bytes: bool,
+    /// In a feed of increments: some of its counted rows have no keys.
+    pub has_keyless_rows: bool,
 }
 
 impl SlotHistory {
+    /// Each of its loads, with whether the file has the same content.
+    pub fn compared(&self) -> impl Iterator<Item = (&StoredLoad, bool)> {
+        self.stored.iter().zip(self.facts.earlier.iter().map(|earlier| earlier.same_content))
+    }
+
+    pub fn pending(&self) -> impl DoubleEndedIterator<Item = &StoredLoad> {
+        self.stored.iter().filter(|load| load.status == Status::CorrectionPending)
+    }
+
+    /// The latest pending load that these rows go on from. One that a person had read again is theirs to decide.
+    pub fn continued_by(&self, whole: &SlotSummary, sifted: &Sifted) -> Option<LoadId> {
+        let is_continued = |old: &&StoredLoad| {
+            let has_more = (1..whole.tally.row_count() as i64).contains(&old.row_count);
+            has_more && old.reason != Reason::Reopened && sifted.continues.contains(&old.id)
+        };
+        self.pending().rfind(is_continued).map(|old| old.id)
+    }
+
     pub fn counted(&self) -> impl Iterator<Item = &StoredLoad> {
         self.stored.iter().filter(|load| load.status == Status::Accepted)
     }
@@ -61,6 +83,10 @@ pub struct PlannedLoad<'a> {
     pub unusual_volume: Option<String>,
     /// Counted loads of other slots that would cease to count if it were approved.
     pub supersedes: Vec<LoadId>,
+    /// It waits, and not just in the place of a load that did.
+    pub raises_a_question: bool,
+    /// Who kept its rows or their keys out, and why.
+    pub kept_out_note: Option<String>,
 }
 
 impl<'a> PlannedLoad<'a> {
@@ -71,23 +97,14 @@ impl<'a> PlannedLoad<'a> {
         histories: &'a [SlotHistory],
         arrival: &ArrivalFacts,
     ) -> Vec<Self> {
-        let held = |history: &'a SlotHistory| {
-            let is_held =
-                |(load, _): &(&StoredLoad, _)| matches!(load.status, Status::CorrectionPending | Status::Rejected);
-            history.stored.iter().zip(&history.facts.earlier).filter(is_held)
-        };
-        let differing: BTreeSet<_> = histories
-            .iter()
-            .flat_map(held)
-            .filter(|(_, earlier)| !earlier.same_content)
-            .map(|(load, _)| load.review_id)
-            .collect();
+        let latest = latest_dates(slots);
+        let reaches = slots.iter().map(|slot| latest[&vendor_key(&slot.vendor)]).collect_vec();
+        let mut rejections = questions::rejections(histories, &reaches).into_iter();
         let plan = |((&id, slot), history): ((&LoadId, &'a SlotSummary), &'a SlotHistory)| {
-            let of_other_files =
-                held(history).filter(|(load, _)| differing.contains(&load.review_id)).map(|(load, _)| load.id);
-            let facts = SlotFacts { of_other_files: of_other_files.collect(), ..history.facts.clone() };
-
+            let facts = SlotFacts { rejection: rejections.next().flatten(), ..history.facts.clone() };
             Self {
+                raises_a_question: false,
+                kept_out_note: None,
                 id,
                 whole: slot,
                 history,
@@ -107,22 +124,55 @@ impl<'a> PlannedLoad<'a> {
         ids.iter().zip(slots).zip(histories).map(plan).collect()
     }
 
-    /// Approving a file must make all of it count, so once a part of it waits, none may rest on another review.
-    /// Returns whether any load has changed.
-    pub fn hold_together(all: &mut [Self], arrival: &ArrivalFacts) -> bool {
-        let waits = all.iter().any(|load| load.decision.status == Status::CorrectionPending);
+    /// A file that takes the place of one load of a review takes that of the others which it repeats, so that the
+    /// review stays about one file. Returns whether any load has changed.
+    pub fn sort_questions(all: &mut [Self], arrival: &ArrivalFacts) -> bool {
+        let reviews = questions::continued_reviews(all);
+        let is_continued = |old: &StoredLoad| old.review_id.is_some_and(|review| reviews.contains(&review));
         let mut has_changed = false;
-        for load in all.iter_mut().filter(|load| waits && !load.could_count()) {
-            let held = load
-                .history
-                .stored
-                .iter()
-                .filter(|other| matches!(other.status, Status::CorrectionPending | Status::Rejected));
-            load.facts.of_other_files = held.map(|other| other.id).collect();
-            load.decision = decide(arrival, &load.facts);
-            has_changed |= load.could_count();
+        for load in all {
+            let mut compared = load.history.compared();
+            let twin = compared.find(|(old, is_same)| *is_same && old.status == Status::CorrectionPending);
+            if let Some((twin, _)) = twin
+                && load.decision.because_of == Some(twin.id)
+                && !load.could_count()
+                && is_continued(twin)
+            {
+                load.facts.continues = Some(twin.id);
+                load.decision = decide(arrival, &load.facts);
+                has_changed = true;
+            }
+            let raises_a_question = load.waits() && !load.continued().is_some_and(is_continued);
+            has_changed |= raises_a_question != std::mem::replace(&mut load.raises_a_question, raises_a_question);
         }
         has_changed
+    }
+
+    /// The pending load whose place it may take.
+    pub fn continued(&self) -> Option<&'a StoredLoad> {
+        self.history.pending().find(|old| self.facts.continues == Some(old.id))
+    }
+
+    /// It waits only because its file changes another day.
+    pub fn is_bystander(&self) -> bool {
+        let only_adds = match &self.sifted {
+            Some(sifted) => sifted.lacked_rows == 0,
+            None => self.history.counted().next().is_none(),
+        };
+        only_adds && self.flags.iter().map(|flag| flag.flag).eq([Reason::WithCorrection])
+    }
+
+    /// Other loads that have the key of one of its rows, or once had.
+    pub fn all_key_sharers(&self) -> BTreeSet<LoadId> {
+        let mut sharers = BTreeSet::from_iter(self.key_sharers.iter().flatten().copied());
+        if let Some(found) = self.sifted.as_ref().map(|sifted| &sifted.found) {
+            sharers.extend(&found.disputed);
+            let has_keys = self.waits() && self.whole.content.key_fingerprint.is_some();
+            for awaited in self.history.pending().filter(|old| has_keys && found.awaited_in.contains(&old.id)) {
+                sharers.extend(awaited.key_sharers.iter().chain([&awaited.id]));
+            }
+        }
+        sharers
     }
 
     /// A load that waits may come to replace the one that taught a marker, so it brings the known ones too.
@@ -161,18 +211,30 @@ impl<'a> PlannedLoad<'a> {
     }
 
     /// Those that were taken out of it, if it is trimmed.
-    pub fn contained_rows(&self) -> Option<&SlotSummary> {
-        self.sifted
-            .as_ref()
-            .map(|sifted| &sifted.contained)
-            .filter(|rows| self.is_trimmed() && rows.tally.row_count() > 0)
+    pub fn repeated_rows(&self) -> Option<&SlotSummary> {
+        let repeated = self.sifted.as_ref().map(|sifted| &sifted.repeated);
+        repeated.filter(|rows| self.is_trimmed() && rows.tally.row_count() > 0)
     }
 
     pub fn sentence(all: &[Self]) -> String {
-        overlap::sentence(all.iter().flat_map(|load| {
-            let contained = load.contained_rows().map(|rows| (rows, Status::DuplicateRetry, true));
-            contained.into_iter().chain([(load.slot(), load.decision.status, load.repeats_what_counts())])
-        }))
+        let mut brought = Brought::default();
+        for load in all {
+            let rows = load.slot().tally.row_count();
+            let mut repeated = load.repeated_rows().map_or(0, |rows| rows.tally.row_count());
+            match (load.decision.status, load.decision.reason) {
+                (Status::Accepted, _) => brought.add_new(rows, &load.slot().tally.totals),
+                (Status::CorrectionPending, _) => brought.held += rows,
+                (_, Reason::SameContent | Reason::RejectedBefore) if !load.repeats_what_counts() => {
+                    brought.uncounted += rows
+                }
+                _ => repeated = rows,
+            }
+            let uncounted =
+                load.sifted.as_ref().map_or(0, |sifted| sifted.found.uncounted_lines.len() as u64).min(repeated);
+            brought.uncounted += uncounted;
+            brought.counted_before += repeated - uncounted;
+        }
+        brought.sentence()
     }
 
     pub fn lacks_rows(&self) -> bool {
@@ -183,19 +245,25 @@ impl<'a> PlannedLoad<'a> {
         self.decision.reason == Reason::Adds
     }
 
-    /// A doubt about a line holds only if that line is added.
+    /// A doubt about a line holds only if that line would begin to count.
     pub fn is_concerned_by(&self, doubt: &Doubt) -> bool {
-        let added = self.sifted.as_ref().map(|sifted| &sifted.added_lines);
-        let is_its_own = |(slot, part, line): &DoubtPlace| {
-            *slot == self.whole.key && added.is_none_or(|added| added.binary_search(&(*part, *line)).is_ok())
+        let is_new = |at| {
+            self.sifted.as_ref().map(|sifted| &sifted.found).is_none_or(|found| {
+                found.added_lines.binary_search(&at).is_ok()
+                    || (self.waits() && found.uncounted_lines.binary_search(&at).is_ok())
+            })
         };
+        let is_its_own = |(slot, part, line): &DoubtPlace| *slot == self.whole.key && is_new((*part, *line));
         doubt.places.is_empty() || doubt.places.iter().any(is_its_own)
     }
 
     /// Whether its rows must be compared with the slot's one by one.
     pub fn needs_sifting(&self, feed: &Feed, arrival: &ArrivalFacts) -> bool {
-        let overlaps = feed.delivery.overlap().is_some() && !arrival.is_reopened;
-        overlaps && self.sifted.is_none() && !self.history.stored.is_empty() && !self.repeats_what_counts()
+        let overlaps = feed.delivery.overlap().is_some() && !arrival.is_reopened && !self.facts.is_settled;
+        // Increments that all count may still go back on a change that awaits review.
+        let may_dispute = feed.delivery.pattern == Pattern::Increments && self.history.pending().next().is_some();
+        let is_plain_retry = self.repeats_what_counts() && !may_dispute;
+        overlaps && self.sifted.is_none() && !self.history.stored.is_empty() && !is_plain_retry
     }
 
     pub fn repeats_what_counts(&self) -> bool {
@@ -228,21 +296,28 @@ impl<'a> PlannedLoad<'a> {
                 }),
                 added_rows: sifted.map_or(unsifted_rows, |sifted| sifted.added.tally.row_count()),
                 lacked_rows: sifted.map_or(0, |sifted| sifted.lacked_rows),
-                kept_out_rows: sifted.map_or(0, |sifted| sifted.kept_out_rows),
+                kept_out_rows: sifted.map_or(0, |sifted| sifted.found.kept_out_rows),
                 is_older_file: history.has_had_these_bytes
                     && history.counted().filter(is_lacked).all(|old| old.file_reaches > last),
                 may_be_cut: feed.delivery.first_day_may_be_cut && whole.last_row_date == first && first < last,
                 is_open: history.is_open,
-                has_open_review: history
-                    .stored
-                    .iter()
-                    .any(|old| old.status == Status::CorrectionPending || old.is_in_question),
+                rests_on: sifted.and_then(|sifted| {
+                    let out = sifted.found.staying_out_by.last().map(|load| (*load, Reason::RejectedBefore));
+                    out.or(sifted.found.awaited_in.last().map(|load| (*load, Reason::Contained)))
+                }),
+                meets_keyless_rows: history.has_keyless_rows,
                 has_known_key: load.key_sharers.as_ref().is_some_and(|sharers| !sharers.is_empty()),
             };
-            load.facts.same_as_all_counted |=
-                sifted.is_some() && facts.added_rows + facts.lacked_rows == 0 && !facts.moves_balances;
+            let continues = sifted.and_then(|sifted| history.continued_by(whole, sifted));
+            let is_all_counted = facts.added_rows + facts.lacked_rows == 0 && facts.rests_on.is_none();
+            load.facts.same_as_all_counted |= sifted.is_some() && is_all_counted && !facts.moves_balances;
             load.facts.overlap = Some(facts);
             load.decision = decide(arrival, &load.facts);
+            // Increments that can count at once do so. A growing day must wait, or the review would take them out.
+            if continues.is_some() && (pattern == Pattern::Growing || load.waits()) {
+                load.facts.continues = continues;
+                load.decision = decide(arrival, &load.facts);
+            }
         }
     }
 
@@ -259,18 +334,6 @@ impl<'a> PlannedLoad<'a> {
 
     pub fn could_count(&self) -> bool {
         self.decision.status.stores_rows()
-    }
-
-    /// If it would change what counts in its slot: the load that stores its rows, with that one's feed version.
-    pub fn uncounted_rows(&self, feed_version: i32) -> Option<(LoadId, i32)> {
-        let original = self.history.stored.iter().find(|other| Some(other.id) == self.decision.because_of);
-        match self.decision.status {
-            Status::CorrectionPending => Some((self.id, feed_version)),
-            Status::DuplicateRetry => {
-                original.filter(|load| load.status != Status::Accepted).map(|load| (load.id, load.feed_version))
-            }
-            _ => None,
-        }
     }
 
     pub fn candidate<'b>(&'b self, feed: &'b Feed) -> Candidate<'b> {
@@ -294,6 +357,11 @@ impl<'a> PlannedLoad<'a> {
         self.facts.first_flag = self.flags.first().map(|flag| flag.flag);
         self.decision = decide(arrival, &self.facts);
     }
+}
+
+/// By the key of each vendor.
+pub fn latest_dates(slots: &[SlotSummary]) -> HashMap<String, NaiveDate> {
+    slots.iter().map(|slot| (vendor_key(&slot.vendor), slot.last_row_date)).into_grouping_map().max()
 }
 
 /// For each load, the nearest earlier ones of its vendor that have one of its digests.

@@ -78,6 +78,7 @@ impl<'a> Screening<'a> {
             date_mismatch: stale.is_some(),
             key_status: self.slots.iter().map(|slot| slot.key_status).max().unwrap_or(KeyStatus::None),
             key_repeats: repeats.is_some(),
+            is_judged_again: false,
             is_reopened: self.sent.reopening.is_some_and(|reopening| !reopening.was_quarantined),
         };
         let mut refusals = [self.fault.clone(), stale, keyless, repeats].into_iter().flatten();

@@ -2,6 +2,7 @@
 
 use super::flags::Reason;
 use super::overlap::{self, OverlapFacts};
+use super::questions::Rejection;
 use crate::feed::Pattern;
 use crate::{KeyStatus, LoadId, Status};
 
@@ -15,6 +16,8 @@ pub struct ArrivalFacts {
     pub key_repeats: bool,
     /// It is being read again, and its last reading was not quarantined.
     pub is_reopened: bool,
+    /// It rested on a review that has closed without counting its rows.
+    pub is_judged_again: bool,
 }
 
 /// A load that the slot already has, and that stores rows.
@@ -32,8 +35,13 @@ pub struct SlotFacts {
     /// The new load holds exactly the rows of all the slot's counted loads.
     pub same_as_all_counted: bool,
     pub first_flag: Option<Reason>,
-    /// Held or rejected loads whose review was about another file, and so cannot decide for this one.
-    pub of_other_files: Vec<LoadId>,
+    /// The pending load that has taken the place of one with this content.
+    pub awaited_as: Option<LoadId>,
+    /// The pending load whose place it may take.
+    pub continues: Option<LoadId>,
+    pub rejection: Option<Rejection>,
+    /// Only other slots of its file are being judged again.
+    pub is_settled: bool,
     /// In a feed whose files overlap, once the rows have been compared.
     pub overlap: Option<OverlapFacts>,
     /// It opens where the counted loads close, and has no row that was kept out.
@@ -49,13 +57,21 @@ pub struct Decision {
 }
 
 pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
+    match by_the_table(arrival, slot) {
+        Decision { status: Status::Accepted, because_of, .. } if arrival.is_judged_again => {
+            Decision { status: Status::CorrectionPending, reason: Reason::ContentDiffers, because_of }
+        }
+        decision => decision,
+    }
+}
+
+fn by_the_table(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
     use Status::*;
     let decision = |status: Status, reason: Reason, because_of: Option<LoadId>| Decision { status, reason, because_of };
     let find = |wanted: &dyn Fn(&Earlier) -> bool| slot.earlier.iter().find(|load| wanted(load)).map(|load| load.id);
-    let same_as = |status: Status| {
-        find(&|load| load.same_content && load.status == status && !slot.of_other_files.contains(&load.id))
-    };
+    let same_as = |status: Status| find(&|load| load.same_content && load.status == status);
     let counted = find(&|load| load.status == Accepted);
+    let rests_on = slot.overlap.and_then(|facts| facts.rests_on);
 
     // Rules 1 to 3.
     if let Some(reason) = quarantine(arrival) {
@@ -65,25 +81,28 @@ pub fn decide(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
         return decision(CorrectionPending, Reason::Reopened, counted);
     }
     let is_contained = |facts: OverlapFacts| facts.pattern == Pattern::Increments && facts.added_rows == 0;
-    if counted.is_some() && slot.overlap.is_some_and(is_contained) {
+    if slot.is_settled || (counted.is_some() && rests_on.is_none() && slot.overlap.is_some_and(is_contained)) {
         return decision(DuplicateRetry, Reason::Contained, counted);
     }
-
     // Rule 4.
     let all_counted = counted.filter(|_| slot.same_as_all_counted);
-    if let Some(original) = same_as(Accepted).or(all_counted).or(same_as(CorrectionPending)) {
+    let awaited = same_as(CorrectionPending).or(slot.awaited_as).filter(|_| slot.continues.is_none());
+    if let Some(original) = same_as(Accepted).or(all_counted).or(awaited) {
         return decision(DuplicateRetry, Reason::SameContent, Some(original));
     }
-    if let Some(original) = same_as(Rejected) {
+    if let Some(pending) = slot.continues {
+        return decision(CorrectionPending, Reason::ContentDiffers, counted.or(Some(pending)));
+    }
+    if let Some(Rejection::Stands(original)) = slot.rejection {
         return decision(DuplicateRetry, Reason::RejectedBefore, Some(original));
     }
     let by_pattern = slot
         .overlap
         .and_then(|facts| overlap::decide(&facts, counted.is_some(), !slot.earlier.is_empty(), slot.first_flag));
     if let Some((status, reason)) = by_pattern {
-        return decision(status, reason, counted);
+        let repeated = rests_on.filter(|_| status == DuplicateRetry).map(|(load, _)| load);
+        return decision(status, reason, repeated.or(counted));
     }
-
     if slot.follows_on && slot.first_flag.is_none() {
         return decision(Accepted, Reason::Adds, counted);
     }
@@ -124,13 +143,16 @@ mod tests {
         key_status: KeyStatus::None,
         key_repeats: false,
         is_reopened: false,
+        is_judged_again: false,
     };
     const SAME: bool = true;
     const OTHER: bool = false;
 
     fn slot(earlier: &[(Status, bool)]) -> SlotFacts {
         let earlier = earlier.iter().zip(1..);
+        let rejected = earlier.clone().find(|(load, _)| **load == (Rejected, SAME));
         SlotFacts {
+            rejection: rejected.map(|(_, id)| Rejection::Stands(LoadId(id))),
             earlier: earlier
                 .map(|(&(status, same_content), id)| Earlier { id: LoadId(id), status, same_content })
                 .collect(),
@@ -143,7 +165,7 @@ mod tests {
     fn the_table() {
         let fault = Some(BadValue);
 let key_status = KeyStatus::Missing;
-        let broken = ArrivalFacts { fault, date_mismatch: true, key_status, key_repeats: true, is_reopened: true };
+        let broken = ArrivalFacts { fault, date_mismatch: true, key_status, key_repeats: true, is_reopened: true, ..SOUND };
         let stale = ArrivalFacts { fault: None, ..broken };
         let keyless = ArrivalFacts { date_mismatch: false, ..stale };
         let repeated = ArrivalFacts { key_status: KeyStatus::Present, ..keyless };
@@ -154,7 +176,16 @@ let key_status = KeyStatus::Missing;
         let parts = slot(&[(Pending, SAME), (Accepted, OTHER), (Accepted, OTHER)]);
         let together = SlotFacts { same_as_all_counted: true, ..parts };
 
+        let again = ArrivalFacts { is_judged_again: true, ..SOUND };
+        let first = Some(LoadId(1));
+        let grown = SlotFacts { continues: first, ..slot(&[(Pending, OTHER)]) };
+        let older = SlotFacts { awaited_as: first, ..slot(&[(Pending, OTHER)]) };
+        let insisted = SlotFacts { rejection: first.map(Rejection::AskedOnceMore), ..slot(&[(Rejected, SAME)]) };
         let table = [
+            (again,    slot(&[]),                                       Pending,     ContentDiffers, None),
+            (SOUND,    grown,                                           Pending,     ContentDiffers, Some(1)),
+            (SOUND,    older,                                           Retry,       SameContent,    Some(1)),
+            (SOUND,    insisted,                                        Pending,     ContentDiffers, Some(1)),
             (broken,   slot(&[(Accepted, SAME)]),                       Quarantined, BadValue,       None),
             (stale,    slot(&[(Accepted, SAME)]),                       Quarantined, DateMismatch,   None),
             (keyless,  slot(&[(Accepted, SAME)]),                       Quarantined, KeyMissing,     None),

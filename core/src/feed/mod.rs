@@ -63,6 +63,11 @@ impl Feed {
         self.columns.iter().filter(|column| column.is_key())
     }
 
+    /// Whether a row is the same row under another date, or with other values.
+    pub fn knows_rows_by_key(&self) -> bool {
+        self.delivery.overlap().is_some() && self.keys().next().is_some()
+    }
+
     /// The vendor of every file, where files do not name their own.
     pub fn fixed_vendor(&self) -> Option<&str> {
         match self.column_with(ColumnRole::Vendor).map(|column| &column.source) {

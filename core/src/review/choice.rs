@@ -1,11 +1,12 @@
 //! The ways of approving a review, each with what reports would then hold.
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::diff::{Diff, Money, Shape};
-use super::proposal::ApproveAs;
-use super::record::Review;
-use crate::{Inexact, ReviewState, counted};
+use super::effect::Effect;
+use super::{ApproveAs, Review, SecondApprover};
+use crate::{Inexact, Reason, counted};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Choice {
@@ -18,40 +19,75 @@ pub struct Choice {
     pub warning: Option<String>,
     /// Those who have chosen it.
     pub approvers: Vec<String>,
+    /// Why it takes two people, if it does.
+    #[serde(default)]
+    pub second_approver: Option<SecondApprover>,
+    /// What it does to each closed period that it touches.
+    #[serde(default)]
+    pub closed_periods: Vec<PeriodChange>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct PeriodChange {
+    pub from: NaiveDate,
+    pub to: NaiveDate,
+    #[serde(flatten)]
+    pub money: Money,
+}
+
+impl PeriodChange {
+    pub fn sentence(&self) -> String {
+        let Money { before, after, net } = &self.money;
+        let [before, after, net] = [before, after, net].map(|totals| totals.grouped());
+        format!("The closed period {} to {} would go from {before} to {after}, a change of {net}.", self.from, self.to)
+    }
 }
 
 impl Choice {
+    pub fn of(
+        review: &Review,
+        diff: &Diff,
+        way: ApproveAs,
+        second_approver: Option<SecondApprover>,
+        closed_periods: Vec<PeriodChange>,
+    ) -> Result<Self, Inexact> {
+        let effect = review.effect_as(way);
+        let action = review.action_of(way);
+        let alike = review.approvals.iter().filter(|given| given.action == action && given.terms == review.terms);
+        Ok(Self {
+            action: action.to_owned(),
+            money: effect.money()?,
+            warning: twice(effect, diff),
+            approvers: alike.map(|given| given.user.clone()).collect(),
+            second_approver,
+            closed_periods,
+        })
+    }
+
     pub fn approve_as(&self) -> ApproveAs {
         self.action.parse().unwrap_or(ApproveAs::Replacement)
     }
 }
 
-/// First the one that an approver has chosen, or else the one that the diff suggests. A decided review has none.
-pub fn choices(review: &Review, diff: &Diff) -> Result<Vec<Choice>, Inexact> {
-    let suggested =
-        if diff.shape == Shape::NothingInCommon { ApproveAs::Addition } else { review.proposal().usual_way() };
-    let mut ways =
-        Vec::from_iter(review.proposal().choices().iter().copied().filter(|_| review.state == ReviewState::Open));
-    ways.sort_by_key(|way| *way != review.chosen().unwrap_or(suggested));
-    let choice = |way: ApproveAs| {
-        let effect = review.effect_as(way);
-        let action = review.action_of(way);
-        let approvers = review
-            .approvals
-            .iter()
-            .filter(|given| given.action == action && given.terms == review.terms)
-            .map(|given| given.user.clone());
-        let warning = twice(diff).filter(|_| effect.is_addition);
-        Ok(Choice { action: action.to_owned(), money: effect.money()?, warning, approvers: approvers.collect() })
-    };
-    ways.into_iter().map(choice).collect()
+/// Whether it takes a look at its rows to tell which way of approving it is the likeliest.
+pub fn may_be_an_addition(review: &Review) -> bool {
+    review.chosen().is_none() && review.proposal().choices().contains(&ApproveAs::Addition)
 }
 
-fn twice(diff: &Diff) -> Option<String> {
-    let same = (diff.unchanged > 0)
-        .then(|| format!("{} that the counted file has too would count twice.", counted(diff.unchanged, "row")));
-    let changed = (diff.changed > 0).then(|| {
-        format!("For {}, the old version and the new would both count.", counted(diff.changed, "changed row"))
-    });
-    Some(same.into_iter().chain(changed).collect::<Vec<_>>().join(" ")).filter(|said| !said.is_empty())
+pub fn suggests_adding(diff: &Diff) -> bool {
+    diff.shape == Shape::NothingInCommon
+}
+
+fn twice(effect: Effect<'_>, diff: &Diff) -> Option<String> {
+    let is_adjusted = effect.entering.iter().any(|load| load.flags.contains(&Reason::Adjusted));
+    let said = [
+        (effect.is_addition && diff.unchanged > 0)
+            .then(|| format!("{} that the counted file has too would count twice.", counted(diff.unchanged, "row"))),
+        (effect.is_addition && diff.changed > 0).then(|| {
+            format!("For {}, the old version and the new would both count.", counted(diff.changed, "changed row"))
+        }),
+        (is_adjusted && !effect.adjustments.is_empty() && !effect.withdraws_adjustments)
+            .then(|| "The adjustment would go on counting beside these rows.".to_owned()),
+    ];
+    Some(said.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|said| !said.is_empty())
 }

@@ -2,12 +2,15 @@
 
 pub mod choice;
 pub mod diff;
+pub mod effect;
 pub mod independence;
 pub mod policy;
 pub mod proposal;
 mod record;
+pub mod statements;
 pub mod update;
+pub mod warning;
 
 pub use policy::{Obstacle, Position, SecondApprover};
 pub use proposal::ApproveAs;
-pub use record::{Decided, REJECTION, Review};
+pub use record::{Decided, REJECTION, Review, Rival};

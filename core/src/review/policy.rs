@@ -1,7 +1,8 @@
 //! Who may approve a review, and how many must. The page that offers a button and the act behind it both ask here.
 
 use super::diff::Comparison;
-use super::proposal::{ApproveAs, Effect};
+use super::effect::Effect;
+use super::proposal::ApproveAs;
 use super::record::Review;
 use crate::codes::code;
 use crate::{Actor, Amount, Feed, LoadId, ReviewState, Totals};
@@ -38,6 +39,16 @@ pub enum Obstacle {
         "The file has one key under two dates or batches, which would count twice. Reject it, and ask for another."
     )]
     KeyTwice,
+    #[error(
+        "This file has all of its days' rows so far, so adding it would count the earlier ones twice. Approve it as a \
+         replacement, or reject it."
+    )]
+    HoldsWholeDays,
+    #[error(
+        "This statement has some of the entries of load {0}, but not all. Beside it those would count twice, and in its \
+         place the others would be lost. Reject it, or have that load withdrawn first."
+    )]
+    HoldsPartOfAnother(LoadId),
 }
 
 impl Obstacle {
@@ -51,6 +62,8 @@ impl Obstacle {
             Self::SharedKey => "it shares a key with what counts",
             Self::ReadUnderOldFeed => "the feed now puts its rows elsewhere",
             Self::KeyTwice => "it has one key twice",
+            Self::HoldsWholeDays => "it repeats the rows that count",
+            Self::HoldsPartOfAnother(_) => "it holds a part of another statement",
             Self::AlreadyCounts => "its rows already count",
         }
     }
@@ -132,8 +145,11 @@ pub struct ApprovalFacts {
     /// The counted loads that it would be added beside.
     pub neighbours: Vec<Neighbour>,
     pub shares_a_key: bool,
-    /// Two of its own loads do, in a feed of increments.
+    /// Two of its own loads do, where rows are known by their keys.
     pub repeats_a_key: bool,
+    /// It would be added, though its file has what counts too.
+    pub holds_whole_days: bool,
+    pub partly_held_statement: Option<LoadId>,
 }
 
 /// How a counted load relates to a pending one that would be added beside it.
@@ -157,9 +173,18 @@ impl Neighbour {
 }
 
 impl ApprovalFacts {
-    pub fn obstacle_to_adding(&self) -> Option<Obstacle> {
+    /// Why nobody can approve it in this way.
+    pub fn obstacle(&self) -> Option<Obstacle> {
         let counts_already = self.neighbours.iter().any(Neighbour::is_the_same_file);
-        counts_already.then_some(Obstacle::AlreadyCounts).or(self.shares_a_key.then_some(Obstacle::SharedKey))
+        let obstacles = [
+            self.is_misplaced.then_some(Obstacle::ReadUnderOldFeed),
+            self.repeats_a_key.then_some(Obstacle::KeyTwice),
+            self.partly_held_statement.map(Obstacle::HoldsPartOfAnother),
+            counts_already.then_some(Obstacle::AlreadyCounts),
+            self.shares_a_key.then_some(Obstacle::SharedKey),
+            self.holds_whole_days.then_some(Obstacle::HoldsWholeDays),
+        ];
+        obstacles.into_iter().flatten().next()
     }
 }
 
@@ -182,12 +207,7 @@ pub fn approval(
     facts: &ApprovalFacts,
 ) -> Result<Approval, Obstacle> {
     position(review, actor).check_approval(seen)?;
-    if let Some(obstacle) = facts
-        .is_misplaced
-        .then_some(Obstacle::ReadUnderOldFeed)
-        .or(facts.repeats_a_key.then_some(Obstacle::KeyTwice))
-        .or(facts.obstacle_to_adding())
-    {
+    if let Some(obstacle) = facts.obstacle() {
         return Err(obstacle);
     }
     let alike = || {
@@ -200,5 +220,49 @@ pub fn approval(
         _ if facts.second_approver.is_none() || alike().any(|given| given.user != actor.name) => Ok(Approval::Final),
         Some(_) => Err(Obstacle::SamePerson),
         None => Ok(Approval::FirstOfTwo),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{Role, Scope, UserId};
+
+    /// Version 2 of a review that max made. Each approval is a name and a way.
+    fn review(state: &str, approvals: &[(&str, &str)]) -> Review {
+        let at = "2026-05-01T00:00:00Z";
+        let approval =
+            |(user, way): &(&str, &str)| json!({"user": user, "as": way, "version": 2, "comment": "", "at": at});
+        serde_json::from_value(json!({
+            "id": 1, "feed": "sales", "kind": "CORRECTION", "state": state, "version": 2, "opened_at": at, "loads": [],
+            "against": [], "makers": ["max"], "approvals": approvals.iter().map(approval).collect::<Vec<_>>(),
+            "lapsed_approvals": [], "comments": [],
+        }))
+        .unwrap()
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn the_table() {
+        let one = ApprovalFacts::default();
+        let two = ApprovalFacts { second_approver: Some(SecondApprover::PeriodClosed), ..ApprovalFacts::default() };
+        let twice = ApprovalFacts { repeats_a_key: true, ..ApprovalFacts::default() };
+        let table = [
+            (review("OPEN", &[]),                       "ana", 2, &one,   Ok(Approval::Final)),
+            (review("OPEN", &[]),                       "max", 2, &one,   Err(Obstacle::Maker)),
+            (review("OPEN", &[]),                       "ana", 1, &one,   Err(Obstacle::Stale { seen: 1, now: 2 })),
+            (review("LAPSED", &[]),                     "ana", 2, &one,   Err(Obstacle::Decided(ReviewState::Lapsed))),
+            (review("OPEN", &[]),                       "ana", 2, &twice, Err(Obstacle::KeyTwice)),
+            (review("OPEN", &[]),                       "ana", 2, &two,   Ok(Approval::FirstOfTwo)),
+            (review("OPEN", &[("ana", "replacement")]), "ana", 2, &two,   Err(Obstacle::SamePerson)),
+            (review("OPEN", &[("eve", "addition")]),    "ana", 2, &two,   Ok(Approval::FirstOfTwo)),
+            (review("OPEN", &[("eve", "replacement")]), "ana", 2, &two,   Ok(Approval::Final)),
+        ];
+        for (review, name, seen, facts, expected) in table {
+            let actor = Actor::new(UserId(1), name.to_owned(), Role::Reviewer, Scope::All);
+            assert_eq!(approval(&review, &actor, seen, ApproveAs::Replacement, facts), expected, "{name}: {review:?}");
+        }
     }
 }

@@ -3,12 +3,12 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::diff::Money;
-use super::proposal::{ApproveAs, Effect, Proposal, Terms};
+use super::effect::Effect;
+use super::proposal::{ApproveAs, Proposal, Terms};
 use super::update::{Carry, Update};
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
-use crate::{Comment, Inexact, Load, ReviewId, ReviewKind, ReviewState, Subject};
+use crate::{Comment, Load, LoadId, ReviewId, ReviewKind, ReviewState, Subject, Totals};
 
 pub const REJECTION: &str = "rejection";
 
@@ -30,7 +30,7 @@ pub struct Review {
     /// For a withdrawal: how many other loads its file has.
     #[serde(default)]
     pub other_load_count: i64,
-    /// For a file of increments.
+    /// Where its rows take the place of those with their keys.
     pub update: Option<Update>,
     /// Those that its figures are for: as it was proposed, as its latest approver set them, or as they are being tried.
     #[serde(default)]
@@ -38,7 +38,7 @@ pub struct Review {
     /// What would count of the loads that lose lines under those terms.
     #[serde(default)]
     pub trimmed: Vec<Carry>,
-    /// Counted adjustments of its slots; once decided, those that counted then.
+    /// Counted adjustments of its days, or with its keys; once decided, those that counted then.
     #[serde(default)]
     pub adjustments: Vec<Load>,
     pub makers: Vec<String>,
@@ -52,10 +52,19 @@ pub struct Review {
     pub lapsed_approvals: Vec<Decided>,
     pub rejection: Option<Decided>,
     pub comments: Vec<Comment>,
-    /// The latest load that has brought its slots other content since it opened.
+    /// The latest load that was approved for its slots since it opened, or else that has brought them other content.
     pub overtaken_by: Option<Load>,
     /// While it is open: a later load of another slot, counted or pending, that was flagged for its keys or rows.
     pub repeated_by: Option<Load>,
+    /// The loads that first raised its question, where later ones have taken their place.
+    #[serde(default)]
+    pub raised_by: Vec<Load>,
+    /// While it is open: the other open reviews of files for its slots. An approval may close them as overtaken.
+    #[serde(default)]
+    pub rivals: Vec<Rival>,
+    /// While it is open: a counted statement that has some of its rows, and others too.
+    #[serde(default)]
+    pub partly_held_statement: Option<LoadId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -69,6 +78,18 @@ pub struct Decided {
     pub version: i32,
     pub comment: String,
     pub at: DateTime<Utc>,
+}
+
+/// Another open review of the same slots.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Rival {
+    pub id: ReviewId,
+    pub filename: String,
+    pub received_at: DateTime<Utc>,
+    /// Of each of its loads.
+    pub totals: Vec<Totals>,
+    /// Its loads for other slots, which would not count either.
+    pub other_load_count: i64,
 }
 
 impl Review {
@@ -109,10 +130,6 @@ impl Review {
     /// While it is open: the way that its latest approver chose.
     pub fn chosen(&self) -> Option<ApproveAs> {
         self.approvals.last().filter(|_| self.state == ReviewState::Open)?.action.parse().ok()
-    }
-
-    pub fn money(&self) -> Result<Money, Inexact> {
-        self.chosen().map_or(self.effect(), |chosen| self.effect_as(chosen)).money()
     }
 
     /// The loads that approval would make count.

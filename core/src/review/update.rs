@@ -14,6 +14,9 @@ pub struct Update {
     /// Those of the review's own slots first.
     pub carried: Vec<Carry>,
     pub carried_in_own_slots: usize,
+    /// Some rows that count in its slots have no keys, so nothing can be updated by key.
+    #[serde(default)]
+    pub meets_keyless_rows: bool,
 }
 
 /// The rows of a load that go on counting when it ceases to.
@@ -38,7 +41,7 @@ enum Fate {
 
 impl Update {
     /// Puts `against` in order. `carries` are for those of them that have a key of `new`.
-    pub fn of(new: &[Load], against: &mut [Load], carries: Vec<Carry>) -> Self {
+    pub fn of(new: &[Load], against: &mut [Load], carries: Vec<Carry>, meets_keyless_rows: bool) -> Self {
         let carry_of = |old: &Load| carries.iter().find(|carry| carry.source == old.id);
         let fate = |old: &Load| match (new.iter().any(|load| load.slot_id == old.slot_id), carry_of(old)) {
             _ if new.iter().any(|load| load.supersedes.contains(&old.id)) => Fate::LeavesWhole,
@@ -54,6 +57,7 @@ impl Update {
             untouched: count(Fate::Untouched),
             carried_in_own_slots: count(Fate::CarriedInOwnSlot),
             carried: carried.cloned().collect(),
+            meets_keyless_rows,
         }
     }
 }

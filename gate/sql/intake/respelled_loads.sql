@@ -3,5 +3,7 @@ WITH alike AS MATERIALIZED (
         AND id <> ALL ((SELECT $1::bigint[])::bigint[])) AS others
     FROM loadgate.slots own WHERE id = ANY ((SELECT $1)::bigint[]))
 SELECT alike.id AS "slot!", load.id AS "load!"
-FROM alike, LATERAL (SELECT id, status FROM loadgate.loads WHERE slot_id = ANY (others) ORDER BY status, id) load
-WHERE others <> '{}' AND NOT loadgate.is_retry(status) AND NOT loadgate.is_superseded(status) ORDER BY status, load.id
+FROM alike, LATERAL (SELECT id, status, review_id, superseded_by FROM loadgate.loads WHERE slot_id = ANY (others) ORDER BY status, id) load
+WHERE others <> '{}' AND NOT loadgate.is_retry(status) AND NOT loadgate.is_superseded(status)
+  AND NOT loadgate.is_overtaken(status, review_id, superseded_by)
+ORDER BY status, load.id

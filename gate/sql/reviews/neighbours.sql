@@ -8,4 +8,4 @@ JOIN loadgate.displacements ON new_id = new.id
 JOIN loadgate.loads old ON old.id = old_id
 JOIN loadgate.arrivals new_file ON new_file.id = new.arrival_id
 JOIN loadgate.arrivals old_file ON old_file.id = old.arrival_id
-WHERE new.review_id = $1
+WHERE new.review_id = $1 AND loadgate.is_pending(new.status)

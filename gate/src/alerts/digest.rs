@@ -9,10 +9,10 @@ use sqlx::PgConnection;
 use super::AlertSettings;
 use crate::open::day;
 use crate::scope::Visible;
-use crate::{Result, audit};
+use crate::{Result, Service, audit};
 
 /// Once a day, however many servers there are. A server that was down at the time sends it late.
-pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings) -> Result<()> {
+pub(super) async fn write_if_due(service: &Service, db: &mut PgConnection, settings: &AlertSettings) -> Result<()> {
     let now = sqlx::query_scalar!(r#"SELECT loadgate.clock() AS "now!""#)
         .fetch_one(&mut *db)
         .await?
@@ -27,14 +27,14 @@ pub(super) async fn write_if_due(db: &mut PgConnection, settings: &AlertSettings
     }
     let audiences = sqlx::query_scalar!("SELECT DISTINCT feeds FROM loadgate.channels WHERE 'digest' = ANY (topics)");
     for feeds in audiences.fetch_all(&mut *db).await? {
-        write(db, Visible::whole(feeds.into()), now.date_naive() - Days::new(1)).await?;
+        write(service, db, Visible::whole(feeds.into()), now.date_naive() - Days::new(1)).await?;
     }
     Ok(())
 }
 
 /// For the channels that take just these feeds.
-async fn write(db: &mut PgConnection, visible: Visible, date: NaiveDate) -> Result<()> {
-    let day = day::of(db, &visible.feeds, date, None).await?;
+async fn write(service: &Service, db: &mut PgConnection, visible: Visible, date: NaiveDate) -> Result<()> {
+    let day = day::of(service, db, &visible.feeds, date, None).await?;
     let checkpoint = audit::head(&mut *db).await?;
     let alerts = super::find(&mut *db, &visible, Some(false), i64::MAX, limits::PAGE_ITEMS).await?;
     let (trust, doubts) = day.verdict();

@@ -53,7 +53,7 @@ impl Service {
         for alert in news.fetch_all(&mut *db).await? {
             tell(&mut db, if alert.told_times == 1 { "alert.opened" } else { "alert.updated" }, alert.id).await?;
         }
-        digest::write_if_due(&mut db, settings).await?;
+        digest::write_if_due(self, &mut db, settings).await?;
         Ok(db.commit().await?)
     }
 }

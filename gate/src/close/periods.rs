@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::manifest::Period;
-use loadgate_core::review::proposal::Effect;
+use loadgate_core::review::effect::Effect;
 use loadgate_core::{Act, Actor, Load, LoadId, Permission, Review, Scope, Subject, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

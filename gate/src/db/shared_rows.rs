@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
+use loadgate_core::decide::flags::adjusted::Entry;
 use loadgate_core::review::diff::Row;
-use loadgate_core::{Column, ColumnRole, Feed, LoadId, listed};
+use loadgate_core::{Column, ColumnRole, Feed, LoadId, NO_CURRENCY, listed};
+use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
@@ -12,35 +14,87 @@ use super::feed_table::{own_date, stored_names, table};
 use super::identifier;
 use super::rows::identified;
 use super::types::numbers;
+use crate::db::types::ids;
 
-/// The rows of `others` that have the key of a row of `loads`, but for the lines that those are `without`.
+/// Which of some loads' rows are meant.
+#[derive(Clone, Copy)]
+pub enum Lines<'a> {
+    Without(&'a [i32]),
+    Only(&'a [i32]),
+}
+
+impl Lines<'_> {
+    pub const ALL: Self = Self::Without(&[]);
+}
+
+/// The rows of `others` that have the key of one of these rows of `loads`.
 pub async fn sharing_keys(
     db: &mut PgConnection,
     feed: &Feed,
     loads: &[LoadId],
-    without: &[i32],
+    lines: Lines<'_>,
     others: &[LoadId],
 ) -> sqlx::Result<Vec<Row>> {
-    if others.is_empty() {
+    let keys = listed(feed.keys().map(|column| identifier(&column.name)));
+    if others.is_empty() || keys.is_empty() {
         return Ok(Vec::new());
     }
-    let keys = listed(feed.keys().map(|column| identifier(&column.name)));
+    let (test, lines) = match lines {
+        Lines::Without(lines) => ("<> ALL", lines),
+        Lines::Only(lines) => ("= ANY", lines),
+    };
     let table = table(feed);
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {table}
-         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line \
-         <> ALL ($3))",
+         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line {test} ($3))",
         stored_names(&feed.columns)
     );
     let mut db = without_loops(db).await?;
-    let rows = sqlx::query(AssertSqlSafe(statement))
-        .persistent(false)
-        .bind(numbers(loads))
-        .bind(numbers(others))
-        .bind(without);
+    let rows =
+        sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(numbers(loads)).bind(numbers(others)).bind(lines);
     let rows = rows.try_map(|row: PgRow| identified(&row, &feed.columns)).fetch_all(&mut *db).await?;
     db.rollback().await?;
     Ok(rows)
+}
+
+/// Those of `loads` that have a row without the feed's key.
+pub async fn keyless(db: &mut PgConnection, feed: &Feed, loads: &[LoadId]) -> sqlx::Result<Vec<LoadId>> {
+    let keys = listed(feed.keys().map(|column| identifier(&column.name)));
+    if loads.is_empty() || keys.is_empty() {
+        return Ok(Vec::new());
+    }
+    let statement =
+        format!("SELECT DISTINCT load_id FROM {} WHERE load_id = ANY ($1) AND num_nulls({keys}) > 0", table(feed));
+    Ok(ids(sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(loads)).fetch_all(db).await?))
+}
+
+/// The rows of these loads together, by their own date and their money. With `only`, just those parts and lines.
+pub async fn entries(
+    db: &mut PgConnection,
+    feed: &Feed,
+    loads: &[LoadId],
+    only: Option<&[(i16, i32)]>,
+) -> sqlx::Result<Vec<Entry>> {
+    let column = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
+    let statement = format!(
+        "SELECT {}, coalesce({}, '{NO_CURRENCY}'), coalesce({}, 0.0), count(*) FROM {} line
+         WHERE load_id = ANY ($1) AND ($2 OR (_part, source_line) IN (SELECT * FROM unnest($3::smallint[], $4::integer[])))
+         GROUP BY 1, 2, 3",
+        own_date(feed),
+        column(ColumnRole::Currency),
+        column(ColumnRole::Amount),
+        table(feed)
+    );
+    let (parts, lines): (Vec<i16>, Vec<i32>) = only.unwrap_or_default().iter().copied().unzip();
+    let found =
+        sqlx::query_as(AssertSqlSafe(statement)).bind(numbers(loads)).bind(only.is_none()).bind(parts).bind(lines);
+    let entry = |(day, currency, amount, times): (NaiveDate, String, Decimal, i64)| Entry {
+        day,
+        currency,
+        amount: amount.into(),
+        times,
+    };
+    Ok(found.fetch_all(db).await?.into_iter().map(entry).collect())
 }
 
 /// How many rows, on these columns, a load of the first list shares with one of the second that is given the same day.

@@ -12,6 +12,7 @@ use loadgate_core::{Actor, Origin, Permission, Review, limits, listed, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::current::CurrentArrival;
+use super::facts::adjustments;
 use super::file::read_file;
 use super::receive::submission::{Admission, Submission};
 use super::receive::take_in;
@@ -101,11 +102,13 @@ impl Service {
                     Ok(ids)
                 })
                 .await?;
-                let entries = copied.produced.iter().zip(slots).zip(&whole.slots).map(|((&id, slot), rows)| Entry {
-                    load: NewLoad::adjustment(id, feed.version, (slot, rows), review, why),
-                    digests: copied.digests.remove(&id).unwrap_or_default(),
-                });
-                write::enter(change, reading, entries.collect()).await?;
+                let mut entries = Vec::new();
+                for ((&id, slot), rows) in copied.produced.iter().zip(slots).zip(&whole.slots) {
+                    let flags = Vec::from_iter(adjustments::note(change.db(), &feed, id, rows).await?);
+                    let load = NewLoad::adjustment(id, feed.version, (slot, rows), review, why, flags);
+                    entries.push(Entry { load, digests: copied.digests.remove(&id).unwrap_or_default() });
+                }
+                write::enter(change, reading, entries).await?;
                 reviews::one(change.db(), review).await
             })
             .await

@@ -1,24 +1,26 @@
 //! From a file that has been read to its loads, in phases: omit, screen, gather, plan, record. Its feed is locked.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use loadgate_core::decide::doubts::{Judged, Precedents};
 use loadgate_core::decide::flags::with_correction;
 use loadgate_core::decide::omissions as left_out;
 use loadgate_core::decide::planned_load::{PlannedLoad, SlotHistory};
-use loadgate_core::decide::quarantine::Screening;
+use loadgate_core::decide::quarantine::{KeyHistory, Screening};
 use loadgate_core::decide::table::ArrivalFacts;
 use loadgate_core::read::{At, Refusal, Shape};
-use loadgate_core::{Act, Load, Subject, limits};
+use loadgate_core::{Act, Load, LoadId, SlotId, Subject, limits};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
 use super::facts::gaps::{self, Gaps};
-use super::facts::{flags, history, omissions, precedents, screening, seen_keys, volumes};
+use super::facts::{flags, history, kept_out, omissions, precedents, screening, seen_keys, volumes};
 use super::file::{self, ReadFile, ReadOutcome};
 use super::receive::staging::Staged;
 use super::{record, rows};
 use crate::manifest::write;
+use crate::manifest::write::Provenance;
 use crate::operation::Change;
 use crate::{Error, Result, invalid};
 
@@ -75,7 +77,7 @@ pub(super) async fn decide(
     add_findings(&mut shape, &known, &plan, summary.is_some());
 
     let from = record::reading(change, arrival, &shape, &whole, None, summary.as_deref()).await?;
-    record::loads(change, arrival, from, plan).await?;
+    record::loads(change, arrival, from, plan, &HashMap::new()).await?;
     if let Some(summary) = summary {
         let subject = Subject { arrival_id: Some(arrival.id), ..Subject::feed(&arrival.feed.feed.name) };
         change.note(subject, Act::ArrivalSifted { summary });
@@ -83,6 +85,26 @@ pub(super) async fn decide(
     }
     gaps::note(change, arrival, from.reading, &known.gaps.within).await?;
     Ok(Decided::Recorded)
+}
+
+/// Decides the slots of `retries` once more, within their reading. Nothing counts by this, and only what comes to wait
+/// is recorded.
+pub(super) async fn again(
+    change: &mut Change,
+    arrival: &CurrentArrival<'_>,
+    file: &Arc<ReadFile>,
+    reading: i64,
+    retries: &HashMap<SlotId, LoadId>,
+) -> Result<()> {
+    let mut whole = Screening::new(&arrival.feed.feed, arrival.sent, Ok(&file.reading));
+    // It has passed, whatever has become of its waivers.
+    whole.waive(&whole.keyless_vendors.clone());
+    let facts = ArrivalFacts { is_judged_again: true, ..whole.judge(&KeyHistory::default()).0 };
+    let mut known = gather(change.db(), arrival, file, &whole, facts).await?;
+    known.histories.iter_mut().for_each(|history| history.facts.is_settled = !retries.contains_key(&history.id));
+    let mut plan = plan(change, arrival, file, &whole, &known, None).await?.unwrap_or_default();
+    plan.retain(PlannedLoad::waits);
+    record::loads(change, arrival, Provenance { feed: arrival.feed, arrival: arrival.id, reading }, plan, retries).await
 }
 
 /// Takes out the rows that people have left out before, unless a person has the file read again.
@@ -93,7 +115,7 @@ async fn omit(
 ) -> Result<(ReadOutcome, Vec<At>)> {
     match file {
         Ok(file) if arrival.sent.reopening.is_none_or(|reopening| reopening.was_quarantined) => {
-            let omitted = omissions::of(db, arrival.feed, &file).await?;
+            let omitted = omissions::of(db, arrival, &file).await?;
             Ok((Ok(file::without(&arrival.feed.feed, file, &omitted).await?), omitted))
         }
         other => Ok((other, Vec::new())),
@@ -164,12 +186,13 @@ async fn plan<'a>(
         return Ok(None);
     }
     settle(change.db(), arrival, file, known, &mut plan).await?;
+    kept_out::note(change.db(), feed, &mut plan).await?;
     PlannedLoad::note_precedents(&mut plan, &known.doubts, &known.precedents);
     Ok(staged_places.iter().all(|&place| plan[place].could_count()).then_some(plan))
 }
 
-/// A load that comes to wait needs all of its rows, and those can raise further flags. Each round but the last makes
-/// one more load wait, so there are no more rounds than that.
+/// A load that comes to wait needs all of its rows, and those can raise further flags. Each round but the last moves
+/// some load on: to waiting, to raising a question, or to having all of its rows. That bounds the rounds.
 async fn settle(
     db: &mut PgConnection,
     arrival: &CurrentArrival<'_>,
@@ -178,14 +201,15 @@ async fn settle(
     plan: &mut [PlannedLoad<'_>],
 ) -> Result<()> {
     let facts = &known.facts;
-    for _ in 0..=2 * plan.len() {
+    for _ in 0..=3 * plan.len() {
         // The rows go first, so that SQL can compare them.
         rows::store(db, arrival, facts, file.clone(), plan).await?;
         seen_keys::note_sharers(db, arrival, plan).await?;
         PlannedLoad::judge_overlap(plan, &arrival.feed.feed, facts);
+        PlannedLoad::sort_questions(plan, facts);
         rows::store(db, arrival, facts, file.clone(), plan).await?;
         flags::raise(db, arrival, facts, plan, &known.gaps, &known.doubts.holding).await?;
-        if !PlannedLoad::hold_together(plan, facts) && !plan.iter().any(PlannedLoad::lacks_rows) {
+        if !PlannedLoad::sort_questions(plan, facts) && !plan.iter().any(PlannedLoad::lacks_rows) {
             return Ok(());
         }
     }

@@ -9,6 +9,7 @@ pub mod receive;
 mod record;
 mod reopen;
 mod reread;
+mod resting;
 mod rows;
 
 pub use adjustment::Adjustment;
@@ -17,3 +18,4 @@ pub use receive::backfill::{BackfillLine, BackfillReport, Grouping};
 pub use receive::submission::{Admission, Submission};
 pub(super) use reread::readings_under;
 pub use reread::{Difference, Rereading};
+pub(super) use resting::judge_again;

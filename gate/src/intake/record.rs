@@ -1,10 +1,13 @@
 //! The last phase: a reading and its loads go on record, with the review that any of them waits in.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::quarantine::Screening;
+use loadgate_core::decide::questions::joined_reviews;
 use loadgate_core::read::{Refusal, Shape};
-use loadgate_core::{LoadId, Status};
+use loadgate_core::{LoadId, Reason, SlotId};
 use serde_json::json;
 
 use super::current::CurrentArrival;
@@ -57,31 +60,47 @@ pub(super) async fn quarantine(
     write::quarantine(change, from, load, vendor).await
 }
 
+/// `retries` are the loads, by slot, that these hold the rows of from now on.
 pub(super) async fn loads(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
     from: Provenance<'_>,
     plan: Vec<PlannedLoad<'_>>,
+    retries: &HashMap<SlotId, LoadId>,
 ) -> Result<()> {
     let feed = arrival.feed;
     let ids: Vec<LoadId> = plan.iter().map(|load| load.id).collect();
     let meets_others = plan.iter().any(|load| !load.history.stored.is_empty());
-    let review = match arrival.review {
-        _ if !plan.iter().any(PlannedLoad::waits) => None,
+    let joined = if plan.iter().any(|load| load.decision.reason == Reason::Reopened) {
+        BTreeMap::new()
+    } else {
+        joined_reviews(&plan)
+    };
+    let own_review = match arrival.review {
+        _ if plan.iter().all(|load| !load.waits() || joined.contains_key(&load.id)) => None,
         Some(shared) => Some(shared),
         None => Some(reviews::open_correction(change, feed, arrival.id).await?),
     };
     let mut entries = Vec::new();
+    let mut heirs = BTreeMap::new();
     for planned in plan {
         let mut load = NewLoad::decided(&feed.feed, feed.version, &planned, arrival.sent.reopening);
-        load.review_id = review.filter(|_| load.status == Status::CorrectionPending);
-        if let Some(rows) = planned.contained_rows() {
-            entries.extend(load.contained(write::new_ids(change, 1).await?[0], rows).map(Entry::without_rows));
+        load.review_id = joined.get(&planned.id).copied().or(own_review).filter(|_| planned.waits());
+        load.in_place_of = retries.get(&planned.history.id).copied();
+        if let Some(old) = planned.continued().filter(|old| old.review_id == load.review_id) {
+            load.take_place_of(old);
+            heirs.insert(old.id, load.id);
+        }
+        if planned.repeated_rows().is_some() {
+            entries.extend(load.repeated(write::new_ids(change, 1).await?[0], &planned).map(Entry::without_rows));
         }
         entries.push(Entry { load, digests: planned.digests });
     }
     entries.sort_by_key(|entry| entry.load.id);
     write::enter(change, from, entries).await?;
+    for review in BTreeSet::from_iter(joined.into_values()) {
+        reviews::take_over(change, &feed.feed.name, review, arrival.id, &heirs).await?;
+    }
     if meets_others {
         reviews::note_rivals(change, &feed.feed.name, &ids).await?;
     }

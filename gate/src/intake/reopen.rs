@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use loadgate_core::decide::quarantine::{Reopening, Sent};
 use loadgate_core::feed::{Edition, FileSettings};
-use loadgate_core::{Act, Actor, ArrivalId, Digest, Permission, Reason, ReviewId, Status, Subject, limits};
+use loadgate_core::{Act, Actor, ArrivalId, Digest, Permission, Reason, ReviewId, SlotId, Status, Subject, limits};
 
 use super::current::CurrentArrival;
 use super::decide;
@@ -112,12 +113,17 @@ pub(super) async fn write_again(
 ) -> Result<()> {
     let subject = Subject { arrival_id: Some(before.id), ..Subject::feed(&before.feed) };
     change.note(subject, Act::ArrivalReopened { comment: comment.into(), feed_version: feed.version });
-    let pending = before.loads.iter().find(|load| load.status == Status::CorrectionPending);
-    if let Some(review) = pending.and_then(|load| load.review_id) {
-        reviews::reject_for_reopening(change, actor, review, comment).await?;
+    let pending = before.loads.iter().filter(|load| load.status == Status::CorrectionPending);
+    let mut closed = Vec::new();
+    for review in pending.filter_map(|load| load.review_id).unique().collect_vec() {
+        closed.push(reviews::reject_for_reopening(change, actor, review, comment).await?);
     }
     let reopening = Some(Reopening { by: &actor.name, comment, was_quarantined: before.is_quarantined() });
     let sent = Sent { execution_date: before.execution_date, vendor: before.stated_vendor.as_deref(), reopening };
     decide::unstaged(change, &CurrentArrival { id: before.id, feed, actor, sent, caveat, review }, file).await?;
+    for review in &closed {
+        let covered: Vec<SlotId> = before.loads.iter().filter_map(|load| load.slot_id).collect();
+        super::judge_again(change, actor, review, &covered).await?;
+    }
     Ok(())
 }

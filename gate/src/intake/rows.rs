@@ -1,6 +1,5 @@
 //! The second pass over a file, which stores the rows of the loads that keep theirs.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
@@ -50,8 +49,11 @@ pub(super) async fn store(
         } else {
             None
         };
-        let added_lines =
-            load.sifted.as_ref().filter(|_| load.stored == Stored::Added).map(|sifted| sifted.added_lines.clone());
+        let added_lines = load
+            .sifted
+            .as_ref()
+            .filter(|_| load.stored == Stored::Added)
+            .map(|sifted| sifted.found.added_lines.clone());
         let task = Task {
             load: load.id,
             is_storing: load.lacks_rows(),
@@ -97,14 +99,13 @@ pub(super) async fn sieve(
     let feed = versions.current.feed.clone();
     let others = versions.several(db, &stored.iter().map(|old| old.feed_version).collect::<Vec<_>>()).await?;
     let columns = change::comparable_columns(&feed, new.content.key_fingerprint.is_some(), &others);
-    let mut known = Known::over(&columns);
-    let statuses = stored.iter().map(|old| (old.id, old.status)).collect::<BTreeMap<_, _>>();
+    let mut known = Known::over(&feed, &columns, stored.iter().map(StoredLoad::as_holder).collect());
     let add = |(load, ..): RowId, values: &[Value<'_>]| {
-        known.add(LoadId(load), statuses[&LoadId(load)], values);
+        known.add(LoadId(load), values);
         Ok::<_, Error>(())
     };
-    rows::for_each_of(db, &feed, &statuses.keys().copied().collect::<Vec<_>>(), &columns, add).await?;
-    Ok(Sieve::new(&feed, known))
+    rows::for_each_of(db, &feed, &stored.iter().map(|old| old.id).collect::<Vec<_>>(), &columns, add).await?;
+    Ok(Sieve::new(&feed, new, known))
 }
 
 fn pass(feed: &Feed, file: &ReadFile, tasks: &mut [Option<Task>], writer: &mut RowWriter) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::Stream;
+use loadgate_core::decide::brought::Brought;
 use loadgate_core::limits::SEARCHED_HASH_MIN_CHARS;
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::read::{Doubt, Problem, Skipped};
@@ -79,6 +80,12 @@ impl Arrival {
         self.loads.iter().any(|load| load.status == Status::Quarantined)
     }
 
+    /// What it brought in all, unless one load tells that.
+    pub fn brought(&self) -> Option<String> {
+        let has_several = self.loads.iter().filter(|load| load.carried_from.is_none()).count() > 1;
+        self.summary.clone().or_else(|| has_several.then(|| Brought::of(&self.loads).sentence()))
+    }
+
     /// The load that explains the arrival's standing.
     pub fn leading_load(&self) -> Option<&Load> {
         let telling = || self.loads.iter().filter(|load| load.standing == self.standing);
@@ -113,11 +120,8 @@ impl Service {
         let mut query =
             QueryBuilder::new("SELECT DISTINCT load.arrival_id FROM loadgate.loads load WHERE load.arrival_id < ");
         query.push_bind(paging.after.unwrap_or(i64::MAX));
-        query.push(
-            " AND NOT EXISTS (SELECT FROM loadgate.readings
-                WHERE arrival_id = load.arrival_id AND id > load.reading_id",
-        );
-        query.push(" AND reopening_comment IS NOT NULL)");
+        query.push(" AND (loadgate.counts(load.status) OR NOT EXISTS (SELECT FROM loadgate.readings");
+        query.push(" WHERE arrival_id = load.arrival_id AND id > load.reading_id AND reopening_comment IS NOT NULL))");
         loads::push_filter(&mut query, &scope, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
@@ -194,7 +198,9 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
     let mut earlier = if earlier.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&earlier)).await? };
     let mut all_loads = loads::find(db, Which::Readings(&readings)).await?;
     let arrivals = rows.into_iter().map(|row| {
-        let loads: Vec<Load> = all_loads.extract_if(.., |load| load.arrival_id.0 == row.id).collect();
+        let mut loads: Vec<Load> = all_loads.extract_if(.., |load| load.arrival_id.0 == row.id).collect();
+        let judged_again: Vec<LoadId> = loads.iter().filter_map(|load| load.in_place_of).collect();
+        loads.retain(|load| !judged_again.contains(&load.id));
         let standing = loads.iter().map(|load| load.standing).max().unwrap_or(Standing::NotCounted);
         Arrival {
             id: ArrivalId(row.id),

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use loadgate_core::decide::sameness::Recorded;
 use loadgate_core::manifest::{Load, LoadFilter};
-use loadgate_core::{Act, Actor, Column, LoadId, Permission, ReviewId, Scope, SlotId, Value, limits, vendor_key};
+use loadgate_core::{Act, Actor, Column, LoadId, Permission, Scope, SlotId, Value, limits, vendor_key};
 use serde::Deserialize as _;
 use serde_json::{Value as Json, json};
 use sqlx::types::Json as Jsonb;
@@ -60,9 +60,6 @@ pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, scope: &Scope, fil
 pub(crate) enum Which<'a> {
     Ids(&'a [LoadId]),
     Readings(&'a [i64]),
-    Review(ReviewId),
-    /// What counts in these loads' slots, and whatever else they would supersede.
-    Displaced(&'a [Load]),
 }
 
 fn select() -> QueryBuilder<Postgres> {
@@ -87,11 +84,6 @@ pub(crate) async fn find(db: impl PgExecutor<'_>, which: Which<'_>) -> Result<Ve
         Which::Ids(ids) => query.push("load.id = ANY (").push_bind(numbers(ids)),
         // Shown how few they are, Postgres would plan anew each time, which takes longer than the query.
         Which::Readings(ids) => query.push("load.reading_id = ANY (array(SELECT unnest(").push_bind(ids).push("))"),
-        Which::Review(id) => query.push("load.review_id = (").push_bind(id.0),
-        Which::Displaced(by) => query
-            .push("load.id IN (SELECT old_id FROM loadgate.displacements WHERE new_id = ANY (")
-            .push_bind(numbers(by.iter().map(|load| &load.id)))
-            .push(")"),
     };
     query.push(") ORDER BY load.id");
     fetch(db, query).await

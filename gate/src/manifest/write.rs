@@ -6,7 +6,7 @@ use loadgate_core::audit::LoadMove;
 use loadgate_core::decide::digests::Digests;
 use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::read::{Piece, SlotSummary};
-use loadgate_core::review::proposal::Move;
+use loadgate_core::review::effect::Move;
 use loadgate_core::review::update::Carry;
 use loadgate_core::{Act, ArrivalId, Feed, Load, LoadId, ReviewId, SlotId, Status, Subject};
 use serde_json::json;
@@ -127,6 +127,7 @@ pub async fn move_loads(change: &mut Change, review: ReviewId, moves: Vec<Move<'
         rows.push(json!({"id": load.id, "status": status, "is_addition": is_addition, "superseded_by": superseded_by}));
         let act = match status {
             Status::Accepted => Act::LoadAccepted,
+            Status::Superseded if load.status == Status::CorrectionPending => Act::LoadOvertaken,
             Status::Superseded => Act::LoadSuperseded,
             Status::Withdrawn => Act::LoadWithdrawn,
             _ => Act::LoadRejected,

@@ -74,6 +74,11 @@ impl Change {
         self.count_changes.push((load.0, counts));
     }
 
+    /// The loads that have begun or ceased to count in it so far.
+    pub fn count_changes(&self) -> Vec<(LoadId, bool)> {
+        self.count_changes.iter().map(|&(load, counts)| (LoadId(load), counts)).collect()
+    }
+
     /// Returns the number of the last event.
     pub(super) async fn commit(mut self) -> sqlx::Result<i64> {
         if self.events.is_empty() {

@@ -1,94 +1,22 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
-use loadgate_core::assure::rhythm;
-use loadgate_core::read::Doubt;
-use loadgate_core::review::choice::{Choice, choices};
-use loadgate_core::review::diff::Diff;
 use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
-use loadgate_core::{Actor, LoadId, Reason, Review, ReviewId, ReviewState, listed};
-use serde::{Deserialize, Serialize};
-use sqlx::types::Json;
+use loadgate_core::{Actor, Load, LoadId, Review, ReviewId, ReviewState, listed};
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::update;
 use crate::close::periods;
 use crate::db::feed_table::table;
-use crate::db::identifier;
 use crate::db::types::numbers;
-use crate::intake::Difference;
+use crate::db::{identifier, rows};
+use crate::feeds::Versioned;
 use crate::intake::facts::moves::moved_loads;
-use crate::{Result, Service, feeds, intake};
-
-/// A review with what it would change.
-#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct ReviewWithDiff {
-    #[serde(flatten)]
-    pub review: Review,
-    pub diff: Diff,
-    /// Why approving it takes two people, if it does.
-    pub second_approver: Option<SecondApprover>,
-    pub second_approver_as_addition: Option<SecondApprover>,
-    /// While it is open: each way of approving it, the likeliest first.
-    #[serde(default)]
-    pub choices: Vec<Choice>,
-    /// Those of its file, while it is open.
-    #[serde(default)]
-    pub doubts: Vec<Doubt>,
-    /// While it is open: the setting that would have let its file through.
-    pub hint: Option<String>,
-    /// For an open change to a feed: those of its latest counted files that it would read differently.
-    #[serde(default)]
-    pub different_readings: Vec<Difference>,
-    /// It has older files, which were not tried.
-    #[serde(default)]
-    pub has_untried_files: bool,
-}
+use crate::{Result, Service, feeds};
 
 impl Service {
-    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
-        self.add_diff(&mut *self.pool.acquire().await?, review).await
-    }
-
-    pub(crate) async fn add_diff(&self, db: &mut PgConnection, review: Review) -> Result<ReviewWithDiff> {
-        let mut diff = self.compare(db, &review).await?.diff.clone();
-        if review.was_added() {
-            diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
-            diff.summary = "Its rows were added beside those that counted.".to_owned();
-        }
-        diff.money = review.effect().money()?;
-        let second_approver = self.second_approver(db, &review, review.proposal().usual_way()).await?;
-        let second_approver_as_addition = self.second_approver(db, &review, ApproveAs::Addition).await?;
-        let doubts = sqlx::query_scalar!(
-            r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
-               WHERE id = (SELECT min(reading_id) FROM loadgate.loads
-                   WHERE review_id = $1 AND loadgate.is_pending(status))"#,
-            review.id.0
-        );
-        let feed = feeds::by_name(&mut *db, &review.feed, None).await?.feed;
-        let is_plain_correction = review.state == ReviewState::Open
-            && review.incoming().iter().any(|load| load.reason == Reason::ContentDiffers && load.flags.is_empty());
-        let hint = rhythm::hint_for_review(&feed, &diff).filter(|_| is_plain_correction).map(str::to_owned);
-        let (different_readings, has_untried_files) = match &review.feed_change {
-            Some(proposed) if review.state == ReviewState::Open => intake::readings_under(db, &proposed.toml).await?,
-            _ => Default::default(),
-        };
-        let doubts = doubts.fetch_optional(db).await?.map(|doubts| doubts.0).unwrap_or_default();
-        Ok(ReviewWithDiff {
-            choices: choices(&review, &diff)?,
-            different_readings,
-            has_untried_files,
-            hint,
-            doubts,
-            review,
-            diff,
-            second_approver,
-            second_approver_as_addition,
-        })
-    }
-
-    /// Works out the diffs that an approval will need, so that it finds them in memory once it has locked the feed.
+    /// Works out the diff that an approval will need, so that it finds it in memory once it has locked the feed.
     pub(super) async fn compare_ahead(
         &self,
         actor: &Actor,
@@ -100,10 +28,7 @@ impl Service {
         let Ok(review) = self.review_on_terms(actor, id, terms).await else { return Ok(()) };
         let mut db = self.pool.acquire().await?;
         self.second_approver(&mut db, &review, way.unwrap_or(review.proposal().usual_way())).await?;
-        for earlier in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", id.0).fetch_all(&mut *db).await? {
-            let earlier = super::find::one(&mut db, ReviewId(earlier)).await?;
-            self.compare(&mut db, &earlier).await?;
-        }
+
         Ok(())
     }
 
@@ -118,39 +43,72 @@ impl Service {
         Ok(policy::approval(review, actor, review.version, approve_as, &facts))
     }
 
-    /// Why this cannot be approved as an addition, if it cannot.
-    pub async fn obstacle_to_adding(&self, review: &Review) -> Result<Option<Obstacle>> {
-        Ok(self
-            .approval_facts(&mut *self.pool.acquire().await?, review, ApproveAs::Addition)
-            .await?
-            .obstacle_to_adding())
-    }
-
     pub(super) async fn approval_facts(
         &self,
         db: &mut PgConnection,
         review: &Review,
-        approve_as: ApproveAs,
+        way: ApproveAs,
+    ) -> Result<ApprovalFacts> {
+        let second_approver = self.second_approver(db, review, way).await?;
+        Ok(ApprovalFacts { second_approver, ..self.obstacles(db, review, way).await? })
+    }
+
+    /// Only the facts that could keep anyone from approving it in this way.
+    pub(super) async fn obstacles(
+        &self,
+        db: &mut PgConnection,
+        review: &Review,
+        way: ApproveAs,
     ) -> Result<ApprovalFacts> {
         let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
         let moved = moved_loads(db, &mut feeds::Versions::of(&feed)).await?;
         let mut facts = ApprovalFacts {
-            second_approver: self.second_approver(db, review, approve_as).await?,
             is_misplaced: moved.values().flatten().any(|id| review.incoming().iter().any(|load| load.id == *id)),
             repeats_a_key: update::repeats_a_key(db, review).await?,
+            partly_held_statement: review.partly_held_statement,
             ..ApprovalFacts::default()
         };
-        if review.effect_as(approve_as).is_addition {
+        if review.effect_as(way).is_addition {
             facts.neighbours =
                 sqlx::query_file_as!(Neighbour, "sql/reviews/neighbours.sql", review.id.0).fetch_all(&mut *db).await?;
             facts.shares_a_key = review.update.as_ref().is_some_and(|update| !update.carried.is_empty())
                 || shares_a_key(db, review).await?;
+            facts.holds_whole_days =
+                review.proposal().is_growing() || self.holds_what_counts(db, &feed, review).await?;
         }
         Ok(facts)
     }
 
+    /// One equal row may be a second payment. A whole slot's rows are not, nor are any in a file that repeats its other days.
+    async fn holds_what_counts(&self, db: &mut PgConnection, feed: &Versioned, review: &Review) -> Result<bool> {
+        let is_held_statement =
+            |old: &Load| review.loads.iter().all(|new| new.slot_id != old.slot_id && !new.supersedes.contains(&old.id));
+        if review.against.iter().any(is_held_statement) {
+            return Ok(true);
+        }
+        let compared = self.compare_as(db, review, ApproveAs::Replacement).await?;
+        if compared.diff.unchanged == 0 {
+            return Ok(false);
+        }
+        for new in &review.loads {
+            let counted = review.against.iter().filter(|old| old.slot_id == new.slot_id);
+            let ids: Vec<LoadId> = counted.clone().map(|old| old.id).collect();
+            if counted.map(|old| old.row_count).sum::<i64>() > 1
+                && !rows::has_rows_beyond(db, &feed.feed, &ids, &[new.id], &compared.columns).await?
+            {
+                return Ok(true);
+            }
+        }
+        let repeats_other_days = sqlx::query_scalar!(
+            r#"SELECT EXISTS (SELECT FROM loadgate.loads own JOIN loadgate.loads other USING (reading_id, vendor_key)
+                              WHERE own.review_id = $1 AND loadgate.is_retry(other.status)) AS "repeats!""#,
+            review.id.0
+        );
+        Ok(repeats_other_days.fetch_one(db).await?)
+    }
+
     /// By the closed periods as they are now.
-    async fn second_approver(
+    pub(super) async fn second_approver(
         &self,
         db: &mut PgConnection,
         review: &Review,

@@ -1,7 +1,7 @@
 //! Loads that go on counting some of another's rows: after an update, or because people left lines out.
 
 use itertools::Itertools;
-use loadgate_core::review::proposal::Effect;
+use loadgate_core::review::effect::Effect;
 use loadgate_core::review::update::Carry;
 use loadgate_core::{Load, LoadId, Review};
 use sqlx::PgConnection;

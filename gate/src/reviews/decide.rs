@@ -1,17 +1,18 @@
 //! Approving, rejecting and commenting.
 
+use itertools::Itertools;
 use loadgate_core::audit::ReviewDecision;
 use loadgate_core::review::policy::{Approval, position};
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{ApproveAs, REJECTION, policy};
-use loadgate_core::{Act, Actor, LoadId, Permission, Review, ReviewId, ReviewKind, ReviewState, limits};
+use loadgate_core::{Act, Actor, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{effect, find};
+use super::{effect, overtake, read, version};
 use crate::db::types::numbers;
 use crate::operation::Change;
-use crate::{Result, Service, checked_reason, checked_text, invalid, not_found};
+use crate::{Result, Service, checked_reason, checked_text, conflict, intake, invalid, not_found};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,9 +23,27 @@ pub struct Verdict {
     pub comment: Option<String>,
     #[serde(rename = "as")]
     pub approve_as: Option<ApproveAs>,
+    /// For an approval: those of its `rivals` that close with it, as overtaken.
+    #[serde(default)]
+    pub overtakes: Vec<ReviewId>,
 }
 
 impl Verdict {
+    fn check_way(&self, review: &Review) -> Result<()> {
+        let meets_keyless_rows = review.update.as_ref().is_some_and(|update| update.meets_keyless_rows);
+        match self.approve_as {
+            None | Some(ApproveAs::Update) if meets_keyless_rows => Err(invalid!(
+                "The rows that count here have no keys, so none can be updated. Say with `as` whether this file is a replacement or an addition."
+            )),
+            Some(ApproveAs::Addition) if review.kind != ReviewKind::Correction => {
+                Err(invalid!("Only a file can be approved as an addition. Leave `as` out."))
+            }
+            Some(ApproveAs::Update) if review.update.is_none() || review.proposal().is_growing() => {
+                Err(invalid!("Only a file of increments can be approved as an update. Leave `as` out."))
+            }
+            _ => Ok(()),
+        }
+    }
     fn comment(&self) -> Result<&str> {
         checked_text("comment", self.comment.as_deref().unwrap_or_default(), limits::COMMENT_BYTES)
     }
@@ -53,21 +72,19 @@ impl Service {
                     ));
                 }
                 let review =
-                    if *terms == review.terms { review } else { find::on_terms(change.db(), id, Some(terms)).await? };
+                    if *terms == review.terms { review } else { read::on_terms(change.db(), id, terms).await? };
                 let approve_as = verdict.approve_as.unwrap_or(review.proposal().usual_way());
                 let unversioned = || invalid!("An approval must name the `version` of the review that you saw.");
                 let seen = verdict.version.ok_or_else(unversioned)?;
-                let effect = review.effect_as(approve_as);
-                if approve_as == ApproveAs::Addition && !effect.is_addition {
-                    return Err(invalid!("Only a file can be approved as an addition. Leave `as` out."));
-                }
-                if approve_as == ApproveAs::Update && !effect.is_update {
-                    return Err(invalid!("Only a file of increments can be approved as an update. Leave `as` out."));
-                }
-                if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
+                verdict.check_way(&review)?;
+if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
                     checked_reason("you leave those lines out", verdict.comment()?)?;
                 }
-                let action = review.action_of(approve_as);
+                if let Some(other) = verdict.overtakes.iter().find(|other| review.rivals.iter().all(|rival| rival.id != **other))
+    && position(&review, actor).check_approval(seen).is_ok() {
+    return Err(conflict!("Review {other} is no open review of the same days, so this one cannot overtake it. Nothing was changed."));
+}
+let action = review.action_of(approve_as);
                 let facts = self.approval_facts(change.db(), &review, approve_as).await?;
                 match policy::approval(&review, actor, seen, approve_as, &facts) {
                     Err(obstacle) => {
@@ -82,7 +99,9 @@ impl Service {
                     Ok(Approval::Final) => {
                         note_decision(change, &review, actor, ReviewState::Approved, action, verdict.comment()?)
                             .await?;
-                        effect::approve(self, change, &review, effect).await?;
+                        effect::approve(change, &review, review.effect_as(approve_as)).await?;
+overtake::close_rivals(self, change, actor, &review, &verdict.overtakes).await?;
+version::note_approved(change, &review).await?;
                     }
                 }
                 Ok(())
@@ -95,7 +114,7 @@ impl Service {
         self.on_review(actor, id, async |change, review| {
             position(&review, actor).check_rejection(verdict.version)?;
             close_rejected(change, &review, actor, checked_reason("you reject it", verdict.comment()?)?).await?;
-            Ok(())
+            intake::judge_again(change, actor, &review, &[]).await
         })
         .await
     }
@@ -142,18 +161,26 @@ impl Service {
                     change.await_stored_rows(&about.name).await?;
                 }
                 operation.lock(change, feed).await?;
-                let review = find::one(change.db(), id).await?;
+                let review = read::one(change.db(), id).await?;
                 work(change, review).await?;
-                find::one(change.db(), id).await
+                read::one(change.db(), id).await
             })
             .await
     }
 }
 
 /// The feed must be locked.
-pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<()> {
-    let review = find::one(change.db(), id).await?;
-    close_rejected(change, &review, actor, &format!("The file was reopened: {comment}")).await
+pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<Review> {
+    let review = read::one(change.db(), id).await?;
+    if review.loads.iter().any(|load| load.reason != Reason::Reopened)
+        && !review.loads.iter().map(|load| load.arrival_id).all_equal()
+    {
+        return Err(conflict!(
+            "Review {id} holds rows of this file and of another, which would be lost. Decide it first."
+        ));
+    }
+    close_rejected(change, &review, actor, &format!("The file was reopened: {comment}")).await?;
+    Ok(review)
 }
 
 async fn close_rejected(change: &mut Change, review: &Review, actor: &Actor, reason: &str) -> Result<()> {

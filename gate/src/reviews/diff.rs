@@ -5,8 +5,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::Stream;
 use loadgate_core::feed::change;
+use loadgate_core::review::ApproveAs;
 use loadgate_core::review::diff::{Change, ChangeKind, Comparison, Keys, Leftovers, Line, RowId, Side};
-use loadgate_core::review::proposal::{ApproveAs, Effect};
+use loadgate_core::review::effect::Effect;
 use loadgate_core::review::update::Carry;
 use loadgate_core::{
     Act, Actor, Amount, Column, ColumnType, Digest, KeyStatus, Load, LoadId, Permission, Review, Value,
@@ -200,11 +201,8 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_
     let versions =
         Versions::of(&newest).several(db, &old.iter().map(|load| load.feed_version).collect::<Vec<_>>()).await?;
     let keys = Keys { old: has_keys(old), new: has_keys(new) };
-    let columns = change::comparable_columns(
-        &newest.feed,
-        (keys.old || old.is_empty()) && (keys.new || new.is_empty()),
-        &versions,
-    );
+    let columns =
+        change::comparable_columns(&newest.feed, (keys.old && keys.new) || old.is_empty() || new.is_empty(), &versions);
 
     let mut hashed = [Side::new(&columns), Side::new(&columns)];
     for (loads, side) in sides.into_iter().zip(&mut hashed) {
@@ -225,7 +223,7 @@ pub(super) async fn compare(db: &mut PgConnection, feed: &str, effect: Effect<'_
     let mut comparison = tokio::task::spawn_blocking(move || Comparison::of(slot, keys, leftovers)).await??;
     if new.iter().any(|load| load.pattern.is_some()) {
         comparison.lead_with_the_question(
-            &new.iter().filter(|load| load.is_questioned()).map(|load| load.id).collect::<Vec<_>>(),
+            &new.iter().filter(|load| !load.is_bystander).map(|load| load.id).collect::<Vec<_>>(),
         );
     }
     Ok(comparison)

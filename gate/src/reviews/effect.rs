@@ -1,18 +1,19 @@
 //! What a decided review does to the manifest, within the transaction that decides it.
 
-use loadgate_core::review::proposal::{Effect, Move};
-use loadgate_core::{Act, Load, Review, ReviewId, ReviewState, Status, Subject};
+use itertools::Itertools;
+use loadgate_core::review::effect::{Effect, Move};
+use loadgate_core::{Act, Amount, Load, Review, ReviewId, ReviewState, Status, Subject, Totals};
 
-use super::{carry, find, version};
+use super::carry;
 use crate::close::periods;
 use crate::db::types::numbers;
 use crate::feeds::changes;
 use crate::manifest::loads::Which;
 use crate::manifest::{loads, write};
 use crate::operation::Change;
-use crate::{Result, Service};
+use crate::{Error, Result};
 
-pub(super) async fn approve(service: &Service, change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
+pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
     if let Some(period) = effect.reopens {
         return periods::reopen(change, review, period).await;
     }
@@ -36,11 +37,23 @@ pub(super) async fn approve(service: &Service, change: &mut Change, review: &Rev
     }
     lapse_withdrawals(change, review, effect.withdrawn_adjustments()).await?;
     lapse_withdrawals(change, review, effect.leaving).await?;
-    if !effect.is_addition && review.update.is_none() {
-        close_overtaken(service, change, review).await?;
+    check_money(change, effect).await?;
+    periods::note_restatements(change, review, effect).await
+}
+
+/// The money that counts must have moved by just what the preview said.
+async fn check_money(change: &mut Change, effect: Effect<'_>) -> Result<()> {
+    let changed = Vec::from_iter(change.count_changes().into_iter().map(|(load, _)| load).unique());
+    let counted_before = |load: &&Load| effect.leaving.iter().chain(effect.adjustments).any(|old| old.id == load.id);
+    let now = loads::find(change.db(), Which::Ids(&changed)).await?;
+    let before = Totals::sum(now.iter().filter(counted_before).map(|load| &load.totals))?;
+    let after = Totals::sum(now.iter().filter(|load| load.status == Status::Accepted).map(|load| &load.totals))?;
+    let moved = after.minus(&before)?;
+    let said = effect.money()?.net;
+    if moved.minus(&said)?.iter().any(|(_, difference)| difference != Amount::ZERO) {
+        return Err(Error::internal(format!("an approval would have moved {moved}, where its preview said {said}")));
     }
-    periods::note_restatements(change, review, effect).await?;
-    version::note_approved(change, review).await
+    Ok(())
 }
 
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
@@ -63,29 +76,6 @@ async fn lapse_other_changes(change: &mut Change, review: &Review) -> Result<()>
             Subject { review_id: Some(ReviewId(id)), ..review.subject() },
             Act::ReviewLapsed { state, overtaken_by: Some(review.id) },
         );
-    }
-    Ok(())
-}
-
-/// Earlier files for its slots. One that has nothing in common with it may be an addition, and stays.
-async fn close_overtaken(service: &Service, change: &mut Change, review: &Review) -> Result<()> {
-    for id in sqlx::query_file_scalar!("sql/reviews/overtaken.sql", review.id.0).fetch_all(change.db()).await? {
-        let earlier = find::one(change.db(), ReviewId(id)).await?;
-        if earlier.update.is_some() || service.compare(change.db(), &earlier).await?.may_have_nothing_in_common() {
-            continue;
-        }
-        let state = ReviewState::Lapsed;
-        let against = numbers(earlier.against.iter().map(|load| &load.id));
-        sqlx::query!(
-            "UPDATE loadgate.reviews SET state = $2, against = $3 WHERE id = $1",
-            id,
-            state.as_str(),
-            &against
-        )
-        .execute(change.db())
-        .await?;
-        change.note(earlier.subject(), Act::ReviewLapsed { state, overtaken_by: Some(review.id) });
-        reject(change, &earlier).await?;
     }
     Ok(())
 }

@@ -1,26 +1,15 @@
 //! Reading reviews.
 
 use itertools::Itertools;
-use loadgate_core::feed::revision::FeedChange;
 use loadgate_core::review::proposal::Terms;
-use loadgate_core::review::{Decided, REJECTION};
 use loadgate_core::value::number;
 use loadgate_core::value::number::DecimalMark;
-use loadgate_core::{
-    Actor, Amount, Comment, Load, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits,
-    vendor_key,
-};
+use loadgate_core::{Actor, Amount, Permission, Review, ReviewId, ReviewState, limits, vendor_key};
 use serde::{Deserialize, Serialize};
-use sqlx::PgConnection;
-use sqlx::types::Json;
 
-use super::{carry, update};
-use crate::close::periods;
-use crate::db::types::{Sql, ids};
-use crate::manifest::loads;
-use crate::manifest::loads::Which;
+use super::read::{on_terms, one};
 use crate::paging::{Page, Paging};
-use crate::{Result, Service, checked_text, invalid, not_found, scope};
+use crate::{Result, Service, checked_text, invalid, scope};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -89,10 +78,16 @@ impl Service {
         let mut reviews = Vec::new();
         for &id in &ids {
             let review = one(&mut snapshot, ReviewId(id)).await?;
-            let net = review.money()?.net;
-            reviews.extend(
-                least.is_none_or(|least| net.iter().any(|(_, change)| change.magnitude() >= least)).then_some(review),
-            );
+            let is_wanted = match least {
+                Some(least) => self
+                    .money_in(&mut snapshot, &review)
+                    .await?
+                    .net
+                    .iter()
+                    .any(|(_, change)| change.magnitude() >= least),
+                None => true,
+            };
+            reviews.extend(is_wanted.then_some(review));
             if reviews.len() as i64 == wanted {
                 break;
             }
@@ -107,7 +102,7 @@ impl Service {
     /// With the figures that it would have if it were approved on these terms.
     pub async fn review_on_terms(&self, actor: &Actor, id: ReviewId, terms: &Terms) -> Result<Review> {
         self.review(actor, id).await?;
-        on_terms(&mut *self.snapshot().await?, id, Some(terms)).await
+        on_terms(&mut *self.snapshot().await?, id, terms).await
     }
 
     /// The open review that follows this one in the queue, which wraps around.
@@ -132,115 +127,5 @@ impl Service {
             scope.names()
         );
         Ok(count.fetch_one(&self.pool).await?)
-    }
-}
-
-pub(crate) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
-    on_terms(db, id, None).await
-}
-
-/// Without `terms`, on those of its proposal or of its latest approval.
-pub(super) async fn on_terms(db: &mut PgConnection, id: ReviewId, terms: Option<&Terms>) -> Result<Review> {
-    let row = sqlx::query_file!("sql/reviews/one.sql", id.0);
-    let row = row.fetch_optional(&mut *db).await?.ok_or_else(|| not_found!("There is no review {id}."))?;
-    let decisions = sqlx::query_as!(
-        Decided,
-        r#"SELECT person.name AS user, action, coalesce(terms, '{}') AS "terms!: Sql<Terms>", version, comment,
-                  decided_at AS at
-           FROM loadgate.review_decisions decision JOIN loadgate.users person ON person.id = decision.user_id
-           WHERE review_id = $1 ORDER BY decision.id"#,
-        id.0
-    );
-    let (mut rejections, approvals): (Vec<Decided>, _) =
-        decisions.fetch_all(&mut *db).await?.into_iter().partition(|decided| decided.action == REJECTION);
-    let (approvals, lapsed_approvals): (Vec<Decided>, _) =
-        approvals.into_iter().partition(|approval| approval.version == row.version);
-    let loads = match row.load_id {
-        Some(withdrawn) => loads::find(&mut *db, Which::Ids(&[LoadId(withdrawn)])).await?,
-        None => loads::find(&mut *db, Which::Review(id)).await?,
-    };
-    let terms = match (row.kind.0, terms) {
-        (ReviewKind::Correction, Some(tried)) => Terms {
-            without_lines: tried.without_lines.iter().copied().sorted().dedup().collect(),
-            withdraw_adjustments: tried.withdraw_adjustments && !row.adjustments.is_empty(),
-        },
-        (ReviewKind::Correction, None) => approvals.last().map(|last| last.terms.clone()).unwrap_or_default(),
-        _ => Terms { without_lines: row.without_lines.unwrap_or_default(), ..Terms::default() },
-    };
-    let trimmed = carry::without_lines(db, &loads, &terms.without_lines).await?;
-    let adjustments = if row.adjustments.is_empty() {
-        Vec::new()
-    } else {
-        loads::find(&mut *db, Which::Ids(&ids(row.adjustments))).await?
-    };
-    let mut against = match (row.kind.0, row.against) {
-        (ReviewKind::Adjustment, _) => Vec::new(),
-        (ReviewKind::Correction, Some(against)) => loads::find(&mut *db, Which::Ids(&ids(against))).await?,
-        (ReviewKind::Correction, None) => loads::find(&mut *db, Which::Displaced(&loads)).await?,
-        _ => loads.clone(),
-    };
-    let update = match row.kind.0 {
-        ReviewKind::Correction => {
-            update::of(db, &loads, &terms.without_lines, &mut against, row.state.0 == ReviewState::Open).await?
-        }
-        _ => None,
-    };
-    // A later file of increments is no resend of this one.
-    let rival = row.rival.filter(|_| update.is_none());
-    let repeated_by = match (row.kind.0, row.state.0) {
-        (ReviewKind::Correction, ReviewState::Open) => later_load_with_same_money(db, id).await?,
-        _ => None,
-    };
-    let beside =
-        if row.beside.is_empty() { Vec::new() } else { loads::find(&mut *db, Which::Ids(&ids(row.beside))).await? };
-    let feed_change = row.feed_version.zip(row.replaced_toml.as_deref()).zip(row.toml.as_deref());
-    Ok(Review {
-        id,
-        feed_change: feed_change.map(|(old, new)| FeedChange::of(old, new)).transpose()?,
-        update,
-        terms,
-        trimmed,
-        adjustments,
-        beside,
-        other_load_count: row.other_load_count,
-        repeated_by,
-        feed: row.feed,
-        kind: row.kind.0,
-        state: row.state.0,
-        version: row.version,
-        opened_at: row.opened_at,
-        loads,
-        against,
-        makers: row.makers,
-        reason: row.reason,
-        period: match row.period_id {
-            Some(period) => Some(periods::one(db, period).await?),
-            None => None,
-        },
-        approvals,
-        lapsed_approvals,
-        rejection: rejections.pop(),
-        comments: row.comments.into_iter().map(|comment| comment.0).collect(),
-        overtaken_by: match rival {
-            Some(rival) => loads::find(db, Which::Ids(&[LoadId(rival)])).await?.pop(),
-            None => None,
-        },
-    })
-}
-
-/// A flag stands on the later of two loads, but either may be approved last.
-async fn later_load_with_same_money(db: &mut PgConnection, id: ReviewId) -> Result<Option<Load>> {
-    let later = sqlx::query_scalar!(
-        r#"SELECT later.id AS "id!" FROM loadgate.loads later,
-                  jsonb_to_recordset(flag_notes) AS note (flag text, load_id bigint)
-           WHERE later.flags <> '{}' AND later.review_id > $1 AND loadgate.may_count(later.status)
-             AND note.flag = ANY ($2) AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
-           ORDER BY later.status, later.id LIMIT 1"#,
-        id.0,
-        &Reason::REPEATS.map(|flag| flag.to_string())
-    );
-    match later.fetch_optional(&mut *db).await? {
-        Some(later) => Ok(loads::find(db, Which::Ids(&[LoadId(later)])).await?.pop()),
-        None => Ok(None),
     }
 }

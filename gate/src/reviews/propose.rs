@@ -4,7 +4,7 @@ use itertools::Itertools;
 use loadgate_core::audit::Proposed;
 use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, Status, limits};
 
-use super::find;
+use super::read;
 use crate::close::periods;
 use crate::manifest::loads;
 use crate::manifest::loads::Which;
@@ -112,7 +112,7 @@ async fn open(
         feed_version
     );
     let id = ReviewId(insert.fetch_one(change.db()).await?);
-    let review = find::one(change.db(), id).await?;
+    let review = read::one(change.db(), id).await?;
     let makers = review.makers.clone();
     let proposed = Some(proposed);
     change.note(review.subject(), Act::ReviewOpened { kind, state: review.state, version: 1, makers, proposed });

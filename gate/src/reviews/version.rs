@@ -1,14 +1,19 @@
 //! Opening a review, and moving its version when what the reviewer saw is no longer the whole story.
 
+use std::collections::BTreeMap;
+
 use loadgate_core::access::{Permission, Role};
 use loadgate_core::audit::Proposed;
+use loadgate_core::review::effect::Move;
 use loadgate_core::{
-    Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Subject, limits,
+    Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Status, Subject, limits,
 };
 
 use crate::Result;
 use crate::db::types::{Sql, numbers};
 use crate::feeds::Versioned;
+use crate::manifest::loads::{self, Which};
+use crate::manifest::write;
 use crate::operation::Change;
 
 /// Its makers are all who have sent or reopened the arrival.
@@ -56,21 +61,47 @@ pub(crate) async fn open_for(
 
 /// New loads have come to slots with open reviews. Content that a review has met before does not move it again.
 pub async fn note_rivals(change: &mut Change, feed: &str, new: &[LoadId]) -> Result<()> {
-    let moved = sqlx::query_scalar!(
-        "INSERT INTO loadgate.review_rivals (review_id, load_id, bearer_id)
-         SELECT pending.review_id, coalesce(new.duplicate_of, new.id), new.id
-         FROM loadgate.loads new JOIN loadgate.under_review pending USING (slot_id)
-         WHERE new.id = ANY ($1) AND pending.load_id <> new.id AND pending.load_id <> ALL (new.same_as)
-         ON CONFLICT DO NOTHING RETURNING review_id",
-        &numbers(new)
-    );
+    let moved = sqlx::query_file_scalar!("sql/reviews/note_rivals.sql", &numbers(new));
     let mut moved = moved.fetch_all(change.db()).await?;
     if !moved.is_empty() {
         // Or a stuck job would write an event for each pair of its files.
-        let telling = sqlx::query_file_scalar!("sql/reviews/still_versioned.sql", &moved, limits::VERSIONED_RIVALS);
+        let telling = sqlx::query_file_scalar!(
+            "sql/reviews/still_versioned.sql",
+            &moved,
+            limits::VERSIONED_RIVALS,
+            &numbers(new)
+        );
         moved = telling.fetch_all(change.db()).await?;
     }
     move_versions(change, feed, &moved, "another file arrived").await
+}
+
+/// An arrival's loads have joined the review. `heirs` are those that take the place of pending ones, by those.
+pub(crate) async fn take_over(
+    change: &mut Change,
+    feed: &str,
+    review: ReviewId,
+    arrival: ArrivalId,
+    heirs: &BTreeMap<LoadId, LoadId>,
+) -> Result<()> {
+    let old = loads::find(change.db(), Which::Ids(&Vec::from_iter(heirs.keys().copied()))).await?;
+    let give_way =
+        |load| Move { load, to: Status::Superseded, is_addition: false, superseded_by: heirs.get(&load.id).copied() };
+    write::move_loads(change, review, old.iter().filter(|load| load.review_id == Some(review)).map(give_way).collect())
+        .await?;
+    let moved = sqlx::query!(
+        r#"UPDATE loadgate.reviews SET version = version + 1,
+               maker_ids = array(SELECT unnest(maker_ids) UNION SELECT read_by FROM loadgate.readings WHERE arrival_id = $2)
+           WHERE id = $1
+           RETURNING version, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS makers"#,
+        review.0,
+        arrival.0
+    );
+    let moved = moved.fetch_one(change.db()).await?;
+    let cause = "a later file asks the same, with more rows".to_owned();
+    let subject = Subject { arrival_id: Some(arrival), review_id: Some(review), ..Subject::feed(feed) };
+    change.note(subject, Act::ReviewMoved { version: moved.version, cause, makers: moved.makers });
+    Ok(())
 }
 
 /// What counts has changed: in this review's slots, and for the pending loads that its own may repeat.
@@ -94,7 +125,8 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
         r#"SELECT pending.review_id AS "id!" FROM loadgate.loads own
            JOIN loadgate.loads pending USING (feed_id, vendor_key)
            WHERE own.id = ANY ($1) AND loadgate.is_pending(pending.status)
-             AND (pending.business_date = own.business_date OR pending.batch = own.batch)"#,
+             AND (own.business_date BETWEEN pending.first_row_date AND pending.business_date OR pending.batch = own.batch
+                OR pending.flag_notes @> jsonb_build_array(jsonb_build_object('load_id', own.id)))"#,
         &numbers(adjustments.map(|load| &load.id))
     );
     moved.extend(beside.fetch_all(change.db()).await?);
@@ -125,7 +157,7 @@ async fn move_versions(change: &mut Change, feed: &str, reviews: &[i64], cause: 
     );
     for review in moved.fetch_all(change.db()).await? {
         let subject = Subject { review_id: Some(ReviewId(review.id)), ..Subject::feed(feed) };
-        change.note(subject, Act::ReviewMoved { version: review.version, cause: cause.into() });
+        change.note(subject, Act::ReviewMoved { version: review.version, cause: cause.into(), makers: None });
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ RETURNS TABLE (vendor text, vendor_key text, first_day date) LANGUAGE sql STABLE
             WHERE feed_id = feed AND vendor_key > step.vendor_key
               AND (loadgate.status_at(id, status, moment) NOT IN ('QUARANTINED', 'REJECTED', 'DUPLICATE_RETRY')
                    OR (reason = 'KEY_MISSING' AND loadgate.status_at(id, status, moment) IS NOT NULL))
+              AND NOT loadgate.is_overtaken(loadgate.status_at(id, status, moment), review_id, superseded_by)
             ORDER BY vendor_key, business_date LIMIT 1) next
     ), seen AS (
         SELECT * FROM step WHERE vendor IS NOT NULL

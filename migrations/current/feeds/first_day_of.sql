@@ -6,5 +6,6 @@ CREATE OR REPLACE FUNCTION loadgate.first_day_of(feed bigint, moment timestamptz
                   WHERE feed_id = feed AND (loadgate.status_at(id, status, moment)
                                                 NOT IN ('QUARANTINED', 'REJECTED', 'DUPLICATE_RETRY')
                                             OR reason = 'KEY_MISSING')
+                    AND NOT loadgate.is_overtaken(loadgate.status_at(id, status, moment), review_id, superseded_by)
                   ORDER BY business_date LIMIT 1))
 $$;

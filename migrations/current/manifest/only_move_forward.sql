@@ -3,6 +3,7 @@ DECLARE
     moving CONSTANT text[] := '{status, is_addition, superseded_by}';
 BEGIN
     IF (OLD.status, NEW.status) NOT IN (('CORRECTION_PENDING', 'ACCEPTED'), ('CORRECTION_PENDING', 'REJECTED'),
+                                        ('CORRECTION_PENDING', 'SUPERSEDED'),
                                         ('ACCEPTED', 'SUPERSEDED'), ('ACCEPTED', 'WITHDRAWN'))
         OR to_jsonb(OLD) - moving <> to_jsonb(NEW) - moving
     THEN

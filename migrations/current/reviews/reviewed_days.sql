@@ -8,6 +8,7 @@ RETURNS TABLE (vendor text, vendor_key text, day date, review_id bigint) LANGUAG
         WHERE moment IS NOT NULL AND feed_id = feed AND opened_at <= moment AND loadgate.was_open(id, moment)
     ), pending AS MATERIALIZED (
         SELECT load.id, review_id FROM open_review JOIN loadgate.loads load ON review_id = open_review.id
+        WHERE loadgate.is_pending(loadgate.status_at(load.id, load.status, moment))
     ), touched (id, review_id) AS (
         TABLE pending
         UNION ALL
@@ -21,7 +22,7 @@ RETURNS TABLE (vendor text, vendor_key text, day date, review_id bigint) LANGUAG
             WHERE (feed_id, vendor_key) = (feed, new.vendor_key) AND key_sharers IS NOT NULL
               AND (new.id = ANY (key_sharers) OR key_sharers && new.key_sharers)) shared
         JOIN loadgate.loads old ON old.slot_id = shared.slot_id
-        WHERE new.pattern = 'increments' AND loadgate.counts(loadgate.status_at(old.id, old.status, moment))
+        WHERE new.pattern IS NOT NULL AND loadgate.counts(loadgate.status_at(old.id, old.status, moment))
         UNION ALL
         SELECT old_id, review_id FROM pending, LATERAL (
             SELECT old_id FROM loadgate.rivals

@@ -92,7 +92,12 @@ impl From<Error> for ProblemDocument {
             Error::Review(Obstacle::Stale { .. }) => (StatusCode::CONFLICT, "stale-review"),
             Error::Review(Obstacle::Decided(_)) => (StatusCode::CONFLICT, "decided-review"),
             Error::Review(
-                Obstacle::KeyTwice | Obstacle::SharedKey | Obstacle::AlreadyCounts | Obstacle::ReadUnderOldFeed,
+                Obstacle::KeyTwice
+                | Obstacle::SharedKey
+                | Obstacle::AlreadyCounts
+                | Obstacle::ReadUnderOldFeed
+                | Obstacle::HoldsWholeDays
+                | Obstacle::HoldsPartOfAnother(_),
             ) => (StatusCode::CONFLICT, "would-count-twice"),
             Error::Upload(UploadError::TooLarge(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Error::Busy => (StatusCode::SERVICE_UNAVAILABLE, "busy"),

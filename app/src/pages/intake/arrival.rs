@@ -6,7 +6,7 @@ pub struct ArrivalPage {
     pub delivery: Delivery,
     /// For a file that fills several slots: how it stands as a whole, and each of its loads.
     pub split: Option<(Badge, Vec<LoadLine>)>,
-    /// Where files overlap: what it brought. Its loads are then folded away, unless one was asked for.
+    /// What it brought in all. Where files overlap, its loads are folded away unless one was asked for.
     pub summary: Option<String>,
     pub is_unfolded: bool,
     pub load: ShownLoad,
@@ -111,6 +111,7 @@ impl Page for ArrivalPage {
                 <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"See the reading before"</a> })}</p>
             }
         });
+        let boxes = self.leaving_out.as_ref().map(|_| Boxes { form: "leaving-out", name: "lines", ticked: Vec::new() });
         view! {
             <ErrorSummary error=self.error.clone() />
             <Heading title=self.filename lead=format!("Arrival {}", self.id)>
@@ -146,16 +147,16 @@ impl Page for ArrivalPage {
                             chosen=self.row_filter.order />
                         <button>"Show these rows"</button>
                     </form>
-                    <RowsTable label="Rows" rows /><Pager links />
+                    <RowsTable label="Rows" rows boxes /><Pager links />
                 }.into_any(),
                 Err(why) => view! { <p class="note">{why}</p> }.into_any(),
             }}
             {self.leaving_out.map(|[lines, text]| view! {
                 <details class="panel" open=!lines.is_empty()>
                     <summary><strong>"Leave out single lines"</strong></summary>
-                    <form method="post" action=paths::withdraw(load_id)>
+                    <form id="leaving-out" method="post" action=paths::withdraw(load_id)>
                         <p>"The other rows go on counting. Nothing changes until a second person approves."</p>
-                        <Input name="lines" label="Lines, such as 12, 15" value=lines.clone() required=true />
+                        <Input name="lines" label="Tick rows above, or type their lines" value=lines.clone() />
                         <Field name="leave-out" label="What is wrong with them">
                             <TextArea name="comment" id="leave-out".to_owned() text rows=2 />
                         </Field>

@@ -1,6 +1,7 @@
 //! Questions for people.
 
 pub mod adjust;
+pub mod decision;
 pub mod queue;
 pub mod reread;
 pub mod review;

@@ -1,3 +1,4 @@
+use super::decision::{Choices, DecisionForm, TypedTerms, boxes};
 use crate::islands::Keys;
 use crate::pages::prelude::*;
 
@@ -21,6 +22,8 @@ pub struct ReviewPage {
     pub receipt: Option<Said>,
     /// `None` where none can be set.
     pub terms: Option<TypedTerms>,
+    /// Those of its file that its terms leave out.
+    pub left_out: Option<Rows>,
     /// Each with its label: before, after and net.
     pub figures: [(&'static str, Money); 3],
     /// `None` for a review that changes no rows.
@@ -44,15 +47,11 @@ pub struct ProposedText {
     pub files: Option<(Grid, String)>,
 }
 
-pub struct TypedTerms {
-    pub lines: String,
-    /// `None` without adjustments.
-    pub withdraws_adjustments: Option<bool>,
-}
-
 pub struct DiffRows {
     pub summary: String,
     pub counts: String,
+    /// Its reader may leave rows out.
+    pub has_boxes: bool,
     pub is_filterable: bool,
     pub change: String,
     pub search: String,
@@ -60,27 +59,6 @@ pub struct DiffRows {
     pub columns: Vec<RowsColumn>,
     pub lines: Vec<DiffLine>,
     pub pager: PagerLinks,
-}
-
-/// What this person may do. What they may not is a sentence, never a dead button.
-#[derive(Default)]
-pub struct Choices {
-    pub notes: Vec<String>,
-    pub approvals: Vec<Approving>,
-    /// The others, each with its value, class and label.
-    pub buttons: Vec<(&'static str, &'static str, String)>,
-}
-
-/// One way of approving, and its outcome.
-pub struct Approving {
-    pub value: &'static str,
-    /// Its button's, or why there is none.
-    pub label: Result<String, String>,
-    pub is_leading: bool,
-    pub after: Money,
-    pub net: Money,
-    pub warning: Option<String>,
-    pub chosen_by: Option<String>,
 }
 
 impl Page for ReviewPage {
@@ -107,6 +85,10 @@ impl Page for ReviewPage {
                 {more.map(|more| view! { <p class="note">{more}</p> })}
             }
         });
+        let left_out = self.left_out.map(|rows| {
+            let boxes = self.terms.as_ref().map(|_| boxes(rows.lines.iter().map(|row| row.line).collect()));
+            view! { <h2>"Left out"</h2><RowsTable label="Rows that are left out" rows boxes /> }
+        });
         view! {
             <ErrorSummary error=self.error.clone() />
             <Heading title=self.title lead=self.lead>
@@ -124,6 +106,7 @@ impl Page for ReviewPage {
                 Some(change) => view! { <FeedChangePart change /> }.into_any(),
                 None => view! { <dl class="figures">{figures.collect_view()}</dl> }.into_any(),
             }}
+            {left_out}
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
             <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
                 choices=self.choices
@@ -172,10 +155,11 @@ fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
             </form>
         }
     });
+    let boxes = rows.has_boxes.then(|| boxes(Vec::new()));
     let table = match (rows.lines.is_empty(), is_filtered) {
         (true, true) => view! { <p class="note">"No row matches the filter."</p> }.into_any(),
         (true, false) => ().into_any(),
-        (false, _) => view! { <DiffTable columns=rows.columns lines=rows.lines /> }.into_any(),
+        (false, _) => view! { <DiffTable columns=rows.columns lines=rows.lines boxes /> }.into_any(),
     };
     view! {
         <h2 id="rows">{rows.summary}</h2>
@@ -183,85 +167,5 @@ fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
         {filters}
         {table}
         <Pager links=rows.pager />
-    }
-}
-
-#[component]
-fn DecisionForm(
-    action: String,
-    terms: Option<TypedTerms>,
-    version: i32,
-    conversation: Vec<(String, String)>,
-    choices: Choices,
-    text: String,
-    error: Option<FormError>,
-) -> impl IntoView {
-    let said = conversation
-        .into_iter()
-        .map(|(who, text)| view! { <li><small>{who}</small><p class="said">{text}</p></li> })
-        .collect_view();
-    let buttons = choices
-        .buttons
-        .into_iter()
-        .map(|(value, class, label)| view! { <button class=class name="action" value=value>{label}</button> })
-        .collect_view();
-    let approvals = choices.approvals.into_iter().map(|way| view! { <Outcome way /> }).collect_view();
-    let terms = terms.map(|TypedTerms { lines, withdraws_adjustments }| {
-        view! {
-            <input type="hidden" name="shown_terms" value=format!("{lines}/{}", withdraws_adjustments == Some(true)) />
-            <details open={!lines.is_empty() || withdraws_adjustments.is_some()}>
-                <summary>"Approve only a part"</summary>
-                <div class="filters">
-                    <Input name="without_lines" label="Leave out these lines, such as 12, 15" value=lines.clone() />
-                    {withdraws_adjustments.map(|is_ticked| view! {
-                        <label class="tick">
-                            <input type="checkbox" name="withdraw_adjustments" value="true" checked=is_ticked />
-                            "Withdraw this day's adjustments too, since the vendor has made them"
-                        </label>
-                    })}
-                    <button name="action" value="try">"Work out the figures"</button>
-                </div>
-            </details>
-        }
-    });
-    let controls = (!buttons.is_empty()).then(|| {
-        view! {
-            <input type="hidden" name="version" value=version />
-            <Field name="comment" label="Comment"
-                hint="Needed to reject. The sender and the auditor will read it." error>
-                <TextArea name="comment" text rows=2 />
-            </Field>
-            {terms}
-            {approvals}
-            <div class="actions">{buttons}</div>
-        }
-    });
-    view! {
-        <form class="panel" id="decision" method="post" action=action>
-            <h2>"Decision and comments"</h2>
-            {(!said.is_empty()).then(|| view! { <ol class="conversation">{said}</ol> })}
-            {choices.notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}
-            {controls}
-        </form>
-    }
-}
-
-#[component]
-fn Outcome(way: Approving) -> impl IntoView {
-    let Approving { value, label, is_leading, after, net, warning, chosen_by } = way;
-    let button = match label {
-        Ok(label) => view! { <button class:primary=is_leading name="action" value=value>{label}</button> }.into_any(),
-        Err(obstacle) => view! { <p>{obstacle}</p> }.into_any(),
-    };
-    view! {
-        <div class="outcome">
-            <div>{button}</div>
-            {(!(after.0.is_empty() && net.0.is_empty())).then(|| view! {
-                <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
-                <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
-            })}
-            {chosen_by.map(|said| view! { <p><strong>{said}</strong></p> })}
-            {warning.map(|said| view! { <p class="error">{said}</p> })}
-        </div>
     }
 }

@@ -5,6 +5,7 @@ pub struct SeveralReviewsPage {
     /// What became of those that were just decided.
     pub receipt: Option<(Badge, Vec<Said>)>,
     pub lines: Vec<TickedReview>,
+    pub pager: PagerLinks,
     pub comment: String,
     pub error: Option<FormError>,
 }
@@ -17,6 +18,7 @@ pub struct TickedReview {
     pub title: String,
     /// Why it waits.
     pub why: Vec<String>,
+    pub warnings: Vec<String>,
     pub way: String,
     pub before: Money,
     pub after: Money,
@@ -40,6 +42,7 @@ impl Page for SeveralReviewsPage {
                 </td>
                 <td class="prose">
                     {line.way}{line.why.into_iter().map(|why| view! { <small>{why}</small> }).collect_view()}
+                    {line.warnings.into_iter().map(|said| view! { <small class="error">{said}</small> }).collect_view()}
                 </td>
                 <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
                 <td data-label="After" class="number"><MoneyLines money=line.after /></td>
@@ -51,6 +54,7 @@ impl Page for SeveralReviewsPage {
                 <Table label="Open reviews" heads=&["Review", "If approved", "Before", "After", "Net"] numbers={2..5}>
                     {lines}
                 </Table>
+                <Pager links=self.pager />
                 <div class="panel">
                     <Field name="comment" label="Comment" hint="Needed to reject. It goes with each of them." error>
                         <TextArea name="comment" text=self.comment rows=2 />

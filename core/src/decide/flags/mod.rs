@@ -2,6 +2,7 @@
 //!
 //! A flag's file has its `TITLE`, its `Facts`, and `raise`, which gives its sentence.
 
+pub mod adjusted;
 mod candidate;
 pub mod doubtful;
 pub mod key_seen;
@@ -54,6 +55,7 @@ reasons! {
     Overlaps: overlaps,
     SuspectReplay: suspect_replay,
     KeySeen: key_seen,
+    Adjusted: adjusted,
     RepeatedRows: repeated_rows,
     Doubtful: doubtful,
     WithCorrection: with_correction,
@@ -63,7 +65,8 @@ reasons! {
 
 impl Reason {
     /// The flags which say that the other load may hold the same money.
-    pub const REPEATS: [Self; 4] = [Self::SlotMoved, Self::Overlaps, Self::SuspectReplay, Self::KeySeen];
+    pub const REPEATS: [Self; 5] =
+        [Self::SlotMoved, Self::Overlaps, Self::SuspectReplay, Self::KeySeen, Self::Adjusted];
 }
 
 /// A reason to hold a load.

@@ -7,23 +7,22 @@ use itertools::Itertools;
 
 use super::candidate::{Candidate, OtherLoad, Raised};
 use crate::read::SlotSummary;
-use crate::{Load, LoadId, some_of, vendor_key};
+use crate::{Load, some_of, vendor_key};
 
 pub const TITLE: &str = "It came with a correction";
 
 #[derive(Clone, Default)]
 pub struct Facts {
-    /// The file's loads that would take rows out of their slots. Each comes with the load that stores its rows, named
-    /// by its slot.
-    pub shrinking: Vec<(LoadId, OtherLoad)>,
-    /// Counted loads within the file's dates for which it has no rows, by the key of their vendor.
+    /// The file's loads that are the first to take some rows out of their slots, named by those.
+    pub shrinking: Vec<OtherLoad>,
+    /// Counted loads within the file's dates for which it is the first to have no rows, by the key of their vendor.
     pub passed_over: Arc<HashMap<String, OtherLoad>>,
     /// A counted load that the file has dropped from one of its ends, and whose rows all stand in this load alone.
     pub moved_from: Option<OtherLoad>,
 }
 
 pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
-    if let Some((_, OtherLoad { id, name, .. })) = facts.shrinking.iter().find(|(id, _)| *id != load.id) {
+    if let Some(OtherLoad { id, name, .. }) = facts.shrinking.iter().find(|other| other.id != load.id) {
         return Some((
             Some(*id),
             format!("The same file removes or changes rows of {name}, and they may have moved here."),
@@ -70,7 +69,7 @@ mod tests {
         for (shrinks, vendor, words) in
             [(2, "ACME", Some("rows of file 2")), (1, "ACME", Some("leaves out file 3")), (1, "OTHER", None)]
         {
-            let shrinking = vec![(LoadId(shrinks), other(shrinks, Status::CorrectionPending))];
+            let shrinking = vec![other(shrinks, Status::CorrectionPending)];
             let passed_over = Arc::new([(vendor.to_owned(), other(3, Status::Accepted))].into());
             assert_says(raise(&load(""), &Facts { shrinking, passed_over, moved_from: None }), words);
         }

@@ -6,7 +6,16 @@ SELECT load.slot_id,
                UNION SELECT old_id FROM loadgate.displacements WHERE new_id = load.id AND is_elsewhere ORDER BY 1) END,
            'unusual_volume', coalesce(load.unusual_volume,
                                       (SELECT message FROM loadgate.volume_notes WHERE load_id = load.id)),
-           'is_overtaken', EXISTS (SELECT FROM loadgate.reviews WHERE id = load.review_id AND state = 'LAPSED'),
+           'is_overtaken', loadgate.is_overtaken(load.status, load.review_id, load.superseded_by),
+           'is_bystander', loadgate.stood_by(load),
+           'key_sharers', coalesce(load.key_sharers, '{}'),
+           'without_lines', array(
+               SELECT (line ->> 1)::integer FROM loadgate.loads rest, jsonb_array_elements(rest.left_out_lines) line
+               WHERE load.superseded_by IS NOT NULL AND (rest.reading_id, rest.slot_id) = (load.reading_id, load.slot_id)
+                 AND rest.carried_from >= load.id
+                 AND EXISTS (SELECT FROM loadgate.loads WHERE (reading_id, slot_id) = (load.reading_id, load.slot_id)
+                                                          AND carried_from >= load.id AND loadgate.counts(status))
+               ORDER BY 1),
            'left_out_by', (SELECT max(arrival_id) FROM loadgate.open_gaps(NULL) WHERE load_id = load.id),
            'confirmation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
                             FROM loadgate.confirmations JOIN loadgate.users ON users.id = user_id

@@ -40,11 +40,13 @@ impl Figure {
 #[derive(Default)]
 pub(super) struct Currency {
     pub received: Figure,
-    /// A file that is reopened gives loads again, without arriving again.
+    /// A file that is reopened, or judged again, gives loads again, without arriving again.
     pub read_again: Figure,
     /// Rows that went on counting in a new load when their own ceased to.
     pub carried: Figure,
     pub by_status: BTreeMap<Status, Figure>,
+    /// These never counted, and nobody rejected them. They are under no status.
+    pub overtaken: Figure,
     pub shown: Figure,
     /// Where a batch spans dates: the counted rows whose own date is in the period.
     pub dated: Option<Figure>,
@@ -69,6 +71,7 @@ impl Reconciliation {
 
 const RECEIVED: &str = "received";
 const CARRIED: &str = "carried";
+const OVERTAKEN: &str = "overtaken";
 const DATED: &str = "dated";
 const READ_AGAIN: &str = "read again";
 
@@ -78,11 +81,12 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
     let is_dated = own_date.as_ref().map_or("false".to_owned(), |date| format!("{date} BETWEEN $2 AND $3"));
     let statement = format!(
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
-             SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (
-                 SELECT status AS line, totals, currency_rows FROM loadgate.loads JOIN asked USING (id)
+             SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (SELECT CASE WHEN loadgate.is_overtaken(status, review_id, superseded_by) THEN '{OVERTAKEN}'
+                              ELSE status END AS line,
+                         totals, currency_rows FROM loadgate.loads JOIN asked USING (id)
                  UNION ALL
                  SELECT CASE WHEN after ? 'carried_from' THEN '{CARRIED}'
-                             WHEN reopened.seq < decided.seq THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
+                             WHEN reopened.seq < decided.seq OR after ? 'in_place_of' THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
                         after -> 'totals', after -> 'currency_rows'
                  FROM loadgate.audit_events decided
                  CROSS JOIN LATERAL (SELECT body::jsonb -> 'after' AS after) said
@@ -111,6 +115,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
             (_, Ok(status)) => drop(figures.by_status.insert(status, figure)),
             (RECEIVED, _) => figures.received = figure,
             (READ_AGAIN, _) => figures.read_again = figure,
+            (OVERTAKEN, _) => figures.overtaken = figure,
             (CARRIED, _) => figures.carried = figure,
             (DATED, _) => figures.dated = Some(figure),
             _ => figures.shown = figure,
@@ -118,12 +123,10 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
     }
     for figures in currencies.values_mut() {
         figures.dated = own_date.as_ref().map(|_| figures.dated.unwrap_or_default());
-        figures.unexplained = figures
-            .by_status
-            .values()
-            .try_fold(figures.received.plus(figures.read_again)?.plus(figures.carried)?, |rest, figure| {
-                rest.minus(*figure)
-            })?;
+        figures.unexplained = figures.by_status.values().try_fold(
+            figures.received.plus(figures.read_again)?.plus(figures.carried)?.minus(figures.overtaken)?,
+            |rest, figure| rest.minus(*figure),
+        )?;
         figures.misreported =
             figures.shown.minus(figures.by_status.get(&Status::Accepted).copied().unwrap_or_default())?;
     }

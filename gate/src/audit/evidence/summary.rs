@@ -5,7 +5,9 @@ use loadgate_core::assure::balance::{Balance, BalanceState};
 use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::review::Decided;
-use loadgate_core::{Amount, Inexact, Load, NO_CURRENCY, Status, counted, listed, on_one_line, some_of, vendor_key};
+use loadgate_core::{
+    Amount, Inexact, Load, NO_CURRENCY, ReviewState, Status, counted, listed, on_one_line, some_of, vendor_key,
+};
 use rust_decimal::Decimal;
 
 use super::period::Period;
@@ -125,12 +127,15 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
     for (status, label) in FATES {
         table += &line(&format!("- {label}"), figures.by_status.get(&status).copied().unwrap_or_default());
     }
+    if figures.overtaken != Figure::default() {
+        table += &line("- Overtaken", figures.overtaken);
+    }
     table += &line("= Unexplained", figures.unexplained);
     table += &line("Shown in reporting", figures.shown);
     table + &figures.dated.map(|dated| line("The same, by each row's own date", dated)).unwrap_or_default()
 }
 
-pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) -> String {
+pub(super) fn review_page(ReviewWithDiff { review, diff, left_out, .. }: &ReviewWithDiff) -> String {
     let load = |load: &Load| {
         let slot = listed(
             [load.vendor.clone(), load.business_date.map(|date| date.to_string()), load.batch.clone()]
@@ -141,11 +146,12 @@ pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) 
     };
     let decided = |decided: &Decided| {
         format!(
-            "{} at {}, version {}, {}. {}",
+            "{} at {}, version {}, {}{}. {}",
             decided.user,
             moment(decided.at),
             decided.version,
             decided.action,
+            decided.terms.words(),
             decided.comment
         )
     };
@@ -153,11 +159,17 @@ pub(super) fn review_page(ReviewWithDiff { review, diff, .. }: &ReviewWithDiff) 
     facts.extend(review.reason.clone().map(|reason| ("Why", reason)));
     facts.extend(review.feed_change.iter().flat_map(|change| &change.weakened).map(|what| ("Weakens", what.clone())));
     facts.extend(review.period.as_ref().map(|period| ("Period", format!("{} to {}", period.from, period.to))));
+    for first in &review.raised_by {
+        facts.extend([("First", load(first)), ("Why", first.message.clone())]);
+    }
     for incoming in review.incoming() {
         facts.extend([("New", load(incoming)), ("Why", incoming.message.clone())]);
         facts.extend(incoming.flag_notes.iter().map(|flag| ("Flag", format!("{}. {}", flag.flag, flag.message))));
     }
     facts.extend(review.against.iter().map(|old| ("Old", load(old))));
+    facts.extend(left_out.iter().map(|row| ("Left out", row.sentence())));
+    let overtaken_by = review.overtaken_by.iter().filter(|_| review.state == ReviewState::Lapsed);
+    facts.extend(overtaken_by.map(|other| ("Overtaken", format!("by {}", load(other)))));
     facts.extend(
         [("Before", &diff.money.before), ("After", &diff.money.after), ("Net", &diff.money.net)]
             .map(|(label, totals)| (label, totals.to_string())),

@@ -130,10 +130,10 @@ impl FlagQueries<'_> {
         }
         // An earlier file's rows may stand partly in a load of their own, and partly in older ones.
         let is_its_file = |old: &&StoredLoad| {
-            load.is_trimmed()
-                && old.whole.as_ref().is_some_and(|whole| whole.content.fingerprint == load.whole.content.fingerprint)
+            let content = old.whole.as_ref().map_or(&old.content, |whole| &whole.content);
+            load.is_trimmed() && content.fingerprint == load.whole.content.fingerprint
         };
-        Ok(self.others(load.history.counted().find(is_its_file).map(|old| vec![old.id]).as_ref()).await?.pop())
+        self.last_of(&load.history.stored.iter().filter(is_its_file).map(|old| old.id).collect_vec()).await
     }
 
     pub async fn same_instant(&mut self, load: &PlannedLoad<'_>) -> Result<Option<OtherLoad>> {
@@ -177,20 +177,20 @@ impl FlagQueries<'_> {
         Ok(None)
     }
 
-    pub async fn shrinking_corrections(&mut self, all: &[PlannedLoad<'_>]) -> Result<Vec<(LoadId, OtherLoad)>> {
+    pub async fn shrinking_corrections(&mut self, all: &[PlannedLoad<'_>]) -> Result<Vec<OtherLoad>> {
         let feed = self.arrival.feed;
         let mut shrinking = Vec::new();
-        for load in all.iter().filter(|_| all.len() > 1 && feed.feed.delivery.pattern != Pattern::Increments) {
-            let Some((id, version)) = load.uncounted_rows(feed.version) else { continue };
+        let may_move_rows = all.len() > 1 && feed.feed.delivery.pattern != Pattern::Increments;
+        for load in all.iter().filter(|load| may_move_rows && load.raises_a_question) {
             let (counted, mut versions): (Vec<_>, Vec<_>) =
                 load.history.counted().map(|old| (old.id, old.feed_version)).unzip();
-            versions.push(version);
+            versions.push(feed.version);
             let all_keyed = load.history.counted().all(|old| old.content.key_fingerprint.is_some());
             let columns = self.comparable(all_keyed && load.slot().key_status == KeyStatus::Present, &versions).await?;
             // Two are enough to give every load one other than itself.
-            if shrinking.len() < 2 && rows::has_rows_beyond(self.db, &feed.feed, &counted, &[id], &columns).await? {
-                shrinking
-                    .push((load.id, OtherLoad { id, status: load.decision.status, name: load.slot().to_string() }));
+            if shrinking.len() < 2 && rows::has_rows_beyond(self.db, &feed.feed, &counted, &[load.id], &columns).await?
+            {
+                shrinking.push(OtherLoad { id: load.id, status: load.decision.status, name: load.slot().to_string() });
             }
         }
         Ok(shrinking)

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use itertools::Itertools;
 use loadgate_core::decide::flags;
 use loadgate_core::decide::flags::{
-    FlagFacts, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, unusual_volume,
+    FlagFacts, adjusted, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, unusual_volume,
     with_correction,
 };
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::table::ArrivalFacts;
 use loadgate_core::read::Doubt;
-use loadgate_core::{LoadId, vendor_key};
+use loadgate_core::{Load, LoadId, vendor_key};
 use sqlx::PgConnection;
 
 use super::flag_queries::FlagQueries;
 use super::gaps::Gaps;
 use super::replays::Replays;
-use super::{moves, new_vendors, seen_keys, statements};
+use super::{adjustments, moves, new_vendors, seen_keys, statements};
 use crate::Result;
 use crate::close::periods;
 use crate::feeds::Versions;
@@ -48,7 +48,8 @@ pub(crate) async fn raise(
     let mut seen_within = seen_keys::within_arrival(ask.db, &arrival.feed.feed, all).await?;
     let dropped = &passed_over.beyond;
     let stored: Vec<LoadId> = all.iter().flat_map(|load| load.history.counted().map(|old| old.id)).collect();
-    let passed_over = passed_over.within.iter().rev().filter(|load| !moved.values().flatten().any(|id| *id == load.id));
+    let is_news = |load: &&Load| load.left_out_by.is_none() && !moved.values().flatten().any(|id| *id == load.id);
+    let passed_over = passed_over.within.iter().rev().filter(is_news);
     let passed_over = passed_over.filter_map(|load| Some((vendor_key(load.vendor.as_ref()?), load.as_other())));
     let passed_over = Arc::new(passed_over.collect::<HashMap<_, _>>());
     let with_correction =
@@ -71,6 +72,7 @@ pub(crate) async fn raise(
     }
     let lookalikes = new_vendors::lookalikes(&mut ask, all).await?;
     let mut volumes = ask.earlier_volumes(all).await?;
+    let mut adjustments = adjustments::repeated_by(ask.db, arrival.feed, all).await?;
     for (load, doubles_what_counts) in all.iter_mut().zip(doubled).filter(|(load, _)| load.could_count()) {
         let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
         let slot_moved = moved_slots.remove(&load.id).unwrap_or_default();
@@ -93,6 +95,7 @@ pub(crate) async fn raise(
                 in_other_arrival: seen_keys::in_other_arrivals(ask.db, arrival, load).await?,
                 in_this_file: seen_within.remove(&load.id),
             },
+            adjusted: adjusted::Facts { other: adjustments.remove(&load.id) },
             doubtful: doubtful::Facts {
                 doubts: doubts.iter().filter(|doubt| load.is_concerned_by(doubt)).cloned().collect(),
             },

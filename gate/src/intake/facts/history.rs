@@ -5,19 +5,23 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 use loadgate_core::decide::fingerprint::{Content, RowHasher, fingerprint};
+use loadgate_core::decide::flags::Flag;
 use loadgate_core::decide::planned_load::SlotHistory;
 use loadgate_core::decide::sameness;
 use loadgate_core::decide::sameness::{Sameness, StoredLoad, Whole};
+use loadgate_core::decide::sieve::Sifted;
 use loadgate_core::decide::table::{Earlier, SlotFacts};
 use loadgate_core::feed::{Edition, Pattern};
 use loadgate_core::read::SlotSummary;
-use loadgate_core::{Balances, Column, Digest, LoadId, ReviewId, SlotId, Status, Totals, vendor_key};
+use loadgate_core::{
+    ArrivalId, Balances, Column, Digest, LoadId, Reason, ReviewId, SlotId, Status, Totals, vendor_key,
+};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
 use crate::Result;
-use crate::db::rows;
 use crate::db::types::{Sql, numbers};
+use crate::db::{rows, shared_rows};
 use crate::feeds::{Versioned, Versions};
 use crate::intake::current::CurrentArrival;
 use crate::intake::file::ReadFile;
@@ -43,9 +47,18 @@ pub(crate) async fn of(
         feed.feed.delivery.overlap().is_some()
     );
     let mut by_slot: HashMap<i64, Vec<StoredLoad>> = HashMap::new();
+    let mut overtaken: HashMap<i64, Vec<StoredLoad>> = HashMap::new();
     for load in stored.fetch_all(&mut *db).await? {
-        by_slot.entry(load.slot_id).or_default().push(StoredLoad {
+        let place = if load.is_overtaken { &mut overtaken } else { &mut by_slot };
+        place.entry(load.slot_id).or_default().push(StoredLoad {
             id: LoadId(load.id),
+            arrival_id: ArrivalId(load.arrival_id),
+            reason: load.reason.0,
+            flags: load.flags.0,
+            superseded_by: load.superseded_by.map(LoadId),
+            key_sharers: load.key_sharers.into_iter().map(LoadId).collect(),
+            review_load_count: load.review_load_count,
+            is_bystander: load.is_bystander,
             status: load.status.0,
             review_id: load.review_id.map(ReviewId),
             is_read_anew: load.is_read_anew,
@@ -56,7 +69,7 @@ pub(crate) async fn of(
             totals: load.totals.0,
             balances: Balances::of(load.opening.0, load.closing.0),
             whole: load.whole.map(|whole| whole.0),
-            is_in_question: load.is_in_question,
+
             has_unusual_volume: load.has_unusual_volume,
             file_reaches: load.file_reaches,
             content: Content {
@@ -86,27 +99,25 @@ pub(crate) async fn of(
     let mut histories = Vec::new();
     for (place, (slot, id)) in slots.iter().zip(ids).enumerate() {
         let stored = by_slot.remove(&id).unwrap_or_default();
-        let mut facts = SlotFacts::default();
-        let counted: Vec<&StoredLoad> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
-        for load in &stored {
-            // A growing file speaks for the whole slot.
-            let is_one_of_several =
-                pattern == Some(Pattern::Growing) && load.status == Status::Accepted && counted.len() > 1;
-            let same_content = !is_one_of_several && comparer.same_content(place, slot, &[load]).await?;
-            facts.earlier.push(Earlier { id: load.id, status: load.status, same_content });
-        }
-        facts.same_as_all_counted = counted.len() > 1
-            && sameness::has_balances_of(slot, &counted)
-            && match pattern {
-                // If this does not show it, sifting the rows will.
-                Some(_) => sameness::is_last_whole(&slot.content, feed.version, &counted),
-                None => comparer.same_content(place, slot, &counted).await?,
-            };
-        let balances = slot.balances.as_ref().zip(sameness::balances_of(&counted)).filter(|_| pattern.is_none());
-        facts.follows_on = balances.is_some_and(|(new, old)| new.follows_on(&old))
-            && !comparer.has_kept_out_rows(place, slot, &stored).await?;
+        let mut facts = comparer.sameness(place, slot, &stored).await?;
+        facts.awaited_as =
+            comparer.heir_of_the_same(place, slot, &stored, overtaken.remove(&id).unwrap_or_default()).await?;
         let (is_open, has_had_these_bytes) = openness.get(place).copied().unwrap_or_default();
-        histories.push(SlotHistory { id: SlotId(id), stored, facts, is_open, has_had_these_bytes });
+        let mut history =
+            SlotHistory { id: SlotId(id), stored, facts, is_open, has_had_these_bytes, has_keyless_rows: false };
+        match pattern {
+            None => comparer.note_what_it_goes_on_from(place, slot, &mut history).await?,
+            Some(Pattern::Increments) => {
+                let older = history
+                    .counted()
+                    .filter(|old| old.feed_version != feed.version)
+                    .map(|old| old.id)
+                    .collect::<Vec<_>>();
+                history.has_keyless_rows = !shared_rows::keyless(comparer.db, &feed.feed, &older).await?.is_empty();
+            }
+            Some(_) => {}
+        }
+        histories.push(history);
     }
     Ok(histories)
 }
@@ -121,6 +132,62 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
+    async fn sameness(&mut self, place: usize, new: &SlotSummary, stored: &[StoredLoad]) -> Result<SlotFacts> {
+        let pattern = self.feed.feed.delivery.overlap();
+        let mut facts = SlotFacts::default();
+        let counted: Vec<&StoredLoad> = stored.iter().filter(|load| load.status == Status::Accepted).collect();
+        for load in stored {
+            // A growing file speaks for the whole slot.
+            let is_one_of_several =
+                pattern == Some(Pattern::Growing) && load.status == Status::Accepted && counted.len() > 1;
+            let same_content = !is_one_of_several && self.same_content(place, new, &[load]).await?;
+            facts.earlier.push(Earlier { id: load.id, status: load.status, same_content });
+        }
+        facts.same_as_all_counted = counted.len() > 1
+            && sameness::has_balances_of(new, &counted)
+            && match pattern {
+                // If this does not show it, sifting the rows will.
+                Some(_) => sameness::is_last_whole(&new.content, self.feed.version, &counted),
+                None => self.same_content(place, new, &counted).await?,
+            };
+        Ok(facts)
+    }
+
+    /// The pending load that has taken the place of one with these rows.
+    async fn heir_of_the_same(
+        &mut self,
+        place: usize,
+        new: &SlotSummary,
+        stored: &[StoredLoad],
+        overtaken: Vec<StoredLoad>,
+    ) -> Result<Option<LoadId>> {
+        for old in &overtaken {
+            if self.same_content(place, new, &[old]).await? {
+                return Ok(stored.iter().find(|heir| heir.review_id == old.review_id).map(|heir| heir.id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A final file is sifted only where it may follow on from what counts, or go on from what waits.
+    async fn note_what_it_goes_on_from(
+        &mut self,
+        place: usize,
+        new: &SlotSummary,
+        history: &mut SlotHistory,
+    ) -> Result<()> {
+        let balances = new.balances.as_ref().zip(sameness::balances_of(&history.counted().collect::<Vec<_>>()));
+        history.facts.follows_on = balances.is_some_and(|(new, old)| new.follows_on(&old));
+        let is_known = history.facts.awaited_as.is_some()
+            || history.compared().any(|(old, is_same)| is_same && old.status == Status::CorrectionPending);
+        let may_continue = !is_known && history.pending().any(|old| old.row_count < new.tally.row_count() as i64);
+        if may_continue || (history.facts.follows_on && history.counted().count() < history.stored.len()) {
+            let sifted = self.sifted(place, new, &history.stored).await?;
+            history.facts.follows_on &= sifted.found.kept_out_rows == 0;
+            history.facts.continues = history.continued_by(new, &sifted).filter(|_| may_continue);
+        }
+        Ok(())
+    }
     /// Whether the new rows are those of `others` taken together.
     async fn same_content(&mut self, place: usize, new: &SlotSummary, others: &[&StoredLoad]) -> Result<bool> {
         if !sameness::has_balances_of(new, others) {
@@ -138,10 +205,7 @@ impl Comparer<'_> {
         Ok(self.projection(&columns).await?[place] == theirs)
     }
 
-    async fn has_kept_out_rows(&mut self, place: usize, new: &SlotSummary, stored: &[StoredLoad]) -> Result<bool> {
-        if stored.iter().all(|load| load.status == Status::Accepted) {
-            return Ok(false);
-        }
+    async fn sifted(&mut self, place: usize, new: &SlotSummary, stored: &[StoredLoad]) -> Result<Sifted> {
         let mut sieve = crate::intake::rows::sieve(self.db, &mut self.versions, new, stored).await?;
         let feed = self.feed.feed.clone();
         let file = self.file.clone();
@@ -153,7 +217,7 @@ impl Comparer<'_> {
             })?;
             std::io::Result::Ok(sieve.finish(&new))
         });
-        Ok(sifted.await??.kept_out_rows > 0)
+        Ok(sifted.await??)
     }
 
     async fn projection(&mut self, columns: &[Column]) -> Result<&[Digest]> {

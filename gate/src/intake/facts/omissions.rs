@@ -1,26 +1,33 @@
 //! Which of a file's rows people have left out before.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use loadgate_core::decide::fingerprint::RowHasher;
 use loadgate_core::decide::omissions::Omissions;
 use loadgate_core::feed::change;
 use loadgate_core::read::At;
-use loadgate_core::review::diff::RowId;
-use loadgate_core::{LoadId, Value};
+use loadgate_core::review::diff::{Row, RowId};
+use loadgate_core::{Column, Feed, LoadId, Value};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
 use crate::db::rows;
-use crate::feeds::{Versioned, Versions};
+use crate::db::shared_rows::{self, Lines};
+use crate::feeds::Versions;
+use crate::intake::current::CurrentArrival;
 use crate::intake::file::ReadFile;
+use crate::reviews::update::counted_nearby;
 use crate::{Error, Result};
 
 /// In order.
-pub(crate) async fn of(db: &mut PgConnection, feed: &Versioned, file: &Arc<ReadFile>) -> Result<Vec<At>> {
+pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, file: &Arc<ReadFile>) -> Result<Vec<At>> {
+    let feed = arrival.feed;
     let slots = &file.reading.slots;
     let keys: Vec<&str> = slots.iter().map(|slot| slot.key.as_str()).collect();
-    let decided = sqlx::query_file!("sql/intake/left_out_lines.sql", feed.id.0, &keys as _).fetch_all(&mut *db).await?;
+    let decided = sqlx::query_file!("sql/intake/left_out_lines.sql", feed.id.0, &keys as _, arrival.id.0)
+        .fetch_all(&mut *db)
+        .await?;
     if decided.is_empty() {
         return Ok(Vec::new());
     }
@@ -34,9 +41,15 @@ pub(crate) async fn of(db: &mut PgConnection, feed: &Versioned, file: &Arc<ReadF
     let mut hasher = RowHasher::over(&columns, |_| true);
     let mut omissions = Omissions::default();
     for left in &decided {
+        // The very same file says nothing new.
+        let disputed = if left.is_of_these_bytes {
+            Vec::new()
+        } else {
+            disputed(db, &feed.feed, LoadId(left.source), &left.lines).await?
+        };
         let mut source = Vec::new();
         let add = |(_, part, line): RowId, values: &[Value<'_>]| {
-            source.push((hasher.hash(values), left.lines.contains(&(part, line))));
+            source.push((hasher.hash(values), left.lines.contains(&(part, line)) && !disputed.contains(&(part, line))));
             Ok::<_, Error>(())
         };
         rows::for_each_of(db, &feed.feed, &[LoadId(left.source)], &columns, add).await?;
@@ -58,4 +71,25 @@ pub(crate) async fn of(db: &mut PgConnection, feed: &Versioned, file: &Arc<ReadF
         std::io::Result::Ok(omitted)
     });
     Ok(omitted.await??)
+}
+
+/// Those of the lines whose key counts with other values. The vendor may have gone back to them.
+async fn disputed(db: &mut PgConnection, feed: &Feed, source: LoadId, lines: &[(i16, i32)]) -> Result<Vec<(i16, i32)>> {
+    if !feed.knows_rows_by_key() {
+        return Ok(Vec::new());
+    }
+    let lines: Vec<i32> = lines.iter().map(|(_, line)| *line).collect();
+    let nearby = counted_nearby(db, feed, source, None).await?;
+    let counted = shared_rows::sharing_keys(db, feed, &[source], Lines::Only(&lines), &nearby).await?;
+    let mut keys = RowHasher::over(&feed.columns, Column::is_key);
+    let mut values =
+        RowHasher::over(&feed.columns, |column| column.is_content() && !feed.delivery.slot.holds(column.role));
+    let mut hashes = |row: &Row| (keys.hash(&row.values), values.hash(&row.values));
+    let counted: HashMap<_, _> = counted.iter().map(&mut hashes).collect();
+    let mut left_out = rows::on_lines(db, feed, &[source], &lines).await?;
+    left_out.retain(|row| {
+        let (key, own) = hashes(row);
+        counted.get(&key).is_some_and(|other| *other != own)
+    });
+    Ok(left_out.iter().map(|row| (row.id.1, row.id.2)).collect())
 }

@@ -11,6 +11,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 
 use crate::Result;
 use crate::db::feed_table::table;
+use crate::db::shared_rows::Lines;
 use crate::db::types::{ids, numbers};
 use crate::db::{identifier, shared_rows};
 use crate::intake::current::CurrentArrival;
@@ -88,7 +89,7 @@ async fn most_shared(
     Ok(sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).bind(numbers(others)).fetch_optional(db).await?)
 }
 
-/// In a feed of increments: which other loads, counted or not, have the key of a row that each of these has stored.
+/// Where rows are known by their keys: which other loads, counted or not, have the key of a row that each of these has stored.
 pub(crate) async fn note_sharers(
     db: &mut PgConnection,
     arrival: &CurrentArrival<'_>,
@@ -106,6 +107,7 @@ pub(crate) async fn note_sharers(
         let nearby = sqlx::query_scalar!(
             "SELECT id FROM loadgate.loads WHERE feed_id = $1 AND reason <> 'ADJUSTMENT' AND vendor_key = $2
                AND loadgate.stores_rows(status)
+               AND NOT loadgate.is_overtaken(status, review_id, superseded_by)
                AND (business_date BETWEEN $3::date - $4::int AND $3::date + $4::int OR slot_id = $5)",
             arrival.feed.id.0,
             vendor,
@@ -125,7 +127,7 @@ pub(crate) async fn note_sharers(
             other.digests.keys.iter().any(|digest| load.digests.keys.binary_search(digest).is_ok())
         };
         nearby.extend(all[..place].iter().filter(is_near).filter(has_a_digest).map(|other| other.id));
-        let sharers = shared_rows::sharing_keys(db, feed, &[load.id], &[], &nearby).await?;
+        let sharers = shared_rows::sharing_keys(db, feed, &[load.id], Lines::ALL, &nearby).await?;
         all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).sorted().dedup().collect());
     }
     Ok(())

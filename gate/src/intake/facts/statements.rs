@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
+use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_core::decide::flags::overlaps::{Shared, Statement};
 use loadgate_core::decide::flags::{OtherLoad, overlaps};
 use loadgate_core::decide::planned_load::PlannedLoad;
-use loadgate_core::{Balances, LoadId, SlotId, Totals, limits, vendor_key};
+use loadgate_core::{ArrivalId, Balances, LoadId, SlotId, Totals, limits, vendor_key};
+use sqlx::PgConnection;
 
 use super::flag_queries::FlagQueries;
 use crate::Result;
 use crate::db::shared_rows;
 use crate::db::types::Sql;
+use crate::feeds::Versioned;
 
 pub(super) async fn overlapping(
     ask: &mut FlagQueries<'_>,
@@ -26,26 +29,9 @@ pub(super) async fn overlapping(
     let vendors: Vec<String> = new.iter().map(|load| vendor_key(&load.whole.vendor)).unique().collect();
     let first = new.iter().map(|load| load.whole.first_row_date).min();
     let last = new.iter().map(|load| load.whole.last_row_date).max();
-    let nearby = sqlx::query_file!(
-        "sql/intake/statements_nearby.sql",
-        arrival.feed.id.0,
-        &vendors,
-        first,
-        last,
-        limits::STATEMENT_DAYS,
-        arrival.id.0
-    );
-    let nearby = nearby.fetch_all(&mut *ask.db).await?;
-    let columns = ask.comparable(false, &nearby.iter().map(|load| load.feed_version).unique().collect_vec()).await?;
-    let stored = nearby.into_iter().map(|load| {
-        let id = LoadId(load.id);
-        let slot = SlotId(load.slot_id);
-        let row_dates = load.row_dates.into_iter().collect();
-        (
-            load.vendor_key,
-            Statement { id, slot, date: load.date, row_dates, balances: Balances::of(load.opening.0, load.closing.0) },
-        )
-    });
+    let stored = nearby(ask.db, arrival.feed, &vendors, [first, last], Some(arrival.id)).await?;
+    let columns = ask.comparable(false, &stored.iter().map(|old| old.feed_version).unique().collect_vec()).await?;
+    let stored = stored.into_iter().map(|old| (old.vendor_key, old.statement));
     let statement_of = |load: &PlannedLoad<'_>| Statement {
         id: load.id,
         slot: load.history.id,
@@ -84,4 +70,42 @@ pub(super) async fn overlapping(
         found.extend(other.map(|other| (own.id, (other, shared))));
     }
     Ok(found)
+}
+
+pub(crate) struct Nearby {
+    pub vendor_key: String,
+    pub feed_version: i32,
+    pub statement: Statement,
+}
+
+/// Counted and pending statements that may have entries from the `first` day to the `last`, or join those that do.
+pub(crate) async fn nearby(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    vendors: &[String],
+    [first, last]: [Option<NaiveDate>; 2],
+    except: Option<ArrivalId>,
+) -> Result<Vec<Nearby>> {
+    let except = except.map_or(0, i64::from);
+    let found = sqlx::query_file!(
+        "sql/intake/statements_nearby.sql",
+        feed.id.0,
+        vendors,
+        first,
+        last,
+        limits::STATEMENT_DAYS,
+        except
+    );
+    let found = found.map(|load| Nearby {
+        vendor_key: load.vendor_key,
+        feed_version: load.feed_version,
+        statement: Statement {
+            id: LoadId(load.id),
+            slot: SlotId(load.slot_id),
+            date: load.date,
+            row_dates: load.row_dates.into_iter().collect(),
+            balances: Balances::of(load.opening.0, load.closing.0),
+        },
+    });
+    Ok(found.fetch_all(db).await?)
 }

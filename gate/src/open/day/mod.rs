@@ -5,44 +5,41 @@ mod series;
 use chrono::{DateTime, NaiveDate, Utc};
 use itertools::Itertools;
 use loadgate_core::assure::day::{Day, DayLine, DayLoad, lines};
-use loadgate_core::{Actor, LoadId, Permission, Scope, Status, Totals, vendor_key};
+use loadgate_core::{Actor, Permission, Scope, Totals};
 pub use series::{CHARTED_DAYS, Series};
 use sqlx::PgConnection;
 
 use super::deliveries;
-use crate::db::types::{Sql, numbers};
-use crate::manifest::loads;
-use crate::manifest::loads::Which;
-use crate::{Result, Service, checked_date, feeds, reviews};
+use crate::db::types::Sql;
+use crate::{Result, Service, checked_date, reviews};
 
 impl Service {
     /// As it stood at `moment`, or else now.
     pub async fn day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Day> {
         let scope = actor.require(Permission::Read)?;
-        of(&mut *self.snapshot_of_few_days().await?, &scope, checked_date("date", date)?, moment).await
+        of(self, &mut *self.snapshot_of_few_days().await?, &scope, checked_date("date", date)?, moment).await
     }
 }
 
 pub(crate) async fn of(
+    service: &Service,
     db: &mut PgConnection,
     feeds: &Scope,
     date: NaiveDate,
     moment: Option<DateTime<Utc>>,
 ) -> Result<Day> {
     let deliveries = deliveries::find(&mut *db, feeds, date..=date, moment, deliveries::Wanted::All).await?;
-    let reviews = numbers(deliveries.iter().flat_map(|(_, delivery)| &delivery.open_reviews));
-    let loads = sqlx::query_file_as!(
-        DayLoad,
-        "sql/open/day/loads_of_day.sql",
-        date,
-        moment,
-        Status::CorrectionPending.as_str(),
-        &reviews
-    );
-    let mut loads = loads.fetch_all(&mut *db).await?;
+    let mut loads =
+        sqlx::query_file_as!(DayLoad, "sql/open/day/loads_of_day.sql", date, moment).fetch_all(&mut *db).await?;
     loads.retain(|load| feeds.has(&load.feed));
-    note_updates(db, &mut loads).await?;
-    let mut lines = lines(&loads, &deliveries)?;
+    let mut open = Vec::new();
+    for id in deliveries.iter().flat_map(|(_, delivery)| &delivery.open_reviews).copied().unique().collect_vec() {
+        let review = reviews::at(db, id, moment).await?;
+        open.push((service.leading_way(db, &review).await?, review));
+    }
+    open.sort_by_key(|(_, review)| review.loads.iter().map(|load| load.arrival_id).max());
+    let effects = open.iter().map(|(way, review)| review.effect_as(*way)).collect_vec();
+    let mut lines = lines(date, &loads, &deliveries, &effects)?;
     lines.sort_by_key(DayLine::is_settled);
 
     let latest = sqlx::query_scalar!(
@@ -66,21 +63,4 @@ pub(crate) async fn of(
         unplaced_quarantines: held.all - held.certain,
         latest_counted_date: latest.fetch_one(db).await?,
     })
-}
-
-async fn note_updates(db: &mut PgConnection, loads: &mut [DayLoad]) -> Result<()> {
-    let owner = |load: &DayLoad| (load.feed.clone(), vendor_key(&load.vendor));
-    let updates =
-        loads.iter().filter(|load| load.would_update).map(|load| (owner(load), LoadId(load.id))).into_group_map();
-    for (whose, updates) in updates {
-        let counted = loads.iter().filter(|load| load.status == Status::Accepted && owner(load) == whose);
-        let counted: Vec<LoadId> = counted.map(|load| LoadId(load.id)).collect();
-        let version = loads::find(&mut *db, Which::Ids(&updates[..1])).await?.pop().map(|load| load.feed_version);
-        let feed = feeds::by_name(&mut *db, &whose.0, version).await?.feed;
-        let mut giving_way = reviews::update::giving_way(db, &feed, &updates, &counted).await?;
-        for load in loads.iter_mut() {
-            load.updated = giving_way.remove(&LoadId(load.id)).unwrap_or(std::mem::take(&mut load.updated));
-        }
-    }
-    Ok(())
 }

@@ -44,7 +44,7 @@ impl<'a> Sender<'a> {
     pub async fn decide(&self, arrival: &Arrival, approves: bool, comment: &str) -> Result<()> {
         let pending = arrival.loads.iter().find(|load| load.status == Status::CorrectionPending);
         let Some(id) = pending.and_then(|load| load.review_id) else { return Ok(()) };
-        let verdict = Verdict { version: Some(1), comment: Some(comment.to_owned()), approve_as: None };
+        let verdict = Verdict { version: Some(1), comment: Some(comment.to_owned()), ..Verdict::default() };
         match approves {
             true => self.service.approve(&self.cast.reviewer, id, &verdict).await?,
             false => self.service.reject(&self.cast.reviewer, id, &verdict).await?,

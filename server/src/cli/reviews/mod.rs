@@ -68,9 +68,12 @@ pub enum ReviewCommand {
         /// Lines of the file that must not count; it needs --comment
         #[arg(long, value_delimiter = ',', value_name = "LINE")]
         without_lines: Vec<i32>,
-        /// Also withdraw the adjustments of the slots that it replaces
+        /// Also withdraw the adjustments that `review show` lists
         #[arg(long)]
         withdraw_adjustments: bool,
+        /// Other open reviews of its slots that close with it, as overtaken
+        #[arg(long, value_delimiter = ',', value_name = "REVIEW")]
+        overtakes: Vec<i64>,
     },
     /// Refuse a review's loads
     Reject {
@@ -159,13 +162,13 @@ impl ReviewCommand {
                 (shown, client.json::<Page<DiffRow>>(rows).await?.items)
             }
             Self::Comment { id, comment } => (client.comment("reviews", id, "comments", &comment).await?, Vec::new()),
-            Self::Approve { id, version, comment, approve_as, without_lines, withdraw_adjustments } => {
+            Self::Approve { id, version, comment, approve_as, without_lines, withdraw_adjustments, overtakes } => {
                 let verdict = serde_json::json!({
                     "version": version,
                     "comment": comment,
                     "as": approve_as,
                     "without_lines": without_lines,
-                    "withdraw_adjustments": withdraw_adjustments,
+                    "withdraw_adjustments": withdraw_adjustments, "overtakes": overtakes,
                 });
                 (decide(id, "approve", verdict).await?, Vec::new())
             }
@@ -188,7 +191,7 @@ fn chosen(text: &str) -> Result<Chosen, &'static str> {
 fn heading(ReviewWithDiff { review, diff, choices, .. }: &ReviewWithDiff) -> String {
     let net = choices
         .first()
-        .filter(|_| review.chosen().is_some())
+        .filter(|leading| review.chosen().is_some() || leading.approve_as() != review.proposal().usual_way())
         .map_or(diff.money.net.to_string(), |chosen| format!("{} as {}", chosen.money.net, chosen.action));
     let subject = review.period.as_ref().map(|period| format!("{} to {}", period.from, period.to));
     let subject =
@@ -202,27 +205,26 @@ fn heading(ReviewWithDiff { review, diff, choices, .. }: &ReviewWithDiff) -> Str
 }
 
 fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
-    let ReviewWithDiff { review, diff, second_approver, .. } = shown;
+    let ReviewWithDiff { review, diff, .. } = shown;
     let mut lines: Vec<String> = review.reason.iter().map(|reason| format!("Why: {reason}")).collect();
+    lines.extend(review.raised_by.iter().map(|first| format!("First asked by {}: {}", first.named(), first.message)));
     for load in &review.loads {
         lines.push(load_line(load));
         lines.extend(load.flag_notes.iter().map(|flag| format!("{}: {}", flag.flag, flag.message)));
     }
-    lines.extend(
-        review.overtaken_by.iter().map(|later| format!("Overtaken: {} arrived later with other rows.", later.filename)),
-    );
-    lines.extend(
-        review
-            .repeated_by
-            .iter()
-            .map(|later| format!("Repeated: {}, {}, has keys or rows of this one.", later.named(), later.status)),
-    );
+    lines.extend(shown.warnings.iter().map(|warning| format!("{}. {}", warning.title, warning.message)));
+    lines.extend(review.rivals.iter().map(|rival| {
+        format!(
+            "Review {} of {} is open for the same slots; --overtakes {} closes it.",
+            rival.id, rival.filename, rival.id
+        )
+    }));
+    lines.extend(shown.left_out.iter().map(|row| format!("Left out: {}", row.sentence())));
     lines.extend(
         shown.doubts.iter().map(|doubt| format!("To read line {} otherwise: {}", listed(doubt.line), doubt.otherwise)),
     );
-    match &review.feed_change {
-        Some(change) => lines.extend(change.weakened.iter().map(|what| format!("It weakens a control. {what}"))),
-        None => lines.extend(diff_lines(diff, rows)),
+    if review.feed_change.is_none() {
+        lines.extend(diff_lines(diff, rows));
     }
     lines.extend(shown.different_readings.iter().map(|file| {
         let after = file.after.as_ref().map_or("a quarantine".to_owned(), ToString::to_string);
@@ -243,6 +245,17 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     lines.extend(decisions.map(|decided| {
         format!("{} chose {}{}. {}", decided.user, decided.action, decided.terms.words(), decided.comment)
     }));
-    lines.extend(second_approver.map(|why| format!("It takes two approvers, because {}.", why.words())));
+    for choice in &shown.choices {
+        let way = if shown.choices.len() > 1 { format!("As {}, it", choice.action) } else { "It".to_owned() };
+        lines.extend(choice.second_approver.map(|why| format!("{way} takes two approvers, because {}.", why.words())));
+        lines.extend(
+            choice
+                .closed_periods
+                .iter()
+                .map(|period| period.sentence())
+                .filter(|said| !lines.contains(said))
+                .collect::<Vec<_>>(),
+        );
+    }
     [heading(shown)].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
 }

@@ -49,9 +49,12 @@ pub struct Approving {
     approve_as: Option<ApproveAs>,
     #[serde(default)]
     without_lines: Vec<i32>,
-    /// Those of the slots that it replaces.
+    /// Those that the review lists.
     #[serde(default)]
     withdraw_adjustments: bool,
+    /// Those of its `rivals` that close with it, as overtaken.
+    #[serde(default)]
+    overtakes: Vec<ReviewId>,
 }
 
 #[derive(serde::Deserialize, utoipa::ToSchema)]
@@ -75,9 +78,11 @@ pub struct Withdrawing {
 pub async fn approve(
     Caller(service, actor): Caller,
     Path(id): Path<ReviewId>,
-    JsonBody(Approving { version, comment, approve_as, without_lines, withdraw_adjustments }): JsonBody<Approving>,
+    JsonBody(Approving { version, comment, approve_as, without_lines, withdraw_adjustments, overtakes }): JsonBody<
+        Approving,
+    >,
 ) -> Reply<Json<ReviewWithDiff>> {
-    let verdict = Verdict { version, comment, approve_as };
+    let verdict = Verdict { version, comment, approve_as, overtakes };
     let terms = Terms { without_lines, withdraw_adjustments };
     Ok(Json(service.with_diff(service.approve_on(&actor, id, &verdict, &terms).await?).await?))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use axum::http::Uri;
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime, Timelike};
+use itertools::Itertools;
 use loadgate_app::components::{
     Badge, Choice, DoubtNote, FileProblem, FlagNote, Hint, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine,
     SkippedRows, TextLine, Tone,
@@ -21,6 +22,7 @@ use loadgate_core::{
     limits, vendor_key,
 };
 use loadgate_gate::{Result, invalid};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use similar::ChangeTag;
 
@@ -63,12 +65,20 @@ pub fn decision(load: &Load) -> Badge {
         (Status::DuplicateRetry, Standing::AwaitingReview) => (Tone::Waiting, "Retry, awaits review"),
         (Status::DuplicateRetry, Standing::NotCounted) => (Tone::Bad, "Retry, does not count"),
         (Status::CorrectionPending, _) => (Tone::Waiting, words),
+        (_, Standing::AwaitingReview) if load.is_overtaken => (Tone::Waiting, "Awaits review, in a later file"),
+        _ if load.is_overtaken => (Tone::Quiet, "Overtaken by another file"),
+        _ if !load.without_lines.is_empty() => (Tone::Good, "Counted, with lines left out"),
         (Status::Rejected, Standing::Counted) => (Tone::Quiet, "Rejected, but these rows count"),
-        (Status::Rejected, _) if load.is_overtaken => (Tone::Quiet, "Overtaken by a later file"),
+
         (Status::Quarantined | Status::Rejected, _) => (Tone::Bad, words),
         (Status::DuplicateRetry | Status::Superseded | Status::Withdrawn, _) => (Tone::Quiet, words),
     };
-    let code = if load.status == Status::Quarantined { load.reason.as_str() } else { load.status.as_str() };
+    let code = match load.status {
+        Status::Quarantined => load.reason.as_str(),
+        // As 0.2.0 stored it.
+        Status::Rejected if load.is_overtaken => "",
+        status => status.as_str(),
+    };
     Badge { tone, words: words.to_owned(), code: code.to_owned() }
 }
 
@@ -109,7 +119,7 @@ pub fn flags(load: &Load) -> impl Iterator<Item = FlagNote> {
     let unheld = load.unusual_volume.clone().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
     let unheld = unheld.map(|message| Flag { flag: Reason::UnusualVolume, load_id: None, message });
     load.flag_notes.iter().cloned().chain(unheld).map(|note| FlagNote {
-        title: note.title(),
+        title: note.title().to_owned(),
         code: note.flag.as_str(),
         message: note.message,
         href: note.load_id.map(|id| paths::load(id.0)),
@@ -286,6 +296,18 @@ pub fn totals_href(from: NaiveDate, to: NaiveDate, more: &[(&str, &str)]) -> Str
 pub fn last_month(today: NaiveDate) -> (NaiveDate, NaiveDate) {
     let to = today - Days::new(today.day().into());
     (to - Days::new(to.day0().into()), to)
+}
+
+/// A form in which several boxes share a name. Their values come joined, as if they had been typed into one field.
+pub fn with_lists<T: DeserializeOwned>(pairs: &[(String, String)]) -> Result<T> {
+    let filled = pairs.iter().map(|(name, value)| (name, value)).into_group_map();
+    let joined: Vec<_> = filled
+        .into_iter()
+        .map(|(name, values)| (name, values.into_iter().filter(|value| !value.is_empty()).join(", ")))
+        .collect();
+    let text = serde_urlencoded::to_string(joined).unwrap_or_default();
+    serde_urlencoded::from_str(&text)
+        .map_err(|error| invalid!("The form is not as its page made it ({error}). Reload the page."))
 }
 
 /// "12, 15", as a person types it.

@@ -113,17 +113,7 @@ impl File {
 
 /// On the columns that both have, and on keys if the new load has them.
 pub fn same_content(new: &Load, others: &[&Load]) -> bool {
-    let with_keys = new.lines[0].key.is_some();
-    let with_notes = others.iter().all(|other| other.reading.has_note);
-    let compared = |loads: &[&Load]| {
-        let lines = loads.iter().flat_map(|load| load.lines.clone());
-        let mut lines: Vec<Line> = lines
-            .map(|line| Line { key: line.key.filter(|_| with_keys), note: line.note.filter(|_| with_notes), ..line })
-            .collect();
-        lines.sort();
-        lines
-    };
-    compared(&[new]) == compared(others)
+    comparable(&[new], new, others) == comparable(others, new, others)
 }
 
 pub fn fingerprint(Load { slot, lines, .. }: &Load) -> String {
@@ -143,18 +133,37 @@ pub fn fingerprint(Load { slot, lines, .. }: &Load) -> String {
     hex::encode(Sha256::digest(hashes.join("|")))
 }
 
-/// As a diff sees it: by key if both have keys, else by rows that differ in at most one column.
-pub fn has_something_in_common(one: &Load, other: &Load) -> bool {
-    let series = |load: &Load| load.lines[0].key.as_ref().map(|key| key[..1].to_owned());
-    let differences = |line: &Line| {
-        let twin = other.lines.iter().find(|twin| twin.description == line.description)?;
-        let notes_differ = line.note.zip(twin.note).is_some_and(|(one, other)| one != other);
-        Some(u8::from(notes_differ) + u8::from(line.thousandths != twin.thousandths))
-    };
-    let mut each = one.lines.iter().map(differences);
-    match series(one).zip(series(other)) {
-        Some((own, others)) if own == others => each.any(|differences| differences.is_some()),
-        Some(_) => one.lines.len() == other.lines.len() && each.all(|differences| differences == Some(0)),
-        None => each.flatten().any(|differences| differences < 2),
-    }
+/// In order: on keys if `new` has them, and on notes if it and all of `others` do.
+pub fn comparable(loads: &[&Load], new: &Load, others: &[&Load]) -> Vec<Line> {
+    on_columns(
+        loads,
+        new.lines[0].key.is_some(),
+        new.reading.has_note && others.iter().all(|other| other.reading.has_note),
+    )
+}
+
+fn on_columns(loads: &[&Load], with_keys: bool, with_notes: bool) -> Vec<Line> {
+    let lines = loads.iter().flat_map(|load| load.lines.clone());
+    let mut lines: Vec<Line> = lines
+        .map(|line| Line { key: line.key.filter(|_| with_keys), note: line.note.filter(|_| with_notes), ..line })
+        .collect();
+    lines.sort();
+    lines
+}
+
+/// As a diff sees them, which is on keys only if both sides have some.
+fn sides(new: &Load, counted: &[&Load]) -> [Vec<Line>; 2] {
+    let with_keys = new.lines[0].key.is_some() && counted.iter().any(|old| old.lines[0].key.is_some());
+    let with_notes = new.reading.has_note && counted.iter().all(|old| old.reading.has_note);
+    [&[new], counted].map(|loads| on_columns(loads, with_keys, with_notes))
+}
+
+pub fn changes_nothing(new: &Load, counted: &[&Load]) -> bool {
+    let [own, theirs] = sides(new, counted);
+    own == theirs && (new.lines[0].key.is_none() || counted.iter().any(|old| old.lines[0].key.is_some()))
+}
+
+pub fn holds_all(new: &Load, counted: &[&Load]) -> bool {
+    let [own, theirs] = sides(new, counted);
+    theirs.len() > 1 && theirs.windows(2).all(|pair| pair[0] != pair[1]) && theirs.iter().all(|line| own.contains(line))
 }

@@ -210,6 +210,7 @@ impl<'a> World<'a> {
             version: Some(seen),
             comment: Some("because".to_owned()),
             approve_as: (action == "addition").then_some(ApproveAs::Addition),
+            overtakes: Vec::new(),
         };
         let service = &self.gate.service;
         let actor = &self.people[person];

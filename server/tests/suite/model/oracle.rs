@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::{File, Line, Reading, Slot, has_something_in_common, same_content};
+use super::lines::{File, Line, Reading, Slot, changes_nothing, comparable, holds_all, same_content};
+
+const STORING: [&str; 5] = ["ACCEPTED", "CORRECTION_PENDING", "REJECTED", "SUPERSEDED", "WITHDRAWN"];
 
 #[derive(Clone)]
 pub struct Load {
@@ -13,8 +15,10 @@ pub struct Load {
     pub reading: Reading,
     pub lines: Vec<Line>,
     text: String,
-    /// The place of its file's first load, which is another if a waiver let it in.
-    first_read: usize,
+    /// It never counted, and nobody rejected it.
+    is_overtaken: bool,
+    review: Option<usize>,
+    met_closed_day: bool,
 }
 
 pub struct Review {
@@ -36,8 +40,8 @@ pub struct Oracle {
     pub reviews: Vec<Review>,
     pub waived: BTreeSet<u8>,
     pub closed: BTreeSet<u8>,
-    /// Files that wait for a waiver, with their texts, senders and loads.
-    held: Vec<(File, String, usize, usize)>,
+    /// Files that wait for a waiver, with their texts and senders.
+    held: Vec<(File, String, usize)>,
     /// What counted after each commit that changed it.
     pub history: Vec<Vec<usize>>,
 }
@@ -49,8 +53,42 @@ impl Oracle {
 
     fn in_slot(&self, slot: Slot, statuses: &[&str]) -> Vec<usize> {
         (0..self.loads.len())
-            .filter(|&load| self.loads[load].slot == slot && statuses.contains(&self.loads[load].status))
+            .filter(|&load| {
+                self.loads[load].slot == slot
+                    && !self.loads[load].is_overtaken
+                    && statuses.contains(&self.loads[load].status)
+            })
             .collect()
+    }
+
+    fn loads_at(&self, places: &[usize]) -> Vec<&Load> {
+        places.iter().map(|&place| &self.loads[place]).collect()
+    }
+
+    /// The pending load that stands in the place of one with these rows.
+    fn heir_for(&self, new: &Load) -> Option<usize> {
+        let gave_way =
+            self.loads.iter().filter(|old| old.slot == new.slot && old.is_overtaken && same_content(new, &[old]));
+        gave_way
+            .filter_map(|old| old.review)
+            .map(|review| &self.reviews[review])
+            .find(|review| review.is_open)
+            .map(|review| review.load)
+    }
+
+    /// The pending load whose rows it has all, with more, and without putting back a counted row that that one lacks.
+    fn continued_by(&self, new: &Load) -> Option<usize> {
+        let past = self.loads_at(&self.in_slot(new.slot, &STORING));
+        let rows = |loads: &[&Load]| comparable(loads, new, &past);
+        let own = rows(&[new]);
+        let counted = rows(&self.loads_at(&self.in_slot(new.slot, &["ACCEPTED"])));
+        let times = |lines: &[Line], line: &Line| lines.iter().filter(|other| *other == line).count();
+        self.in_slot(new.slot, &["CORRECTION_PENDING"]).into_iter().rfind(|&old| {
+            let old = rows(&[&self.loads[old]]);
+            old.len() < own.len()
+                && old.iter().all(|line| own.contains(line))
+                && own.iter().all(|line| old.contains(line) || times(&counted, line) == 0)
+        })
     }
 
     /// Returns whether its content counts.
@@ -63,16 +101,18 @@ impl Oracle {
             reading: self.reading,
             lines: file.read(self.reading),
             text: text.to_owned(),
-            first_read: self.loads.len(),
+            is_overtaken: false,
+            review: None,
+            met_closed_day: self.closed.contains(&file.slot.day),
         };
         let is_like =
             |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
         let twin = |statuses: &[&str]| self.in_slot(file.slot, statuses).into_iter().find(|&other| is_like(&[other]));
         let counted = self.in_slot(file.slot, &["ACCEPTED"]);
         let counts_as = twin(&["ACCEPTED"]).or(counted.first().copied().filter(|_| is_like(&counted)));
-        let has_history = !self
-            .in_slot(file.slot, &["ACCEPTED", "CORRECTION_PENDING", "REJECTED", "SUPERSEDED", "WITHDRAWN"])
-            .is_empty();
+        let has_history = !self.in_slot(file.slot, &STORING).is_empty();
+        let heir = self.heir_for(&new);
+        let continued = self.continued_by(&new);
 
         let (status, reason, original) = if file.is_broken {
             ("QUARANTINED", "BAD_VALUE", None)
@@ -80,8 +120,10 @@ impl Oracle {
             ("QUARANTINED", "DATE_MISMATCH", None)
         } else if file.keys.is_none() && !self.waived.contains(&file.slot.vendor) {
             ("QUARANTINED", "KEY_MISSING", None)
-        } else if let Some(original) = counts_as.or(twin(&["CORRECTION_PENDING"])) {
+        } else if let Some(original) = counts_as.or(twin(&["CORRECTION_PENDING"])).or(heir) {
             ("DUPLICATE_RETRY", "SAME_CONTENT", Some(original))
+        } else if continued.is_some() {
+            ("CORRECTION_PENDING", "CONTENT_DIFFERS", None)
         } else if let Some(original) = twin(&["REJECTED"]) {
             ("DUPLICATE_RETRY", "REJECTED_BEFORE", Some(original))
         } else if twin(&["SUPERSEDED", "WITHDRAWN"]).is_some() {
@@ -95,17 +137,35 @@ impl Oracle {
         };
         let place = self.loads.len();
         let is_read = status != "QUARANTINED";
-        let rivalled: Vec<usize> =
-            self.open_in(file.slot).filter(|&review| is_read && !is_like(&[self.reviews[review].load])).collect();
+        let is_newly_flagged = |old: usize| self.closed.contains(&file.slot.day) && !self.loads[old].met_closed_day;
+        let replaced = continued.filter(|&old| status == "CORRECTION_PENDING" && !is_newly_flagged(old));
+        let is_its_own = |load: usize| {
+            Some(load) == replaced || Some(load) == original && self.loads[load].status == "CORRECTION_PENDING"
+        };
+        let rivalled: Vec<usize> = self
+            .open_in(file.slot)
+            .filter(|&review| {
+                is_read && !is_like(&[self.reviews[review].load]) && !is_its_own(self.reviews[review].load)
+            })
+            .collect();
         for review in rivalled {
             let own = &mut self.reviews[review];
             if own.rivals.insert(original.unwrap_or(place)) && (own.rivals.len() <= 10 || !own.approvals.is_empty()) {
                 self.move_version(review);
             }
         }
-        self.loads.push(Load { status, reason, ..new });
+        let reason = replaced.map_or(reason, |old| self.loads[old].reason);
+        let review = replaced.and_then(|old| self.loads[old].review);
+        self.loads.push(Load { status, reason, review, ..new });
+        if let Some((old, review)) = replaced.zip(review) {
+            (self.loads[old].status, self.loads[old].is_overtaken) = ("SUPERSEDED", true);
+            self.reviews[review].load = place;
+            self.reviews[review].makers.extend(makers);
+            self.move_version(review);
+            return false;
+        }
         match (status, reason) {
-            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0], place)),
+            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0])),
             ("CORRECTION_PENDING", _) => self.open(place, false, makers),
             ("ACCEPTED", _) => self.history.push(self.counted()),
             _ => {}
@@ -115,11 +175,10 @@ impl Oracle {
 
     pub fn grant(&mut self, vendor: u8, granter: usize) {
         self.waived.insert(vendor);
-        for (file, text, sender, first_read) in
+        for (file, text, sender) in
             self.held.extract_if(.., |(file, ..)| file.slot.vendor == vendor).collect::<Vec<_>>()
         {
             self.arrive(&file, &text, &[sender, granter]);
-            self.loads.last_mut().unwrap().first_read = first_read;
         }
     }
 
@@ -159,7 +218,8 @@ impl Oracle {
             let earlier = &self.loads[load.min(other)];
             later.text == earlier.text || same_content(later, &[earlier])
         };
-        if as_addition && counted.iter().any(|&other| is_reread(other) || !keys(other).is_disjoint(&keys(load))) {
+        let shares = |&other: &usize| is_reread(other) || !keys(other).is_disjoint(&keys(load));
+        if as_addition && (counted.iter().any(shares) || holds_all(&self.loads[load], &self.loads_at(&counted))) {
             return Err("would-count-twice");
         }
         let approvals = &mut self.reviews[place].approvals;
@@ -179,16 +239,14 @@ impl Oracle {
             (self.loads[load].status, self.loads[load].is_addition) = ("ACCEPTED", as_addition);
         }
         self.reviews[place].is_open = false;
-        let is_replacement = !is_withdrawal && !as_addition;
-        for older in self
-            .open_in(slot)
-            .filter(|&older| is_replacement && older < place && !self.reviews[older].is_withdrawal)
-            .collect::<Vec<_>>()
+        let counted = self.in_slot(slot, &["ACCEPTED"]);
+        for rival in
+            self.open_in(slot).filter(|&rival| !is_withdrawal && !self.reviews[rival].is_withdrawal).collect::<Vec<_>>()
         {
-            let overtaken = self.reviews[older].load;
-            let came_earlier = self.loads[overtaken].first_read < self.loads[load].first_read;
-            if came_earlier && has_something_in_common(&self.loads[overtaken], &self.loads[load]) {
-                (self.reviews[older].is_open, self.loads[overtaken].status) = (false, "REJECTED");
+            let waiting = self.reviews[rival].load;
+            if changes_nothing(&self.loads[waiting], &self.loads_at(&counted)) {
+                (self.reviews[rival].is_open, self.loads[waiting].status, self.loads[waiting].is_overtaken) =
+                    (false, "SUPERSEDED", true);
             }
         }
         for other in self.open_in(slot).collect::<Vec<_>>() {
@@ -210,6 +268,9 @@ impl Oracle {
     }
 
     fn open(&mut self, load: usize, is_withdrawal: bool, makers: &[usize]) {
+        if !is_withdrawal {
+            self.loads[load].review = Some(self.reviews.len());
+        }
         self.reviews.push(Review {
             load,
             is_withdrawal,

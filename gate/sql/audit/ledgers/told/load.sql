@@ -1,7 +1,7 @@
 SELECT decided.load_id::text AS id,
     '{"is_addition": false, "superseded_by": null, "row_dates": null, "pattern": null,
       "is_partial": false, "whole": null,
-         "key_sharers": null, "carried_from": null,
+         "key_sharers": null, "carried_from": null, "is_bystander": false, "in_place_of": null,
       "left_out_lines": null, "opening": null, "closing": null}'
     || CASE WHEN decided.after ? 'lessons_sha256' THEN '{}' ELSE '{"lessons": []}'::jsonb END
        || decided.after - CASE WHEN decided.after ? 'is_abridged' THEN '{is_abridged,message,flag_notes}'::text[]

@@ -7,7 +7,7 @@ SELECT review_id::text AS id, jsonb_build_object(
         FILTER (WHERE action = 'review_commented'),
     'toml', min(after ->> 'toml'),
            'without_lines', min(after ->> 'without_lines')::jsonb,
-    'makers', min(after ->> 'makers')::jsonb,
+    'makers', (array_agg(after -> 'makers' ORDER BY seq DESC) FILTER (WHERE after ? 'makers'))[1],
     'state', (array_agg(after -> 'state' ORDER BY seq DESC) FILTER (WHERE after ? 'state'))[1],
     'version', max((after ->> 'version')::integer),
     'decisions', jsonb_agg(jsonb_build_array(actor, after -> 'as', after -> 'version', after -> 'comment',

@@ -4,7 +4,7 @@ use axum::response::Redirect;
 use loadgate_app::components::{Badge, Choice, LoadLine, PagerLinks, RowLine, Rows};
 use loadgate_app::pages::intake::arrival::{ArrivalPage, Delivery, RowFilterForm, ShownLoad};
 use loadgate_app::paths;
-use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value};
+use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value, some_of};
 use loadgate_gate::figures::search::RowFilter;
 use loadgate_gate::manifest::arrivals::Reopened;
 use loadgate_gate::manifest::loads::CsvFor;
@@ -101,8 +101,8 @@ pub(crate) async fn page(
         reopenings: arrival.reopenings.iter().map(told).collect(),
         actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
         error: None,
-        summary: arrival.summary.clone().filter(|_| split.is_some()),
-        is_unfolded: chosen.is_some(),
+        summary: arrival.brought().filter(|_| split.is_some()),
+        is_unfolded: chosen.is_some() || arrival.summary.is_none(),
         split,
         load: shown,
         problems: present::problems(&arrival.problems),
@@ -168,7 +168,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         load.left_out_by.map(|id| ("See the later file that leaves it out".to_owned(), paths::arrival(id.0))),
         load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
         load.carried_from.map(|id| ("See the load that it carries on".to_owned(), paths::load(id.0))),
-        load.superseded_by.map(|id| ("See the file that replaced it".to_owned(), paths::load(id.0))),
+        load.superseded_by.map(|id| (successor_words(load).to_owned(), paths::load(id.0))),
     ];
     let acknowledged = load
         .acknowledgement
@@ -180,7 +180,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         verdict: Badge { code: format!("{} · {}", load.status, load.reason), ..present::decision(load) },
         story: [present::reason_told(load)]
             .into_iter()
-            .chain(since_then(load).map(str::to_owned))
+            .chain(since_then(load))
             .chain(acknowledged)
             .chain(load.left_out_by.map(|_| {
                 "A later file leaves this day out, so \
@@ -206,9 +206,29 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
     })
 }
 
+fn successor_words(load: &Load) -> &'static str {
+    match (load.is_overtaken, load.without_lines.is_empty()) {
+        (true, _) => "See the file that took its place",
+        (_, false) => "See the rows that count",
+        _ => "See the file that replaced it",
+    }
+}
+
 /// A load's message tells how it was decided, and never changes.
-fn since_then(load: &Load) -> Option<&'static str> {
-    Some(match (load.status, load.standing) {
+fn since_then(load: &Load) -> Option<String> {
+    if let [first, others @ ..] = &load.without_lines[..] {
+        let lines =
+            if others.is_empty() { format!("line {first}") } else { format!("lines {}", some_of(&load.without_lines)) };
+        return Some(format!(
+            "It counts without {lines}, which people left out. The other rows stand in a load of their own."
+        ));
+    }
+    let said = match (load.status, load.standing) {
+        (_, Standing::Counted) if load.is_overtaken => "A later file took its place, and its rows count through that.",
+        (_, Standing::AwaitingReview) if load.is_overtaken => {
+            "A later file has these rows and more, and waits in its place."
+        }
+        _ if load.is_overtaken => "Another file took its place, so this load never counted.",
         (Status::Accepted, _) if load.review_id.is_none() => return None,
         (Status::Accepted, _) if load.is_addition && load.pattern.is_none() => {
             "It was approved as an addition, and counts beside the slot's other rows."
@@ -220,13 +240,12 @@ fn since_then(load: &Load) -> Option<&'static str> {
         (Status::DuplicateRetry, Standing::AwaitingReview) => "These rows do not count yet.",
         (Status::DuplicateRetry, Standing::NotCounted) => "These rows do not count now.",
         (Status::Rejected, Standing::Counted) => "This load was rejected. The same rows count, once, through another.",
-        (Status::Rejected, _) if load.is_overtaken => {
-            "A later file was approved in its place, so this load never counted."
-        }
+
         (Status::Rejected, _) => "This load was rejected, and never counted.",
         (Status::Superseded, _) => "It counted until an approved change replaced it.",
         (Status::Withdrawn, _) => "It counted until it was withdrawn.",
-    })
+    };
+    Some(said.to_owned())
 }
 
 async fn rows_of(

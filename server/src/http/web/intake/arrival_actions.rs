@@ -30,16 +30,13 @@ pub async fn reopen(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { com
     }
 }
 
-pub async fn withdraw(
-    visitor: Visitor,
-    Path(id): Path<LoadId>,
-    Form(Withdrawal { comment, lines }): Form<Withdrawal>,
-) -> Reply {
+pub async fn withdraw(visitor: Visitor, Path(id): Path<LoadId>, Form(pairs): Form<Vec<(String, String)>>) -> Reply {
+    let Withdrawal { comment, lines } = present::with_lists(&pairs)?;
     let Visitor { actor, service, .. } = &visitor;
     let proposed = async {
         let numbers = present::typed_lines(lines.as_deref().unwrap_or_default())?;
         if lines.is_some() && numbers.is_empty() {
-            return Err(invalid!("Say which lines to leave out."));
+            return Err(invalid!("Tick the rows to leave out."));
         }
         service.propose_withdrawal(actor, id, &numbers, &comment).await
     };

@@ -85,7 +85,10 @@ pub(super) fn whole_decision(arrival: &Arrival) -> Option<Badge> {
     let leading = present::decision(arrival.leading_load()?);
     let is_as_expected =
         arrival.summary.is_some() && arrival.counts && arrival.loads.iter().any(|load| load.status == Status::Accepted);
-    let words = if is_as_expected {
+    let adds_rows =
+        arrival.counts && tallies.len() > 1 && tallies.iter().any(|(status, _)| *status == Status::Accepted);
+    let leading = if adds_rows { Badge { tone: Tone::Good, ..leading } } else { leading };
+    let words = if is_as_expected || adds_rows {
         "New rows counted".to_owned()
     } else if tallies.len() == 1 {
         leading.words

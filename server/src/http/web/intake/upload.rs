@@ -52,7 +52,7 @@ fn for_island(outcome: Result<Arrival, (StatusCode, FormError)>) -> Option<Uploa
         Ok(arrival) => (
             Some(paths::arrival(arrival.id.0)),
             whole_decision(&arrival)?,
-            arrival.summary.clone().unwrap_or(arrival.leading_load()?.message.clone()),
+            arrival.brought().unwrap_or(arrival.leading_load()?.message.clone()),
         ),
         Err((_, error)) => (None, Badge::without_code(Tone::Bad, "Not sent"), error.message),
     };

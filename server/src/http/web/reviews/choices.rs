@@ -2,13 +2,14 @@
 
 use loadgate_app::components::DoubtNote;
 use loadgate_app::format::counted;
-use loadgate_app::pages::reviews::review::{Approving, Choices};
+use loadgate_app::pages::reviews::decision::{Approving, Choices, OtherReview};
 use loadgate_app::paths;
 use loadgate_core::read::Doubt;
+use loadgate_core::review::choice::{Choice, PeriodChange};
+use loadgate_core::review::effect::Effect;
 use loadgate_core::review::policy::Approval;
-use loadgate_core::review::proposal::Effect;
-use loadgate_core::review::{ApproveAs, Obstacle, REJECTION};
-use loadgate_core::{Load, Permission, Review, ReviewState, listed};
+use loadgate_core::review::{ApproveAs, Obstacle, REJECTION, Rival};
+use loadgate_core::{Load, Permission, Review, ReviewState, Totals, listed};
 use loadgate_gate::Result;
 use loadgate_gate::reviews::ReviewWithDiff;
 
@@ -30,16 +31,13 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
     if let Err(denied) = visitor.actor.require(Permission::Decide) {
         return Ok(Choices { notes: vec![denied.to_string()], ..choices });
     }
-    let why_two = shown
-        .second_approver
-        .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words()));
-    choices.notes.extend(why_two);
+
     for choice in &shown.choices {
         let approve_as = choice.approve_as();
         let label = match visitor.service.try_approval(&visitor.actor, review, approve_as).await? {
             Ok(approval) => Ok(label(review, approve_as, approval)),
             Err(obstacle @ Obstacle::SamePerson) => Err(obstacle.to_string()),
-            Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey)) => {
+            Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey | Obstacle::HoldsWholeDays)) => {
                 choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()));
                 continue;
             }
@@ -56,10 +54,25 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
             after,
             net,
             warning: choice.warning.clone(),
+            notes: notes(choice),
             chosen_by: (!choice.approvers.is_empty()).then(|| format!("Chosen by {}.", listed(&choice.approvers))),
         });
     }
     choices.notes.dedup();
+    let rival = |rival: &Rival| {
+        let money = Totals::sum(&rival.totals).unwrap_or_default().grouped();
+        let others = match rival.other_load_count {
+            0 => String::new(),
+            count => format!(" Its rows for {} would not count either.", counted(count, "other day")),
+        };
+        let came = visitor.moment(rival.received_at);
+        OtherReview {
+            id: rival.id.0,
+            said: format!("{}, {money}, which arrived at {came}.{others}", rival.filename),
+            is_ticked: false,
+        }
+    };
+    choices.rivals = review.rivals.iter().filter(|_| !choices.approvals.is_empty()).map(rival).collect();
     if review.state == ReviewState::Open {
         let kept = match review.effect() {
             Effect { reopens: Some(_), .. } => "keep it closed",
@@ -72,6 +85,14 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
     Ok(choices)
 }
 
+/// What follows from one way of approving, besides its figures.
+pub(super) fn notes(choice: &Choice) -> Vec<String> {
+    let why_two = choice
+        .second_approver
+        .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words()));
+    choice.closed_periods.iter().map(PeriodChange::sentence).chain(why_two).collect()
+}
+
 fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
     let effect = review.effect_as(approve_as);
     let count = |loads: &[Load]| loads.iter().map(|load| load.row_count).sum::<i64>();
@@ -82,6 +103,9 @@ fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
     let said = match effect {
         Effect { changes_feed: Some(change), .. } => format!("make it version {} of the feed", change.version + 1),
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { is_update: true, .. } if approve_as == ApproveAs::Addition => {
+            format!("add what is new among its {new}")
+        }
         Effect { is_update: true, .. } => format!("update by key with its {new}"),
         Effect { entering: [], trimmed: [_, ..], .. } => format!("take {} out of reports", counted(left_out, "row")),
         Effect { entering: [], .. } => format!("take {old} out of reports"),

@@ -30,6 +30,8 @@ pub struct Typed {
     without_lines: String,
     #[serde(default)]
     withdraw_adjustments: bool,
+    #[serde(default)]
+    overtakes: String,
     /// Those that the page's figures were for.
     shown_terms: Option<String>,
 }
@@ -50,11 +52,14 @@ pub async fn decide(
     Path(id): Path<ReviewId>,
     Params(place): Params<Place>,
     Params(queue): Params<QueueFilter>,
-    Form(typed): Form<Typed>,
+    Form(pairs): Form<Vec<(String, String)>>,
 ) -> Reply {
     let Visitor { actor, service, .. } = &visitor;
     actor.require_role(Permission::Decide)?;
-    let verdict = Verdict { version: Some(typed.version), comment: Some(typed.comment.clone()), approve_as: None };
+    let typed: Typed = present::with_lists(&pairs)?;
+    let overtakes = present::typed_lines(&typed.overtakes)?.into_iter().map(|id| ReviewId(id.into())).collect();
+    let verdict =
+        Verdict { version: Some(typed.version), comment: Some(typed.comment.clone()), approve_as: None, overtakes };
     let own_page = if place.queue { in_queue(id, &queue) } else { paths::review(id.0) };
     let mut tried = None;
     let outcome = async {
@@ -101,6 +106,7 @@ pub async fn decide(
         Some(tried) => tried,
         None => service.review(actor, id).await?,
     };
-    let page = page(&visitor, review, &uri, &DiffFilter::default(), RowOffset::default()).await?;
+    let mut page = page(&visitor, review, &uri, &DiffFilter::default(), RowOffset::default()).await?;
+    page.choices.rivals.iter_mut().for_each(|rival| rival.is_ticked = verdict.overtakes.contains(&ReviewId(rival.id)));
     visitor.show_as(status, ReviewPage { comment: typed.comment, action: own_page, error, ..page }).await
 }

@@ -5,4 +5,6 @@ pub(crate) mod decision;
 pub(crate) mod mend;
 pub(crate) mod queue;
 pub(crate) mod review;
+mod rows;
 pub(crate) mod several;
+mod story;

@@ -2,8 +2,8 @@ use axum::http::Uri;
 use loadgate_app::components::{Badge, Tone};
 use loadgate_app::pages::reviews::queue::{ReviewLine, ReviewsPage};
 use loadgate_app::paths;
+use loadgate_core::review::diff::Money;
 use loadgate_core::{Permission, Review, ReviewId, ReviewState, listed};
-use loadgate_gate::Result;
 use loadgate_gate::paging::Paging;
 use loadgate_gate::reviews::{QueueFilter, ReviewFilter};
 
@@ -23,6 +23,10 @@ pub async fn list(
     let found =
         visitor.service.reviews_within(&visitor.actor, ReviewFilter { state: Some(state) }, &within, paging).await?;
     let tab = |&tab: &ReviewState| (state_words(tab).1, format!("{}?state={tab}", paths::REVIEWS), tab == state);
+    let mut lines = Vec::new();
+    for review in &found.items {
+        lines.push(review_line(review, &visitor.service.money(review).await?, &within));
+    }
     let page = ReviewsPage {
         tabs: ReviewState::ALL.iter().map(tab).collect(),
         is_queue: state == ReviewState::Open,
@@ -36,7 +40,7 @@ pub async fn list(
         ],
         several_href: (state == ReviewState::Open && visitor.may(Permission::Decide))
             .then(|| present::with_query(paths::SEVERAL_REVIEWS, &within)),
-        lines: found.items.iter().map(|review| review_line(review, &within)).collect::<Result<_>>()?,
+        lines,
         pager: present::pager(&uri, "after", found.next),
     };
     visitor.show(page).await
@@ -49,9 +53,9 @@ pub(super) fn in_queue(id: ReviewId, filter: &QueueFilter) -> String {
         .to_owned()
 }
 
-fn review_line(review: &Review, filter: &QueueFilter) -> Result<ReviewLine> {
-    let [before, after, net] = present::before_after_net(&review.money()?);
-    Ok(ReviewLine {
+fn review_line(review: &Review, money: &Money, filter: &QueueFilter) -> ReviewLine {
+    let [before, after, net] = present::before_after_net(money);
+    ReviewLine {
         href: if review.state == ReviewState::Open { in_queue(review.id, filter) } else { paths::review(review.id.0) },
         filename: review.proposal().title(),
         feed: review.feed.clone(),
@@ -62,7 +66,7 @@ fn review_line(review: &Review, filter: &QueueFilter) -> Result<ReviewLine> {
         after,
         net,
         state: Badge { code: format!("review {}", review.id), ..state_badge(review) },
-    })
+    }
 }
 
 pub(crate) fn slots(review: &Review) -> String {

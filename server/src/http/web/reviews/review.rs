@@ -1,16 +1,13 @@
 use axum::extract::Path;
 use axum::http::Uri;
 use itertools::Itertools;
-use loadgate_app::components::{DiffLine, FlagNote, Money, Said};
-use loadgate_app::format::{counted, grouped};
-use loadgate_app::pages::reviews::review::{DiffRows, ProposedText, ReviewPage, TypedTerms};
+use loadgate_app::components::{FlagNote, Said};
+use loadgate_app::pages::reviews::decision::TypedTerms;
+use loadgate_app::pages::reviews::review::{DiffRows, ProposedText, ReviewPage};
 use loadgate_app::paths;
+use loadgate_core::review::ApproveAs;
 use loadgate_core::review::choice::Choice;
-use loadgate_core::review::diff::{Change, Comparison, Diff};
-use loadgate_core::review::{ApproveAs, Decided, REJECTION};
-use loadgate_core::{
-    Column, ColumnType, NO_CURRENCY, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, limits, listed,
-};
+use loadgate_core::{Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, Totals, listed};
 use loadgate_gate::Result;
 use loadgate_gate::paging::Paging;
 use loadgate_gate::reviews::{DiffFilter, QueueFilter, ReviewFilter, ReviewWithDiff};
@@ -18,17 +15,16 @@ use serde::Deserialize;
 
 use super::choices::{choices, with_answers};
 use super::queue::{in_queue, slots, state_badge};
+use super::rows::{diff_rows, left_out};
+use super::story::{conversation, story};
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present;
-use crate::http::web::present::{RowOffset, load_line, with_query};
+use crate::http::web::present::{RowOffset, load_line};
 use crate::http::web::visitor::Visitor;
 
-const TOLD_LOADS: usize = 3;
 const TOLD_FLAGS: usize = 20;
-/// Fewer rows are seen at a glance.
-const FILTERED_FROM_ROWS: usize = 10;
 
 pub async fn show(
     visitor: Visitor,
@@ -42,7 +38,8 @@ pub async fn show(
     let review = visitor.service.review(&visitor.actor, id).await?;
     let mut page = page(&visitor, review, &uri, &filter, offset).await?;
     if let Some(decided) = place.decided {
-        page.receipt = Some(receipt(&visitor.service.review(&visitor.actor, decided).await?)?);
+        let decided = visitor.service.review(&visitor.actor, decided).await?;
+        page.receipt = Some(receipt(&decided, &visitor.service.money(&decided).await?.net));
     }
     if place.queue {
         (page.action, page.next_href) = (in_queue(id, &queue), next_in_queue(&visitor, id, &queue).await?);
@@ -50,15 +47,15 @@ pub async fn show(
     visitor.show(page).await
 }
 
-fn receipt(review: &Review) -> Result<Said> {
+fn receipt(review: &Review, net: &Totals) -> Said {
     let what = match review.state {
         ReviewState::Approved if review.feed_change.is_none() => {
-            format!("is approved, for a change of {}", review.money()?.net.grouped())
+            format!("is approved, for a change of {}", net.grouped())
         }
         ReviewState::Open => "has a first approval".to_owned(),
         other => format!("is {}", other.as_str().to_lowercase()),
     };
-    Ok((format!("Review {} {what}. This is the next in your queue.", review.id), Some(paths::review(review.id.0))))
+    (format!("Review {} {what}. This is the next in your queue.", review.id), Some(paths::review(review.id.0)))
 }
 
 /// It wraps around.
@@ -120,22 +117,17 @@ pub(crate) async fn page(
         (None, _) => (["Counted then", "Had it been approved"], diff.money.clone()),
     };
     let against = review.against.iter().filter(|_| review.kind == ReviewKind::Correction);
-    let overtaken = review.overtaken_by.iter().filter(|_| is_open).map(|later| FlagNote {
-        title: "A later file has overtaken this one",
-        code: later.status.as_str(),
-        message: format!(
-            "\"{}\" arrived at {} with other rows. Look at it before you decide.",
-            later.filename,
-            visitor.moment(later.received_at)
-        ),
-        href: Some(paths::load(later.id.0)),
+    // A change to a feed shows what it weakens beside its text.
+    let warnings = shown.warnings.iter().filter(|_| review.feed_change.is_none()).map(|warning| FlagNote {
+        title: warning.title.clone(),
+        code: "",
+        message: warning.message.clone(),
+        href: warning.load_id.map(|load| paths::load(load.0)),
     });
-    let repeated = review.repeated_by.iter().map(|later| FlagNote {
-        title: "A later file may hold the same money",
-        code: later.status.as_str(),
-        message: format!("{} has keys or rows of this one. If both count, those may count twice.", later.named()),
-        href: Some(paths::load(later.id.0)),
-    });
+    let may_set_terms = is_open
+        && review.kind == ReviewKind::Correction
+        && visitor.may(Permission::Decide)
+        && !review.makers.contains(&visitor.actor.name);
     let [before, after, net] = present::before_after_net(&money);
     let comparison = service.comparison(review).await?;
     Ok(ReviewPage {
@@ -143,12 +135,11 @@ pub(crate) async fn page(
         version: review.version,
         action: paths::review(id.0),
         receipt: None,
-        terms: (is_open && review.kind == ReviewKind::Correction && !review.makers.contains(&visitor.actor.name)).then(
-            || TypedTerms {
-                lines: listed(&review.terms.without_lines),
-                withdraws_adjustments: (!review.adjustments.is_empty()).then_some(review.terms.withdraw_adjustments),
-            },
-        ),
+        left_out: left_out(&shown.left_out),
+        terms: may_set_terms.then(|| TypedTerms {
+            lines: listed(&review.terms.without_lines),
+            withdraws_adjustments: (!review.adjustments.is_empty()).then_some(review.terms.withdraw_adjustments),
+        }),
         title: slots(review),
         lead: format!(
             "Review {id} in {}: {}, by {} at {}",
@@ -159,8 +150,7 @@ pub(crate) async fn page(
         ),
         state: state_badge(review),
         story: story(visitor, review),
-        flags: overtaken
-            .chain(repeated)
+        flags: warnings
             .chain(
                 review
                     .incoming()
@@ -176,8 +166,10 @@ pub(crate) async fn page(
         next_href: service.next_open_review(&visitor.actor, review).await?.map(|next| paths::review(next.0)),
         figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
         feed_change: proposed_text(visitor, &shown).await?,
-        rows: (review.period.is_none() && review.feed_change.is_none())
-            .then(|| diff_rows(id, diff, &comparison, uri, filter, offset)),
+        rows: (review.period.is_none() && review.feed_change.is_none()).then(|| DiffRows {
+            has_boxes: may_set_terms,
+            ..diff_rows(review, diff, &comparison, uri, filter, offset)
+        }),
         files: vec![
             (
                 if review.kind == ReviewKind::Withdrawal { "The rows to withdraw" } else { "The file under review" },
@@ -209,142 +201,4 @@ async fn proposed_text(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Opti
         .then(|| (super::mend::different_files(&shown.different_readings), said));
     let lines = present::text_diff(replaced, &change.toml);
     Ok(Some(ProposedText { differences: change.differences, weakened: change.weakened, lines, files }))
-}
-
-fn diff_rows(
-    id: ReviewId,
-    diff: &Diff,
-    comparison: &Comparison,
-    uri: &Uri,
-    filter: &DiffFilter,
-    offset: RowOffset,
-) -> DiffRows {
-    let mut changes = filter.apply(comparison).skip(offset.offset as usize);
-    let lines: Vec<DiffLine> =
-        changes.by_ref().take(limits::PAGE_ITEMS as usize).filter_map(|change| diff_line(comparison, change)).collect();
-    let [added, removed, changed] = [diff.added, diff.removed, diff.changed].map(grouped);
-    DiffRows {
-        summary: diff.summary.clone(),
-        counts: format!(
-            "{added} added, {removed} removed, {changed} changed. Not shown: {}.",
-            counted(diff.unchanged as i64, "unchanged row")
-        ),
-        is_filterable: comparison.changes.len() > FILTERED_FROM_ROWS || filter.change.is_some() || filter.q.is_some(),
-        change: filter.change.map(|kind| kind.to_string()).unwrap_or_default(),
-        search: filter.q.clone().unwrap_or_default(),
-        download_href: with_query(&paths::review_diff(id.0), filter),
-        columns: present::columns(&comparison.columns),
-        lines,
-        pager: offset.pager(uri, changes.next().is_some()),
-    }
-}
-
-fn diff_line(comparison: &Comparison, change: &Change) -> Option<DiffLine> {
-    let shown = change.rows().next()?;
-    let before = change.rows().last()?;
-    let text = |(column, cell): (&Column, &str)| match column.kind {
-        ColumnType::Decimal if !cell.is_empty() => grouped(cell),
-        _ => cell.to_owned(),
-    };
-    let [texts, earlier] = [shown, before].map(|line| comparison.columns.iter().zip(line.cells()).map(text));
-    let changed: Vec<usize> = shown.differences(before, &comparison.columns).collect();
-    Some(DiffLine {
-        kind: change.kind().as_str(),
-        line: shown.id.2.into(),
-        difference: Money(vec![(
-            change.difference.to_string(),
-            Some(change.currency.clone()).filter(|currency| currency != NO_CURRENCY),
-        )]),
-        cells: texts
-            .zip(earlier)
-            .enumerate()
-            .map(|(index, (text, was))| (text, changed.contains(&index).then_some(was)))
-            .collect(),
-    })
-}
-
-fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
-    let makers = listed(&review.makers);
-    let mut told: Vec<String> = match (review.state, &review.reason) {
-        (ReviewState::Lapsed, _) if review.feed_change.is_some() => {
-            vec!["Another change to the feed was approved first. Propose this again if it is still wanted.".to_owned()]
-        }
-        (ReviewState::Open, _) if review.feed_change.is_some() => {
-            vec![format!("{makers} proposes to change the feed. Until that is approved, files are read as before.")]
-        }
-        (ReviewState::Lapsed, None) => {
-            vec!["A later file was approved, so this review closed by itself. This file never counted.".to_owned()]
-        }
-        (ReviewState::Lapsed, ..) => {
-            vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
-        }
-        (ReviewState::Open, Some(why)) => vec![format!("{makers} proposes that {}: “{why}”", review.proposal().wish())],
-        (ReviewState::Open, ..) => {
-            let questioned = review.loads.iter().filter(|load| load.pattern.is_none() || load.is_questioned());
-            questioned.take(TOLD_LOADS).map(present::reason_told).collect()
-        }
-        _ => Vec::new(),
-    };
-    told.dedup();
-    if !review.trimmed.is_empty() {
-        let lines = listed(review.terms.without_lines.iter().map(|line| format!("line {line}")));
-        told.push(format!("Left out: {lines}. The other rows count."));
-    }
-    if review.state == ReviewState::Open && !review.adjustments.is_empty() {
-        told.push(
-            "These days have been adjusted by hand. If the vendor has now made the same correction, withdraw \
-                   the adjustments below, or it counts twice."
-                .to_owned(),
-        );
-    }
-    if review.other_load_count > 0 {
-        told.push(format!(
-            "This is one of the {} loads of its file. The others stay as they are.",
-            review.other_load_count + 1
-        ));
-    }
-    if review.period.is_some() && review.state == ReviewState::Open {
-        told.push("Reopening changes no number.".to_owned());
-    }
-    if review.state == ReviewState::Open && review.loads.len() > 1 {
-        told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held load")));
-    }
-    let standing = review.approvals.iter().filter(|_| review.rejection.is_none()).chain(&review.rejection);
-    told.extend(
-        standing.map(|decided| format!("{} {} at {}.", decided.user, act(decided), visitor.moment(decided.at))),
-    );
-    let effect = match review.state {
-        ReviewState::Open | ReviewState::Lapsed => None,
-        ReviewState::Rejected => Some("Reports did not change."),
-        ReviewState::Approved => Some(review.effect().afterwards()),
-    };
-    told.into_iter().chain(effect.map(str::to_owned)).collect()
-}
-
-fn act(decided: &Decided) -> String {
-    let way = match (decided.action.parse(), decided.action.as_str()) {
-        (Ok(ApproveAs::Replacement), _) => "approved it as a replacement".to_owned(),
-        (Ok(ApproveAs::Addition), _) => "approved it as an addition".to_owned(),
-        (Ok(ApproveAs::Update), _) => "approved it as an update".to_owned(),
-        (_, REJECTION) => "rejected it".to_owned(),
-        (_, action) => format!("approved the {action}"),
-    };
-    way + &decided.terms.words()
-}
-
-fn conversation(visitor: &Visitor, review: &Review) -> Vec<(String, String)> {
-    let decided = review.approvals.iter().chain(&review.rejection).filter(|decided| !decided.comment.is_empty());
-    let decided = decided.map(|decided| (decided.at, format!("{} {}", decided.user, act(decided)), &decided.comment));
-    let lapsed = review.lapsed_approvals.iter().map(|lapsed| {
-        (lapsed.at, format!("{} {}, which lapsed when the review changed", lapsed.user, act(lapsed)), &lapsed.comment)
-    });
-    let mut all: Vec<_> = review
-        .comments
-        .iter()
-        .map(|said| (said.at, said.user.clone(), &said.comment))
-        .chain(decided)
-        .chain(lapsed)
-        .collect();
-    all.sort();
-    all.into_iter().map(|(at, who, text)| (format!("{who} · {}", visitor.moment(at)), text.clone())).collect()
 }

@@ -1,4 +1,5 @@
 use axum::Form;
+use axum::http::Uri;
 use itertools::Itertools;
 use loadgate_app::components::{Badge, Said, Tone};
 use loadgate_app::pages::reviews::several::{SeveralReviewsPage, TickedReview};
@@ -8,20 +9,27 @@ use loadgate_gate::Result;
 use loadgate_gate::paging::Paging;
 use loadgate_gate::reviews::{Chosen, Outcome, QueueFilter, ReviewFilter, Several};
 
+use super::choices;
 use super::queue::slots;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present;
-use crate::http::web::present::with_query;
 use crate::http::web::visitor::{Visitor, form_error};
 
-pub async fn list(visitor: Visitor, Params(filter): Params<QueueFilter>) -> Reply {
-    visitor.show(page(&visitor, &filter, &[]).await?).await
+pub async fn list(
+    visitor: Visitor,
+    uri: Uri,
+    Params(filter): Params<QueueFilter>,
+    Params(paging): Params<Paging>,
+) -> Reply {
+    visitor.show(page(&visitor, &uri, &filter, paging, &[]).await?).await
 }
 
 pub async fn decide(
     visitor: Visitor,
+    uri: Uri,
     Params(filter): Params<QueueFilter>,
+    Params(paging): Params<Paging>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Reply {
     let all =
@@ -38,7 +46,10 @@ pub async fn decide(
     match visitor.service.decide_several(&visitor.actor, &several).await {
         Ok(outcomes) => {
             visitor
-                .show(SeveralReviewsPage { receipt: Some(receipt(&outcomes)), ..page(&visitor, &filter, &[]).await? })
+                .show(SeveralReviewsPage {
+                    receipt: Some(receipt(&outcomes)),
+                    ..page(&visitor, &uri, &filter, Paging::default(), &[]).await?
+                })
                 .await
         }
         Err(error) => {
@@ -50,7 +61,7 @@ pub async fn decide(
                     SeveralReviewsPage {
                         error: Some(error),
                         comment: several.comment,
-                        ..page(&visitor, &filter, &ticked).await?
+                        ..page(&visitor, &uri, &filter, paging, &ticked).await?
                     },
                 )
                 .await
@@ -59,25 +70,32 @@ pub async fn decide(
 }
 
 fn receipt(outcomes: &[Outcome]) -> (Badge, Vec<Said>) {
-    let said = |Outcome { id, state, refusal }: &Outcome| {
+    let said = |Outcome { id, state, refusal, latest }: &Outcome| {
         let said = match state {
             Some(ReviewState::Open) => "has your approval, and needs a second.".to_owned(),
             Some(state) => format!("is {}.", state.as_str().to_lowercase()),
             None => format!("was not decided. {}", listed(refusal)),
         };
-        (format!("Review {id} {said}"), Some(paths::review(id.0)))
+        (format!("Review {id} {said}"), Some(paths::review(latest.unwrap_or(*id).0)))
     };
     let done = outcomes.iter().filter(|outcome| outcome.refusal.is_none()).count();
     let tone = if done == outcomes.len() { Tone::Good } else { Tone::Waiting };
     (Badge::without_code(tone, &format!("Done: {done} of {}", outcomes.len())), outcomes.iter().map(said).collect())
 }
 
-async fn page(visitor: &Visitor, filter: &QueueFilter, ticked: &[&str]) -> Result<SeveralReviewsPage> {
+async fn page(
+    visitor: &Visitor,
+    uri: &Uri,
+    filter: &QueueFilter,
+    paging: Paging,
+    ticked: &[&str],
+) -> Result<SeveralReviewsPage> {
     let Visitor { actor, service, .. } = visitor;
     actor.require_role(Permission::Decide)?;
     let open = ReviewFilter { state: Some(ReviewState::Open) };
     let mut lines = Vec::new();
-    for review in service.reviews_within(actor, open, filter, Paging::default()).await?.items {
+    let found = service.reviews_within(actor, open, filter, paging).await?;
+    for review in found.items {
         // Here an approval has no terms, so its figures have none either.
         let review = if review.terms.if_any().is_some() {
             service.review_on_terms(actor, review.id, &Default::default()).await?
@@ -106,6 +124,14 @@ async fn page(visitor: &Visitor, filter: &QueueFilter, ticked: &[&str]) -> Resul
                 .into_iter()
                 .chain(review.reason.clone())
                 .chain(flags)
+                .chain(choices::notes(choice))
+                .collect(),
+            warnings: shown
+                .warnings
+                .iter()
+                .map(|warning| format!("{}. {}", warning.title, warning.message))
+                .chain(review.rivals.iter().map(|rival| format!("Review {} is open for the same day.", rival.id)))
+                .chain(shown.doubts.iter().map(|doubt| format!("Its total may be wrong. {}", doubt.message)))
                 .chain(choice.warning.clone())
                 .collect(),
             way: format!("As {}", choice.action),
@@ -116,7 +142,8 @@ async fn page(visitor: &Visitor, filter: &QueueFilter, ticked: &[&str]) -> Resul
         });
     }
     Ok(SeveralReviewsPage {
-        action: with_query(paths::SEVERAL_REVIEWS, filter),
+        action: uri.to_string(),
+        pager: present::pager(uri, "after", found.next),
         receipt: None,
         comment: String::new(),
         error: None,

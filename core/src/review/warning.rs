@@ -1,0 +1,52 @@
+//! What whoever decides a review must know besides its rows, wherever they decide it.
+
+use serde::{Deserialize, Serialize};
+
+use super::Review;
+use crate::{Load, LoadId, ReviewState, Standing, quoted};
+
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Warning {
+    pub title: String,
+    pub message: String,
+    /// The other load that it speaks of.
+    pub load_id: Option<LoadId>,
+}
+
+pub fn warnings(review: &Review) -> Vec<Warning> {
+    if review.state != ReviewState::Open {
+        return Vec::new();
+    }
+    let warning = |title: &str, message: String, load: Option<&Load>| Warning {
+        title: title.to_owned(),
+        message,
+        load_id: load.map(|load| load.id),
+    };
+    let overtaken = review.overtaken_by.iter().map(|other| {
+        let name = quoted(&other.filename);
+        if other.status.stores_rows() && other.review_id.is_some() && other.standing != Standing::AwaitingReview {
+            let message = format!("{name} was decided while this waited. The figures here start from what counts now.");
+            return warning("Another file has overtaken this one", message, Some(other));
+        }
+        let message = format!("{name} arrived later with other rows. Look at it before you decide.");
+        warning("A later file has overtaken this one", message, Some(other))
+    });
+    let repeated = review.repeated_by.iter().map(|later| {
+        let message = format!("{} has keys or rows of this one. If both count, those may count twice.", later.named());
+        warning("A later file may hold the same money", message, Some(later))
+    });
+    let terms = review.approvals.iter().filter(|given| given.terms.if_any().is_some()).map(|given| {
+        let message = format!("{} approved it{}: “{}”", given.user, given.terms.words(), given.comment);
+        warning("A colleague approved only a part", message, None)
+    });
+    let adjustments = review.adjustments.iter().filter(|_| !review.terms.withdraw_adjustments).map(|load| {
+        let message = format!(
+            "{} was typed in. If the vendor has now sent the same, withdraw the adjustment as you approve, or it counts twice.",
+            load.totals.grouped()
+        );
+        warning("These days have been adjusted by hand", message, Some(load))
+    });
+    let weakened = review.feed_change.iter().flat_map(|change| &change.weakened);
+    let weakened = weakened.map(|what| warning("It weakens a control", what.clone(), None));
+    overtaken.chain(repeated).chain(terms).chain(adjustments).chain(weakened).collect()
+}

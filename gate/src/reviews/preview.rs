@@ -1,0 +1,208 @@
+//! What an approval would do. The review's page, the queue, Home, the API and the command line all ask here.
+
+use itertools::Itertools;
+use loadgate_core::assure::rhythm;
+use loadgate_core::manifest::Period;
+use loadgate_core::read::Doubt;
+use loadgate_core::review::choice::{self, Choice, PeriodChange};
+use loadgate_core::review::diff::{Diff, Money};
+use loadgate_core::review::effect::Effect;
+use loadgate_core::review::warning::{Warning, warnings};
+use loadgate_core::review::{ApproveAs, Review, SecondApprover};
+use loadgate_core::{Load, Reason, ReviewKind, ReviewState, Totals, listed};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::close::periods;
+use crate::db::{rows, shared_rows};
+use crate::feeds::Versioned;
+use crate::intake::{self, Difference};
+use crate::{Result, Service, feeds};
+
+/// A review with what it would change.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct ReviewWithDiff {
+    #[serde(flatten)]
+    pub review: Review,
+    pub diff: Diff,
+    /// Why approving it takes two people, if it does.
+    pub second_approver: Option<SecondApprover>,
+    pub second_approver_as_addition: Option<SecondApprover>,
+    /// While it is open: each way of approving it, the likeliest first.
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+    /// While it is open: what else its approver must know.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+    /// The rows of its file that its terms leave out.
+    #[serde(default)]
+    pub left_out: Vec<LeftOutRow>,
+    /// Those of its file, while it is open.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
+    /// While it is open: the setting that would have let its file through.
+    pub hint: Option<String>,
+    /// For an open change to a feed: those of its latest counted files that it would read differently.
+    #[serde(default)]
+    pub different_readings: Vec<Difference>,
+    /// It has older files, which were not tried.
+    #[serde(default)]
+    pub has_untried_files: bool,
+}
+
+/// Values are by column, in canonical form.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct LeftOutRow {
+    pub line: i32,
+    pub columns: Vec<String>,
+    pub values: Vec<String>,
+}
+
+impl LeftOutRow {
+    pub fn sentence(&self) -> String {
+        format!("line {}: {}", self.line, listed(&self.values))
+    }
+}
+
+impl Service {
+    pub async fn with_diff(&self, review: Review) -> Result<ReviewWithDiff> {
+        self.add_diff(&mut *self.pool.acquire().await?, review).await
+    }
+
+    /// What reports hold before and after: as it was approved, or as its page leads with.
+    pub async fn money(&self, review: &Review) -> Result<Money> {
+        self.money_in(&mut *self.pool.acquire().await?, review).await
+    }
+
+    pub(super) async fn money_in(&self, db: &mut PgConnection, review: &Review) -> Result<Money> {
+        Ok(review.effect_as(self.leading_way(db, review).await?).money()?)
+    }
+
+    /// The way that an approver has chosen, or else the one that its rows suggest.
+    pub(crate) async fn leading_way(&self, db: &mut PgConnection, review: &Review) -> Result<ApproveAs> {
+        let is_undecided = review.state == ReviewState::Open && choice::may_be_an_addition(review);
+        if is_undecided
+            && choice::suggests_adding(&self.compare(db, review).await?.diff)
+            && self.obstacles(db, review, ApproveAs::Addition).await?.obstacle().is_none()
+        {
+            return Ok(ApproveAs::Addition);
+        }
+        Ok(review.chosen().unwrap_or(review.way()))
+    }
+
+    pub(crate) async fn add_diff(&self, db: &mut PgConnection, review: Review) -> Result<ReviewWithDiff> {
+        let mut diff = self.compare(db, &review).await?.diff.clone();
+        diff.summary = review.effect().summary(&diff);
+        if review.was_added() {
+            diff.unchanged = review.against.iter().map(|load| load.row_count as usize).sum();
+            "Its rows were added beside those that counted.".clone_into(&mut diff.summary);
+        }
+        diff.money = review.effect().money()?;
+        let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
+        let is_plain_correction = review.state == ReviewState::Open
+            && review.incoming().iter().any(|load| load.reason == Reason::ContentDiffers && load.flags.is_empty());
+        let (different_readings, has_untried_files) = match &review.feed_change {
+            Some(proposed) if review.state == ReviewState::Open => intake::readings_under(db, &proposed.toml).await?,
+            _ => Default::default(),
+        };
+        Ok(ReviewWithDiff {
+            second_approver: self.second_approver(db, &review, review.proposal().usual_way()).await?,
+            second_approver_as_addition: self.second_approver(db, &review, ApproveAs::Addition).await?,
+            choices: self.choices(db, &feed, &review, &diff).await?,
+            warnings: warnings(&review),
+            left_out: left_out(db, &review).await?,
+            doubts: doubts(db, &review).await?,
+            hint: rhythm::hint_for_review(&feed.feed, &diff).filter(|_| is_plain_correction).map(str::to_owned),
+            different_readings,
+            has_untried_files,
+            review,
+            diff,
+        })
+    }
+
+    /// The leading one first. A decided review has none.
+    async fn choices(
+        &self,
+        db: &mut PgConnection,
+        feed: &Versioned,
+        review: &Review,
+        diff: &Diff,
+    ) -> Result<Vec<Choice>> {
+        let leading = self.leading_way(db, review).await?;
+        let ways = review.proposal().choices().iter().filter(|_| review.state == ReviewState::Open);
+        let mut choices = Vec::new();
+        for &way in ways.sorted_by_key(|way| **way != leading) {
+            let second_approver = self.second_approver(db, review, way).await?;
+            let closed_periods = period_changes(db, feed, review.effect_as(way)).await?;
+            choices.push(Choice::of(review, diff, way, second_approver, closed_periods)?);
+        }
+        Ok(choices)
+    }
+}
+
+async fn period_changes(db: &mut PgConnection, feed: &Versioned, effect: Effect<'_>) -> Result<Vec<PeriodChange>> {
+    let mut changes = Vec::new();
+    for id in periods::touched(db, feed, effect.loads()).await?.into_iter().map(|(_, period)| period).unique() {
+        let period = periods::one(db, id).await?;
+        let after = Totals::sum([&period.totals_now, &net_within(db, feed, effect, &period).await?])?;
+        changes.push(PeriodChange { from: period.from, to: period.to, money: Money::new(period.totals_now, after)? });
+    }
+    changes.sort_by_key(|change| change.from);
+    Ok(changes)
+}
+
+async fn net_within(db: &mut PgConnection, feed: &Versioned, effect: Effect<'_>, period: &Period) -> Result<Totals> {
+    let days = period.from..=period.to;
+    if !(period.by_row_date && feed.feed.has_loads_of_several_days()) {
+        return Ok(effect.money_of(|load| load.business_date.is_some_and(|date| days.contains(&date)))?.net);
+    }
+    let mut within = async |load: &Load, only: Option<&[(i16, i32)]>| {
+        let mut totals = Totals::default();
+        for entry in shared_rows::entries(db, &feed.feed, &[load.id], only)
+            .await?
+            .iter()
+            .filter(|entry| days.contains(&entry.day))
+        {
+            (0..entry.times).try_for_each(|_| totals.add(&entry.currency, entry.amount))?;
+        }
+        Result::<Totals>::Ok(totals)
+    };
+    let mut net = Totals::default();
+    for load in effect.loads() {
+        let dropped = effect.rest_of(load).map(|rest| &rest.dropped[..]);
+        let enters = effect.entering.iter().any(|new| new.id == load.id);
+        if enters {
+            net = Totals::sum([&net, &within(load, None).await?])?;
+        }
+        if !enters || dropped.is_some() {
+            net = net.minus(&within(load, dropped).await?)?;
+        }
+    }
+    Ok(net)
+}
+
+async fn left_out(db: &mut PgConnection, review: &Review) -> Result<Vec<LeftOutRow>> {
+    let lines = &review.terms.without_lines;
+    let Some(first) = review.loads.first().filter(|_| review.kind == ReviewKind::Correction && !lines.is_empty())
+    else {
+        return Ok(Vec::new());
+    };
+    let feed = feeds::by_name(&mut *db, &review.feed, Some(first.feed_version)).await?.feed;
+    let rows = rows::on_lines(db, &feed, &review.loads.iter().map(|load| load.id).collect_vec(), lines).await?;
+    let rows = rows.into_iter().map(|row| LeftOutRow {
+        line: row.id.2,
+        columns: feed.columns.iter().map(|column| column.name.clone()).collect(),
+        values: row.values.iter().map(ToString::to_string).collect(),
+    });
+    Ok(rows.collect())
+}
+
+async fn doubts(db: &mut PgConnection, review: &Review) -> Result<Vec<Doubt>> {
+    let doubts = sqlx::query_scalar!(
+        r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
+           WHERE id IN (SELECT reading_id FROM loadgate.loads WHERE review_id = $1 AND loadgate.is_pending(status)) ORDER BY id"#,
+        review.id.0
+    );
+    Ok(doubts.fetch_all(db).await?.into_iter().flat_map(|doubts| doubts.0).collect())
+}
