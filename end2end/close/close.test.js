@@ -60,7 +60,7 @@ test("a month of a dozen feeds goes from a red checklist to a close, and a workb
 
   await page.goto("/reviews/3");
   await page.getByText("Approve only a part").click();
-  await page.getByLabel("Leave out these lines").fill("2");
+  await page.getByLabel("Leave out line 2").check();
   await page.getByRole("button", { name: "Work out the figures" }).click();
   await page.getByLabel("Comment").fill("Line 2 was paid on the 29th");
   await inspect(page, "desktop-leaving-out");

@@ -231,9 +231,12 @@ impl Sieve {
         for equal in self.held.chunk_by(|one, other| one.row == other.row) {
             let met = self.met[first];
             first += equal.len();
+            // An update that has the row too will supersede the load in which it counts now.
+            let moves_on =
+                equal.iter().any(|held| held.times >= met && self.found.awaited_in.contains(&held.holder.id));
             let mut counted = 0;
             for held in equal.iter().filter(|held| held.holder.status == Status::Accepted) {
-                containing.extend((met > counted).then_some(held.holder.id));
+                containing.extend((met > counted && !moves_on).then_some(held.holder.id));
                 counted += held.times;
                 lacked_loads.extend((met < counted).then_some(held.holder.id));
             }

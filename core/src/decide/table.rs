@@ -91,7 +91,9 @@ fn by_the_table(arrival: &ArrivalFacts, slot: &SlotFacts) -> Decision {
         return decision(DuplicateRetry, Reason::SameContent, Some(original));
     }
     if let Some(pending) = slot.continues {
-        return decision(CorrectionPending, Reason::ContentDiffers, counted.or(Some(pending)));
+        let updates = slot.overlap.is_some_and(|facts| facts.pattern == Pattern::Increments);
+        let reason = if updates { Reason::RowsChanged } else { Reason::ContentDiffers };
+        return decision(CorrectionPending, reason, counted.or(Some(pending)));
     }
     if let Some(Rejection::Stands(original)) = slot.rejection {
         return decision(DuplicateRetry, Reason::RejectedBefore, Some(original));

@@ -1,4 +1,4 @@
-SELECT id, slot_id AS "slot_id!", vendor_key AS "vendor_key!", business_date AS "date!", feed_version,
+SELECT id, slot_id AS "slot_id!", vendor_key AS "vendor_key!", business_date AS "date!", feed_version, loadgate.counts(status) AS "counts!",
        CASE WHEN row_count > 0 THEN loadgate.dates_of(first_row_date, business_date, row_dates)
             ELSE '{}' END AS "row_dates!",
        opening AS "opening!: Sql<Option<Totals>>", closing AS "closing!: Sql<Option<Totals>>"

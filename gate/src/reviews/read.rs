@@ -143,7 +143,7 @@ async fn later_load_with_same_money(db: &mut PgConnection, id: ReviewId) -> Resu
              AND later.reason <> 'ADJUSTMENT' AND note.flag = ANY ($2) AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
            ORDER BY later.status, later.id LIMIT 1"#,
         id.0,
-        &Reason::REPEATS.map(|flag| flag.to_string())
+        &Reason::REPEATS.iter().chain([&Reason::WithCorrection]).map(ToString::to_string).collect_vec()
     );
     match later.fetch_optional(&mut *db).await? {
         Some(later) => Ok(loads::find(db, Which::Ids(&[LoadId(later)])).await?.pop()),

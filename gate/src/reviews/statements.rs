@@ -4,7 +4,7 @@ use itertools::Itertools;
 use loadgate_core::decide::flags::overlaps::{self, Statement};
 use loadgate_core::decide::slot::vendor_key;
 use loadgate_core::review::statements::{Held, held};
-use loadgate_core::{Amount, Load, LoadId, Status};
+use loadgate_core::{Amount, Load, LoadId};
 use sqlx::PgConnection;
 
 use crate::db::shared_rows;
@@ -23,7 +23,11 @@ pub(super) async fn note_held(db: &mut PgConnection, new: &[Load], against: &mut
         let last_day = entries.iter().map(|entry| entry.day).max().max(load.business_date);
         let vendor = Vec::from_iter(load.vendor.as_deref().map(vendor_key));
         let nearby = statements::nearby(db, &feed, &vendor, [first_day, last_day], None).await?;
-        let nearby: Vec<Statement> = nearby.into_iter().map(|near| near.statement).collect();
+        let nearby: Vec<Statement> = nearby
+            .into_iter()
+            .filter(|near| near.counts || near.statement.id == load.id)
+            .map(|near| near.statement)
+            .collect();
         let Some(own) = nearby.iter().find(|statement| statement.id == load.id) else { continue };
         let is_within =
             |other: &Statement| other.slot != own.slot && (first_day..=last_day).contains(&Some(other.date));
@@ -31,16 +35,23 @@ pub(super) async fn note_held(db: &mut PgConnection, new: &[Load], against: &mut
             .iter()
             .filter(|other| own.may_share_a_date(other) || (other.row_dates.is_empty() && is_within(other)))
             .collect_vec();
+        // In its own slot it is a correction, unless the other began on earlier days and at another balance.
+        for old in against.iter().filter(|old| old.slot_id == load.slot_id && old.opening != load.opening) {
+            let theirs = shared_rows::entries(db, &feed.feed, &[old.id], None).await?;
+            let began_earlier = theirs.iter().any(|entry| Some(entry.day) < first_day);
+            partly_held = partly_held.or((began_earlier && held(&entries, &theirs) == Held::Part).then_some(old.id));
+        }
         let mut empty = Vec::new();
         let mut holds_any = false;
         for old in loads::find(&mut *db, Which::Ids(&others.iter().map(|other| other.id).collect_vec())).await? {
-            if old.status != Status::Accepted || against.iter().any(|known| known.id == old.id) {
+            if against.iter().any(|known| known.id == old.id) {
                 continue;
             }
             // An equal entry of the same day is another one if the balances have room for both.
             let moves_money = old.totals.iter().any(|(_, amount)| amount != Amount::ZERO);
-            let stands_beside =
-                moves_money && others.iter().any(|other| other.id == old.id && own.can_stand_beside(other, &nearby));
+            let stands_beside = moves_money
+                && old.opening != load.opening
+                && others.iter().any(|other| other.id == old.id && own.can_stand_beside(other, &nearby));
             match held(&entries, &shared_rows::entries(db, &feed.feed, &[old.id], None).await?) {
                 _ if old.row_count == 0 => empty.push(old),
                 _ if stands_beside => {}

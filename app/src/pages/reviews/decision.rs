@@ -57,6 +57,10 @@ pub(super) fn DecisionForm(
         .into_iter()
         .map(|(who, text)| view! { <li><small>{who}</small><p class="said">{text}</p></li> })
         .collect_view();
+    let hint = match choices.buttons.len() {
+        1 => "The sender and the auditor will read it.",
+        _ => "Needed to reject. The sender and the auditor will read it.",
+    };
     let buttons = choices
         .buttons
         .into_iter()
@@ -102,7 +106,7 @@ pub(super) fn DecisionForm(
         view! {
             <input type="hidden" name="version" value=version />
             <Field name="comment" label="Comment"
-                hint="Needed to reject. The sender and the auditor will read it." error>
+                hint error>
                 <TextArea name="comment" text rows=2 />
             </Field>
             {terms}
@@ -135,9 +139,9 @@ fn Outcome(way: Approving) -> impl IntoView {
                 <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
                 <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
             })}
+            {warning.map(|said| view! { <p class="error">{said}</p> })}
             {notes.into_iter().map(|said| view! { <p>{said}</p> }).collect_view()}
             {chosen_by.map(|said| view! { <p><strong>{said}</strong></p> })}
-            {warning.map(|said| view! { <p class="error">{said}</p> })}
         </div>
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::candidate::{Candidate, OtherLoad, Raised};
 use crate::read::SlotSummary;
-use crate::{Load, some_of, vendor_key};
+use crate::{Load, Status, some_of, vendor_key};
 
 pub const TITLE: &str = "It came with a correction";
 
@@ -15,7 +15,7 @@ pub const TITLE: &str = "It came with a correction";
 pub struct Facts {
     /// The file's loads that are the first to take some rows out of their slots, named by those.
     pub shrinking: Vec<OtherLoad>,
-    /// Counted loads within the file's dates for which it is the first to have no rows, by the key of their vendor.
+    /// Counted or pending loads within the file's dates for which it is the first to have no rows, by the key of their vendor.
     pub passed_over: Arc<HashMap<String, OtherLoad>>,
     /// A counted load that the file has dropped from one of its ends, and whose rows all stand in this load alone.
     pub moved_from: Option<OtherLoad>,
@@ -37,11 +37,9 @@ pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
             ),
         ));
     }
-    let OtherLoad { id, name, .. } = facts.passed_over.get(&vendor_key(load.vendor))?;
-    let message = format!(
-        "The same file leaves out {name}, whose rows may have moved here. That load counts until it is withdrawn."
-    );
-    Some((Some(*id), message))
+    let OtherLoad { id, name, status } = facts.passed_over.get(&vendor_key(load.vendor))?;
+    let fate = if *status == Status::Accepted { "counts until it is withdrawn" } else { "awaits review" };
+    Some((Some(*id), format!("The same file leaves out {name}, whose rows may have moved here. That load {fate}.")))
 }
 
 /// The slots among `dropped`, each with its loads, whose rows could all stand in `new`: its vendor's, and no larger.

@@ -49,7 +49,7 @@ pub(crate) async fn raise(
     let dropped = &passed_over.beyond;
     let stored: Vec<LoadId> = all.iter().flat_map(|load| load.history.counted().map(|old| old.id)).collect();
     let is_news = |load: &&Load| load.left_out_by.is_none() && !moved.values().flatten().any(|id| *id == load.id);
-    let passed_over = passed_over.within.iter().rev().filter(is_news);
+    let passed_over = passed_over.awaited.iter().chain(passed_over.within.iter().rev()).filter(is_news);
     let passed_over = passed_over.filter_map(|load| Some((vendor_key(load.vendor.as_ref()?), load.as_other())));
     let passed_over = Arc::new(passed_over.collect::<HashMap<_, _>>());
     let with_correction =

@@ -25,6 +25,8 @@ pub(crate) struct Gaps {
     pub within: Vec<Load>,
     /// Most often a window has moved on.
     pub beyond: Vec<Load>,
+    /// Within its dates, and not counted yet.
+    pub awaited: Vec<Load>,
 }
 
 pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, slots: &[SlotSummary]) -> Result<Gaps> {
@@ -36,13 +38,17 @@ pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, slot
     let passed_over =
         sqlx::query_file!("sql/intake/gaps.sql", arrival.feed.id.0, &keys as _, &vendors, &dates, arrival.id.0);
     let found = passed_over.fetch_all(&mut *db).await?;
-    if found.is_empty() {
+    let awaited =
+        sqlx::query_file_scalar!("sql/intake/awaited_gaps.sql", arrival.feed.id.0, &keys as _, &vendors, &dates);
+    let awaited = ids(awaited.fetch_all(&mut *db).await?);
+    if found.is_empty() && awaited.is_empty() {
         return Ok(Gaps::default());
     }
+    let awaited = loads::find(&mut *db, Which::Ids(&awaited)).await?;
     let within: HashSet<i64> = found.iter().filter(|load| load.is_within).map(|load| load.id).collect();
     let loads = loads::find(db, Which::Ids(&ids(found.iter().map(|load| load.id).collect()))).await?;
     let (within, beyond) = loads.into_iter().partition(|load| within.contains(&load.id.0));
-    Ok(Gaps { within, beyond })
+    Ok(Gaps { within, beyond, awaited })
 }
 
 /// Their days are in doubt from now on.

@@ -75,6 +75,7 @@ pub(super) async fn overlapping(
 pub(crate) struct Nearby {
     pub vendor_key: String,
     pub feed_version: i32,
+    pub counts: bool,
     pub statement: Statement,
 }
 
@@ -99,6 +100,7 @@ pub(crate) async fn nearby(
     let found = found.map(|load| Nearby {
         vendor_key: load.vendor_key,
         feed_version: load.feed_version,
+        counts: load.counts,
         statement: Statement {
             id: LoadId(load.id),
             slot: SlotId(load.slot_id),

@@ -23,7 +23,22 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     doubled_settlement(service, cast).await?;
     since_last_month(service, cast).await?;
     super::bank::tell(service, cast).await?;
-    last_seven_days(service, cast).await
+    last_seven_days(service, cast).await?;
+    through_the_day(service, cast).await
+}
+
+/// A shop sends today's orders so far, every hour. One is corrected at noon, and all later files join that one review.
+async fn through_the_day(service: &Service, cast: &Cast) -> Result<()> {
+    let shop =
+        example!("overlap/marketplace.toml").replace("marketplace", "web_shop") + "\n[expect]\nschedule = \"none\"\n";
+    let feed = Sender::new(service, cast, &shop).await?;
+    let day = Utc::now().date_naive() - Days::new(1);
+    for hour in 10..15 {
+        let price = |order: u64| if order == 9 && hour >= 12 { 184 } else { 148 + order * order % 27 * 7 };
+        let orders: String = (8..=hour).map(|order| format!("{day},W-{order},{}.50,GBP\n", price(order))).collect();
+        feed.send(&format!("orders_{hour}00.csv"), format!("day,order,amount,currency\n{orders}"), None).await?;
+    }
+    Ok(())
 }
 
 /// A marketplace sends the last seven days every morning, with an order now and then that was booked late.

@@ -169,6 +169,13 @@ impl Gate {
             .replace('\n', ", ")
     }
 
+    pub async fn open_reviews(&self) -> Vec<i64> {
+        sqlx::query_scalar("SELECT id FROM loadgate.reviews WHERE state = 'OPEN' ORDER BY id")
+            .fetch_all(self.pool())
+            .await
+            .unwrap()
+    }
+
     pub async fn counted_total(&self) -> String {
         self.sql("SELECT sum(amount) FROM reporting.vendor_settlement").await
     }
@@ -207,7 +214,8 @@ impl Gate {
     pub async fn words_of(&self, path: &str) -> String {
         let page = Answer::to(self.page(path, self.reader_cookie().await)).await;
         assert_eq!(page.status, 200, "{path}: {}", page.text);
-        let texts = page.text.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
+        let body = page.text.split_once("</head>").map_or(&*page.text, |(_, body)| body);
+        let texts = body.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
         texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
     }
 

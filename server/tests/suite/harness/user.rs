@@ -133,6 +133,12 @@ impl User {
         }
     }
 
+    /// At the version that it has now, with whatever else `verdict` says.
+    pub async fn approve(&self, review: i64, mut verdict: Value) -> Answer {
+        verdict["version"] = self.get(&format!("/reviews/{review}")).await.json["version"].clone();
+        self.post(&format!("/reviews/{review}/approve"), verdict).await
+    }
+
     /// Into the folder in which commands run.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         std::fs::write(self.folder.join(name), bytes).unwrap();

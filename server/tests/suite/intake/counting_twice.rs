@@ -111,7 +111,11 @@ fn approving_the_later_file_makes_all_of_it_count() {
             if rejects_the_older {
                 gate.reviewer.decide(1, "reject").await;
             }
-            assert_eq!(gate.reviewer.decide(2, "replacement").await.status, 200);
+            let overtakes = if rejects_the_older { json!([]) } else { json!([1]) };
+            assert_eq!(gate.reviewer.approve(2, json!({"overtakes": overtakes})).await.status, 200);
+            // Its first day rested on the older file's review, and now waits in its own name.
+            assert_eq!(gate.pipeline.get("/arrivals/3").await.json["standing"], "AWAITING_REVIEW");
+            assert_eq!(gate.reviewer.decide(3, "replacement").await.status, 200);
             assert_eq!(gate.counted_total().await, "42.00");
             assert_eq!(gate.reviewer.get("/reviews?state=OPEN").await.json["items"], json!([]));
             assert_eq!(

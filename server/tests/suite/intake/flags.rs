@@ -65,7 +65,7 @@ fn so_is_one_that_waits_nearby_and_could_be_approved_later() {
         gate.reviewer.decide(2, "replacement").await;
         let earlier = gate.reviewer.get("/reviews/1").await.json;
         assert_eq!((&earlier["version"], &earlier["repeated_by"]["id"]), (&json!(2), &json!(3)));
-        gate.reviewer.run("review show 1").await.assert(0, "(V1, 2026-05-30), ACCEPTED, has keys or rows of this one");
+        gate.reviewer.run("review show 1").await.assert(0, "(V1, 2026-05-30) has keys or rows of this one");
     });
 }
 
@@ -121,9 +121,10 @@ fn a_row_that_moves_to_a_new_day_waits_with_the_day_that_loses_it() {
         );
         assert_eq!(
             gate.send(moved("2026-05-31")).await,
-            "202 CORRECTION_PENDING/CONTENT_DIFFERS CORRECTION_PENDING/WITH_CORRECTION"
+            "202 DUPLICATE_RETRY/SAME_CONTENT CORRECTION_PENDING/WITH_CORRECTION"
         );
         assert_eq!(gate.counted_total().await, "3.00");
+        gate.assert_page("/reviews/1", "A later file may hold the same money").await;
         let grown = day("2026-05-29", &["1.00", "2.00", "4.00"]) + &rows("V1", "2026-06-01", &["8.00"]);
         assert_eq!(gate.send(grown).await, "202 CORRECTION_PENDING/CONTENT_DIFFERS ACCEPTED/FIRST_VALID");
         gate.reviewer.decide(1, "replacement").await;

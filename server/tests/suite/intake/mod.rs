@@ -13,6 +13,7 @@ mod forms;
 mod honest_vendors;
 mod inbox;
 mod incidents;
+mod known_rows;
 mod large_files;
 mod overlaps;
 mod pipelines;

@@ -240,7 +240,8 @@ impl World<'_> {
             assert_eq!(gate.reviewer.decide(id.as_i64().unwrap(), "reject").await.status, 200);
             return "decided rejection".to_owned();
         }
-        let loads = ["loads", "against", "beside"].iter().flat_map(|name| review[name].as_array().unwrap());
+        let loads =
+            ["loads", "against", "beside", "adjustments"].iter().flat_map(|name| review[name].as_array().unwrap());
         let loads = loads.map(|load| load["id"].to_string()).collect::<Vec<_>>().join(",");
         let choice = self.random.choice(review["choices"].as_array().unwrap()).unwrap();
         let way = choice["as"].as_str().unwrap();

@@ -3,6 +3,7 @@
 mod agreement;
 mod chain;
 mod checks;
+mod ledger;
 mod lines;
 mod lone_actor;
 mod oracle;

@@ -53,7 +53,7 @@ fn a_batchs_correction_of_another_date_shows_on_both_days() {
     let feed = KEYLESS.replace("{ name = \"description\" }", "{ name = \"batch\", role = \"batch\", value = \"7\" }");
     with_feed(&with_delivery(&feed, r#"slot = ["vendor", "batch"]"#), async |gate| {
         gate.send(day("2026-05-29", &["1.00"])).await;
-        gate.send(day("2026-05-30", &["4.00"])).await;
+        gate.send(day("2026-05-30", &["1.00", "3.00"])).await;
         assert_eq!(figures(gate, "2026-05-29").await, ["V1: 1.00 USD | -1.00 USD | 0 | 0.00"]);
         assert_eq!(figures(gate, "2026-05-30").await, ["V1: 0.00 | 4.00 USD | 0 | 0.00"]);
     });

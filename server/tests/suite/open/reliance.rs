@@ -31,12 +31,14 @@ pub async fn strict(gate: &Gate, date: &str) -> i32 {
 }
 
 pub async fn pack_summary(gate: &Gate, from: &str, to: &str) -> String {
+    pack_file(gate, from, to, "summary.txt").await
+}
+
+pub async fn pack_file(gate: &Gate, from: &str, to: &str, name: &str) -> String {
     let pack = gate.reviewer.request(reqwest::Method::GET, &format!("/audit/pack?feed={FEED}&from={from}&to={to}"));
     let bytes = pack.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
-    std::io::read_to_string(
-        ::zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap().by_name("summary.txt").unwrap(),
-    )
-    .unwrap()
+    std::io::read_to_string(::zip::ZipArchive::new(std::io::Cursor::new(bytes)).unwrap().by_name(name).unwrap())
+        .unwrap()
 }
 
 #[test]

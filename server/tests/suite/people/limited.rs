@@ -72,7 +72,9 @@ async fn fetch(user: &User, cookie: &str, path: &str) -> (u16, String) {
 #[track_caller]
 fn assert_no_trace(place: &str, text: &str) {
     // Hashes, nonces and fractions of a second hold anything by chance.
-    let chance = regex::Regex::new(r#"[0-9a-f]{12,}|nonce="[^"]*"|'nonce-[^']*'|name="_?once" value="[^"]*"|\.\d{5,}"#);
+    let chance = regex::Regex::new(
+        r#"[0-9a-f]{12,}|(nonce|crossorigin)="[^"]*"|'nonce-[^']*'|name="_?once" value="[^"]*"|\.\d{5,}"#,
+    );
     let text = chance.unwrap().replace_all(&text.to_lowercase(), "").into_owned();
     if let Some(start) = TRACES.iter().find_map(|trace| text.find(trace)) {
         panic!(

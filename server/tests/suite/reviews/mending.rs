@@ -4,12 +4,7 @@ use loadgate_core::Role;
 use loadgate_fixtures::files::*;
 use serde_json::{Value, json};
 
-use crate::harness::{Answer, Gate, User, tampering_with, with_feed};
-
-async fn approve(user: &User, review: i64, mut terms: Value) -> Answer {
-    terms["version"] = user.get(&format!("/reviews/{review}")).await.json["version"].clone();
-    user.post(&format!("/reviews/{review}/approve"), terms).await
-}
+use crate::harness::{Answer, Gate, tampering_with, with_feed};
 
 fn without(lines: &[i32]) -> Value {
     json!({"without_lines": lines, "comment": "It was paid on the 4th"})
@@ -26,9 +21,9 @@ fn a_repeated_row_is_left_out_and_stays_out_of_the_vendors_next_files() {
         gate.send(in_may(&[(4, "A", "10.00")])).await;
         let file = |last: &str| in_may(&[(5, "B", "20.00"), (5, "A", "10.00"), (5, "C", last)]);
         let review = gate.pipeline.send(file("40.00")).await.review_id();
-        approve(&gate.reviewer, review, without(&[9])).await.assert_refused(422, "9");
-        approve(&gate.reviewer, review, json!({"without_lines": [3]})).await.assert_refused(422, "why");
-        assert_eq!(approve(&gate.reviewer, review, without(&[3])).await.json["state"], "APPROVED");
+        gate.reviewer.approve(review, without(&[9])).await.assert_refused(422, "9");
+        gate.reviewer.approve(review, json!({"without_lines": [3]})).await.assert_refused(422, "why");
+        assert_eq!(gate.reviewer.approve(review, without(&[3])).await.json["state"], "APPROVED");
         assert_eq!(gate.counted_total().await, "70.00");
         assert_eq!(
             gate.sql("SELECT reason FROM reporting.manifest WHERE status = 'ACCEPTED' ORDER BY load_id").await,
@@ -49,11 +44,11 @@ fn two_approvers_must_leave_out_the_same_lines() {
         let second = gate.user("second", Role::Reviewer).await;
         gate.send(day("2026-05-04", &["10.00"])).await;
         gate.send(day("2026-05-04", &["10.00", "20.00", "40.00"])).await;
-        assert_eq!(approve(&gate.reviewer, 1, without(&[3])).await.json["state"], "OPEN");
+        assert_eq!(gate.reviewer.approve(1, without(&[3])).await.json["state"], "OPEN");
         for (name, other) in [("third", without(&[4])), ("fourth", json!({}))] {
-            assert_eq!(approve(&gate.user(name, Role::Reviewer).await, 1, other).await.json["state"], "OPEN");
+            assert_eq!(gate.user(name, Role::Reviewer).await.approve(1, other).await.json["state"], "OPEN");
         }
-        assert_eq!(approve(&second, 1, without(&[3])).await.json["state"], "APPROVED");
+        assert_eq!(second.approve(1, without(&[3])).await.json["state"], "APPROVED");
         assert_eq!(gate.counted_total().await, "50.00");
     });
 }
@@ -65,7 +60,7 @@ fn lines_of_a_counted_load_go_by_a_proposal_and_verify_knows_what_is_left() {
         gate.send(&file).await;
         gate.engineer.run("withdraw 1 --lines 3 --comment wrong").await.assert(0, "net -20.00");
         assert_eq!(gate.counted_total().await, "70.00");
-        assert_eq!(approve(&gate.reviewer, 1, json!({})).await.json["state"], "APPROVED");
+        assert_eq!(gate.reviewer.approve(1, json!({})).await.json["state"], "APPROVED");
         assert!(gate.send(&file).await.contains("DUPLICATE_RETRY"));
         assert_eq!(gate.counted_total().await, "50.00");
         gate.admin("verify", "").await.assert(0, "all agrees");
@@ -79,11 +74,11 @@ fn an_adjustment_needs_a_second_person_and_outlives_a_correction_unless_it_is_wi
     with_feed(KEYLESS, async |gate| {
         adjust(gate, "lots").await.assert_refused(422, "amount");
         let review = adjust(gate, "-2.50").await.json["review_id"].as_i64().unwrap();
-        assert_eq!(approve(&gate.engineer, review, json!({})).await.status, 403);
-        assert_eq!(approve(&gate.reviewer, review, json!({})).await.json["state"], "APPROVED");
+        assert_eq!(gate.engineer.approve(review, json!({})).await.status, 403);
+        assert_eq!(gate.reviewer.approve(review, json!({})).await.json["state"], "APPROVED");
         assert_ne!(gate.check("2026-05-04", "").await, 0, "an adjustment fills no delivery");
 
-        assert_eq!(gate.send(day("2026-05-04", &["10.00"])).await, "201 ACCEPTED/FIRST_VALID");
+        gate.send_and("replacement", day("2026-05-04", &["10.00"])).await;
         gate.send_and("replacement", day("2026-05-04", &["12.00"])).await;
         assert_eq!(gate.counted_total().await, "9.50");
         assert_eq!(gate.sql("SELECT adjusted_total FROM reporting.daily_totals").await, "-2.50");
@@ -92,7 +87,7 @@ fn an_adjustment_needs_a_second_person_and_outlives_a_correction_unless_it_is_wi
 
         let review = gate.pipeline.send(day("2026-05-04", &["9.50"])).await.review_id();
         gate.assert_page(&format!("/reviews/{review}"), "djustment").await;
-        approve(&gate.reviewer, review, json!({"withdraw_adjustments": true})).await;
+        gate.reviewer.approve(review, json!({"withdraw_adjustments": true})).await;
         assert_eq!(gate.sql("SELECT amount FROM reporting.vendor_settlement").await, "9.50");
     });
 }
@@ -130,7 +125,7 @@ fn a_mended_feed_reads_a_range_again_in_one_review_without_the_files_that_do_not
             gate.engineer.run("feed reread vendor_settlement --from 2026-05-01 --to 2026-05-31 --comment signs").await;
         ran.assert(4, "net -10.00");
         assert_eq!(gate.reviewer.get("/reviews/1").await.json["loads"].as_array().unwrap().len(), 2);
-        assert_eq!(approve(&gate.reviewer, 1, json!({})).await.json["state"], "APPROVED");
+        assert_eq!(gate.reviewer.approve(1, json!({})).await.json["state"], "APPROVED");
         assert_eq!(gate.counted_total().await, "-3.00");
         let again =
             gate.engineer.run("feed reread vendor_settlement --from 2026-05-01 --to 2026-05-31 --dry-run").await;

@@ -45,7 +45,7 @@ fn a_first_approval_lapses_when_a_later_file_overtakes_the_review() {
         gate.pipeline.send_with("filename=later.csv", day("2026-05-30", &["3.00"])).await;
         let review = gate.engineer.decide(1, "replacement").await.json;
         assert_eq!((&review["state"], &review["lapsed_approvals"][0]["user"]), (&json!("OPEN"), &json!("reviewer")));
-        gate.reviewer.run("review show 1").await.assert(0, "Overtaken: later.csv");
+        gate.reviewer.run("review show 1").await.assert(0, "overtaken this one. \"later.csv\" arrived later");
         assert_eq!(gate.reviewer.decide(1, "replacement").await.json["state"], "APPROVED");
     });
 }

@@ -154,6 +154,13 @@ fn a_backup_holds_every_status_and_action() {
 }
 
 async fn do_all_else(gate: &Gate) {
+    gate.apply(&growing().replace(FEED, "snapshots")).await;
+    for amounts in [&["1.00"][..], &["2.00"], &["2.00", "3.00"]] {
+        Answer::to(
+            gate.pipeline.request(reqwest::Method::POST, "/feeds/snapshots/arrivals").body(day("2026-05-01", amounts)),
+        )
+        .await;
+    }
     gate.apply(&increments().replace(FEED, "pieces")).await;
     let send = async |file: String| {
         Answer::to(gate.pipeline.request(reqwest::Method::POST, "/feeds/pieces/arrivals").body(file)).await
