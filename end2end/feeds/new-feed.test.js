@@ -48,7 +48,7 @@ for (const javaScriptEnabled of [true, false]) {
     await page.getByRole("link", { name: "Upload a file" }).click();
     await page.getByLabel(/^File/).setInputFiles(fees);
     await page.getByRole("button", { name: "Send the file" }).click();
-    await assertSays(page, /It fills 2 slots/);
+    await assertSays(page, /2 new rows, 145.00 EUR, now count/);
     await look("split-arrival");
     assert.equal(gate.sql("SELECT sum(net), min(date), (SELECT count(*) FROM loadgate.samples) FROM reporting.cards"), "145.00|2026-04-03|0");
   });

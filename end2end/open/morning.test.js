@@ -21,7 +21,7 @@ async function opened(t) {
 test("every figure on the home page leads to its files", async (t) => {
   const gate = await start(t, "demo");
   const page = await gate.signInAs("reviewer", { javaScriptEnabled: false });
-  await assertSays(page, /Yesterday.*number is not complete.*1 open review could still change it/);
+  await assertSays(page, /Yesterday.*number is not complete.*2 open reviews could still change it/);
   const journeys = [
     ["VND-2207", /−170.00/, /The total changes: 1 row added, 1 row changed in amount.*1,000.00 → 1,150.00/],
     ["VND-4182", /3 rows/, /VND-4182_\d+.csv.*Counted/],

@@ -57,13 +57,8 @@ impl Lines {
     }
 }
 
-/// Each delivery comes with its feed's name. `effects` are those of the day's open reviews, oldest first.
-pub fn lines(
-    date: NaiveDate,
-    loads: &[DayLoad],
-    deliveries: &[(String, Delivery)],
-    effects: &[Effect<'_>],
-) -> Result<Vec<DayLine>, Inexact> {
+/// Each delivery comes with its feed's name.
+pub fn lines(loads: &[DayLoad], deliveries: &[(String, Delivery)]) -> Result<Vec<DayLine>, Inexact> {
     let mut lines = Lines::default();
     for load in loads {
         let line = lines.of(&load.feed, &load.vendor);
@@ -75,7 +70,7 @@ pub fn lines(
             line.retries += 1;
         }
     }
-    add_previews(&mut lines, date, effects)?;
+
     for (feed, delivery) in deliveries {
         let line = lines.of(feed, &delivery.vendor);
         (line.state, line.quarantined_files) = (Some(delivery.state), delivery.open_quarantines);
@@ -86,19 +81,26 @@ pub fn lines(
     Ok(lines.0.into_values().collect())
 }
 
-fn add_previews(lines: &mut Lines, date: NaiveDate, effects: &[Effect<'_>]) -> Result<(), Inexact> {
-    // A withdrawal lapses when its load is replaced, whichever was proposed first.
-    let effects = effects.iter().copied().sorted_by_key(|effect| !effect.entering.is_empty()).collect_vec();
-    for (place, effect) in effects.iter().enumerate() {
-        let is_of_the_day = |load: &Load| load.business_date == Some(date);
-        for first in effect.loads().filter(|load| is_of_the_day(load)).unique_by(|load| load.slot_id) {
-            if effects[place + 1..].iter().any(|later| effect.gives_way_to(*later, first.slot_id)) {
-                continue;
+impl DayLine {
+    /// `effects` are those of the day's open reviews, oldest first.
+    pub fn preview(&mut self, date: NaiveDate, effects: &[Effect<'_>]) -> Result<(), Inexact> {
+        let vendor = Some(vendor_key(&self.vendor));
+        let is_its_own = |load: &Load| {
+            load.business_date == Some(date)
+                && load.feed == self.feed
+                && load.vendor.as_deref().map(vendor_key) == vendor
+        };
+        // A withdrawal lapses when its load is replaced, whichever was proposed first.
+        let effects = effects.iter().copied().sorted_by_key(|effect| !effect.entering.is_empty()).collect_vec();
+        for (place, effect) in effects.iter().enumerate() {
+            for first in effect.loads().filter(|load| is_its_own(load)).unique_by(|load| load.slot_id) {
+                if effects[place + 1..].iter().any(|later| effect.gives_way_to(*later, first.slot_id)) {
+                    continue;
+                }
+                let money = effect.money_of(|load| is_its_own(load) && load.slot_id == first.slot_id)?;
+                self.pending = Totals::sum([&self.pending, &money.net])?;
             }
-            let money = effect.money_of(|load| is_of_the_day(load) && load.slot_id == first.slot_id)?;
-            let line = lines.of(&first.feed, first.vendor.as_deref().unwrap_or_default());
-            line.pending = Totals::sum([&line.pending, &money.net])?;
         }
+        Ok(())
     }
-    Ok(())
 }

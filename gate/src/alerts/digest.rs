@@ -34,7 +34,7 @@ pub(super) async fn write_if_due(service: &Service, db: &mut PgConnection, setti
 
 /// For the channels that take just these feeds.
 async fn write(service: &Service, db: &mut PgConnection, visible: Visible, date: NaiveDate) -> Result<()> {
-    let day = day::of(service, db, &visible.feeds, date, None).await?;
+    let day = day::of(service, db, &visible.feeds, date, None, 0..0).await?;
     let checkpoint = audit::head(&mut *db).await?;
     let alerts = super::find(&mut *db, &visible, Some(false), i64::MAX, limits::PAGE_ITEMS).await?;
     let (trust, doubts) = day.verdict();

@@ -1,6 +1,5 @@
 //! Reading reviews.
 
-use itertools::Itertools;
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::value::number;
 use loadgate_core::value::number::DecimalMark;

@@ -63,7 +63,7 @@ fn the_home_page_goes_back_to_a_moment_and_lists_what_changed_since() {
         ];
         for (day, expected) in expected {
             let moment = format!("2999-01-0{day}T13:00:00Z").parse().unwrap();
-            let then = gate.service.day(&reader, "2999-01-01".parse().unwrap(), Some(moment)).await.unwrap();
+            let then = gate.service.day(&reader, "2999-01-01".parse().unwrap(), Some(moment), 0..50).await.unwrap();
             let lines = then.lines.iter().map(|line| {
                 format!("{:?} {} | {} | {}", line.state.unwrap(), line.counted, line.pending, line.quarantined_files)
             });

@@ -163,7 +163,7 @@ impl World<'_> {
             45..52 => ("/loads?status=ACCEPTED", "/loads/{}/withdraw", "proposed"),
             52..58 => ("/arrivals", "/arrivals/{}/reopen", "reopened"),
             58..64 => ("/arrivals?status=QUARANTINED", "/arrivals/{}/acknowledge", "acknowledged"),
-            75..79 => return self.adjust().await,
+            75..79 | 94.. => return self.adjust().await,
             79..83 if let Some(load) = self.pick("/loads?status=ACCEPTED").await => {
                 let terms = json!({"comment": "because", "without_lines": self.some_line(&load["id"]).await});
                 let answer = gate.engineer.post(&format!("/loads/{}/withdraw", load["id"]), terms).await;
@@ -193,6 +193,7 @@ impl World<'_> {
 
     async fn adjust(&mut self) -> String {
         let mut row = json!({"vendor_id": "42", "amount": "-0.07", "currency_code": "USD", "description": "A"});
+        row["amount"] = json!(self.random.choice(["-0.07", "10.00", "25.00"]));
         row["settlement_date"] = json!(self.random.choice(DAYS));
         if self.kind == Kind::Increments {
             row["invoice_number"] = json!(format!("typed {}", self.random.u32(..)));

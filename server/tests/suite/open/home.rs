@@ -8,7 +8,7 @@ use crate::harness::{Answer, Gate, with_feed};
 /// For each vendor: what counts, the change if approved, quarantined files, and what was kept from counting twice.
 async fn figures(gate: &Gate, date: &str) -> Vec<String> {
     let reader = gate.service.actor_by_token(&gate.reviewer.token).await.unwrap();
-    let day = gate.service.day(&reader, date.parse().unwrap(), None).await.unwrap();
+    let day = gate.service.day(&reader, date.parse().unwrap(), None, 0..50).await.unwrap();
     day.lines
         .iter()
         .map(|line| {

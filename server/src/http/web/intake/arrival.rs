@@ -102,7 +102,7 @@ pub(crate) async fn page(
         actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
         error: None,
         summary: arrival.brought().filter(|_| split.is_some()),
-        is_unfolded: chosen.is_some() || arrival.summary.is_none(),
+        is_unfolded: chosen.is_some() || arrival.summary.is_none() || arrival.loads.len() == 1,
         split,
         load: shown,
         problems: present::problems(&arrival.problems),

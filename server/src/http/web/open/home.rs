@@ -10,7 +10,7 @@ use loadgate_core::assure::delivery::OpenKind;
 use loadgate_core::assure::reliance::Trust;
 use loadgate_core::assure::tie;
 use loadgate_core::assure::tie::OpenDay;
-use loadgate_core::{DeliveryState, NO_CURRENCY, Permission, Status, limits};
+use loadgate_core::{DeliveryState, NO_CURRENCY, Permission, Status};
 use loadgate_gate::Result;
 use loadgate_gate::open::day;
 use loadgate_gate::open::day::CHARTED_DAYS;
@@ -51,7 +51,9 @@ pub async fn show(
     let wanted = chosen.series.as_deref().unwrap_or_default();
     let feed = wanted.split(' ').next().unwrap_or_default();
     let Visitor { actor, service, .. } = &visitor;
-    let (day, charted) = tokio::try_join!(service.day(actor, date, moment), service.series(actor, feed, date, moment))?;
+    let shown = offset.offset as usize..offset.next() as usize;
+    let (day, charted) =
+        tokio::try_join!(service.day(actor, date, moment, shown.clone()), service.series(actor, feed, date, moment))?;
     let href = |date: NaiveDate| {
         with_query(
             paths::HOME,
@@ -59,7 +61,7 @@ pub async fn show(
         )
     };
     let (verdict, findings) = verdict(&day, date, href);
-    let lines = day.lines.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
+    let lines = day.lines.iter().skip(shown.start).take(shown.len());
     let (totals, cautions) = service.total_of_day(actor, date, moment).await?;
     let open = if moment.is_none() { service.open_ties(actor, None).await? } else { Vec::new() };
     let told =

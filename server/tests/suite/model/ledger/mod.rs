@@ -305,7 +305,7 @@ impl<'a> World<'a> {
     }
 
     async fn is_green(&self, vendor: usize, day: u32) -> bool {
-        let lines = self.gate.service.day(&self.approver, date(day), None).await.unwrap().lines;
+        let lines = self.gate.service.day(&self.approver, date(day), None, 0..50).await.unwrap().lines;
         let own = lines.iter().find(|line| line.vendor == self.vendors[vendor].name);
         own.and_then(|line| line.delivery.as_ref()).is_some_and(|delivery| delivery.is_reliable)
     }

@@ -211,7 +211,7 @@ impl World<'_> {
     async fn pending_on_home(&self) -> Totals {
         let mut lines = Vec::new();
         for day in 1..=DAYS {
-            lines.extend(self.gate.service.day(&self.approver, date(day), None).await.unwrap().lines);
+            lines.extend(self.gate.service.day(&self.approver, date(day), None, 0..50).await.unwrap().lines);
         }
         Totals::sum(lines.iter().map(|line| &line.pending)).unwrap()
     }
