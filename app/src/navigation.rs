@@ -34,7 +34,15 @@ const TASKS: [(&str, &[Entry]); 5] = [
             (paths::UPLOAD, "Upload"),
         ],
     ),
-    ("Needs you", &[(paths::REVIEWS, "Reviews"), (paths::ALERTS, "Alerts"), (paths::QUARANTINES, "Quarantine")]),
+    (
+        "Needs you",
+        &[
+            (paths::OPEN, "Open items"),
+            (paths::ANSWERS, "Answers"),
+            (paths::REVIEWS, "Reviews"),
+            (paths::ALERTS, "Alerts"),
+        ],
+    ),
     (
         "Month end",
         &[(paths::TOTALS, "Totals"), (paths::BALANCES, "Balances"), (paths::TIES, "Ties"), (paths::PERIODS, "Periods")],
@@ -46,7 +54,7 @@ const TASKS: [(&str, &[Entry]); 5] = [
 impl Viewer {
     fn may_open(&self, path: &str) -> bool {
         match path {
-            paths::ARRIVALS | paths::QUARANTINES => self.may_read_loads,
+            paths::ARRIVALS => self.may_read_loads,
             paths::UPLOAD => self.may_upload,
             paths::USERS => self.may_manage_users,
             _ => self.open_reviews.is_some(),
@@ -73,7 +81,7 @@ pub fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
         .filter_map(|&(task, entries)| {
             let waiting: Vec<_> =
                 open(entries).into_iter().filter_map(|(path, _)| Some((path, viewer.waiting(path)?))).collect();
-            let href = waiting.first().map(|(path, _)| *path).or(open(entries).first().map(|(path, _)| *path))?;
+            let (href, _) = *open(entries).first()?;
             let counts = waiting.into_iter().map(|(_, (count, noun))| {
                 view! { <span class="count">{counted(count, noun)}</span> }
             });

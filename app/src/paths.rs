@@ -3,7 +3,8 @@
 pub const HOME: &str = "/";
 pub const ARRIVALS: &str = "/arrivals";
 pub const REVIEWS: &str = "/reviews";
-pub const QUARANTINES: &str = "/quarantines";
+pub const OPEN: &str = "/open";
+pub const ANSWERS: &str = "/answers";
 pub const ALERTS: &str = "/alerts";
 pub const CHANNELS: &str = "/channels";
 pub const CALENDAR: &str = "/calendar";
@@ -79,10 +80,6 @@ pub fn end_waiver(feed: &str) -> String {
     format!("{FEEDS}/{feed}/waivers/end")
 }
 
-pub fn acknowledge(arrival: i64) -> String {
-    format!("{ARRIVALS}/{arrival}/acknowledge")
-}
-
 pub fn withdraw(load: i64) -> String {
     format!("/loads/{load}/withdraw")
 }
@@ -98,10 +95,6 @@ pub fn reopen_period(id: i64) -> String {
 /// A user's name holds nothing that a path would need to escape.
 pub fn user(name: &str) -> String {
     format!("{USERS}/{name}")
-}
-
-pub fn confirm(load: i64) -> String {
-    format!("/loads/{load}/confirm")
 }
 
 pub fn close(id: i64) -> String {
@@ -120,16 +113,12 @@ pub fn reread(feed: &str) -> String {
     format!("{FEEDS}/{feed}/reread")
 }
 
-pub fn explain_break(load: i64) -> String {
-    format!("/loads/{load}/explain-break")
-}
-
 pub fn new_tie(feed: &str) -> String {
     format!("{FEEDS}/{feed}/tie")
 }
 
-pub fn revoke_tie_explanation(id: i64) -> String {
-    format!("{TIES}/explanations/{id}/revoke")
+pub fn answer(id: i64) -> String {
+    format!("{ANSWERS}/{id}")
 }
 
 pub fn decrypted_file(arrival: i64) -> String {

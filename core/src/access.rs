@@ -75,6 +75,8 @@ pub enum Denied {
     Token(Role, Permission),
     #[error("Someone who is limited to some feeds may not {0}. Ask an administrator.")]
     Limited(Permission),
+    #[error("In {0}, only the role {1} may approve, answer and close. Ask someone who has it.")]
+    NoApprover(String, String),
 }
 
 impl Actor {
@@ -99,6 +101,11 @@ impl Actor {
 
     pub fn may(&self, permission: Permission) -> bool {
         self.require(permission).is_ok()
+    }
+
+    /// Whether they have one of these roles, and their token does too.
+    pub fn is_among(&self, roles: &[Role]) -> bool {
+        [self.role].iter().chain(&self.role_limit).all(|role| roles.contains(role))
     }
 
     pub fn is_limited(&self) -> bool {

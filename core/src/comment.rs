@@ -9,4 +9,7 @@ pub struct Comment {
     pub user: String,
     pub comment: String,
     pub at: DateTime<Utc>,
+    /// If it is that of an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer_id: Option<i64>,
 }

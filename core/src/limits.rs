@@ -186,8 +186,12 @@ pub const STATEMENT_DAYS: i32 = 400;
 pub const TIE_DAYS: u16 = 366;
 /// Onto one feed: a row has a bit for each.
 pub const TIES: usize = 128;
-/// Matched or explained in one act.
-pub const TIE_ITEMS: usize = 200;
+/// Answered in one act.
+pub const ANSWERED_ITEMS: usize = 1_000;
+/// How far ahead an answer may be given.
+pub const ANSWER_DAYS: u64 = 366;
+/// Of a refused file. Further rows are only counted.
+pub const SALVAGED_AMOUNTS: usize = 100_000;
 /// Of a row's text, as a tie shows it.
 pub const TIE_TEXT_CHARS: usize = 160;
 /// Of objects within objects.

@@ -67,9 +67,7 @@ test("a month of a dozen feeds goes from a red checklist to a close, and a workb
   await page.getByRole("button", { name: /^Approve/ }).first().click();
   assert.equal(gate.sql("SELECT sum(amount) FROM reporting.fuel WHERE day = '2026-05-30'"), "80.00");
 
-  await page.goto("/quarantines");
-  await inspect(page, "desktop-settled");
-  await page.getByRole("button", { name: "Clear all that are settled" }).click();
+  assert.match(run("quarantine", "list").stdout, /^No/);
   assert.equal(send("bank", fridays(1, ["15"])), 0);
 
   await page.goto("/feeds/bank/adjust");

@@ -27,14 +27,17 @@ test("a bank's file is known unasked, and its breaks end by the missing statemen
   await page.goto("/?date=2026-05-07");
   await page.getByRole("link", { name: /do not follow on/ }).click();
   await assertSays(page, /The statement of 7 May opens 106\.00 EUR above where 5 May closed\. One for 6 May may be missing\./);
+  await page.getByRole("link", { name: /opens 106/ }).click();
   await inspect(page, "desktop-balances-broken");
 
   send("06", 1250, 106);
   await page.reload();
-  await page.getByText("Nothing is missing: explain the difference").click();
+  await page.getByRole("link", { name: /answer it/ }).click();
+  await page.getByRole("link", { name: "Tick all" }).click();
   await page.getByLabel("Why").fill("The bank moved <b>the account</b>");
-  await page.getByRole("button", { name: "Explain this break" }).click();
-  await assertSays(page, /No break is open.*engineer explained it at .*<b>the account<\/b>/);
+  await page.getByRole("button", { name: "Answer the ticked items" }).click();
+  await page.goto("/balances");
+  await assertSays(page, /No break is open.*<b>the account<\/b>/);
   await inspect(page, "desktop-balances");
   await page.goto("/?date=2026-05-07");
   await assertSays(page, /You can rely on this day's number.*complete: the balances follow on/);

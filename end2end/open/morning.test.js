@@ -58,10 +58,11 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   const { gate, send } = await opened(t);
   send(day("2026-05-30", ["100.00", "a"]));
   const [first, second] = [await gate.signIn("first", { javaScriptEnabled: false }), await gate.signIn("second", { javaScriptEnabled: false })];
-  await first.goto("/periods");
+  await first.goto("/periods/close");
   await first.getByLabel("First day").fill("2026-05-01");
-  await first.getByLabel("Last day").fill("2026-05-31");
-  await press(first, "Close these days");
+  await first.getByLabel("Last day").fill("2026-05-30");
+  await press(first, "Check");
+  await press(first, /^Close/);
   assert.equal(send(day("2026-05-30", ["120.00", "a"])), 4);
 
   await first.goto("/reviews/1");
@@ -72,10 +73,10 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   assert.equal(gate.sql(TOTAL), "100.00");
   await second.goto("/reviews/1");
   await press(second, "Approve: replace");
-  await second.goto("/periods");
-  await assertSays(second, /At its close 100.00 USD Restated to 120.00 USD by review 1/);
+  await second.goto("/closes/1");
+  await assertSays(second, /At the close 100.00 USD Counts now 120.00 USD.*restated by review 1/);
 
-  await second.getByText("Reopen this period").click();
+  await second.getByText(/^Reopen/).click();
   await second.getByLabel("Why").fill("More fees are coming.");
   await press(second, "Propose to reopen it");
   await first.goto("/reviews/2");
@@ -83,7 +84,7 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   await assertSays(first, /From then on, these days were open/);
 });
 
-test("a file is withdrawn, and a repeated quarantine acknowledged once", async (t) => {
+test("a file is withdrawn, and a repeated quarantine answered once", async (t) => {
   const { gate, send } = await opened(t);
   send(day("2026-05-30", ["100.00", "a"]));
   for (let run = 0; run < 3; run++) send(day("2026-05-31", ["oops", "a"]));
@@ -101,15 +102,16 @@ test("a file is withdrawn, and a repeated quarantine acknowledged once", async (
   await assertSays(second, /no longer counted/);
   assert.equal(gate.sql(TOTAL), "");
 
-  await first.goto("/quarantines");
-  await assertSays(first, /"oops" is not a number.*3 times/);
-  await first.getByRole("link", { name: "file.csv" }).click();
-  await first.getByText("Acknowledge this quarantine").click();
-  await first.locator("#acknowledge").fill("They will resend.");
-  await press(first, "Acknowledge it");
-  await assertSays(first, /first acknowledged it at .*They will resend/);
-  await first.goto("/quarantines");
-  await assertSays(first, /No quarantine wants attention/);
+  await first.goto("/open");
+  await assertSays(first, /refused 3 times.*"oops" is not a number/);
+  await first.getByLabel(/^Answer: file.csv/).check();
+  await first.getByLabel("Why").fill("They will resend.");
+  await press(first, "Answer the ticked items");
+  await first.goto("/arrivals/2");
+  await first.getByRole("link", { name: /see its answer/ }).click();
+  await assertSays(first, /first: “They will resend/);
+  await first.goto("/open");
+  await assertSays(first, /Nothing needs you/);
 });
 
 test("dropped files are sent one by one, and the queue shows them by itself and moves by keys", async (t) => {

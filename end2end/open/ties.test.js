@@ -36,7 +36,9 @@ test("a tie is previewed and saved, and its open money is matched and explained"
 
   await page.goto("/");
   await inspect(page, "desktop-home-tie");
-  await page.getByRole("link", { name: /2 payouts worth 900\.00 EUR did not arrive/ }).click();
+  await page.goto("/open?kind=TIE");
+  await assertSays(page, /500\.00 EUR should have reached/);
+  await page.goto("/ties");
   await assertSays(page, /900\.00 EUR on 2026-05-04, 400\.00 EUR more: PAYCO <b>two<\/b>/);
   await inspect(page, "desktop-ties-open");
   await page.getByLabel(/^400\.00 EUR should/).check();
@@ -46,12 +48,15 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await assertSays(page, /The payouts come to 400\.00 EUR and the rows to 900\.00 EUR/);
   await page.getByLabel(/^500\.00 EUR should/).check();
   await page.getByRole("button", { name: "Match the ticked items" }).click();
+  await assertSays(page, /In force.*Paid together/);
+  await page.goto("/ties?state=EXPLAINED");
   await assertSays(page, /Explanation 1, by engineer at .*Paid together/);
 
   await page.getByRole("link", { name: "Open", exact: true }).click();
   await page.getByLabel(/15\.00 EUR less/).check();
   await page.getByLabel("Note").fill("The bank's fee");
   await page.getByRole("button", { name: "Explain the ticked items" }).click();
+  await page.goto("/ties?state=EXPLAINED");
   await assertSays(page, /All money is accounted for/);
   await inspect(page, "desktop-ties-explained");
   await page.getByRole("link", { name: /6,985\.00/ }).click();

@@ -36,7 +36,9 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   const page = await gate.signIn("reviewer");
   await assertSays(page, /Nothing counts for Late & Co.*Late & Co vendor_settlement Missing/);
   await assertSoon(page, "/alerts", /1 file missing/);
-  await page.getByRole("link", { name: "See the calendar" }).click();
+  await page.getByRole("link", { name: "See the open items" }).click();
+  await assertSays(page, /No usable file has come from Late & Co/);
+  await page.goto("/calendar");
   await page.getByRole("link", { name: `Missing: Late & Co, ${daysAgo(2)}` }).click();
   await page.getByRole("button", { name: "Excuse these days" }).click();
   await assertSays(page, /Say why/, "[role=alert]");
@@ -44,7 +46,7 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   await page.getByLabel("Why").fill("Closed for stocktaking.");
   await page.getByLabel("Excuse it through").fill(daysAgo(1));
   await page.getByRole("button", { name: "Excuse these days" }).click();
-  await assertSays(page, /Excused.*is excused from .* by reviewer.*Closed for stocktaking/);
+  await assertSays(page, /In force.*is excused from .*reviewer.*Closed for stocktaking/);
   await inspect(page, "desktop-excused");
   await assertSoon(page, "/alerts", /Nothing needs attention/);
   await assertSoon(page, "/", /You can rely on.*Excused/);
@@ -54,17 +56,18 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   await page.getByRole("link", { name: `Due: Late & Co, ${daysAgo(0)}` }).click();
   await page.getByLabel("Why").fill("The contract has ended.");
   await page.getByRole("button", { name: "Retire the vendor" }).click();
-  await assertSays(page, /Not expected.*is retired from/);
-  await page.getByText("Take this back").click();
+  await assertSays(page, /In force.*is retired from/);
+  await page.getByText("Take this answer back").click();
   await page.getByLabel("Why").fill("It was renewed.");
-  await page.getByRole("button", { name: "Expect them again" }).click();
-  await assertSays(page, /Not due yet/);
+  await page.getByRole("button", { name: "Take it back" }).click();
+  await assertSays(page, /Taken back.*It was renewed/);
   await page.goto("/calendar");
+  await page.getByRole("link", { name: `Due: Late & Co, ${daysAgo(0)}` }).waitFor();
   await page.getByRole("link", { name: `Counted: Steady, ${daysAgo(2)}` }).click();
   await assertSays(page, new RegExp(`Steady_${daysAgo(2)}.csv`));
 });
 
-test("an unusual volume is acknowledged, and an admin sees the channel that is down", async (t) => {
+test("an unusual volume is answered, and an admin sees the channel that is down", async (t) => {
   const endpoint = createServer((request, response) => response.writeHead(503).end()).listen(0, "127.0.0.1");
   await once(endpoint, "listening");
   t.after(() => endpoint.close());
@@ -74,10 +77,10 @@ test("an unusual volume is acknowledged, and an admin sees the channel that is d
   gate.addUser("boss", "admin");
   const page = await gate.signIn("boss");
   await assertSoon(page, "/alerts", /not going out.*40000.00 USD against a usual 4002.50/);
-  await page.getByText("The volume is right").click();
+  await page.goto("/open?kind=VOLUME&all_ticked=true");
   await inspect(page, "desktop-volume");
   await page.getByLabel("Why").fill("Year-end invoices.");
-  await page.getByRole("button", { name: "Acknowledge it" }).click();
+  await page.getByRole("button", { name: "Answer the ticked items" }).click();
   await assertSoon(page, "/alerts?ended=true", /1 load of unusual volume/);
   await page.getByRole("link", { name: "Channels", exact: true }).click();
   await assertSays(page, /finance.*Failing the endpoint answered 503/);

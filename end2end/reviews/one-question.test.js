@@ -64,7 +64,7 @@ for (const javaScriptEnabled of [true, false]) {
 
 test("rows of a counted file are withdrawn by ticking them", async (t) => {
   const { gate, send } = await shop(t);
-  send("morning.csv", ["10.00", "7.00", "3.00"]);
+  send("morning.csv", ["11.00", "7.00", "3.00"]);
   const checker = await gate.signIn("checker");
   await checker.goto("/arrivals/1");
   for (const line of [3, 4]) await checker.getByLabel(`Leave out line ${line}`).check();

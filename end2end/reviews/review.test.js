@@ -31,7 +31,7 @@ for (const javaScriptEnabled of [true, false]) {
 
     const checker = await gate.signIn("checker", { javaScriptEnabled });
     await checker.getByRole("navigation").getByRole("link", { name: "Needs you" }).click();
-    await checker.getByRole("link", { name: "settlement-correction.csv" }).click();
+    await checker.getByRole("link", { name: /Review 1 awaits/ }).click();
     await assertSays(checker, /Counts now 4,000.00 USD If it replaces that 4,000.00 USD Net change 0.00 USD/);
     await assertSays(checker, /The total is the same, with other lines.*Changed −50.00 USD 2 .*1,250.00 → 1,200.00/);
     await checker.getByRole("button", { name: "Approve: replace" }).click();

@@ -16,7 +16,10 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     "sign-in": "/sign-in",
     home: "/",
     "home-incident": "/?date=2024-11-09",
-    quarantines: "/quarantines",
+    open: "/open",
+    answers: "/answers",
+    answer: "/answers/1",
+    checklist: "/periods/close",
     periods: "/periods",
     users: "/users",
     user: "/users/demo-pipeline",
@@ -73,7 +76,7 @@ test("the printed link creates the first admin, once", async (t) => {
   await page.getByLabel("Password").fill(PASSWORD);
   await page.getByRole("button").click();
   await assertSays(page, /Nothing has arrived for this day/);
-  for (const empty of ["", "arrivals", "reviews", "quarantines", "periods", "upload", "feeds"]) {
+  for (const empty of ["", "arrivals", "reviews", "open", "answers", "periods", "upload", "feeds"]) {
     await page.goto(`/${empty}`);
     await inspect(page, `desktop-empty-${empty}`);
   }

@@ -31,7 +31,7 @@ with DAG("vendor_settlement", start_date=datetime(2026, 5, 1, tzinfo=UTC), sched
     )
     counts = BashOperator(
         task_id="wait_until_it_counts",
-        bash_command='loadgate check vendor_settlement --date "$DAY" --strict --published lake --wait 30m',
+        bash_command='loadgate check vendor_settlement --date "$DAY" --published lake --wait 30m',
         env=RUN,
         append_env=True,
     )

@@ -23,7 +23,7 @@ pub enum Error {
     #[error("{0}")]
     Conflict(String),
     #[error("Nothing was closed, because of {}. Settle them, or close despite them and say why.",
-        loadgate_core::counted(.0.len(), "open item"))]
+        loadgate_core::counted(loadgate_core::assure::blocker::item_count(.0), "open item"))]
     Blocked(Vec<loadgate_core::assure::blocker::Blocker>),
     #[error(
         "This Idempotency-Key was used for another file or other parameters, so nothing was recorded. Give each \

@@ -48,6 +48,7 @@ pub struct Service {
     password_hashes: Arc<Semaphore>,
     comparisons: caches::Comparisons,
     readings: caches::Readings,
+    overviews: open::overview::Overviews,
     uploads: Arc<Semaphore>,
     /// By feed.
     keyrings: Arc<HashMap<String, Arc<Keyring>>>,
@@ -68,6 +69,7 @@ impl Service {
             tie_turn: Arc::new(Semaphore::new(1)),
             comparisons: caches::comparisons(),
             readings: caches::readings(),
+            overviews: open::overview::overviews(),
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
             trials: None,

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use loadgate_core::assure::blocker::Blocker;
-use loadgate_core::assure::delivery::OpenKind;
+use loadgate_core::assure::item::{OpenItem, OpenKind};
+use loadgate_core::review::Review;
 use loadgate_core::{Scope, quoted};
 
 use crate::feeds::{self, Versioned};
@@ -46,7 +47,21 @@ impl Visible {
     /// A hidden tie still stands in the way of a close, but without its figures.
     pub fn abridge(&self, blockers: &mut [Blocker]) {
         for tie in blockers.iter_mut().filter(|open| open.kind == OpenKind::Tie && !self.has_ties_of(&open.feed)) {
-            *tie = Blocker::new(tie.kind, &tie.feed, None, tie.dates.clone(), None);
+            tie.without_figures();
+        }
+    }
+
+    pub fn abridge_items(&self, items: &mut [OpenItem]) {
+        let hidden = items.iter_mut().filter(|item| item.kind == OpenKind::Tie && !self.has_ties_of(&item.feed));
+        hidden.for_each(OpenItem::without_figures);
+    }
+
+    pub fn abridge_review(&self, review: &mut Review) {
+        for answer in
+            review.answer.iter_mut().filter(|answer| answer.kind == OpenKind::Tie && !self.has_ties_of(&answer.feed))
+        {
+            answer.money = None;
+            self.abridge_items(&mut answer.items);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A load's two balances, and how it stands to the load before it.
 
-use chrono::{Days, NaiveDate};
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::codes::code;
@@ -117,6 +117,8 @@ pub struct Balance {
     #[schema(value_type = String)]
     pub left_out: Amount,
     pub explanation: Option<Comment>,
+    /// How its opening differs, in words, if it does.
+    pub break_sentence: Option<String>,
 }
 
 impl Balance {
@@ -126,30 +128,13 @@ impl Balance {
 
     /// Of a break, explained or not.
     pub fn sentence(&self) -> String {
-        let difference = self.difference();
         let day = |date: NaiveDate| date.format("%-d %B").to_string();
         let money = |amount: Amount| in_words(grouped(amount), &self.currency);
-        let opens = self.previous_date.filter(|_| difference != Amount::ZERO).map(|previous| {
-            let first = previous + Days::new(1);
-            let last = self.business_date - Days::new(1);
-            let cause = match (last - first).num_days() {
-                _ if self.state == BalanceState::Explained => String::new(),
-                ..0 => " Entries may be missing, or count twice.".to_owned(),
-                0 => format!(" One for {} may be missing.", day(first)),
-                _ => format!(" One or more for {} to {} may be missing.", day(first), day(last)),
-            };
-            format!(
-                "The statement of {} opens {} {} where {} closed.{cause}",
-                day(self.business_date),
-                money(difference.magnitude()),
-                if difference.is_negative() { "below" } else { "above" },
-                if previous == self.business_date { "another of that day".to_owned() } else { day(previous) },
-            )
-        });
+
         let left_out = (self.left_out != Amount::ZERO).then(|| {
             format!("An approval left {} out of the statement of {}.", money(self.left_out), day(self.business_date))
         });
-        opens.into_iter().chain(left_out).collect::<Vec<_>>().join(" ")
+        self.break_sentence.iter().cloned().chain(left_out).collect::<Vec<_>>().join(" ")
     }
 }
 

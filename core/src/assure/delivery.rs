@@ -3,6 +3,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::item::OpenKind;
 use crate::codes::code;
 use crate::{ArrivalId, LoadId, ReviewId, Standing};
 
@@ -32,14 +33,6 @@ impl DeliveryState {
         }
     }
 }
-
-code!(
-    /// What keeps a day from being relied on. `TIE` does not, and is only ever an open item of a close.
-    #[schema(as = DayDoubt)]
-    OpenKind, "SCREAMING_SNAKE_CASE" {
-        Absent, Review, Quarantine, LeftOut, Break, Volume, Due, Tie, #[serde(other)] Unknown
-    }
-);
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Delivery {
@@ -71,6 +64,9 @@ pub struct Delivery {
     /// Each of its loads opens where the one before closed, and adds up.
     #[serde(default)]
     pub follows_on: bool,
+    /// It has no load, and is proven to have no rows: by the balances, or by a growing file that covers it.
+    #[serde(default)]
+    pub is_quiet: bool,
 }
 
 impl Delivery {
@@ -82,6 +78,7 @@ impl Delivery {
             (DeliveryState::Missing, Some(OpenKind::Break)) => "Perhaps missing: the balances break",
             (DeliveryState::Counted, Some(OpenKind::Volume)) => "Counted, but unusual",
             (DeliveryState::Counted, Some(_)) => "Counted, may change",
+            (DeliveryState::Counted, None) if self.is_quiet && !self.is_open => "Counted, with no rows",
             (DeliveryState::Counted, None) if self.is_open => "Counted, may still grow",
             (DeliveryState::Excused, Some(_)) => "Excused, may change",
             (state, _) => state.words(),
@@ -90,32 +87,11 @@ impl Delivery {
 
     /// What a day that can be relied on rests on.
     pub fn proof(&self) -> Option<&'static str> {
-        let words = if self.follows_on { "complete: the balances follow on" } else { "arrived as expected" };
+        let words = match self {
+            Self { is_quiet: true, .. } => "a later file shows that it had none",
+            Self { follows_on: true, .. } => "complete: the balances follow on",
+            _ => "arrived as expected",
+        };
         (self.is_reliable && self.state == DeliveryState::Counted).then_some(words)
-    }
-
-    /// For `check --strict`: an open review goes first, since waiting may help.
-    pub fn strict_standing(all: &[Self]) -> Standing {
-        match all {
-            [_, ..] if all.iter().all(|delivery| delivery.is_reliable) => Standing::Counted,
-            _ if all.iter().any(|delivery| !delivery.open_reviews.is_empty()) => Standing::AwaitingReview,
-            _ => Standing::NotCounted,
-        }
-    }
-}
-
-impl OpenKind {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Absent => "no usable file has come",
-            Self::Review => "an open review could change it",
-            Self::Quarantine => "a quarantined file may be of this day",
-            Self::LeftOut => "a later file leaves it out",
-            Self::Tie => "a payout is not accounted for",
-            Self::Break => "the balances do not follow on",
-            Self::Volume => "its volume is unusual",
-            Self::Due => "its file is still to come",
-            Self::Unknown => "something else is open",
-        }
     }
 }

@@ -4,13 +4,24 @@ use std::collections::BTreeSet;
 
 use super::day::{Day, DayLine};
 use super::delivery::DeliveryState;
-use crate::assure::delivery::OpenKind;
+use crate::assure::item::OpenKind;
 use crate::codes::code;
 use crate::{Delivery, counted, some_of};
 
 code!(Trust, "SCREAMING_SNAKE_CASE" { Reliable, MayChange, Incomplete, NothingExpected });
 
 impl Trust {
+    /// A refused file that does not say whose it is puts a day in doubt, though the day may have no delivery.
+    pub fn of<'a>(deliveries: impl Iterator<Item = &'a Delivery> + Clone, has_quarantine: bool) -> Self {
+        let mut doubts = deliveries.clone().flat_map(|delivery| &delivery.doubts);
+        match deliveries.count() {
+            _ if doubts.clone().any(|doubt| *doubt == OpenKind::Absent) => Self::Incomplete,
+            _ if has_quarantine || doubts.next().is_some() => Self::MayChange,
+            0 => Self::NothingExpected,
+            _ => Self::Reliable,
+        }
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Reliable => "You can rely on this day's number",
@@ -80,12 +91,7 @@ impl Day {
         ];
         let doubts: Vec<_> =
             doubts.into_iter().filter(|(count, ..)| *count > 0).map(|(_, doubt, said)| (doubt, said)).collect();
-        let trust = match deliveries().next() {
-            _ if !absent.is_empty() => Trust::Incomplete,
-            _ if !doubts.is_empty() || deliveries().any(|delivery| !delivery.is_reliable) => Trust::MayChange,
-            None => Trust::NothingExpected,
-            Some(_) => Trust::Reliable,
-        };
+        let trust = Trust::of(deliveries(), quarantined + unplaced > 0);
         (trust, doubts)
     }
 }

@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use super::subject::Subject;
 use super::verification::Verification;
 use crate::assure::blocker::Blocker;
+use crate::assure::item::{OpenItem, OpenKind};
 use crate::assure::tie::Members;
 use crate::codes::code;
 use crate::decide::new_load::NewLoad;
@@ -72,6 +73,8 @@ acts! {
     FeedApplied {
         version: i32, toml: String, expects: Json, #[serde(skip)] was: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] proposed_by: Option<String>,
+        /// The open items that it ended.
+        #[serde(skip_serializing_if = "Option::is_none")] ended: Option<String>,
     },
     FeedSampled { filename: String, file_sha256: Digest },
     WaiverGranted { waiver_id: i64, until: NaiveDate, comment: String },
@@ -125,6 +128,28 @@ acts! {
     FeedArchived { archiving_id: i64, archived_at: DateTime<Utc>, comment: String },
     FeedUnarchived { archiving_id: i64, restored_at: DateTime<Utc>, comment: String },
     LoadOvertaken(LoadMove),
+    AnswerGiven(Box<GivenAnswer>),
+    AnswerRevoked { answer_id: i64, kind: OpenKind, number: i64, comment: String },
+    QuarantineSettled { settled_by: ArrivalId },
+}
+
+/// A row of the table of answers.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GivenAnswer {
+    pub answer_id: i64,
+    pub kind: OpenKind,
+    pub vendor: Option<String>,
+    pub first_day: NaiveDate,
+    pub last_day: Option<NaiveDate>,
+    pub marks: Vec<String>,
+    pub items: Vec<OpenItem>,
+    pub money: Option<Totals>,
+    pub seen_reading: Option<i64>,
+    pub members: Option<Members>,
+    pub is_match: bool,
+    pub comment: String,
+    /// Otherwise it waits in a review.
+    pub is_in_force: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -144,6 +169,8 @@ pub struct Proposed {
     pub without_lines: Option<Vec<i32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub toml: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer_id: Option<i64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -175,7 +202,7 @@ impl Action {
         Self::TokenCreated,
         Self::TokenRevoked,
     ];
-    /// They tell of two feeds.
+    /// With these, earlier releases told of a tie.
     pub const OF_TIES: [Self; 2] = [Self::TieExplained, Self::TieExplanationRevoked];
 }
 
@@ -226,6 +253,11 @@ pub struct Body {
 }
 
 impl Event {
+    /// It tells of two feeds.
+    pub fn is_of_a_tie(&self) -> bool {
+        Action::OF_TIES.contains(&self.action) || self.after["kind"] == OpenKind::Tie.as_str()
+    }
+
     pub fn new(subject: Subject, act: &Act) -> Self {
         Self { action: act.action(), subject, before: act.before(), after: json!(act)["after"].take() }
     }

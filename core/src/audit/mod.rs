@@ -9,7 +9,7 @@ pub mod verification;
 mod walk;
 
 pub use chain::{Link, link_hash};
-pub use event::{Act, Action, Body, Event, LoadMove, Proposed, RefusedSignOn, ReviewDecision};
+pub use event::{Act, Action, Body, Event, GivenAnswer, LoadMove, Proposed, RefusedSignOn, ReviewDecision};
 pub use part::Part;
 pub use subject::Subject;
 pub use walk::{Break, Checkpoint, Fault, Stretch, Walk};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::chain::{Link, link_hash};
-use super::event::{Action, Body};
+use super::event::Body;
 use crate::Digest;
 
 #[derive(Debug, Default)]
@@ -45,5 +45,5 @@ impl Part {
 /// That of an event which every reader of the feed sees.
 fn feed_of(link: &Link) -> Option<String> {
     let event = serde_json::from_str::<Body>(&link.body).ok()?.event;
-    event.subject.feed.filter(|_| !Action::OF_TIES.contains(&event.action))
+    event.subject.feed.clone().filter(|_| !event.is_of_a_tie())
 }

@@ -1,6 +1,7 @@
 //! An event in words.
 
 use super::event::{Act, Event};
+use crate::assure::{answer, blocker};
 use crate::{ExportFormat, Status, counted, listed};
 
 impl Event {
@@ -29,6 +30,15 @@ fn words(act: Act, vendor: &str) -> String {
             format!("The load never counted: load {} took its place.", listed(load.superseded_by))
         }
         Act::LoadWithdrawn(_) => "The load was withdrawn, and ceased to count.".to_owned(),
+        Act::AnswerGiven(given) => {
+            let said =
+                answer::sentence(given.kind, given.vendor.as_deref(), given.first_day, given.last_day, &given.items);
+            format!("{} answer {}: {said}", if given.is_in_force { "Gave" } else { "Proposed" }, given.answer_id)
+        }
+        Act::AnswerRevoked { answer_id, .. } => format!("Took answer {answer_id} back."),
+        Act::QuarantineSettled { settled_by } => {
+            format!("Arrival {settled_by} has settled the quarantine: all of its rows that could be read now count.")
+        }
         Act::QuarantineAcknowledged { .. } => "Acknowledged the quarantine.".to_owned(),
         Act::VolumeAcknowledged { .. } => "Acknowledged the unusual volume.".to_owned(),
         Act::DeliveryExcused { from, to, .. } => format!("Excused {vendor} from {from} through {to}."),
@@ -71,7 +81,9 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Published {} to {location}.", counted(loads, "load"))
         }
         Act::GapConfirmed { .. } => "Confirmed that the load is right, though a later file leaves it out.".to_owned(),
-        Act::ReviewLapsed { .. } => "The proposed withdrawal lapsed: its load no longer counts.".to_owned(),
+        Act::ReviewLapsed { .. } => {
+            "The proposal lapsed: its load no longer counts, or its answer was taken back.".to_owned()
+        }
         Act::ReviewCommented { .. } => "Commented.".to_owned(),
         Act::ApprovalGiven(decision) => format!("Gave the first of two approvals ({}).", decision.r#as),
         Act::ApprovalRefused { cause, .. } => format!("Their approval was refused, because {cause}."),
@@ -80,7 +92,7 @@ fn words(act: Act, vendor: &str) -> String {
         }
         Act::CloseExported { close_id, .. } => format!("Made the evidence pack for close {close_id}."),
         Act::PeriodClosed { from, to, blockers: Some(open), .. } if !open.is_empty() => {
-            format!("Closed {from} to {to}, over {}.", counted(open.len(), "open item"))
+            format!("Closed {from} to {to}, over {}.", counted(blocker::item_count(&open), "open item"))
         }
         Act::PeriodClosed { from, to, .. } => format!("Closed {from} to {to}."),
         Act::PeriodRestated { .. } => "A closed period was restated.".to_owned(),

@@ -15,10 +15,9 @@ use super::slot::vendor_key;
 use crate::decide::planned_load::PlannedLoad;
 use crate::decide::questions::Rejection;
 use crate::feed::{DoubtKind, Pattern};
+use crate::read::salvage::Salvage;
 use crate::read::{Refusal, SlotSummary};
-use crate::{
-    Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, limits, listed, some_of,
-};
+use crate::{Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, listed, some_of};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -125,24 +124,20 @@ impl NewLoad {
         feed_version: i32,
         file: &Screening<'_>,
         refusal: &Refusal,
+        salvage: &Salvage,
     ) -> (Self, Option<String>) {
         let load =
             Self::spanning(id, feed_version, &file.slots, Status::Quarantined, refusal.reason, refusal.to_string());
         let vendor = load.vendor.as_deref().or(file.sent.vendor).or(file.feed.fixed_vendor()).map(str::to_owned);
-        let business_date = file.sent.execution_date.map(|date| file.feed.business_date(date)).or(load.business_date);
-        let days = file
-            .slots
-            .iter()
-            .flat_map(SlotSummary::days)
-            .chain(refusal.days.iter().cloned())
-            .take(limits::QUARANTINED_DAYS);
-        let days = days.map(|(vendor, date)| {
+        let business_date = file.sent_for().or(load.business_date);
+        let days = salvage.days.keys().cloned().map(|(vendor, date)| {
             let vendor = Some(vendor).filter(|vendor| !vendor.is_empty());
             (vendor.clone(), vendor.as_deref().map(vendor_key), date)
         });
         let days = QuarantinedDays {
             days: days.unique_by(|(_, key, date)| (key.clone(), *date)).collect(),
-            has_no_others: refusal.has_no_other_days,
+            // With wrong dates, it may be the file of the day that it was sent for.
+            has_no_others: salvage.is_whole && refusal.reason != Reason::DateMismatch,
         };
         let filed_under = Some(Filed { vendor_key: vendor.as_deref().map(vendor_key), business_date });
         (Self { filed_under, quarantined_days: Some(days), ..load }, vendor)

@@ -64,6 +64,11 @@ impl<'a> Screening<'a> {
             .for_each(|slot| slot.key_status = KeyStatus::Waived);
     }
 
+    /// The business date that its run was to deliver.
+    pub fn sent_for(&self) -> Option<NaiveDate> {
+        self.sent.execution_date.map(|date| self.feed.business_date(date))
+    }
+
     pub fn first_without_key(&self) -> Option<&SlotSummary> {
         self.slots.iter().find(|slot| slot.key_status == KeyStatus::Missing)
     }

@@ -15,13 +15,15 @@ pub use calendar::Schedule;
 pub use cell::{CellRef, RowTest, header_key};
 use chrono::NaiveDate;
 pub use column::{Column, ColumnRole, ColumnType, Source};
+use itertools::Itertools;
 use serde::Deserialize;
 pub use settings::{
-    BlankKeys, Control, ControlKind, Delivery, DoubtKind, Edition, FileFormat, FileSettings, Pattern, Quoting,
+    BlankKeys, Control, ControlKind, Cover, Delivery, DoubtKind, Edition, FileFormat, FileSettings, Pattern, Quoting,
     RepeatedKeys, ReviewSettings, SlotKind,
 };
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
+use crate::access::{Actor, Denied};
 use crate::value::number::DecimalMark;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -53,6 +55,14 @@ impl Feed {
 
     pub fn column_with(&self, role: ColumnRole) -> Option<&Column> {
         self.position_of(role).map(|index| &self.columns[index])
+    }
+
+    pub fn admit_approver(&self, actor: &Actor) -> Result<(), Denied> {
+        let roles = self.review.approving_roles();
+        actor
+            .is_among(&roles)
+            .then_some(())
+            .ok_or_else(|| Denied::NoApprover(self.name.clone(), roles.iter().join(" or ")))
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Deserializer};
 
 use super::cell::{CellRef, RowTest};
 use super::column::ColumnRole;
-use crate::Amount;
 use crate::codes::code;
 use crate::value::number::{DecimalMark, Direction};
+use crate::{Amount, Permission, Role};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -159,11 +159,15 @@ pub struct Delivery {
     /// How many days before the vendor's latest may still gain rows unasked.
     pub open_days: u16,
     pub first_day_may_be_cut: bool,
+    /// Of a growing file, where it speaks for more days than those from its first date to its last.
+    pub covers: Option<Cover>,
 }
 
 code!(
 /// What each file holds: the last word on its slots, all of their rows so far, or some rows with their keys.
 Pattern, "snake_case" { Final, Growing, Increments });
+
+code!(Cover, "snake_case" { Month });
 
 impl Delivery {
     /// `None` where every file is final.
@@ -187,6 +191,7 @@ impl Default for Delivery {
             pattern: Pattern::Final,
             open_days: 3,
             first_day_may_be_cut: false,
+            covers: None,
         }
     }
 }
@@ -250,4 +255,13 @@ pub struct ReviewSettings {
     pub hold_unusual_volume: bool,
     /// A change to the feed waits for a second person.
     pub hold_changes: bool,
+    /// The roles that may approve, answer and close, if not all who decide.
+    pub approvers: Option<Vec<Role>>,
+}
+
+impl ReviewSettings {
+    pub fn approving_roles(&self) -> Vec<Role> {
+        let is_listed = |role: &Role| self.approvers.as_ref().is_none_or(|listed| listed.contains(role));
+        Role::ALL.iter().copied().filter(|role| role.may(Permission::Decide)).filter(is_listed).collect()
+    }
 }

@@ -26,6 +26,12 @@ impl Tie {
         5
     }
 
+    /// Than it did as `before`. Tests that take a row away count too, since that row is then missed by nobody.
+    pub fn may_accept_more(&self, before: &Self) -> bool {
+        let terms = |tie: &Self| format!("{:?}", (&tie.to, &tie.rows, &tie.reference, tie.negate));
+        self.within_days > before.within_days || terms(self) != terms(before)
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = &RowTest> {
         self.rows.iter().flat_map(RowTest::chain)
     }

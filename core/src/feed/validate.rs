@@ -6,7 +6,7 @@ use super::column::Column;
 use super::settings::{BlankKeys, DoubtKind, Pattern};
 use super::{CellRef, ColumnRole, ColumnType, Feed, FileFormat, SlotKind, Source};
 use crate::limits::POSTGRES_NAME_BYTES;
-use crate::{limits, listed, quoted};
+use crate::{Permission, limits, listed, quoted};
 
 /// The name must leave room for the `_as_of` of its reporting function.
 pub const MAX_FEED_NAME_BYTES: usize = POSTGRES_NAME_BYTES - "_as_of".len();
@@ -77,6 +77,7 @@ fn validate(feed: &Feed) -> Result<(), String> {
     }
     check_roles(feed)?;
     check_rhythm(feed)?;
+    check_approvers(feed)?;
     check_ties(feed)?;
     feed.signs().try_for_each(|test| test.check(true))?;
     feed.row_tests().try_for_each(|test| test.check(false))?;
@@ -120,6 +121,18 @@ fn check_rhythm(feed: &Feed) -> Result<(), &'static str> {
         }
         Pattern::Final | Pattern::Increments if delivery.first_day_may_be_cut => {
             Err("`first_day_may_be_cut` is only for `pattern = \"growing\"`")
+        }
+        Pattern::Final | Pattern::Increments if delivery.covers.is_some() => {
+            Err("`covers` is only for `pattern = \"growing\"`")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_approvers(feed: &Feed) -> Result<(), &'static str> {
+    match &feed.review.approvers {
+        Some(roles) if roles.is_empty() || roles.iter().any(|role| !role.may(Permission::Decide)) => {
+            Err("`approvers` lists one or more of \"reviewer\", \"engineer\" and \"admin\"")
         }
         _ => Ok(()),
     }

@@ -16,13 +16,17 @@ pub struct Weakening {
     pub approved_by: Option<String>,
     pub at: DateTime<Utc>,
     pub weakened: Vec<String>,
+    /// The feed was archived at that version.
+    #[serde(default)]
+    pub is_archiving: bool,
 }
 
 impl Weakening {
     pub fn sentence(&self) -> String {
         let Self { feed, version, by, at, .. } = self;
         let approved = self.approved_by.as_ref().map_or("alone".to_owned(), |other| format!("approved by {other}"));
-        format!("Version {version} of {feed}, on {} by {by}, {approved}: {}", at.date_naive(), self.weakened.join(" "))
+        let what = if self.is_archiving { "The archiving".to_owned() } else { format!("Version {version}") };
+        format!("{what} of {feed}, on {} by {by}, {approved}: {}", at.date_naive(), self.weakened.join(" "))
     }
 }
 
@@ -39,6 +43,12 @@ pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
     told.extend((!trusted.is_empty()).then(|| format!("These doubts no longer hold a file: {trusted}.")));
     let untied = old.ties.iter().filter(|tie| new.ties.iter().all(|kept| kept.name != tie.name));
     told.extend(untied.map(|tie| format!("The tie {} is gone.", tie.name)));
+    let loosened =
+        old.ties.iter().filter(|was| new.ties.iter().any(|is| is.name == was.name && is.may_accept_more(was)));
+    told.extend(loosened.map(|tie| format!("The tie {} accepts other rows, or later ones.", tie.name)));
+    let roles = old.review.approving_roles();
+    let admitted = new.review.approving_roles().into_iter().filter(|role| !roles.contains(role));
+    told.extend(admitted.map(|role| format!("The role {role} may now approve.")));
     let unhashed =
         old.columns.iter().filter(|was| was.is_content() && new.column(&was.name).is_some_and(|is| !is.fingerprint));
     told.extend(unhashed.map(|column| format!("A change in column {} no longer makes a correction.", column.name)));
@@ -87,6 +97,8 @@ mod tests {
             ("review.two_approvers_above = '5'", "", "no longer takes two"),
             ("review.two_approvers_above = '5'", "review.two_approvers_above = '6'", "above 6"),
             ("review.hold_changes = true", "", "Changes to the feed"),
+            ("review.approvers = ['reviewer', 'admin']", "", "role engineer may now"),
+            ("ties = [{ name = 't', to = 'b' }]", "ties = [{ name = 't', to = 'b', within_days = 6 }]", "later ones"),
             ("review.hold_manual_uploads = true", "", "Uploads by hand"),
             ("", "file.detect_totals = false", "sum_row"),
             ("", "file.trust = ['far_date']", "far_date"),

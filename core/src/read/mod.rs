@@ -18,6 +18,7 @@ mod reading;
 mod relay;
 mod router;
 mod row;
+pub mod salvage;
 pub(crate) mod sample;
 mod scan;
 mod shape;

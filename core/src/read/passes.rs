@@ -1,14 +1,14 @@
 //! Reads a file: once, and again where a key may repeat or a row may be a total.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::checks::keys::{Hashes, Suspects};
 use super::cut::container::Parts;
-use super::problem::{Problem, ReadError, Refusal};
+use super::problem::{Problem, ReadError};
 use super::reading::Reading;
 use super::scan::scan;
 use super::summary::{Summary, Visitor};
-use crate::{Feed, Reason, counted, limits};
+use crate::{Feed, Reason, counted};
 
 pub fn read(feed: &Feed, parts: &Parts) -> Result<Reading, ReadError> {
     read_visiting(feed, parts, &mut |_| Ok(()))
@@ -49,10 +49,7 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visito
         problems.push(Problem::new(Reason::Empty, message));
     }
     if let Some(refusal) = problems.into_refusal() {
-        let sound = summary.slots.iter().flat_map(|slot| slot.summary.days());
-        let days: BTreeSet<_> = sound.chain(shape.damaged_days).take(limits::QUARANTINED_DAYS + 1).collect();
-        let has_no_other_days = shape.is_read_to_its_end && (1..=limits::QUARANTINED_DAYS).contains(&days.len());
-        return Err(ReadError::Refused(Box::new(Refusal { days, has_no_other_days, ..refusal })));
+        return Err(ReadError::Refused(Box::new(refusal)));
     }
     let suspects =
         summary.sums.take().filter(|_| !shape.has_stated_total).and_then(|sums| sums.suspects(&shape.labelled_sums));

@@ -1,11 +1,10 @@
 //! What is wrong with a file, said so that its sender can mend it.
 
-use std::collections::BTreeSet;
 use std::{fmt, io};
 
-use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+use super::salvage::Salvage;
 use crate::{Reason, counted, limits, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -69,23 +68,14 @@ pub struct Refusal {
     pub reason: Reason,
     pub problems: Vec<Problem>,
     pub problem_count: u64,
-    /// The vendors and dates that it is known to have rows for. A vendor that cannot be read is blank.
+    /// What could be read of it, once someone has looked.
     #[serde(skip)]
-    pub days: BTreeSet<(String, NaiveDate)>,
-    /// It was read to its end, and has no other days.
-    #[serde(skip)]
-    pub has_no_other_days: bool,
+    pub salvage: Salvage,
 }
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        Self {
-            reason: problem.reason,
-            problems: vec![problem],
-            problem_count: 1,
-            days: BTreeSet::new(),
-            has_no_other_days: false,
-        }
+        Self { reason: problem.reason, problems: vec![problem], problem_count: 1, salvage: Salvage::default() }
     }
 }
 

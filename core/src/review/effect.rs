@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::diff::{Diff, Money, Shape};
 use super::update::Carry;
+use crate::assure::answer::Answer;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
 use crate::{Inexact, Load, LoadId, SlotId, Status, Totals, counted, grouped};
@@ -25,6 +26,8 @@ pub struct Effect<'a> {
     pub is_addition: bool,
     pub is_update: bool,
     pub reopens: Option<&'a Period>,
+    pub answers: Option<&'a Answer>,
+    pub archives: bool,
     pub changes_feed: Option<&'a FeedChange>,
 }
 
@@ -142,6 +145,8 @@ impl<'a> Effect<'a> {
     pub fn afterwards(self) -> &'static str {
         match self {
             Self { reopens: Some(_), .. } => "From then on, these days were open.",
+            Self { answers: Some(_), .. } => "From then on, the answer was in force.",
+            Self { archives: true, .. } => "From then on, the feed was archived.",
             Self { changes_feed: Some(_), .. } => "From then on, files were read under the new version.",
             Self { entering: [], trimmed: [_, ..], .. } => "From then on, those lines no longer counted.",
             Self { entering: [_, ..], leaving: [], staying: [_, ..], is_update: false, .. } => {

@@ -5,12 +5,14 @@ use super::effect::Effect;
 use super::proposal::ApproveAs;
 use super::record::Review;
 use crate::codes::code;
-use crate::{Actor, Amount, Feed, LoadId, ReviewState, Totals};
+use crate::{Actor, Amount, Feed, LoadId, ReviewState, Role, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
     #[error("You sent or proposed this, so a second person must approve it. You may reject it.")]
     Maker,
+    #[error("The feed's `approvers` leave your role out, so someone else must approve this. You may reject it.")]
+    NoApprover,
     #[error("This review is already {}. Nothing was changed.", .0.as_str().to_lowercase())]
     Decided(ReviewState),
     #[error(
@@ -56,6 +58,7 @@ impl Obstacle {
     pub fn cause(self) -> &'static str {
         match self {
             Self::Maker => "they are its maker",
+            Self::NoApprover => "their role is not among the feed's approvers",
             Self::Decided(_) => "it was already decided",
             Self::Stale { .. } => "it had changed since they saw it",
             Self::SamePerson => "they had approved it already",
@@ -119,6 +122,13 @@ pub fn strictest_threshold(versions: &[Feed]) -> Option<Amount> {
     versions.iter().filter_map(|feed| feed.review.two_approvers_above).min()
 }
 
+/// Likewise the roles that every one of these versions admits. Where there is none, those of the latest.
+pub fn strictest_approvers(versions: &[Feed]) -> Vec<Role> {
+    let latest = versions.last().map(|feed| feed.review.approving_roles()).unwrap_or_default();
+    let always = |role: &&Role| versions.iter().all(|feed| feed.review.approving_roles().contains(role));
+    Some(latest.iter().filter(always).copied().collect::<Vec<_>>()).filter(|roles| !roles.is_empty()).unwrap_or(latest)
+}
+
 /// For one way of approving. `closed` are the loads that have a closed date.
 pub fn second_approver(
     effect: Effect<'_>,
@@ -150,6 +160,8 @@ pub struct ApprovalFacts {
     /// It would be added, though its file has what counts too.
     pub holds_whole_days: bool,
     pub partly_held_statement: Option<LoadId>,
+    /// `None` stands for all who decide.
+    pub approvers: Option<Vec<Role>>,
 }
 
 /// How a counted load relates to a pending one that would be added beside it.
@@ -207,6 +219,9 @@ pub fn approval(
     facts: &ApprovalFacts,
 ) -> Result<Approval, Obstacle> {
     position(review, actor).check_approval(seen)?;
+    if facts.approvers.as_ref().is_some_and(|roles| !actor.is_among(roles)) {
+        return Err(Obstacle::NoApprover);
+    }
     if let Some(obstacle) = facts.obstacle() {
         return Err(obstacle);
     }
@@ -228,7 +243,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::{Role, Scope, UserId};
+    use crate::{Scope, UserId};
 
     /// Version 2 of a review that max made. Each approval is a name and a way.
     fn review(state: &str, approvals: &[(&str, &str)]) -> Review {
@@ -249,7 +264,9 @@ mod tests {
         let one = ApprovalFacts::default();
         let two = ApprovalFacts { second_approver: Some(SecondApprover::PeriodClosed), ..ApprovalFacts::default() };
         let twice = ApprovalFacts { repeats_a_key: true, ..ApprovalFacts::default() };
+        let admins = ApprovalFacts { approvers: Some(vec![Role::Admin]), ..ApprovalFacts::default() };
         let table = [
+            (review("OPEN", &[]),                       "ana", 2, &admins, Err(Obstacle::NoApprover)),
             (review("OPEN", &[]),                       "ana", 2, &one,   Ok(Approval::Final)),
             (review("OPEN", &[]),                       "max", 2, &one,   Err(Obstacle::Maker)),
             (review("OPEN", &[]),                       "ana", 1, &one,   Err(Obstacle::Stale { seen: 1, now: 2 })),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::effect::Effect;
 use super::update::Update;
 use crate::Load;
+use crate::assure::answer::Answer;
 use crate::codes::code;
 use crate::feed::Pattern;
 use crate::feed::revision::FeedChange;
@@ -38,6 +39,8 @@ pub enum Proposal<'a> {
     },
     PeriodReopening(&'a Period),
     FeedChange(&'a FeedChange),
+    Answer(&'a Answer),
+    Archiving,
 }
 
 /// What an approval says besides its way. Two approvers must say the same.
@@ -94,6 +97,8 @@ impl<'a> Proposal<'a> {
             Self::Withdrawal { loads, beside } => Effect { leaving: loads, staying: beside, ..nothing },
             Self::PeriodReopening(period) => Effect { reopens: Some(period), ..nothing },
             Self::FeedChange(change) => Effect { changes_feed: Some(change), ..nothing },
+            Self::Answer(answer) => Effect { answers: Some(answer), ..nothing },
+            Self::Archiving => Effect { archives: true, ..nothing },
         }
     }
 
@@ -105,6 +110,8 @@ impl<'a> Proposal<'a> {
             Self::Adjustment { .. } => "adjustment",
             Self::PeriodReopening(_) => "reopening",
             Self::FeedChange(_) => "change",
+            Self::Answer(_) => "answer",
+            Self::Archiving => "archiving",
         }
     }
 
@@ -145,6 +152,8 @@ impl<'a> Proposal<'a> {
             Self::Adjustment { .. } => "Adjustment".to_owned(),
             Self::PeriodReopening(_) => "Reopening of a period".to_owned(),
             Self::FeedChange(_) => "Change to the feed".to_owned(),
+            Self::Answer(answer) => format!("Answer {}", answer.id),
+            Self::Archiving => "Archiving of the feed".to_owned(),
         }
     }
 
@@ -156,6 +165,8 @@ impl<'a> Proposal<'a> {
             Self::Adjustment { .. } => "this adjustment count",
             Self::PeriodReopening(_) => "these days be open again",
             Self::FeedChange(_) => "the feed change",
+            Self::Answer(_) => "this answer stand",
+            Self::Archiving => "the feed be archived, so that its files are no longer missed",
         }
     }
 }

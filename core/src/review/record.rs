@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::effect::Effect;
 use super::proposal::{ApproveAs, Proposal, Terms};
 use super::update::{Carry, Update};
+use crate::assure::answer::Answer;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
 use crate::{Comment, Load, LoadId, ReviewId, ReviewKind, ReviewState, Subject, Totals};
@@ -47,6 +48,8 @@ pub struct Review {
     /// The period that it would reopen.
     pub period: Option<Period>,
     pub feed_change: Option<FeedChange>,
+    /// The answer that waits in it.
+    pub answer: Option<Answer>,
     /// Those of its current version.
     pub approvals: Vec<Decided>,
     pub lapsed_approvals: Vec<Decided>,
@@ -70,7 +73,7 @@ pub struct Review {
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Decided {
     pub user: String,
-    /// `replacement`, `addition`, `update`, `withdrawal`, `adjustment`, `change`, `reopening` or `rejection`.
+    /// `replacement`, `addition`, `update`, `withdrawal`, `adjustment`, `change`, `reopening`, `answer`, `archiving` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
     #[serde(default)]
@@ -97,7 +100,11 @@ impl Review {
         if let Some(change) = &self.feed_change {
             return Proposal::FeedChange(change);
         }
+        if let Some(answer) = &self.answer {
+            return Proposal::Answer(answer);
+        }
         match (&self.period, self.kind) {
+            (_, ReviewKind::Archiving) => Proposal::Archiving,
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },
             (None, ReviewKind::Adjustment) => Proposal::Adjustment { new: &self.loads, beside: &self.beside },
@@ -106,6 +113,10 @@ impl Review {
                 None => Proposal::Correction { new: &self.loads, old: &self.against },
             },
         }
+    }
+
+    pub fn is_about_rows(&self) -> bool {
+        matches!(self.kind, ReviewKind::Correction | ReviewKind::Withdrawal | ReviewKind::Adjustment)
     }
 
     /// The way in which it was approved, or else the usual one.

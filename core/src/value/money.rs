@@ -211,6 +211,15 @@ impl Totals {
             .join(" and ")
     }
 
+    pub fn of_one(currency: &str, amount: Amount) -> Self {
+        Self([(currency.to_owned(), amount)].into())
+    }
+
+    pub fn only(mut self, currencies: &[String]) -> Self {
+        self.0.retain(|currency, _| currencies.contains(currency));
+        self
+    }
+
     pub fn get(&self, currency: &str) -> Option<Amount> {
         self.0.get(currency).copied()
     }

@@ -11,6 +11,11 @@ SELECT jsonb_build_object(
 ) AS "period!: Jsonb<Period>"
 FROM loadgate.periods period
 JOIN loadgate.feeds feed ON feed.id = period.feed_id JOIN loadgate.users closer ON closer.id = period.closed_by
-LEFT JOIN loadgate.reviews reopening ON reopening.period_id = period.id AND state IN ('OPEN', 'APPROVED')
+-- A close is reopened whole, by a review that names one of its periods.
+LEFT JOIN LATERAL (
+    SELECT review.* FROM loadgate.periods named JOIN loadgate.reviews review ON period_id = named.id
+    WHERE (named.id = period.id OR named.close_id = period.close_id)
+      AND state = CASE WHEN period.reopened_at IS NULL THEN 'OPEN' ELSE 'APPROVED' END
+    ORDER BY named.id = period.id DESC, review.id DESC LIMIT 1) reopening ON true
 WHERE ($1::bigint IS NULL OR period.id = $1) AND ($2::bigint IS NULL OR close_id = $2)
 ORDER BY last_day DESC, close_id DESC NULLS LAST, CASE WHEN close_id IS NOT NULL THEN feed.name END, period.id DESC

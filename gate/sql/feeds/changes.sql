@@ -1,5 +1,6 @@
 -- Each version with the one before it, oldest first.
 SELECT feed.name AS feed, new.version, old.toml AS before, new.toml, author.name AS by, new.applied_at AS at,
+       (SELECT sentence FROM loadgate.ended_items WHERE (feed_id, version) = (feed.id, new.version)) AS ended,
        (SELECT name FROM loadgate.reviews review
         JOIN loadgate.review_decisions ON review_id = review.id JOIN loadgate.users ON users.id = user_id
         WHERE (feed_id, feed_version) = (feed.id, old.version) AND review.toml IS NOT NULL AND action = 'change'

@@ -1,4 +1,5 @@
 -- For each of a reading's vendors, the slots of its latest date before, if the reading has brought a later one.
+-- Batches, if $3, go together by their currencies.
 WITH before AS (
     SELECT vendor_key, (SELECT business_date FROM loadgate.loads
                         WHERE feed_id = $1 AND vendor_key = new.vendor_key AND reading_id <> $2
@@ -7,9 +8,9 @@ WITH before AS (
            max(business_date) AS latest
     FROM loadgate.loads new WHERE reading_id = $2 AND loadgate.counts(status) GROUP BY vendor_key
 )
-SELECT max(id) AS "last_load!", slot_id AS "slot!", min(vendor) AS "vendor!", business_date AS "date!",
+SELECT max(id) AS "last_load!", min(slot_id) AS "slot!", min(vendor) AS "vendor!", business_date AS "date!",
        array_agg(row_count) AS "rows!", jsonb_agg(totals) AS "totals!: Json<Vec<Totals>>"
 FROM before JOIN loadgate.loads load ON (feed_id, load.vendor_key, business_date) = ($1, before.vendor_key, day)
 WHERE day < latest AND reason <> 'ADJUSTMENT' AND loadgate.counts(status)
-GROUP BY slot_id, business_date
-HAVING NOT bool_or(id IN (SELECT load_id FROM loadgate.unusual_volumes)) AND bool_or(pattern IS NOT NULL)
+GROUP BY load.vendor_key, business_date, CASE WHEN $3 THEN loadgate.currencies_of(totals) ELSE to_jsonb(slot_id) END
+HAVING NOT bool_or(id IN (SELECT load_id FROM loadgate.unusual_volumes)) AND bool_or(pattern IS NOT NULL OR $3 AND closing IS NULL)

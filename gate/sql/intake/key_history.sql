@@ -5,7 +5,8 @@ WITH keyed AS (
     ORDER BY id DESC LIMIT 1
 )
 SELECT (SELECT business_date FROM keyed) AS last_keyed, count(*) AS "keyless_files!", min(arrival.received_at) AS since,
-       (SELECT max(least(until, ended_at::date)) FROM loadgate.waivers WHERE feed_id = $1 AND vendor_key = $2)
+       (SELECT max(least(last_day, revoked_at::date)) FROM loadgate.answers
+        WHERE (feed_id, kind, vendor_key) = ($1, 'WAIVER', $2) AND in_force_at IS NOT NULL)
            AS waived_until
 FROM loadgate.arrivals arrival
 WHERE arrival.feed_id = $1 AND arrival.id <> $3 AND arrival.id > coalesce((SELECT arrival_id FROM keyed), 0)

@@ -13,7 +13,7 @@ SELECT array(SELECT id FROM own) AS "loads!",
                AND loadgate.counts(loadgate.status_at(old_id, old_status, $2))) AS "displaced!",
        feed.name AS feed, kind AS "kind: Sql<ReviewKind>", state AS "state: Sql<ReviewState>", review.version,
        opened_at,
-       against, load_id, period_id, reason, without_lines, toml, feed_version,
+       against, load_id, period_id, reason, without_lines, toml, feed_version, answer_id, ends,
        (SELECT toml FROM loadgate.feed_versions
         WHERE (feed_id, version) = (review.feed_id, review.feed_version)) AS replaced_toml,
        array(SELECT DISTINCT other.id FROM own

@@ -9,3 +9,4 @@ WITH began AS (
 SELECT toml FROM loadgate.feed_versions text JOIN began USING (feed_id)
 WHERE NOT EXISTS (SELECT FROM loadgate.feed_versions
                   WHERE (feed_id, version) = (text.feed_id, text.version + 1) AND applied_at < began.at)
+ORDER BY version

@@ -1,8 +1,7 @@
 //! What is wrong right now, grouped by feed. The words name files and vendors, but quote no row: they leave the server.
 
-use loadgate_core::assure::balance::BalanceState;
-use loadgate_core::assure::tie;
-use loadgate_core::assure::tie::OpenDay;
+use itertools::Itertools;
+use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::feed::weakening::Weakening;
 use loadgate_core::{Reason, Scope, counted, some_of};
 use sqlx::PgConnection;
@@ -11,8 +10,7 @@ use super::cause::Cause;
 use super::{AlertKind, AlertSettings};
 use crate::db::types::Sql;
 use crate::feeds::weakenings;
-use crate::open::balances::BalanceFilter;
-use crate::open::{balances, ties};
+use crate::open::items::{self, Wanted};
 use crate::{Result, publish};
 
 /// About a minute of them.
@@ -31,11 +29,10 @@ pub(super) async fn all(db: &mut PgConnection, settings: &AlertSettings) -> Resu
     causes.extend(quarantines(db).await?);
     causes.extend(waivers(db, settings).await?);
     causes.extend(super::missing::deliveries(db).await?);
-    causes.extend(breaks(db).await?);
+    causes.extend(open_items(db).await?);
     causes.extend(weakened_controls(db).await?);
     causes.extend(late_copies(db).await?);
-    causes.extend(broken_ties(db).await?);
-    causes.extend(volumes(db).await?);
+
     causes.extend(storms(db, settings).await?);
     causes.extend(inboxes(db).await?);
     causes.extend(channels(db).await?);
@@ -73,8 +70,8 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
         r#"SELECT feed.name AS feed, held.reason AS "reason!: Sql<Reason>", count(*) AS "count!",
                   array_agg(DISTINCT coalesce(held.vendor, 'an unknown vendor')) AS "vendors!",
                   (SELECT filename FROM loadgate.arrivals WHERE id = max(held.arrival_id)) AS "latest!"
-           FROM loadgate.open_quarantines held
-           JOIN loadgate.feeds feed ON feed.id = held.feed_id GROUP BY 1, 2"#
+           FROM loadgate.standing_quarantines(NULL) held JOIN loadgate.feeds feed ON feed.id = held.feed_id
+           WHERE answer_id IS NULL GROUP BY 1, 2"#
     );
     let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
         let files = counted(group.count, "file");
@@ -105,9 +102,9 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
 /// Not where the key is back, since nothing will fail.
 async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
     let groups = sqlx::query!(
-        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || until ORDER BY until, vendor) AS "waivers!"
-           FROM loadgate.waivers waiver JOIN loadgate.feeds feed ON feed.id = feed_id
-           WHERE ended_at IS NULL AND until BETWEEN loadgate.today() AND loadgate.today() + $1::integer
+        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || last_day ORDER BY last_day, vendor) AS "waivers!"
+           FROM loadgate.answers_at(NULL) waiver JOIN loadgate.feeds feed ON feed.id = feed_id
+           WHERE kind = 'WAIVER' AND last_day BETWEEN loadgate.today() AND loadgate.today() + $1::integer
              AND NOT loadgate.key_is_back(waiver)
            GROUP BY 1"#,
         i32::from(settings.waiver_days)
@@ -116,17 +113,6 @@ async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<
         let title = format!("{} about to end", counted(group.waivers.len(), "waiver"));
         let detail = format!("{}. After that, files without their key are quarantined again.", some_of(&group.waivers));
         Cause::new(AlertKind::WaiverEnding, group.feed, group.waivers, title, detail)
-    });
-    Ok(causes.collect())
-}
-
-/// Whoever approved a load has seen its volume.
-async fn volumes(db: &mut PgConnection) -> Result<Vec<Cause>> {
-    let groups = sqlx::query_file!("sql/alerts/volumes.sql");
-    let causes = groups.fetch_all(db).await?.into_iter().map(|group| {
-        let title = format!("{} of unusual volume", counted(group.loads.len(), "load"));
-        let detail = format!("{}{}", if group.loads.len() > 1 { "The latest: " } else { "" }, group.latest);
-        Cause::new(AlertKind::UnusualVolume, group.feed, group.loads, title, detail)
     });
     Ok(causes.collect())
 }
@@ -162,33 +148,34 @@ async fn inboxes(db: &mut PgConnection) -> Result<Vec<Cause>> {
     Ok(causes.collect())
 }
 
-async fn breaks(db: &mut PgConnection) -> Result<Vec<Cause>> {
-    let breaks = balances::find(db, &BalanceFilter::default(), &[BalanceState::Break], (0, None)).await?;
-    let causes = breaks.chunk_by(|one, other| one.feed == other.feed).map(|all| {
-        let latest = all.iter().max_by_key(|link| link.business_date).unwrap_or(&all[0]);
-        let detail =
-            format!("{}{}. {}", if all.len() > 1 { "The latest: " } else { "" }, latest.vendor, latest.sentence());
-        let subjects = all.iter().map(|link| format!("{} {}", link.load_id, link.currency)).collect();
-        Cause::new(
-            AlertKind::BalanceBreak,
-            latest.feed.clone(),
-            subjects,
-            format!("{} in the balances", counted(all.len(), "break")),
-            detail,
-        )
-    });
-    Ok(causes.collect())
-}
-
-async fn broken_ties(db: &mut PgConnection) -> Result<Vec<Cause>> {
-    let cause = |days: Vec<&OpenDay>| {
-        let count = days.iter().map(|day| day.items).sum();
-        let subjects = days.iter().map(|day| format!("{} {} {}", day.business_date, day.state, day.currency)).collect();
-        let title = format!("{} not accounted for", counted(count, "amount"));
-        let cause = Cause::new(AlertKind::TieBroken, days[0].feed.clone(), subjects, title, tie::sentence(&days)?);
-        Ok(Cause { variant: days[0].tie.clone(), count, ..cause })
+/// For each feed and kind: how many items there are, and the latest.
+async fn open_items(db: &mut PgConnection) -> Result<Vec<Cause>> {
+    let wanted = Wanted {
+        kinds: Some(&[OpenKind::LeftOut, OpenKind::Break, OpenKind::Volume, OpenKind::Tie]),
+        ..Wanted::default()
     };
-    tie::by_tie(&ties::open_days(db).await?).into_iter().map(cause).collect()
+    let items =
+        items::find(db, &Scope::All, wanted).await?.into_iter().sorted_by_key(|item| (item.last_day, item.id.clone()));
+    let cause = |((feed, kind), all): ((String, OpenKind), Vec<OpenItem>)| {
+        let count = all.len();
+        let (alert, title) = match kind {
+            OpenKind::LeftOut => (AlertKind::LeftOut, format!("{} left out of a later file", counted(count, "day"))),
+            OpenKind::Break => (AlertKind::BalanceBreak, format!("{} in the balances", counted(count, "break"))),
+            OpenKind::Volume => (AlertKind::UnusualVolume, format!("{} of unusual volume", counted(count, "load"))),
+            _ => (AlertKind::TieBroken, format!("{} not accounted for", counted(count, "amount"))),
+        };
+        let subject = |item: &OpenItem| match kind {
+            OpenKind::Tie => item.last_day.to_string(),
+            _ => item.load_ids.iter().join(" "),
+        };
+        let detail = format!("{}{}", if count > 1 { "The latest: " } else { "" }, all[count - 1].sentence);
+        Cause {
+            count: count as i64,
+            ..Cause::new(alert, feed, all.iter().map(subject).unique().collect(), title, detail)
+        }
+    };
+    let alike = items.into_group_map_by(|item| (item.feed.clone(), item.kind));
+    Ok(alike.into_iter().sorted_by(|one, other| one.0.cmp(&other.0)).map(cause).collect())
 }
 
 async fn late_copies(db: &mut PgConnection) -> Result<Vec<Cause>> {
@@ -214,7 +201,7 @@ async fn late_copies(db: &mut PgConnection) -> Result<Vec<Cause>> {
 
 async fn weakened_controls(db: &mut PgConnection) -> Result<Vec<Cause>> {
     let cause = |weakening: Weakening| {
-        let version = weakening.version.to_string();
+        let version = if weakening.is_archiving { weakening.at.to_rfc3339() } else { weakening.version.to_string() };
         let detail = weakening.sentence();
         let title = format!("{} weakened", counted(weakening.weakened.len(), "control"));
         Cause {

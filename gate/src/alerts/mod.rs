@@ -1,4 +1,4 @@
-//! What needs a person. Alerts are worked out from the record, so they end when their cause does.
+//! Messages about open items, and about the installation. Alerts are worked out from the record, so they end when their cause does.
 
 mod cause;
 mod causes;
@@ -14,16 +14,14 @@ use chrono::{DateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
 use loadgate_core::codes::code;
 use loadgate_core::limits::INBOX_ERROR_CHARS;
-use loadgate_core::{Act, Actor, Load, LoadId, Permission, limits, on_one_line};
+use loadgate_core::{Actor, Permission, on_one_line};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 
-use crate::db::types::{Sql, from_sql, ids, numbers};
-use crate::manifest::loads;
-use crate::manifest::loads::Which;
+use crate::db::types::{Sql, from_sql};
 use crate::paging::{Page, Paging};
 use crate::scope::Visible;
-use crate::{Result, Service, checked_reason, conflict, not_found};
+use crate::{Result, Service, not_found};
 
 code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     ReviewOpen,
@@ -37,7 +35,7 @@ code!(AlertKind, "SCREAMING_SNAKE_CASE" {
     InboxFailing,
     BalanceBreak,
     TieBroken,
-    PublishBehind, ControlWeakened, ChannelFailing,
+    PublishBehind, ControlWeakened, ChannelFailing, LeftOut,
     #[serde(other)] Unknown,
 });
 
@@ -108,49 +106,6 @@ impl Service {
             &hidden_ties
         );
         Ok(count.fetch_one(&self.pool).await?)
-    }
-
-    /// The latest loads that an alert of unusual volume is about.
-    pub async fn unusual_loads(&self, alert: &Alert) -> Result<Vec<Load>> {
-        let ids = alert
-            .subjects
-            .iter()
-            .rev()
-            .take(limits::PAGE_ITEMS as usize)
-            .filter(|_| alert.kind == AlertKind::UnusualVolume)
-            .filter_map(|id| id.parse().ok());
-        loads::find(&self.pool, Which::Ids(&ids.map(LoadId).collect::<Vec<_>>())).await
-    }
-
-    /// By load, so that one that came after the person looked is not taken as seen.
-    pub async fn acknowledge_volumes(&self, actor: &Actor, loads: &[LoadId], comment: &str) -> Result<()> {
-        let operation = self.operation(actor, Permission::Decide)?;
-        for id in loads.iter().filter(|_| actor.is_limited()) {
-            self.load(actor, *id).await?;
-        }
-        let comment = checked_reason("the volume is right", comment)?;
-        operation
-            .run(async |change| {
-                let noted = sqlx::query_scalar!(
-                    r#"INSERT INTO loadgate.acknowledgements (load_id, user_id, comment)
-               SELECT load_id, $2, $3 FROM loadgate.unusual_volumes WHERE load_id = ANY ($1) ORDER BY load_id
-               ON CONFLICT DO NOTHING RETURNING load_id AS "id!""#,
-                    &numbers(loads),
-                    actor.id.0,
-                    comment
-                );
-                let noted = ids(noted.fetch_all(change.db()).await?);
-                if noted.is_empty() {
-                    return Err(conflict!(
-                        "That is not a load of unusual volume, or it has been acknowledged already."
-                    ));
-                }
-                for load in loads::find(change.db(), Which::Ids(&noted)).await? {
-                    change.note(load.subject(), Act::VolumeAcknowledged { comment: comment.into() });
-                }
-                Ok(())
-            })
-            .await
     }
 
     /// How a poll went. Without another within `valid_for`, a fault is forgotten.

@@ -6,19 +6,20 @@ use chrono::NaiveDate;
 use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::manifest::Period;
 use loadgate_core::review::effect::Effect;
-use loadgate_core::{Act, Actor, Load, LoadId, Permission, Review, Scope, Subject, limits};
+use loadgate_core::{Act, Actor, Load, LoadId, Permission, Review, Scope, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::types::Json as Jsonb;
 use sqlx::{AssertSqlSafe, PgConnection};
 
+use super::{CloseRequest, FeedDays};
 use crate::db::feed_table::{own_date, table};
 use crate::db::types::numbers;
 use crate::feeds::Versioned;
 use crate::figures::totals;
 use crate::operation::Change;
 use crate::scope::Visible;
-use crate::{Result, Service, checked_date, checked_text, conflict, feeds, invalid, not_found};
+use crate::{Error, Result, Service, conflict, feeds, not_found};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,42 +29,25 @@ pub struct Closing {
     pub to: NaiveDate,
     #[serde(default)]
     pub comment: String,
-}
-
-impl Closing {
-    pub(crate) fn check(&self, today: NaiveDate) -> Result<()> {
-        let from = checked_date("first day", self.from)?;
-        let to = checked_date("last day", self.to)?;
-        // Somewhere it is tomorrow already.
-        if from > to || (to - today).num_days() > 1 {
-            return Err(invalid!("A period's last day cannot be before its first, or in the future."));
-        }
-        Ok(())
-    }
+    /// Close over the open items, and record them. The comment must say why.
+    #[serde(default)]
+    pub despite: bool,
+    /// That of the checklist that you saw.
+    pub version: Option<String>,
 }
 
 impl Service {
+    /// A close of one feed. Where some of the days were closed already, it returns the first period that it adds.
     pub async fn close_period(&self, actor: &Actor, feed: &str, closing: &Closing) -> Result<Period> {
-        let operation = self.operation(actor, Permission::Decide)?;
-        let feed = self.feed_in(&operation.scope, feed).await?;
-        let today = self.now().await?.date_naive();
-        closing.check(today)?;
-        self.refresh_ties().await?;
-        let mut period = operation
-            .on_feed(&feed.feed.name, async |change, feed| {
-                let blockers = crate::open::blockers::of_a_close(
-                    change.db(),
-                    &Scope::one(&feed.feed.name),
-                    closing.from,
-                    closing.to,
-                )
-                .await?;
-                let id = close(change, actor, feed, closing, blockers, None).await?;
-                one(change.db(), id).await
-            })
+        let Closing { from, to, comment, despite, version } = closing.clone();
+        let close = self
+            .close(actor, &CloseRequest { from, to, comment, despite, version, feeds: vec![feed.to_owned()] })
             .await?;
-        self.visible_in(&operation.scope).await?.abridge(&mut period.blockers);
-        Ok(period)
+        close
+            .periods
+            .into_iter()
+            .min_by_key(|period| period.from)
+            .ok_or_else(|| Error::internal("a close has no period"))
     }
 
     /// Latest first.
@@ -88,37 +72,18 @@ pub(crate) async fn find(db: &mut PgConnection, id: Option<i64>, close: Option<i
 }
 
 /// The feed must be locked.
-pub(crate) async fn close(
+pub(super) async fn close(
     change: &mut Change,
     actor: &Actor,
-    feed: &Versioned,
-    closing: &Closing,
+    (close_id, comment): (i64, &str),
+    days: &FeedDays,
     blockers: Vec<Blocker>,
-    close_id: Option<i64>,
-) -> Result<i64> {
-    let &Closing { from, to, .. } = closing;
-    let name = &feed.feed.name;
-    let comment = checked_text("comment", &closing.comment, limits::COMMENT_BYTES)?;
-    let overlap = sqlx::query!(
-        "SELECT first_day, last_day FROM loadgate.periods
-         WHERE feed_id = $1 AND reopened_at IS NULL AND first_day <= $3 AND last_day >= $2",
-        feed.id.0,
-        from,
-        to
-    );
-    if let Some(closed) = overlap.fetch_optional(change.db()).await? {
-        return Err(conflict!(
-            "{} to {} is closed already in {name}. Choose days outside it.",
-            closed.first_day,
-            closed.last_day
-        ));
-    }
-    let totals = totals::of_feed(change.db(), name, from, to).await?;
+) -> Result<()> {
+    let FeedDays { feed, from, to, totals } = days.clone();
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.periods
-             (feed_id, first_day, last_day, totals, comment, closed_by, close_id, blockers, by_row_date)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, true) RETURNING id",
-        feed.id.0,
+        "INSERT INTO loadgate.periods (feed_id, first_day, last_day, totals, comment, closed_by, close_id, blockers, by_row_date)
+         SELECT id, $2, $3, $4, $5, $6, $7, $8, true FROM loadgate.feeds WHERE name = $1 RETURNING id",
+        feed,
         from,
         to,
         json!(totals),
@@ -128,11 +93,12 @@ pub(crate) async fn close(
         json!(blockers)
     );
     let period_id = insert.fetch_one(change.db()).await?;
+    let comment = comment.to_owned();
     change.note(
-        Subject::feed(name),
-        Act::PeriodClosed { period_id, from, to, totals, comment: comment.into(), close_id, blockers: Some(blockers) },
+        Subject::feed(&feed),
+        Act::PeriodClosed { period_id, from, to, totals, comment, close_id: Some(close_id), blockers: Some(blockers) },
     );
-    Ok(period_id)
+    Ok(())
 }
 
 /// Each of these loads that has a closed date, with its period.
@@ -189,14 +155,40 @@ pub(crate) async fn note_restatements(change: &mut Change, review: &Review, effe
     Ok(())
 }
 
+/// The feeds that reopening this period's close would reopen, in the order in which to lock them.
+pub(crate) async fn feeds_of_close(db: &mut PgConnection, period: i64) -> Result<Vec<Versioned>> {
+    let together =
+        sqlx::query_file!("sql/close/together.sql", period).map(|other| other.feed).fetch_all(&mut *db).await?;
+    let mut feeds = feeds::within(db, &Scope::Only(together)).await?;
+    feeds.sort_by_key(|feed| feed.id);
+    Ok(feeds)
+}
+
+pub(crate) async fn lock_close(change: &mut Change, period: i64) -> Result<()> {
+    for feed in feeds_of_close(change.db(), period).await? {
+        change.lock_feed(feed.id).await?;
+    }
+    Ok(())
+}
+
+pub(crate) async fn check_access(db: &mut PgConnection, scope: &Scope, period: i64) -> Result<()> {
+    let sees_all = feeds_of_close(db, period).await?.iter().all(|own| scope.has(&own.feed.name));
+    sees_all.then_some(()).ok_or_else(|| {
+        conflict!("A close is reopened whole, and this one has feeds that you may not see. Ask someone who may.")
+    })
+}
+
+/// The whole close, whose feeds must be locked.
 pub(crate) async fn reopen(change: &mut Change, review: &Review, period: &Period) -> Result<()> {
-    sqlx::query!("UPDATE loadgate.periods SET reopened_at = loadgate.clock() WHERE id = $1", period.id)
-        .execute(change.db())
-        .await?;
-    change.note(
-        review.subject(),
-        Act::PeriodReopened { period_id: period.id, from: period.from, to: period.to, closed: false },
-    );
+    for own in sqlx::query_file!("sql/close/together.sql", period.id).fetch_all(change.db()).await? {
+        sqlx::query!("UPDATE loadgate.periods SET reopened_at = loadgate.clock() WHERE id = $1", own.id)
+            .execute(change.db())
+            .await?;
+        change.note(
+            Subject { review_id: Some(review.id), ..Subject::feed(&own.feed) },
+            Act::PeriodReopened { period_id: own.id, from: own.first_day, to: own.last_day, closed: false },
+        );
+    }
     Ok(())
 }
 

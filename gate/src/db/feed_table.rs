@@ -46,7 +46,7 @@ pub fn stored_names(columns: &[Column]) -> String {
 }
 
 /// Views that came after 0.1.0, when a feed could have such a name. Each also stands as `_` and its name.
-const YIELDING_VIEWS: [&str; 2] = ["balances", "ties"];
+const YIELDING_VIEWS: [&str; 3] = ["balances", "open_items", "ties"];
 
 /// Frees a new feed's name, unless reports may be reading the view that has it.
 pub async fn claim_name(db: &mut PgConnection, feed: &Feed) -> sqlx::Result<bool> {

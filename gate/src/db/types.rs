@@ -1,6 +1,6 @@
 //! How the types of `loadgate_core`, which knows no database, travel to and from PostgreSQL.
 
-use loadgate_core::assure::delivery::OpenKind;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::read::At;
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::{

@@ -6,7 +6,7 @@ use loadgate_core::review::Review;
 use loadgate_core::{Act, Actor, ColumnRole, Feed, FeedId, Permission, Scope, Subject, UserId, limits, quoted};
 use sqlx::{Connection, PgConnection};
 
-use super::{Applied, Expecting, FeedVersion, expectations, stored};
+use super::{Applied, Expecting, FeedVersion, expectations, stored, weakenings};
 use crate::db::feed_table;
 use crate::operation::Change;
 use crate::{Error, Result, Service, checked_text, conflict, feeds, invalid, reviews, scope};
@@ -34,10 +34,16 @@ impl Service {
         operation
             .run(async |change| {
                 let (mut applied, held) = prepare(change, actor, &operation.scope, expecting, toml).await?;
-                if let Some(draft) = held {
+                if let Some((draft, ends)) = held {
                     let words = applied.differences.join(" ");
-                    let review =
-                        reviews::propose_feed_change(change, draft.id, actor, applied.version, &draft.toml, words);
+                    let review = reviews::propose_feed_change(
+                        change,
+                        draft.id,
+                        actor,
+                        applied.version,
+                        &draft.toml,
+                        (words, ends),
+                    );
                     applied.review_id = Some(review.await?);
                     applied.changed = false;
                 }
@@ -67,14 +73,14 @@ impl Service {
     }
 }
 
-/// Writes the new version, or else returns the draft that must await review.
+/// Writes the new version, or else returns the draft that must await review, with the open items that it would end.
 async fn prepare(
     change: &mut Change,
     actor: &Actor,
     scope: &Scope,
     expecting: Expecting<'_>,
     toml: &str,
-) -> Result<(Applied, Option<Draft>)> {
+) -> Result<(Applied, Option<(Draft, Option<String>)>)> {
     if let Expecting::Named(name) | Expecting::Version(name, _) = expecting {
         scope::check(scope, name)?;
     }
@@ -120,9 +126,9 @@ async fn prepare(
     if applied.is_held {
         // So that nobody reviews what could not be applied.
         let mut trial = change.db().begin().await?;
-        draft.fit(&mut trial).await?;
+        let (_, ends) = draft.store(&mut trial, actor.id).await?;
         trial.rollback().await?;
-        return Ok((applied, Some(draft)));
+        return Ok((applied, Some((draft, ends))));
     }
     Ok((Applied { version: draft.write(change, actor.id, None).await?, ..applied }, None))
 }
@@ -172,27 +178,47 @@ impl Draft {
         shape_table(db, self.id, &self.earlier, &self.feed).await.map_err(|error| explain_ddl(error, &self.feed.name))
     }
 
-    async fn write(self, change: &mut Change, author: UserId, review: Option<&Review>) -> Result<i32> {
-        self.fit(change.db()).await?;
-        let Self { id, feed, toml, mut earlier } = self;
-        let version = earlier.len() as i32 + 1;
+    fn version(&self) -> i32 {
+        self.earlier.len() as i32 + 1
+    }
+
+    /// Returns what it expects, and the open items that it has ended.
+    async fn store(&self, db: &mut PgConnection, author: UserId) -> Result<(serde_json::Value, Option<String>)> {
+        let open = match self.earlier.last() {
+            Some(current) => weakenings::open_before(db, &stored(&current.toml)?, &self.feed).await?,
+            None => Vec::new(),
+        };
+        self.fit(db).await?;
         sqlx::query!(
             "WITH used AS (DELETE FROM loadgate.samples WHERE user_id = $4 AND $2 = 1),
                   moved AS (UPDATE loadgate.feeds SET version = $2 WHERE id = $1)
              INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
-            id.0,
-            version,
-            toml,
+            self.id.0,
+            self.version(),
+            self.toml,
             author.0
         )
-        .execute(change.db())
+        .execute(&mut *db)
         .await?;
-        let expects = expectations::note(change.db(), id, version, &feed).await?;
+        let expects = expectations::note(db, self.id, self.version(), &self.feed).await?;
+        let ended = weakenings::ended(db, &self.feed, open).await?;
+        if let Some(sentence) = &ended {
+            sqlx::query!("INSERT INTO loadgate.ended_items VALUES ($1, $2, $3)", self.id.0, self.version(), sentence)
+                .execute(db)
+                .await?;
+        }
+        Ok((expects, ended))
+    }
+
+    async fn write(self, change: &mut Change, author: UserId, review: Option<&Review>) -> Result<i32> {
+        let (expects, ended) = self.store(change.db(), author).await?;
+        let version = self.version();
+        let Self { feed, toml, mut earlier, .. } = self;
         let was = earlier.pop().map(|current| current.toml);
         let proposed_by = review.map(|review| review.makers.concat());
         change.note(
             review.map_or(Subject::feed(&feed.name), Review::subject),
-            Act::FeedApplied { version, toml, expects, was, proposed_by },
+            Act::FeedApplied { version, toml, expects, was, proposed_by, ended },
         );
         Ok(version)
     }

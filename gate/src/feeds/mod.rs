@@ -1,6 +1,6 @@
 //! Feeds and their versions.
 
-mod archive;
+pub(crate) mod archive;
 pub(crate) mod changes;
 mod expectations;
 pub mod samples;
@@ -9,6 +9,7 @@ pub(crate) mod weakenings;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use archive::Archived;
 use chrono::{DateTime, Utc};
 use loadgate_core::{Actor, Feed, FeedId, Permission, ReviewId, Scope, limits, quoted};
 use serde::{Deserialize, Serialize};

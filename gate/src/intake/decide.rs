@@ -21,6 +21,7 @@ use super::receive::staging::Staged;
 use super::{record, rows};
 use crate::manifest::write;
 use crate::manifest::write::Provenance;
+use crate::open::quarantines::settle;
 use crate::operation::Change;
 use crate::{Error, Result, invalid};
 
@@ -66,7 +67,10 @@ pub(super) async fn decide(
             ));
         }
         (Some(refusal), _) | (None, Err(refusal)) => {
-            return record::quarantine(change, arrival, &shape, &whole, refusal).await.map(|()| Decided::Recorded);
+            let salvage = file::salvage(&arrival.feed.feed, &file).await?;
+            return record::quarantine(change, arrival, &shape, &whole, (refusal, salvage))
+                .await
+                .map(|()| Decided::Recorded);
         }
     };
     let known = gather(change.db(), arrival, file, &whole, facts).await?;
@@ -81,9 +85,11 @@ pub(super) async fn decide(
     if let Some(summary) = summary {
         let subject = Subject { arrival_id: Some(arrival.id), ..Subject::feed(&arrival.feed.feed.name) };
         change.note(subject, Act::ArrivalSifted { summary });
-        volumes::note_ended_days(change, arrival.feed, from.reading).await?;
     }
+    volumes::note_ended_days(change, arrival.feed, from.reading).await?;
     gaps::note(change, arrival, from.reading, &known.gaps.within).await?;
+    let days = whole.slots.iter().flat_map(|slot| slot.row_dates.iter().copied()).collect();
+    settle::settle(change, arrival.feed, days).await?;
     Ok(Decided::Recorded)
 }
 
@@ -217,7 +223,9 @@ async fn settle(
 }
 
 fn add_findings(shape: &mut Shape, known: &Gathered, plan: &[PlannedLoad<'_>], overlaps: bool) {
-    shape.notices.extend(with_correction::notice(&known.gaps.within.iter().map(Load::named).collect::<Vec<_>>()));
+    shape.notices.extend(with_correction::notice(
+        &known.gaps.within.iter().filter(|load| load.confirmation.is_none()).map(Load::named).collect::<Vec<_>>(),
+    ));
     shape.notices.extend(known.doubts.notices.iter().cloned());
     shape.doubts = known.doubts.holding.iter().take(limits::REPORTED_PROBLEMS).cloned().collect();
     // Files that overlap bring their old doubts with them every time.

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use loadgate_core::read::salvage::{self, Salvage};
 use loadgate_core::read::{At, Parts, ReadError, Reading, Refusal};
 use loadgate_core::{Feed, read};
 
@@ -14,7 +15,7 @@ pub(crate) struct ReadFile {
     pub reading: Arc<Reading>,
 }
 
-pub(super) type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
+pub(crate) type ReadOutcome = Result<Arc<ReadFile>, Refusal>;
 
 pub(crate) async fn read_file(feed: &Arc<Feed>, path: &Path, filename: &str) -> Result<ReadOutcome> {
     read_with(feed, path, filename, |feed, parts| read::read(feed, parts).map(Arc::new)).await
@@ -32,7 +33,13 @@ pub(super) async fn read_with(
     let filename = filename.to_owned();
     let outcome = tokio::task::spawn_blocking(move || {
         let parts = Parts::open_under(feed.file.edition, &path, &filename)?;
-        Ok(ReadFile { reading: read(&feed, &parts)?, parts: Arc::new(parts) })
+        match read(&feed, &parts) {
+            Err(ReadError::Refused(mut refusal)) => {
+                refusal.salvage = salvage::salvage(&feed, &parts, &refusal.problems)?;
+                Err(ReadError::Refused(refusal))
+            }
+            reading => Ok(ReadFile { reading: reading?, parts: Arc::new(parts) }),
+        }
     });
     match outcome.await? {
         Ok(file) => Ok(Ok(Arc::new(file))),
@@ -51,4 +58,16 @@ pub(crate) async fn without(feed: &Arc<Feed>, file: Arc<ReadFile>, omitted: &[At
     let parts = file.parts.clone();
     let reading = tokio::task::spawn_blocking(move || file.reading.without(&feed, &file.parts, &omitted)).await??;
     Ok(Arc::new(ReadFile { parts, reading: Arc::new(reading) }))
+}
+
+/// What can be read of a file that is refused, by the reader or by a later rule.
+pub(crate) async fn salvage(feed: &Arc<Feed>, file: &ReadOutcome) -> Result<Salvage> {
+    let feed = feed.clone();
+    match file {
+        Err(refusal) => Ok(refusal.salvage.clone()),
+        Ok(file) => {
+            let parts = file.parts.clone();
+            Ok(tokio::task::spawn_blocking(move || salvage::salvage(&feed, &parts, &[])).await??)
+        }
+    }
 }

@@ -14,6 +14,7 @@ mod rows;
 
 pub use adjustment::Adjustment;
 pub(super) use file::ReadFile;
+pub(crate) use file::{read_file, salvage};
 pub use receive::backfill::{BackfillLine, BackfillReport, Grouping};
 pub use receive::submission::{Admission, Submission};
 pub(super) use reread::readings_under;

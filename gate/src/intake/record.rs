@@ -6,12 +6,14 @@ use loadgate_core::decide::new_load::NewLoad;
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::quarantine::Screening;
 use loadgate_core::decide::questions::joined_reviews;
+use loadgate_core::read::salvage::Salvage;
 use loadgate_core::read::{Refusal, Shape};
 use loadgate_core::{LoadId, Reason, SlotId};
 use serde_json::json;
 
 use super::current::CurrentArrival;
 use crate::manifest::write::{self, Entry, Provenance};
+use crate::open::quarantines::settle;
 use crate::operation::Change;
 use crate::{Result, reviews};
 
@@ -52,12 +54,17 @@ pub(super) async fn quarantine(
     arrival: &CurrentArrival<'_>,
     shape: &Shape,
     whole: &Screening<'_>,
-    refusal: &Refusal,
+    (refusal, mut salvage): (&Refusal, Salvage),
 ) -> Result<()> {
+    settle::narrow(change.db(), arrival.feed, &mut salvage, whole.sent_for()).await?;
+
     let from = reading(change, arrival, shape, whole, Some(refusal), None).await?;
     let id = write::new_ids(change, 1).await?[0];
-    let (load, vendor) = NewLoad::quarantined(id, arrival.feed.version, whole, refusal);
-    write::quarantine(change, from, load, vendor).await
+    let (load, vendor) = NewLoad::quarantined(id, arrival.feed.version, whole, refusal, &salvage);
+    let sent_for = load.filed_under.as_ref().and_then(|filed| filed.business_date);
+    settle::fall_back(&mut salvage, vendor.as_deref().unwrap_or_default(), sent_for);
+    write::quarantine(change, from, load, vendor).await?;
+    settle::note_rows(change.db(), arrival.feed, id, &salvage).await
 }
 
 /// `retries` are the loads, by slot, that these hold the rows of from now on.

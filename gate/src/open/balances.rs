@@ -1,15 +1,14 @@
-//! Whether each load opens where the one before closed, and a person's word on a break.
+//! Whether each load opens where the one before closed.
 
 use chrono::NaiveDate;
 use loadgate_core::assure::balance::{Balance, BalanceState};
-use loadgate_core::{Act, Actor, Amount, LoadId, Permission, Scope, Subject, Totals, limits, vendor_key};
+use loadgate_core::{Actor, Amount, Load, LoadId, Permission, Scope, limits, vendor_key};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use sqlx::PgExecutor;
 use sqlx::types::Json;
 
 use crate::paging::{Page, Paging};
-use crate::{Error, Result, Service, checked_date, checked_reason, checked_text, conflict};
+use crate::{Error, Result, Service, checked_date, checked_text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -49,6 +48,14 @@ impl Service {
         paging.page(found, |_| offset.saturating_add(limit - 1))
     }
 
+    pub async fn balances_of_load(&self, actor: &Actor, id: LoadId) -> Result<Vec<Balance>> {
+        let Load { feed, vendor, business_date, .. } = self.load(actor, id).await?;
+        let filter = BalanceFilter { feed: Some(feed), vendor, state: None, from: business_date, to: business_date };
+        let mut own = find(&self.pool, &filter, &[], (0, None)).await?;
+        own.retain(|link| link.load_id == id);
+        Ok(own)
+    }
+
     /// With every break, open or explained.
     pub async fn accounts_with_balances(
         &self,
@@ -77,50 +84,6 @@ impl Service {
             })
         });
         Ok((accounts.collect::<Result<_>>()?, breaks))
-    }
-
-    /// On the later load, in each currency in which it breaks.
-    pub async fn explain_break(&self, actor: &Actor, id: LoadId, comment: &str) -> Result<Vec<Balance>> {
-        let operation = self.operation(actor, Permission::Decide)?;
-        let load = self.load(actor, id).await?;
-        operation
-            .on_feed(&load.feed, async |change, _| {
-                let comment = checked_reason("the balances differ", comment)?;
-                let feed = Some(load.feed.clone());
-                let vendor = load.vendor.clone();
-                let date = load.business_date;
-                let filter = BalanceFilter { feed, vendor, state: None, from: date, to: date };
-                let mut differences = Totals::default();
-                for link in find(change.db(), &filter, &[BalanceState::Break], (0, None))
-                    .await?
-                    .iter()
-                    .filter(|link| link.load_id == id)
-                {
-                    differences.add(&link.currency, link.difference())?;
-                }
-                if differences.iter().len() == 0 {
-                    return Err(conflict!(
-                        "Load {id} has no open break. A break is explained on the later of its two loads."
-                    ));
-                }
-                let explanation_id = sqlx::query_scalar!(
-                    "INSERT INTO loadgate.break_explanations (load_id, slot_id, differences, user_id, comment)
-             SELECT id, slot_id, $2, $3, $4 FROM loadgate.loads WHERE id = $1 RETURNING id",
-                    id.0,
-                    json!(differences),
-                    actor.id.0,
-                    comment
-                );
-                let explanation_id = explanation_id.fetch_one(change.db()).await?;
-                change.note(
-                    Subject { review_id: None, ..load.subject() },
-                    Act::BreakExplained { explanation_id, differences, comment: comment.into() },
-                );
-                let mut explained = find(change.db(), &filter, &[], (0, None)).await?;
-                explained.retain(|link| link.load_id == id);
-                Ok(explained)
-            })
-            .await
     }
 }
 

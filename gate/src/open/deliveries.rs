@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use chrono::{DateTime, NaiveDate, Utc};
 use itertools::Itertools;
-use loadgate_core::assure::delivery::{Delivery, DeliveryState, OpenKind};
+use loadgate_core::assure::delivery::{Delivery, DeliveryState};
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::assure::rhythm;
 use loadgate_core::{Actor, Load, Permission, Scope, limits, vendor_key};
 use serde::{Deserialize, Serialize};
@@ -47,10 +48,10 @@ impl Service {
         if !(0..limits::DELIVERY_DAYS).contains(&(to - from).num_days()) {
             return Err(invalid!("`to` must be from 0 to {} days after `from`.", limits::DELIVERY_DAYS - 1));
         }
-        find(&self.pool, &self.one_or_all(&scope, feed).await?, from..=to, None, Wanted::All).await
+        find(&self.pool, &self.one_or_all(&scope, feed).await?, from..=to, None).await
     }
 
-    async fn one_or_all(&self, scope: &Scope, feed: Option<&str>) -> Result<Scope> {
+    pub(crate) async fn one_or_all(&self, scope: &Scope, feed: Option<&str>) -> Result<Scope> {
         Ok(match feed {
             Some(name) => Scope::one(&self.feed_in(scope, name).await?.feed.name),
             None => scope.clone(),
@@ -77,7 +78,7 @@ impl Service {
             if in_doubt.len() >= count {
                 break;
             }
-            let found = find(&mut *db, &Scope::one(&feed), days.clone(), None, Wanted::All).await?;
+            let found = find(&mut *db, &Scope::one(&feed), days.clone(), None).await?;
             let vendors =
                 found.into_iter().map(|(_, delivery)| (vendor_key(&delivery.vendor), delivery)).into_group_map();
             for (_, days) in BTreeMap::from_iter(vendors) {
@@ -116,29 +117,15 @@ impl Service {
     }
 }
 
-#[derive(PartialEq)]
-pub(crate) enum Wanted {
-    All,
-    InDoubt,
-}
-
 /// Each with its feed's name. As they stood at `moment`, or else now.
 pub(crate) async fn find(
     db: impl PgExecutor<'_>,
     feeds: &Scope,
     days: RangeInclusive<NaiveDate>,
     moment: Option<DateTime<Utc>>,
-    wanted: Wanted,
 ) -> Result<Vec<(String, Delivery)>> {
     // One statement for all feeds, since planning it takes longer than running it for one.
-    let found = sqlx::query_file!(
-        "sql/open/deliveries/find.sql",
-        feeds.names(),
-        days.start(),
-        days.end(),
-        moment,
-        wanted == Wanted::InDoubt
-    );
+    let found = sqlx::query_file!("sql/open/deliveries/find.sql", feeds.names(), days.start(), days.end(), moment);
     let found = found.map(|row| {
         let delivery = Delivery {
             vendor: row.vendor,
@@ -154,6 +141,7 @@ pub(crate) async fn find(
             left_out: ids(row.left_out),
             is_open: row.is_open,
             follows_on: row.follows_on,
+            is_quiet: row.is_quiet,
         };
         (row.name, delivery)
     });

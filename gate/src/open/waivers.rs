@@ -1,18 +1,20 @@
 //! Letting a vendor's files in without their key, for a time.
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loadgate_core::assure::answer::Answer;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::{
-    Act, Actor, ArrivalId, Comment, FeedId, Permission, Subject, Totals, canonical_text, limits, quoted, vendor_key,
+    Actor, ArrivalId, Comment, FeedId, Permission, Totals, canonical_text, limits, quoted, vendor_key,
 };
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+use super::answers::{self, Draft};
 use crate::db::types::Sql;
-use crate::feeds::Versioned;
 use crate::manifest::arrivals::Arrival;
 use crate::operation::Change;
-use crate::{Error, Result, Service, checked_date, checked_reason, checked_text, conflict, invalid};
+use crate::{Error, Result, Service, checked_date, checked_text, conflict, feeds, invalid};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -82,43 +84,40 @@ pub struct Held {
 
 impl Service {
     /// Takes the place of the vendor's waiver, if it has one. Granting again finishes a grant that was interrupted.
-    pub async fn grant_waiver(&self, actor: &Actor, feed: &str, grant: &Grant) -> Result<Granted> {
-        let (feed, id, comment, left_out, held) = self
-            .operation(actor, Permission::ManageFeeds)?
-            .on_feed(feed, async |change, feed| {
-                let vendor = checked_vendor(&grant.vendor)?;
-                let comment = checked_reason("the key may be missing", &grant.comment)?;
-                if feed.feed.keys().next().is_none() {
-                    return Err(invalid!("The feed {} declares no key, so there is nothing to waive.", feed.feed.name));
-                }
-                end_active(change, feed, &vendor, "A new waiver took its place.").await?;
-                let insert = sqlx::query_scalar!(
-                    "INSERT INTO loadgate.waivers (feed_id, vendor, vendor_key, until, comment, granted_by)
-             SELECT $1, $2, $3, $4, $5, $6 WHERE $4 >= loadgate.today() RETURNING id",
-                    feed.id.0,
-                    vendor,
-                    vendor_key(&vendor),
-                    checked_date("end date", grant.until)?,
-                    comment,
-                    actor.id.0
-                );
-                let past =
-                    || invalid!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until);
-                let id = insert.fetch_optional(change.db()).await?.ok_or_else(past)?;
-                let subject = Subject { vendor: Some(vendor.clone()), ..Subject::feed(&feed.feed.name) };
-                change.note(subject, Act::WaiverGranted { waiver_id: id, until: grant.until, comment: comment.into() });
-                let own = held_files(change.db(), feed.id)
-                    .await?
-                    .into_iter()
-                    .filter(|held| held.vendor == vendor_key(&vendor));
-                let (left_out, held): (Vec<_>, Vec<_>) = own.partition(|held| held.acknowledgement.is_some());
-                Ok((feed.id, id, comment, left_out, held))
-            })
-            .await?;
+    /// There is nothing granted while the answer waits.
+    pub async fn grant_waiver(&self, actor: &Actor, feed: &str, grant: &Grant) -> Result<(Answer, Option<Granted>)> {
+        let operation = self.operation(actor, Permission::ManageFeeds)?;
+        let today = self.now().await?.date_naive();
+        let given = operation.on_feed(feed, async |change, feed| {
+            let vendor = checked_vendor(&grant.vendor)?;
+            if feed.feed.keys().next().is_none() {
+                return Err(invalid!("The feed {} declares no key, so there is nothing to waive.", feed.feed.name));
+            }
+            if checked_date("end date", grant.until)? < today {
+                return Err(invalid!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until));
+            }
+            let draft = Draft::ahead(OpenKind::Waiver, Some(vendor), today, Some(grant.until));
+            let answer = answers::give(change, actor, feed, draft, &grant.comment).await?;
+            if !answer.waits() {
+                end_others(change, actor, &answer).await?;
+            }
+            change.discard_if_empty();
+            Ok(answer)
+        });
+        let answer = given.await?;
+        let granted = if answer.waits() { None } else { Some(self.let_held_files_in(actor, &answer).await?) };
+        Ok((answer, granted))
+    }
 
+    /// Once a waiver is in force.
+    pub(crate) async fn let_held_files_in(&self, actor: &Actor, waiver: &Answer) -> Result<Granted> {
+        let feed = feeds::by_name(&self.pool, &waiver.feed, None).await?.id;
+        let mut files = held_files(&mut *self.pool.acquire().await?, feed).await?;
+        files.retain(|held| Some(&held.vendor) == waiver.vendor.as_deref().map(vendor_key).as_ref());
+        let (left_out, held): (Vec<_>, Vec<_>) = files.into_iter().partition(|held| held.acknowledgement.is_some());
         let service = self.clone();
         let actor = actor.clone();
-        let comment = format!("Waiver {id}: {comment}");
+        let comment = format!("Waiver {}: {}", waiver.number, waiver.comment);
         let reopening = self.detach(async move {
             let mut reopened = Vec::new();
             for file in held {
@@ -130,7 +129,7 @@ impl Service {
             Result::<_>::Ok(reopened)
         });
         let reopened = reopening.await??;
-        Ok(Granted { waiver: one(&mut *self.pool.acquire().await?, feed, id).await?, reopened, left_out })
+        Ok(Granted { waiver: one(&mut *self.pool.acquire().await?, feed, waiver.number).await?, reopened, left_out })
     }
 
     pub async fn end_waiver(&self, actor: &Actor, feed: &str, ending: &Ending) -> Result<Waiver> {
@@ -140,9 +139,9 @@ impl Service {
                 let comment = checked_text("comment", &ending.comment, limits::COMMENT_BYTES)?;
                 let none =
                     || conflict!("{} has no waiver in force. The feed's page lists those that are.", quoted(&vendor));
-                let id = end_active(change, feed, &vendor, comment).await?.ok_or_else(none)?;
-                let waiver = one(change.db(), feed.id, id).await?;
-                Ok(waiver)
+                let id = in_force(change.db(), &feed.feed.name, &vendor).await?.pop().ok_or_else(none)?;
+                let ended = answers::revoke(change, actor, id, comment).await?;
+                one(change.db(), feed.id, ended.number).await
             })
             .await
     }
@@ -170,19 +169,23 @@ fn checked_vendor(vendor: &str) -> Result<String> {
     }
 }
 
-async fn end_active(change: &mut Change, feed: &Versioned, vendor: &str, comment: &str) -> Result<Option<i64>> {
-    let ended = sqlx::query_scalar!(
-        "UPDATE loadgate.waivers SET ended_at = loadgate.clock()
-         WHERE feed_id = $1 AND vendor_key = $2 AND ended_at IS NULL AND until >= loadgate.today() RETURNING id",
-        feed.id.0,
+async fn in_force(db: &mut PgConnection, feed: &str, vendor: &str) -> Result<Vec<i64>> {
+    let ids = sqlx::query_scalar!(
+        r#"SELECT waiver.id AS "id!" FROM loadgate.answers_at(NULL) waiver JOIN loadgate.feeds ON feeds.id = feed_id
+           WHERE (name, kind, vendor_key) = ($1, 'WAIVER', $2) AND last_day >= loadgate.today()"#,
+        feed,
         vendor_key(vendor)
     );
-    let ended = ended.fetch_optional(change.db()).await?;
-    if let Some(id) = ended {
-        let subject = Subject { vendor: Some(vendor.to_owned()), ..Subject::feed(&feed.feed.name) };
-        change.note(subject, Act::WaiverEnded { waiver_id: id, ended: true, comment: comment.into() });
+    Ok(ids.fetch_all(db).await?)
+}
+
+/// A vendor has one waiver at a time.
+pub(crate) async fn end_others(change: &mut Change, actor: &Actor, waiver: &Answer) -> Result<()> {
+    let standing = in_force(change.db(), &waiver.feed, waiver.vendor.as_deref().unwrap_or_default()).await?;
+    for id in standing.into_iter().filter(|id| *id != waiver.id) {
+        answers::revoke(change, actor, id, "A new waiver took its place.").await?;
     }
-    Ok(ended)
+    Ok(())
 }
 
 async fn one(db: &mut PgConnection, feed: FeedId, id: i64) -> Result<Waiver> {
@@ -194,15 +197,7 @@ async fn one(db: &mut PgConnection, feed: FeedId, id: i64) -> Result<Waiver> {
 }
 
 async fn all(db: &mut PgConnection, feed: FeedId) -> Result<Vec<Waiver>> {
-    let waivers = sqlx::query_as!(
-        Waiver,
-        r#"SELECT waiver.id, vendor, until, comment, author.name AS granted_by, granted_at, ended_at,
-                  ended_at IS NULL AND until >= loadgate.today() AS "is_active!",
-                  loadgate.key_is_back(waiver) AS "key_is_back!"
-           FROM loadgate.waivers waiver JOIN loadgate.users author ON author.id = waiver.granted_by
-           WHERE feed_id = $1 ORDER BY waiver.id DESC"#,
-        feed.0
-    );
+    let waivers = sqlx::query_file_as!(Waiver, "sql/open/waivers/all.sql", feed.0);
     Ok(waivers.fetch_all(db).await?)
 }
 

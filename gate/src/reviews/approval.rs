@@ -1,5 +1,6 @@
 //! Fetches the facts by which `review::policy` judges an approval.
 
+use loadgate_core::feed::Feed;
 use loadgate_core::review::policy::{Approval, ApprovalFacts, Neighbour};
 use loadgate_core::review::proposal::Terms;
 use loadgate_core::review::{ApproveAs, Obstacle, SecondApprover, policy};
@@ -50,7 +51,13 @@ impl Service {
         way: ApproveAs,
     ) -> Result<ApprovalFacts> {
         let second_approver = self.second_approver(db, review, way).await?;
-        Ok(ApprovalFacts { second_approver, ..self.obstacles(db, review, way).await? })
+        let mut approvers = policy::strictest_approvers(&versions_since(db, review).await?);
+        if let Some(period) = &review.period {
+            for feed in periods::feeds_of_close(db, period.id).await? {
+                approvers.retain(|role| feed.feed.review.approving_roles().contains(role));
+            }
+        }
+        Ok(ApprovalFacts { second_approver, approvers: Some(approvers), ..self.obstacles(db, review, way).await? })
     }
 
     /// Only the facts that could keep anyone from approving it in this way.
@@ -119,9 +126,7 @@ impl Service {
         }
         let feed = feeds::by_name(&mut *db, &review.feed, None).await?;
         let effect = review.effect_as(approve_as);
-        let texts = sqlx::query_file_scalar!("sql/reviews/versions_since.sql", review.id.0).fetch_all(&mut *db).await?;
-        let threshold =
-            policy::strictest_threshold(&texts.iter().map(|toml| feeds::stored(toml)).collect::<Result<Vec<_>>>()?);
+        let threshold = policy::strictest_threshold(&versions_since(db, review).await?);
         let compared = match threshold {
             Some(_) if effect.is_addition => Some(self.compare(db, review).await?),
             Some(_) => Some(self.compare_as(db, review, approve_as).await?),
@@ -131,6 +136,12 @@ impl Service {
             periods::touched(db, &feed, effect.loads()).await?.into_iter().map(|(load, _)| load).collect();
         Ok(policy::second_approver(effect, &closed, compared.as_deref(), threshold))
     }
+}
+
+/// The feed as it has stood since the review opened, oldest first.
+async fn versions_since(db: &mut PgConnection, review: &Review) -> Result<Vec<Feed>> {
+    let texts = sqlx::query_file_scalar!("sql/reviews/versions_since.sql", review.id.0).fetch_all(db).await?;
+    texts.iter().map(|toml| feeds::stored(toml)).collect()
 }
 
 async fn shares_a_key(db: &mut PgConnection, review: &Review) -> Result<bool> {

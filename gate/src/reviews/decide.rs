@@ -1,6 +1,7 @@
 //! Approving, rejecting and commenting.
 
 use itertools::Itertools;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::audit::ReviewDecision;
 use loadgate_core::review::policy::{Approval, position};
 use loadgate_core::review::proposal::Terms;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{effect, overtake, read, version};
+use crate::close::periods;
 use crate::db::types::numbers;
 use crate::operation::Change;
 use crate::{Result, Service, checked_reason, checked_text, conflict, intake, invalid, not_found};
@@ -56,7 +58,7 @@ impl Service {
     }
 
     pub async fn approve_on(&self, actor: &Actor, id: ReviewId, verdict: &Verdict, terms: &Terms) -> Result<Review> {
-        actor.require_role(Permission::Decide)?;
+        let visible = self.visible_in(&actor.require(Permission::Decide)?).await?;
         self.compare_ahead(actor, id, verdict.approve_as, terms).await?;
         // A refusal is recorded too, so it must not undo the change.
         let mut refusal = None;
@@ -84,7 +86,13 @@ if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
     && position(&review, actor).check_approval(seen).is_ok() {
     return Err(conflict!("Review {other} is no open review of the same days, so this one cannot overtake it. Nothing was changed."));
 }
-let action = review.action_of(approve_as);
+if let Some(period) = &review.period {
+                    periods::check_access(change.db(), &visible.feeds, period.id).await?;
+                }
+                if review.answer.as_ref().is_some_and(|answer| answer.kind == OpenKind::Tie) && !visible.has_ties_of(&review.feed) {
+                    return Err(conflict!("This answer is about a feed that you may not see, so someone else must approve it."));
+                }
+                let action = review.action_of(approve_as);
                 let facts = self.approval_facts(change.db(), &review, approve_as).await?;
                 match policy::approval(&review, actor, seen, approve_as, &facts) {
                     Err(obstacle) => {
@@ -99,7 +107,7 @@ let action = review.action_of(approve_as);
                     Ok(Approval::Final) => {
                         note_decision(change, &review, actor, ReviewState::Approved, action, verdict.comment()?)
                             .await?;
-                        effect::approve(change, &review, review.effect_as(approve_as)).await?;
+                        effect::approve(change, actor, &review, review.effect_as(approve_as)).await?;
 overtake::close_rivals(self, change, actor, &review, &verdict.overtakes).await?;
 version::note_approved(change, &review).await?;
                     }
@@ -107,7 +115,13 @@ version::note_approved(change, &review).await?;
                 Ok(())
             })
             .await?;
-        refusal.map_or(Ok(review), |obstacle| Err(obstacle.into()))
+        if let Some(obstacle) = refusal {
+            return Err(obstacle.into());
+        }
+        if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
+            self.let_held_files_in(actor, waiver).await?;
+        }
+        Ok(review)
     }
 
     pub async fn reject(&self, actor: &Actor, id: ReviewId, verdict: &Verdict) -> Result<Review> {
@@ -148,22 +162,28 @@ version::note_approved(change, &review).await?;
     ) -> Result<Review> {
         let operation = self.operation(actor, Permission::Decide)?;
         let about = sqlx::query!(
-            r#"SELECT name, toml IS NOT NULL AS "changes_it!"
+            r#"SELECT name, period_id, toml IS NOT NULL AS "changes_it!"
                FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE review.id = $1"#,
             id.0
         );
         let about = about.fetch_optional(&self.pool).await?.filter(|feed| operation.scope.has(&feed.name));
         let about = about.ok_or_else(|| not_found!("There is no review {id}."))?;
         let feed = self.feed_in(&operation.scope, &about.name).await?;
+        let visible = self.visible_in(&operation.scope).await?;
         operation
             .run(async |change| {
                 if about.changes_it {
                     change.await_stored_rows(&about.name).await?;
                 }
+                if let Some(period) = about.period_id {
+                    periods::lock_close(change, period).await?;
+                }
                 operation.lock(change, feed).await?;
                 let review = read::one(change.db(), id).await?;
                 work(change, review).await?;
-                read::one(change.db(), id).await
+                let mut review = read::one(change.db(), id).await?;
+                visible.abridge_review(&mut review);
+                Ok(review)
             })
             .await
     }

@@ -1,21 +1,32 @@
 //! What a decided review does to the manifest, within the transaction that decides it.
 
 use itertools::Itertools;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::review::effect::{Effect, Move};
-use loadgate_core::{Act, Amount, Load, Review, ReviewId, ReviewState, Status, Subject, Totals};
+use loadgate_core::{Act, Actor, Amount, Load, Review, ReviewId, ReviewState, Status, Subject, Totals};
 
 use super::carry;
 use crate::close::periods;
 use crate::db::types::numbers;
-use crate::feeds::changes;
+use crate::feeds::{self, archive, changes};
 use crate::manifest::loads::Which;
 use crate::manifest::{loads, write};
+use crate::open::quarantines::settle;
+use crate::open::{answers, waivers};
 use crate::operation::Change;
 use crate::{Error, Result};
 
-pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect<'_>) -> Result<()> {
+pub(super) async fn approve(change: &mut Change, actor: &Actor, review: &Review, effect: Effect<'_>) -> Result<()> {
     if let Some(period) = effect.reopens {
         return periods::reopen(change, review, period).await;
+    }
+    if let Some(answer) = effect.answers {
+        answers::put_in_force(change, answer).await?;
+        return if answer.kind == OpenKind::Waiver { waivers::end_others(change, actor, answer).await } else { Ok(()) };
+    }
+    let feed = feeds::by_name(change.db(), &review.feed, None).await?;
+    if effect.archives {
+        return archive::begin(change, feed.id, review.subject(), review.reason.clone().unwrap_or_default()).await;
     }
     if let Some(approved) = effect.changes_feed {
         changes::apply_approved(change, review, approved).await?;
@@ -38,6 +49,13 @@ pub(super) async fn approve(change: &mut Change, review: &Review, effect: Effect
     lapse_withdrawals(change, review, effect.withdrawn_adjustments()).await?;
     lapse_withdrawals(change, review, effect.leaving).await?;
     check_money(change, effect).await?;
+    let entering = numbers(effect.entering.iter().map(|load| &load.id));
+    let days = sqlx::query!(
+        "SELECT min(first_row_date), max(business_date) FROM loadgate.loads WHERE id = ANY ($1)",
+        &entering
+    );
+    let days = days.fetch_one(change.db()).await?;
+    settle::settle(change, &feed, days.min.into_iter().chain(days.max).collect()).await?;
     periods::note_restatements(change, review, effect).await
 }
 

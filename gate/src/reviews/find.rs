@@ -31,8 +31,10 @@ impl Service {
     pub async fn review(&self, actor: &Actor, id: ReviewId) -> Result<Review> {
         let scope = actor.require(Permission::Read)?;
         // One snapshot, so that the version is that of the loads that are shown with it.
-        let mut snapshot = self.snapshot().await?;
-        let review = one(&mut snapshot, id).await?;
+        let mut review = one(&mut *self.snapshot().await?, id).await?;
+        if review.answer.is_some() {
+            self.visible_in(&scope).await?.abridge_review(&mut review);
+        }
         scope::owns(&scope, &review.feed, format_args!("review {id}")).map(|()| review)
     }
 
@@ -49,6 +51,7 @@ impl Service {
         paging: Paging,
     ) -> Result<Page<Review>> {
         let scope = actor.require(Permission::Read)?;
+        let visible = self.visible_in(&scope).await?;
         let mut snapshot = self.snapshot().await?;
         let wanted = paging.fetch_limit()?;
         let least = filter
@@ -76,7 +79,8 @@ impl Service {
         let ids = ids.fetch_all(&mut *snapshot).await?;
         let mut reviews = Vec::new();
         for &id in &ids {
-            let review = one(&mut snapshot, ReviewId(id)).await?;
+            let mut review = one(&mut snapshot, ReviewId(id)).await?;
+            visible.abridge_review(&mut review);
             let is_wanted = match least {
                 Some(least) => self
                     .money_in(&mut snapshot, &review)

@@ -1,8 +1,11 @@
-//! Reviews that a person opens: to withdraw a load, to reopen a closed period, or to change a feed.
+//! Reviews that a person opens: to withdraw a load, reopen a close, give an answer, or change or archive a feed.
 
 use itertools::Itertools;
-use loadgate_core::audit::Proposed;
-use loadgate_core::{Act, Actor, FeedId, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, Status, limits};
+use loadgate_core::audit::{Proposed, Subject};
+use loadgate_core::{
+    Act, Actor, FeedId, LoadId, Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, Status, limits,
+};
+use serde_json::json;
 
 use super::read;
 use crate::close::periods;
@@ -34,7 +37,12 @@ impl Service {
                             without_lines: lines,
                             ..Proposed::default()
                         };
-                        open(change, feed.id, actor, (ReviewKind::Withdrawal, None), proposed).await
+                        let review = open(change, feed.id, actor, (ReviewKind::Withdrawal, None), proposed).await?;
+                        let stake = json!(review.effect().money()?.net);
+                        sqlx::query!("UPDATE loadgate.reviews SET stake = $2 WHERE id = $1", review.id.0, stake)
+                            .execute(change.db())
+                            .await?;
+                        Ok(review)
                     }
                     Some(status) => Err(conflict!("Load {id} is {status}. Only a load that counts can be withdrawn.")),
                 }
@@ -42,6 +50,7 @@ impl Service {
             .await
     }
 
+    /// Of the whole close that the period belongs to.
     pub async fn propose_reopening(&self, actor: &Actor, period: i64, comment: &str) -> Result<Review> {
         let operation = self.operation(actor, Permission::Decide)?;
         let feed = periods::one(&mut *self.pool.acquire().await?, period).await?.feed;
@@ -49,8 +58,11 @@ impl Service {
         operation
             .on_feed(&feed, async |change, feed| {
                 let comment = checked_reason("the period should reopen", comment)?;
-                if periods::one(change.db(), period).await?.reopened_at.is_some() {
-                    return Err(conflict!("This period has been reopened already."));
+                let named = periods::one(change.db(), period).await?;
+                match (named.reopened_at, named.reopening_id) {
+                    (Some(_), _) => return Err(conflict!("This period has been reopened already.")),
+                    (_, Some(open)) => return Err(conflict!("Review {open} proposes this already.")),
+                    _ => periods::check_access(change.db(), &operation.scope, period).await?,
                 }
                 let proposed = Proposed { comment: comment.into(), period_id: Some(period), ..Proposed::default() };
                 open(change, feed.id, actor, (ReviewKind::PeriodReopening, None), proposed).await
@@ -66,7 +78,7 @@ pub(crate) async fn propose_feed_change(
     maker: &Actor,
     version: i32,
     toml: &str,
-    words: String,
+    (words, ends): (String, Option<String>),
 ) -> Result<ReviewId> {
     let same = sqlx::query_scalar!(
         "SELECT id FROM loadgate.reviews WHERE feed_id = $1 AND toml = $2 AND loadgate.is_open(state)",
@@ -77,7 +89,52 @@ pub(crate) async fn propose_feed_change(
         return Ok(ReviewId(same));
     }
     let proposed = Proposed { comment: words, toml: Some(toml.to_owned()), ..Proposed::default() };
-    Ok(open(change, feed, maker, (ReviewKind::FeedChange, Some(version)), proposed).await?.id)
+    let id = open(change, feed, maker, (ReviewKind::FeedChange, Some(version)), proposed).await?.id;
+    sqlx::query!("UPDATE loadgate.reviews SET ends = $2 WHERE id = $1", id.0, ends).execute(change.db()).await?;
+    Ok(id)
+}
+
+pub(crate) async fn propose_answer(
+    change: &mut Change,
+    feed: FeedId,
+    maker: &Actor,
+    answer: i64,
+    why: String,
+) -> Result<ReviewId> {
+    let proposed = Proposed { comment: why, answer_id: Some(answer), ..Proposed::default() };
+    Ok(open(change, feed, maker, (ReviewKind::Answer, None), proposed).await?.id)
+}
+
+/// Proposing it again leads to the same review.
+pub(crate) async fn propose_archiving(
+    change: &mut Change,
+    feed: FeedId,
+    maker: &Actor,
+    comment: String,
+) -> Result<ReviewId> {
+    let same = sqlx::query_scalar!(
+        "SELECT id FROM loadgate.reviews WHERE feed_id = $1 AND kind = 'ARCHIVING' AND loadgate.is_open(state)",
+        feed.0
+    );
+    match same.fetch_optional(change.db()).await? {
+        Some(same) => Ok(ReviewId(same)),
+        None => {
+            Ok(open(change, feed, maker, (ReviewKind::Archiving, None), Proposed { comment, ..Proposed::default() })
+                .await?
+                .id)
+        }
+    }
+}
+
+/// What it proposes has been taken back.
+pub(crate) async fn lapse(change: &mut Change, feed: &str, id: ReviewId) -> Result<()> {
+    let state = ReviewState::Lapsed;
+    sqlx::query!("UPDATE loadgate.reviews SET state = $2, against = '{}' WHERE id = $1", id.0, state.as_str())
+        .execute(change.db())
+        .await?;
+    change
+        .note(Subject { review_id: Some(id), ..Subject::feed(feed) }, Act::ReviewLapsed { state, overtaken_by: None });
+    Ok(())
 }
 
 async fn open(
@@ -99,8 +156,8 @@ async fn open(
     }
     let insert = sqlx::query_scalar!(
         "INSERT INTO loadgate.reviews
-             (feed_id, kind, maker_ids, load_id, period_id, reason, without_lines, toml, feed_version)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
+             (feed_id, kind, maker_ids, load_id, period_id, reason, without_lines, toml, feed_version, answer_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id",
         feed.0,
         kind.as_str(),
         &[maker.id.0],
@@ -109,7 +166,8 @@ async fn open(
         proposed.comment,
         proposed.without_lines.as_deref(),
         proposed.toml,
-        feed_version
+        feed_version,
+        proposed.answer_id
     );
     let id = ReviewId(insert.fetch_one(change.db()).await?);
     let review = read::one(change.db(), id).await?;

@@ -14,6 +14,7 @@ use super::{carry, statements};
 use crate::close::periods;
 use crate::db::types::{Sql, ids, numbers};
 use crate::manifest::loads::{self, Which};
+use crate::open::answers;
 use crate::{Result, not_found};
 
 pub(crate) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
@@ -69,6 +70,8 @@ async fn read(
         adjustments.retain(|load| load.status == Status::Withdrawn);
     }
     let feed_change = row.feed_version.zip(row.replaced_toml.as_deref()).zip(row.toml.as_deref());
+    let mut feed_change = feed_change.map(|(old, new)| FeedChange::of(old, new)).transpose()?;
+    feed_change.iter_mut().for_each(|change| change.weakened.extend(row.ends.clone()));
     Ok(Review {
         id,
         feed: row.feed,
@@ -84,7 +87,11 @@ async fn read(
         raised_by: with_ids(db, row.raised_by).await?,
         beside: with_ids(db, row.beside).await?,
         other_load_count: row.other_load_count,
-        feed_change: feed_change.map(|(old, new)| FeedChange::of(old, new)).transpose()?,
+        feed_change,
+        answer: match row.answer_id {
+            Some(answer) => Some(answers::one(db, answer).await?),
+            None => None,
+        },
         period: match row.period_id {
             Some(period) => Some(periods::one(db, period).await?),
             None => None,

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use loadgate_core::access::{Permission, Role};
+use loadgate_core::access::Role;
 use loadgate_core::audit::Proposed;
 use loadgate_core::review::effect::Move;
 use loadgate_core::{
     Act, Actor, ArrivalId, LoadId, Reason, Review, ReviewId, ReviewKind, ReviewState, Status, Subject, limits,
 };
 
-use crate::Result;
 use crate::db::types::{Sql, numbers};
 use crate::feeds::Versioned;
 use crate::manifest::loads::{self, Which};
 use crate::manifest::write;
 use crate::operation::Change;
+use crate::{Result, feeds};
 
 /// Its makers are all who have sent or reopened the arrival.
 pub async fn open_correction(change: &mut Change, feed: &Versioned, arrival: ArrivalId) -> Result<ReviewId> {
@@ -143,7 +143,8 @@ pub async fn lapse_approvals(change: &mut Change, user: &Actor) -> Result<()> {
     .await?;
     let cause = format!("{}, who had approved it, may no longer decide it", user.name);
     for review in sqlx::query_file!("sql/reviews/approved_by.sql", user.id.0).fetch_all(change.db()).await? {
-        if !(review.has_access && review.role.0.may(Permission::Decide)) {
+        let roles = feeds::by_name(change.db(), &review.feed, None).await?.feed.review.approving_roles();
+        if !(review.has_access && roles.contains(&review.role.0)) {
             move_versions(change, &review.feed, &[review.id], &cause).await?;
         }
     }

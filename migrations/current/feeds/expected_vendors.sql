@@ -13,7 +13,12 @@ RETURNS TABLE (vendor text, vendor_key text, first_day date) LANGUAGE sql STABLE
               AND NOT loadgate.is_overtaken(loadgate.status_at(id, status, moment), review_id, superseded_by)
             ORDER BY vendor_key, business_date LIMIT 1) next
     ), seen AS (
-        SELECT * FROM step WHERE vendor IS NOT NULL
+        -- A vendor whose every file was taken out again was a stray.
+        SELECT * FROM step WHERE vendor IS NOT NULL AND (
+            SELECT true FROM loadgate.sent_loads WHERE (feed_id, vendor_key) = (feed, step.vendor_key)
+              AND (loadgate.may_count(loadgate.status_at(id, status, moment))
+                   OR reason = 'KEY_MISSING' AND loadgate.status_at(id, status, moment) IS NOT NULL)
+            ORDER BY business_date DESC LIMIT 1)
     ), listed AS (
         SELECT * FROM loadgate.listed_vendors WHERE feed_id = feed AND version = (SELECT loadgate.version_at(feed, moment))
     )

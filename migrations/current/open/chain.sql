@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION loadgate.chain(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS TABLE (vendor text, vendor_key text, currency text, business_date date, load_id bigint, opening numeric,
                closing numeric, previous_closing numeric, state text, previous_date date, left_out numeric,
-               explanation_id bigint, first_row_date date, place bigint)
+               answer_id bigint, first_row_date date, place bigint, mark text)
 LANGUAGE sql STABLE AS $$
     WITH span AS MATERIALIZED (
         SELECT account.*,
@@ -18,36 +18,38 @@ LANGUAGE sql STABLE AS $$
         FROM loadgate.accounts_of(feed) account
     ), link AS (
         SELECT span.vendor_key, currency, linked.* FROM span, LATERAL (
-            -- A load without balances still moves the account. Loads of one day stand as they chain, or else as they came.
+            -- A load without balances still moves the account.
             SELECT *, coalesce(sum(total) FILTER (WHERE closing IS NULL) OVER in_order, 0) AS unstated,
                    row_number() OVER in_order AS place
             FROM (
-                SELECT *, coalesce((opening = ANY (array_agg(closing) OVER others))::integer
-                                   - (closing = ANY (array_agg(opening) OVER others))::integer, 0) AS lateness
+                SELECT *, CASE WHEN count(closing) OVER of_day > 1 THEN array_position(
+                              loadgate.chain_order(array_agg(opening) OVER of_day, array_agg(closing) OVER of_day,
+                                                   array_agg(closing) OVER day_before, array_agg(opening) OVER day_after),
+                              (row_number() OVER of_day)::integer) END AS turn
                 FROM (SELECT id, slot_id, vendor, business_date, first_row_date, coalesce(carried_from, id) AS age,
                              (opening ->> currency)::numeric AS opening, (closing ->> currency)::numeric AS closing,
                              coalesce((totals ->> currency)::numeric, 0) AS total
                       FROM loadgate.loads
                       WHERE (feed_id, vendor_key) = (feed, span.vendor_key) AND business_date BETWEEN since AND through
                         AND reason <> 'ADJUSTMENT' AND loadgate.counts(loadgate.status_at(id, status, moment))) own
-                WINDOW others AS (PARTITION BY business_date
-                                  ROWS BETWEEN 50 PRECEDING AND 50 FOLLOWING EXCLUDE CURRENT ROW)) dated
-            WINDOW in_order AS (ORDER BY business_date, lateness, age)) linked
+                WINDOW of_day AS (PARTITION BY business_date ORDER BY age
+                                  ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING),
+                       day_before AS (ORDER BY business_date GROUPS BETWEEN 1 PRECEDING AND 1 PRECEDING),
+                       day_after AS (ORDER BY business_date GROUPS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)) dated
+            WINDOW in_order AS (ORDER BY business_date, turn, age)) linked
     ), followed AS (
         SELECT *, lag(closing - unstated) OVER account + unstated AS previous_closing,
                lag(business_date) OVER account AS previous_date, closing - opening - total AS left_out
         FROM link WHERE closing IS NOT NULL WINDOW account AS (PARTITION BY vendor_key, currency ORDER BY place)
     ), explained AS (
-        SELECT *, CASE WHEN opening <> previous_closing THEN (
-            SELECT max(id) FROM loadgate.break_explanations
-            WHERE slot_id = followed.slot_id AND (differences ->> currency)::numeric = opening - previous_closing
-              AND (moment IS NULL OR at <= moment)) END AS explanation_id
-        FROM followed WHERE business_date >= first_day OFFSET 0
+        SELECT *, CASE WHEN opening <> previous_closing THEN (SELECT id FROM loadgate.answer_to(mark, moment)) END AS answer_id
+        FROM followed, concat_ws(' ', 'BREAK', slot_id, currency, trim_scale(opening - previous_closing)) mark
+        WHERE business_date >= first_day OFFSET 0
     )
     SELECT vendor, vendor_key, currency, business_date, id, opening, closing, previous_closing,
-           CASE WHEN opening <> previous_closing AND explanation_id IS NULL THEN 'BREAK'
+           CASE WHEN opening <> previous_closing AND answer_id IS NULL THEN 'BREAK'
                 WHEN opening <> previous_closing OR left_out <> 0 THEN 'EXPLAINED'
                 WHEN previous_closing IS NULL THEN 'FIRST' ELSE 'FOLLOWS' END,
-           previous_date, left_out, explanation_id, first_row_date, place
+           previous_date, left_out, answer_id, first_row_date, place, mark
     FROM explained
 $$;

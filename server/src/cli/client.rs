@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use loadgate_core::assure::answer::Answer;
 use loadgate_gate::paging::Page;
-use reqwest::{Method, RequestBuilder, Response, Url};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::http::{API_ROOT, ProblemDocument};
+use super::output::Waiting;
+use crate::http::{API_ROOT, ProblemDocument, review_path};
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 
@@ -99,6 +101,29 @@ impl Client {
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         self.send(request).await?.json().await.context("the server's answer could not be read")
+    }
+
+    /// For a request that gives an answer to open items. If that waits for a second person, it ends in `Waiting`.
+    pub async fn given<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let response = self.send(request).await?;
+        if response.status() == StatusCode::ACCEPTED {
+            let answer: Answer = response.json().await?;
+            let page = self.page(&review_path(answer.review_id.map_or(0, i64::from)));
+            return Err(Waiting { answer, page }.into());
+        }
+        response.json().await.context("the server's answer could not be read")
+    }
+
+    /// Likewise, by posting `{"comment"}` to `collection/id/action`.
+    pub async fn given_on<T: DeserializeOwned>(
+        &self,
+        collection: &str,
+        id: i64,
+        action: &str,
+        comment: &str,
+    ) -> Result<T> {
+        let request = self.request(Method::POST, &[collection, &id.to_string(), action])?;
+        self.given(request.json(&serde_json::json!({"comment": comment}))).await
     }
 }
 

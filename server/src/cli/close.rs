@@ -8,7 +8,6 @@ use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::counted;
 use loadgate_core::manifest::Period;
 use loadgate_gate::audit::evidence::Sampling;
-use loadgate_gate::close::periods::Closing;
 use loadgate_gate::close::{Close, CloseRequest};
 use loadgate_gate::paging::Page;
 use reqwest::Method;
@@ -20,14 +19,14 @@ use super::reviews::show_proposal;
 
 #[derive(clap::Subcommand)]
 pub enum PeriodCommand {
-    /// Record the totals of some business dates; any later change to them takes two approvers
+    /// Record the totals of some business dates, unless something is open; any later change to them takes two approvers
     Close {
-        #[arg(required_unless_present = "all", conflicts_with_all = ["all", "despite"])]
+        #[arg(required_unless_present = "all", conflicts_with = "all")]
         feed: Option<String>,
-        /// Every feed at once, unless something is open
+        /// Every feed at once
         #[arg(long)]
         all: bool,
-        /// Close all over the open items, and record them; it needs --comment
+        /// Close over the open items, and record them; it needs --comment
         #[arg(long, requires = "comment")]
         despite: bool,
         /// The first day
@@ -39,7 +38,7 @@ pub enum PeriodCommand {
         #[arg(long, default_value = "", hide_default_value = true)]
         comment: String,
     },
-    /// Write the evidence pack of a close of all feeds
+    /// Write the evidence pack of a close
     Pack {
         /// The close's id
         id: i64,
@@ -55,7 +54,7 @@ pub enum PeriodCommand {
     },
     /// List periods, with their totals then and now
     List,
-    /// Propose that a period reopen
+    /// Propose that a period reopen, with all others of its close
     Reopen {
         id: i64,
         /// Why
@@ -80,13 +79,14 @@ impl PeriodCommand {
                 )
                 .await;
             }
-            Self::Close { feed: None, from, to, comment, despite, .. } => {
+            Self::Close { feed, from, to, comment, despite, .. } => {
                 let request = client.request(Method::POST, &["closes"])?.json(&CloseRequest {
                     from,
                     to,
                     comment,
                     despite,
-                    feeds: Vec::new(),
+                    feeds: Vec::from_iter(feed.clone()),
+                    version: None,
                 });
                 let close: Close = match client.answer(request).await? {
                     Ok(answer) => answer.json().await?,
@@ -97,10 +97,16 @@ impl PeriodCommand {
                             .map(|()| Exit::NotCounted);
                     }
                 };
+                if feed.is_some() {
+                    let lines = close.periods.iter().map(line).chain(open_items(&close.blockers));
+                    return output
+                        .show(&close.periods.iter().min_by_key(|period| period.from), lines)
+                        .map(|()| Exit::Well);
+                }
                 let heading = format!(
                     "Close {}: {} closed, {from} to {to}, at {}.",
                     close.id,
-                    counted(close.periods.len(), "feed"),
+                    counted(close.feed_count(), "feed"),
                     close.totals
                 );
                 let weakened = close.weakenings.iter().map(|weakening| format!("  Weakened: {}", weakening.sentence()));
@@ -113,11 +119,7 @@ impl PeriodCommand {
                     [heading].into_iter().chain(feeds).chain(open_items(&close.blockers)).chain(weakened),
                 )?;
             }
-            Self::Close { feed: Some(feed), from, to, comment, .. } => {
-                let request = client.request(Method::POST, &["feeds", &feed, "periods"])?;
-                let period: Period = client.json(request.json(&Closing { from, to, comment })).await?;
-                output.show(&period, [line(&period)].into_iter().chain(open_items(&period.blockers)))?;
-            }
+
             Self::List => {
                 let all: Page<Period> = client.json(client.request(Method::GET, &["periods"])?).await?;
                 output.list(&all, "No period has been closed.", line)?;
@@ -132,9 +134,10 @@ impl PeriodCommand {
 
 fn line(period: &Period) -> String {
     let Period { id, feed, from, to, totals, totals_now, .. } = period;
+    let close = period.close_id.map(|close| format!(", in close {close}")).unwrap_or_default();
     let state = if period.reopened_at.is_some() { "reopened" } else { "closed" };
     format!(
-        "Period {id} of {feed}, {from} to {to}, {state}: {totals} at its close, {totals_now} now, {}.",
+        "Period {id} of {feed}, {from} to {to}, {state}: {totals} at its close, {totals_now} now, {}{close}.",
         counted(period.restatements.len(), "restatement")
     )
 }

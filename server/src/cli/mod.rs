@@ -53,8 +53,12 @@ enum Command {
     Feed(FeedCommand),
     /// Send files to the server
     Submit(intake::submit::Submit),
-    /// Say, by exit status, whether a business date counts
+    /// Say, by exit status, whether a business date can be relied on
     Check(open::check::Check),
+    /// List all that keeps a day from being relied on, or a month from closing
+    Open(open::items::Open),
+    /// Answer open items, list the answers, or take one back
+    Answer(open::items::AnswerCommand),
     /// Send an export of a polluted raw table through the gate, and list what to keep
     Backfill(intake::backfill::Backfill),
     /// Have an arrival read again under today's feed
@@ -162,6 +166,8 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Find(find) => find.run(output).await,
         Command::Submit(submit) => submit.run(output).await,
         Command::Check(check) => check.run(output).await,
+        Command::Open(open) => open.run(output).await,
+        Command::Answer(answer) => answer.run(output).await,
         Command::Backfill(backfill) => backfill.run(output).await,
         Command::Reopen(reopen) => reopen.run(output).await,
         Command::Waiver(waiver) => waiver.run(output).await,

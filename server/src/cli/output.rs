@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use loadgate_core::Standing;
+use loadgate_core::assure::answer::Answer;
 use loadgate_gate::paging::Page;
 use serde::Serialize;
 use tempfile::NamedTempFile;
@@ -30,6 +31,14 @@ impl From<Standing> for Exit {
             Standing::NotCounted => Self::NotCounted,
         }
     }
+}
+
+/// It ends a command that was to give an answer, with the status of a review.
+#[derive(Debug, thiserror::Error)]
+#[error("Answer {} waits for a second person: {page}", answer.id)]
+pub struct Waiting {
+    pub answer: Answer,
+    pub page: String,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +66,9 @@ impl Output {
     }
 
     pub fn fail(self, error: &anyhow::Error) -> Exit {
+        if let Some(waiting) = error.downcast_ref::<Waiting>() {
+            return self.show(&waiting.answer, [waiting.to_string()]).map_or(Exit::Error, |()| Exit::AwaitsReview);
+        }
         let mut message = String::new();
         for cause in error.chain().map(|cause| cause.to_string()) {
             // Some errors already spell out their cause.

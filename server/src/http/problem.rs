@@ -81,7 +81,7 @@ impl From<Error> for ProblemDocument {
         let (status, kind) = match &error {
             Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
             Error::Throttled => (StatusCode::TOO_MANY_REQUESTS, "throttled"),
-            Error::Denied(_) => (StatusCode::FORBIDDEN, "role"),
+            Error::Denied(_) | Error::Review(Obstacle::NoApprover) => (StatusCode::FORBIDDEN, "role"),
             Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
             Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),

@@ -134,7 +134,7 @@ fn a_close_names_the_feeds_that_were_closed_before() {
         gate.reviewer.run("period close second --from 2026-05-01 --to 2026-05-31").await.assert(0, "Period 1");
         let closed = gate.reviewer.run("period close --all --from 2026-05-01 --to 2026-05-31").await;
         closed.assert(0, "second was closed already");
-        assert_eq!(gate.reviewer.get("/closes/1").await.json["closed_before"], json!(["second"]));
+        assert_eq!(gate.reviewer.get("/closes/2").await.json["closed_before"], json!(["second"]));
     });
 }
 
@@ -147,7 +147,7 @@ fn the_pack_of_a_close_holds_the_counted_rows_and_a_sample_that_can_be_drawn_aga
             .run("period close --all --from 2026-05-01 --to 2026-05-31")
             .await
             .assert(0, "vendor_settlement: 31.00");
-        gate.reviewer.run("period pack 2").await.assert(1, "closed alone");
+        gate.reviewer.run("period pack 2").await.assert(1, "no close 2");
         gate.reviewer.run("period pack 1 --seed audit --sample 2 -o pack.zip").await.assert(0, "pack.zip");
         let mut pack = zip::ZipArchive::new(std::io::Cursor::new(gate.reviewer.read("pack.zip"))).unwrap();
         let mut rows_of = |name: &str| {
@@ -160,5 +160,59 @@ fn the_pack_of_a_close_holds_the_counted_rows_and_a_sample_that_can_be_drawn_aga
         let draw = |row: &Vec<String>| Digest::of(format!("audit|{}|{}|{}", row[0], row[2], row[3])).to_string();
         let drawn = transactions.iter().map(draw).sorted().take(2).collect_vec();
         assert_eq!(rows_of("sample.csv").into_iter().map(|row| row[0].clone()).collect_vec(), drawn);
+    });
+}
+
+#[test]
+fn a_close_is_of_the_checklist_that_was_seen() {
+    with_feed(&unscheduled(), async |gate| {
+        gate.send(day("2026-05-04", &["10.00"])).await;
+        gate.send(day("2026-05-05", &["1.00", "n/a"])).await;
+        let look = async || gate.reviewer.get(&format!("/checklist?{MAY}")).await.json["version"].take();
+        let close = async |version: Value| {
+            let asked =
+                json!({"from": "2026-05-01", "to": "2026-05-31", "despite": true, "comment": "x", "version": version});
+            gate.reviewer.post("/closes", asked).await
+        };
+        for file in [day("2026-05-04", &["97690.00"]), day("2026-05-06", &["3.00"])] {
+            let seen = look().await;
+            gate.send(file).await;
+            close(seen).await.assert_refused(409, "have changed since you saw");
+        }
+        let alone = "period close vendor_settlement --from 2026-05-01 --to 2026-05-31";
+        gate.reviewer.run(alone).await.assert(3, "Review 1");
+        assert_eq!(close(look().await).await.status, 201);
+    });
+}
+
+#[test]
+fn a_close_passes_over_closed_days_names_later_feeds_and_is_reopened_whole() {
+    with_feed(&unscheduled(), async |gate| {
+        gate.apply(&unscheduled().replace(FEED, "second")).await;
+        gate.reviewer.run("period close second --from 2026-05-10 --to 2026-05-12").await.assert(0, "");
+        gate.reviewer.run("period close --all --from 2026-05-01 --to 2026-05-31").await.assert(0, "");
+        let closed = "SELECT string_agg(first_day || ' ' || last_day, ', ' ORDER BY id) FROM loadgate.periods WHERE reopened_at IS NULL";
+        let first = "2026-05-10 2026-05-12";
+        assert_eq!(
+            gate.sql(closed).await,
+            format!("{first}, 2026-05-01 2026-05-09, 2026-05-13 2026-05-31, 2026-05-01 2026-05-31")
+        );
+
+        gate.apply(&unscheduled().replace(FEED, "later")).await;
+        gate.pipeline.send_to("later", day("2026-05-04", &["77.00"])).await;
+        gate.assert_page("/closes/2", "later has 77.00 USD").await;
+
+        gate.engineer.run("period reopen 3 --comment x").await;
+        assert_eq!(gate.reviewer.decide(1, "replacement").await.status, 200);
+        assert_eq!(gate.sql(closed).await, first);
+    });
+}
+
+#[test]
+fn the_running_month_has_a_checklist_but_cannot_be_closed() {
+    with_feed(&unscheduled(), async |gate| {
+        gate.send(day("2026-05-04", &["10.00"])).await;
+        gate.assert_page("/periods/close?from=2026-05-01&to=2999-12-31", "10.00").await;
+        gate.reviewer.run("period close --all --from 2026-05-01 --to 2999-12-31").await.assert(1, "in the future");
     });
 }

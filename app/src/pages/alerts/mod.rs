@@ -8,7 +8,6 @@ pub struct AlertsPage {
     pub tabs: Vec<(&'static str, String, bool)>,
     pub has_failing_channel: bool,
     pub pager: PagerLinks,
-    pub error: Option<FormError>,
 }
 
 pub struct AlertCard {
@@ -17,8 +16,6 @@ pub struct AlertCard {
     pub when: String,
     /// A label and an address.
     pub way_out: Option<(&'static str, String)>,
-    pub loads: Vec<LoadLine>,
-    pub acknowledgement: Option<Reason>,
 }
 
 impl Page for AlertsPage {
@@ -35,9 +32,8 @@ impl Page for AlertsPage {
             }
         });
         view! {
-            <ErrorSummary error=self.error />
             <Heading title="Alerts"
-                lead="What needs a person. An alert ends by itself, a few seconds after its cause." />
+                lead="The messages that go out about open items and about this installation. Each ends with its cause." />
             <Tabs label="Alerts" tabs=self.tabs />
             {self.has_failing_channel.then(|| view! {
                 <p class="notice">
@@ -57,8 +53,6 @@ fn Card(card: AlertCard) -> impl IntoView {
         <Banner badge=card.badge>
             <p>{card.detail}" "{card.way_out.map(|(label, href)| view! { <a href=href>{label}</a> })}</p>
             <p><small>{card.when}</small></p>
-            {(!card.loads.is_empty()).then(|| view! { <LoadTable label="Loads of unusual volume" lines=card.loads /> })}
-            {card.acknowledgement.map(|reason| view! { <ReasonForm reason error=None /> })}
         </Banner>
     }
 }

@@ -4,8 +4,18 @@ use crate::pages::prelude::*;
 pub struct ChecklistPage {
     pub from: String,
     pub to: String,
+    /// Blank for all.
+    pub feed: String,
+    pub choices: Vec<Choice>,
     /// `None` if the days are not valid.
-    pub verdict: Option<Badge>,
+    pub list: Option<ShownChecklist>,
+    pub comment: String,
+    pub error: Option<FormError>,
+}
+
+pub struct ShownChecklist {
+    pub verdict: Badge,
+    pub version: String,
     pub totals: Money,
     pub cautions: Vec<String>,
     pub totals_href: String,
@@ -14,8 +24,6 @@ pub struct ChecklistPage {
     pub weakenings: Vec<Said>,
     /// Its button's label, or why there is none.
     pub closing: Result<String, String>,
-    pub comment: String,
-    pub error: Option<FormError>,
 }
 
 impl Page for ChecklistPage {
@@ -23,46 +31,47 @@ impl Page for ChecklistPage {
     const TITLE: &'static str = "Close the month";
 
     fn view(self) -> impl IntoView {
-        let from = self.from.clone();
-        let to = self.to.clone();
+        let chosen = [("from", &self.from), ("to", &self.to), ("feed", &self.feed)]
+            .map(|(name, value)| view! { <input type="hidden" name=name value=value.clone() /> });
         let error = self.error.clone();
-        let has_open_items = self.has_open_items;
-        let label = if has_open_items { "Why you close over the open items" } else { "Comment (optional)" };
-        let form = match self.closing {
-            Err(why) => view! { <p class="note">{why}</p> }.into_any(),
-            Ok(button) => view! {
-                <form class="panel" method="post" action=paths::CLOSE>
-                    <input type="hidden" name="from" value=from />
-                    <input type="hidden" name="to" value=to />
-                    <input type="hidden" name="despite" value=has_open_items.to_string() />
-                    <p>"Any later change to these days then takes two approvers, and is listed as a restatement."</p>
-                    <Field name="comment" label error><TextArea name="comment" text=self.comment rows=2 /></Field>
-                    <button class=if has_open_items { "danger" } else { "primary" }>{button}</button>
-                </form>
-            }
-            .into_any(),
-        };
-        let checklist = self.verdict.map(|badge| {
+        let checklist = self.list.map(|list| {
+            let has_open_items = list.has_open_items;
+            let label = if has_open_items { "Why you close over the open items" } else { "Comment (optional)" };
+            let form = match list.closing {
+                Err(why) => view! { <p class="note">{why}</p> }.into_any(),
+                Ok(button) => view! {
+                    <form class="panel" method="post" action=paths::CLOSE>
+                        {chosen.collect_view()}
+                        <input type="hidden" name="version" value=list.version />
+                        <input type="hidden" name="despite" value=has_open_items.to_string() />
+                        <p>"Any later change to these days then takes two approvers, and is listed as a restatement."</p>
+                        <Field name="comment" label error><TextArea name="comment" text=self.comment rows=2 /></Field>
+                        <button class=if has_open_items { "danger" } else { "primary" }>{button}</button>
+                    </form>
+                }
+                .into_any(),
+            };
             view! {
-                <Banner badge />
-                <Weakenings all=self.weakenings />
+                <Banner badge=list.verdict />
+                <Weakenings all=list.weakenings />
                 <dl class="figures">
                     <div class="net">
-                        <dt><a href=self.totals_href>"Total, by each row's date"</a></dt>
-                        <dd><MoneyLines money=self.totals /></dd>
+                        <dt><a href=list.totals_href>"Total, by each row's date"</a></dt>
+                        <dd><MoneyLines money=list.totals /></dd>
                     </div>
                 </dl>
-                <Notes all=self.cautions />
-                <GridTable label="Checklist" grid=self.feeds />
+                <Notes all=list.cautions />
+                <GridTable label="Checklist" grid=list.feeds />
                 {form}
             }
         });
         view! {
             <ErrorSummary error=self.error />
-            <Heading title="Close the month" lead="All feeds at once. Each open item leads to its way out." />
+            <Heading title="Close the month" lead="All feeds at once, or one. Each open item leads to its way out." />
             <form class="filters" action=paths::CLOSE>
                 <Input name="from" label="First day" kind="date" value=self.from required=true />
                 <Input name="to" label="Last day" kind="date" value=self.to required=true />
+                <SelectField name="feed" label="Feed" blank="All" choices=self.choices chosen=self.feed />
                 <button>"Check"</button>
             </form>
             {checklist}
@@ -81,7 +90,7 @@ pub struct ClosePage {
     pub totals_href: String,
     pub workbook_href: String,
     pub feeds: Grid,
-    pub reopenings: Vec<(String, Reason)>,
+    pub reopening: Option<Reason>,
 }
 
 impl Page for ClosePage {
@@ -93,9 +102,7 @@ impl Page for ClosePage {
 
     fn view(self) -> impl IntoView {
         let [then, now] = self.totals;
-        let has_reopenings = !self.reopenings.is_empty();
-        let reopenings =
-            self.reopenings.into_iter().map(|(feed, reason)| view! { <h3>{feed}</h3><ReasonForm reason error=None /> });
+
         view! {
             <Heading title=self.title>
                 <a class="button" href=self.totals_href>"See what has changed since"</a>
@@ -117,9 +124,7 @@ impl Page for ClosePage {
                 </div>
                 <button class="primary">"Download the pack"</button>
             </form>
-            {has_reopenings.then(|| view! {
-                <details><summary>"Reopen a feed's days"</summary>{reopenings.collect_view()}</details>
-            })}
+            {self.reopening.map(|reason| view! { <ReasonForm reason error=None /> })}
         }
     }
 }

@@ -1,12 +1,10 @@
 use crate::pages::prelude::*;
 
 pub struct PeriodsPage {
-    /// Those of all feeds at once.
     pub closes: Grid,
+    /// From before 0.3.0, when a feed could be closed without a close.
     pub periods: Vec<PeriodCard>,
-    pub feeds: Vec<Choice>,
-    /// `None` for someone who may not close one.
-    pub typed: Option<TypedPeriod>,
+
     pub error: Option<FormError>,
 }
 
@@ -23,36 +21,11 @@ pub struct PeriodCard {
     pub reopening: Option<Reason>,
 }
 
-#[derive(Default)]
-pub struct TypedPeriod {
-    pub feed: String,
-    pub from: String,
-    pub to: String,
-    pub comment: String,
-}
-
 impl Page for PeriodsPage {
     const SECTION: &'static str = paths::PERIODS;
     const TITLE: &'static str = "Periods";
 
     fn view(self) -> impl IntoView {
-        let error = self.error.clone();
-        let form = self.typed.map(|typed| {
-            view! {
-                <form class="panel" method="post" action=paths::PERIODS>
-                    <h2>"Close days of one feed"</h2>
-                    <div class="settings">
-                        <SelectField name="feed" label="Feed" choices=self.feeds chosen=typed.feed />
-                        <Input name="from" label="First day" kind="date" value=typed.from required=true />
-                        <Input name="to" label="Last day" error kind="date" value=typed.to required=true />
-                    </div>
-                    <Field name="comment" label="Comment (optional)">
-                        <TextArea name="comment" text=typed.comment rows=1 />
-                    </Field>
-                    <button>"Close these days, and record their totals"</button>
-                </form>
-            }
-        });
         let none = (self.periods.is_empty() && self.closes.rows.is_empty()).then(|| {
             view! {
                 <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty>
@@ -68,7 +41,6 @@ impl Page for PeriodsPage {
             {(!self.closes.rows.is_empty()).then(|| view! { <GridTable label="Closes" grid=self.closes /> })}
             {none}
             {self.periods.into_iter().map(|period| view! { <Card period error=self.error.clone() /> }).collect_view()}
-            {form}
         }
     }
 }

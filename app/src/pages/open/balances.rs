@@ -8,7 +8,6 @@ pub struct BalancesPage {
     pub pager: PagerLinks,
     pub chart: Option<AccountChart>,
     pub explained: Vec<Said>,
-    pub error: Option<FormError>,
 }
 
 pub struct BreakCard {
@@ -16,7 +15,6 @@ pub struct BreakCard {
     pub sentence: String,
     /// Labels and addresses.
     pub links: Vec<(&'static str, String)>,
-    pub explanation: Option<Reason>,
 }
 
 pub struct AccountChart {
@@ -31,7 +29,7 @@ impl Page for BalancesPage {
 
     fn view(self) -> impl IntoView {
         let lead = "Each statement must open where the one before closed. Where it does, no entry is missing.";
-        let heading = view! { <ErrorSummary error=self.error /><Heading title="Balances" lead /> };
+        let heading = view! { <Heading title="Balances" lead /> };
         if self.accounts.rows.is_empty() {
             return view! {
                 {heading}
@@ -45,14 +43,13 @@ impl Page for BalancesPage {
         let verdict = self.breaks.is_empty().then(|| {
             view! { <Banner badge=Badge::without_code(Tone::Good, "No break is open") /> }
         });
-        let breaks = self.breaks.into_iter().map(|BreakCard { title, sentence, links, explanation }| {
+        let breaks = self.breaks.into_iter().map(|BreakCard { title, sentence, links }| {
             let links = links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> });
             let links = links.collect_view();
             view! {
                 <Banner badge=Badge { tone: Tone::Bad, words: title, code: "BREAK".to_owned() }>
                     <p>{sentence}</p>
                     <div class="actions">{links}</div>
-                    {explanation.map(|reason| view! { <ReasonForm reason error=None /> })}
                 </Banner>
             }
         });

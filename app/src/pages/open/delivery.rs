@@ -8,19 +8,14 @@ pub struct DeliveryPage {
     pub state: Badge,
     pub hint: Option<Hint>,
     pub due: Option<String>,
-    /// What is open, each with its address.
-    pub ways_out: Vec<(String, String)>,
+    /// Its items, each with the way to answer it or to its answer.
+    pub ways_out: Vec<Said>,
     pub loads: Vec<LoadLine>,
-    pub excuses: Vec<ExcuseCard>,
+    pub excuses: Vec<Said>,
     pub is_owed: bool,
     /// `None` for someone who may not excuse a day.
     pub typed: Option<TypedExcuse>,
     pub error: Option<FormError>,
-}
-
-pub struct ExcuseCard {
-    pub said: String,
-    pub revocation: Option<Reason>,
 }
 
 pub struct TypedExcuse {
@@ -42,13 +37,7 @@ impl Page for DeliveryPage {
             Some(typed) => view! { <ExcuseForm typed error /> }.into_any(),
             None => view! { <p class="note">"A reviewer can excuse this day, or retire the vendor."</p> }.into_any(),
         });
-        let excuses = self.excuses.into_iter().map(|excuse| {
-            view! {
-                <section class="panel">
-                    <p>{excuse.said}</p>{excuse.revocation.map(|reason| view! { <ReasonForm reason error=None /> })}
-                </section>
-            }
-        });
+
         let has_files = !self.loads.is_empty();
         view! {
             <ErrorSummary error=self.error />
@@ -60,11 +49,11 @@ impl Page for DeliveryPage {
                     {self.due.map(|due| format!("The deadline for this day: {due}. "))}
                     {(!has_files).then_some("No file has come for it.")}
                 </p>
-                {self.ways_out.into_iter().map(|(said, href)| view! { <p><a href=href>{said}</a></p> }).collect_view()}
+                <Sentences all=self.excuses />
+                <Sentences all=self.ways_out />
             </Banner>
             <HintNote hint=self.hint />
             {has_files.then(|| view! { <LoadTable label="Its files" lines=self.loads /> })}
-            {excuses.collect_view()}
             {form}
         }
     }

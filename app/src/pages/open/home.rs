@@ -14,8 +14,8 @@ pub struct HomePage {
     /// One for each currency, with the address of the day's totals.
     pub totals: (Vec<Money>, String),
     pub cautions: Vec<String>,
-    /// Each tie that is broken, on any day.
-    pub ties: Vec<Said>,
+    /// `None` for a past moment.
+    pub elsewhere: Option<Elsewhere>,
     pub weakenings: Vec<Said>,
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
@@ -24,6 +24,13 @@ pub struct HomePage {
     pub as_of: String,
     pub zone: &'static str,
     pub past: Option<Past>,
+}
+
+/// What is open on other days, and how last month's close stands.
+pub struct Elsewhere {
+    pub item_count: i64,
+    pub largest: Vec<Said>,
+    pub close: Option<Said>,
 }
 
 pub struct HomeLine {
@@ -72,9 +79,12 @@ impl Page for HomePage {
             .into_any(),
             false => view! { <VendorTable lines=self.lines /> }.into_any(),
         };
-        let ties = (!self.ties.is_empty()).then(|| {
-            let badge = Badge::without_code(Tone::Bad, "Some money is not accounted for");
-            view! { <Banner badge><Sentences all=self.ties /></Banner> }
+        let elsewhere = self.elsewhere.map(|Elsewhere { item_count, largest, close }| {
+            let badge = Badge::without_code(Tone::Waiting, &format!("Beyond this day: {}", counted(item_count, "open item")));
+            let banner = (item_count > 0).then(|| {
+                view! { <Banner badge><Sentences all=largest /><p><a href=paths::OPEN>"See all open items"</a></p></Banner> }
+            });
+            view! { {banner}<Sentences all=Vec::from_iter(close) /> }
         });
         let (totals, totals_href) = self.totals;
         let total = |money| {
@@ -106,7 +116,7 @@ impl Page for HomePage {
             </div>
             {notice}
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
-            {ties}
+            {elsewhere}
             <Weakenings all=self.weakenings />
             {totals}
             <Notes all=self.cautions />

@@ -14,7 +14,6 @@ pub struct TiesPage {
     /// Where the form goes, for someone who may match and explain.
     pub action: Option<String>,
     pub comment: String,
-    pub revocations: Vec<(String, Reason)>,
     pub error: Option<FormError>,
 }
 
@@ -67,10 +66,6 @@ impl Page for TiesPage {
             }
             .into_any(),
         };
-        let revocations = self
-            .revocations
-            .into_iter()
-            .map(|(title, reason)| view! { <h2>{title}</h2><ReasonForm reason error=None /> });
         view! {
             {heading}
             <Banner badge=self.verdict><Sentences all=self.findings /></Banner>
@@ -78,7 +73,6 @@ impl Page for TiesPage {
             <div id="rows" class="tie-tabs"><Tabs label="States" tabs=self.tabs /></div>
             {list}
             <Pager links=self.pager />
-            {revocations.collect_view()}
         }
         .into_any()
     }

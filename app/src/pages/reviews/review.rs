@@ -25,10 +25,12 @@ pub struct ReviewPage {
     /// Those of its file that its terms leave out.
     pub left_out: Option<Rows>,
     /// Each with its label: before, after and net.
-    pub figures: [(&'static str, Money); 3],
+    pub figures: Option<[(&'static str, Money); 3]>,
+    /// The items of the answer that waits in it.
+    pub answered: Option<Grid>,
     /// `None` for a review that changes no rows.
     pub rows: Option<DiffRows>,
-    /// It stands in place of the figures.
+
     pub feed_change: Option<ProposedText>,
     /// Each with its heading.
     pub files: Vec<(&'static str, Vec<LoadLine>)>,
@@ -69,9 +71,11 @@ impl Page for ReviewPage {
     }
 
     fn view(self) -> impl IntoView {
-        let figures = self.figures.into_iter().zip([false, false, true]).map(|((label, money), is_change)| {
-            view! { <div class:net=is_change><dt>{label}</dt><dd><MoneyLines money is_change /></dd></div> }
-        });
+        let has_figures = self.figures.is_some();
+        let figures =
+            self.figures.into_iter().flatten().zip([false, false, true]).map(|((label, money), is_change)| {
+                view! { <div class:net=is_change><dt>{label}</dt><dd><MoneyLines money is_change /></dd></div> }
+            });
         let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, mut lines)| {
             let more = (lines.len() > SHOWN_LOADS).then(|| {
                 format!(
@@ -102,10 +106,9 @@ impl Page for ReviewPage {
             <FlagList flags=self.flags />
             <DoubtList doubts=self.doubts />
             <HintNote hint=self.hint />
-            {match self.feed_change {
-                Some(change) => view! { <FeedChangePart change /> }.into_any(),
-                None => view! { <dl class="figures">{figures.collect_view()}</dl> }.into_any(),
-            }}
+            {self.feed_change.map(|change| view! { <FeedChangePart change /> })}
+            {self.answered.map(|grid| view! { <GridTable label="What it answers" grid /> })}
+            {has_figures.then(|| view! { <dl class="figures">{figures.collect_view()}</dl> })}
             {left_out}
             {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
             <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation

@@ -16,9 +16,10 @@ pub use payout::Payout;
 pub use resolution::{Members, Refusal, Resolution};
 use serde::{Deserialize, Serialize};
 
+use crate::assure::item::{OpenItem, OpenKind};
 use crate::codes::code;
 use crate::value::money::in_words;
-use crate::{Amount, LoadId, grouped};
+use crate::{Amount, LoadId, Totals, grouped};
 
 code!(TieState, "SCREAMING_SNAKE_CASE" {
     Missing, Differs, Unexpected, Due, Explained, Matched, #[serde(other)] Unknown
@@ -67,6 +68,28 @@ impl Item {
     /// What was found beyond what was expected.
     pub fn difference(&self) -> Amount {
         self.found.unwrap_or_default().minus(self.expected.unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// A payout that is due is an open item only once it is late, and is worded so.
+    pub fn as_open_item(&self) -> OpenItem {
+        let state = if self.state == TieState::Due { TieState::Missing } else { self.state };
+        OpenItem {
+            id: self.id.clone(),
+            kind: OpenKind::Tie,
+            feed: self.feed.clone(),
+            vendor: self.vendor.clone(),
+            first_day: self.business_date,
+            last_day: self.business_date,
+            money: Totals::of_one(&self.currency, self.difference()),
+            sentence: Self { state, ..self.clone() }.sentence(),
+            review_id: None,
+            arrival_id: None,
+            load_ids: Vec::from_iter(self.load_id),
+            answer_id: None,
+            marks: vec![self.id.clone()],
+            places: Vec::new(),
+            since: None,
+        }
     }
 
     pub fn sentence(&self) -> String {

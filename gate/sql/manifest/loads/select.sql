@@ -16,19 +16,20 @@ SELECT load.slot_id,
                  AND EXISTS (SELECT FROM loadgate.loads WHERE (reading_id, slot_id) = (load.reading_id, load.slot_id)
                                                           AND carried_from >= load.id AND loadgate.counts(status))
                ORDER BY 1),
-           'left_out_by', (SELECT max(arrival_id) FROM loadgate.open_gaps(NULL) WHERE load_id = load.id),
-           'confirmation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
-                            FROM loadgate.confirmations JOIN loadgate.users ON users.id = user_id
-                            WHERE load_id = load.id),
+           'left_out_by', CASE WHEN gap.answer_id IS NULL THEN gap.arrival_id END,
+           'confirmation', loadgate.comment_of(gap.answer_id),
            'review_id', coalesce(load.review_id, original.review_id),
            'withdrawal_id', (SELECT id FROM loadgate.reviews WHERE load_id = load.id AND state IN ('OPEN', 'APPROVED')),
-           'acknowledgement', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
-                               FROM loadgate.acknowledgements JOIN loadgate.users ON users.id = user_id
-                               WHERE load_id = load.id)),
+           'acknowledgement', CASE WHEN loadgate.is_quarantined(load.status)
+                                   THEN (SELECT loadgate.comment_of(id) FROM loadgate.answer_to('QUARANTINE ' || load.id, NULL))
+                                   WHEN load.id IN (SELECT load_id FROM loadgate.volume_notes) OR load.unusual_volume IS NOT NULL
+                                   THEN (SELECT loadgate.comment_of(id) FROM loadgate.answer_to('VOLUME ' || load.id, NULL)) END),
        array(SELECT to_jsonb(live) FROM loadgate.loads live
              WHERE NOT loadgate.counts(load.status) AND live.slot_id = load.slot_id AND loadgate.may_count(live.status))
 FROM loadgate.loads load
 JOIN loadgate.feeds feed ON feed.id = load.feed_id
 JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
 LEFT JOIN loadgate.loads original ON original.id = load.duplicate_of
+LEFT JOIN LATERAL (SELECT * FROM loadgate.standing_gaps(NULL)
+                   WHERE loadgate.counts(load.status) AND slot_id = load.slot_id OFFSET 0) gap ON true
 WHERE

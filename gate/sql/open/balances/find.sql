@@ -1,9 +1,9 @@
 SELECT to_jsonb(link) || jsonb_build_object(
     'feed', feed.name, 'opening', opening::text, 'closing', closing::text, 'previous_closing', previous_closing::text,
     'left_out', left_out::text,
-    'explanation', (SELECT jsonb_build_object('user', name, 'comment', comment, 'at', at)
-                    FROM loadgate.break_explanations said JOIN loadgate.users ON users.id = user_id
-                    WHERE said.id = explanation_id)) AS "balance!: Json<Balance>"
+    'explanation', loadgate.comment_of(answer_id),
+    'break_sentence', loadgate.break_words(business_date, previous_date, opening - previous_closing, currency,
+                                           state = 'BREAK')) AS "balance!: Json<Balance>"
 FROM loadgate.feeds feed,
      loadgate.chain(feed.id, coalesce($4::date, '-infinity'), coalesce($5::date, 'infinity'), NULL) link
 WHERE ($1::text IS NULL OR feed.name = $1) AND loadgate.is_among(feed.name, $8)

@@ -1,9 +1,11 @@
 //! The evidence pack of a close: each feed's own, with its counted transactions, and a sample of them all.
 
 use itertools::Itertools;
+use loadgate_core::assure::blocker;
 use loadgate_core::totals::{Question, VENDOR};
 use loadgate_core::{
-    Act, Actor, ColumnRole, ExportFormat, Feed, NO_CURRENCY, Permission, Scope, Subject, counted, limits, on_one_line,
+    Act, Actor, ColumnRole, ExportFormat, Feed, NO_CURRENCY, Permission, Scope, Subject, Totals, counted, limits,
+    on_one_line,
 };
 use serde::{Deserialize, Serialize};
 use sqlx::Arguments;
@@ -52,12 +54,22 @@ impl Service {
         let close = close::one(&mut db, &visible, id).await?;
         let from = close.from;
         let to = close.to;
-        let names = close.periods.iter().map(|period| period.feed.clone()).collect_vec();
+        let names = close.periods.iter().map(|period| period.feed.clone()).unique().collect_vec();
         let closed = Scope::Only(names);
         let feeds = feeds::within(&mut db, &closed).await?;
         let question = Question { from, to, by: vec![VENDOR.to_owned()], ..Question::default() };
         let answer = totals::answer(&mut db, &closed, &question).await?;
-        archive.add_text("summary.txt", front_page(&close, &answer.totals.to_string(), &seed, sample)).await?;
+        archive
+            .add_text(
+                "summary.txt",
+                front_page(
+                    &close,
+                    &Totals::sum(close.periods.iter().map(|period| &period.totals_now))?.to_string(),
+                    &seed,
+                    sample,
+                ),
+            )
+            .await?;
         archive.add("totals.csv", totals::table(&question, &answer).encode(ExportFormat::Csv)).await?;
         let all = feeds.iter().map(|feed| counted_rows(&feed.feed, &figures(&feed.feed))).join(" UNION ALL ");
         let drawn = format!(
@@ -143,6 +155,8 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
     });
     let weakened: String =
         close.weakenings.iter().map(|weakening| format!("Weakened: {}\n", weakening.sentence())).collect();
+    let unclosed: String =
+        close.unclosed.iter().map(|other| format!("NOT IN THIS CLOSE: {}\n", other.sentence())).collect();
     let open: String = close
         .blockers
         .iter()
@@ -150,17 +164,17 @@ fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> Strin
         .collect();
     format!(
         "Evidence for close {}: {}, {} to {}\n{}\n\nAt the close: {}\nNow:          {totals_now}\n\nOpen at the \
-         close: {}\n{open}{weakened}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder \
+         close: {}\n{open}{weakened}{unclosed}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder \
          in feeds/ has that feed's\nreconciliation in summary.txt, and its counted rows in \
          transactions.csv.\n\nsample.csv has \
          up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, \
          of\nSEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
         close.id,
-        counted(close.periods.len(), "feed"),
+        counted(close.feed_count(), "feed"),
         close.from,
         close.to,
         said.unwrap_or_default().trim_end(),
         close.totals,
-        counted(close.blockers.len(), "item")
+        counted(blocker::item_count(&close.blockers), "item")
     )
 }

@@ -11,6 +11,8 @@ mod tables;
 use archive::Archive;
 use chrono::NaiveDate;
 use futures_util::TryStreamExt;
+use loadgate_core::assure::blocker;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::limits::PACKED_FILENAME_CHARS;
 use loadgate_core::{Act, Actor, Digest, ExportFormat, Permission, ReviewId, Scope, Subject};
@@ -23,6 +25,7 @@ use super::{Selection, TrailFilter};
 use crate::db::blobs;
 use crate::open::balances;
 use crate::open::balances::BalanceFilter;
+use crate::open::items::{self, Wanted};
 use crate::reviews::DiffFilter;
 use crate::scope::Visible;
 use crate::table::{Export, Table, read_back};
@@ -97,9 +100,8 @@ impl Service {
                 "SELECT tie, currency, sum(in_transit) FROM ({}) payout GROUP BY 1, 2 ORDER BY 1, 2",
                 tables::IN_TRANSIT
             );
-            let open =
-                crate::open::ties::blockers(&mut *db, &Scope::one(&period.feed.feed.name), period.from, period.to)
-                    .await?;
+            let wanted = Wanted { kinds: Some(&[OpenKind::Tie]), ..Wanted::between(period.from, period.to) };
+            let open = blocker::of(&items::find(&mut *db, &Scope::one(&period.feed.feed.name), wanted).await?);
             accounts.push(summary::ties(period, &period.fetch(db, &query).await?, &open));
         }
         let controls = controls::of(db, period).await?;
@@ -115,6 +117,12 @@ impl Service {
         }
         for (filename, query) in tables::ALL.into_iter().chain(tables::OF_TIES.into_iter().filter(|_| shows_ties)) {
             let (query, arguments) = period.query(query)?;
+            archive.add(filename, Table::of_query(db, "", query, arguments).await?.encode(ExportFormat::Csv)).await?;
+        }
+        for (filename, query) in tables::OF_ITEMS {
+            let query =
+                format!("SELECT * FROM ({query}) listed WHERE {shows_ties} OR kind <> 'TIE' ORDER BY first_day, 1");
+            let (query, arguments) = period.query(&query)?;
             archive.add(filename, Table::of_query(db, "", query, arguments).await?.encode(ExportFormat::Csv)).await?;
         }
         self.add_reviews(db, period, archive).await?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_core::assure::delivery::OpenKind;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::{Amount, DeliveryState, Status};
 use rust_decimal::Decimal;
 use sqlx::PgConnection;

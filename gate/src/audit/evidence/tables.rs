@@ -33,3 +33,7 @@ pub(super) const ALL: [(&str, &str); 13] = [
 
 pub(super) const OF_TIES: [(&str, &str); 2] =
     [("ties.csv", sql!("audit/evidence/ties")), ("in-transit.csv", IN_TRANSIT)];
+
+/// Without their lines of the kind `TIE`, for those who may not see them.
+pub(super) const OF_ITEMS: [(&str, &str); 2] =
+    [("open-items.csv", sql!("audit/evidence/open_items")), ("answers.csv", sql!("audit/evidence/answers"))];

@@ -11,22 +11,18 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("audit/ledgers/told/load"), held: sql!("audit/ledgers/held/load") };
 
-pub(super) const LEDGERS: [Ledger; 14] = [
+pub(super) const LEDGERS: [Ledger; 12] = [
     LOAD,
     Ledger { noun: "Unusual volume", told: sql!("audit/ledgers/told/volume"), held: sql!("audit/ledgers/held/volume") },
     Ledger { noun: "Review", told: sql!("audit/ledgers/told/review"), held: sql!("audit/ledgers/held/review") },
+    Ledger { noun: "Answer", told: sql!("audit/ledgers/told/answer"), held: sql!("audit/ledgers/held/answer") },
     Ledger {
-        noun: "Acknowledged arrival",
-        told: sql!("audit/ledgers/told/acknowledgement"),
-        held: sql!("audit/ledgers/held/acknowledgement"),
+        noun: "Settled quarantine",
+        told: sql!("audit/ledgers/told/settlement"),
+        held: sql!("audit/ledgers/held/settlement"),
     },
+    Ledger { noun: "Span", told: sql!("audit/ledgers/told/span"), held: sql!("audit/ledgers/held/span") },
     Ledger { noun: "Left-out load", told: sql!("audit/ledgers/told/gap"), held: sql!("audit/ledgers/held/gap") },
-    Ledger {
-        noun: "Explained break",
-        told: sql!("audit/ledgers/told/explanation"),
-        held: sql!("audit/ledgers/held/explanation"),
-    },
-    Ledger { noun: "Explained tie", told: sql!("audit/ledgers/told/tie"), held: sql!("audit/ledgers/held/tie") },
     Ledger {
         noun: "Decrypted arrival",
         told: sql!("audit/ledgers/told/decryption"),
@@ -42,8 +38,6 @@ pub(super) const LEDGERS: [Ledger; 14] = [
         told: sql!("audit/ledgers/told/archiving"),
         held: sql!("audit/ledgers/held/archiving"),
     },
-    Ledger { noun: "Waiver", told: sql!("audit/ledgers/told/waiver"), held: sql!("audit/ledgers/held/waiver") },
-    Ledger { noun: "Excuse", told: sql!("audit/ledgers/told/excuse"), held: sql!("audit/ledgers/held/excuse") },
     Ledger { noun: "Period", told: sql!("audit/ledgers/told/period"), held: sql!("audit/ledgers/held/period") },
     Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
 ];

@@ -118,7 +118,7 @@ pub(crate) async fn answer(db: &mut PgConnection, feeds: &Scope, question: &Ques
             (None, parts::of(db, feeds, &Question { from, to, ..question.clone() }, None).await?)
         }
     };
-    let doubts = crate::open::blockers::blockers(db, feeds, question.from, question.to).await?;
+    let doubts = crate::open::items::doubts(db, feeds, question.from, question.to).await?;
     let items = totals::lines(question, parts::of(db, feeds, question, moment).await?, before, &doubts)?;
     Ok(TotalsAnswer {
         cautions: cautions(db, items.iter().map(|line| &line.feed).collect()).await?,
@@ -126,6 +126,12 @@ pub(crate) async fn answer(db: &mut PgConnection, feeds: &Scope, question: &Ques
         items,
         doubts,
     })
+}
+
+impl Service {
+    pub async fn cautions_of_sum(&self, feeds: &[String]) -> Result<Vec<String>> {
+        cautions(&mut *self.pool.acquire().await?, feeds.iter().collect()).await
+    }
 }
 
 /// For a sum over these feeds.

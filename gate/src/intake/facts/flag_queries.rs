@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_core::decide::flags::unusual_volume::Volume;
-use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay, with_correction};
+use loadgate_core::decide::flags::{OtherLoad, manual_upload, suspect_replay, unusual_volume, with_correction};
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::sameness::StoredLoad;
 use loadgate_core::feed::{Pattern, change};
-use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, SlotId, limits, vendor_key};
+use loadgate_core::{Column, KeyStatus, Load, LoadId, Role, limits, vendor_key};
 use sqlx::PgConnection;
 
 use super::volumes;
@@ -75,14 +75,30 @@ impl FlagQueries<'_> {
         })
     }
 
-    /// Balances prove what a usual volume only suggests.
-    pub async fn earlier_volumes(&mut self, all: &[PlannedLoad<'_>]) -> Result<HashMap<SlotId, Vec<Volume>>> {
-        let is_always_judged = self.arrival.feed.feed.review.hold_unusual_volume;
-        let judged =
-            all.iter().filter(|load| load.could_count() && (is_always_judged || load.whole.balances.is_none()));
-        let days = judged.map(|load| (load.history.id, load.whole.vendor.as_str(), load.slot().last_row_date));
+    /// `latest_dates` are the file's, by the key of each vendor.
+    pub async fn volumes(
+        &mut self,
+        all: &[PlannedLoad<'_>],
+        latest_dates: &HashMap<String, NaiveDate>,
+    ) -> Result<HashMap<LoadId, unusual_volume::Facts>> {
+        let feed = self.arrival.feed;
+        let is_always_judged = feed.feed.review.hold_unusual_volume;
+        let judged = all
+            .iter()
+            .filter(|load| load.could_count() && (is_always_judged || load.whole.balances.is_none()))
+            .collect_vec();
         let leaving = all.iter().flat_map(|load| load.supersedes.iter().copied()).unique().collect_vec();
-        volumes::earlier(self.db, self.arrival.feed, &days.collect_vec(), &leaving).await
+        if volumes::is_batched(feed) {
+            return volumes::of_batches(self.db, feed, &judged, &leaving).await;
+        }
+        let days = judged.iter().map(|load| (load.history.id, load.whole.vendor.as_str(), load.slot().last_row_date));
+        let mut earlier = volumes::earlier(self.db, feed, &days.collect_vec(), &leaving).await?;
+        let facts = judged.iter().map(|load| {
+            let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
+            let day = feed.feed.delivery.overlap().map(|_| load.day(is_latest)).transpose()?;
+            Ok((load.id, unusual_volume::Facts { earlier: earlier.remove(&load.history.id).unwrap_or_default(), day }))
+        });
+        facts.collect()
     }
 
     /// The columns on which stored loads can be compared, but for those that name the slot.

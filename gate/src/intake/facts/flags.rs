@@ -6,8 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use loadgate_core::decide::flags;
 use loadgate_core::decide::flags::{
-    FlagFacts, adjusted, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, unusual_volume,
-    with_correction,
+    FlagFacts, adjusted, doubtful, key_seen, period_closed, repeated_rows, slot_moved, suspect_replay, with_correction,
 };
 use loadgate_core::decide::planned_load::PlannedLoad;
 use loadgate_core::decide::table::ArrivalFacts;
@@ -48,7 +47,9 @@ pub(crate) async fn raise(
     let mut seen_within = seen_keys::within_arrival(ask.db, &arrival.feed.feed, all).await?;
     let dropped = &passed_over.beyond;
     let stored: Vec<LoadId> = all.iter().flat_map(|load| load.history.counted().map(|old| old.id)).collect();
-    let is_news = |load: &&Load| load.left_out_by.is_none() && !moved.values().flatten().any(|id| *id == load.id);
+    let is_news = |load: &&Load| {
+        load.left_out_by.is_none() && load.confirmation.is_none() && !moved.values().flatten().any(|id| *id == load.id)
+    };
     let passed_over = passed_over.awaited.iter().chain(passed_over.within.iter().rev()).filter(is_news);
     let passed_over = passed_over.filter_map(|load| Some((vendor_key(load.vendor.as_ref()?), load.as_other())));
     let passed_over = Arc::new(passed_over.collect::<HashMap<_, _>>());
@@ -71,10 +72,9 @@ pub(crate) async fn raise(
         moved_slots.insert(load.id, slot_moved);
     }
     let lookalikes = new_vendors::lookalikes(&mut ask, all).await?;
-    let mut volumes = ask.earlier_volumes(all).await?;
+    let mut volumes = ask.volumes(all, &latest_dates).await?;
     let mut adjustments = adjustments::repeated_by(ask.db, arrival.feed, all).await?;
     for (load, doubles_what_counts) in all.iter_mut().zip(doubled).filter(|(load, _)| load.could_count()) {
-        let is_latest = latest_dates[&vendor_key(&load.whole.vendor)] == load.whole.last_row_date;
         let slot_moved = moved_slots.remove(&load.id).unwrap_or_default();
         let facts = FlagFacts {
             period_closed: period_closed::Facts {
@@ -104,10 +104,7 @@ pub(crate) async fn raise(
                 ..with_correction.clone()
             },
             manual_upload: manual_upload.clone(),
-            unusual_volume: unusual_volume::Facts {
-                earlier: volumes.remove(&load.history.id).unwrap_or_default(),
-                day: overlaps.then(|| load.day(is_latest)).transpose()?,
-            },
+            unusual_volume: volumes.remove(&load.id).unwrap_or_default(),
             repeated_rows: repeated_rows::Facts { doubles_what_counts },
         };
         load.raise_flags(&arrival.feed.feed, whole, &facts);

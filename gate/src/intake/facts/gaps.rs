@@ -1,12 +1,12 @@
-//! Counted days that a resent split file passes over.
+//! Counted days that a later file covers and lacks.
 //!
 //! A slot without rows makes no load, so nothing else would show that the vendor has emptied it.
 
 use std::collections::HashSet;
 
-use chrono::NaiveDate;
+use chrono::{Datelike, Days, NaiveDate};
 use itertools::Itertools;
-use loadgate_core::feed::Pattern;
+use loadgate_core::feed::{Cover, Pattern, SlotKind};
 use loadgate_core::read::SlotSummary;
 use loadgate_core::{Act, Load, Subject, vendor_key};
 use sqlx::PgConnection;
@@ -18,10 +18,10 @@ use crate::manifest::loads;
 use crate::manifest::loads::Which;
 use crate::operation::Change;
 
-/// Counted loads of this file's vendors, in slots that an earlier file filled along with one of its own.
+/// Counted loads in slots that this file lacks.
 #[derive(Default)]
 pub(crate) struct Gaps {
-    /// Between its first date and its last.
+    /// On the days that it covers.
     pub within: Vec<Load>,
     /// Most often a window has moved on.
     pub beyond: Vec<Load>,
@@ -30,13 +30,22 @@ pub(crate) struct Gaps {
 }
 
 pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, slots: &[SlotSummary]) -> Result<Gaps> {
-    if slots.len() < 2 || arrival.feed.feed.delivery.pattern == Pattern::Increments {
+    let (first, last) = covered(db, arrival, slots).await?.unzip();
+    if (slots.len() < 2 && first.is_none()) || arrival.feed.feed.delivery.pattern == Pattern::Increments {
         return Ok(Gaps::default());
     }
     let (keys, vendors, dates): (Vec<&str>, Vec<String>, Vec<NaiveDate>) =
         slots.iter().map(|slot| (slot.key.as_str(), vendor_key(&slot.vendor), slot.last_row_date)).multiunzip();
-    let passed_over =
-        sqlx::query_file!("sql/intake/gaps.sql", arrival.feed.id.0, &keys as _, &vendors, &dates, arrival.id.0);
+    let passed_over = sqlx::query_file!(
+        "sql/intake/gaps.sql",
+        arrival.feed.id.0,
+        &keys as _,
+        &vendors,
+        &dates,
+        arrival.id.0,
+        first,
+        last
+    );
     let found = passed_over.fetch_all(&mut *db).await?;
     let awaited =
         sqlx::query_file_scalar!("sql/intake/awaited_gaps.sql", arrival.feed.id.0, &keys as _, &vendors, &dates);
@@ -51,13 +60,36 @@ pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, slot
     Ok(Gaps { within, beyond, awaited })
 }
 
-/// Their days are in doubt from now on.
+/// The first and last day for which a growing file speaks. A file of batches speaks only for its own.
+async fn covered(
+    db: &mut PgConnection,
+    arrival: &CurrentArrival<'_>,
+    slots: &[SlotSummary],
+) -> Result<Option<(NaiveDate, NaiveDate)>> {
+    let delivery = &arrival.feed.feed.delivery;
+    if delivery.pattern != Pattern::Growing || delivery.slot == SlotKind::Batch {
+        return Ok(None);
+    }
+    let today = sqlx::query_scalar!(r#"SELECT loadgate.today_in($1, NULL) AS "today!""#, arrival.feed.id.0)
+        .fetch_one(db)
+        .await?;
+    let dates = slots.iter().map(|slot| slot.last_row_date).filter(|date| *date <= today).minmax().into_option();
+    Ok(dates
+        .map(|(first, last)| (first - Days::new(delivery.covers.map_or(0, |Cover::Month| first.day0().into())), last)))
+}
+
+/// Once its loads are in the manifest: the days that it covers, and those of them that are in doubt from now on.
 pub(crate) async fn note(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
     reading: i64,
     passed_over: &[Load],
 ) -> Result<()> {
+    if arrival.feed.feed.delivery.pattern == Pattern::Growing {
+        sqlx::query!("INSERT INTO loadgate.spans SELECT * FROM loadgate.loads_spans WHERE reading_id = $1", reading)
+            .execute(change.db())
+            .await?;
+    }
     for load in passed_over {
         sqlx::query!("INSERT INTO loadgate.gaps VALUES ($1, $2, $3)", load.id.0, arrival.id.0, reading)
             .execute(change.db())

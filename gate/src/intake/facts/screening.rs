@@ -13,8 +13,8 @@ use crate::intake::current::CurrentArrival;
 /// Those of these vendor keys that have a waiver in force.
 pub(crate) async fn waived(db: &mut PgConnection, feed: FeedId, vendors: &[String]) -> Result<Vec<String>> {
     let waived = sqlx::query_scalar!(
-        "SELECT vendor_key FROM loadgate.waivers
-         WHERE feed_id = $1 AND vendor_key = ANY ($2) AND ended_at IS NULL AND until >= loadgate.today()",
+        r#"SELECT vendor_key AS "vendor!" FROM loadgate.answers_at(NULL)
+           WHERE (feed_id, kind) = ($1, 'WAIVER') AND vendor_key = ANY ($2) AND last_day >= loadgate.today()"#,
         feed.0,
         vendors
     );

@@ -1,9 +1,11 @@
 //! One business date across all feeds: can its number be trusted?
 
+mod check;
 mod series;
 
 use std::ops::Range;
 
+pub use check::{DayCheck, DayQuestion, FeedDelivery};
 use chrono::{DateTime, NaiveDate, Utc};
 use itertools::Itertools;
 use loadgate_core::assure::day::{Day, DayLine, DayLoad, lines};
@@ -37,7 +39,7 @@ pub(crate) async fn of(
     moment: Option<DateTime<Utc>>,
     shown: Range<usize>,
 ) -> Result<Day> {
-    let deliveries = deliveries::find(&mut *db, feeds, date..=date, moment, deliveries::Wanted::All).await?;
+    let deliveries = deliveries::find(&mut *db, feeds, date..=date, moment).await?;
     let mut loads =
         sqlx::query_file_as!(DayLoad, "sql/open/day/loads_of_day.sql", date, moment).fetch_all(&mut *db).await?;
     loads.retain(|load| feeds.has(&load.feed));
@@ -62,19 +64,13 @@ pub(crate) async fn of(
         moment,
         feeds.names()
     );
-    let held = sqlx::query!(
-        r#"SELECT count(DISTINCT arrival_id) FILTER (WHERE is_certain) AS "certain!",
-                  count(DISTINCT arrival_id) AS "all!"
-           FROM loadgate.feeds feed, loadgate.quarantined_on(feed.id, $1, $1, $2) WHERE loadgate.is_among(name, $3)"#,
-        date,
-        moment,
-        feeds.names()
-    );
-    let held = held.fetch_one(&mut *db).await?;
+    let held = sqlx::query_file!("sql/open/day/refused_files.sql", date, moment, feeds.names(), None::<&str>)
+        .fetch_one(&mut *db)
+        .await?;
     Ok(Day {
         lines,
         quarantined_files: held.certain,
-        unplaced_quarantines: held.all - held.certain,
+        unplaced_quarantines: held.unplaced,
         latest_counted_date: latest.fetch_one(db).await?,
     })
 }

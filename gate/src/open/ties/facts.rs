@@ -62,8 +62,8 @@ impl<'a> Target<'a> {
     /// Under the explanations that stand.
     pub async fn pair(&self, db: &mut PgConnection, mut book: Book) -> Result<(Book, Vec<Pair>)> {
         let standing = sqlx::query!(
-            r#"SELECT id, members AS "members: Json<Members>" FROM loadgate.tie_explanations
-               WHERE members ->> 'to' = $1 AND id NOT IN (SELECT explanation_id FROM loadgate.tie_revocations)"#,
+            r#"SELECT number AS "id!", members AS "members!: Json<Members>" FROM loadgate.answers_at(NULL)
+               WHERE kind = 'TIE' AND members ->> 'to' = $1 ORDER BY given_at, number"#,
             self.name()
         );
         let standing = standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(db).await?;

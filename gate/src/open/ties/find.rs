@@ -2,9 +2,6 @@
 
 use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_core::assure::blocker::Blocker;
-use loadgate_core::assure::delivery::OpenKind;
-use loadgate_core::assure::tie;
 use loadgate_core::assure::tie::{Item, OpenDay, TieState};
 use loadgate_core::{Actor, Comment, Permission, Scope, limits};
 use serde::{Deserialize, Serialize};
@@ -134,7 +131,7 @@ impl Service {
 }
 
 /// In date order.
-pub async fn open_days(db: impl PgExecutor<'_>) -> Result<Vec<OpenDay>> {
+async fn open_days(db: impl PgExecutor<'_>) -> Result<Vec<OpenDay>> {
     let days = sqlx::query_scalar!(
         r#"SELECT to_jsonb(day)
                   || jsonb_build_object('amount', amount::text, 'state', loadgate.tie_state(state, due_by))
@@ -142,15 +139,4 @@ pub async fn open_days(db: impl PgExecutor<'_>) -> Result<Vec<OpenDay>> {
            FROM loadgate.tie_days day ORDER BY business_date"#
     );
     Ok(days.fetch_all(db).await?.into_iter().map(|day| day.0).collect())
-}
-
-/// One for each tie of these feeds that is broken in these days.
-pub async fn blockers(db: impl PgExecutor<'_>, feeds: &Scope, from: NaiveDate, to: NaiveDate) -> Result<Vec<Blocker>> {
-    let mut days = open_days(db).await?;
-    days.retain(|day| feeds.has(&day.feed) && (from..=to).contains(&day.business_date));
-    let blocker = |days: Vec<&OpenDay>| {
-        let dates = days.iter().map(|day| day.business_date).dedup().collect();
-        Ok(Blocker { message: tie::sentence(&days)?, ..Blocker::new(OpenKind::Tie, &days[0].feed, None, dates, None) })
-    };
-    tie::by_tie(&days).into_iter().map(blocker).collect()
 }

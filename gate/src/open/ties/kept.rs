@@ -66,6 +66,14 @@ pub(super) async fn take_turn(db: &mut PgConnection) -> Result<()> {
     Ok(())
 }
 
+/// With its words as an open item, for the view of those.
+#[derive(serde::Serialize)]
+struct Worded {
+    #[serde(flatten)]
+    item: Item,
+    sentence: String,
+}
+
 /// Writes only the items that have changed.
 pub(super) async fn keep(
     db: &mut PgConnection,
@@ -84,7 +92,8 @@ pub(super) async fn keep(
     let (book, new, gone) = tokio::task::spawn_blocking(compare).await?;
     sqlx::query!("DELETE FROM loadgate.tie_items WHERE id = ANY ($1)", &gone).execute(&mut *db).await?;
     for some in new.chunks(ITEMS_AT_ONCE) {
-        let items = some.iter().map(|pair| book.item(pair)).collect_vec();
+        let worded = |item: Item| Worded { sentence: item.as_open_item().sentence, item };
+        let items = some.iter().map(|pair| worded(book.item(pair))).collect_vec();
         sqlx::query_file!("sql/open/ties/insert.sql", Json(items) as _).execute(&mut *db).await?;
     }
     if new.len() > ITEMS_AT_ONCE {

@@ -7,7 +7,7 @@ mod kept;
 mod preview;
 
 pub use explain::Explaining;
+pub(crate) use explain::{explain, note_behind};
 pub use find::{Listed, TieFilter};
-pub(crate) use find::{blockers, open_days};
 pub(crate) use kept::check;
 pub use preview::Preview;

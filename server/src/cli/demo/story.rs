@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::{Datelike, Days, NaiveDate, Utc};
+use loadgate_core::assure::item::OpenKind;
 use loadgate_gate::Service;
 use loadgate_gate::close::periods::Closing;
 use loadgate_gate::feeds::Expecting;
@@ -104,6 +105,8 @@ async fn ordinary_week(service: &Service, cast: &Cast) -> Result<()> {
         from: "2026-05-25".parse()?,
         to: "2026-05-28".parse()?,
         comment: "Reconciled with the bank.".to_owned(),
+        despite: true,
+        version: None,
     };
     if service.periods(&cast.reviewer).await?.is_empty() {
         service.close_period(&cast.reviewer, &feed.feed, &closing).await?;
@@ -168,5 +171,16 @@ async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
             settlements.send(&name("VND-7730"), dated(example!("incidents/VND-7730_20260530.csv")), Some(day)).await?;
         }
     }
+    let before_last_month = month_end - Days::new(month_end.day().into());
+    for (feed, from) in [(&sales.feed, "2024-11-12"), (&settlements.feed, "2026-05-30")] {
+        let days = (from.parse()?, Some(before_last_month));
+        service
+            .answer_ahead(&cast.reviewer, feed, (OpenKind::Absent, None), days, "The demo has no files for these days.")
+            .await?;
+    }
+    let refit = (today + Days::new(20), Some(today + Days::new(22)));
+    service
+        .answer_ahead(&cast.reviewer, &sales.feed, (OpenKind::Absent, None), refit, "The shop is being refitted.")
+        .await?;
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use loadgate_core::{Feed, counted};
-use loadgate_gate::feeds::{Applied, FeedListing, FeedText};
+use loadgate_gate::feeds::{Applied, Archived, FeedListing, FeedText};
 use loadgate_gate::paging::Page;
 use reqwest::Method;
 use serde_json::json;
@@ -61,7 +61,13 @@ impl FeedsCommand {
                 let client = Client::from_environment()?;
                 let act = if undo { "unarchive" } else { "archive" };
                 let request = client.request(Method::POST, &["feeds", &feed, act])?.json(&json!({"comment": comment}));
-                let text: FeedText = client.json(request).await?;
+                let archived: Archived = client.json(request).await?;
+                if let Some(review) = archived.review_id {
+                    let said =
+                        format!("Archiving {feed} waits for a second person: {}", client.page(&review_path(review.0)));
+                    return output.show(&archived, [said]).map(|()| Exit::AwaitsReview);
+                }
+                let text = archived.feed;
                 let said =
                     if undo { "takes files again" } else { "takes no more files. Those that were due before stay due" };
                 output.show(&text, [format!("The feed {feed} {said}."), line(&text.listing)])

@@ -69,7 +69,7 @@ impl DeliveryCommand {
         let client = Client::from_environment()?;
         let plead = async |kind: &str, Start { feed, vendor, from, comment }: Start, to: Option<NaiveDate>| {
             client
-                .json(client.request(Method::POST, &["feeds", &feed, kind])?.json(&Absence {
+                .given(client.request(Method::POST, &["feeds", &feed, kind])?.json(&Absence {
                     vendor,
                     from,
                     to,
@@ -94,7 +94,7 @@ impl DeliveryCommand {
                 return output.list(&all, "There is none.", line).map(|()| Exit::Well);
             }
             Self::Confirm { id, comment } => {
-                let load: Load = client.comment("loads", id, "confirm", &comment).await?;
+                let load: Load = client.given_on("loads", id, "confirm", &comment).await?;
                 return output.show(&load, [format!("Confirmed {}.", load.named())]).map(|()| Exit::Well);
             }
             Self::Excuse { start, to } => plead("excuses", start, to).await?,

@@ -3,6 +3,7 @@
 pub(crate) mod balance;
 pub(crate) mod check;
 pub(crate) mod delivery;
+pub(crate) mod items;
 pub(crate) mod quarantine;
 pub(crate) mod tie;
 pub(crate) mod waiver;

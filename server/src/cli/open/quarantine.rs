@@ -11,12 +11,12 @@ use crate::cli::output::{Exit, Output};
 
 #[derive(clap::Subcommand)]
 pub enum QuarantineCommand {
-    /// List those that nobody has acknowledged, with the repeats of one as one
+    /// List the open ones, with the repeats of one as one
     List {
         #[arg(long)]
         feed: Option<String>,
     },
-    /// Acknowledge all that a clean resend has settled
+    /// End those from before 0.3.0 that a later file has settled; newer ones end by themselves
     Clear {
         #[arg(long)]
         feed: Option<String>,
@@ -48,17 +48,17 @@ impl QuarantineCommand {
                         counted(held.repeats, "time"),
                         held.reason,
                         held.message
-                    ) + &held.settled_by.map(|id| format!(" Arrival {id} has settled it.")).unwrap_or_default()
+                    )
                 };
                 output.list(&all, "No quarantine wants attention.", line)
             }
             Self::Clear { feed, comment } => {
                 let request = client.request(Method::POST, &["quarantines", "clear"])?.query(&[("feed", feed)]);
                 let all: Page<ArrivalId> = client.json(request.json(&serde_json::json!({"comment": comment}))).await?;
-                output.show(&all, [format!("Acknowledged {}.", counted(all.items.len(), "arrival"))])
+                output.show(&all, [format!("Settled: {}.", counted(all.items.len(), "arrival"))])
             }
             Self::Acknowledge { id, comment } => {
-                let all: Page<ArrivalId> = client.comment("arrivals", id, "acknowledge", &comment).await?;
+                let all: Page<ArrivalId> = client.given_on("arrivals", id, "acknowledge", &comment).await?;
                 output.show(&all, [format!("Acknowledged {}.", counted(all.items.len(), "arrival"))])
             }
         }?;

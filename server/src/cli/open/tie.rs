@@ -36,8 +36,8 @@ impl TieCommand {
         let post = |path: &[&str]| client.request(Method::POST, &[&["ties"], path].concat());
         let mut found: Page<Listed> = match self {
             Self::List(filter) => client.all("ties", &filter).await?,
-            Self::Match(said) => client.json(post(&["matches"])?.json(&said)).await?,
-            Self::Explain(said) => client.json(post(&["explanations"])?.json(&said)).await?,
+            Self::Match(said) => client.given(post(&["matches"])?.json(&said)).await?,
+            Self::Explain(said) => client.given(post(&["explanations"])?.json(&said)).await?,
             Self::Revoke { explanation, comment } => {
                 let request = post(&["explanations", &explanation.to_string(), "revoke"])?;
                 let answer: Value = client.json(request.json(&json!({"comment": comment}))).await?;

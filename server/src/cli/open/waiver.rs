@@ -45,7 +45,7 @@ impl WaiverCommand {
         match self {
             Self::Grant { feed, vendor, until, comment } => {
                 let request = client.request(Method::POST, &["feeds", &feed, "waivers"])?;
-                let granted: Granted = client.json(request.json(&Grant { vendor, until, comment })).await?;
+                let granted: Granted = client.given(request.json(&Grant { vendor, until, comment })).await?;
                 let heading =
                     [line(&granted.waiver), format!("Reopened {}.", counted(granted.reopened.len(), "held file"))];
                 output.show(

@@ -223,7 +223,8 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     lines.extend(
         shown.doubts.iter().map(|doubt| format!("To read line {} otherwise: {}", listed(doubt.line), doubt.otherwise)),
     );
-    if review.feed_change.is_none() {
+    lines.extend(review.answer.iter().flat_map(|answer| [answer.sentence(), format!("“{}”", answer.comment)]));
+    if review.is_about_rows() || review.period.is_some() {
         lines.extend(diff_lines(diff, rows));
     }
     lines.extend(shown.different_readings.iter().map(|file| {

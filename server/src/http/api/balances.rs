@@ -1,10 +1,13 @@
 use axum::Json;
 use axum::extract::Path;
 use loadgate_core::LoadId;
+use loadgate_core::assure::answer::Answer;
 use loadgate_core::assure::balance::Balance;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_gate::open::balances::BalanceFilter;
 use loadgate_gate::paging::{Page, Paging};
 
+use super::answers::unless_it_waits;
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
 use crate::http::problem::Reply;
@@ -21,11 +24,13 @@ pub async fn list_balances(
 
 /// Say why this load does not open where the one before closed.
 #[utoipa::path(post, path = "/loads/{id}/explain-break", request_body = Comment,
-    responses((status = 200, body = Page<Balance>)))]
+    responses((status = 200, body = Page<Balance>),
+    (status = 202, description = "It waits for a second person", body = Answer)))]
 pub async fn explain_break(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Reply<Json<Page<Balance>>> {
-    Ok(Json(Page::whole(service.explain_break(&actor, id, &said.comment).await?)))
+) -> Reply {
+    let answer = service.answer_for_load(&actor, OpenKind::Break, id, &said.comment).await?;
+    unless_it_waits(&answer, Json(Page::whole(service.balances_of_load(&actor, id).await?)))
 }

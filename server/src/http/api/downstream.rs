@@ -5,6 +5,7 @@ use axum::extract::Path;
 use loadgate_core::assure::delivery::Delivery;
 use loadgate_gate::feeds::FeedFilter;
 use loadgate_gate::manifest::changes::CountChange;
+use loadgate_gate::open::day::{DayCheck, DayQuestion};
 use loadgate_gate::open::deliveries::DeliveryRange;
 use loadgate_gate::paging::{Page, Paging};
 use loadgate_gate::publish::{Publication, PublicationFilter, Statements, Wanted};
@@ -50,4 +51,10 @@ pub async fn warehouse_sql(
     Params(wanted): Params<Wanted>,
 ) -> Reply<Json<Statements>> {
     Ok(Json(service.warehouse_statements(&actor, &feed, &wanted).await?))
+}
+
+/// Whether a day can be relied on: in all feeds, in one, or for one vendor. `loadgate check` asks this.
+#[utoipa::path(get, path = "/check", params(DayQuestion), responses((status = 200, body = DayCheck)))]
+pub async fn check_day(Caller(service, actor): Caller, Params(question): Params<DayQuestion>) -> Reply<Json<DayCheck>> {
+    Ok(Json(service.check_day(&actor, &question).await?))
 }

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use loadgate_gate::feeds::{Applied, Expecting, FeedListing, FeedText};
+use loadgate_gate::feeds::{Applied, Archived, Expecting, FeedListing, FeedText};
 use loadgate_gate::paging::Page;
 use serde::Deserialize;
 
@@ -65,14 +65,16 @@ pub async fn show_feed(Caller(service, actor): Caller, Path(feed): Path<String>)
 }
 
 /// Stop taking and expecting a feed's files. What it holds goes on counting.
-#[utoipa::path(post, path = "/feeds/{feed}/archive", request_body = Comment,
-    responses((status = 200, body = FeedText)))]
+#[utoipa::path(post, path = "/feeds/{feed}/archive", request_body = Comment, responses(
+    (status = 200, body = Archived),
+    (status = 202, description = "It waits for a second person", body = Archived)))]
 pub async fn archive_feed(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(said): JsonBody<Comment>,
-) -> Reply<Json<FeedText>> {
-    Ok(Json(service.set_archived(&actor, &feed, true, &said.comment).await?))
+) -> Reply<(StatusCode, Json<Archived>)> {
+    let archived = service.set_archived(&actor, &feed, true, &said.comment).await?;
+    Ok((if archived.review_id.is_some() { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(archived)))
 }
 
 /// Bring an archived feed back.
@@ -83,5 +85,5 @@ pub async fn unarchive_feed(
     Path(feed): Path<String>,
     JsonBody(said): JsonBody<Comment>,
 ) -> Reply<Json<FeedText>> {
-    Ok(Json(service.set_archived(&actor, &feed, false, &said.comment).await?))
+    Ok(Json(service.set_archived(&actor, &feed, false, &said.comment).await?.feed))
 }

@@ -1,11 +1,14 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::http::{HeaderMap, header};
+use loadgate_core::assure::answer::Answer;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::{Load, LoadId};
 use loadgate_gate::manifest::loads::CsvFor;
 use loadgate_gate::paging::{Page, Paging};
 
+use super::answers::unless_it_waits;
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::download;
 use crate::http::params::Params;
@@ -53,11 +56,13 @@ pub async fn download_rows(
 }
 
 /// Say that it is right, though a later file leaves it out.
-#[utoipa::path(post, path = "/loads/{id}/confirm", request_body = Comment, responses((status = 200, body = Load)))]
+#[utoipa::path(post, path = "/loads/{id}/confirm", request_body = Comment, responses((status = 200, body = Load),
+    (status = 202, description = "It waits for a second person", body = Answer)))]
 pub async fn confirm(
     Caller(service, actor): Caller,
     Path(id): Path<LoadId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Reply<Json<Load>> {
-    Ok(Json(service.confirm(&actor, id, &said.comment).await?))
+) -> Reply {
+    let answer = service.answer_for_load(&actor, OpenKind::LeftOut, id, &said.comment).await?;
+    unless_it_waits(&answer, Json(service.load(&actor, id).await?))
 }

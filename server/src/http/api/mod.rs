@@ -1,6 +1,7 @@
 //! The JSON API. It takes bearer tokens only, so no other site can ride on a browser's session.
 
 mod alerts;
+mod answers;
 mod arrivals;
 mod audit;
 mod balances;
@@ -87,6 +88,11 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(excuses::revoke_excuse))
         .routes(routes!(alerts::list_alerts))
         .routes(routes!(alerts::acknowledge_volume))
+        .routes(routes!(answers::list_open_items))
+        .routes(routes!(answers::give_answer, answers::list_answers))
+        .routes(routes!(answers::revoke_answer))
+        .routes(routes!(downstream::check_day))
+        .routes(routes!(periods::show_checklist))
         .routes(routes!(audit::export_audit))
         .routes(routes!(audit::show_checkpoint))
         .routes(routes!(audit::export_pack))

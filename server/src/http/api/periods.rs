@@ -1,9 +1,10 @@
 use axum::Json;
 use axum::extract::Path;
+use chrono::NaiveDate;
 use loadgate_core::manifest::Period;
 use loadgate_gate::audit::evidence::Sampling;
 use loadgate_gate::close::periods::Closing;
-use loadgate_gate::close::{Close, CloseRequest};
+use loadgate_gate::close::{Checklist, Close, CloseRequest};
 use loadgate_gate::paging::Page;
 use loadgate_gate::reviews::ReviewWithDiff;
 
@@ -12,7 +13,7 @@ use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::{ProblemDocument, Reply};
 
-/// Close some business dates, and record their totals.
+/// Close some days in one feed, as `POST /closes` does.
 #[utoipa::path(post, path = "/feeds/{feed}/periods", request_body = Closing, responses((status = 201, body = Period)))]
 pub async fn close_period(
     Caller(service, actor): Caller,
@@ -28,7 +29,7 @@ pub async fn list_periods(Caller(service, actor): Caller) -> Reply<Json<Page<Per
     Ok(Json(Page::whole(service.periods(&actor).await?)))
 }
 
-/// Propose that a period reopen. A second person approves the review.
+/// Propose that a period reopen, with all others of its close. A second person approves the review.
 #[utoipa::path(post, path = "/periods/{id}/reopen", request_body = Comment,
     responses((status = 201, body = ReviewWithDiff)))]
 pub async fn reopen_period(
@@ -39,7 +40,27 @@ pub async fn reopen_period(
     Ok(created(service.with_diff(service.propose_reopening(&actor, id, &said.comment).await?).await?))
 }
 
-/// Close some days in many feeds.
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ChecklistDays {
+    from: NaiveDate,
+    /// Included
+    to: NaiveDate,
+    /// One, or several with commas between them; by default all
+    feed: Option<String>,
+}
+
+/// What a close of these days would record, and what is open on them.
+#[utoipa::path(get, path = "/checklist", params(ChecklistDays), responses((status = 200, body = Checklist)))]
+pub async fn show_checklist(
+    Caller(service, actor): Caller,
+    Params(days): Params<ChecklistDays>,
+) -> Reply<Json<Checklist>> {
+    let feeds: Vec<String> = days.feed.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect();
+    Ok(Json(service.checklist(&actor, &feeds, days.from, days.to).await?))
+}
+
+/// Close some days in one feed or many.
 #[utoipa::path(post, path = "/closes", request_body = CloseRequest, responses(
     (status = 201, body = Close),
     (status = 409, description = "With the open items as `blockers`", body = ProblemDocument,

@@ -1,15 +1,17 @@
 use axum::Json;
 use axum::extract::Path;
 use loadgate_core::ArrivalId;
+use loadgate_core::assure::answer::Answer;
 use loadgate_gate::feeds::FeedFilter;
 use loadgate_gate::open::quarantines::Quarantine;
 use loadgate_gate::paging::{Page, Paging};
 
+use super::answers::unless_it_waits;
 use super::request::{Caller, Comment, JsonBody};
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 
-/// Quarantines that nobody has acknowledged, with the repeats of one as one.
+/// Open quarantines, with the repeats of one as one.
 #[utoipa::path(get, path = "/quarantines", params(FeedFilter, Paging),
     responses((status = 200, body = Page<Quarantine>)))]
 pub async fn list_quarantines(
@@ -22,22 +24,24 @@ pub async fn list_quarantines(
 
 /// Acknowledge a quarantine and its earlier repeats. The answer lists their arrivals.
 #[utoipa::path(post, path = "/arrivals/{id}/acknowledge", request_body = Comment,
-    responses((status = 200, body = Page<ArrivalId>)))]
+    responses((status = 200, body = Page<ArrivalId>),
+    (status = 202, description = "It waits for a second person", body = Answer)))]
 pub async fn acknowledge(
     Caller(service, actor): Caller,
     Path(id): Path<ArrivalId>,
     JsonBody(said): JsonBody<Comment>,
-) -> Reply<Json<Page<ArrivalId>>> {
-    Ok(Json(Page::whole(service.acknowledge(&actor, id, &said.comment).await?)))
+) -> Reply {
+    let (answer, arrivals) = service.acknowledge(&actor, id, &said.comment).await?;
+    unless_it_waits(&answer, Json(Page::whole(arrivals)))
 }
 
-/// Acknowledge every quarantine that a clean resend has settled. The answer lists their arrivals.
+/// End the quarantines from before 0.3.0 that a later file has settled; newer ones end by themselves. It lists their arrivals.
 #[utoipa::path(post, path = "/quarantines/clear", params(FeedFilter), request_body = Comment,
     responses((status = 200, body = Page<ArrivalId>)))]
 pub async fn clear_settled(
     Caller(service, actor): Caller,
     Params(filter): Params<FeedFilter>,
-    JsonBody(said): JsonBody<Comment>,
+    _said: JsonBody<Comment>,
 ) -> Reply<Json<Page<ArrivalId>>> {
-    Ok(Json(Page::whole(service.clear_settled(&actor, filter.feed.as_deref(), &said.comment).await?)))
+    Ok(Json(Page::whole(service.clear_settled(&actor, filter.feed.as_deref()).await?)))
 }

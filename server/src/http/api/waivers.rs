@@ -1,19 +1,23 @@
 use axum::Json;
 use axum::extract::Path;
+use loadgate_core::assure::answer::Answer;
 use loadgate_gate::open::waivers::{Ending, Grant, Granted, HeldFile, Waiver};
 use loadgate_gate::paging::Page;
 
-use super::request::{Caller, Created, JsonBody, created};
+use super::answers::unless_it_waits;
+use super::request::{Caller, JsonBody, created};
 use crate::http::problem::Reply;
 
 /// Let a vendor's files in without their key, and reopen those that are held for it.
-#[utoipa::path(post, path = "/feeds/{feed}/waivers", request_body = Grant, responses((status = 201, body = Granted)))]
+#[utoipa::path(post, path = "/feeds/{feed}/waivers", request_body = Grant, responses((status = 201, body = Granted),
+    (status = 202, description = "It waits for a second person", body = Answer)))]
 pub async fn grant_waiver(
     Caller(service, actor): Caller,
     Path(feed): Path<String>,
     JsonBody(grant): JsonBody<Grant>,
-) -> Reply<Created<Granted>> {
-    Ok(created(service.grant_waiver(&actor, &feed, &grant).await?))
+) -> Reply {
+    let (answer, granted) = service.grant_waiver(&actor, &feed, &grant).await?;
+    unless_it_waits(&answer, created(granted))
 }
 
 /// End a vendor's waiver now.

@@ -1,20 +1,19 @@
-use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect};
-use loadgate_app::components::{Badge, Reason, Tone};
+use axum::response::Redirect;
+use loadgate_app::components::{Badge, Tone};
 use loadgate_app::pages::alerts::channels::{ChannelLine, ChannelsPage};
 use loadgate_app::pages::alerts::{AlertCard, AlertsPage};
 use loadgate_app::paths;
-use loadgate_core::{LoadId, Permission, listed};
+use loadgate_core::assure::item::OpenKind;
+use loadgate_core::{Permission, listed};
 use loadgate_gate::Result;
 use loadgate_gate::alerts::outbox::ChannelState;
 use loadgate_gate::alerts::{Alert, AlertFilter, AlertKind};
 use loadgate_gate::paging::Paging;
-use serde::Deserialize;
 
-use super::present::{self, Said, with_query};
-use super::visitor::{Visitor, form_error};
+use super::present::{self, with_query};
+use super::visitor::Visitor;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 
@@ -24,7 +23,7 @@ pub async fn list(
     Params(filter): Params<AlertFilter>,
     Params(paging): Params<Paging>,
 ) -> Reply {
-    visitor.show(page(&visitor, &uri, filter, paging, None).await?).await
+    visitor.show(page(&visitor, &uri, filter, paging).await?).await
 }
 
 /// Where a message's link leads.
@@ -32,25 +31,6 @@ pub async fn follow(visitor: Visitor, Path(id): Path<i64>) -> Reply<Redirect> {
     let alert = visitor.service.alert(&visitor.actor, id).await?;
     let own = with_query(paths::ALERTS, &[("ended", alert.ended_at.map(|_| true))]);
     Ok(Redirect::to(&way_out(&alert).filter(|_| alert.ended_at.is_none()).map_or(own, |(_, href)| href)))
-}
-
-#[derive(Deserialize)]
-pub struct Seen {
-    /// Ids, joined by commas.
-    #[serde(default)]
-    loads: String,
-}
-
-pub async fn acknowledge(visitor: Visitor, Params(seen): Params<Seen>, Form(Said { comment }): Form<Said>) -> Reply {
-    let ids: Vec<LoadId> = seen.loads.split(',').filter_map(|id| id.trim().parse().ok()).map(LoadId).collect();
-    let Err(error) = visitor.service.acknowledge_volumes(&visitor.actor, &ids, &comment).await else {
-        return Ok(Redirect::to(paths::ALERTS).into_response());
-    };
-    let (status, error) = form_error(error, None)?;
-    let page =
-        page(&visitor, &Uri::from_static(paths::ALERTS), AlertFilter::default(), Paging::default(), Some(comment))
-            .await?;
-    visitor.show_as(status, AlertsPage { error: Some(error), ..page }).await
 }
 
 pub async fn channels(visitor: Visitor) -> Reply {
@@ -70,19 +50,10 @@ pub(super) fn tabs(visitor: &Visitor, shown: &str) -> Vec<(&'static str, String,
     tabs.map(|(label, href)| (label, href.clone(), href == shown)).collect()
 }
 
-async fn page(
-    visitor: &Visitor,
-    uri: &Uri,
-    filter: AlertFilter,
-    paging: Paging,
-    typed: Option<String>,
-) -> Result<AlertsPage> {
+async fn page(visitor: &Visitor, uri: &Uri, filter: AlertFilter, paging: Paging) -> Result<AlertsPage> {
     let Visitor { actor, service, .. } = visitor;
     let found = service.alerts(actor, filter, paging).await?;
-    let mut cards = Vec::new();
-    for alert in found.items {
-        cards.push(card(visitor, alert, typed.clone()).await?);
-    }
+    let cards = found.items.into_iter().map(|alert| card(visitor, alert)).collect();
     let channels = if visitor.may(Permission::SeeChannels) { service.channels(actor).await? } else { Vec::new() };
     Ok(AlertsPage {
         cards,
@@ -90,72 +61,47 @@ async fn page(
         tabs: tabs(visitor, &with_query(paths::ALERTS, &[("ended", filter.ended.then_some(true))])),
         has_failing_channel: channels.iter().any(|channel| channel.last_error.is_some()),
         pager: present::pager(uri, "after", found.next),
-        error: None,
     })
 }
 
-async fn card(visitor: &Visitor, alert: Alert, typed: Option<String>) -> Result<AlertCard> {
-    let loads = visitor.service.unusual_loads(&alert).await?;
-    let unseen: Vec<LoadId> = loads.iter().filter(|load| load.acknowledgement.is_none()).map(|load| load.id).collect();
-    let is_just_seen = !loads.is_empty() && unseen.is_empty();
+fn card(visitor: &Visitor, alert: Alert) -> AlertCard {
     let tone = match alert.kind {
-        _ if alert.ended_at.is_some() || is_just_seen => Tone::Quiet,
+        _ if alert.ended_at.is_some() => Tone::Quiet,
         AlertKind::ReviewOpen | AlertKind::WaiverEnding | AlertKind::UnusualVolume | AlertKind::RetryStorm => {
             Tone::Waiting
         }
         _ => Tone::Bad,
     };
-    let ending = alert
-        .ended_at
-        .map(|at| format!(", until {}", visitor.moment(at)))
-        .or(is_just_seen.then(|| ", and now acknowledged".to_owned()));
-    let may_acknowledge = alert.ended_at.is_none() && !unseen.is_empty() && visitor.may(Permission::Decide);
-    Ok(AlertCard {
-        when: format!("In {} since {}{}.", alert.feed, visitor.moment(alert.opened_at), ending.unwrap_or_default()),
+    let ending = alert.ended_at.map(|at| format!(", until {}", visitor.moment(at))).unwrap_or_default();
+    AlertCard {
+        when: format!("In {} since {}{ending}.", alert.feed, visitor.moment(alert.opened_at)),
         way_out: way_out(&alert).filter(|_| alert.ended_at.is_none()),
-        acknowledgement: may_acknowledge.then(|| Reason {
-            field: format!("volume-{}", alert.id),
-            action: with_query(paths::ALERTS, &[("loads", listed(&unseen))]),
-            summary: "The volume is right",
-            explanation: "This covers the loads above, and changes nothing that counts. If one is wrong, open it and \
-                          propose to withdraw it.",
-            button: "Acknowledge it",
-            typed,
-        }),
-        loads: loads.iter().map(present::load_line).collect(),
         badge: Badge { tone, words: alert.title, code: alert.kind.to_string() },
         detail: alert.detail,
-    })
+    }
 }
 
 fn way_out(alert: &Alert) -> Option<(&'static str, String)> {
     let only = if let [only] = &alert.subjects[..] { only.parse().ok() } else { None };
-    let feed = [("feed", &alert.feed)];
+    let items = |kind: OpenKind| ("See the open items", present::items_href(&alert.feed, kind));
     Some(match alert.kind {
         AlertKind::ReviewOpen | AlertKind::ReviewOverdue => {
             only.map_or(("Go to the queue", paths::REVIEWS.to_owned()), |id| ("Open the review", paths::review(id)))
         }
-        AlertKind::TieBroken => ("See the ties", with_query(paths::TIES, &feed)),
+        AlertKind::TieBroken => items(OpenKind::Tie),
         AlertKind::PublishBehind | AlertKind::ControlWeakened => ("See the feed", paths::feed(&alert.feed)),
-        AlertKind::BalanceBreak => ("See the balances", with_query(paths::BALANCES, &feed)),
-        AlertKind::Quarantine => ("See the files", with_query(paths::QUARANTINES, &feed)),
+        AlertKind::BalanceBreak => items(OpenKind::Break),
+        AlertKind::UnusualVolume => items(OpenKind::Volume),
+        AlertKind::LeftOut => items(OpenKind::LeftOut),
+        AlertKind::Quarantine => items(OpenKind::Quarantine),
         AlertKind::KeyMissing | AlertKind::WaiverEnding => ("See the feed's waivers", paths::feed(&alert.feed)),
-        AlertKind::DeliveryMissing => (
-            "See the calendar",
-            with_query(
-                paths::CALENDAR,
-                &[
-                    ("feed", Some(alert.feed.as_str())),
-                    ("through", alert.subjects.last().and_then(|latest| latest.get(..10))),
-                ],
-            ),
-        ),
+        AlertKind::DeliveryMissing => items(OpenKind::Absent),
         AlertKind::RetryStorm => (
             "See the retries",
             with_query(paths::ARRIVALS, &[("feed", alert.feed.as_str()), ("status", "DUPLICATE_RETRY")]),
         ),
         AlertKind::InboxFailing => ("See the inboxes", paths::INBOXES.to_owned()),
-        AlertKind::UnusualVolume | AlertKind::ChannelFailing | AlertKind::Unknown => return None,
+        AlertKind::ChannelFailing | AlertKind::Unknown => return None,
     })
 }
 

@@ -21,12 +21,13 @@ use crate::http::{ProblemDocument, observe};
 
 const SESSION_COMMENT: &str = "comment";
 /// Pages that only list, and so may be shown without a filter that cannot be read.
-const LISTS: [&str; 10] = [
+const LISTS: [&str; 11] = [
     paths::HOME,
     paths::ARRIVALS,
     paths::REVIEWS,
     paths::CALENDAR,
-    paths::QUARANTINES,
+    paths::OPEN,
+    paths::ANSWERS,
     paths::ALERTS,
     paths::BALANCES,
     paths::TIES,

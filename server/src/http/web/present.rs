@@ -12,7 +12,8 @@ use loadgate_app::components::{
 use loadgate_app::format::{counted, grouped};
 use loadgate_app::paths;
 use loadgate_core::assure::blocker::Blocker;
-use loadgate_core::assure::delivery::{Delivery, OpenKind};
+use loadgate_core::assure::delivery::Delivery;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::decide::flags::Flag;
 use loadgate_core::feed::weakening::Weakening;
 use loadgate_core::read::{Doubt, Problem, Skipped, SkippedRow};
@@ -272,21 +273,15 @@ pub fn heads(texts: &[&str], figures: &[&str]) -> Vec<(String, bool)> {
     [each(texts, false), each(figures, true)].concat()
 }
 
-/// With its way out.
+pub fn items_href(feed: &str, kind: OpenKind) -> String {
+    with_query(paths::OPEN, &[("feed", feed), ("kind", kind.as_str())])
+}
+
+/// With the way to its items.
 pub fn blocker(blocker: &Blocker) -> loadgate_app::components::Said {
-    let href = match (blocker.review_id, blocker.kind, &blocker.vendor, blocker.dates.first()) {
-        (Some(review), ..) => paths::review(review.0),
-        (_, OpenKind::Break, vendor, _) => {
-            with_query(paths::BALANCES, &[("feed", Some(&blocker.feed)), ("vendor", vendor.as_ref())])
-        }
-        (_, OpenKind::Tie, ..) => with_query(paths::TIES, &[("feed", &blocker.feed)]),
-        (_, OpenKind::Volume, ..) => paths::ALERTS.to_owned(),
-        (_, kind, Some(vendor), Some(date)) if kind != OpenKind::Quarantine => {
-            delivery_href(&blocker.feed, vendor, *date)
-        }
-        _ => with_query(paths::QUARANTINES, &[("feed", &blocker.feed)]),
-    };
-    (blocker.message.clone(), Some(href))
+    let days = blocker.dates.first().zip(blocker.dates.last()).map(|(from, to)| format!("&from={from}&to={to}"));
+    let items = || items_href(&blocker.feed, blocker.kind) + &days.unwrap_or_default();
+    (blocker.message.clone(), Some(blocker.review_id.map_or_else(items, |review| paths::review(review.0))))
 }
 
 pub fn totals_href(from: NaiveDate, to: NaiveDate, more: &[(&str, &str)]) -> String {

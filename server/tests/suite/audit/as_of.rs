@@ -59,7 +59,8 @@ fn the_home_page_goes_back_to_a_moment_and_lists_what_changed_since() {
             (3, "Counted 10.00 USD | 3.00 USD | 1"),
             (4, "Counted 13.00 USD | 0.00 | 0"),
             (5, "Counted 13.00 USD | -13.00 USD | 0"),
-            (6, "Quarantined 0.00 | 0.00 | 0"),
+            // Its only file is withdrawn, so the vendor owes none.
+            (6, ""),
         ];
         for (day, expected) in expected {
             let moment = format!("2999-01-0{day}T13:00:00Z").parse().unwrap();

@@ -147,9 +147,9 @@ fn changed_approvals_roles_feeds_and_views_are_found() {
     assert_found("UPDATE loadgate.periods SET closed_by = 2", &[], "Period 1: its author is");
     assert_found("UPDATE loadgate.calendars SET weekdays = '{1}'", &[], "version 1: its expects is");
     assert_found(
-        "INSERT INTO loadgate.acknowledgements VALUES (6, 2, 'x')",
+        "INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'ABSENT', '2026-05-01', '{}', 'forged', 1)",
         &[],
-        "Acknowledged arrival 6: the trail knows nothing",
+        "the trail knows nothing",
     );
     assert_found(
         "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES (1, 2, 'x')",

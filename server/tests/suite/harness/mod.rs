@@ -3,6 +3,7 @@
 mod cluster;
 pub mod gnupg;
 mod invariants;
+pub mod items;
 mod process;
 pub mod python;
 mod receiver;

@@ -48,7 +48,7 @@ impl Answer {
     }
 
     pub fn review_id(&self) -> i64 {
-        self.arrival()["loads"].as_array().unwrap().iter().find_map(|load| load["review_id"].as_i64()).unwrap()
+        self.arrival()["loads"].as_array().unwrap().iter().filter_map(|load| load["review_id"].as_i64()).max().unwrap()
     }
 
     #[track_caller]

@@ -162,7 +162,7 @@ fn lag_counts_expected_days_across_a_weekend_a_months_end_and_a_change_of_the_cl
         });
         assert_eq!(
             states.collect::<Vec<_>>(),
-            ["10-31 COUNTED", "11-01 COUNTED", "11-04 COUNTED", "11-05 QUARANTINED", "11-06 MISSING"]
+            ["10-31 COUNTED", "11-01 COUNTED", "11-04 COUNTED", "11-05 MISSING", "11-06 MISSING"]
         );
     });
 }

@@ -119,7 +119,10 @@ fn feed(kind: Kind, random: &mut Rng) -> String {
         "two_approvers_above = '50'\n",
         "[expect]\ndays = ['fri']",
     ];
-    toml + &settings.into_iter().filter(|setting| setting.contains("[review]") || random.bool()).collect::<String>()
+    toml + &settings
+        .into_iter()
+        .filter(|setting| setting.contains("[review]") || random.bool() || setting.contains("replay"))
+        .collect::<String>()
 }
 
 async fn rows_of(gate: &Gate, date: &str) -> String {
@@ -133,7 +136,7 @@ async fn rows_of(gate: &Gate, date: &str) -> String {
 /// What reports hold: in all, or in the slots of these loads.
 async fn reported(gate: &Gate, loads: Option<&str>) -> Totals {
     let within = loads.map_or("true".to_owned(), |loads| {
-        format!("slot_id IN (SELECT slot_id FROM loadgate.loads WHERE id IN ({loads}))")
+        format!("slot_id IN (SELECT slot_id FROM loadgate.loads WHERE id = ANY ('{{{loads}}}'))")
     });
     let sums = format!(
         "SELECT currency_code, sum(amount) FROM reporting.{FEED} JOIN loadgate.loads ON id = load_id WHERE {within} \
@@ -172,7 +175,12 @@ impl World<'_> {
             }
             64..68 => ("/loads?status=ACCEPTED", "/loads/{}/confirm", "confirmed"),
             73..75 => {
-                gate.reviewer.post("/feeds/vendor_settlement/periods", json!({"from": DAYS[1], "to": DAYS[1]})).await;
+                gate.reviewer
+                    .post(
+                        "/feeds/vendor_settlement/periods",
+                        json!({"from": DAYS[1], "to": DAYS[1], "despite": true, "comment": "x"}),
+                    )
+                    .await;
                 return "closed".to_owned();
             }
             68..73 => {
@@ -259,7 +267,7 @@ impl World<'_> {
             let answer = approver
                 .decide(
                     id.as_i64().unwrap(),
-                    if matches!(way, "withdrawal" | "adjustment") { "replacement" } else { way },
+                    if matches!(way, "withdrawal" | "adjustment" | "answer") { "replacement" } else { way },
                 )
                 .await;
             if answer.json["state"] == "APPROVED" {

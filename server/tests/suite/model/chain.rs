@@ -53,7 +53,7 @@ fn breaks_and_days_in_doubt_follow_from_what_counts() {
                     Some((_, 0)) => "FOLLOWS",
                     Some((_, by)) if explained.contains(&(day, by)) => "EXPLAINED",
                     Some((before, _)) => {
-                        doubted.extend(before + 1..=day);
+                        doubted.extend(before..=day);
                         "BREAK"
                     }
                 });
@@ -66,7 +66,7 @@ fn breaks_and_days_in_doubt_follow_from_what_counts() {
                      loadgate.deliveries(1, date '2026-04-30' + day, date '2026-04-30' + day, NULL) WHERE 'BREAK' = \
                      ANY (doubts)"
                 );
-                assert_eq!(gate.sql(&asked).await, doubted.iter().join(" "), "seed {seed}");
+                assert_eq!(gate.sql(&asked).await, doubted.iter().dedup().join(" "), "seed {seed}");
             }
         });
     }

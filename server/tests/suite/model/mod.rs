@@ -3,6 +3,7 @@
 mod agreement;
 mod chain;
 mod checks;
+mod items;
 mod ledger;
 mod lines;
 mod lone_actor;
@@ -51,7 +52,7 @@ struct World<'a> {
 fn random_histories_agree_with_the_model() {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let first = setting("MODEL_SEED", 1);
-    let histories = setting("MODEL_STEPS", 500).div_ceil(STEPS_PER_HISTORY);
+    let histories = setting("MODEL_STEPS", 625).div_ceil(STEPS_PER_HISTORY);
     let mut outcomes = BTreeMap::<String, u64>::new();
     for seed in first..first + histories {
         println!("MODEL_SEED={seed}");
@@ -130,6 +131,9 @@ impl<'a> World<'a> {
                 "proposal"
             }
             (43..47, _) => {
+                let settled = self.gate.sql("SELECT load_id FROM loadgate.settlements").await;
+                let place = |id: &str| self.auditor.load_ids.binary_search(&id.parse().unwrap()).unwrap();
+                let settled: Vec<usize> = settled.lines().map(place).collect();
                 service
                     .grant_waiver(
                         actor,
@@ -138,7 +142,7 @@ impl<'a> World<'a> {
                     )
                     .await
                     .unwrap();
-                self.oracle.grant(vendor, person);
+                self.oracle.grant(vendor, person, &settled);
                 "waiver"
             }
             (47..50, _) => {
@@ -157,7 +161,14 @@ impl<'a> World<'a> {
             (53, _) => {
                 let day = "2026-05-02".parse().unwrap();
                 assert_eq!(
-                    service.close_period(actor, FEED, &Closing { from: day, to: day, comment }).await.is_ok(),
+                    service
+                        .close_period(
+                            actor,
+                            FEED,
+                            &Closing { from: day, to: day, comment, despite: true, version: None }
+                        )
+                        .await
+                        .is_ok(),
                     self.oracle.closed.insert(2)
                 );
                 "close"

@@ -19,6 +19,9 @@ pub struct Load {
     is_overtaken: bool,
     review: Option<usize>,
     met_closed_day: bool,
+    /// The review that decides for it, if it is a retry of a file that waits.
+    rests_on: Option<usize>,
+    makers: Vec<usize>,
 }
 
 pub struct Review {
@@ -40,8 +43,8 @@ pub struct Oracle {
     pub reviews: Vec<Review>,
     pub waived: BTreeSet<u8>,
     pub closed: BTreeSet<u8>,
-    /// Files that wait for a waiver, with their texts and senders.
-    held: Vec<(File, String, usize)>,
+    /// Files that wait for a waiver, with their texts, senders and loads.
+    held: Vec<(File, String, usize, usize)>,
     /// What counted after each commit that changed it.
     pub history: Vec<Vec<usize>>,
 }
@@ -103,23 +106,38 @@ impl Oracle {
             text: text.to_owned(),
             is_overtaken: false,
             review: None,
-            met_closed_day: self.closed.contains(&file.slot.day),
+            met_closed_day: false,
+            rests_on: None,
+            makers: makers.to_vec(),
         };
+        let refusal = match () {
+            () if file.is_broken => Some("BAD_VALUE"),
+            () if file.is_stale => Some("DATE_MISMATCH"),
+            () if file.keys.is_none() && !self.waived.contains(&file.slot.vendor) => Some("KEY_MISSING"),
+            () => None,
+        };
+        if refusal == Some("KEY_MISSING") {
+            self.held.push((file.clone(), text.to_owned(), makers[0], self.loads.len()));
+        }
+        self.decide(new, refusal, false)
+    }
+
+    /// A file that is judged again gets a load only if that waits.
+    fn decide(&mut self, mut new: Load, refusal: Option<&'static str>, is_judged_again: bool) -> bool {
+        let (slot, makers) = (new.slot, &new.makers.clone());
+        new.met_closed_day = self.closed.contains(&slot.day);
+
         let is_like =
             |others: &[usize]| same_content(&new, &others.iter().map(|&other| &self.loads[other]).collect::<Vec<_>>());
-        let twin = |statuses: &[&str]| self.in_slot(file.slot, statuses).into_iter().find(|&other| is_like(&[other]));
-        let counted = self.in_slot(file.slot, &["ACCEPTED"]);
+        let twin = |statuses: &[&str]| self.in_slot(slot, statuses).into_iter().find(|&other| is_like(&[other]));
+        let counted = self.in_slot(slot, &["ACCEPTED"]);
         let counts_as = twin(&["ACCEPTED"]).or(counted.first().copied().filter(|_| is_like(&counted)));
-        let has_history = !self.in_slot(file.slot, &STORING).is_empty();
+        let has_history = !self.in_slot(slot, &STORING).is_empty();
         let heir = self.heir_for(&new);
         let continued = self.continued_by(&new);
 
-        let (status, reason, original) = if file.is_broken {
-            ("QUARANTINED", "BAD_VALUE", None)
-        } else if file.is_stale {
-            ("QUARANTINED", "DATE_MISMATCH", None)
-        } else if file.keys.is_none() && !self.waived.contains(&file.slot.vendor) {
-            ("QUARANTINED", "KEY_MISSING", None)
+        let (status, reason, original) = if let Some(reason) = refusal {
+            ("QUARANTINED", reason, None)
         } else if let Some(original) = counts_as.or(twin(&["CORRECTION_PENDING"])).or(heir) {
             ("DUPLICATE_RETRY", "SAME_CONTENT", Some(original))
         } else if continued.is_some() {
@@ -130,20 +148,23 @@ impl Oracle {
             ("CORRECTION_PENDING", "REVERTS", None)
         } else if has_history {
             ("CORRECTION_PENDING", "CONTENT_DIFFERS", None)
-        } else if self.closed.contains(&file.slot.day) {
+        } else if self.closed.contains(&slot.day) {
             ("CORRECTION_PENDING", "PERIOD_CLOSED", None)
         } else {
             ("ACCEPTED", "FIRST_VALID", None)
         };
+        if is_judged_again && status != "CORRECTION_PENDING" {
+            return false;
+        }
         let place = self.loads.len();
         let is_read = status != "QUARANTINED";
-        let is_newly_flagged = |old: usize| self.closed.contains(&file.slot.day) && !self.loads[old].met_closed_day;
+        let is_newly_flagged = |old: usize| self.closed.contains(&slot.day) && !self.loads[old].met_closed_day;
         let replaced = continued.filter(|&old| status == "CORRECTION_PENDING" && !is_newly_flagged(old));
         let is_its_own = |load: usize| {
             Some(load) == replaced || Some(load) == original && self.loads[load].status == "CORRECTION_PENDING"
         };
         let rivalled: Vec<usize> = self
-            .open_in(file.slot)
+            .open_in(slot)
             .filter(|&review| {
                 is_read && !is_like(&[self.reviews[review].load]) && !is_its_own(self.reviews[review].load)
             })
@@ -156,7 +177,9 @@ impl Oracle {
         }
         let reason = replaced.map_or(reason, |old| self.loads[old].reason);
         let review = replaced.and_then(|old| self.loads[old].review);
-        self.loads.push(Load { status, reason, review, ..new });
+        let awaited = original.map(|old| &self.loads[old]).filter(|old| old.status == "CORRECTION_PENDING");
+        let rests_on = awaited.and_then(|old| old.review);
+        self.loads.push(Load { status, reason, review, rests_on, ..new });
         if let Some((old, review)) = replaced.zip(review) {
             (self.loads[old].status, self.loads[old].is_overtaken) = ("SUPERSEDED", true);
             self.reviews[review].load = place;
@@ -164,18 +187,19 @@ impl Oracle {
             self.move_version(review);
             return false;
         }
-        match (status, reason) {
-            (_, "KEY_MISSING") => self.held.push((file.clone(), text.to_owned(), makers[0])),
-            ("CORRECTION_PENDING", _) => self.open(place, false, makers),
-            ("ACCEPTED", _) => self.history.push(self.counted()),
+        match status {
+            "CORRECTION_PENDING" => self.open(place, false, makers),
+            "ACCEPTED" => self.history.push(self.counted()),
             _ => {}
         }
         status == "ACCEPTED" || (is_read && counts_as.is_some())
     }
 
-    pub fn grant(&mut self, vendor: u8, granter: usize) {
+    /// It reads no file again that a later one has `settled`; `items` has the oracle for that.
+    pub fn grant(&mut self, vendor: u8, granter: usize, settled: &[usize]) {
+        self.held.retain(|(.., load)| !settled.contains(load));
         self.waived.insert(vendor);
-        for (file, text, sender) in
+        for (file, text, sender, _) in
             self.held.extract_if(.., |(file, ..)| file.slot.vendor == vendor).collect::<Vec<_>>()
         {
             self.arrive(&file, &text, &[sender, granter]);
@@ -192,14 +216,29 @@ impl Oracle {
         Ok(())
     }
 
-    pub fn reject(&mut self, review: usize, seen: i32) -> Result<(), &'static str> {
-        self.check(review, seen)?;
-        let review = &mut self.reviews[review];
+    pub fn reject(&mut self, place: usize, seen: i32) -> Result<(), &'static str> {
+        self.check(place, seen)?;
+        let review = &mut self.reviews[place];
         review.is_open = false;
         if !review.is_withdrawal {
             self.loads[review.load].status = "REJECTED";
+            self.judge_again(place);
         }
         Ok(())
+    }
+
+    /// The files that rested on a review, the newest first, unless it held their very bytes or a later file speaks for the slot.
+    fn judge_again(&mut self, review: usize) {
+        let texts = self.loads.iter().filter(|load| load.review == Some(review)).map(|load| load.text.clone());
+        let mut seen: BTreeSet<String> = texts.collect();
+        for place in (0..self.loads.len()).rev() {
+            let retry = self.loads[place].clone();
+            let is_last =
+                self.in_slot(retry.slot, &["ACCEPTED", "CORRECTION_PENDING"]).iter().all(|later| *later < place);
+            if retry.rests_on == Some(review) && seen.insert(retry.text.clone()) && is_last {
+                self.decide(retry, None, true);
+            }
+        }
     }
 
     pub fn approve(&mut self, place: usize, seen: i32, person: usize, as_addition: bool) -> Result<(), &'static str> {

@@ -23,22 +23,23 @@ fn a_missing_statement_is_a_break_until_it_comes() {
         gate.reviewer.run("balance list --state BREAK").await.assert(0, sentence);
         assert_eq!(gate.alerts().await, "BALANCE_BREAK 1");
         let doubted = "SELECT string_agg(business_date::text, ' ') FROM reporting.deliveries WHERE doubts = '{BREAK}'";
-        assert_eq!(gate.sql(doubted).await, "2026-05-06 2026-05-07");
+        assert_eq!(gate.sql(doubted).await, "2026-05-05 2026-05-06 2026-05-07");
         assert_eq!(
             [
                 gate.check("2026-05-05", "--strict").await,
                 gate.check("2026-05-07", "--strict").await,
-                gate.check("2026-05-07", "").await
+                gate.check("2026-05-07", "--counted").await
             ],
-            [0, 3, 0]
+            [3, 3, 0]
         );
-        gate.assert_page("/?date=2026-05-05", "arrived as expected").await;
+
         gate.assert_page("/?date=2026-05-06", "The balances of A1 EUR do not follow on").await;
         let close = gate.reviewer.post("/closes", json!({"from": "2026-05-01", "to": "2026-05-06"})).await;
         assert_eq!((close.status, &close.json["blockers"][0]["kind"]), (409, &json!("BREAK")));
 
         gate.send(mt940(6, 110, &[(6, 106, "b")])).await;
         assert_eq!((states(gate).await.as_str(), gate.alerts().await.as_str()), ("FIRST FOLLOWS FOLLOWS", ""));
+        gate.assert_page("/?date=2026-05-05", "arrived as expected").await;
         gate.assert_page("/?date=2026-05-07", "complete: the balances follow on").await;
         gate.assert_page("/balances", "2026-05-05 to 2026-05-07 ✓ No open break 210.00").await;
         gate.reviewer
@@ -221,7 +222,7 @@ fn verify_rebuilds_the_balances_from_the_bytes() {
         gate.send(mt940(7, 200, &[])).await;
         gate.tamper(r#"UPDATE loadgate.loads SET opening = '{"EUR": "100.00"}' WHERE id = 2"#).await;
         gate.admin("verify", "").await.assert(3, "its file gives other balances");
-        gate.tamper("INSERT INTO loadgate.break_explanations VALUES (DEFAULT, 2, 2, '{}', 1, 'forged')").await;
-        gate.admin("verify", "").await.assert(3, "Explained break 1: the trail knows nothing of it");
+        gate.tamper("INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'BREAK', '2026-05-01', '{}', 'forged', 1)").await;
+        gate.admin("verify", "").await.assert(3, "Answer BREAK 1: the trail knows nothing of it");
     });
 }

@@ -29,7 +29,7 @@ async fn states(gate: &Gate, from: &str, to: &str) -> String {
 }
 
 async fn check(gate: &Gate, date: &str) -> i32 {
-    gate.pipeline.run(&format!("check {FEED} --date {date}")).await.exit
+    gate.pipeline.run(&format!("check {FEED} --date {date} --counted")).await.exit
 }
 
 #[test]
@@ -175,13 +175,16 @@ fn a_vendor_that_is_not_daily_owes_nothing_between_files_and_alerts_once() {
             gate.apply(&format!("{KEYLESS}[expect]\n{setting}")).await;
             let counted = format!("{}|V1|COUNTED {}|V1|COUNTED", &dates[0][5..], &dates[1][5..]);
             assert_eq!(states(gate, "2037-01-01", &format!("2037-{due}")).await, format!("{counted} {due}|V1|DUE"));
-            assert_eq!((gate.alerts().await.as_str(), check(gate, &missing.to_string()).await), ("", 3));
+            assert_eq!(
+                (gate.alerts().await.as_str(), check(gate, &missing.to_string()).await),
+                ("CONTROL_WEAKENED 1", 3)
+            );
             let late = format!("2037-{due}").parse::<chrono::NaiveDate>().unwrap() + chrono::Days::new(3);
             gate.set_clock(&format!("{late} 12:00Z")).await;
             assert_eq!(states(gate, "2037-01-01", &late.to_string()).await, format!("{counted} {due}|V1|MISSING"));
-            assert_eq!(gate.alerts().await, "DELIVERY_MISSING 1");
+            assert_eq!(gate.alerts().await, "CONTROL_WEAKENED 1, DELIVERY_MISSING 1");
             gate.apply(&format!("{KEYLESS}[expect]\nschedule = 'none'")).await;
-            assert_eq!(gate.alerts().await, "CONTROL_WEAKENED 1");
+            assert_eq!(gate.alerts().await, "CONTROL_WEAKENED 1, CONTROL_WEAKENED 1");
         });
     }
 }

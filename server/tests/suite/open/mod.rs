@@ -1,7 +1,9 @@
 //! What keeps a day from being relied on, and what people say of it.
 
+mod answers;
 mod balances;
 mod deliveries;
 mod home;
+mod items;
 pub(crate) mod reliance;
 mod ties;

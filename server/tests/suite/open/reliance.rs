@@ -8,12 +8,13 @@ use crate::harness::*;
 pub async fn strict(gate: &Gate, date: &str) -> i32 {
     let exit = gate.check(date, "--strict").await;
     let home = gate.words_of(&format!("/?date={date}")).await;
-    assert_eq!(home.contains("You can rely on"), exit == 0, "{date}: {home}");
+    let is_reliable = exit == 0 && !home.contains("nothing was expected");
+    assert_eq!(home.contains("You can rely on"), is_reliable, "{date}: {home}");
     let view = format!(
         "SELECT count(*), count(*) FILTER (WHERE NOT is_reliable) FROM reporting.deliveries WHERE business_date = '{date}'"
     );
     let counts: Vec<usize> = gate.sql(&view).await.split('|').map(|count| count.parse().unwrap()).collect();
-    assert_eq!(counts[0] > 0 && counts[1] == 0, exit == 0, "{date}: the view");
+    assert_eq!(counts[0] > 0 && counts[1] == 0, is_reliable, "{date}: the view");
     let calendar = Answer::to(gate.page(&format!("/calendar?through={date}"), gate.reader_cookie().await)).await.text;
     let cells = calendar
         .split("aria-label=\"")
@@ -47,7 +48,7 @@ fn a_quarantined_correction_puts_its_days_in_doubt() {
         gate.send(day("2026-05-01", &["1.00"])).await;
         gate.send(day("2026-05-02", &["2.00"])).await;
         gate.send(day("2026-05-01", &["1.00", "oops"])).await;
-        assert_eq!((strict(gate, "2026-05-01").await, gate.check("2026-05-01", "").await), (3, 0));
+        assert_eq!((strict(gate, "2026-05-01").await, gate.check("2026-05-01", "--counted").await), (3, 0));
         assert_eq!(strict(gate, "2026-05-02").await, 0);
         gate.reviewer.run("quarantine acknowledge 3 --comment junk").await.assert(0, "Acknowledged");
         assert_eq!(strict(gate, "2026-05-01").await, 0);
@@ -77,7 +78,7 @@ fn a_held_batch_puts_each_of_its_days_in_doubt() {
         gate.send(lines(&[("2026-05-02", "2.00", "B")])).await;
         gate.send(lines(&[("2026-05-03", "4.00", "C")])).await;
         gate.send(lines(&[("2026-05-01", "8.00", "C"), ("2026-05-03", "4.00", "C")])).await;
-        assert_eq!(gate.check("2026-05-01", "").await, 0);
+        assert_eq!(gate.check("2026-05-01", "--counted").await, 0);
         assert_eq!(
             [strict(gate, "2026-05-01").await, strict(gate, "2026-05-02").await, strict(gate, "2026-05-03").await],
             [4, 0, 4]

@@ -28,15 +28,22 @@ fn a_payout_is_due_then_missing_and_shows_apart_from_the_days_number() {
             ("P1 MISSING, P1 MISSING", "TIE_BROKEN 2")
         );
         let sentence = "In payouts of processor, 2 payouts worth 70.00 EUR and 5.00 USD did not arrive.";
-        for words in ["You can rely on this day", sentence] {
+        gate.assert_page("/ties", sentence).await;
+        for words in ["You can rely on this day", "70.00 EUR should have reached"] {
             gate.assert_page("/?date=2126-05-01", words).await;
         }
         gate.pipeline.run("check processor --date 2126-05-01 --strict").await.assert(0, "");
         let may = json!({"from": "2126-05-01", "to": "2126-05-02", "feeds": ["processor"]});
         let refused = gate.reviewer.post("/closes", may).await;
-        assert_eq!((refused.status, &refused.json["blockers"][0]["message"]), (409, &json!(sentence)));
-        let closed =
-            gate.reviewer.post("/feeds/processor/periods", json!({"from": "2126-05-01", "to": "2126-05-02"})).await;
+        let sum = "2 amounts are not accounted for: 70.00 EUR and 5.00 USD in all.";
+        assert_eq!((refused.status, &refused.json["blockers"][0]["message"]), (409, &json!(sum)));
+        let closed = gate
+            .reviewer
+            .post(
+                "/feeds/processor/periods",
+                json!({"from": "2126-05-01", "to": "2126-05-02", "despite": true, "comment": "x"}),
+            )
+            .await;
         assert_eq!(closed.json["blockers"][0]["kind"], "TIE");
         let listed = gate.reviewer.get("/ties?feed=processor&state=MISSING&limit=1").await.json;
         assert_eq!((&listed["items"][0]["expected"], listed["next"].is_null()), (&json!("70.00"), false));
@@ -153,12 +160,9 @@ fn verify_finds_a_forged_state_or_explanation() {
         pay(gate, "processor", 1, "P1", 100).await;
         gate.reviewer.run(&format!("tie explain {} --comment cancelled", open_ids(gate).await)).await.assert(0, "");
         gate.admin("verify", "").await.assert(0, "");
-        gate.tamper(
-            "UPDATE loadgate.tie_items SET state = 'MATCHED'; UPDATE loadgate.tie_explanations SET comment = 'x'",
-        )
-        .await;
+        gate.tamper("UPDATE loadgate.tie_items SET state = 'MATCHED'; UPDATE loadgate.answers SET comment = 'x'").await;
         let verified = gate.admin("verify", "").await;
         verified.assert(3, "The ties onto vendor_settlement are not what the counted rows give");
-        verified.assert(3, "Explained tie 1");
+        verified.assert(3, "Answer TIE 1");
     });
 }

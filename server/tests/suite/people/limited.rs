@@ -118,7 +118,8 @@ fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
                 assert_eq!(answer.status, 403, "{route}");
             }
         }
-        for list in "arrivals loads reviews quarantines changes balances ties rows publications audit/export".split(' ')
+        for list in
+            "arrivals loads reviews quarantines changes answers balances ties rows publications audit/export".split(' ')
         {
             assert_eq!(user.get(&format!("/{list}?feed=payroll")).await.status, 404, "{list}");
         }
@@ -187,7 +188,7 @@ fn a_limited_auditors_part_is_verified_against_the_whole() {
         user.run("audit verify part.jsonl").await.assert(3, "--part");
         user.run("audit verify whole.jsonl --part part.jsonl").await.assert(0, "every event of vendor_settlement");
         let part = String::from_utf8(user.read("part.jsonl")).unwrap();
-        let thinned: Vec<&str> = part.lines().filter(|line| !line.contains("delivery_excused")).collect();
+        let thinned: Vec<&str> = part.lines().filter(|line| !line.contains("answer_given")).collect();
         for (forged, words) in [(thinned.join("\n"), "is left out"), (part.replace("10.50", "10.60"), "edited")] {
             user.write("forged.jsonl", forged);
             user.run("audit verify whole.jsonl --part forged.jsonl").await.assert(3, words);

@@ -134,7 +134,7 @@ fn a_mended_feed_reads_a_range_again_in_one_review_without_the_files_that_do_not
 }
 
 #[test]
-fn only_the_quarantines_that_a_clean_resend_has_settled_are_cleared() {
+fn only_the_quarantines_that_a_clean_resend_has_settled_end() {
     with_feed(KEYLESS, async |gate| {
         for date in ["2026-05-04", "2026-05-05", "2026-05-06"] {
             gate.send(day(date, &["10.00", "n/a"])).await;
@@ -142,8 +142,9 @@ fn only_the_quarantines_that_a_clean_resend_has_settled_are_cleared() {
         for date in ["2026-05-04", "2026-05-05"] {
             gate.send(day(date, &["10.00", "5.00"])).await;
         }
-        gate.reviewer.run("quarantine list").await.assert(0, "Arrival 4 has settled it");
-        gate.reviewer.run("quarantine clear").await.assert(0, "2 arrivals");
-        assert_eq!(gate.sql("SELECT count(*) FROM loadgate.open_quarantines").await, "1");
+        assert_eq!(gate.open_on("05-04", "05-05").await, "");
+        gate.assert_page("/arrivals/1", "A later file has settled it").await;
+        gate.reviewer.run("quarantine list").await.assert(0, "Arrival 3");
+        assert_eq!(gate.items("kind=QUARANTINE").await.len(), 1);
     });
 }

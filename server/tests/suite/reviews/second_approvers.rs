@@ -67,9 +67,9 @@ fn a_change_to_a_closed_date_takes_two_and_is_a_restatement() {
     with_feed(KEYLESS, async |gate| {
         gate.send(day("2026-05-30", &["1.00"])).await;
         let before_the_close = gate.pipeline.send(day("2026-05-30", &["2.00"])).await.review_id();
-        let close = "period close vendor_settlement --from 2026-05-01 --to 2026-05-31";
+        let close = "period close vendor_settlement --from 2026-05-01 --to 2026-05-31 --despite --comment x";
         gate.reviewer.run(close).await.assert(0, "1.00 USD at its close");
-        gate.reviewer.run(close).await.assert(1, "is closed already");
+        gate.reviewer.run(close).await.assert(1, "are closed already");
 
         assert_eq!(gate.send(day("2026-05-31", &["4.00"])).await, "202 CORRECTION_PENDING/PERIOD_CLOSED");
         assert_eq!(gate.send(day("2026-06-01", &["8.00"])).await, "201 ACCEPTED/FIRST_VALID");

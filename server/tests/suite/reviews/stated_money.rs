@@ -124,7 +124,10 @@ fn a_move_between_closed_periods_shows_the_change_to_each() {
     with_feed(&split(), async |gate| {
         gate.send(file("2026-04-29")).await;
         for days in ["--from 2026-04-01 --to 2026-04-30", "--from 2026-05-01 --to 2026-05-31"] {
-            gate.reviewer.run(&format!("period close vendor_settlement {days}")).await.assert(0, "closed");
+            gate.reviewer
+                .run(&format!("period close vendor_settlement {days} --despite --comment x"))
+                .await
+                .assert(0, "closed");
         }
         gate.send(file("2026-05-02")).await;
         for said in [

@@ -20,7 +20,7 @@ fn a_load_counts_until_a_second_person_approves_its_withdrawal() {
         assert_eq!(gate.engineer.decide(1, "replacement").await.json["approvals"][0]["as"], "withdrawal");
 
         assert_eq!(gate.counted_total().await, "");
-        gate.pipeline.run("check vendor_settlement --date 2026-05-30").await.assert(3, "VND-4182: MISSING");
+        gate.pipeline.run("check vendor_settlement --date 2026-05-30").await.assert(3, "No file has come");
         assert_eq!(gate.send(RETRY).await, "202 CORRECTION_PENDING/REVERTS");
         gate.engineer.run("withdraw 1 --comment again").await.assert(1, "Only a load that counts");
     });

@@ -1,15 +1,17 @@
 //! What a release stored still opens, and what programs were written against still stands.
 //! A snapshot here may grow. If a line of one goes or changes, a promise is broken.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use loadgate_core::access::Role;
 use loadgate_core::audit::{Act, Action, Body, Event};
 use loadgate_core::codes::Status;
 use loadgate_fixtures::files::*;
 use loadgate_gate::Service;
 use serde_json::json;
+use sqlx::ConnectOptions;
 use sqlx::postgres::PgConnectOptions;
 
 use crate::audit::every_change::{leaf_commands, run_every_route};
@@ -27,6 +29,21 @@ const EVERY_VALUE: &str = "vendor,day,batch,id,amount,currency,at,rate,units,not
 Straße,2026-05-30,b1,1,-0.50,eur,2026-05-30T02:14:00.25+02:00,1.2345,-7,cafe\u{301} a|b\\c
 Straße,2026-05-31,b1,2,1250,USD,2026-05-30 02:14:00,,,
 ";
+
+/// Only the backups of earlier releases hold these.
+const BEFORE_ANSWERS: [&str; 11] = [
+    "break_explained",
+    "delivery_excused",
+    "excuse_revoked",
+    "gap_confirmed",
+    "quarantine_acknowledged",
+    "tie_explained",
+    "tie_explanation_revoked",
+    "vendor_retired",
+    "volume_acknowledged",
+    "waiver_ended",
+    "waiver_granted",
+];
 
 fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
@@ -53,12 +70,62 @@ fn what_each_release_stored_opens_whole() {
                     std::fs::read_to_string(backup.with_extension("reports")).unwrap()
                 );
                 typed_events_give_the_stored_text(gate).await;
+                every_answer_stands(gate).await;
                 assert_eq!(gate.post_sign_in("admin", PASSWORD, "").await.status(), 303);
                 assert_eq!(sign_in(gate, person("1", "moved@example.com", Role::Engineer)).await, "engineer engineer");
                 assert_eq!(send_every_value(gate, EVERY_VALUE.into()).await, "201 DUPLICATE_RETRY/SAME_CONTENT");
             },
         );
     }
+}
+
+/// By the trail, which no migration changes.
+async fn every_answer_stands(gate: &Gate) {
+    let count =
+        "SELECT count(*) FILTER (WHERE action ~ '_(acknowledged|confirmed|explained|excused|retired|granted|given)$'
+                                           AND action NOT IN ('reporting_granted', 'approval_given')),
+                        count(*) FILTER (WHERE action ~ '^(answer|excuse|tie_explanation)_revoked|waiver_ended')
+                 FROM loadgate.audit_events";
+    let kept = "SELECT count(in_force_at), count(revoked_at) FROM loadgate.answers";
+    assert_eq!(gate.sql(kept).await, gate.sql(count).await);
+    assert_eq!(gate.reviewer.get("/answers").await.status, 200);
+    let page = Answer::to(gate.page("/answers/1", &gate.sign_in("reviewer").await)).await;
+    assert!(page.text.contains("Answer 1"), "{page:?}");
+}
+
+/// The backup of 0.2.0 has that release's own `deliveries`, which is asked before the upgrade, of several past moments.
+#[test]
+fn deliveries_differ_from_those_of_0_2_0_only_as_meant() {
+    let query = "SELECT concat_ws(' ', name, vendor, business_date, 'before', action), concat_ws(' ', state, doubts)
+                 FROM loadgate.feeds, (SELECT action, min(at) - interval '1 microsecond' AS at FROM loadgate.audit_events
+                                       WHERE action ~ 'acknowledged|confirmed|explained|excuse|retired|withdrawn|backed_up'
+                                       GROUP BY 1) past,
+                      loadgate.deliveries(id, '2026-01-01', '2026-08-31', past.at)";
+    let ask = async |database: &PgConnectOptions| {
+        let lines = sqlx::query_as(query).fetch_all(&mut database.connect().await.unwrap()).await;
+        BTreeMap::<String, String>::from_iter(lines.unwrap())
+    };
+    let before = std::cell::OnceCell::new();
+    let restore = async |database: &PgConnectOptions| {
+        let mut command = tokio::process::Command::new("pg_restore");
+        command.args(["--no-owner", "--no-acl", "--dbname", &url_of(database)]).arg(releases().join("0.2.0.dump"));
+        Ran::of(&mut command, "").await.assert(0, "");
+        before.set(ask(database).await).unwrap();
+    };
+    starting_from(restore, async |gate| {
+        let (before, now) = (before.get().unwrap(), ask(&gate.database).await);
+        assert!(before.len() > 500);
+        let days = before.keys().chain(now.keys()).sorted().dedup().filter(|day| before.get(*day) != now.get(*day));
+        let said = |line: Option<&String>| line.map_or("nothing".to_owned(), String::clone);
+        let kind =
+            |day: &String| (day.split(' ').next().unwrap().to_owned(), said(before.get(day)), said(now.get(day)));
+        let kinds = days
+            .counts_by(kind)
+            .into_iter()
+            .sorted()
+            .map(|((feed, was, is), days)| format!("{feed}, {days} times: {was} → {is}"));
+        insta::assert_snapshot!("deliveries", kinds.collect_vec().join("\n"));
+    });
 }
 
 async fn typed_events_give_the_stored_text(gate: &Gate) {
@@ -142,8 +209,14 @@ fn a_backup_holds_every_status_and_action() {
             );
             let actions = all("SELECT action FROM loadgate.audit_events").await;
             assert_eq!(
-                Vec::from_iter(Action::ALL.iter().filter(|action| !actions.contains(action.as_str()))),
-                [&Action::SignedIn; 0]
+                Vec::from_iter(
+                    Action::ALL
+                        .iter()
+                        .map(|action| action.as_str())
+                        .filter(|action| !actions.contains(*action))
+                        .sorted()
+                ),
+                BEFORE_ANSWERS
             );
             let last_kept = "SELECT json_build_object('seq', seq, 'hash', hash) FROM loadgate.audit_events ORDER BY \
                              seq DESC OFFSET 1 LIMIT 1";
@@ -160,6 +233,9 @@ async fn do_all_else(gate: &Gate) {
             gate.pipeline.request(reqwest::Method::POST, "/feeds/snapshots/arrivals").body(day("2026-05-01", amounts)),
         )
         .await;
+    }
+    for amount in ["n/a", "4.00"] {
+        gate.pipeline.send_to("snapshots", day("2026-05-02", &["1.00", amount])).await;
     }
     gate.apply(&increments().replace(FEED, "pieces")).await;
     let send = async |file: String| {
@@ -193,7 +269,7 @@ async fn do_all_else(gate: &Gate) {
     gate.send_and("replacement", file("a", "2.50")).await;
     let added = gate.pipeline.send(file("b", "3.50")).await;
     gate.reviewer.decide(added.review_id(), "addition").await;
-    let days = json!({"from": "2026-08-03", "to": "2026-08-03"});
+    let days = json!({"from": "2026-08-03", "to": "2026-08-03", "despite": true, "comment": "x"});
     let period = gate.reviewer.post("/feeds/vendor_settlement/periods", days).await.json["id"].clone();
     let withdrawal = gate.engineer.post(&format!("/loads/{}/withdraw", added.load()["id"]), said.clone()).await;
     let reopening = gate.engineer.post(&format!("/periods/{period}/reopen"), said).await;

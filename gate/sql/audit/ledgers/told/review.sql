@@ -5,7 +5,7 @@ SELECT review_id::text AS id, jsonb_build_object(
     'against', (array_agg(after -> 'against') FILTER (WHERE action IN ('review_approved', 'review_rejected')))[1],
     'comments', jsonb_agg(jsonb_build_array(actor, after -> 'comment') ORDER BY seq)
         FILTER (WHERE action = 'review_commented'),
-    'toml', min(after ->> 'toml'),
+    'toml', min(after ->> 'toml'), 'answer_id', min(after ->> 'answer_id')::bigint,
            'without_lines', min(after ->> 'without_lines')::jsonb,
     'makers', (array_agg(after -> 'makers' ORDER BY seq DESC) FILTER (WHERE after ? 'makers'))[1],
     'state', (array_agg(after -> 'state' ORDER BY seq DESC) FILTER (WHERE after ? 'state'))[1],

@@ -5,15 +5,15 @@ use axum::response::{IntoResponse, Redirect};
 use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_app::components::{Badge, FormError, Grid, GridCell, Tone};
-use loadgate_app::format::counted;
-use loadgate_app::pages::close::checklist::{ChecklistPage, ClosePage};
+use loadgate_app::pages::close::checklist::{ChecklistPage, ClosePage, ShownChecklist};
 use loadgate_app::paths;
+use loadgate_core::assure::blocker;
 use loadgate_core::manifest::Period;
-use loadgate_core::totals::{Question, by_currency};
+use loadgate_core::wording::counted;
 use loadgate_core::{Permission, Totals};
 use loadgate_gate::Result;
 use loadgate_gate::audit::evidence::Sampling;
-use loadgate_gate::close::CloseRequest;
+use loadgate_gate::close::{Checklist, CloseRequest};
 use serde::Deserialize;
 
 use super::periods;
@@ -31,6 +31,10 @@ pub struct Typed {
     comment: String,
     #[serde(default)]
     despite: bool,
+    /// Blank for all.
+    #[serde(default)]
+    feed: String,
+    version: Option<String>,
 }
 
 impl Typed {
@@ -41,7 +45,9 @@ impl Typed {
             to: self.to.unwrap_or(to),
             comment: self.comment,
             despite: self.despite,
-            feeds: Vec::new(),
+            feeds: Vec::from_iter(Some(self.feed).filter(|feed| !feed.is_empty())),
+            // A form without one is of no checklist.
+            version: Some(self.version.unwrap_or_default()),
         })
     }
 }
@@ -60,74 +66,86 @@ pub async fn close(visitor: Visitor, Form(typed): Form<Typed>) -> Reply {
 
 async fn show_checklist(visitor: &Visitor, request: CloseRequest, refusal: Option<(StatusCode, FormError)>) -> Reply {
     let Visitor { actor, service, .. } = visitor;
-    let CloseRequest { from, to, .. } = request.clone();
-    let mut page = ChecklistPage {
+    let CloseRequest { from, to, feeds, comment, .. } = request;
+    let names = service.feed_names(actor).await?;
+    let page = ChecklistPage {
         from: from.to_string(),
         to: to.to_string(),
-        verdict: None,
-        totals: Default::default(),
-        cautions: Vec::new(),
-        totals_href: present::totals_href(from, to, &[("by", "vendor")]),
-        feeds: Grid::default(),
-        has_open_items: false,
-        weakenings: Vec::new(),
-        closing: Err(String::new()),
-        comment: request.comment.clone(),
+        feed: feeds.concat(),
+        choices: present::choices(names.clone()),
+        list: None,
+        comment,
         error: None,
     };
-    let checklist = match service.checklist(actor, &request).await {
-        Ok(checklist) => checklist,
-        Err(error) => {
-            let (status, error) = form_error(error, Some("to"))?;
-            return visitor.show_as(status, ChecklistPage { error: Some(error), ..page }).await;
+    let (refusal, list) = match service.checklist(actor, &feeds, from, to).await {
+        Ok(checklist) => {
+            (refusal, Some(list(visitor, &checklist, if feeds.is_empty() { names } else { feeds }).await?))
         }
+        Err(error) => (Some(form_error(error, Some("to"))?), None),
     };
-    let answer = service.totals(actor, &Question { from, to, ..Question::default() }).await?;
-    page.weakenings = present::weakenings(&checklist.weakenings);
-    let mut feeds = service.feed_names(actor).await?;
-    feeds.sort_by_key(|feed| checklist.blockers.iter().all(|blocker| blocker.feed != *feed));
-    for feed in feeds {
-        let open = checklist.blockers.iter().filter(|blocker| blocker.feed == feed).map(present::blocker).collect_vec();
-        let state = match open.len() {
-            _ if !checklist.feeds.contains(&feed) => "Closed already".to_owned(),
+    let (status, error) = refusal.unzip();
+    visitor.show_as(status.unwrap_or(StatusCode::OK), ChecklistPage { list, error, ..page }).await
+}
+
+async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) -> Result<ShownChecklist> {
+    let &Checklist { from, to, .. } = checklist;
+    feeds.sort_by_key(|feed| checklist.items.iter().all(|item| item.feed != *feed));
+    let row = |feed: &String| {
+        let own = checklist.periods.iter().filter(|days| days.feed == *feed).collect_vec();
+        let open = blocker::of(checklist.items.iter().filter(|item| item.feed == *feed));
+        let state = match blocker::item_count(&open) {
+            _ if own.is_empty() => "Closed already".to_owned(),
+            0 if checklist.is_running => "✓ Nothing open so far".to_owned(),
             0 => "✓ Ready".to_owned(),
-            count => format!("✗ {}", counted(count as i64, "open item")),
+            count => format!("✗ {}", counted(count, "open item")),
         };
-        let totals = by_currency(
-            answer.items.iter().filter(|line| line.feed == feed).map(|line| (&line.currency, line.amount)),
-        )?;
-        let money = GridCell::money(present::money(&totals)).to(present::totals_href(
-            from,
-            to,
-            &[("feed", &feed), ("by", "day")],
-        ));
-        page.feeds.rows.push(vec![GridCell::text(&feed), GridCell::text(state).noting(open), money]);
-    }
-    let feeds = counted(checklist.feeds.len() as i64, "feed");
-    let items = counted(checklist.blockers.len() as i64, "open item");
-    page.cautions.clone_from(&answer.cautions);
-    (page.feeds.heads, page.totals, page.has_open_items) = (
-        present::heads(&["Feed", "State"], &["Total"]),
-        present::money(&answer.totals),
-        !checklist.blockers.is_empty(),
-    );
-    let (tone, words, closing) = match (checklist.feeds.is_empty(), page.has_open_items) {
-        (true, _) => {
-            (Tone::Quiet, "No feed has these days open".to_owned(), Err("Closes are listed under Periods.".to_owned()))
+        let part = own.iter().filter(|days| (days.from, days.to) != (from, to));
+        let part =
+            part.map(|days| (format!("Only {} to {}: the other days are closed already.", days.from, days.to), None));
+        let money = match own.is_empty() {
+            true => GridCell::text("–"),
+            false => GridCell::money(present::money(&Totals::sum(own.iter().map(|days| &days.totals))?)),
+        };
+        let href = present::totals_href(from, to, &[("feed", feed), ("by", "day")]);
+        Ok(vec![
+            GridCell::text(feed).noting(part),
+            GridCell::text(state).noting(open.iter().map(present::blocker)),
+            money.to(href),
+        ])
+    };
+    let closing = checklist.periods.iter().map(|days| days.feed.clone()).dedup().collect_vec();
+    let closed = counted(closing.len(), "feed");
+    let items = counted(checklist.items.len(), "open item");
+    let (tone, words, button) = match (&closing[..], &checklist.items[..]) {
+        ([], _) => {
+            (Tone::Quiet, "These days are closed".to_owned(), Err("Closes are listed under Periods.".to_owned()))
         }
-        (_, true) => (Tone::Bad, format!("Not ready to close: {items}"), Ok(format!("Close {feeds} despite {items}"))),
-        (_, false) => (
+        _ if checklist.is_running => (
+            Tone::Waiting,
+            format!("Still running, with {items} so far"),
+            Err(format!("These days can be closed from {to} on.")),
+        ),
+        (_, []) => (
             Tone::Good,
             "Ready to close: nothing is missing or open".to_owned(),
-            Ok(format!("Close {feeds}, and record their totals")),
+            Ok(format!("Close {closed}, and record their totals")),
         ),
+        _ => (Tone::Bad, format!("Not ready to close: {items}"), Ok(format!("Close {closed} despite {items}"))),
     };
-    (page.verdict, page.closing) = (
-        Some(Badge::without_code(tone, &words)),
-        actor.require(Permission::Decide).map_err(|denied| denied.to_string()).and(closing),
-    );
-    let (status, error) = refusal.unzip();
-    visitor.show_as(status.unwrap_or(StatusCode::OK), ChecklistPage { error, ..page }).await
+    Ok(ShownChecklist {
+        verdict: Badge::without_code(tone, &words),
+        version: checklist.version.clone(),
+        totals: present::money(&checklist.totals),
+        totals_href: present::totals_href(from, to, &[("feed", &feeds.join(",")), ("by", "vendor")]),
+        cautions: visitor.service.cautions_of_sum(&closing).await?,
+        feeds: Grid {
+            heads: present::heads(&["Feed", "State"], &["Total"]),
+            rows: feeds.iter().map(row).collect::<Result<_>>()?,
+        },
+        has_open_items: !checklist.items.is_empty(),
+        weakenings: present::weakenings(&checklist.weakenings),
+        closing: visitor.actor.require(Permission::Decide).map_err(|denied| denied.to_string()).and(button),
+    })
 }
 
 pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
@@ -135,7 +153,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
     let from = close.from;
     let to = close.to;
     let first = &close.periods[0];
-    let feeds = close.periods.iter().map(|period| &period.feed).join(",");
+    let feeds = close.periods.iter().map(|period| &period.feed).unique().join(",");
     let row = |period: &Period| {
         let restated = period.restatements.iter().map(|restated| {
             (format!("restated by review {}", restated.review_id), Some(paths::review(restated.review_id.0)))
@@ -146,7 +164,9 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
             &[("feed", &period.feed), ("by", "day")],
         ));
         vec![
-            GridCell::text(&period.feed),
+            GridCell::text(&period.feed).noting(
+                ((period.from, period.to) != (from, to)).then(|| (format!("{} to {}", period.from, period.to), None)),
+            ),
             GridCell::text(periods::state(period).words).noting(periods::notes(&visitor, period)),
             GridCell::money(present::money(&period.totals)),
             now.noting(restated),
@@ -157,7 +177,16 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
         weakenings: present::weakenings(&close.weakenings),
         title: format!("Close of {from} to {to}"),
         state: periods::state_of_close(&close.periods),
-        story: vec![(periods::closed(&visitor, first), None)],
+        story: [(periods::closed(&visitor, first), None)]
+            .into_iter()
+            .chain(close.unclosed.iter().map(|other| {
+                let days = [("feed", other.feed.clone()), ("from", from.to_string()), ("to", to.to_string())];
+                (
+                    format!("Not in this close: {} Close them too.", other.sentence()),
+                    Some(present::with_query(paths::CLOSE, &days)),
+                )
+            }))
+            .collect(),
         totals: [
             present::money(&close.totals),
             present::money(&Totals::sum(close.periods.iter().map(|period| &period.totals_now))?),
@@ -172,11 +201,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
             heads: present::heads(&["Feed", "State"], &["At the close", "Counts now"]),
             rows: close.periods.iter().map(row).collect(),
         },
-        reopenings: close
-            .periods
-            .iter()
-            .filter_map(|period| Some((period.feed.clone(), periods::reopening_form(&visitor, period)?)))
-            .collect(),
+        reopening: close.periods.iter().find_map(|period| periods::reopening_form(&visitor, period)),
     };
     visitor.show(page).await
 }

@@ -1,14 +1,13 @@
 use axum::Form;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect};
+use itertools::Itertools;
 use loadgate_app::components::{Badge, Grid, GridCell, Reason, Tone};
-use loadgate_app::pages::close::periods::{PeriodCard, PeriodsPage, TypedPeriod};
+use loadgate_app::pages::close::periods::{PeriodCard, PeriodsPage};
 use loadgate_app::paths;
 use loadgate_core::manifest::Period;
-use loadgate_core::{Permission, Totals, counted};
-use loadgate_gate::close::periods::Closing;
-use loadgate_gate::{Result, invalid};
-use serde::Deserialize;
+use loadgate_core::{Permission, Totals, some_of};
+use loadgate_gate::Result;
 
 use crate::http::problem::Reply;
 use crate::http::web::present;
@@ -16,36 +15,7 @@ use crate::http::web::present::Said;
 use crate::http::web::visitor::{Visitor, form_error};
 
 pub async fn list(visitor: Visitor) -> Reply {
-    visitor.show(page(&visitor, TypedPeriod::default(), None).await?).await
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Typed {
-    feed: String,
-    from: String,
-    to: String,
-    comment: String,
-}
-
-pub async fn close(visitor: Visitor, Form(Typed { feed, from, to, comment }): Form<Typed>) -> Reply {
-    visitor.actor.require_role(Permission::Decide)?;
-    let outcome = match (from.parse(), to.parse()) {
-        (Ok(from), Ok(to)) => {
-            visitor.service.close_period(&visitor.actor, &feed, &Closing { from, to, comment: comment.clone() }).await
-        }
-        _ => Err(invalid!("Write both days like 2026-05-31.")),
-    };
-    let Err(error) = outcome else {
-        return Ok(Redirect::to(paths::PERIODS).into_response());
-    };
-    let (status, error) = form_error(error, Some("to"))?;
-    visitor
-        .show_as(
-            status,
-            PeriodsPage { error: Some(error), ..page(&visitor, TypedPeriod { feed, from, to, comment }, None).await? },
-        )
-        .await
+    visitor.show(page(&visitor, None).await?).await
 }
 
 pub async fn reopen(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }): Form<Said>) -> Reply {
@@ -53,16 +23,11 @@ pub async fn reopen(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }
         Ok(review) => return Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
         Err(error) => form_error(error, None)?,
     };
-    visitor
-        .show_as(
-            status,
-            PeriodsPage { error: Some(error), ..page(&visitor, TypedPeriod::default(), Some((id, comment))).await? },
-        )
-        .await
+    visitor.show_as(status, PeriodsPage { error: Some(error), ..page(&visitor, Some((id, comment))).await? }).await
 }
 
 /// `reopening` is the period whose form was refused, and what was typed in it.
-async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, String)>) -> Result<PeriodsPage> {
+async fn page(visitor: &Visitor, reopening: Option<(i64, String)>) -> Result<PeriodsPage> {
     let Visitor { actor, service, .. } = visitor;
     let card = |period: Period| {
         let restated = period.restatements.iter().map(|restated| {
@@ -86,17 +51,18 @@ async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, Str
             }),
         }
     };
-    let feeds = present::choices(service.feed_names(actor).await?);
+
     let (of_closes, single): (Vec<Period>, Vec<Period>) =
         service.periods(actor).await?.into_iter().partition(|period| period.close_id.is_some());
     let close_line = |all: &[Period]| {
         let sum = |totals: fn(&Period) -> &Totals| {
             Totals::sum(all.iter().map(totals)).map(|sum| GridCell::money(present::money(&sum)))
         };
-        let days = GridCell::text(format!("{} to {}", all[0].from, all[0].to))
-            .to(paths::close(all[0].close_id.unwrap_or_default()));
+        let days =
+            GridCell::text(present::span(all.iter().flat_map(|period| [period.from, period.to])).unwrap_or_default())
+                .to(paths::close(all[0].close_id.unwrap_or_default()));
         Ok(vec![
-            days.noting([(counted(all.len(), "feed"), None)]),
+            days.noting([(some_of(&all.iter().map(|period| &period.feed).unique().collect_vec()), None)]),
             GridCell::text(state_of_close(all).words),
             sum(|period| &period.totals)?,
             sum(|period| &period.totals_now)?,
@@ -107,8 +73,7 @@ async fn page(visitor: &Visitor, typed: TypedPeriod, reopening: Option<(i64, Str
     Ok(PeriodsPage {
         closes: Grid { heads: present::heads(&["Close", "State"], &["At the close", "Counts now"]), rows },
         periods: single.into_iter().map(card).collect(),
-        typed: (visitor.may(Permission::Decide) && !feeds.is_empty()).then_some(typed),
-        feeds,
+
         error: None,
     })
 }
@@ -146,8 +111,8 @@ pub(super) fn reopening_form(visitor: &Visitor, period: &Period) -> Option<Reaso
     (period.reopening_id.is_none() && visitor.may(Permission::Decide)).then(|| Reason {
         field: format!("reopen-{}", period.id),
         action: paths::reopen_period(period.id),
-        summary: "Reopen this period",
-        explanation: "It stays closed until a second person approves.",
+        summary: "Reopen these days",
+        explanation: "The whole close reopens, once a second person approves.",
         button: "Propose to reopen it",
         typed: None,
     })
@@ -160,6 +125,6 @@ pub(super) fn state_of_close<'a>(periods: impl IntoIterator<Item = &'a Period>) 
     });
     match least {
         Some(period) if period.reopened_at.is_none() => state(period),
-        _ => Badge::without_code(Tone::Waiting, "Reopened, in one feed or more"),
+        _ => Badge::without_code(Tone::Waiting, "Reopened"),
     }
 }

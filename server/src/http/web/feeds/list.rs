@@ -59,13 +59,10 @@ pub(crate) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
     let archived_at = visitor.service.feed_text(&visitor.actor, &name).await?.listing.archived_at;
     let excuses =
         visitor.service.excuses(&visitor.actor, &name).await?.into_iter().filter(|excuse| excuse.revoked_at.is_none());
-    let excuses =
-        excuses.sorted_by_key(|excuse| excuse.to.is_some()).take(limits::MAX_PAGE_ITEMS as usize).map(|excuse| {
-            (
-                format!("{excuse}: “{}”", excuse.comment),
-                Some(present::delivery_href(&name, &excuse.vendor, excuse.from)),
-            )
-        });
+    let excuses = excuses
+        .sorted_by_key(|excuse| excuse.to.is_some())
+        .take(limits::MAX_PAGE_ITEMS as usize)
+        .map(|excuse| (format!("{excuse}: “{}”", excuse.comment), Some(paths::answer(excuse.answer_id))));
     Ok(FeedPage {
         excuses: excuses.collect(),
         archived_at,
@@ -102,8 +99,12 @@ pub async fn archive(
     Form(Said { comment }): Form<Said>,
 ) -> Reply {
     visitor.actor.require_role(Permission::ManageFeeds)?;
-    let Err(error) = visitor.service.set_archived(&visitor.actor, &name, !undo, &comment).await else {
-        return Ok(Redirect::to(&paths::feed(&name)).into_response());
+    let error = match visitor.service.set_archived(&visitor.actor, &name, !undo, &comment).await {
+        Ok(archived) => {
+            return Ok(Redirect::to(&archived.review_id.map_or(paths::feed(&name), |review| paths::review(review.0)))
+                .into_response());
+        }
+        Err(error) => error,
     };
     let (status, error) = form_error(error, None)?;
     visitor.show_as(status, FeedPage { error: Some(error), ..page(&visitor, name, None).await? }).await

@@ -17,6 +17,7 @@ use super::arrivals::whole_decision;
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
+use crate::http::web::open::items::way_on;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, load_line};
 use crate::http::web::visitor::Visitor;
@@ -78,8 +79,12 @@ pub(crate) async fn page(
     if load.status == Status::Quarantined
         && let Some(resend) = visitor.service.settled_by(&load).await?
     {
-        shown.story.push("A clean resend has settled it: its days count by a later file.".to_owned());
+        shown.story.push("A later file has settled it: all of its rows that could be read now count.".to_owned());
         shown.links.push(("See the file that settled it".to_owned(), paths::arrival(resend.0)));
+    }
+    if visitor.may(Permission::Read) {
+        let items = visitor.service.items_of_load(&visitor.actor, &load).await?;
+        shown.links.extend(items.iter().map(way_on).filter_map(|(said, href)| Some((said, href?))));
     }
     let columns = shown.rows.iter().flat_map(|(rows, _)| &rows.columns).map(|column| &column.name);
     let orders = columns.flat_map(|name| {
@@ -99,7 +104,7 @@ pub(crate) async fn page(
         leaving_out: (may_trim && visitor.may(Permission::Decide)).then(Default::default),
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
-        actions: arrival_forms::offered(visitor, &load, is_newest, arrival.loads.len() > 1),
+        actions: arrival_forms::offered(visitor, &load, arrival.loads.len() > 1),
         error: None,
         summary: arrival.brought().filter(|_| split.is_some()),
         is_unfolded: chosen.is_some() || arrival.summary.is_none() || arrival.loads.len() == 1,

@@ -10,18 +10,11 @@ use loadgate_gate::{Error, invalid};
 use serde::Deserialize;
 
 use super::arrival;
-use super::arrival_forms::{ACKNOWLEDGE, CONFIRM, REOPEN, WITHDRAW};
+use super::arrival_forms::{REOPEN, WITHDRAW};
 use crate::http::problem::Reply;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, Said};
 use crate::http::web::visitor::{Visitor, form_error};
-
-pub async fn acknowledge(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { comment }): Form<Said>) -> Reply {
-    match visitor.service.acknowledge(&visitor.actor, id, &comment).await {
-        Ok(_) => Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
-        Err(error) => refused(&visitor, (id, None), ACKNOWLEDGE, comment, error).await,
-    }
-}
 
 pub async fn reopen(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { comment }): Form<Said>) -> Reply {
     match visitor.service.reopen(&visitor.actor, id, &comment).await {
@@ -57,16 +50,6 @@ pub struct Withdrawal {
     #[serde(default)]
     comment: String,
     lines: Option<String>,
-}
-
-pub async fn confirm(visitor: Visitor, Path(id): Path<LoadId>, Form(Said { comment }): Form<Said>) -> Reply {
-    let Visitor { actor, service, .. } = &visitor;
-    match service.confirm(actor, id, &comment).await {
-        Ok(_) => Ok(Redirect::to(&paths::load(id.0)).into_response()),
-        Err(error) => {
-            refused(&visitor, (service.load(actor, id).await?.arrival_id, Some(id)), CONFIRM, comment, error).await
-        }
-    }
 }
 
 async fn refused(

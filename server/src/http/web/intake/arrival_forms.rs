@@ -6,21 +6,10 @@ use loadgate_core::{Load, Permission, Status};
 
 use crate::http::web::visitor::Visitor;
 
-pub(super) const ACKNOWLEDGE: &str = "acknowledge";
 pub(super) const WITHDRAW: &str = "withdraw";
-pub(super) const CONFIRM: &str = "confirm";
 pub(super) const REOPEN: &str = "reopen";
 
-pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool, has_other_loads: bool) -> Vec<Reason> {
-    let acknowledge = Reason {
-        field: ACKNOWLEDGE.to_owned(),
-        action: paths::acknowledge(load.arrival_id.0),
-        summary: "Acknowledge this quarantine",
-        explanation: "It leaves the list of those that want attention, with its earlier repeats. It still does not \
-                      count.",
-        button: "Acknowledge it",
-        typed: None,
-    };
+pub(super) fn offered(visitor: &Visitor, load: &Load, has_other_loads: bool) -> Vec<Reason> {
     let withdraw = Reason {
         field: WITHDRAW.to_owned(),
         action: paths::withdraw(load.id.0),
@@ -44,17 +33,7 @@ pub(super) fn offered(visitor: &Visitor, load: &Load, is_newest_reading: bool, h
         button: "Reopen it under today's feed",
         typed: None,
     };
-    let confirm = Reason {
-        field: CONFIRM.to_owned(),
-        action: paths::confirm(load.id.0),
-        summary: "These rows are right",
-        explanation: "They go on counting, and their day is no longer in doubt for being left out.",
-        button: "Confirm them",
-        typed: None,
-    };
     let actions = [
-        (confirm, load.left_out_by.is_some()),
-        (acknowledge, is_newest_reading && load.status == Status::Quarantined && load.acknowledgement.is_none()),
         (withdraw, load.status == Status::Accepted && load.withdrawal_id.is_none()),
         (reopen, load.reason != loadgate_core::Reason::Adjustment),
     ];

@@ -1,15 +1,13 @@
 use std::cmp::Reverse;
 
-use axum::Form;
-use axum::extract::Path;
 use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect};
 use chrono::{Days, NaiveDate};
-use loadgate_app::components::{Bar, Grid, GridCell, Reason};
+use loadgate_app::components::{Bar, Grid, GridCell};
 use loadgate_app::pages::open::balances::{AccountChart, BalancesPage, BreakCard};
 use loadgate_app::paths;
 use loadgate_core::assure::balance::{Balance, BalanceState};
-use loadgate_core::{LoadId, NO_CURRENCY, Permission, counted, limits, vendor_key};
+use loadgate_core::assure::item::OpenKind;
+use loadgate_core::{NO_CURRENCY, Permission, counted, limits, vendor_key};
 use loadgate_gate::Result;
 use loadgate_gate::open::balances::{Account, BalanceFilter};
 use loadgate_gate::paging::Paging;
@@ -18,8 +16,8 @@ use serde::Deserialize;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present;
-use crate::http::web::present::{RowOffset, Said, with_query};
-use crate::http::web::visitor::{Visitor, form_error};
+use crate::http::web::present::{RowOffset, with_query};
+use crate::http::web::visitor::Visitor;
 
 const CHARTED_DAYS: u64 = 45;
 const TOLD_BREAKS: usize = 20;
@@ -37,30 +35,10 @@ pub async fn show(
     Params(chosen): Params<Chosen>,
     Params(offset): Params<RowOffset>,
 ) -> Reply {
-    visitor.show(page(&visitor, &chosen, (&uri, offset), None).await?).await
+    visitor.show(page(&visitor, &chosen, (&uri, offset)).await?).await
 }
 
-pub async fn explain(visitor: Visitor, Path(id): Path<LoadId>, Form(Said { comment }): Form<Said>) -> Reply {
-    let Err(error) = visitor.service.explain_break(&visitor.actor, id, &comment).await else {
-        return Ok(Redirect::to(paths::BALANCES).into_response());
-    };
-    let (status, error) = form_error(error, None)?;
-    let page = page(
-        &visitor,
-        &Chosen::default(),
-        (&Uri::from_static(paths::BALANCES), RowOffset::default()),
-        Some((id, comment)),
-    )
-    .await?;
-    visitor.show_as(status, BalancesPage { error: Some(error), ..page }).await
-}
-
-async fn page(
-    visitor: &Visitor,
-    chosen: &Chosen,
-    (uri, offset): (&Uri, RowOffset),
-    typed: Option<(LoadId, String)>,
-) -> Result<BalancesPage> {
+async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffset)) -> Result<BalancesPage> {
     let (accounts, mut breaks) = visitor.service.accounts_with_balances(&visitor.actor, chosen.feed.as_deref()).await?;
     let is_chosen = |vendor: &str, currency: &str| {
         chosen.vendor.as_deref().is_none_or(|wanted| vendor_key(wanted) == vendor_key(vendor))
@@ -79,15 +57,14 @@ async fn page(
                     .may(Permission::Submit)
                     .then(|| ("Upload the missing one", with_query(paths::UPLOAD, &[("feed", &link.feed)]))),
             )
+            .chain(visitor.may(Permission::Decide).then(|| {
+                let day = link.business_date;
+                (
+                    "Nothing is missing: answer it",
+                    present::items_href(&link.feed, OpenKind::Break) + &format!("&from={day}&to={day}"),
+                )
+            }))
             .collect(),
-        explanation: visitor.may(Permission::Decide).then(|| Reason {
-            field: format!("break-{}-{}", link.load_id, link.currency),
-            action: paths::explain_break(link.load_id.0),
-            summary: "Nothing is missing: explain the difference",
-            explanation: "This changes nothing that counts. It lapses if the difference changes.",
-            button: "Explain this break",
-            typed: typed.clone().filter(|(id, _)| *id == link.load_id).map(|(_, text)| text),
-        }),
     };
     let told = |link: &&Balance| {
         let word = link
@@ -107,7 +84,6 @@ async fn page(
             None => None,
         },
         explained: explained.iter().take(TOLD_BREAKS).map(told).collect(),
-        error: None,
     })
 }
 
@@ -146,9 +122,7 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
         short_date: day.format("%-d %b").to_string(),
         is_chosen: false,
         is_in_doubt: links.iter().any(|link| {
-            link.state == BalanceState::Break
-                && day <= link.business_date
-                && (link.previous_date < Some(day) || day == link.business_date)
+            link.state == BalanceState::Break && day <= link.business_date && link.previous_date <= Some(day)
         }),
     };
     let first = links.first().map_or(from, |link| link.business_date);

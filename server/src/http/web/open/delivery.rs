@@ -1,10 +1,10 @@
 use axum::Form;
 use axum::response::{IntoResponse, Redirect};
 use chrono::NaiveDate;
-use loadgate_app::components::{Badge, Reason, Tone};
-use loadgate_app::pages::open::delivery::{DeliveryPage, ExcuseCard, TypedExcuse};
+use loadgate_app::components::{Badge, Tone};
+use loadgate_app::pages::open::delivery::{DeliveryPage, TypedExcuse};
 use loadgate_app::paths;
-use loadgate_core::assure::delivery::{Delivery, OpenKind};
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::{DeliveryState, Permission, vendor_key};
 use loadgate_gate::open::deliveries::DeliveryRange;
 use loadgate_gate::open::excuses::{Absence, Excuse};
@@ -22,8 +22,6 @@ pub struct Place {
     feed: String,
     vendor: String,
     date: NaiveDate,
-    /// The excuse that a post takes back.
-    revoke: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -47,23 +45,19 @@ pub async fn act(visitor: Visitor, Params(place): Params<Place>, Form(typed): Fo
         to,
         comment: typed.comment.clone(),
     };
-    let outcome = match (place.revoke, typed.action.as_str(), typed.to.parse()) {
-        (Some(id), ..) => service.revoke_excuse(actor, id, &typed.comment).await,
-        (_, "retire", _) => service.retire(actor, &place.feed, &absence(None)).await,
-        (_, _, Ok(to)) => service.excuse(actor, &place.feed, &absence(Some(to))).await,
-        (_, _, Err(_)) => Err(invalid!("Write the last day like 2026-05-31.")),
+    let outcome = match (typed.action.as_str(), typed.to.parse()) {
+        ("retire", _) => service.retire(actor, &place.feed, &absence(None)).await,
+        (_, Ok(to)) => service.excuse(actor, &place.feed, &absence(Some(to))).await,
+        (_, Err(_)) => Err(invalid!("Write the last day like 2026-05-31.")),
     };
-    let Err(error) = outcome else {
-        return Ok(Redirect::to(&present::delivery_href(&place.feed, &place.vendor, place.date)).into_response());
+    let (status, error) = match outcome {
+        Ok(answer) => return Ok(Redirect::to(&paths::answer(answer.id)).into_response()),
+        Err(error) => form_error(error, Some(if typed.comment.trim().is_empty() { "comment" } else { "to" }))?,
     };
-    let (status, error) = form_error(
-        error,
-        Some(if typed.comment.trim().is_empty() { "comment" } else { "to" }).filter(|_| place.revoke.is_none()),
-    )?;
     visitor.show_as(status, DeliveryPage { error: Some(error), ..page(&visitor, &place, typed).await? }).await
 }
 
-async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, typed: Typed) -> Result<DeliveryPage> {
+async fn page(visitor: &Visitor, Place { feed, vendor, date }: &Place, typed: Typed) -> Result<DeliveryPage> {
     let Visitor { actor, service, .. } = visitor;
     let key = vendor_key(vendor);
     let covers = |excuse: &Excuse| {
@@ -81,17 +75,20 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
     excuses.retain(|excuse| excuse.to.is_some() || state.is_none());
 
     let href = present::delivery_href(feed, vendor, *date);
-    let card = |excuse: Excuse| ExcuseCard {
-        said: format!("{excuse}, by {} at {}: “{}”", excuse.given_by, visitor.moment(excuse.given_at), excuse.comment),
-        revocation: visitor.may(Permission::Decide).then(|| Reason {
-            field: format!("revoke-{}", excuse.id),
-            action: format!("{href}&revoke={}", excuse.id),
-            summary: "Take this back",
-            explanation: "The vendor's files are then expected again, for all of those days.",
-            button: "Expect them again",
-            typed: (*revoke == Some(excuse.id)).then(|| typed.comment.clone()),
-        }),
+    let told = |excuse: Excuse| {
+        let said =
+            format!("{excuse}, by {} at {}: “{}”", excuse.given_by, visitor.moment(excuse.given_at), excuse.comment);
+        (said, Some(paths::answer(excuse.answer_id)))
     };
+    let mut items = service.items_of_day(actor, feed, *date).await?;
+    items.retain(|item| {
+        item.places.iter().any(|place| place.vendor.as_deref().is_none_or(|own| vendor_key(own) == key))
+    });
+    // The form below answers these.
+    items.retain(|item| {
+        !matches!(item.kind, OpenKind::Absent | OpenKind::Due)
+            || item.answer_id.or(item.review_id.map(i64::from)).is_some()
+    });
     let hint =
         if state == Some(DeliveryState::Missing) { service.rhythm_hint(actor, feed, vendor).await? } else { None };
     Ok(DeliveryPage {
@@ -104,7 +101,7 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
             words: delivery.words().to_owned(),
             code: delivery.state.to_string(),
         }),
-        ways_out: delivery.iter().flat_map(ways_out).collect(),
+        ways_out: items.iter().map(super::items::way_on).collect(),
         due: delivery.map(|delivery| visitor.moment(delivery.due_at)),
         loads: service
             .delivered_loads(actor, feed, vendor, *date)
@@ -113,7 +110,7 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
             .rev()
             .map(present::load_line)
             .collect(),
-        excuses: excuses.into_iter().map(card).collect(),
+        excuses: excuses.into_iter().map(told).collect(),
         is_owed,
         typed: visitor.may(Permission::Decide).then_some(TypedExcuse {
             action: href,
@@ -122,17 +119,4 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date, revoke }: &Place, t
         }),
         error: None,
     })
-}
-
-fn ways_out(delivery: &Delivery) -> impl Iterator<Item = (String, String)> {
-    let reviews =
-        delivery.open_reviews.iter().map(|id| (format!("Review {id} could change this day."), paths::review(id.0)));
-    let said = "A later file leaves this day out. Confirm its rows, or take them out of reports.";
-    let broken = delivery.doubts.contains(&OpenKind::Break).then(|| {
-        (
-            "The balances do not follow on across this day.".to_owned(),
-            with_query(paths::BALANCES, &[("vendor", &delivery.vendor)]),
-        )
-    });
-    reviews.chain(broken).chain(delivery.left_out.iter().map(|id| (said.to_owned(), paths::load(id.0))))
 }

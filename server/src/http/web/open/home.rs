@@ -3,25 +3,26 @@ use axum::response::{IntoResponse, Redirect};
 use chrono::{Days, NaiveDate};
 use loadgate_app::components::{Badge, Bar, Tone};
 use loadgate_app::format::counted;
-use loadgate_app::pages::open::home::{Figure, HomeLine, HomePage, Series};
+use loadgate_app::pages::open::home::{Elsewhere, Figure, HomeLine, HomePage, Series};
 use loadgate_app::paths;
 use loadgate_core::assure::day::{Day, DayLine};
-use loadgate_core::assure::delivery::OpenKind;
+use loadgate_core::assure::item::OpenKind;
 use loadgate_core::assure::reliance::Trust;
-use loadgate_core::assure::tie;
-use loadgate_core::assure::tie::OpenDay;
 use loadgate_core::{DeliveryState, NO_CURRENCY, Permission, Status};
 use loadgate_gate::Result;
 use loadgate_gate::open::day;
 use loadgate_gate::open::day::CHARTED_DAYS;
 use serde::Deserialize;
 
+use super::items::source_href;
 use super::past;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, with_query};
 use crate::http::web::visitor::Visitor;
+
+const TOLD_ITEMS: usize = 3;
 
 #[derive(Deserialize)]
 pub struct Chosen {
@@ -63,14 +64,12 @@ pub async fn show(
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(shown.start).take(shown.len());
     let (totals, cautions) = service.total_of_day(actor, date, moment).await?;
-    let open = if moment.is_none() { service.open_ties(actor, None).await? } else { Vec::new() };
-    let told =
-        |days: Vec<&OpenDay>| Ok((tie::sentence(&days)?, Some(with_query(paths::TIES, &[("feed", &days[0].feed)]))));
+
     let weakenings = if moment.is_none() { service.recent_weakenings(actor).await? } else { Vec::new() };
     let page = HomePage {
         cautions,
         weakenings: present::weakenings(&weakenings),
-        ties: tie::by_tie(&open).into_iter().map(told).collect::<Result<_>>()?,
+        elsewhere: if moment.is_none() { Some(elsewhere(&visitor, date).await?) } else { None },
         totals: (
             totals.iter().map(|(currency, amount)| present::amount(amount, currency)).collect(),
             present::totals_href(date, date, &[("by", "vendor")]),
@@ -96,24 +95,10 @@ pub async fn show(
 
 fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (Badge, Vec<(String, Option<String>)>) {
     let (trust, doubts) = day.verdict();
-    let place = |doubt: OpenKind| match doubt {
-        OpenKind::Review => Some(paths::REVIEWS),
-        OpenKind::Quarantine => Some(paths::QUARANTINES),
-        OpenKind::Volume => Some(paths::ALERTS),
-        OpenKind::Break => Some(paths::BALANCES),
-        OpenKind::Absent | OpenKind::LeftOut | OpenKind::Due | OpenKind::Tie | OpenKind::Unknown => None,
-    };
-    let first_line = |doubt: OpenKind| {
-        let line = day
-            .lines
-            .iter()
-            .find(|line| line.delivery.as_ref().is_some_and(|delivery| delivery.doubts.contains(&doubt)))?;
-        Some(present::delivery_href(&line.feed, &line.vendor, date))
-    };
-    let mut findings: Vec<_> = doubts
-        .into_iter()
-        .map(|(doubt, said)| (said, place(doubt).map(str::to_owned).or_else(|| first_line(doubt))))
-        .collect();
+    let day_text = date.to_string();
+    let items =
+        |kind: OpenKind| with_query(paths::OPEN, &[("kind", kind.as_str()), ("from", &day_text), ("to", &day_text)]);
+    let mut findings: Vec<_> = doubts.into_iter().map(|(kind, said)| (said, Some(items(kind)))).collect();
     findings.extend(
         (trust == Trust::Reliable)
             .then(|| ("Every file that is owed counts, once. Nothing awaits review.".to_owned(), None)),
@@ -130,6 +115,33 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
         .filter(|latest| *latest != date && day.lines.iter().all(|line| line.state != Some(DeliveryState::Counted)));
     findings.extend(latest.map(|latest| (format!("The latest day that counts is {latest}."), Some(href(latest)))));
     (Badge::without_code(tone, trust.words()), findings)
+}
+
+/// What the day's own verdict does not tell.
+async fn elsewhere(visitor: &Visitor, date: NaiveDate) -> Result<Elsewhere> {
+    let Visitor { actor, service, .. } = visitor;
+    let (from, to) = present::last_month(visitor.today().await?);
+    let (items, close) =
+        tokio::try_join!(service.items_for_a_person(actor, from), service.close_standing(actor, from, to))?;
+    let Some(items) = items else {
+        let said = "What is open on other days is still being worked out.".to_owned();
+        return Ok(Elsewhere { item_count: 0, largest: Vec::new(), close: Some((said, Some(paths::OPEN.to_owned()))) });
+    };
+    let of_the_month =
+        items.iter().filter(|item| item.last_day >= from && item.since.is_some_and(|since| since <= to)).count();
+    let month = from.format("%B %Y");
+    let said = match (close.unclosed, of_the_month) {
+        (0, _) => format!("{month} is closed."),
+        (unclosed, 0) => format!("{month} is still to be closed, in {}.", counted(unclosed, "feed")),
+        (_, open) => format!("{month} is still to be closed, and has {}.", counted(open as i64, "open item")),
+    };
+    let items: Vec<_> = items.iter().filter(|item| item.places.iter().all(|place| place.day != date)).collect();
+    Ok(Elsewhere {
+        item_count: items.len() as i64,
+        largest: items.iter().take(TOLD_ITEMS).map(|item| (item.sentence.clone(), Some(source_href(item)))).collect(),
+        close: (close.feeds > 0)
+            .then(|| (said, Some(if close.unclosed == 0 { paths::PERIODS } else { paths::CLOSE }.to_owned()))),
+    })
 }
 
 fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
@@ -169,8 +181,12 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
         proof: line.delivery.as_ref().and_then(|delivery| delivery.proof()),
         counted: (line.state == Some(DeliveryState::Counted) || line.counted_rows > 0).then_some(counts),
         pending,
-        quarantined: (line.quarantined_files > 0)
-            .then(|| (line.quarantined_files, with_query(paths::QUARANTINES, &[("feed", &line.feed)]))),
+        quarantined: (line.quarantined_files > 0).then(|| {
+            (
+                line.quarantined_files,
+                present::items_href(&line.feed, OpenKind::Quarantine) + &format!("&from={date}&to={date}"),
+            )
+        }),
         retried: (line.retries > 0).then_some(retried),
     }
 }

@@ -1,12 +1,11 @@
 use std::time::Duration;
 
 use axum::Form;
-use axum::extract::Path;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect};
 use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_app::components::{Badge, Grid, GridCell, Reason, TieLine, TieTick, Tone};
+use loadgate_app::components::{Badge, Grid, GridCell, TieLine, TieTick, Tone};
 use loadgate_app::pages::open::ties::TiesPage;
 use loadgate_app::paths;
 use loadgate_core::assure::tie;
@@ -21,7 +20,7 @@ use super::tie_lines;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present;
-use crate::http::web::present::{RowOffset, Said, with_query};
+use crate::http::web::present::{RowOffset, with_query};
 use crate::http::web::visitor::{Visitor, form_error};
 
 /// A large book takes seconds, and the page does not wait for that.
@@ -59,25 +58,15 @@ pub async fn explain(
     let mut fields = fields.into_iter().into_group_map();
     let mut all = |name: &str| fields.remove(name).unwrap_or_default();
     let said = Explaining { items: all("item"), comment: all("comment").concat() };
-    let Err(error) = visitor.service.explain_ties(&visitor.actor, &said, all("action") == ["match"]).await else {
-        return Ok(Redirect::to(&chosen.href(Some(TieState::Explained))).into_response());
+    let error = match visitor.service.explain_ties(&visitor.actor, &said, all("action") == ["match"]).await {
+        Ok(answer) => return Ok(Redirect::to(&paths::answer(answer.id)).into_response()),
+        Err(error) => error,
     };
     let (status, error) =
         form_error(error, Some("comment").filter(|_| said.comment.trim().is_empty() && !said.items.is_empty()))?;
     visitor
         .show_as(status, TiesPage { error: Some(error), ..page(&visitor, &chosen, (&uri, offset), &said).await? })
         .await
-}
-
-pub async fn revoke(visitor: Visitor, Path(id): Path<i64>, Form(Said { comment }): Form<Said>) -> Reply {
-    let Err(error) = visitor.service.revoke_tie_explanation(&visitor.actor, id, &comment).await else {
-        return Ok(Redirect::to(paths::TIES).into_response());
-    };
-    let (status, error) = form_error(error, None)?;
-    let chosen = Chosen { feed: None, state: Some(TieState::Explained) };
-    let page =
-        page(&visitor, &chosen, (&Uri::from_static(paths::TIES), RowOffset::default()), &Explaining::default()).await?;
-    visitor.show_as(status, TiesPage { error: Some(error), ..page }).await
 }
 
 async fn page(
@@ -118,7 +107,7 @@ async fn page(
         ("Explained", Some(TieState::Explained)),
         ("Matched", Some(TieState::Matched)),
     ];
-    let explanations = found.iter().filter_map(|(listed, _)| listed.item.explanation_id).unique();
+
     Ok(TiesPage {
         feed: chosen.feed.clone().unwrap_or_default(),
         feeds: present::choices(feeds),
@@ -130,7 +119,7 @@ async fn page(
         pager: offset.pager(uri, has_more),
         action: may_tick.then(|| uri.to_string()),
         comment: typed.comment.clone(),
-        revocations: explanations.filter(|_| visitor.may(Permission::Decide)).map(revocation).collect(),
+
         error: None,
     })
 }
@@ -194,19 +183,10 @@ fn line(
     };
     let mut line = TieLine { tick: tick(item), nearby: nearby.iter().map(near).collect(), ..tie_lines::line(item) };
     line.notes.extend(item.explanation_id.zip(explanation.as_ref()).map(|(id, said)| {
-        (format!("Explanation {id}, by {} at {}: “{}”", said.user, visitor.moment(said.at), said.comment), None)
+        (
+            format!("Explanation {id}, by {} at {}: “{}”", said.user, visitor.moment(said.at), said.comment),
+            said.answer_id.map(paths::answer),
+        )
     }));
     line
-}
-
-fn revocation(id: i64) -> (String, Reason) {
-    let reason = Reason {
-        field: format!("revoke-{id}"),
-        action: paths::revoke_tie_explanation(id),
-        summary: "Take it back",
-        explanation: "Its payouts and rows are then open again.",
-        button: "Take this explanation back",
-        typed: None,
-    };
-    (format!("Explanation {id}"), reason)
 }

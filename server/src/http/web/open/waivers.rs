@@ -33,9 +33,11 @@ pub async fn grant(
             .service
             .grant_waiver(&visitor.actor, &feed, &Grant { vendor: vendor.clone(), until, comment: comment.clone() })
             .await
-            .map(drop)
     };
-    let outcome = outcome.await;
+    let outcome = match outcome.await {
+        Ok((given, None)) => return Ok(Redirect::to(&paths::answer(given.id)).into_response()),
+        other => other.map(drop),
+    };
     let field = [("vendor", &vendor), ("comment", &comment)]
         .into_iter()
         .find(|(_, text)| text.trim().is_empty())

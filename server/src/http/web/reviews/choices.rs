@@ -76,7 +76,8 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
     if review.state == ReviewState::Open {
         let kept = match review.effect() {
             Effect { reopens: Some(_), .. } => "keep it closed",
-            Effect { changes_feed: Some(_), .. } => "keep the feed as it is",
+            Effect { changes_feed: Some(_), .. } | Effect { archives: true, .. } => "keep the feed as it is",
+            Effect { answers: Some(_), .. } => "keep it open",
             _ => "keep what counts now",
         };
         choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
@@ -103,6 +104,8 @@ fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
     let said = match effect {
         Effect { changes_feed: Some(change), .. } => format!("make it version {} of the feed", change.version + 1),
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
+        Effect { answers: Some(_), .. } => "let this answer stand".to_owned(),
+        Effect { archives: true, .. } => "archive the feed".to_owned(),
         Effect { is_update: true, .. } if approve_as == ApproveAs::Addition => {
             format!("add what is new among its {new}")
         }

@@ -3,7 +3,7 @@ use loadgate_app::components::{Badge, Tone};
 use loadgate_app::pages::reviews::queue::{ReviewLine, ReviewsPage};
 use loadgate_app::paths;
 use loadgate_core::review::diff::Money;
-use loadgate_core::{Permission, Review, ReviewId, ReviewState, listed};
+use loadgate_core::{Permission, Review, ReviewId, ReviewKind, ReviewState, listed};
 use loadgate_gate::paging::Paging;
 use loadgate_gate::reviews::{QueueFilter, ReviewFilter};
 
@@ -72,6 +72,12 @@ fn review_line(review: &Review, money: &Money, filter: &QueueFilter) -> ReviewLi
 pub(crate) fn slots(review: &Review) -> String {
     if let Some(change) = &review.feed_change {
         return format!("Version {} of {}", change.version + 1, review.feed);
+    }
+    if let Some(answer) = &review.answer {
+        return answer.kind.title().to_owned();
+    }
+    if review.kind == ReviewKind::Archiving {
+        return review.feed.clone();
     }
     if let Some(period) = &review.period {
         return format!("{} to {}", period.from, period.to);

@@ -20,6 +20,7 @@ use super::story::{conversation, story};
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
+use crate::http::web::open::answers::answered_items;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, load_line};
 use crate::http::web::visitor::Visitor;
@@ -49,7 +50,7 @@ pub async fn show(
 
 fn receipt(review: &Review, net: &Totals) -> Said {
     let what = match review.state {
-        ReviewState::Approved if review.feed_change.is_none() => {
+        ReviewState::Approved if review.is_about_rows() => {
             format!("is approved, for a change of {}", net.grouped())
         }
         ReviewState::Open => "has a first approval".to_owned(),
@@ -164,9 +165,14 @@ pub(crate) async fn page(
         hint: shown.hint.clone().map(|hint| present::hint(visitor.may(Permission::ManageFeeds), &review.feed, hint)),
         doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
         next_href: service.next_open_review(&visitor.actor, review).await?.map(|next| paths::review(next.0)),
-        figures: [(labels[0], before), (labels[1], after), ("Net change", net)],
+        figures: (review.is_about_rows() || review.period.is_some()).then_some([
+            (labels[0], before),
+            (labels[1], after),
+            ("Net change", net),
+        ]),
+        answered: review.answer.as_ref().map(answered_items).filter(|items| !items.rows.is_empty()),
         feed_change: proposed_text(visitor, &shown).await?,
-        rows: (review.period.is_none() && review.feed_change.is_none()).then(|| DiffRows {
+        rows: review.is_about_rows().then(|| DiffRows {
             has_boxes: may_set_terms,
             ..diff_rows(review, diff, &comparison, uri, filter, offset)
         }),

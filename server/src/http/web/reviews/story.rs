@@ -11,6 +11,16 @@ const TOLD_LOADS: usize = 3;
 pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     let makers = listed(&review.makers);
     let mut told: Vec<String> = match (review.state, &review.reason) {
+        (state, why) if let Some(answer) = &review.answer => {
+            let money = answer
+                .money
+                .as_ref()
+                .filter(|money| money.iter().len() > 0)
+                .map(|money| format!("At stake: {}.", money.grouped()));
+            let said = format!("{makers} answers: {} “{}”", answer.sentence(), answer.comment);
+            let lapsed = (state == ReviewState::Lapsed).then(|| "It was taken back before anyone decided.".to_owned());
+            [said].into_iter().chain(money).chain(why.clone()).chain(lapsed).collect()
+        }
         (ReviewState::Lapsed, _) if review.feed_change.is_some() => {
             vec!["Another change to the feed was approved first. Propose this again if it is still wanted.".to_owned()]
         }
@@ -51,7 +61,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
         ));
     }
     if review.period.is_some() && review.state == ReviewState::Open {
-        told.push("Reopening changes no number.".to_owned());
+        told.push("The whole close reopens, in all of its feeds. That changes no number.".to_owned());
     }
     if review.state == ReviewState::Open && review.loads.len() > 1 {
         told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held load")));
