@@ -45,6 +45,16 @@ pub fn stored_names(columns: &[Column]) -> String {
     listed(columns.iter().flat_map(stored).map(|(name, _)| name))
 }
 
+/// What tells one vendor's rows apart, as the fingerprint does: neither that vendor's spelling nor a batch's case.
+pub fn compared_names(columns: &[Column]) -> String {
+    let cell = |column: &Column| match column.role {
+        Some(ColumnRole::Vendor) => None,
+        Some(ColumnRole::Batch) => Some(format!("upper({})", identifier(&column.name))),
+        _ => Some(stored_names(std::slice::from_ref(column))),
+    };
+    listed(columns.iter().filter_map(cell))
+}
+
 /// Views that came after 0.1.0, when a feed could have such a name. Each also stands as `_` and its name.
 const YIELDING_VIEWS: [&str; 3] = ["balances", "open_items", "ties"];
 

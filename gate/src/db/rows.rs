@@ -1,5 +1,6 @@
 //! Stored rows, read back as the values that were hashed.
 
+use super::feed_table::compared_names;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -193,7 +194,7 @@ pub async fn has_rows_beyond(
     columns: &[Column],
 ) -> sqlx::Result<bool> {
     let side =
-        |loads: &str| format!("SELECT {} FROM {} WHERE load_id = ANY ({loads})", stored_names(columns), table(feed));
+        |loads: &str| format!("SELECT {} FROM {} WHERE load_id = ANY ({loads})", compared_names(columns), table(feed));
     let statement = format!("SELECT EXISTS ({} EXCEPT ALL {})", side("$1"), side("$2"));
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }

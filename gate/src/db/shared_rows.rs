@@ -10,7 +10,7 @@ use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::feed_table::{own_date, stored_names, table};
+use super::feed_table::{compared_names, own_date, stored_names, table};
 use super::identifier;
 use super::rows::identified;
 use super::types::numbers;
@@ -105,7 +105,7 @@ pub async fn shared_counts(
     columns: &[Column],
 ) -> sqlx::Result<Vec<(i64, i64, i64)>> {
     let amount = feed.column_with(ColumnRole::Amount).map_or("0".to_owned(), |column| identifier(&column.name));
-    let cells = stored_names(columns);
+    let cells = compared_names(columns);
     let table = table(feed);
     // Few of a large load's rows have an amount of a small one, and only those are spelled out.
     let side = |loads: &str, days: &str| {

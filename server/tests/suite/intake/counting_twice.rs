@@ -142,3 +142,12 @@ fn a_cached_diff_does_not_outlive_a_restore() {
         assert_eq!(gate.counted_total().await, "100.00");
     });
 }
+
+#[test]
+fn a_file_that_holds_what_counts_is_no_addition_in_whatever_case_it_names_its_vendor() {
+    with_feed(KEYLESS, async |gate| {
+        gate.send(of_vendor("V1", &["1.00", "2.00"])).await;
+        let review = gate.pipeline.send(of_vendor("v1", &["1.00", "2.00", "4.00"])).await.review_id();
+        gate.reviewer.decide(review, "addition").await.assert_refused(409, "twice");
+    });
+}

@@ -100,7 +100,7 @@ fn figures_come_true_and_every_answer_about_a_day_agrees() {
 
 fn feed(kind: Kind, random: &mut Rng) -> String {
     let mut toml = match kind {
-        Kind::Split => split(),
+        Kind::Split => with_delivery(&keyed(), "split = true"),
         Kind::Batched => batched() + "split = true\n",
         Kind::Growing => growing(),
         Kind::Increments => increments(),
@@ -203,7 +203,7 @@ impl World<'_> {
         let mut row = json!({"vendor_id": "42", "amount": "-0.07", "currency_code": "USD", "description": "A"});
         row["amount"] = json!(self.random.choice(["-0.07", "10.00", "25.00"]));
         row["settlement_date"] = json!(self.random.choice(DAYS));
-        if self.kind == Kind::Increments {
+        if matches!(self.kind, Kind::Split | Kind::Increments) {
             row["invoice_number"] = json!(format!("typed {}", self.random.u32(..)));
         }
         let typed = json!({"rows": [row], "comment": "because"});
@@ -236,8 +236,15 @@ impl World<'_> {
         }
         let file = in_may(&[]) + &rows.concat().repeat(if random.u8(..6) == 0 { 2 } else { 1 });
         let file = random.choice(&self.sent).filter(|_| random.u8(..5) == 0).cloned().unwrap_or(file);
+        // The last file again, with each day's rows under the next day.
+        let redated = |file: &String| {
+            let marked = (0..3).fold(file.clone(), |file, day| file.replace(DAYS[day], &format!("<{day}>")));
+            (0..3).fold(marked, |file, day| file.replace(&format!("<{day}>"), DAYS[(day + 1) % 3]))
+        };
+        let is_replay = matches!(self.kind, Kind::Split | Kind::Batched) && random.u8(..3) == 0;
+        let file = self.sent.last().filter(|_| is_replay).map_or(file, redated);
         if random.u8(..8) == 0 { &self.gate.engineer } else { &self.gate.pipeline }.send(&file).await;
-        self.kept.note_file(&file, self.kind == Kind::Increments);
+        self.kept.note_file(&file, matches!(self.kind, Kind::Split | Kind::Increments));
         self.sent.push(file);
         "sent".to_owned()
     }

@@ -184,6 +184,13 @@ impl<'a> World<'a> {
 
     async fn arrive(&mut self, person: usize, is_dry_run: bool) -> String {
         let earlier = self.random.choice(&self.sent).map(|(file, ..)| file.clone());
+        // Chance alone seldom brings a rejected file back before its slot has another review.
+        let rejected = "SELECT count(*) FROM loadgate.arrivals WHERE id < (
+                            SELECT loads.arrival_id FROM loadgate.audit_events JOIN loadgate.loads ON id = load_id
+                            WHERE action = 'load_rejected' ORDER BY seq DESC LIMIT 1)";
+        let rejected =
+            self.sent.get(self.gate.sql(rejected).await.parse::<usize>().unwrap()).map(|(file, ..)| file.clone());
+        let earlier = if self.random.u8(..3) == 0 { rejected } else { earlier };
         let file = earlier.filter(|_| self.random.bool()).unwrap_or_else(|| File::random(&mut self.random));
         let text = file.text(&mut self.random);
         self.sent.push((file.clone(), text.clone(), person));
