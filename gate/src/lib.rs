@@ -145,3 +145,8 @@ pub fn checked_date(what: &str, date: NaiveDate) -> Result<NaiveDate> {
     let invalid = || invalid!("The {what} needs a year of four digits, as in 2026-05-30.");
     Some(date).filter(|date| limits::YEARS.contains(&date.year())).ok_or_else(invalid)
 }
+
+/// The key of a vendor that someone has named.
+fn checked_vendor_key(name: &str) -> Result<String> {
+    checked_text("vendor", &loadgate_core::canonical_text(name), limits::SLOT_TEXT_BYTES).map(loadgate_core::vendor_key)
+}

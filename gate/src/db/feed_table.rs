@@ -20,6 +20,11 @@ pub fn own_date(feed: &Feed) -> String {
     if feed.booking_date.is_some() { format!("coalesce({dates})") } else { dates }
 }
 
+/// Likewise the cell that has this role, or `NULL` if the feed has none.
+pub fn role_cell(feed: &Feed, role: ColumnRole) -> String {
+    feed.column_with(role).map_or("NULL".to_owned(), |column| format!("line.{}", identifier(&column.name)))
+}
+
 pub fn as_of(feed: &Feed) -> String {
     format!("reporting.{}(moment timestamptz)", identifier(&format!("{}_as_of", feed.name)))
 }

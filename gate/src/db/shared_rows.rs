@@ -10,7 +10,7 @@ use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::feed_table::{compared_names, own_date, stored_names, table};
+use super::feed_table::{compared_names, own_date, role_cell, stored_names, table};
 use super::identifier;
 use super::rows::identified;
 use super::types::numbers;
@@ -75,14 +75,13 @@ pub async fn entries(
     loads: &[LoadId],
     only: Option<&[(i16, i32)]>,
 ) -> sqlx::Result<Vec<Entry>> {
-    let column = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
     let statement = format!(
         "SELECT {}, coalesce({}, '{NO_CURRENCY}'), coalesce({}, 0.0), count(*) FROM {} line
          WHERE load_id = ANY ($1) AND ($2 OR (_part, source_line) IN (SELECT * FROM unnest($3::smallint[], $4::integer[])))
          GROUP BY 1, 2, 3",
         own_date(feed),
-        column(ColumnRole::Currency),
-        column(ColumnRole::Amount),
+        role_cell(feed, ColumnRole::Currency),
+        role_cell(feed, ColumnRole::Amount),
         table(feed)
     );
     let (parts, lines): (Vec<i16>, Vec<i32>) = only.unwrap_or_default().iter().copied().unzip();

@@ -92,11 +92,13 @@ impl Client {
         action: &str,
         comment: &str,
     ) -> Result<T> {
-        self.json(
-            self.request(Method::POST, &[collection, &id.to_string(), action])?
-                .json(&serde_json::json!({"comment": comment})),
-        )
-        .await
+        self.json(self.commenting(collection, id, action, comment)?).await
+    }
+
+    /// The request that `comment` sends.
+    pub fn commenting(&self, collection: &str, id: i64, action: &str, comment: &str) -> Result<RequestBuilder> {
+        let request = self.request(Method::POST, &[collection, &id.to_string(), action])?;
+        Ok(request.json(&serde_json::json!({"comment": comment})))
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
@@ -112,18 +114,6 @@ impl Client {
             return Err(Waiting { answer, page }.into());
         }
         response.json().await.context("the server's answer could not be read")
-    }
-
-    /// Likewise, by posting `{"comment"}` to `collection/id/action`.
-    pub async fn given_on<T: DeserializeOwned>(
-        &self,
-        collection: &str,
-        id: i64,
-        action: &str,
-        comment: &str,
-    ) -> Result<T> {
-        let request = self.request(Method::POST, &[collection, &id.to_string(), action])?;
-        self.given(request.json(&serde_json::json!({"comment": comment}))).await
     }
 }
 

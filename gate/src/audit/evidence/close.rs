@@ -14,7 +14,7 @@ use sqlx::postgres::PgArguments;
 use super::archive::Archive;
 use super::period::Period;
 use crate::close::Close;
-use crate::db::feed_table::{own_date, table};
+use crate::db::feed_table::{own_date, role_cell, table};
 use crate::db::identifier;
 use crate::figures::totals;
 use crate::people::secrets;
@@ -129,14 +129,10 @@ fn counted_rows(feed: &Feed, cells: &str) -> String {
     )
 }
 
-fn cell(feed: &Feed, role: ColumnRole) -> String {
-    feed.column_with(role).map_or("NULL".to_owned(), |column| format!("line.{}", identifier(&column.name)))
-}
-
 /// What all feeds' rows have. A feed's name holds no quote.
 fn figures(feed: &Feed) -> String {
     let date = own_date(feed);
-    let [amount, currency] = [ColumnRole::Amount, ColumnRole::Currency].map(|role| cell(feed, role));
+    let [amount, currency] = [ColumnRole::Amount, ColumnRole::Currency].map(|role| role_cell(feed, role));
     format!(
         "'{}' AS feed, load.vendor, {date} AS date, {amount} AS amount, coalesce({currency}, '{NO_CURRENCY}') AS \
          currency, arrival.file_sha256",

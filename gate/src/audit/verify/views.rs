@@ -5,18 +5,16 @@ use loadgate_core::{ColumnRole, Feed, LoadId, NO_CURRENCY, Status};
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::stage::{Progress, guarded};
-use crate::db::feed_table::{table, view};
-use crate::db::identifier;
+use crate::db::feed_table::{role_cell, table, view};
 use crate::{Error, Result, feeds};
 
 /// A query for the `row_count` and `amount` of each `load_id` and `currency` in the feed's reporting view.
 pub fn shown_by_view(feed: &Feed, condition: &str) -> String {
-    let column = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
     format!(
         "SELECT load_id, coalesce({}, '{NO_CURRENCY}') AS currency, count(*) AS row_count, sum({}) AS amount
          FROM {} line WHERE {condition} GROUP BY 1, 2",
-        column(ColumnRole::Currency),
-        column(ColumnRole::Amount),
+        role_cell(feed, ColumnRole::Currency),
+        role_cell(feed, ColumnRole::Amount),
         view(feed)
     )
 }

@@ -17,7 +17,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, Postgres, QueryBuilder};
 
-use crate::db::feed_table::{own_date, stored_names, table};
+use crate::db::feed_table::{own_date, role_cell, stored_names, table};
 use crate::db::{identifier, rows};
 use crate::manifest::loads;
 use crate::manifest::loads::Which;
@@ -238,8 +238,7 @@ impl Asked<'_> {
         if loads.is_empty() {
             return Ok(None);
         }
-        let role =
-            |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
+
         let mut query = QueryBuilder::new(format!(
             "SELECT load_id, _part, source_line, {} FROM {} line WHERE load_id = ANY (",
             stored_names(&feed.columns),
@@ -253,7 +252,7 @@ impl Asked<'_> {
         }
         if let Some(currency) = &self.filter.currency {
             query
-                .push(format!(" AND coalesce({}, '{NO_CURRENCY}') = ", role(ColumnRole::Currency)))
+                .push(format!(" AND coalesce({}, '{NO_CURRENCY}') = ", role_cell(feed, ColumnRole::Currency)))
                 .push_bind(currency);
         }
         for (name, text) in &self.cells {

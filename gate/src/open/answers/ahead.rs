@@ -3,11 +3,11 @@
 use chrono::{Days, NaiveDate};
 use loadgate_core::assure::answer::Answer;
 use loadgate_core::assure::item::OpenKind;
-use loadgate_core::{Actor, Amount, Permission, Totals, canonical_text, limits, quoted, vendor_key};
+use loadgate_core::{Actor, Amount, Permission, Totals, limits, quoted};
 use sqlx::types::Json;
 
 use super::{Draft, give};
-use crate::{Result, Service, checked_date, checked_text, conflict, invalid};
+use crate::{Result, Service, checked_date, checked_vendor_key, conflict, invalid};
 
 impl Service {
     /// No vendor stands for all. With no last day, the vendor is retired.
@@ -32,11 +32,7 @@ impl Service {
             }
             _ => {}
         }
-        let named = vendor.map(canonical_text);
-        let key = named
-            .as_deref()
-            .map(|name| checked_text("vendor", name, limits::SLOT_TEXT_BYTES).map(vendor_key))
-            .transpose()?;
+        let key = vendor.map(checked_vendor_key).transpose()?;
         operation
             .on_feed(feed, async |change, feed| {
                 let known =

@@ -55,7 +55,6 @@ pub(crate) async fn give(
     comment: &str,
 ) -> Result<Answer> {
     let Draft { kind, vendor, first_day, last_day, items, money, members, is_match } = draft;
-    let admission = feed.feed.admit_approver(actor);
     if kind != OpenKind::Waiver {
         feed.feed.admit_approver(actor)?;
     }
@@ -82,7 +81,9 @@ pub(crate) async fn give(
     let why_two = match kind {
         OpenKind::Waiver if feed.feed.review.hold_changes => Some("the feed holds its changes"),
         // Only engineers and admins give waivers, so here an approver must agree.
-        OpenKind::Waiver => admission.is_err().then_some("its giver is not among the feed's approvers"),
+        OpenKind::Waiver => {
+            feed.feed.admit_approver(actor).is_err().then_some("its giver is not among the feed's approvers")
+        }
         _ => why_a_second_person(money.as_ref(), feed.feed.review.two_approvers_above, facts.is_closed),
     };
     let mut given = GivenAnswer {

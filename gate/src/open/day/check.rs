@@ -3,11 +3,11 @@
 use chrono::NaiveDate;
 use loadgate_core::assure::delivery::Delivery;
 use loadgate_core::assure::reliance::Trust;
-use loadgate_core::{Actor, Permission, Standing, canonical_text, limits, vendor_key};
+use loadgate_core::{Actor, Permission, Standing, vendor_key};
 use serde::{Deserialize, Serialize};
 
 use crate::open::deliveries;
-use crate::{Result, Service, checked_date, checked_text};
+use crate::{Result, Service, checked_date, checked_vendor_key};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -50,11 +50,7 @@ impl Service {
     pub async fn check_day(&self, actor: &Actor, question: &DayQuestion) -> Result<DayCheck> {
         let feeds = self.one_or_all(&actor.require(Permission::ReadLoads)?, question.feed.as_deref()).await?;
         let date = checked_date("date", question.date)?;
-        let named = question.vendor.as_deref().map(canonical_text);
-        let vendor = named
-            .as_deref()
-            .map(|name| checked_text("vendor", name, limits::SLOT_TEXT_BYTES).map(vendor_key))
-            .transpose()?;
+        let vendor = question.vendor.as_deref().map(checked_vendor_key).transpose()?;
         let mut db = self.snapshot().await?;
         let mut found = deliveries::find(&mut *db, &feeds, date..=date, None).await?;
         found.retain(|(_, delivery)| vendor.as_ref().is_none_or(|key| *key == vendor_key(&delivery.vendor)));

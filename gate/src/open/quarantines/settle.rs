@@ -13,8 +13,8 @@ use serde_json::json;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use crate::Result;
-use crate::db::feed_table::{own_date, table};
-use crate::db::identifier;
+use crate::db::feed_table::{own_date, role_cell, table};
+
 use crate::feeds::Versioned;
 use crate::operation::Change;
 
@@ -124,17 +124,15 @@ async fn counted_rows(db: &mut PgConnection, feed: &Versioned, days: Vec<NaiveDa
     let days = days.into_iter().sorted().dedup().collect_vec();
     let mut counted = ByDay::new();
     let (Some(first), Some(last)) = (days.first(), days.last()) else { return Ok(counted) };
-    let cell = |role: ColumnRole| {
-        feed.feed.column_with(role).map_or("NULL".to_owned(), |column| format!("line.{}", identifier(&column.name)))
-    };
+
     let statement = format!(
         "SELECT {date}, load.vendor_key, coalesce({}, '{NO_CURRENCY}'), {}, count(*)
          FROM {} line JOIN loadgate.loads load ON load.id = line.load_id
          WHERE line.load_id = ANY (array(SELECT id FROM loadgate.sent_loads WHERE feed_id = $1 AND loadgate.counts(status)
                                            AND loadgate.last_day_of(business_date, row_dates) >= $3 AND first_row_date <= $4))
            AND {date} = ANY ($2) GROUP BY 1, 2, 3, 4",
-        cell(ColumnRole::Currency),
-        cell(ColumnRole::Amount),
+        role_cell(&feed.feed, ColumnRole::Currency),
+        role_cell(&feed.feed, ColumnRole::Amount),
         table(&feed.feed),
         date = own_date(&feed.feed)
     );

@@ -12,7 +12,7 @@ use rust_decimal::Decimal;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection, Row};
 
-use crate::db::feed_table::{own_date, table};
+use crate::db::feed_table::{own_date, role_cell, table};
 use crate::db::identifier;
 use crate::feeds::Versioned;
 use crate::{Error, Result};
@@ -89,15 +89,15 @@ async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -
     let accounts: HashMap<i64, Arc<str>> =
         counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
     let feed = &other.feed;
-    let cell = |role: ColumnRole| feed.column_with(role).map_or("NULL".to_owned(), |column| identifier(&column.name));
+
     let cells: String =
         book.columns().iter().map(|name| format!(", coalesce({}::text, '')", identifier(name))).collect();
     let statement = format!(
         "SELECT load_id, source_line, {}, {}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line WHERE load_id = ANY \
          ($1)",
         own_date(feed),
-        cell(ColumnRole::Amount),
-        cell(ColumnRole::Currency),
+        role_cell(feed, ColumnRole::Amount),
+        role_cell(feed, ColumnRole::Currency),
         table(feed)
     );
     let mut rows =

@@ -37,7 +37,7 @@ impl AlertCommand {
                 })
             }
             Self::Acknowledge { load, comment } => {
-                let load: Load = client.given_on("loads", load, "acknowledge", &comment).await?;
+                let load: Load = client.given(client.commenting("loads", load, "acknowledge", &comment)?).await?;
                 output.show(&load, [format!("Acknowledged the volume of load {}.", load.id)])
             }
         }?;

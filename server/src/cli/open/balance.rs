@@ -28,7 +28,9 @@ impl BalanceCommand {
         let client = Client::from_environment()?;
         let found: Page<Balance> = match self {
             Self::List(filter) => client.all("balances", &filter).await?,
-            Self::Explain { load, comment } => client.given_on("loads", load, "explain-break", &comment).await?,
+            Self::Explain { load, comment } => {
+                client.given(client.commenting("loads", load, "explain-break", &comment)?).await?
+            }
         };
         output.list(&found, "No counted load has balances here.", line).map(|()| Exit::Well)
     }

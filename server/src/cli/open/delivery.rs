@@ -94,7 +94,7 @@ impl DeliveryCommand {
                 return output.list(&all, "There is none.", line).map(|()| Exit::Well);
             }
             Self::Confirm { id, comment } => {
-                let load: Load = client.given_on("loads", id, "confirm", &comment).await?;
+                let load: Load = client.given(client.commenting("loads", id, "confirm", &comment)?).await?;
                 return output.show(&load, [format!("Confirmed {}.", load.named())]).map(|()| Exit::Well);
             }
             Self::Excuse { start, to } => plead("excuses", start, to).await?,

@@ -58,7 +58,8 @@ impl QuarantineCommand {
                 output.show(&all, [format!("Settled: {}.", counted(all.items.len(), "arrival"))])
             }
             Self::Acknowledge { id, comment } => {
-                let all: Page<ArrivalId> = client.given_on("arrivals", id, "acknowledge", &comment).await?;
+                let all: Page<ArrivalId> =
+                    client.given(client.commenting("arrivals", id, "acknowledge", &comment)?).await?;
                 output.show(&all, [format!("Acknowledged {}.", counted(all.items.len(), "arrival"))])
             }
         }?;
