@@ -113,6 +113,14 @@ pub fn reread(feed: &str) -> String {
     format!("{FEEDS}/{feed}/reread")
 }
 
+pub fn new_fee(feed: &str) -> String {
+    format!("{FEEDS}/{feed}/fee")
+}
+
+pub fn attachment(id: i64) -> String {
+    format!("/attachments/{id}")
+}
+
 pub fn new_tie(feed: &str) -> String {
     format!("{FEEDS}/{feed}/tie")
 }

@@ -117,7 +117,11 @@ impl Store {
     }
 
     pub async fn put_part(&self, feed: &str, part: &str, draft: NamedTempFile) -> Result<()> {
-        let path = format!("{feed}/rows/{part}.parquet");
+        self.put(format!("{feed}/rows/{part}.parquet"), draft).await
+    }
+
+    /// A reader gets the old file or the new one, whole.
+    pub async fn put(&self, path: String, draft: NamedTempFile) -> Result<()> {
         match self {
             Self::Folder(root) => {
                 let path = root.join(path);

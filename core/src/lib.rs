@@ -7,6 +7,7 @@ pub mod codes;
 mod comment;
 pub mod decide;
 pub mod feed;
+pub mod groups;
 pub mod ids;
 pub mod limits;
 pub mod manifest;

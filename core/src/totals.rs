@@ -190,6 +190,28 @@ impl Line {
     }
 }
 
+/// Each feed's lines in one currency as one, where the question has split them.
+pub fn subtotals(lines: &[Line]) -> Result<Vec<Line>, Inexact> {
+    let mut all = BTreeMap::new();
+    for line in lines.iter().filter(|line| !line.by.is_empty()) {
+        let new = || Line { feed: line.feed.clone(), currency: line.currency.clone(), ..Line::default() };
+        let sum: &mut Line = all.entry((&line.feed, &line.currency)).or_insert_with(new);
+        sum.row_count += line.row_count;
+        (sum.amount, sum.adjusted) = (sum.amount.plus(line.amount)?, sum.adjusted.plus(line.adjusted)?);
+        sum.is_in_doubt |= line.is_in_doubt;
+        for (name, amount) in &line.sums {
+            let so_far = sum.sums.entry(name.clone()).or_default();
+            *so_far = so_far.plus(*amount)?;
+        }
+        if let Some(then) = &line.compared {
+            let compared = sum.compared.get_or_insert_default();
+            (compared.amount, compared.difference) =
+                (compared.amount.plus(then.amount)?, compared.difference.plus(then.difference)?);
+        }
+    }
+    Ok(all.into_values().collect())
+}
+
 pub fn by_currency<'a>(amounts: impl IntoIterator<Item = (&'a String, Amount)>) -> Result<Totals, Inexact> {
     let mut totals = Totals::default();
     amounts.into_iter().try_for_each(|(currency, amount)| totals.add(currency, amount))?;

@@ -151,14 +151,16 @@ test("pages hold up on a phone with long names, ten currencies and 10,000 open r
   const file = (amount) => HEADER + currencies.map((currency) => `${long},2026-05-30,${amount},${currency},${long}\n`).join("");
   run("submit", "vendor_settlement", gate.write(`${long}.csv`, file("-123456789012.50")), gate.write(`${long}2.csv`, file("987654321098.25")));
   run("submit", "vendor_settlement", gate.write("a.csv", day("2026-05-30", ["1.00", "a"])), gate.write("b.csv", day("2026-05-30", ["2.00", "a"])));
-  // Copies of the second review, each for a vendor of its own: real intake would take minutes.
+  // Copies of the second review, each for a vendor of its own: real intake would take minutes, in which the planner's
+  // statistics would be renewed.
   gate.sql(`
     INSERT INTO loadgate.slots OVERRIDING SYSTEM VALUE SELECT copy + 10, 1, 'copy ' || copy FROM generate_series(3, 10000) copy;
     INSERT INTO loadgate.reviews (feed_id, kind, maker_ids) SELECT feed_id, kind, maker_ids FROM loadgate.reviews, generate_series(3, 10000) WHERE id = 2;
     INSERT INTO loadgate.loads
     SELECT (jsonb_populate_record(load, jsonb_build_object(
         'id', copy + 10, 'review_id', copy, 'slot_id', copy + 10, 'vendor', 'W' || copy, 'vendor_key', 'W' || copy))).*
-    FROM loadgate.loads load, generate_series(3, 10000) copy WHERE review_id = 2`);
+    FROM loadgate.loads load, generate_series(3, 10000) copy WHERE review_id = 2;
+    ANALYZE`);
   const page = await gate.signIn("first", { viewport: { width: 375, height: 740 } });
   const pages = { home: "/?date=2026-05-30", reviews: "/reviews", review: "/reviews/1", arrival: "/arrivals/1", audit: "/audit", alerts: "/alerts", calendar: "/calendar?through=2026-05-31" };
   for (const [name, address] of Object.entries(pages)) {

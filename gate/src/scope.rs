@@ -26,9 +26,18 @@ impl Service {
     pub(crate) async fn visible_in(&self, scope: &Scope) -> Result<Visible> {
         let mut hidden_ties = Vec::new();
         if *scope != Scope::All {
-            let own = feeds::within(&mut *self.pool.acquire().await?, scope).await?;
-            let hidden = own.iter().filter(|own| own.feed.ties.iter().any(|tie| !scope.has(&tie.to)));
-            hidden_ties.extend(hidden.map(|own| own.feed.name.clone()));
+            // Earlier versions too: closes and answers tell of ties that are gone.
+            let texts = sqlx::query_scalar!(
+                "SELECT toml FROM loadgate.feed_versions JOIN loadgate.feeds ON id = feed_id
+                 WHERE loadgate.is_among(name, $1) AND toml LIKE '%ties%'",
+                scope.names()
+            );
+            for toml in texts.fetch_all(&self.pool).await? {
+                let feed = feeds::stored(&toml)?;
+                if feed.ties.iter().any(|tie| !scope.has(&tie.to)) && !hidden_ties.contains(&feed.name) {
+                    hidden_ties.push(feed.name);
+                }
+            }
         }
         Ok(Visible { feeds: scope.clone(), hidden_ties })
     }

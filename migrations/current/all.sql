@@ -62,7 +62,9 @@
 \ir answers/excused_days.sql
 \ir answers/excuses_at.sql
 \ir answers/key_is_back.sql
+\ir feeds/first_unsent_day.sql
 \ir feeds/owed_days.sql
+\ir manifest/unbooked_loads.sql
 \ir open/standing_quarantines.sql
 \ir open/sole_vendor.sql
 \ir open/is_newer.sql

@@ -3,4 +3,5 @@
 
 pub mod cli;
 pub mod http;
+pub mod retailer;
 pub mod worker;

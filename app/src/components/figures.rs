@@ -22,6 +22,28 @@ pub fn MoneyLines(money: Money, #[prop(optional)] is_change: bool) -> impl IntoV
     lines.collect_view().into_any()
 }
 
+/// A sum that may be shown: that of one feed, or of one group.
+pub struct Headline {
+    pub label: String,
+    pub href: String,
+    pub money: Money,
+    /// The feeds that it adds up.
+    pub note: Option<String>,
+}
+
+#[component]
+pub fn Headlines(all: Vec<Headline>) -> impl IntoView {
+    let figure = |Headline { label, href, money, note }| {
+        view! {
+            <div>
+                <dt><a href=href>{label}</a></dt>
+                <dd><MoneyLines money />{note.map(|note| view! { <p class="note">{note}</p> })}</dd>
+            </div>
+        }
+    };
+    (!all.is_empty()).then(|| view! { <dl class="figures">{all.into_iter().map(figure).collect_view()}</dl> })
+}
+
 #[component]
 pub fn Moment(at: DateTime<Utc>) -> impl IntoView {
     let exact = at.to_rfc3339_opts(SecondsFormat::Secs, true);

@@ -17,6 +17,8 @@ pub struct GridCell {
     /// In place of the text.
     pub money: Option<Money>,
     pub is_change: bool,
+    /// Of the cells above it.
+    pub is_sum: bool,
     pub href: Option<String>,
     /// Smaller, below it.
     pub notes: Vec<Said>,
@@ -54,16 +56,19 @@ fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
 #[component]
 pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
     let Grid { heads, rows } = grid;
-    let cell = |(GridCell { text, money, is_change, href, notes }, (head, is_number)): (GridCell, &(String, bool))| {
-        let content =
-            money.map_or_else(|| text.into_any(), |money| view! { <MoneyLines money is_change /> }.into_any());
-        let notes = notes.into_iter().map(|(said, href)| view! { <small>{linked(said, href)}</small> }).collect_view();
-        view! {
-            <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
-                {linked(content, href)}{notes}
-            </td>
-        }
-    };
+    let cell =
+        |(GridCell { text, money, is_change, is_sum, href, notes }, (head, is_number)): (GridCell, &(String, bool))| {
+            let content =
+                money.map_or_else(|| text.into_any(), |money| view! { <MoneyLines money is_change /> }.into_any());
+            let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
+            let notes =
+                notes.into_iter().map(|(said, href)| view! { <small>{linked(said, href)}</small> }).collect_view();
+            view! {
+                <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
+                    {linked(content, href)}{notes}
+                </td>
+            }
+        };
     let rows = rows
         .into_iter()
         .map(|row| view! { <tr>{row.into_iter().zip(&heads).map(cell).collect_view()}</tr> })

@@ -1,5 +1,6 @@
 //! What several pages share.
 
+mod attachments;
 mod chart;
 mod controls;
 mod diff;
@@ -15,10 +16,11 @@ mod text_diff;
 mod tie_table;
 mod tokens;
 
+pub use attachments::{AttachedFiles, Attachments};
 pub use chart::{Bar, Chart};
 pub use controls::Weakenings;
 pub use diff::{DiffLine, DiffTable};
-pub use figures::{Fingerprint, Moment, Money, MoneyLines};
+pub use figures::{Fingerprint, Headline, Headlines, Moment, Money, MoneyLines};
 pub use form::{
     Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
 };

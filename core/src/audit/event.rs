@@ -131,6 +131,11 @@ acts! {
     AnswerGiven(Box<GivenAnswer>),
     AnswerRevoked { answer_id: i64, kind: OpenKind, number: i64, comment: String },
     QuarantineSettled { settled_by: ArrivalId },
+    FileAttached {
+        attachment_id: i64, filename: String, sha256: Digest, byte_count: u64, answer_id: Option<i64>, close_id: Option<i64>,
+        /// That of the answer that it is about.
+        kind: Option<OpenKind>,
+    },
 }
 
 /// A row of the table of answers.
@@ -255,7 +260,8 @@ pub struct Body {
 impl Event {
     /// It tells of two feeds.
     pub fn is_of_a_tie(&self) -> bool {
-        Action::OF_TIES.contains(&self.action) || self.after["kind"] == OpenKind::Tie.as_str()
+        let mut told = self.after["blockers"].as_array().into_iter().flatten().chain([&self.after]);
+        Action::OF_TIES.contains(&self.action) || told.any(|item| item["kind"] == OpenKind::Tie.as_str())
     }
 
     pub fn new(subject: Subject, act: &Act) -> Self {

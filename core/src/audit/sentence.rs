@@ -138,6 +138,11 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Let the database role {role} read the reporting views.")
         }
         Act::AuditExported { format, .. } => format!("Exported the audit trail as {}.", capitals(format)),
+        Act::FileAttached { filename, answer_id, close_id, .. } => match (answer_id, close_id) {
+            (Some(id), _) => format!("Attached {filename} to answer {id}."),
+            (_, Some(id)) => format!("Attached {filename} to close {id}."),
+            _ => format!("Attached {filename} to the review."),
+        },
         Act::FileExported { filename } => format!("Downloaded {filename}."),
         Act::RowsExported => "Downloaded a load's rows.".to_owned(),
         Act::DiffExported => "Downloaded a review's rows.".to_owned(),

@@ -11,8 +11,8 @@ pub enum Forbidden {
     #[error("column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}")]
     Type { column: String, from: ColumnType, to: ColumnType },
     #[error(
-        "column `{0}` cannot change its role, except to become or stop being a key or a balance: stored totals rest \
-         on it"
+        "column `{0}` cannot change its role, except to become `booked`, or to become or stop being a key or a \
+         balance: stored totals rest on it"
     )]
     Role(String),
     #[error(
@@ -29,6 +29,12 @@ pub fn check(earlier: &[Feed], new: &Feed) -> Result<(), Forbidden> {
     }
     if let Some(gone) = current.columns.iter().find(|old| !old.is_key() && new.column(&old.name).is_none()) {
         return Err(Forbidden::Removed(gone.name.clone()));
+    }
+
+    if let Some(booked) = current.booked.map(|place| &current.columns[place].name)
+        && new.booked.map(|place| &new.columns[place].name) != Some(booked)
+    {
+        return Err(Forbidden::Role(booked.clone()));
     }
 
     // A dropped key stays in the table, so it can come back only as it was.
@@ -124,6 +130,7 @@ pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
         },
         delivery: Delivery { slot: feed.delivery.slot, split: true, ..Delivery::default() },
         controls: Vec::new(),
+        booked: None,
         ..feed.clone()
     };
     let mut unpriced = lenient.clone();

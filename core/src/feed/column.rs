@@ -8,7 +8,7 @@ use crate::codes::code;
 use crate::limits;
 use crate::value::date::DateFormat;
 
-code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key, Balance });
+code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key, Balance, Booked });
 
 code!(ColumnType, "snake_case" { Text, Decimal, Integer, Date, Timestamp });
 
@@ -17,7 +17,7 @@ impl ColumnRole {
     pub fn implied_type(self) -> Option<ColumnType> {
         match self {
             Self::Vendor | Self::Currency | Self::Batch => Some(ColumnType::Text),
-            Self::Date => Some(ColumnType::Date),
+            Self::Date | Self::Booked => Some(ColumnType::Date),
             Self::Amount | Self::Balance => Some(ColumnType::Decimal),
             Self::Key => None,
         }
@@ -69,12 +69,17 @@ impl Column {
         self.fingerprint && !self.is_key()
     }
 
+    /// A running balance has no sum.
+    pub fn serves_totals_as(&self, kind: ColumnType) -> bool {
+        self.kind == kind && self.role != Some(ColumnRole::Balance)
+    }
+
     /// The feed gives its sign, so a CR or DR in its cell would give a second.
     pub fn has_own_sign(&self) -> bool {
         self.sign.is_some() || matches!(self.source, Source::DebitCredit { .. })
     }
 
-    /// The role that stored totals rest on. A column may gain or lose any other.
+    /// The role that stored totals rest on. A column may gain any other.
     pub fn lasting_role(&self) -> Option<ColumnRole> {
         self.role.filter(|_| !self.may_be_blank())
     }
@@ -99,7 +104,7 @@ impl Column {
     }
 
     pub fn may_be_blank(&self) -> bool {
-        matches!(self.role, None | Some(ColumnRole::Key | ColumnRole::Balance))
+        matches!(self.role, None | Some(ColumnRole::Key | ColumnRole::Balance | ColumnRole::Booked))
     }
 }
 
@@ -156,12 +161,16 @@ impl Written {
         let kind = self.kind.or(implied).unwrap_or(ColumnType::Text);
         let is_balance = self.role == Some(ColumnRole::Balance);
         let has_role = self.role.is_some() && !is_balance;
+        let is_booked = self.role == Some(ColumnRole::Booked);
         let is_arithmetic = self.debit.is_some() || self.sign.is_some() || self.implied_decimals.is_some();
         let mistakes = [
-            (implied.is_some_and(|implied| implied != kind), "its role implies another type; leave `type` out"),
+            (
+                implied.is_some_and(|implied| implied != kind) && !(is_booked && kind == ColumnType::Timestamp),
+                "its role implies another type; leave `type` out",
+            ),
             (has_role && self.fingerprint == Some(false), "`fingerprint = false` is not for columns with a role"),
             (is_balance && self.fingerprint == Some(true), "a balance is never fingerprinted; leave `fingerprint` out"),
-            (has_role && self.optional == Some(true), "`optional = true` is not for columns with a role"),
+            (has_role && !is_booked && self.optional == Some(true), "`optional = true` is not for columns with a role"),
             (
                 self.format.is_some() && !matches!(kind, ColumnType::Date | ColumnType::Timestamp),
                 "`format` is for dates and timestamps; set `type` or `role`",

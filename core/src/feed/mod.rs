@@ -10,6 +10,7 @@ pub mod tie;
 mod validate;
 pub mod weakening;
 
+use crate::{Value, vendor_key};
 use calendar::Calendar;
 pub use calendar::Schedule;
 pub use cell::{CellRef, RowTest, header_key};
@@ -30,6 +31,8 @@ use crate::value::number::DecimalMark;
 #[serde(deny_unknown_fields)]
 pub struct Feed {
     pub name: String,
+    /// Only feeds of one group are added up.
+    pub group: Option<String>,
     pub columns: Vec<Column>,
     #[serde(default)]
     pub file: FileSettings,
@@ -43,9 +46,9 @@ pub struct Feed {
     pub review: ReviewSettings,
     #[serde(default)]
     pub ties: Vec<tie::Tie>,
-    /// The place of a statement's `booking_date`, which is a row's own date where it is not blank.
+    /// The place of the `booked` column, or of a statement's `booking_date`. It is a row's own date, unless it is blank.
     #[serde(skip)]
-    pub booking_date: Option<usize>,
+    pub booked: Option<usize>,
 }
 
 impl Feed {
@@ -55,6 +58,26 @@ impl Feed {
 
     pub fn column_with(&self, role: ColumnRole) -> Option<&Column> {
         self.position_of(role).map(|index| &self.columns[index])
+    }
+
+    pub fn is_in_group(&self, group: &str) -> bool {
+        self.group.as_deref().is_some_and(|own| vendor_key(own.trim()) == vendor_key(group.trim()))
+    }
+
+    /// Whether its files bring the rows of earlier days. Loads from before it had the role go by their `date`.
+    pub fn is_booked(&self) -> bool {
+        self.column_with(ColumnRole::Booked)
+            .is_some_and(|column| self.file.bank_format().is_none() || !column.reads("booking_date"))
+    }
+
+    /// A row's own date, where that is not left to its `date`. `values` are in the feed's order.
+    #[inline]
+    pub fn booked_date(booked: Option<usize>, values: &[Value<'_>]) -> Option<NaiveDate> {
+        match values[booked?] {
+            Value::Date(date) => Some(date),
+            Value::Timestamp { at, .. } => Some(at.date()),
+            _ => None,
+        }
     }
 
     pub fn admit_approver(&self, actor: &Actor) -> Result<(), Denied> {
@@ -168,7 +191,7 @@ impl Feed {
 
     /// Whether a load may have rows of other dates than its own.
     pub fn has_loads_of_several_days(&self) -> bool {
-        self.booking_date.is_some() || self.delivery.slot == SlotKind::Batch
+        self.booked.is_some() || self.delivery.slot == SlotKind::Batch
     }
 
     pub fn has_balances(&self) -> bool {

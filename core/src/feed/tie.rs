@@ -1,9 +1,28 @@
-//! `[[ties]]`: the other feed in which each slot's total should stand as one row.
+//! `[[ties]]`: the other feed in which each payout should stand as one row.
 
+use chrono::{Datelike, NaiveDate, Weekday};
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::{CellRef, Column, ColumnRole, Feed, RowTest, header_key};
+use crate::assure::tie::Fee;
+use crate::codes::code;
 use crate::{limits, listed, quoted};
+
+code!(PayoutUnit, "kebab-case" { Slot, Week, HalfMonth, Month, Row });
+
+impl PayoutUnit {
+    /// Of the payout that has a row of this day.
+    pub fn last_day(self, day: NaiveDate) -> NaiveDate {
+        let of_month = |number: u8| day.with_day(number.into()).unwrap_or(day);
+        match self {
+            Self::Slot | Self::Row => day,
+            Self::Week => day.week(Weekday::Mon).last_day(),
+            Self::HalfMonth if day.day() <= 15 => of_month(15),
+            Self::HalfMonth | Self::Month => of_month(day.num_days_in_month()),
+        }
+    }
+}
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +38,13 @@ pub struct Tie {
     pub within_days: u16,
     #[serde(default)]
     pub negate: bool,
+    #[serde(default = "Tie::usual_unit")]
+    pub each: PayoutUnit,
+    /// With `each = "row"`: tests on its own feed's columns, all of which a payout passes.
+    #[serde(default)]
+    pub payouts: Vec<RowTest>,
+    #[serde(default)]
+    pub fees: Vec<Fee>,
 }
 
 impl Tie {
@@ -26,10 +52,42 @@ impl Tie {
         5
     }
 
+    fn usual_unit() -> PayoutUnit {
+        PayoutUnit::Slot
+    }
+
     /// Than it did as `before`. Tests that take a row away count too, since that row is then missed by nobody.
     pub fn may_accept_more(&self, before: &Self) -> bool {
-        let terms = |tie: &Self| format!("{:?}", (&tie.to, &tie.rows, &tie.reference, tie.negate));
+        let terms =
+            |tie: &Self| format!("{:?}", (&tie.to, &tie.rows, &tie.reference, tie.negate, tie.each, &tie.payouts));
         self.within_days > before.within_days || terms(self) != terms(before)
+    }
+
+    pub fn fee_in(&self, currency: &str) -> Option<&Fee> {
+        self.fees.iter().find(|fee| fee.currency() == currency)
+    }
+
+    pub fn payout_tests(&self) -> impl Iterator<Item = &RowTest> {
+        self.payouts.iter().flat_map(RowTest::chain)
+    }
+
+    /// What can be told from its own feed alone.
+    pub(super) fn check_terms(&self, own: &Feed) -> Result<(), String> {
+        let name = &self.name;
+        if (self.each == PayoutUnit::Row) == self.payouts.is_empty() {
+            return Err(format!("in the tie `{name}`, `each = \"row\"` and `payouts` go together"));
+        }
+        if self.reference.is_some() && !matches!(self.each, PayoutUnit::Slot | PayoutUnit::Row) {
+            return Err(format!("a {} has no batch to name, so leave `reference` out of the tie `{name}`", self.each));
+        }
+        self.rows.iter().chain(&self.payouts).try_for_each(|test| test.check(false))?;
+        if let Some(test) = self.payout_tests().find(|test| column_of(own, &test.from).is_none()) {
+            return Err(format!("`payouts` of the tie `{name}` reads {}, which is no column of this feed", test.from));
+        }
+        if !self.fees.iter().map(Fee::currency).all_unique() {
+            return Err(format!("the tie `{name}` has two fees in one currency; give `fixed` and `percent` in one"));
+        }
+        self.fees.iter().try_for_each(|fee| fee.check(own.position_of(ColumnRole::Currency).is_some()))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &RowTest> {
@@ -42,6 +100,14 @@ impl Tie {
 
     /// Why it cannot lead from `own` to `other`, if it cannot.
     pub fn check(&self, own: &Feed, other: &Feed) -> Result<(), String> {
+        if let Some(group) = own.group.as_ref().filter(|group| other.is_in_group(group)) {
+            return Err(format!(
+                "{} is tied to {}, so they hold the same money, and cannot both be in the group {}. Take one out.",
+                own.name,
+                other.name,
+                quoted(group)
+            ));
+        }
         let has_currency = |feed: &Feed| feed.position_of(ColumnRole::Currency).is_some();
         if has_currency(own) != has_currency(other) {
             let lacking = if has_currency(own) { other } else { own };

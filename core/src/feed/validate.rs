@@ -36,6 +36,7 @@ impl Feed {
             feed.delivery.split = true;
         }
         validate(&feed).map_err(FeedError::Rule)?;
+        feed.booked = feed.position_of(ColumnRole::Booked);
         feed.settle_statements();
         if matches!(feed.file.format, Some(FileFormat::Json | FileFormat::Fixed)) {
             // The reader gives these their headers, whatever the feed says.
@@ -48,9 +49,9 @@ impl Feed {
         let Some(format) = self.file.bank_format() else { return };
         // A bank's format has no place for a totals row.
         self.file.detect_totals = false;
-        self.booking_date = self.columns.iter().position(|column| {
+        self.booked = self.booked.or(self.columns.iter().position(|column| {
             column.role.is_none() && column.kind == ColumnType::Date && column.reads("booking_date")
-        });
+        }));
         let amount = self.columns.iter_mut().find(|column| column.role == Some(ColumnRole::Amount));
         self.file.own_codes =
             amount.and_then(|amount| amount.sign.take_if(|sign| format == FileFormat::Bai2 && sign.from.is("code")));
@@ -74,6 +75,9 @@ fn validate(feed: &Feed) -> Result<(), String> {
         if feed.columns[..index].iter().any(|earlier| earlier.name == *name) {
             return Err(format!("two columns are named `{name}`; rename one"));
         }
+    }
+    if feed.group.as_deref().is_some_and(|group| !is_short_name(group)) {
+        return Err("`group` is a short name on one line, such as \"Sales\"".to_owned());
     }
     check_roles(feed)?;
     check_rhythm(feed)?;
@@ -141,7 +145,7 @@ fn check_approvers(feed: &Feed) -> Result<(), &'static str> {
 fn check_ties(feed: &Feed) -> Result<(), String> {
     for (index, tie) in feed.ties.iter().enumerate() {
         let name = &tie.name;
-        if name.trim().is_empty() || name.len() > limits::SLOT_TEXT_BYTES || name.contains(char::is_control) {
+        if !is_short_name(name) {
             return Err("a tie needs a short name on one line, such as \"payouts\"".to_owned());
         }
         if feed.ties[..index].iter().any(|earlier| earlier.name == *name) {
@@ -153,9 +157,13 @@ fn check_ties(feed: &Feed) -> Result<(), String> {
         if tie.within_days > limits::TIE_DAYS {
             return Err(format!("`within_days` runs from 0 to {}", limits::TIE_DAYS));
         }
-        tie.rows.iter().try_for_each(|test| test.check(false))?;
+        tie.check_terms(feed)?;
     }
     Ok(())
+}
+
+fn is_short_name(name: &str) -> bool {
+    !name.trim().is_empty() && name.len() <= limits::SLOT_TEXT_BYTES && !name.contains(char::is_control)
 }
 
 fn check_name(what: &str, name: &str, max_bytes: usize) -> Result<(), String> {

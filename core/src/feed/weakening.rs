@@ -1,6 +1,7 @@
 //! Changes to a feed that let a number through with fewer eyes or checks on it.
 
 use chrono::{DateTime, Utc};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{BlankKeys, ControlKind, DoubtKind, Feed, Pattern, RepeatedKeys, Schedule};
@@ -46,6 +47,10 @@ pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
     let loosened =
         old.ties.iter().filter(|was| new.ties.iter().any(|is| is.name == was.name && is.may_accept_more(was)));
     told.extend(loosened.map(|tie| format!("The tie {} accepts other rows, or later ones.", tie.name)));
+    for (was, is) in old.ties.iter().cartesian_product(&new.ties).filter(|(was, is)| was.name == is.name) {
+        let fees = is.fees.iter().filter(|fee| !was.fees.contains(fee));
+        told.extend(fees.map(|fee| format!("The tie {} accepts payouts that are {fee} short.", is.name)));
+    }
     let roles = old.review.approving_roles();
     let admitted = new.review.approving_roles().into_iter().filter(|role| !roles.contains(role));
     told.extend(admitted.map(|role| format!("The role {role} may now approve.")));
@@ -99,6 +104,11 @@ mod tests {
             ("review.hold_changes = true", "", "Changes to the feed"),
             ("review.approvers = ['reviewer', 'admin']", "", "role engineer may now"),
             ("ties = [{ name = 't', to = 'b' }]", "ties = [{ name = 't', to = 'b', within_days = 6 }]", "later ones"),
+            (
+                "ties = [{ name = 't', to = 'b' }]",
+                "ties = [{ name = 't', to = 'b', fees = [{ fixed = '6' }] }]",
+                "short",
+            ),
             ("review.hold_manual_uploads = true", "", "Uploads by hand"),
             ("", "file.detect_totals = false", "sum_row"),
             ("", "file.trust = ['far_date']", "far_date"),

@@ -16,7 +16,7 @@ pub struct Piece {
     has_keys: bool,
     /// The places of date, amount and currency.
     roles: [Option<usize>; 3],
-    booking_date: Option<usize>,
+    booked: Option<usize>,
     dates: BTreeSet<NaiveDate>,
     last_date: Option<NaiveDate>,
     tally: Tally,
@@ -30,7 +30,7 @@ impl Piece {
             has_keys: false,
             roles: [ColumnRole::Date, ColumnRole::Amount, ColumnRole::Currency].map(|role| feed.position_of(role)),
             dates: BTreeSet::new(),
-            booking_date: feed.booking_date,
+            booked: feed.booked,
             tally: Tally::default(),
             last_date: None,
         }
@@ -47,9 +47,7 @@ impl Piece {
         {
             self.dates.insert(date);
             self.last_date = self.last_date.max(Some(date));
-            if let Some(&Value::Date(booked)) = self.booking_date.map(|place| &values[place]) {
-                self.dates.insert(booked);
-            }
+            self.dates.extend(Feed::booked_date(self.booked, values));
             self.tally.add(currency.and_then(Value::as_text).unwrap_or(NO_CURRENCY), amount).map_err(|_| Inexact)?;
         }
         Ok(())

@@ -20,7 +20,7 @@ pub struct Row<'a> {
     pub vendor: &'a str,
     /// That of its slot.
     pub date: NaiveDate,
-    /// In a statement, its booking date.
+    /// Its `booked` date, if it has one.
     pub own_date: NaiveDate,
     pub batch: Option<&'a str>,
     pub currency: &'a str,
@@ -64,7 +64,7 @@ impl Roles {
         };
         let vendor = text(self.vendor).unwrap_or(&feed.name);
         let currency = text(self.currency).unwrap_or(NO_CURRENCY);
-        let own_date = if let Some(&Value::Date(booked)) = value(feed.booking_date) { booked } else { date };
+        let own_date = Feed::booked_date(feed.booked, values).unwrap_or(date);
         Ok(Row { own_date, part, line, values, vendor, date, batch: text(self.batch), currency, amount, instant })
     }
 }

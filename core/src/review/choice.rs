@@ -25,6 +25,9 @@ pub struct Choice {
     /// What it does to each closed period that it touches.
     #[serde(default)]
     pub closed_periods: Vec<PeriodChange>,
+    /// Where it changes several months: each of them, by the rows' own dates.
+    #[serde(default)]
+    pub months: Vec<PeriodChange>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -36,10 +39,10 @@ pub struct PeriodChange {
 }
 
 impl PeriodChange {
-    pub fn sentence(&self) -> String {
+    fn sentence(&self, name: String) -> String {
         let Money { before, after, net } = &self.money;
         let [before, after, net] = [before, after, net].map(|totals| totals.grouped());
-        format!("The closed period {} to {} would go from {before} to {after}, a change of {net}.", self.from, self.to)
+        format!("{name} would go from {before} to {after}, a change of {net}.")
     }
 }
 
@@ -49,7 +52,7 @@ impl Choice {
         diff: &Diff,
         way: ApproveAs,
         second_approver: Option<SecondApprover>,
-        closed_periods: Vec<PeriodChange>,
+        [closed_periods, months]: [Vec<PeriodChange>; 2],
     ) -> Result<Self, Inexact> {
         let effect = review.effect_as(way);
         let action = review.action_of(way);
@@ -61,7 +64,18 @@ impl Choice {
             approvers: alike.map(|given| given.user.clone()).collect(),
             second_approver,
             closed_periods,
+            months,
         })
+    }
+
+    /// What it does to closed periods and to months.
+    pub fn period_sentences(&self) -> Vec<String> {
+        let closed =
+            self.closed_periods.iter().map(|own| own.sentence(format!("The closed period {} to {}", own.from, own.to)));
+        let is_told =
+            |month: &&PeriodChange| self.closed_periods.iter().any(|own| (own.from, own.to) == (month.from, month.to));
+        let months = self.months.iter().filter(|month| !is_told(month));
+        closed.chain(months.map(|month| month.sentence(month.from.format("%B %Y").to_string()))).collect()
     }
 
     pub fn approve_as(&self) -> ApproveAs {

@@ -29,6 +29,11 @@ pub fn is_code(text: &str) -> bool {
     text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
+/// Those of its smallest unit.
+pub fn decimals(code: &str) -> u32 {
+    iso_currency::Currency::from_code(code).and_then(iso_currency::Currency::exponent).map_or(2, u32::from)
+}
+
 /// Whether a symbol or code, such as `$`, `US$` or `usd`, can stand for this currency.
 pub fn can_mean(mark: &str, code: &str) -> bool {
     let mark = mark.strip_suffix('.').unwrap_or(mark);

@@ -155,6 +155,12 @@ impl From<Decimal> for Amount {
     }
 }
 
+impl From<Amount> for Decimal {
+    fn from(amount: Amount) -> Self {
+        amount.0
+    }
+}
+
 impl From<Amount> for String {
     fn from(amount: Amount) -> Self {
         amount.to_string()

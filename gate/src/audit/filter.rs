@@ -96,7 +96,7 @@ impl Selection {
             query.push(") OR feed = ANY (").push_bind(feeds.to_vec());
             query.push(") AND (feed <> ALL (").push_bind(self.visible.hidden_ties.clone());
             query.push(") OR action <> ALL (").push_bind(Action::OF_TIES.map(Action::as_str).to_vec());
-            query.push(") AND body::jsonb #>> '{after,kind}' IS DISTINCT FROM 'TIE'))");
+            query.push(r#") AND NOT body::jsonb @? '$.after ? (@.kind == "TIE" || @.blockers[*].kind == "TIE")'))"#);
         }
         let actor = actor.as_ref().map(|actor| actor.trim().to_lowercase());
         for (column, wanted) in

@@ -1,5 +1,6 @@
 //! Reading the audit trail, and handing it to an auditor.
 
+pub mod attachments;
 mod backups;
 pub mod evidence;
 mod export;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use loadgate_core::assure::blocker;
 use loadgate_core::assure::item::{OpenItem, most_money_first};
 use loadgate_core::feed::weakening::Weakening;
+use loadgate_core::groups::Sums;
 use loadgate_core::{Actor, Digest, Permission, Scope, Totals};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -35,7 +36,8 @@ pub struct Checklist {
     pub items: Vec<OpenItem>,
     /// The periods that a close would make.
     pub periods: Vec<FeedDays>,
-    pub totals: Totals,
+    #[serde(flatten)]
+    pub sums: Sums,
     /// Controls that were weakened since its first day.
     pub weakenings: Vec<Weakening>,
     /// Its last day is still to come, so it cannot be closed yet.
@@ -120,7 +122,7 @@ pub(super) async fn of(
         from,
         to,
         version: Digest::of(seen.to_string()).as_str()[..16].to_owned(),
-        totals: Totals::sum(periods.iter().map(|days| &days.totals))?,
+        sums: totals::sums(db, periods.iter().map(|days| (&*days.feed, days.totals.clone())).collect()).await?,
         weakenings: weakenings::since(db, &scope, from).await?,
         // Somewhere it is tomorrow already.
         is_running: (to - today).num_days() > 1,

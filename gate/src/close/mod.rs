@@ -3,14 +3,16 @@
 mod checklist;
 pub mod periods;
 
+use crate::figures::totals;
 pub use checklist::{Checklist, CloseStanding, FeedDays};
 use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_core::assure::blocker;
 use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::feed::weakening::Weakening;
+use loadgate_core::groups::Sums;
 use loadgate_core::manifest::Period;
-use loadgate_core::{Actor, Permission, Scope, Totals, limits};
+use loadgate_core::{Actor, Permission, Scope, limits};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
@@ -42,7 +44,8 @@ pub struct Close {
     pub from: NaiveDate,
     pub to: NaiveDate,
     /// At the close, by each row's own date.
-    pub totals: Totals,
+    #[serde(flatten)]
+    pub sums: Sums,
     pub periods: Vec<Period>,
     /// Feeds in which these days were closed before, and that are not in it.
     #[serde(default)]
@@ -131,7 +134,7 @@ pub(crate) async fn one(db: &mut PgConnection, visible: &Visible, id: i64) -> Re
     others.retain(|other| periods.iter().all(|period| period.feed != other.feed.name));
     let mut unclosed = checklist::unclosed(db, &others, from, to).await?;
     unclosed.retain(|days| days.totals.iter().len() > 0);
-    let totals = Totals::sum(periods.iter().map(|period| &period.totals))?;
+    let sums = totals::sums(db, periods.iter().map(|period| (&*period.feed, period.totals.clone())).collect()).await?;
     let blockers = periods.iter().flat_map(|period| period.blockers.clone()).collect();
     let mut weakenings =
         weakenings::since(db, &Scope::Only(periods.iter().map(|period| period.feed.clone()).collect()), from).await?;
@@ -148,5 +151,5 @@ pub(crate) async fn one(db: &mut PgConnection, visible: &Visible, id: i64) -> Re
         visible.feeds.names()
     );
     let closed_before = closed_before.fetch_all(db).await?;
-    Ok(Close { id, closed_before, weakenings, from, to, unclosed, totals, blockers, periods })
+    Ok(Close { id, closed_before, weakenings, from, to, unclosed, sums, blockers, periods })
 }

@@ -15,9 +15,17 @@ pub fn view(feed: &Feed) -> String {
 
 /// A row's own date, where its table or view goes by the name `line`.
 pub fn own_date(feed: &Feed) -> String {
-    let dates = [feed.booking_date, feed.position_of(ColumnRole::Date)].into_iter().flatten();
-    let dates = listed(dates.map(|place| format!("line.{}", identifier(&feed.columns[place].name))));
-    if feed.booking_date.is_some() { format!("coalesce({dates})") } else { dates }
+    let cell = |column: &Column| format!("line.{}", identifier(&column.name));
+    let date = feed.column_with(ColumnRole::Date).map(cell).unwrap_or_default();
+    match feed.booked.map(|place| cell(&feed.columns[place])) {
+        None => date,
+        // A feed's name holds no quote.
+        Some(booked) if feed.is_booked() => format!(
+            "coalesce(CASE WHEN line.load_id NOT IN (SELECT loadgate.unbooked_loads('{}')) THEN {booked}::date END, {date})",
+            feed.name
+        ),
+        Some(booked) => format!("coalesce({booked}, {date})"),
+    }
 }
 
 /// Likewise the cell that has this role, or `NULL` if the feed has none.

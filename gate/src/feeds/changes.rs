@@ -31,26 +31,21 @@ impl Service {
             Expecting::Version(..) => Permission::ManageFeeds,
         };
         let operation = self.operation(actor, permission)?;
-        operation
-            .run(async |change| {
-                let (mut applied, held) = prepare(change, actor, &operation.scope, expecting, toml).await?;
-                if let Some((draft, ends)) = held {
-                    let words = applied.differences.join(" ");
-                    let review = reviews::propose_feed_change(
-                        change,
-                        draft.id,
-                        actor,
-                        applied.version,
-                        &draft.toml,
-                        (words, ends),
-                    );
-                    applied.review_id = Some(review.await?);
-                    applied.changed = false;
-                }
-                change.discard_if_empty();
-                Ok(applied)
-            })
-            .await
+        let applied = operation.run(async |change| {
+            let (mut applied, held) = prepare(change, actor, &operation.scope, expecting, toml).await?;
+            if let Some((draft, ends)) = held {
+                let words = applied.differences.join(" ");
+                let review =
+                    reviews::propose_feed_change(change, draft.id, actor, applied.version, &draft.toml, (words, ends));
+                applied.review_id = Some(review.await?);
+                applied.changed = false;
+            }
+            change.discard_if_empty();
+            Ok(applied)
+        });
+        let applied = applied.await?;
+        let rereading_id = if applied.changed { self.reread_if_newly_booked(&applied.name).await } else { None };
+        Ok(Applied { rereading_id, ..applied })
     }
 
     /// What applying them in this order would do. It is done, and then rolled back.
@@ -92,6 +87,7 @@ async fn prepare(
         changed: false,
         is_held: false,
         review_id: None,
+        rereading_id: None,
         differences: Vec::new(),
     };
     // Without the lock, so that a job which applies forty feeds waits for none that it leaves as they are.

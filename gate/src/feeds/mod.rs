@@ -65,6 +65,9 @@ pub struct Applied {
     /// The review that decides it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review_id: Option<ReviewId>,
+    /// The review in which its files are read again, since it has gained a `booked` column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rereading_id: Option<ReviewId>,
     /// In words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<String>,

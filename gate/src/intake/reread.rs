@@ -1,12 +1,16 @@
 //! After a feed is mended: the counted files that it would now read differently, and one review for them all.
 
-use std::collections::HashSet;
+use crate::db::types::Sql;
+use crate::operation::Change;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use chrono::NaiveDate;
 use loadgate_core::decide::fingerprint::{RowHasher, fingerprint};
 use loadgate_core::feed::Edition;
-use loadgate_core::{Actor, ArrivalId, Digest, Feed, Permission, Review, Totals, limits};
+use loadgate_core::{
+    Actor, ArrivalId, Digest, Feed, Permission, Review, ReviewId, Role, Scope, Totals, UserId, limits,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
@@ -60,49 +64,68 @@ impl Service {
 
     pub async fn reread(&self, actor: &Actor, feed: &str, range: &Rereading) -> Result<Review> {
         let operation = self.operation(actor, Permission::Decide)?;
-        let comment = checked_reason("you have them read again", &range.comment)?;
+        checked_reason("you have them read again", &range.comment)?;
         let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
-        operation
-            .on_feed(feed, async |change, feed| {
-                let (found, has_more) = differences(change.db(), feed, range).await?;
-                if has_more {
-                    return Err(invalid!(
-                        "Give the first and last day, with at most {} files between them.",
-                        limits::REREAD_FILES
-                    ));
-                }
-                let mut files: Vec<_> = found
-                    .into_iter()
-                    .filter_map(|(difference, stored)| Some((difference.arrival_id, stored?)))
-                    .collect();
-                files.reverse();
-                if files.is_empty() {
-                    return Err(conflict!(
-                        "No file of these days would be read differently, or each must be reopened by itself."
-                    ));
-                }
-                let review = reviews::open_for(
-                    change,
-                    feed,
-                    &files.iter().map(|(id, _)| *id).collect::<Vec<_>>(),
-                    Some(actor),
-                    None,
-                )
-                .await?;
-                for (id, sha256) in files {
-                    let before = arrivals::one(change.db(), id).await?;
-                    let bytes = blobs::to_file(change.db(), &sha256).await?;
-                    let file = read_file(&feed.feed, &bytes, &before.filename).await?;
-                    let written =
-                        write_again(change, actor, (feed, &before), (file, None), comment, Some(review)).await;
-                    written.map_err(|error| {
-                        if let Error::Invalid(why) = error { invalid!("{}: {why}", before.filename) } else { error }
-                    })?;
-                }
-                reviews::one(change.db(), review).await
-            })
-            .await
+        operation.on_feed(feed, async |change, feed| reread(change, actor, feed, range).await).await
     }
+
+    /// If its current version has given a live feed its `booked` column, in the name of that version's author. It follows
+    /// the change, since reports would wait for it within that. Where it fails, the feed's page offers it.
+    pub(crate) async fn reread_if_newly_booked(&self, feed: &str) -> Option<ReviewId> {
+        let attempt = async {
+            let author = sqlx::query_file!("sql/intake/newly_booked.sql", feed).fetch_optional(&self.pool).await?;
+            let Some(author) = author else { return Ok(None) };
+            let actor = Actor::new(UserId(author.id), author.name, author.role.0, Scope::All);
+            let comment = "The feed has gained a booked column, by which rows are dated.".to_owned();
+            let range = Rereading { from: Some(author.first_day), to: None, comment };
+            let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+            let operation = self.operation_as(&actor.name);
+            operation.on_feed(feed, async |change, feed| Ok(Some(reread(change, &actor, feed, &range).await?.id))).await
+        };
+        // Its future is large, and would be part of every approval's.
+        Box::pin(attempt)
+            .await
+            .inspect_err(|error| tracing::warn!(feed, %error, "its files were not read again"))
+            .ok()
+            .flatten()
+    }
+}
+
+/// The feed must be locked. Files that are being read again already lead to their review.
+async fn reread(change: &mut Change, actor: &Actor, feed: &Versioned, range: &Rereading) -> Result<Review> {
+    let (found, has_more) = differences(change.db(), feed, range).await?;
+    if has_more {
+        return Err(invalid!("Give the first and last day, with at most {} files between them.", limits::REREAD_FILES));
+    }
+    let differing: Vec<i64> = found.iter().map(|(difference, _)| difference.arrival_id.0).collect();
+    let files: Vec<_> =
+        found.into_iter().rev().filter_map(|(difference, stored)| Some((difference.arrival_id, stored?))).collect();
+    if files.is_empty() {
+        let open = sqlx::query_scalar!(
+            "SELECT max(review_id) FROM loadgate.loads
+             WHERE arrival_id = ANY ($1) AND feed_version = $2 AND loadgate.is_pending(status)",
+            &differing,
+            feed.version
+        );
+        let open = open.fetch_one(change.db()).await?.ok_or_else(|| {
+            conflict!("No file of these days would be read differently, or each must be reopened by itself.")
+        })?;
+        change.discard();
+        return reviews::one(change.db(), ReviewId(open)).await;
+    }
+    let arrivals: Vec<ArrivalId> = files.iter().map(|(id, _)| *id).collect();
+    let review = reviews::open_for(change, feed, &arrivals, Some(actor), None).await?;
+    for (id, sha256) in files {
+        let before = arrivals::one(change.db(), id).await?;
+        let bytes = blobs::to_file(change.db(), &sha256).await?;
+        let file = read_file(&feed.feed, &bytes, &before.filename).await?;
+        let written =
+            write_again(change, actor, (feed, &before), (file, None), range.comment.trim(), Some(review)).await;
+        written.map_err(|error| {
+            if let Error::Invalid(why) = error { invalid!("{}: {why}", before.filename) } else { error }
+        })?;
+    }
+    reviews::one(change.db(), review).await
 }
 
 /// Likewise under a text that is not in force yet, among the latest files.
@@ -179,8 +202,12 @@ async fn differences(
     Ok((found, false))
 }
 
-/// A file's slots, and the fingerprint of its rows on the columns that the `other` version has too.
-async fn content(feed: &Arc<Feed>, other: &Feed, file: Arc<ReadFile>) -> Result<(Vec<String>, Digest)> {
+/// A file's slots with their rows' own dates, and the fingerprint of its rows on the columns that the `other` version has too.
+async fn content(
+    feed: &Arc<Feed>,
+    other: &Feed,
+    file: Arc<ReadFile>,
+) -> Result<(BTreeSet<(String, NaiveDate)>, Digest)> {
     let mut shared: Vec<usize> =
         (0..feed.columns.len()).filter(|&place| other.column(&feed.columns[place].name).is_some()).collect();
     shared.sort_by_key(|&place| &feed.columns[place].name);
@@ -193,7 +220,11 @@ async fn content(feed: &Arc<Feed>, other: &Feed, file: Arc<ReadFile>) -> Result<
             Ok(true)
         })?;
         std::io::Result::Ok((
-            file.reading.slots.iter().map(|slot| slot.key.clone()).collect(),
+            file.reading
+                .slots
+                .iter()
+                .flat_map(|slot| slot.row_dates.iter().map(|date| (slot.key.clone(), *date)))
+                .collect(),
             fingerprint(&mut hashes),
         ))
     });

@@ -5,8 +5,9 @@ use std::fs::File;
 use loadgate_core::{Act, Actor, ColumnType, Feed, LoadId, Permission, listed, warehouse};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use serde::{Deserialize, Serialize};
+use sqlx::postgres::PgColumn;
 use sqlx::types::Json;
-use sqlx::{Acquire, PgConnection};
+use sqlx::{Acquire, AssertSqlSafe, Column, Executor, PgConnection, SqlSafeStr, Statement, TypeInfo};
 
 use crate::db::feed_table::{table, view_columns};
 use crate::db::parquet::{Field, Layout, WriteError};
@@ -90,32 +91,30 @@ pub(super) async fn write_manifest(
     stamp: &Stamp,
     file: File,
 ) -> Result<u64, WriteError> {
-    let columns = sqlx::query!(
-        r#"SELECT attname::text AS "name!", format_type(atttypid, NULL) AS "kind!" FROM pg_attribute
-           WHERE attrelid = 'loadgate.published_loads'::regclass ORDER BY attnum"#
-    );
-    let field = |kind: &str| {
-        if kind == "timestamp with time zone" {
-            Field::Instant
-        } else {
-            Field::Of(crate::db::feed_table::column_type(kind))
-        }
-    };
-    let fields: Vec<_> =
-        columns.fetch_all(&mut *db).await?.into_iter().map(|column| (column.name, field(&column.kind))).collect();
     // A feed's name holds nothing that needs escaping.
-    let query = format!(
-        "SELECT {} FROM loadgate.published_loads WHERE feed = '{}' ORDER BY load_id",
-        selected(&fields),
-        feed.name
-    );
-    out::write(
-        db,
-        &query,
-        Layout { fields, scale: stamp.scale, metadata: vec![(STAMP, serde_json::json!(stamp).to_string())] },
-        file,
-    )
-    .await
+    let query = format!("SELECT * FROM loadgate.published_loads WHERE feed = '{}' ORDER BY load_id", feed.name);
+    write_query(db, &query, stamp.scale, vec![(STAMP, serde_json::json!(stamp).to_string())], file).await
+}
+
+/// With the query's own columns. What Parquet has no type for here becomes text.
+pub(super) async fn write_query(
+    db: &mut PgConnection,
+    query: &str,
+    scale: u8,
+    metadata: Vec<(&'static str, String)>,
+    file: File,
+) -> Result<u64, WriteError> {
+    let field = |column: &PgColumn| match column.type_info().name() {
+        "TIMESTAMPTZ" => Field::Instant,
+        "INT2" | "INT4" | "INT8" => Field::Of(ColumnType::Integer),
+        "NUMERIC" => Field::Of(ColumnType::Decimal),
+        "DATE" => Field::Of(ColumnType::Date),
+        _ => Field::Of(ColumnType::Text),
+    };
+    let statement = db.prepare(AssertSqlSafe(query.to_owned()).into_sql_str()).await?;
+    let fields: Vec<_> = statement.columns().iter().map(|column| (column.name().to_owned(), field(column))).collect();
+    let query = format!("SELECT {} FROM ({query}) own", selected(&fields));
+    out::write(db, &query, Layout { fields, scale, metadata }, file).await
 }
 
 fn selected(fields: &[(String, Field)]) -> String {

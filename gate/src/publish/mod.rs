@@ -6,6 +6,7 @@ mod read_back;
 mod reporting;
 mod state;
 mod statements;
+mod tables;
 
 pub use pass::{Published, Target};
 pub(super) use state::find;

@@ -121,6 +121,9 @@ version::note_approved(change, &review).await?;
         if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
             self.let_held_files_in(actor, waiver).await?;
         }
+        if review.feed_change.is_some() && review.state == ReviewState::Approved {
+            self.reread_if_newly_booked(&review.feed).await;
+        }
         Ok(review)
     }
 

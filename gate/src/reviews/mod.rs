@@ -7,6 +7,7 @@ mod diff;
 mod effect;
 mod find;
 mod overtake;
+mod periods;
 mod preview;
 mod propose;
 mod read;

@@ -2,20 +2,19 @@
 
 use itertools::Itertools;
 use loadgate_core::assure::rhythm;
-use loadgate_core::manifest::Period;
+
 use loadgate_core::read::Doubt;
-use loadgate_core::review::choice::{self, Choice, PeriodChange};
+use loadgate_core::review::choice::{self, Choice};
 use loadgate_core::review::diff::{Diff, Money};
-use loadgate_core::review::effect::Effect;
+
 use loadgate_core::review::warning::{Warning, warnings};
 use loadgate_core::review::{ApproveAs, Review, SecondApprover};
-use loadgate_core::{Load, Reason, ReviewKind, ReviewState, Totals, listed};
+use loadgate_core::{Reason, ReviewKind, ReviewState, listed};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use crate::close::periods;
-use crate::db::{rows, shared_rows};
+use crate::db::rows;
 use crate::feeds::Versioned;
 use crate::intake::{self, Difference};
 use crate::{Result, Service, feeds};
@@ -134,52 +133,11 @@ impl Service {
         let mut choices = Vec::new();
         for &way in ways.sorted_by_key(|way| **way != leading) {
             let second_approver = self.second_approver(db, review, way).await?;
-            let closed_periods = period_changes(db, feed, review.effect_as(way)).await?;
-            choices.push(Choice::of(review, diff, way, second_approver, closed_periods)?);
+            let periods = super::periods::changes(db, feed, review.effect_as(way)).await?;
+            choices.push(Choice::of(review, diff, way, second_approver, periods)?);
         }
         Ok(choices)
     }
-}
-
-async fn period_changes(db: &mut PgConnection, feed: &Versioned, effect: Effect<'_>) -> Result<Vec<PeriodChange>> {
-    let mut changes = Vec::new();
-    for id in periods::touched(db, feed, effect.loads()).await?.into_iter().map(|(_, period)| period).unique() {
-        let period = periods::one(db, id).await?;
-        let after = Totals::sum([&period.totals_now, &net_within(db, feed, effect, &period).await?])?;
-        changes.push(PeriodChange { from: period.from, to: period.to, money: Money::new(period.totals_now, after)? });
-    }
-    changes.sort_by_key(|change| change.from);
-    Ok(changes)
-}
-
-async fn net_within(db: &mut PgConnection, feed: &Versioned, effect: Effect<'_>, period: &Period) -> Result<Totals> {
-    let days = period.from..=period.to;
-    if !(period.by_row_date && feed.feed.has_loads_of_several_days()) {
-        return Ok(effect.money_of(|load| load.business_date.is_some_and(|date| days.contains(&date)))?.net);
-    }
-    let mut within = async |load: &Load, only: Option<&[(i16, i32)]>| {
-        let mut totals = Totals::default();
-        for entry in shared_rows::entries(db, &feed.feed, &[load.id], only)
-            .await?
-            .iter()
-            .filter(|entry| days.contains(&entry.day))
-        {
-            (0..entry.times).try_for_each(|_| totals.add(&entry.currency, entry.amount))?;
-        }
-        Result::<Totals>::Ok(totals)
-    };
-    let mut net = Totals::default();
-    for load in effect.loads() {
-        let dropped = effect.rest_of(load).map(|rest| &rest.dropped[..]);
-        let enters = effect.entering.iter().any(|new| new.id == load.id);
-        if enters {
-            net = Totals::sum([&net, &within(load, None).await?])?;
-        }
-        if !enters || dropped.is_some() {
-            net = net.minus(&within(load, dropped).await?)?;
-        }
-    }
-    Ok(net)
 }
 
 async fn left_out(db: &mut PgConnection, review: &Review) -> Result<Vec<LeftOutRow>> {

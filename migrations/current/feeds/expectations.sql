@@ -4,6 +4,7 @@ CREATE OR REPLACE FUNCTION loadgate.expectations(feed bigint, number integer) RE
                'lag_days', lag_days, 'vendors', (SELECT jsonb_object_agg(vendor_key, since) FROM loadgate.listed_vendors
                                                  WHERE (feed_id, version) = (feed, number)))
         || jsonb_strip_nulls(jsonb_build_object('schedule', nullif(schedule, 'daily'), 'max_gap_days', max_gap_days,
-                                                'open_days', open_days, 'covers_month', nullif(covers_month, false)))
+                                                'open_days', open_days, 'covers_month', nullif(covers_month, false),
+                                                'is_booked', nullif(is_booked, false)))
     FROM loadgate.calendars WHERE (feed_id, version) = (feed, number)
 $$;

@@ -7,7 +7,7 @@ LANGUAGE sql STABLE AS $$
     ), asked AS (
         SELECT greatest(min(first_day), $2) AS first_day FROM owing HAVING count(*) > 0
     ), days AS MATERIALIZED (
-        SELECT day, due_at, schedule, max_gap_days, loadgate.period_start(schedule, day) AS began
+        SELECT day, due_at, schedule, max_gap_days, is_booked, loadgate.period_start(schedule, day) AS began
         FROM loadgate.calendar_at(feed, moment) calendar, asked, generate_series(0, $3 - asked.first_day) step,
              LATERAL (SELECT asked.first_day + step AS day) dated, loadgate.deadline(calendar, day) due_at
         WHERE loadgate.may_owe(calendar, day)
@@ -29,7 +29,8 @@ LANGUAGE sql STABLE AS $$
                FROM excuse JOIN generate_series(0, coalesce(day - began, 0)) back ON day - back BETWEEN since AND through
                WHERE NOT is_retirement AND coalesce(excuse.vendor_key, owing.vendor_key) = owing.vendor_key)
     FROM owing JOIN days ON day BETWEEN owing.first_day AND owing.last_day,
-         coalesce(began, day - max_gap_days + 1, day) brings_from
+         least(coalesce(began, day - max_gap_days + 1, day),
+               CASE WHEN is_booked THEN loadgate.first_unsent_day(feed, owing.vendor_key, day, moment) END) brings_from
     WHERE (SELECT true FROM loadgate.sent_loads load
            WHERE (feed_id, load.vendor_key, business_date) = (feed, owing.vendor_key, day)
              AND loadgate.may_count(loadgate.status_at(id, status, moment)) LIMIT 1) IS NULL

@@ -11,7 +11,8 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
            ARRAY[(vendor, vendor_key, day, true)::loadgate.place], NULL::jsonb,
            format(CASE WHEN is_early THEN 'The file of %s for %s is still to come.'
                        ELSE 'No usable file has come from %s for %s.' END,
-                  vendor, CASE WHEN since < day THEN loadgate.day_words(since) || ' to ' ELSE '' END || loadgate.day_words(day)),
+                  vendor, CASE WHEN since < day AND NOT (SELECT is_booked FROM loadgate.calendar_at(feed, moment))
+                               THEN loadgate.day_words(since) || ' to ' ELSE '' END || loadgate.day_words(day)),
            ARRAY[concat_ws(' ', 'ABSENT', feed, to_char(day::timestamp, 'YYYY-MM-DD'), vendor_key)],
            NULL::bigint, NULL::bigint, NULL::bigint, '{}'::bigint[], excuse_id, arrival_id
     FROM owed LEFT JOIN quiet USING (vendor_key, day)

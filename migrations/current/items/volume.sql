@@ -8,7 +8,7 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
         UNION ALL
         SELECT heir.id, lineage.message FROM lineage JOIN loadgate.loads heir ON carried_from = lineage.id
     )
-    SELECT 'VOLUME', vendor, business_date, business_date, business_date,
+    SELECT 'VOLUME', vendor, first_row_date, first_row_date, business_date,
            ARRAY[(vendor, vendor_key, business_date, true)::loadgate.place], totals,
            format('%s sent an unusual volume for %s. %s', vendor, loadgate.day_words(business_date), lineage.message),
            ARRAY['VOLUME ' || id], NULL::bigint, NULL::bigint, arrival_id, ARRAY[id],
@@ -16,8 +16,8 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
                     (SELECT max(id) FROM loadgate.answers_at(moment) ahead
                      WHERE (ahead.feed_id, kind, marks) = (feed, 'VOLUME', '{}')
                        AND coalesce(ahead.vendor_key, load.vendor_key) = load.vendor_key
-                       AND business_date BETWEEN ahead.first_day AND ahead.last_day)),
+                       AND business_date >= ahead.first_day AND first_row_date <= ahead.last_day)),
            NULL::bigint
     FROM lineage JOIN loadgate.loads load USING (id)
-    WHERE business_date BETWEEN $2 AND $3 AND loadgate.counts(loadgate.status_at(id, status, moment))
+    WHERE business_date >= $2 AND first_row_date <= $3 AND loadgate.counts(loadgate.status_at(id, status, moment))
 $$;

@@ -4,7 +4,8 @@ CREATE OR REPLACE FUNCTION loadgate.listed_items(feed bigint, since date, throug
 RETURNS TABLE (id text, item loadgate.item) LANGUAGE plpgsql STABLE SET jit = off AS $$
 DECLARE
     today CONSTANT date := loadgate.today_in(feed, NULL);
-    reach CONSTANT integer := (SELECT CASE schedule WHEN 'weekly' THEN 6 WHEN 'monthly' THEN 30 ELSE max_gap_days END
+    reach CONSTANT integer := (SELECT greatest(CASE schedule WHEN 'weekly' THEN 6 WHEN 'monthly' THEN 30 ELSE max_gap_days END,
+                                               CASE WHEN is_booked THEN 14 END)
                                FROM loadgate.calendar_at(feed, NULL) WHERE is_for_close);
 BEGIN
     RETURN QUERY

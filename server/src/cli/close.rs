@@ -1,5 +1,7 @@
 //! `loadgate period`.
 
+use crate::cli::attach::Evidence;
+use loadgate_gate::audit::attachments::Holder;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -37,6 +39,8 @@ pub enum PeriodCommand {
         to: NaiveDate,
         #[arg(long, default_value = "", hide_default_value = true)]
         comment: String,
+        #[command(flatten)]
+        evidence: Evidence,
     },
     /// Write the evidence pack of a close
     Pack {
@@ -79,7 +83,7 @@ impl PeriodCommand {
                 )
                 .await;
             }
-            Self::Close { feed, from, to, comment, despite, .. } => {
+            Self::Close { feed, from, to, comment, despite, evidence, .. } => {
                 let request = client.request(Method::POST, &["closes"])?.json(&CloseRequest {
                     from,
                     to,
@@ -97,20 +101,18 @@ impl PeriodCommand {
                             .map(|()| Exit::NotCounted);
                     }
                 };
+                evidence.add_to(&client, Holder::Close(close.id)).await?;
                 if feed.is_some() {
                     let lines = close.periods.iter().map(line).chain(open_items(&close.blockers));
                     return output
                         .show(&close.periods.iter().min_by_key(|period| period.from), lines)
                         .map(|()| Exit::Well);
                 }
-                let heading = format!(
-                    "Close {}: {} closed, {from} to {to}, at {}.",
-                    close.id,
-                    counted(close.feed_count(), "feed"),
-                    close.totals
-                );
+                let heading =
+                    format!("Close {}: {} closed, {from} to {to}.", close.id, counted(close.feed_count(), "feed"));
                 let weakened = close.weakenings.iter().map(|weakening| format!("  Weakened: {}", weakening.sentence()));
                 let own = close.periods.iter().map(|period| format!("  {}: {}", period.feed, period.totals));
+                let own = own.chain(close.sums.groups.iter().map(|group| format!("  {}", group.sentence())));
                 let others = close.closed_before.iter();
                 let feeds =
                     own.chain(others.map(|feed| format!("  {feed} was closed already, and is not in this close.")));

@@ -61,8 +61,12 @@ impl TotalsCommand {
         }
         let answer: TotalsAnswer = client.json(request).await?;
         let doubts = answer.doubts.iter().map(|doubt| format!("In doubt, in {}: {}", doubt.feed, doubt.message));
-        let lines = answer.items.iter().map(|line| self.line(line)).chain([format!("In all: {}", answer.totals)]);
-        output.show(&answer, lines.chain(answer.cautions.clone()).chain(doubts)).map(|()| Exit::Well)
+        let has_several_feeds = answer.subtotals.iter().any(|line| line.feed != answer.subtotals[0].feed);
+        let subtotals = answer.subtotals.iter().filter(|_| has_several_feeds || !self.sum.is_empty());
+        let lines = answer.items.iter().chain(subtotals).map(|line| self.line(line));
+        let none = answer.items.is_empty().then(|| "Nothing counts in these days.".to_owned());
+        let headlines = answer.sums.headlines().into_iter().map(|sum| sum.sentence());
+        output.show(&answer, lines.chain(none).chain(headlines).chain(doubts)).map(|()| Exit::Well)
     }
 
     fn line(&self, line: &Line) -> String {

@@ -3,6 +3,7 @@
 //! or a server (all others).
 
 mod alerts;
+mod attach;
 mod audit;
 mod client;
 mod close;
@@ -59,6 +60,8 @@ enum Command {
     Open(open::items::Open),
     /// Answer open items, list the answers, or take one back
     Answer(open::items::AnswerCommand),
+    /// Attach files to a review, an answer or a close, or list them
+    Attach(attach::Attach),
     /// Send an export of a polluted raw table through the gate, and list what to keep
     Backfill(intake::backfill::Backfill),
     /// Have an arrival read again under today's feed
@@ -168,6 +171,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Check(check) => check.run(output).await,
         Command::Open(open) => open.run(output).await,
         Command::Answer(answer) => answer.run(output).await,
+        Command::Attach(attach) => attach.run(output).await,
         Command::Backfill(backfill) => backfill.run(output).await,
         Command::Reopen(reopen) => reopen.run(output).await,
         Command::Waiver(waiver) => waiver.run(output).await,

@@ -1,5 +1,6 @@
 //! `loadgate publish` and `loadgate warehouse`.
 
+use loadgate_core::Scope;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -52,11 +53,16 @@ impl Publish {
 
     async fn each_feed(&self, service: &Service, target: &Target, output: Output) -> Result<Exit> {
         let feeds = if self.feed.is_empty() { service.all_feed_names().await? } else { self.feed.clone() };
+        let scope = if self.feed.is_empty() { Scope::All } else { Scope::Only(feeds.clone()) };
         let mut all = Vec::new();
         let mut findings = Vec::new();
         let mut errors = Vec::new();
         for feed in feeds {
-            match service.publish(target, &feed).await {
+            let published = async {
+                let published = service.publish(target, &feed).await?;
+                service.publish_tables(target, &feed, &scope).await.map(|()| published)
+            };
+            match published.await {
                 Ok(published) if self.verify => {
                     let gone = counted(published.restored_parts, "part");
                     findings.extend(

@@ -37,6 +37,12 @@ pub async fn decrypted_file(service: &Service, actor: &Actor, id: ArrivalId) -> 
     Ok(attachment(&arrival.filename, "application/octet-stream", bytes.map_err(Error::from)))
 }
 
+/// Whatever its name says that it is, no browser shows it as a page.
+pub async fn attached(service: &Service, actor: &Actor, id: i64) -> Reply {
+    let Export { filename, bytes } = service.export_attachment(actor, id).await?;
+    Ok(attachment(&filename, "application/octet-stream", bytes))
+}
+
 pub async fn rows(service: &Service, actor: &Actor, id: LoadId, reader: CsvFor) -> Reply {
     Ok(attachment(&format!("load-{id}.csv"), CSV, service.export_rows(actor, id, reader).await?))
 }

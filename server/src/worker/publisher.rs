@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use loadgate_core::warehouse;
+use loadgate_core::{Scope, warehouse};
 use loadgate_gate::Service;
 use loadgate_gate::publish::Target;
 use serde::Deserialize;
@@ -34,6 +34,14 @@ pub struct Publisher {
     feeds: Option<Vec<String>>,
 }
 
+/// When the tables beside the rows are next written.
+struct Tables {
+    /// The last event that they reflect.
+    done: Option<i64>,
+    not_before: Instant,
+    due: Instant,
+}
+
 impl Publisher {
     pub fn open(PublishSettings { name, to, feeds, scale, s3 }: PublishSettings, base: &Path) -> Result<Self> {
         ensure!(!name.is_empty() && !name.contains(['/', '\0']), "`name` is a word, such as \"lake\"");
@@ -49,15 +57,49 @@ impl Publisher {
         // The last event up to which all was done, and when each feed is next due although it seems current.
         let mut done = None;
         let mut due = HashMap::new();
+        let mut tables = Tables { done: None, not_before: Instant::now(), due: Instant::now() };
         while let Some(outcome) = stop.run_until_cancelled(self.pass(&service, done, &mut due)).await {
             if let Err(error) = &outcome {
                 tracing::error!(name = self.target.name, %error, "publishing failed, and will be tried again");
             }
             done = outcome.ok().flatten();
+            let current = due.iter().filter(|(_, (_, has_failed))| !has_failed).map(|(feed, _)| feed.clone()).collect();
+            if let Some(Err(error)) = stop.run_until_cancelled(self.renew_tables(&service, current, &mut tables)).await
+            {
+                tracing::error!(
+                    name = self.target.name,
+                    error = format!("{error:#}"),
+                    "tables were not published, and will be tried again"
+                );
+            }
             if !pause(&stop, LOOK_EVERY).await {
                 return;
             }
         }
+    }
+
+    /// They follow any event, and the time of day. They are worked out whole, so they get a twentieth of the time at most.
+    async fn renew_tables(&self, service: &Service, feeds: Vec<String>, tables: &mut Tables) -> Result<()> {
+        let began = Instant::now();
+        if began < tables.not_before {
+            return Ok(());
+        }
+        let event = Some(service.last_event().await?);
+        if event == tables.done && began < tables.due {
+            return Ok(());
+        }
+        let scope = self.feeds.clone().map_or(Scope::All, Scope::Only);
+        let mut outcome = Ok(());
+        for feed in feeds {
+            outcome = outcome.and(service.publish_tables(&self.target, &feed, &scope).await);
+        }
+        let rest = if outcome.is_ok() { LOOK_EVERY } else { AFTER_A_FAILURE };
+        *tables = Tables {
+            done: event.filter(|_| outcome.is_ok()),
+            not_before: began + rest.max(20 * began.elapsed()),
+            due: began + WHOLE_PASS_EVERY,
+        };
+        outcome
     }
 
     /// One feed that fails holds up no other.

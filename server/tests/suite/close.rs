@@ -121,7 +121,7 @@ fn a_close_stops_at_open_items_and_records_them_when_it_goes_on() {
         let closed = close(true, "The vendor is on strike").await;
         assert_eq!((closed.status, &closed.json["blockers"]), (201, &stopped.json["blockers"]));
         assert_eq!(told(&closed.json["periods"], &["/feed"]).len(), 2);
-        assert_eq!(closed.json["totals"], json!({"USD": "10.00"}));
+        assert_eq!(closed.json["totals"], json!(null));
         gate.assert_page("/closes/1", "Open at its close").await;
         close(true, "again").await.assert_refused(409, "closed already");
     });

@@ -5,6 +5,7 @@ mod alerts;
 mod audit;
 mod close;
 mod feeds;
+mod figures;
 mod harness;
 mod intake;
 mod model;

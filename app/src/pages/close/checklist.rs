@@ -1,4 +1,4 @@
-use crate::components::Notes;
+use crate::components::{AttachedFiles, Attachments, Headline, Headlines};
 use crate::pages::prelude::*;
 
 pub struct ChecklistPage {
@@ -16,9 +16,7 @@ pub struct ChecklistPage {
 pub struct ShownChecklist {
     pub verdict: Badge,
     pub version: String,
-    pub totals: Money,
-    pub cautions: Vec<String>,
-    pub totals_href: String,
+    pub totals: Vec<Headline>,
     pub feeds: Grid,
     pub has_open_items: bool,
     pub weakenings: Vec<Said>,
@@ -54,13 +52,7 @@ impl Page for ChecklistPage {
             view! {
                 <Banner badge=list.verdict />
                 <Weakenings all=list.weakenings />
-                <dl class="figures">
-                    <div class="net">
-                        <dt><a href=list.totals_href>"Total, by each row's date"</a></dt>
-                        <dd><MoneyLines money=list.totals /></dd>
-                    </div>
-                </dl>
-                <Notes all=list.cautions />
+                <Headlines all=list.totals />
                 <GridTable label="Checklist" grid=list.feeds />
                 {form}
             }
@@ -85,8 +77,9 @@ pub struct ClosePage {
     pub state: Badge,
     pub story: Vec<Said>,
     pub weakenings: Vec<Said>,
-    /// At the close, and now.
-    pub totals: [Money; 2],
+    /// At the close, and now if that differs.
+    pub totals: Vec<Headline>,
+    pub attached: AttachedFiles,
     pub totals_href: String,
     pub workbook_href: String,
     pub feeds: Grid,
@@ -101,8 +94,6 @@ impl Page for ClosePage {
     }
 
     fn view(self) -> impl IntoView {
-        let [then, now] = self.totals;
-
         view! {
             <Heading title=self.title>
                 <a class="button" href=self.totals_href>"See what has changed since"</a>
@@ -110,20 +101,18 @@ impl Page for ClosePage {
             </Heading>
             <Banner badge=self.state><Sentences all=self.story /></Banner>
             <Weakenings all=self.weakenings />
-            <dl class="figures">
-                <div><dt>"At the close"</dt><dd><MoneyLines money=then /></dd></div>
-                <div class="net"><dt>"Counts now"</dt><dd><MoneyLines money=now /></dd></div>
-            </dl>
+            <Headlines all=self.totals />
             <GridTable label="Its feeds" grid=self.feeds />
             <form class="panel" action=paths::close_pack(self.id)>
                 <h2>"The evidence pack"</h2>
-                <p>"Each feed's reconciliation and counted rows, and a sample that the same seed draws again."</p>
+                <p>"One page on all feeds, each feed's reconciliation and counted rows, and a sample that the same seed draws again."</p>
                 <div class="settings">
                     <Input name="seed" label="Seed (optional)" />
                     <Input name="sample" label="Rows in the sample" kind="number" value="25".to_owned() />
                 </div>
                 <button class="primary">"Download the pack"</button>
             </form>
+            <Attachments attached=self.attached />
             {self.reopening.map(|reason| view! { <ReasonForm reason error=None /> })}
         }
     }

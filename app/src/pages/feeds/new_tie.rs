@@ -6,6 +6,7 @@ pub struct NewTiePage {
     pub feeds: Vec<Choice>,
     /// Of the other feed, once it is chosen.
     pub columns: Vec<Choice>,
+    pub own_columns: Vec<Choice>,
     pub typed: TypedTie,
     /// A sentence, some items, and the text that saving adds to the feed.
     pub preview: Option<(String, Vec<TieLine>, String)>,
@@ -22,6 +23,9 @@ pub struct TypedTie {
     pub reference: String,
     pub within_days: String,
     pub sign: String,
+    pub each: String,
+    pub payout_column: String,
+    pub payout_text: String,
 }
 
 impl Page for NewTiePage {
@@ -34,12 +38,25 @@ impl Page for NewTiePage {
     fn view(self) -> impl IntoView {
         let title = self.title();
         let action = paths::new_tie(&self.feed);
-        let typed = self.typed;
+
         let signs = vec![Choice::new("", "The same"), Choice::new("opposite", "The opposite")];
-        let TypedTie { name, to, column, contains, reference, within_days, sign } = typed.clone();
+        let units = [
+            ("", "A slot's total"),
+            ("week", "A week's total"),
+            ("half-month", "A half month's total"),
+            ("month", "A month's total"),
+            ("row", "One row, such as a withdrawal"),
+        ];
+        let units = units.map(|(value, label)| Choice::new(value, label)).to_vec();
+        let TypedTie { name, to, column, contains, reference, within_days, sign, each, payout_column, payout_text } =
+            self.typed;
         let button = if self.columns.is_empty() { "Continue" } else { "Preview" };
         let settings = (!self.columns.is_empty()).then(|| view! {
             <Input name="name" label="The tie's name" value=name required=true />
+            <SelectField name="each" label="A payout is" choices=units chosen=each />
+            <SelectField name="payout_column" label="If a row: told by the column" blank="(none)" choices=self.own_columns
+                chosen=payout_column />
+            <Input name="payout_text" label="Which then holds" value=payout_text />
             <SelectField name="column" label="Only rows whose column" blank="(all rows)" choices=self.columns.clone()
                 chosen=column />
             <Input name="contains" label="Contains the text" value=contains />
@@ -48,43 +65,32 @@ impl Page for NewTiePage {
             <Input name="within_days" label="Days that a payout may take" kind="number" value=within_days />
             <SelectField name="sign" label="Its sign there" choices=signs chosen=sign />
         });
-        let saved_at = action.clone();
+        // Saving sends the form itself, so that it takes what was typed since the preview.
         let preview = self.preview.map(|(summary, lines, toml)| {
-            let TypedTie { name, to, column, contains, reference, within_days, sign } = typed;
-            let fields = [
-                ("name", name),
-                ("to", to),
-                ("column", column),
-                ("contains", contains),
-                ("reference", reference),
-                ("within_days", within_days),
-                ("sign", sign),
-                ("version", self.version.to_string()),
-            ];
-            let fields = fields.map(|(name, value)| view! { <input type="hidden" name=name value=value /> });
             view! {
                 <h2>"On the files that count now"</h2>
                 <p>{summary}</p>
                 {(!lines.is_empty()).then(|| view! { <TieTable lines /> })}
-                <form class="panel" method="post" action=saved_at>
-                    {fields}
-                    <p>"Saving adds this to the feed, as a new version."</p>
+                <div class="panel">
+                    <p>"Saving adds the settings above to the feed, as a new version. As previewed, they are:"</p>
                     <pre tabindex="0">{toml}</pre>
-                    <button class="primary">"Save this tie"</button>
-                </form>
+                    <button class="primary" name="version" value=self.version.to_string()>"Save this tie"</button>
+                </div>
             }
         });
         view! {
             <ErrorSummary error=self.error />
-            <Heading title lead="Each slot's total should then stand as one row in the other feed." />
-            <form class="panel" action=action>
-                <div class="settings">
-                    <SelectField name="to" label="The feed that receives the money" choices=self.feeds chosen=to />
-                    {settings}
+            <Heading title lead="Each payout should then stand as one row in the other feed." />
+            <form method="post" action=action>
+                <div class="panel">
+                    <div class="settings">
+                        <SelectField name="to" label="The feed that receives the money" choices=self.feeds chosen=to />
+                        {settings}
+                    </div>
+                    <button formmethod="get">{button}</button>
                 </div>
-                <button>{button}</button>
+                {preview}
             </form>
-            {preview}
         }
     }
 }

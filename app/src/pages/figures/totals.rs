@@ -1,4 +1,4 @@
-use crate::components::Notes;
+use crate::components::{Headline, Headlines};
 use crate::pages::prelude::*;
 
 pub struct TotalsPage {
@@ -16,10 +16,9 @@ pub struct TotalsPage {
 }
 
 pub struct ShownTotals {
-    /// One for each currency, with the address of its rows.
-    pub totals: Vec<(Money, String)>,
+    pub totals: Vec<Headline>,
     pub doubts: Vec<Said>,
-    pub cautions: Vec<String>,
+
     pub grid: Grid,
     pub pager: PagerLinks,
     /// Labels and addresses.
@@ -63,7 +62,7 @@ impl Page for TotalsPage {
 
 #[component]
 fn Figures(shown: ShownTotals) -> impl IntoView {
-    let ShownTotals { totals, doubts, cautions, grid, pager, downloads } = shown;
+    let ShownTotals { totals, doubts, grid, pager, downloads } = shown;
     let doubts = (!doubts.is_empty()).then(|| {
         view! {
             <Banner badge=Badge::without_code(Tone::Waiting, "These totals may still change")>
@@ -75,16 +74,11 @@ fn Figures(shown: ShownTotals) -> impl IntoView {
         return view! { {doubts}<Empty title="Nothing counts in these days">"Choose other days or feeds."</Empty> }
             .into_any();
     }
-    let totals = totals.into_iter().map(|(money, href)| {
-        view! {
-            <div class="net"><dt><a href=href>"In all"</a></dt><dd><MoneyLines money /></dd></div>
-        }
-    });
+
     let downloads = downloads.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> });
     view! {
         {doubts}
-        <dl class="figures">{totals.collect_view()}</dl>
-        <Notes all=cautions />
+        <Headlines all=totals />
         <div class="heading" id="rows"><h2>"In detail"</h2><div class="actions">{downloads.collect_view()}</div></div>
         <GridTable label="Totals" grid />
         <Pager links=pager />

@@ -1,3 +1,4 @@
+use crate::components::{AttachedFiles, Attachments};
 use crate::pages::prelude::*;
 
 pub struct AnswersPage {
@@ -70,6 +71,7 @@ pub struct AnswerPage {
     pub story: Vec<Said>,
     pub items: Grid,
     pub revocation: Option<Reason>,
+    pub attached: AttachedFiles,
     pub error: Option<FormError>,
 }
 
@@ -86,6 +88,7 @@ impl Page for AnswerPage {
             <Heading title=self.title lead=self.lead><a class="button" href=paths::OPEN>"Open items"</a></Heading>
             <Banner badge=self.state><Sentences all=self.story /></Banner>
             {(!self.items.rows.is_empty()).then(|| view! { <GridTable label="What it answers" grid=self.items /> })}
+            <Attachments attached=self.attached />
             {self.revocation.map(|reason| view! { <ReasonForm reason error=None /> })}
         }
     }

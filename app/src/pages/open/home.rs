@@ -1,5 +1,5 @@
 use super::past::{ChangesSince, MomentForm, Past, PastNotice};
-use crate::components::Notes;
+use crate::components::{Headline, Headlines};
 use crate::pages::prelude::*;
 
 pub struct HomePage {
@@ -11,9 +11,7 @@ pub struct HomePage {
     pub verdict: Badge,
     /// Sentences, each with where it leads.
     pub findings: Vec<(String, Option<String>)>,
-    /// One for each currency, with the address of the day's totals.
-    pub totals: (Vec<Money>, String),
-    pub cautions: Vec<String>,
+    pub totals: Vec<Headline>,
     /// `None` for a past moment.
     pub elsewhere: Option<Elsewhere>,
     pub weakenings: Vec<Said>,
@@ -86,17 +84,7 @@ impl Page for HomePage {
             });
             view! { {banner}<Sentences all=Vec::from_iter(close) /> }
         });
-        let (totals, totals_href) = self.totals;
-        let total = |money| {
-            view! {
-                <div>
-                    <dt><a href=totals_href.clone()>"Rows of this day, in all feeds"</a></dt>
-                    <dd><MoneyLines money /></dd>
-                </div>
-            }
-        };
-        let totals = (!totals.is_empty())
-            .then(|| view! { <dl class="figures">{totals.into_iter().map(total).collect_view()}</dl> });
+
         let date = self.date.clone();
         let as_of = self.as_of.clone();
         let notice = self
@@ -118,8 +106,7 @@ impl Page for HomePage {
             <Banner badge=self.verdict>{findings.collect_view()}</Banner>
             {elsewhere}
             <Weakenings all=self.weakenings />
-            {totals}
-            <Notes all=self.cautions />
+            <Headlines all=self.totals />
             {table}
             <Pager links=self.pager />
             {self.past.map(|past| view! { <ChangesSince past /> })}

@@ -1,3 +1,4 @@
+use super::ties::{FeeOffers, ShownFeeOffer};
 use crate::pages::prelude::*;
 
 /// The one list of what needs a person.
@@ -8,6 +9,7 @@ pub struct ItemsPage {
     pub filters: [String; 4],
     /// How many there are, and how much money.
     pub summary: String,
+    pub offers: Vec<ShownFeeOffer>,
     pub lines: Vec<ItemLine>,
     pub pager: PagerLinks,
     /// Where the answer is posted, if the reader may give one.
@@ -49,6 +51,7 @@ impl Page for ItemsPage {
                 <p class="note">
                     {self.summary}" "{has_boxes.then(|| view! { <a href=self.tick_all_href>"Tick all"</a> })}
                 </p>
+                <FeeOffers all=self.offers />
                 <ItemTable lines=self.lines />
             }
             .into_any(),

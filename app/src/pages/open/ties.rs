@@ -8,6 +8,9 @@ pub struct TiesPage {
     pub findings: Vec<Said>,
     /// By currency and age.
     pub money: Grid,
+    pub offers: Vec<ShownFeeOffer>,
+    /// By month.
+    pub fees: Grid,
     pub tabs: Vec<(&'static str, String, bool)>,
     pub lines: Vec<TieLine>,
     pub pager: PagerLinks,
@@ -15,6 +18,38 @@ pub struct TiesPage {
     pub action: Option<String>,
     pub comment: String,
     pub error: Option<FormError>,
+}
+
+pub struct ShownFeeOffer {
+    pub sentence: String,
+    /// As it would stand in the tie.
+    pub setting: String,
+    /// Where the form goes, for someone who may change the feed.
+    pub action: Option<String>,
+    pub fields: Vec<(&'static str, String)>,
+}
+
+#[component]
+pub fn FeeOffers(all: Vec<ShownFeeOffer>) -> impl IntoView {
+    let offer = |ShownFeeOffer { sentence, setting, action, fields }| {
+        let fields = fields.into_iter().map(|(name, value)| view! { <input type="hidden" name=name value=value /> });
+        let way = match action {
+            Some(action) => view! {
+                <form method="post" action=action>
+                    {fields.collect_view()}<button>"Make it a standing fee"</button>
+                </form>
+            }
+            .into_any(),
+            None => view! { <p class="note">"An engineer can add that to the tie."</p> }.into_any(),
+        };
+        view! {
+            <section class="panel">
+                <p>{sentence}" With "<code>{setting}</code>" they match, and so will the next ones."</p>
+                {way}
+            </section>
+        }
+    };
+    all.into_iter().map(offer).collect_view()
 }
 
 impl Page for TiesPage {
@@ -35,6 +70,8 @@ impl Page for TiesPage {
             .into_any();
         }
         let money = (!self.money.rows.is_empty()).then(|| view! { <GridTable label="Open money" grid=self.money /> });
+        let fees = (!self.fees.rows.is_empty())
+            .then(|| view! { <h2>"Standing fees"</h2><GridTable label="Standing fees" grid=self.fees /> });
         let filter = (self.feeds.len() > 1).then(|| {
             view! {
                 <form class="filters" action=paths::TIES>
@@ -69,10 +106,12 @@ impl Page for TiesPage {
         view! {
             {heading}
             <Banner badge=self.verdict><Sentences all=self.findings /></Banner>
+            <FeeOffers all=self.offers />
             {money}{filter}
             <div id="rows" class="tie-tabs"><Tabs label="States" tabs=self.tabs /></div>
             {list}
             <Pager links=self.pager />
+            {fees}
         }
         .into_any()
     }

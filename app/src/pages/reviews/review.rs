@@ -1,4 +1,5 @@
 use super::decision::{Choices, DecisionForm, TypedTerms, boxes};
+use crate::components::{AttachedFiles, Attachments};
 use crate::islands::Keys;
 use crate::pages::prelude::*;
 
@@ -37,6 +38,7 @@ pub struct ReviewPage {
     /// Who and when, and what they said, oldest first.
     pub conversation: Vec<(String, String)>,
     pub choices: Choices,
+    pub attached: AttachedFiles,
     pub comment: String,
     pub error: Option<FormError>,
 }
@@ -114,6 +116,7 @@ impl Page for ReviewPage {
             <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
                 choices=self.choices
                 text=self.comment error=self.error />
+            <Attachments attached=self.attached />
             {files.collect_view()}
             <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
         }

@@ -59,6 +59,7 @@ pub struct Pair {
     pub(super) row: Option<usize>,
     pub(super) state: TieState,
     pub(super) resolution: Option<i64>,
+    pub(super) is_pooled: bool,
 }
 
 impl Book {
@@ -102,6 +103,8 @@ impl Book {
                 payout.vendor.to_uppercase(),
                 payout.batch.as_deref().map(str::to_uppercase),
                 payout.currency.clone(),
+                payout.amount,
+                payout.load_id,
             )
         });
         Ok(Self {
@@ -136,6 +139,16 @@ impl Book {
             text.truncate(text.char_indices().nth(limits::TIE_TEXT_CHARS).map_or(text.len(), |(end, _)| end));
             self.rows.push(Row { place, text: text.into(), ties, named: named.into(), line, load_id });
         }
+    }
+
+    /// What arrives of a payout, where its tie has a standing fee.
+    pub(super) fn net_of_fee(&self, payout: usize) -> Option<Amount> {
+        let (tie, payout) = &self.payouts[payout];
+        self.ties[*tie].tie.fee_in(&payout.currency)?.net_of(payout.amount)
+    }
+
+    pub(super) fn is_paid_by(&self, payout: usize, row: usize) -> bool {
+        [Some(self.payouts[payout].1.amount), self.net_of_fee(payout)].contains(&Some(self.rows[row].place.amount))
     }
 
     pub(super) fn due_by(&self, payout: usize) -> NaiveDate {
@@ -175,13 +188,18 @@ impl Book {
             other_date: place.map(|place| place.date),
             other_text: row.map(|row| row.text.to_string()),
             explanation_id: pair.resolution,
+            fee: None,
+            is_pooled: pair.is_pooled,
         };
+        let fee =
+            Some(item.difference().magnitude()).filter(|fee| pair.state == TieState::Matched && *fee != Amount::ZERO);
+        let item = Item { fee, ..item };
         // Two parts of a zip can have one row on one line.
         let repeats = pair
             .row
             .map(|index| self.rows[..index].iter().rev().take_while(|earlier| **earlier == self.rows[index]).count());
         let mut hasher = DefaultHasher::new();
-        (&item, repeats).hash(&mut hasher);
+        (&item, repeats, pair.payout.map(|index| self.place_in_slot(index))).hash(&mut hasher);
         Item { id: format!("{:016x}", hasher.finish()), ..item }
     }
 }

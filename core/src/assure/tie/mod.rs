@@ -1,6 +1,8 @@
-//! Whether each slot's total stands as one row in another feed. It never changes what counts.
+//! Whether each payout stands as one row in another feed. It never changes what counts.
 
 mod book;
+mod by_hand;
+mod fee;
 mod open;
 mod pairing;
 mod payout;
@@ -11,6 +13,7 @@ mod tests;
 
 pub use book::{Book, Pair, Place};
 use chrono::NaiveDate;
+pub use fee::{Fee, FeeOffer};
 pub use open::{OpenDay, by_tie, sentence};
 pub use payout::Payout;
 pub use resolution::{Members, Refusal, Resolution};
@@ -62,6 +65,13 @@ pub struct Item {
     pub other_date: Option<NaiveDate>,
     pub other_text: Option<String>,
     pub explanation_id: Option<i64>,
+    /// The standing fee by which it is short.
+    #[serde(default)]
+    #[schema(value_type = Option<String>)]
+    pub fee: Option<Amount>,
+    /// It was settled by hand with other items, and only their sums belong together.
+    #[serde(default)]
+    pub is_pooled: bool,
 }
 
 impl Item {
@@ -97,6 +107,15 @@ impl Item {
         let other = &self.other_feed;
         let due_by = self.due_by.unwrap_or(self.business_date);
         match (self.expected.map(money), self.found.map(money)) {
+            (Some(expected), _) if self.is_pooled => {
+                format!("{expected} reached {other}, settled together with other items.")
+            }
+            (None, Some(found)) if self.is_pooled => {
+                format!("{found} in {other} is settled together with other items.")
+            }
+            (Some(expected), _) if self.fee.is_some() => {
+                format!("{expected} reached {other}, less the standing fee of {}.", money(self.fee.unwrap_or_default()))
+            }
             (Some(expected), None) if self.state == TieState::Due => {
                 format!("{expected} is due in {other} by {due_by}.")
             }

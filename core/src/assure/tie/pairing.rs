@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Book, Pair, Resolution, TieState};
+use crate::Amount;
 
 struct Pairing<'a> {
     book: &'a Book,
@@ -46,7 +47,7 @@ impl Pairing<'_> {
         let marked = self.book.marked_payouts();
         for Resolution { id, members } in resolutions.iter().sorted_by_key(|resolution| -resolution.id) {
             let payouts = members.payouts.iter().map(|mark| marked(&members.currency, mark)).collect_vec();
-            let rows = members.rows.iter().map(|mark| self.book.marked_row(&members.currency, mark)).collect_vec();
+            let rows = members.rows.iter().map(|mark| self.book.marked_row(members, mark)).collect_vec();
             if payouts.is_empty() || rows.is_empty() {
                 payouts.into_iter().flatten().for_each(|payout| _ = self.payouts[payout].excuse.get_or_insert(*id));
                 rows.into_iter().flatten().for_each(|row| _ = self.rows[row].excuse.get_or_insert(*id));
@@ -56,9 +57,17 @@ impl Pairing<'_> {
                 found.iter().all_unique() && found.iter().all(|index| index.is_some_and(|index| !sides[index].is_taken))
             };
             if are_free(&payouts, &self.payouts) && are_free(&rows, &self.rows) {
-                for both in payouts.into_iter().flatten().zip_longest(rows.into_iter().flatten()) {
-                    let (payout, row) = both.left_and_right();
-                    self.take(Pair { payout, row, state: TieState::Explained, resolution: Some(*id) });
+                let [payouts, rows] = [payouts, rows].map(|side| side.into_iter().flatten().collect());
+                for pair in self.book.by_hand(*id, payouts, rows) {
+                    match pair {
+                        Pair { payout: Some(payout), row: None, is_pooled: false, .. } => {
+                            _ = self.payouts[payout].excuse.get_or_insert(*id)
+                        }
+                        Pair { payout: None, row: Some(row), is_pooled: false, .. } => {
+                            _ = self.rows[row].excuse.get_or_insert(*id)
+                        }
+                        _ => self.take(pair),
+                    }
                 }
             }
         }
@@ -72,7 +81,7 @@ impl Pairing<'_> {
             for &named in row.named.iter().flat_map(|group| &book.batches.groups[*group]) {
                 let payout = &book.payouts[named].1;
                 if !self.payouts[named].is_taken
-                    && (payout.amount == row.place.amount) == is_equal
+                    && book.is_paid_by(named, index) == is_equal
                     && payout.currency == *row.place.currency
                 {
                     offers.push(((row.place.date - payout.date).num_days().abs(), named, index));
@@ -83,24 +92,38 @@ impl Pairing<'_> {
         let state = if is_equal { TieState::Matched } else { TieState::Differs };
         for (_, payout, row) in offers {
             if !self.payouts[payout].is_taken && !self.rows[row].is_taken {
-                self.take(Pair { payout: Some(payout), row: Some(row), state, resolution: None });
+                self.take(Pair { payout: Some(payout), row: Some(row), state, resolution: None, is_pooled: false });
             }
         }
     }
 
+    /// A standing fee is the rule, so the amounts that it leaves come first.
     fn by_amount(&mut self, is_free: fn(Side) -> bool) {
         let book = self.book;
+        self.by_amount_of(is_free, |payout| book.net_of_fee(payout));
+        self.by_amount_of(is_free, |payout| Some(book.payouts[payout].1.amount));
+    }
+
+    /// A row that names a batch is that batch's, or nobody's.
+    fn by_amount_of(&mut self, is_free: fn(Side) -> bool, wanted: impl Fn(usize) -> Option<Amount>) {
+        let book = self.book;
         for (index, (tie, payout)) in book.payouts.iter().enumerate() {
-            if !is_free(self.payouts[index]) {
-                continue;
-            }
-            let [first, last] = [payout.date, book.due_by(index)].map(|date| (&*payout.currency, payout.amount, date));
+            let Some(amount) = wanted(index).filter(|_| is_free(self.payouts[index])) else { continue };
+            let [first, last] = [payout.date, book.due_by(index)].map(|date| (&*payout.currency, amount, date));
             let start =
                 book.rows.partition_point(|row| (&*row.place.currency, row.place.amount, row.place.date) < first);
             let end = book.rows.partition_point(|row| (&*row.place.currency, row.place.amount, row.place.date) <= last);
-            if let Some(row) = (start..end).find(|row| is_free(self.rows[*row]) && book.rows[*row].ties & 1 << tie != 0)
-            {
-                self.take(Pair { payout: Some(index), row: Some(row), state: TieState::Matched, resolution: None });
+            let may_serve = |row: &usize| {
+                is_free(self.rows[*row]) && book.rows[*row].ties & 1 << tie != 0 && book.rows[*row].named.is_empty()
+            };
+            if let Some(row) = (start..end).find(may_serve) {
+                self.take(Pair {
+                    payout: Some(index),
+                    row: Some(row),
+                    state: TieState::Matched,
+                    resolution: None,
+                    is_pooled: false,
+                });
             }
         }
     }
@@ -112,6 +135,7 @@ impl Pairing<'_> {
                 row: (open == TieState::Unexpected).then_some(index),
                 state: side.excuse.map_or(open, |_| TieState::Explained),
                 resolution: side.excuse,
+                is_pooled: false,
             }));
         }
         self.pairs

@@ -8,7 +8,8 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Book, Pair, Place, TieState};
+use super::{Book, Pair, Payout, Place, TieState};
+use crate::feed::tie::PayoutUnit;
 use crate::value::money::in_words;
 use crate::{Amount, Digest, Inexact, SlotId, grouped};
 
@@ -32,6 +33,9 @@ pub struct PayoutMark {
     tie: String,
     slot_id: SlotId,
     amount: Amount,
+    /// Where a slot has several payouts: its date, and its place among the equal ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    among: Option<(NaiveDate, usize)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -77,7 +81,9 @@ impl Book {
             items.iter().map(|item| &item.currency).all_equal_value().map_err(|_| Refusal::Currencies)?.clone();
         let payouts = pairs.iter().filter_map(|pair| pair.payout).sorted().map(|index| {
             let (tie, payout) = &self.payouts[index];
-            PayoutMark { tie: self.ties[*tie].tie.name.clone(), slot_id: payout.slot_id, amount: payout.amount }
+            let tie = &self.ties[*tie].tie;
+            let among = (tie.each != PayoutUnit::Slot).then(|| (payout.date, self.place_in_slot(index)));
+            PayoutMark { tie: tie.name.clone(), slot_id: payout.slot_id, amount: payout.amount, among }
         });
         let rows =
             pairs.iter().filter_map(|pair| pair.row).sorted_by_key(|index| (self.rows[*index].place.date, *index)).map(
@@ -110,21 +116,37 @@ impl Book {
         self.rows.partition_point(|row| row.place < *place)..self.rows.partition_point(|row| row.place <= *place)
     }
 
+    /// Among its slot's payouts of that date and amount.
+    pub(super) fn place_in_slot(&self, index: usize) -> usize {
+        let what = |(tie, payout): &(usize, Payout)| (*tie, payout.slot_id, payout.amount, payout.currency.clone());
+        let own = &self.payouts[index];
+        let may_have_several = self.ties[own.0].tie.each == PayoutUnit::Row;
+        let of_that_day = self.payouts[..index]
+            .iter()
+            .rev()
+            .take_while(|(_, earlier)| may_have_several && earlier.date == own.1.date);
+        of_that_day.filter(|earlier| what(earlier) == what(own)).count()
+    }
+
     pub(super) fn marked_payouts(&self) -> impl Fn(&str, &PayoutMark) -> Option<usize> {
         let by_slot: HashMap<SlotId, Vec<usize>> =
             self.payouts.iter().enumerate().map(|(index, (_, payout))| (payout.slot_id, index)).into_group_map();
         move |currency, mark| {
             by_slot.get(&mark.slot_id)?.iter().copied().find(|index| {
                 let (tie, payout) = &self.payouts[*index];
-                self.ties[*tie].tie.name == mark.tie && payout.currency == currency && payout.amount == mark.amount
+                self.ties[*tie].tie.name == mark.tie
+                    && payout.currency == currency
+                    && payout.amount == mark.amount
+                    && mark.among.is_none_or(|among| among == (payout.date, self.place_in_slot(*index)))
             })
         }
     }
 
-    /// By its text; or by its place if a correction has reworded it, and has neither added nor dropped one like it.
-    pub(super) fn marked_row(&self, currency: &str, mark: &RowMark) -> Option<usize> {
+    /// By its text. A payout's row may also have been reworded by a correction that neither added nor dropped one like
+    /// it. A row that stands alone has only its text to tell it from another of that amount.
+    pub(super) fn marked_row(&self, members: &Members, mark: &RowMark) -> Option<usize> {
         let alike = self.alike(&Place {
-            currency: currency.into(),
+            currency: members.currency.as_str().into(),
             amount: mark.amount,
             date: mark.date,
             account: mark.account.as_str().into(),
@@ -134,7 +156,7 @@ impl Book {
         in_place
             .filter(has_text)
             .or_else(|| alike.clone().find(has_text))
-            .or(in_place.filter(|_| alike.len() == mark.among.1))
+            .or(in_place.filter(|_| alike.len() == mark.among.1 && !members.payouts.is_empty()))
     }
 }
 

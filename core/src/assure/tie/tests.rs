@@ -13,7 +13,8 @@ const TWO: &str = "{ name = 'a', to = 'bank', reference = 'text' }, { name = 'b'
                    'text', contains = ['b'] }] }";
 
 fn book(ties: &str, payouts: &[Line], rows: &[Line]) -> Book {
-    let columns = "columns = [{ name = 'd', role = 'date' }, { name = 'x', role = 'amount' }, { name = 'text' }]";
+    let columns = "columns = [{ name = 'd', role = 'date' }, { name = 'x', role = 'amount' }, { name = 'c', role = 'currency' }, \
+                   { name = 'text' }]";
     let [own, bank] = [format!("name = 'own'\nties = [{ties}]"), "name = 'bank'".to_owned()]
         .map(|head| Feed::parse(&format!("{head}\n{columns}")).unwrap());
     let facts = |&(day, euros, text): &Line| {
@@ -114,6 +115,48 @@ fn an_explained_payout_takes_a_late_row_but_not_its_neighbours() {
     assert_eq!(told(book(PLAIN, &[(1, 9, "P"), (2, 9, "Q")], &[(3, 9, "")]), &explained), "P@ EXPLAINED, Q@3 MATCHED");
     assert_eq!(told(book(PLAIN, &[(1, 9, "P")], &[(3, 9, "")]), &explained), "P@3 MATCHED");
     assert_eq!(told(book(PLAIN, &[(1, 9, "P")], &[(3, 8, "P")]), &explained), "P@3 DIFFERS");
+}
+
+#[test]
+fn a_row_that_names_a_batch_is_no_other_payouts() {
+    let twice = book(PLAIN, &[(1, 9, "P1"), (1, 9, "P2")], &[(2, 9, "P2"), (3, 9, "P2")]);
+    assert_eq!(told(twice, &[]), "@3 UNEXPECTED, P1@ DUE, P2@2 MATCHED");
+}
+
+#[test]
+fn an_answer_keeps_each_payout_with_its_own_row() {
+    let payouts = [(1, 50, "P"), (2, 40, "Q"), (3, 30, "R")];
+    for rows in [&[(9, 44, "P"), (3, 34, "Q"), (4, 24, "R")], &[(9, 44, ""), (3, 34, ""), (4, 24, "")]] {
+        let explained = resolve(book(PLAIN, &payouts, rows), false).unwrap();
+        assert_eq!(told(book(PLAIN, &payouts, rows), &explained), "P@9 EXPLAINED, Q@3 EXPLAINED, R@4 EXPLAINED");
+        assert!(items(book(PLAIN, &payouts, rows), &explained).iter().all(|item| !item.is_pooled));
+    }
+    let together = || book(PLAIN, &payouts[..2], &[(3, 90, "Q")]);
+    let pooled = items(together(), &resolve(together(), true).unwrap());
+    assert!(pooled.iter().all(|item| item.is_pooled && item.sentence().contains("together")), "{pooled:?}");
+}
+
+#[test]
+fn the_explanation_of_a_row_passes_to_no_other() {
+    let explained = resolve(book(PLAIN, &[], &[(1, 9, "refund")]), false).unwrap();
+    assert_eq!(told(book(PLAIN, &[], &[(1, 9, "other")]), &explained), "@1 UNEXPECTED");
+    assert_eq!(told(book(PLAIN, &[], &[(1, 9, "other"), (1, 9, "refund")]), &explained), "@1 EXPLAINED, @1 UNEXPECTED");
+}
+
+#[test]
+fn a_standing_fee_matches_exactly_and_is_offered_where_payouts_are_short_alike() {
+    let payouts = [(1, 100, "P"), (1, 200, "Q"), (1, 300, "R")];
+    for (found, setting) in [([94, 194, 293], "fixed = \"6.00\""), ([98, 196, 295], "percent = \"2.00\"")] {
+        let rows = [(2, found[0], "P"), (2, found[1], "Q"), (2, found[2], "R")];
+        let [offer] = FeeOffer::among(&items(book(PLAIN, &payouts, &rows), &[])).try_into().unwrap();
+        assert_eq!(offer.setting(), format!("fees = [{{ currency = \"EUR\", {setting} }}]"));
+        let text = offer.fee.added_to(&format!("ties = [{PLAIN}]"), "a").unwrap();
+        let tie = text.trim().strip_prefix("ties = [").unwrap().strip_suffix(']').unwrap();
+        assert_eq!(told(book(tie, &payouts, &rows), &[]), "P@2 MATCHED, Q@2 MATCHED, R@2 DIFFERS");
+        assert_eq!(told(book(tie, &payouts[..2], &[(2, found[0], ""), (3, 200, "")]), &[]), "P@2 MATCHED, Q@3 MATCHED");
+    }
+    let both = Fee { currency: Some("JPY".into()), fixed: Amount::new(10, 0).ok(), percent: Amount::new(5, 1).ok() };
+    assert_eq!(both.net_of(Amount::new(-1_100, 0).unwrap()), Amount::new(-1_084, 0).ok());
 }
 
 /// Some lines, and the same in another order.

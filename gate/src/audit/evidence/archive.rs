@@ -1,11 +1,12 @@
 //! A zip in a temporary file, which ends with the SHA-256 of each of its entries.
 
+use crate::table::Table;
 use std::fs::File;
 use std::io::{self, Write};
 
 use bytes::Bytes;
-use futures_util::{Stream, TryStreamExt};
-use loadgate_core::Digest;
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use loadgate_core::{Digest, ExportFormat};
 use sha2::{Digest as _, Sha256};
 use tokio::task::block_in_place;
 use zip::ZipWriter;
@@ -18,11 +19,18 @@ pub(super) struct Archive {
     sums: String,
     /// Stands before each name that is added.
     pub folder: String,
+    /// Whether a table without rows is left out.
+    pub is_sparse: bool,
 }
 
 impl Archive {
     pub fn new() -> Result<Self> {
-        Ok(Self { zip: ZipWriter::new(tempfile::tempfile()?), sums: String::new(), folder: String::new() })
+        Ok(Self {
+            zip: ZipWriter::new(tempfile::tempfile()?),
+            sums: String::new(),
+            folder: String::new(),
+            is_sparse: false,
+        })
     }
 
     pub async fn add(&mut self, name: &str, bytes: impl Stream<Item = Result<Bytes>>) -> Result<()> {
@@ -37,6 +45,15 @@ impl Archive {
         }
         self.sums += &format!("{}  {name}\n", Digest::from(hasher));
         Ok(())
+    }
+
+    pub async fn add_table(&mut self, name: &str, mut table: Table<'_>) -> Result<()> {
+        let first = table.batches.try_next().await?.unwrap_or_default();
+        if first.is_empty() && self.is_sparse {
+            return Ok(());
+        }
+        let batches = futures_util::stream::iter([Ok(first)]).chain(table.batches).boxed();
+        self.add(name, Table { batches, ..table }.encode(ExportFormat::Csv)).await
     }
 
     pub async fn add_text(&mut self, name: &str, text: String) -> Result<()> {

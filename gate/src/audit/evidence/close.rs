@@ -1,7 +1,13 @@
 //! The evidence pack of a close: each feed's own, with its counted transactions, and a sample of them all.
 
+use super::feed::add_attachments;
+use super::overview::Overview;
+use super::summary::GUIDE;
+use crate::audit::attachments::Holder;
+use crate::feeds::Versioned;
 use itertools::Itertools;
 use loadgate_core::assure::blocker;
+use loadgate_core::groups::GroupTotal;
 use loadgate_core::totals::{Question, VENDOR};
 use loadgate_core::{
     Act, Actor, ColumnRole, ExportFormat, Feed, NO_CURRENCY, Permission, Scope, Subject, Totals, counted, limits,
@@ -41,7 +47,7 @@ impl Service {
         if !(1..=limits::SAMPLED_ROWS).contains(&sample) {
             return Err(invalid!("A sample has from 1 to {} rows.", limits::SAMPLED_ROWS));
         }
-        self.close_by_id(actor, id).await?;
+        let attached = self.attachments(actor, Holder::Close(id)).await?;
         self.operation(actor, Permission::Read)?
             .note(Subject::default(), Act::CloseExported { close_id: id, seed: seed.clone(), sample })
             .await?;
@@ -59,24 +65,23 @@ impl Service {
         let feeds = feeds::within(&mut db, &closed).await?;
         let question = Question { from, to, by: vec![VENDOR.to_owned()], ..Question::default() };
         let answer = totals::answer(&mut db, &closed, &question).await?;
-        archive
-            .add_text(
-                "summary.txt",
-                front_page(
-                    &close,
-                    &Totals::sum(close.periods.iter().map(|period| &period.totals_now))?.to_string(),
-                    &seed,
-                    sample,
-                ),
-            )
-            .await?;
+        archive.is_sparse = true;
         archive.add("totals.csv", totals::table(&question, &answer).encode(ExportFormat::Csv)).await?;
-        let all = feeds.iter().map(|feed| counted_rows(&feed.feed, &figures(&feed.feed))).join(" UNION ALL ");
+        let least = |feed: &Versioned| {
+            format!(
+                r#"(SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line), 'UTF8')), 'hex')
+                           COLLATE "C" AS draw, *
+                FROM ({}) counted ORDER BY 1 LIMIT {sample})"#,
+                counted_rows(&feed.feed, &figures(&feed.feed))
+            )
+        };
         let drawn = format!(
-            r#"SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line), 'UTF8')), 'hex')
-                          COLLATE "C" AS draw, *
-               FROM ({all}) counted ORDER BY 1 LIMIT {sample}"#
+            "WITH lowest AS ({}), firsts AS (SELECT min(draw) AS draw FROM lowest GROUP BY feed)
+             SELECT * FROM (SELECT * FROM lowest ORDER BY draw NOT IN (TABLE firsts), draw
+                            LIMIT greatest({sample}, (SELECT count(*) FROM firsts))) drawn ORDER BY draw",
+            feeds.iter().map(least).join(" UNION ALL ")
         );
+        let mut overviews = Vec::new();
         let mut arguments = PgArguments::default();
         [arguments.add(&seed), arguments.add(from), arguments.add(to)]
             .into_iter()
@@ -88,7 +93,8 @@ impl Service {
         for feed in feeds {
             let period = Period { feed, from, to };
             archive.folder = format!("feeds/{}/", period.feed.feed.name);
-            self.add_feed(&mut db, &period, (actor, &visible, &head), &mut archive).await?;
+            let overview = self.add_feed(&mut db, &period, (actor, &visible, &head), &mut archive).await?;
+            overviews.push((period.feed.feed.name.clone(), overview));
             let cells = period
                 .feed
                 .feed
@@ -103,15 +109,14 @@ impl Service {
                 })
                 .join(", ");
             let (query, arguments) = period.query(&(counted_rows(&period.feed.feed, &cells) + " ORDER BY 1, 3, 4"))?;
-            archive
-                .add(
-                    "transactions.csv",
-                    Table::of_query(&mut db, "", query, arguments).await?.encode(ExportFormat::Csv),
-                )
-                .await?;
+            archive.add_table("transactions.csv", Table::of_query(&mut db, "", query, arguments).await?).await?;
         }
-        drop(db);
         archive.folder.clear();
+        let mut own = Overview::default();
+        add_attachments(&mut db, (Holder::Close(id), attached), &mut own, &mut archive).await?;
+        drop(db);
+        archive.add_text("summary.txt", front_page(&close, own, overviews, (&seed, sample))?).await?;
+        archive.add_text("guide.txt", GUIDE.to_owned()).await?;
         self.add_trail(visible, &head, &mut archive).await?;
         Ok(Export { filename: format!("evidence-close-{from}-{to}.zip"), bytes: read_back(archive.finish().await?)? })
     }
@@ -140,37 +145,55 @@ fn figures(feed: &Feed) -> String {
     )
 }
 
-fn front_page(close: &Close, totals_now: &str, seed: &str, sample: i64) -> String {
-    let said = close.periods.first().map(|first| {
-        format!(
-            "Closed by {} at {}. {}",
-            first.closed_by,
-            first.closed_at.format("%Y-%m-%d %H:%M UTC"),
-            on_one_line(&first.comment)
-        )
-    });
-    let weakened: String =
-        close.weakenings.iter().map(|weakening| format!("Weakened: {}\n", weakening.sentence())).collect();
-    let unclosed: String =
-        close.unclosed.iter().map(|other| format!("NOT IN THIS CLOSE: {}\n", other.sentence())).collect();
-    let open: String = close
-        .blockers
-        .iter()
-        .map(|blocker| format!("  {}: {}\n", blocker.feed, on_one_line(&blocker.message)))
-        .collect();
-    format!(
-        "Evidence for close {}: {}, {} to {}\n{}\n\nAt the close: {}\nNow:          {totals_now}\n\nOpen at the \
-         close: {}\n{open}{weakened}{unclosed}\ntotals.csv has today's totals by vendor, by each row's own date. Each folder \
-         in feeds/ has that feed's\nreconciliation in summary.txt, and its counted rows in \
-         transactions.csv.\n\nsample.csv has \
-         up to {sample} of those rows. To draw them again, take for each row the SHA-256, in hex, \
-         of\nSEED|load_id|part|source_line, and keep the least.\nSeed: {seed}\n",
+/// `own` is what there is to say of the close itself.
+fn front_page(
+    close: &Close,
+    own: Overview,
+    feeds: Vec<(String, Overview)>,
+    (seed, sample): (&str, i64),
+) -> Result<String> {
+    let mut head = Overview::default();
+    for first in close.periods.iter().take(1) {
+        let at = first.closed_at.format("%Y-%m-%d %H:%M UTC");
+        head.add("Closed", format!("By {} at {at}. {}", first.closed_by, first.comment));
+        first.reopened_at.iter().for_each(|at| {
+            head.add("REOPENED", format!("On {}, by {}.", at.date_naive(), first.reopened_by.join(" and ")))
+        });
+    }
+    head.add("Open then", counted(blocker::item_count(&close.blockers), "item"));
+    close.blockers.iter().for_each(|open| head.add("Open then", format!("{}: {}", open.feed, open.message)));
+    close.unclosed.iter().for_each(|other| head.add("NOT IN IT", other.sentence()));
+    for GroupTotal { group, feeds, totals } in &close.sums.groups {
+        head.add("Group", format!("{group} ({}): {}", feeds.join(", "), totals.grouped()));
+    }
+    head.extend(own);
+    let mut page = format!(
+        "Evidence for close {}: {}, {} to {}\n\n{}",
         close.id,
         counted(close.feed_count(), "feed"),
         close.from,
         close.to,
-        said.unwrap_or_default().trim_end(),
-        close.totals,
-        counted(blocker::item_count(&close.blockers), "item")
-    )
+        head.text()
+    );
+    for (name, overview) in feeds {
+        let periods = || close.periods.iter().filter(|period| period.feed == name);
+        let then = Totals::sum(periods().map(|period| &period.totals))?;
+        let now = Totals::sum(periods().map(|period| &period.totals_now))?;
+        let mut lines = Overview::default();
+        lines.add("Total", then.grouped());
+        if now != then {
+            lines.add("Now", now.grouped());
+        }
+        lines.extend(overview);
+        page += &format!("\n{name}\n{}", lines.text());
+    }
+    Ok(page
+        + &format!(
+            "\nTotals go by each row's own date. Feeds are added up only within a group. totals.csv has today's\n\
+         totals by vendor. Each folder in feeds/ has that feed's reconciliation in summary.txt, and its\n\
+         counted rows in transactions.csv. A table without rows is left out; guide.txt names them all.\n\n\
+         sample.csv has up to {sample} of those rows, and at least one of each feed. To draw them again, take\n\
+         for each row the SHA-256, in hex, of SEED|load_id|part|source_line. Keep the least of each feed,\n\
+         and then the least of the rest.\nSeed: {seed}\n"
+        ))
 }

@@ -50,7 +50,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Control
 }
 
 impl Controls {
-    pub fn summary(&self) -> String {
+    pub fn warnings(&self) -> Vec<String> {
         let mut lines = self
             .weakenings
             .iter()
@@ -68,6 +68,11 @@ impl Controls {
                 )
             }));
         }
+        lines
+    }
+
+    pub fn summary(&self) -> String {
+        let mut lines = self.warnings();
         if lines.is_empty() {
             lines.push(
                 "No control was weakened, and no approval rests on another party's password or token.".to_owned(),

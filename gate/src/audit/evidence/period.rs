@@ -1,5 +1,6 @@
 //! The loads that a pack is about.
 
+use crate::db::sql;
 use chrono::NaiveDate;
 use sqlx::postgres::PgArguments;
 use sqlx::{Arguments as _, PgConnection};
@@ -14,20 +15,14 @@ pub(super) struct Period {
 }
 
 impl Period {
-    /// Gives a query the ids of those loads as `asked`, the feed's id as `$1`, and the dates as `$2` and `$3`.
+    /// Gives a query the feed's id as `$1`, the dates as `$2` and `$3`, and the loads as `filed` and `asked`.
     pub fn query(&self, query: &str) -> Result<(String, PgArguments)> {
         let mut arguments = PgArguments::default();
         [arguments.add(self.feed.id.0), arguments.add(self.from), arguments.add(self.to)]
             .into_iter()
             .try_for_each(|added| added)
             .map_err(Error::internal)?;
-        Ok((
-            format!(
-                "WITH asked AS (SELECT id FROM loadgate.filed_loads WHERE feed_id = $1 AND day BETWEEN $2 AND $3)
-                 {query}"
-            ),
-            arguments,
-        ))
+        Ok((format!("{} {query}", sql!("audit/evidence/loads")), arguments))
     }
 
     pub async fn fetch<T>(&self, db: &mut PgConnection, query: &str) -> Result<Vec<T>>

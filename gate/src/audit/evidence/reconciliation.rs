@@ -83,7 +83,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
              SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (SELECT CASE WHEN loadgate.is_overtaken(status, review_id, superseded_by) THEN '{OVERTAKEN}'
                               ELSE status END AS line,
-                         totals, currency_rows FROM loadgate.loads JOIN asked USING (id)
+                         totals, currency_rows FROM loadgate.loads JOIN filed USING (id)
                  UNION ALL
                  SELECT CASE WHEN after ? 'carried_from' THEN '{CARRIED}'
                              WHEN reopened.seq < decided.seq OR after ? 'in_place_of' THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
@@ -102,7 +102,7 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
              UNION ALL
              SELECT '{DATED}', currency, row_count, amount FROM ({}) dated
          ) lines GROUP BY 1, 2",
-        shown_by_view(feed, "load_id IN (TABLE asked)"),
+        shown_by_view(feed, "load_id IN (TABLE filed)"),
         shown_by_view(feed, &is_dated)
     );
     let mut currencies: BTreeMap<String, Currency> = BTreeMap::new();

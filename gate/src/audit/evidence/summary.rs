@@ -1,14 +1,14 @@
 //! The parts of a pack that are written for people.
 
+use super::overview::Overview;
 use chrono::{DateTime, Utc};
 use loadgate_core::assure::balance::{Balance, BalanceState};
-use loadgate_core::assure::blocker::Blocker;
+
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::review::Decided;
 use loadgate_core::{
     Amount, Inexact, Load, NO_CURRENCY, ReviewState, Status, counted, listed, on_one_line, some_of, vendor_key,
 };
-use rust_decimal::Decimal;
 
 use super::period::Period;
 use super::reconciliation::{Currency, Figure, Reconciliation};
@@ -24,7 +24,7 @@ const FATES: [(Status, &str); 7] = [
     (Status::Quarantined, "Quarantined"),
 ];
 
-const GUIDE: &str = include_str!("guide.txt");
+pub(super) const GUIDE: &str = include_str!("guide.txt");
 
 fn moment(at: DateTime<Utc>) -> String {
     at.format("%Y-%m-%d %H:%M:%S UTC").to_string()
@@ -32,10 +32,9 @@ fn moment(at: DateTime<Utc>) -> String {
 
 pub(super) fn front_page(
     period: &Period,
+    overview: &Overview,
     (figures, accounts): (&Reconciliation, &[String]),
-    maker: &str,
-    at: DateTime<Utc>,
-    head: &Checkpoint,
+    (maker, at, head): (&str, DateTime<Utc>, &Checkpoint),
 ) -> String {
     let verdict = match (figures.holds(), figures.currencies.is_empty()) {
         (false, _) => "IT DOES NOT RECONCILE. The database has been changed outside Loadgate: run `loadgate verify`.",
@@ -62,6 +61,7 @@ pub(super) fn front_page(
             ),
         },
     ];
+    lines.push(overview.text());
     lines.extend(figures.currencies.iter().map(|(currency, figures)| currency_table(currency, figures)));
     lines.extend_from_slice(accounts);
     lines.push(format!(
@@ -69,7 +69,7 @@ pub(super) fn front_page(
         counted(figures.unreadable_files, "file")
     ));
     lines.push(format!("Empty, to say that a day had nothing: {}.\n", counted(figures.empty_files, "file")));
-    lines.join("\n") + "\n" + GUIDE
+    lines.join("\n") + "\n"
 }
 
 /// A table for each account. `balances` are in their order.
@@ -101,17 +101,6 @@ pub(super) fn accounts(balances: &[Balance]) -> Result<Vec<String>, Inexact> {
         ))
     };
     balances.chunk_by(is_one_account).map(table).collect()
-}
-
-/// `in_transit` is by tie and currency.
-pub(super) fn ties(period: &Period, in_transit: &[(String, String, Decimal)], open: &[Blocker]) -> String {
-    let mut lines = vec![format!("Ties\n{}", "-".repeat(76))];
-    lines.extend(in_transit.iter().map(|(tie, currency, amount)| {
-        format!("{:<54} {:>21}", format!("In transit on {}: {tie}, {currency}", period.to), Amount::from(*amount))
-    }));
-    lines.extend(in_transit.is_empty().then(|| format!("Nothing was in transit on {}.", period.to)));
-    lines.extend(open.iter().map(|open| format!("NOT ACCOUNTED FOR: {}", open.message)));
-    lines.join("\n") + "\n"
 }
 
 fn currency_table(currency: &str, figures: &Currency) -> String {

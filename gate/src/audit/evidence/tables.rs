@@ -5,11 +5,15 @@ use crate::db::sql;
 pub(super) const REVIEWS: &str = sql!("audit/evidence/reviews");
 pub(super) const DELIVERIES: &str = sql!("audit/evidence/deliveries");
 pub(super) const IN_TRANSIT: &str = sql!("audit/evidence/in_transit");
+pub(super) const ANSWERS: &str = sql!("audit/evidence/answers");
+const PERIODS: &str = sql!("audit/evidence/periods");
+pub(super) const RESTATEMENTS: &str = sql!("audit/evidence/restatements");
+pub(super) const TIES: &str = sql!("audit/evidence/ties");
 pub(super) const FILES: &str = sql!("audit/evidence/files");
 
-pub(super) const ALL: [(&str, &str); 13] = [
+const ALL: [(&str, &str); 12] = [
     ("deliveries.csv", DELIVERIES),
-    ("manifest.csv", "SELECT * FROM reporting.manifest WHERE load_id IN (TABLE asked) ORDER BY load_id"),
+    ("manifest.csv", sql!("audit/evidence/manifest")),
     ("amounts.csv", sql!("audit/evidence/amounts")),
     (
         "approvals.csv",
@@ -26,14 +30,19 @@ pub(super) const ALL: [(&str, &str); 13] = [
     ("excuses.csv", sql!("audit/evidence/excuses")),
     ("archived.csv", sql!("audit/evidence/archivings")),
     ("feed-versions.csv", sql!("audit/evidence/feed_versions")),
-    ("periods.csv", sql!("audit/evidence/periods")),
-    ("restatements.csv", sql!("audit/evidence/restatements")),
+    ("restatements.csv", RESTATEMENTS),
     ("roles.csv", sql!("audit/evidence/roles")),
 ];
 
-pub(super) const OF_TIES: [(&str, &str); 2] =
-    [("ties.csv", sql!("audit/evidence/ties")), ("in-transit.csv", IN_TRANSIT)];
-
-/// Without their lines of the kind `TIE`, for those who may not see them.
-pub(super) const OF_ITEMS: [(&str, &str); 2] =
-    [("open-items.csv", sql!("audit/evidence/open_items")), ("answers.csv", sql!("audit/evidence/answers"))];
+/// Each with its query. What tells of a tie tells of the other feed's money.
+pub(super) fn for_one_who(sees_ties: bool) -> impl Iterator<Item = (&'static str, String)> {
+    let of_ties = [("ties.csv", TIES), ("in-transit.csv", IN_TRANSIT)].into_iter().filter(move |_| sees_ties);
+    let of_items =
+        [("open-items.csv", sql!("audit/evidence/open_items")), ("answers.csv", ANSWERS)].map(|(name, query)| {
+            (name, format!("SELECT * FROM ({query}) listed WHERE {sees_ties} OR kind <> 'TIE' ORDER BY first_day, 1"))
+        });
+    let open_items =
+        if sees_ties { "blockers" } else { r#"jsonb_path_query_array(blockers, '$[*] ? (@.kind != "TIE")')"# };
+    let periods = ("periods.csv", PERIODS.replace("blockers", open_items));
+    ALL.into_iter().chain(of_ties).map(|(name, query)| (name, query.to_owned())).chain(of_items).chain([periods])
+}

@@ -11,7 +11,7 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("audit/ledgers/told/load"), held: sql!("audit/ledgers/held/load") };
 
-pub(super) const LEDGERS: [Ledger; 12] = [
+pub(super) const LEDGERS: [Ledger; 13] = [
     LOAD,
     Ledger { noun: "Unusual volume", told: sql!("audit/ledgers/told/volume"), held: sql!("audit/ledgers/held/volume") },
     Ledger { noun: "Review", told: sql!("audit/ledgers/told/review"), held: sql!("audit/ledgers/held/review") },
@@ -39,5 +39,10 @@ pub(super) const LEDGERS: [Ledger; 12] = [
         held: sql!("audit/ledgers/held/archiving"),
     },
     Ledger { noun: "Period", told: sql!("audit/ledgers/told/period"), held: sql!("audit/ledgers/held/period") },
+    Ledger {
+        noun: "Attachment",
+        told: sql!("audit/ledgers/told/attachment"),
+        held: sql!("audit/ledgers/held/attachment"),
+    },
     Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
 ];

@@ -42,6 +42,7 @@ impl Service {
         findings.extend(content.findings);
         findings.extend(views::check(&mut db, &scope, progress).await?);
         findings.extend(crate::open::ties::check(&mut db, scope.feed.as_deref()).await?);
+        findings.extend(audit::attachments::check(&mut db).await?);
         findings.sort_by_key(|finding| finding.load_id);
         let ok = findings.is_empty();
         let finding_count = findings.len();

@@ -2,6 +2,7 @@
 
 mod filters;
 
+use chrono::{DateTime, Utc};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -45,6 +46,8 @@ pub struct RowFilter {
     /// Only rows that count.
     #[serde(default)]
     pub counted: bool,
+    /// Only rows that counted at this moment.
+    pub as_of: Option<DateTime<Utc>>,
     pub load: Option<i64>,
     /// Within one load: a column, with a `-` before it for the largest first.
     pub sort: Option<String>,
@@ -208,7 +211,8 @@ impl Asked<'_> {
             counted,
             &lists,
             &places,
-            &bits
+            &bits,
+            self.filter.as_of
         );
         let loads = loads.fetch_all(&mut *db).await?;
         let mut found = Vec::new();

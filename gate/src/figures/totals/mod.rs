@@ -2,12 +2,11 @@
 
 mod parts;
 
-use std::collections::BTreeSet;
-
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::StreamExt;
 use itertools::Itertools;
 use loadgate_core::assure::blocker::Blocker;
+use loadgate_core::groups::Sums;
 use loadgate_core::totals::{Compare, DAY, Line, Question};
 use loadgate_core::{Act, Actor, ColumnType, ExportFormat, Permission, Scope, Subject, Totals, listed, quoted, totals};
 use serde::{Deserialize, Serialize};
@@ -22,13 +21,13 @@ const TAKEN_NAMES: [&str; 6] = ["amount", "row_count", "adjusted", "sums", "is_i
 #[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct TotalsAnswer {
     pub items: Vec<Line>,
-    /// Of all lines.
-    pub totals: Totals,
+    /// With `by`: each feed's lines in one currency, as one.
+    #[serde(default)]
+    pub subtotals: Vec<Line>,
+    #[serde(flatten)]
+    pub sums: Sums,
     /// What could still change them, also where nothing counts yet.
     pub doubts: Vec<Blocker>,
-    /// Where they hold both sides of a tie.
-    #[serde(default)]
-    pub cautions: Vec<String>,
 }
 
 /// The columns that totals can be by, and those that they can add up.
@@ -45,20 +44,19 @@ impl Service {
         answer(&mut *self.snapshot().await?, &feeds, question).await
     }
 
-    /// Of all feeds, as it stood at `moment` or else now. With its cautions.
-    pub async fn total_of_day(
-        &self,
-        actor: &Actor,
-        date: NaiveDate,
-        moment: Option<DateTime<Utc>>,
-    ) -> Result<(Totals, Vec<String>)> {
+    /// As it stood at `moment`, or else now.
+    pub async fn total_of_day(&self, actor: &Actor, date: NaiveDate, moment: Option<DateTime<Utc>>) -> Result<Sums> {
         let scope = actor.require(Permission::Read)?;
         let question = Question { from: checked_date("date", date)?, to: date, ..Question::default() };
         let mut db = self.snapshot().await?;
         let parts = parts::of(&mut db, &scope, &question, moment).await?;
         let counted = parts.iter().filter(|part| if moment.is_some() { part.counted_then } else { part.counts_now });
-        let cautions = cautions(&mut db, counted.clone().map(|part| &part.feed).collect()).await?;
-        Ok((totals::by_currency(counted.map(|part| (&part.currency, part.amount)))?, cautions))
+        sums(&mut db, counted.map(|part| (&*part.feed, Totals::of_one(&part.currency, part.amount))).collect()).await
+    }
+
+    /// Of money that was recorded by feed.
+    pub async fn sums(&self, money: Vec<(&str, Totals)>) -> Result<Sums> {
+        sums(&mut *self.pool.acquire().await?, money).await
     }
 
     pub async fn totals_columns(&self, actor: &Actor, feeds: &[String]) -> Result<Columns> {
@@ -82,7 +80,7 @@ impl Service {
 async fn columns(db: &mut PgConnection, feeds: &Scope) -> Result<Columns> {
     let feeds = feeds::within(db, feeds).await?;
     let of_kind = |kind: ColumnType| {
-        let plain = feeds.iter().flat_map(|feed| &feed.feed.columns).filter(|column| column.kind == kind);
+        let plain = feeds.iter().flat_map(|feed| &feed.feed.columns).filter(|column| column.serves_totals_as(kind));
         plain.map(|column| column.name.clone()).sorted().dedup().collect_vec()
     };
     let texts = of_kind(ColumnType::Text).into_iter().filter(|name| !TAKEN_NAMES.contains(&name.as_str()));
@@ -104,7 +102,7 @@ pub(crate) async fn answer(db: &mut PgConnection, feeds: &Scope, question: &Ques
         }
         if let Some(name) = question.sums.iter().find(|name| !decimals.contains(name)) {
             return Err(invalid!(
-                "{} is no decimal column of these feeds. Choose from {}.",
+                "{} is no column of these feeds that can be added up. Choose from {}.",
                 quoted(name),
                 listed(decimals)
             ));
@@ -121,30 +119,19 @@ pub(crate) async fn answer(db: &mut PgConnection, feeds: &Scope, question: &Ques
     let doubts = crate::open::items::doubts(db, feeds, question.from, question.to).await?;
     let items = totals::lines(question, parts::of(db, feeds, question, moment).await?, before, &doubts)?;
     Ok(TotalsAnswer {
-        cautions: cautions(db, items.iter().map(|line| &line.feed).collect()).await?,
-        totals: totals::by_currency(items.iter().map(|line| (&line.currency, line.amount)))?,
+        sums: sums(db, items.iter().map(|line| (&*line.feed, Totals::of_one(&line.currency, line.amount))).collect())
+            .await?,
+        subtotals: totals::subtotals(&items)?,
         items,
         doubts,
     })
 }
 
-impl Service {
-    pub async fn cautions_of_sum(&self, feeds: &[String]) -> Result<Vec<String>> {
-        cautions(&mut *self.pool.acquire().await?, feeds.iter().collect()).await
-    }
-}
-
-/// For a sum over these feeds.
-async fn cautions(db: &mut PgConnection, feeds: BTreeSet<&String>) -> Result<Vec<String>> {
-    if feeds.len() < 2 {
-        return Ok(Vec::new());
-    }
-    let summed = feeds::within(db, &Scope::Only(feeds.iter().copied().cloned().collect())).await?;
-    let tied = summed.iter().flat_map(|own| own.feed.ties.iter().map(|tie| (&own.feed.name, &tie.to)));
-    let within = tied.filter(|(_, to)| feeds.contains(to)).unique();
-    Ok(within
-        .map(|(own, to)| format!("This adds up {own} and {to}, which are tied, so a payout can stand in it twice."))
-        .collect())
+/// By today's groups.
+pub(crate) async fn sums(db: &mut PgConnection, money: Vec<(&str, Totals)>) -> Result<Sums> {
+    let feeds =
+        feeds::within(db, &Scope::Only(money.iter().map(|(feed, _)| (*feed).to_owned()).unique().collect())).await?;
+    Ok(Sums::of(&feeds.iter().map(|own| &*own.feed).collect_vec(), money)?)
 }
 
 pub(crate) async fn of_feed(db: &mut PgConnection, feed: &str, from: NaiveDate, to: NaiveDate) -> Result<Totals> {

@@ -87,7 +87,7 @@ pub(crate) async fn of(
 fn grouping(feed: &Feed, question: &Question) -> String {
     let role = |role: ColumnRole| feed.column_with(role).map(|column| identifier(&column.name));
     let named = |name: &String, kind: ColumnType| {
-        feed.column(name).filter(|column| column.kind == kind).map(|column| identifier(&column.name))
+        feed.column(name).filter(|column| column.serves_totals_as(kind)).map(|column| identifier(&column.name))
     };
     let date = own_date(feed);
     let amount = role(ColumnRole::Amount).unwrap_or_default();

@@ -66,6 +66,11 @@ pub(crate) async fn by_number(service: &Service, kind: OpenKind, number: i64) ->
     Ok(id.fetch_optional(&service.pool).await?)
 }
 
+/// Of one feed, and as they were recorded: it does not look which have lapsed.
+pub(crate) async fn several(db: &mut PgConnection, visible: &Visible, ids: &[i64]) -> Result<Vec<Answer>> {
+    find(db, visible, Some(ids), (i64::MAX, i64::MAX)).await
+}
+
 async fn find(
     db: &mut PgConnection,
     visible: &Visible,

@@ -6,7 +6,7 @@ mod give;
 mod revoke;
 mod to_items;
 
-pub(crate) use find::{by_number, one};
+pub(crate) use find::{by_number, one, several};
 pub(crate) use give::{Draft, give, put_in_force};
 pub(crate) use revoke::revoke;
 pub(crate) use to_items::checked_ids;

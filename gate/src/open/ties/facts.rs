@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
-use loadgate_core::assure::tie::{Book, Members, Pair, Payout, Place, Resolution};
+use loadgate_core::assure::tie::{Book, Members, Pair, Place, Resolution};
 use loadgate_core::feed::tie::Tie;
-use loadgate_core::{ColumnRole, LoadId, NO_CURRENCY, SlotId};
+use loadgate_core::{ColumnRole, LoadId, NO_CURRENCY};
 use rust_decimal::Decimal;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection, Row};
@@ -43,16 +43,7 @@ impl<'a> Target<'a> {
     pub async fn book(&self, db: &mut PgConnection) -> Result<Book> {
         let mut ties = Vec::new();
         for (own, tie) in &self.ties {
-            let payouts = sqlx::query_file!("sql/open/ties/payouts.sql", own.id.0).map(|found| Payout {
-                slot_id: SlotId(found.slot_id),
-                load_id: LoadId(found.load_id),
-                vendor: found.vendor,
-                date: found.date,
-                batch: found.batch,
-                currency: found.currency,
-                amount: found.amount.into(),
-            });
-            ties.push((&*own.feed, *tie, payouts.fetch_all(&mut *db).await?));
+            ties.push((&*own.feed, *tie, super::payouts::of(db, own, tie).await?));
         }
         let mut book = Book::new(&self.other.feed, ties).map_err(Error::Invalid)?;
         offer_rows(db, self.other, &mut book).await?;

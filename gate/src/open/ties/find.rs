@@ -17,7 +17,7 @@ const NEARBY_ROWS: i64 = 3;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct TieFilter {
-    /// The feed whose slots are paid out
+    /// The feed that pays out
     pub feed: Option<String>,
     pub tie: Option<String>,
     /// MATCHED, DIFFERS, DUE, MISSING, UNEXPECTED or EXPLAINED
@@ -121,7 +121,7 @@ impl Service {
             .collect())
     }
 
-    async fn may_read_ties(&self, actor: &Actor, feed: Option<&str>) -> Result<Visible> {
+    pub(super) async fn may_read_ties(&self, actor: &Actor, feed: Option<&str>) -> Result<Visible> {
         let scope = actor.require(Permission::Read)?;
         if let Some(feed) = feed {
             self.feed_in(&scope, feed).await?;

@@ -2,8 +2,10 @@
 
 mod explain;
 mod facts;
+mod fees;
 mod find;
 mod kept;
+mod payouts;
 mod preview;
 
 pub use explain::Explaining;

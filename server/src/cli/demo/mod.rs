@@ -1,6 +1,6 @@
 //! `loadgate demo`: the server, with sample data and generated sign-ins.
 
-mod bank;
+mod company;
 mod sender;
 mod story;
 

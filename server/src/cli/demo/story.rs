@@ -5,7 +5,7 @@ use chrono::{Datelike, Days, NaiveDate, Utc};
 use loadgate_core::assure::item::OpenKind;
 use loadgate_gate::Service;
 use loadgate_gate::close::periods::Closing;
-use loadgate_gate::feeds::Expecting;
+
 use loadgate_gate::open::waivers::Grant;
 
 use super::sender::{Cast, Sender};
@@ -23,8 +23,7 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     ordinary_week(service, cast).await?;
     doubled_settlement(service, cast).await?;
     since_last_month(service, cast).await?;
-    super::bank::tell(service, cast).await?;
-    last_seven_days(service, cast).await?;
+    super::company::tell(service, cast).await?;
     through_the_day(service, cast).await
 }
 
@@ -39,35 +38,6 @@ async fn through_the_day(service: &Service, cast: &Cast) -> Result<()> {
         let orders: String = (8..=hour).map(|order| format!("{day},W-{order},{}.50,GBP\n", price(order))).collect();
         feed.send(&format!("orders_{hour}00.csv"), format!("day,order,amount,currency\n{orders}"), None).await?;
     }
-    Ok(())
-}
-
-/// A marketplace sends the last seven days every morning, with an order now and then that was booked late.
-/// An engineer then asks to raise its threshold.
-async fn last_seven_days(service: &Service, cast: &Cast) -> Result<()> {
-    let guarded = format!(
-        "{}\n[review]\nhold_changes = true\ntwo_approvers_above = \"500.00\"\n",
-        example!("overlap/marketplace.toml")
-    );
-    let feed = Sender::new(service, cast, &guarded).await?;
-    for sent_days_ago in (1..=10).rev() {
-        let mut file = "day,order,amount,currency\n".to_owned();
-        for days_ago in (sent_days_ago..sent_days_ago + 7).rev().filter(|days_ago| *days_ago <= 10) {
-            let day = Utc::now().date_naive() - Days::new(days_ago);
-            let late_orders = u64::from(days_ago >= sent_days_ago + 2);
-            for order in 0..12 + days_ago % 5 + late_orders {
-                file += &format!(
-                    "{day},{}-{order},{}.90,GBP\n",
-                    day.format("%m%d"),
-                    9 + (order * order + days_ago) * 7 % 83
-                );
-            }
-        }
-        let day = Utc::now().date_naive() - Days::new(sent_days_ago);
-        feed.send(&format!("orders_7d_{}.csv", day.format("%Y%m%d")), file, Some(day)).await?;
-    }
-    let laxer = guarded.replace("500.00", "5000.00");
-    service.apply_feed(&cast.engineer, Expecting::Named(&feed.feed), &laxer).await?;
     Ok(())
 }
 

@@ -119,7 +119,14 @@ fn describe(client: &Client, applied: &Applied, dry_run: bool) -> Vec<String> {
         _ if *version == 1 => format!("The feed {name} would be added."),
         _ => format!("The feed {name} would move to version {version}."),
     };
-    [heading].into_iter().chain(applied.differences.iter().map(|difference| format!("  {difference}"))).collect()
+    let rereading = applied.rereading_id.map(|id| {
+        format!("Its files have been read again. A second person decides at {}", client.page(&review_path(id.0)))
+    });
+    [heading]
+        .into_iter()
+        .chain(applied.differences.iter().map(|difference| format!("  {difference}")))
+        .chain(rereading)
+        .collect()
 }
 
 fn read_all(paths: &[PathBuf]) -> Result<Vec<(Feed, String)>> {

@@ -1,10 +1,12 @@
 //! `loadgate open` and `loadgate answer`.
 
+use crate::cli::attach::Evidence;
 use anyhow::Result;
 use chrono::NaiveDate;
 use loadgate_core::assure::answer::Answer;
 use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::on_one_line;
+use loadgate_gate::audit::attachments::Holder;
 use loadgate_gate::open::answers::{Answered, Answering};
 use loadgate_gate::open::items::ItemFilter;
 use reqwest::Method;
@@ -52,6 +54,8 @@ pub struct AnswerCommand {
     /// Why
     #[arg(long, required = true)]
     comment: Option<String>,
+    #[command(flatten)]
+    evidence: Evidence,
 }
 
 #[derive(clap::Subcommand)]
@@ -73,6 +77,8 @@ enum Other {
         /// Why
         #[arg(long)]
         comment: String,
+        #[command(flatten)]
+        evidence: Evidence,
     },
     /// List answers, newest first
     List {
@@ -91,17 +97,15 @@ enum Other {
 impl AnswerCommand {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let client = Client::from_environment()?;
-        let said = match self.other {
-            None => Answering { items: self.items, comment: self.comment.unwrap_or_default(), ..Answering::default() },
-            Some(Other::Ahead { feed, kind, vendor, from, to, comment }) => Answering {
-                items: Vec::new(),
-                kind: Some(kind),
-                feed: Some(feed),
-                vendor,
-                from: Some(from),
-                to,
-                comment,
-            },
+        let (said, evidence) = match self.other {
+            None => (
+                Answering { items: self.items, comment: self.comment.unwrap_or_default(), ..Answering::default() },
+                self.evidence,
+            ),
+            Some(Other::Ahead { feed, kind, vendor, from, to, comment, evidence }) => {
+                let (kind, feed, from) = (Some(kind), Some(feed), Some(from));
+                (Answering { items: Vec::new(), kind, feed, vendor, from, to, comment }, evidence)
+            }
             Some(Other::List { feed }) => {
                 let all = client.all("answers", &[("feed", feed)]).await?;
                 return output.list(&all, "There is no answer.", |answer| line(&client, answer)).map(|()| Exit::Well);
@@ -112,6 +116,9 @@ impl AnswerCommand {
             }
         };
         let answered: Answered = client.json(client.request(Method::POST, &["answers"])?.json(&said)).await?;
+        for answer in [&answered.first].into_iter().chain(&answered.others) {
+            evidence.add_to(&client, Holder::Answer(answer.id)).await?;
+        }
         output.show(
             &answered,
             [&answered.first].into_iter().chain(&answered.others).map(|answer| line(&client, answer)),

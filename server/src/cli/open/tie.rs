@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::NaiveDate;
-use loadgate_core::assure::tie::TieState;
+use loadgate_core::assure::tie::{FeeOffer, TieState};
 use loadgate_core::{listed, on_one_line};
 use loadgate_gate::open::ties::Listed;
 use loadgate_gate::paging::Page;
@@ -47,7 +47,12 @@ impl TieCommand {
         found.items.sort_by_cached_key(|Listed { item, .. }| {
             (item.feed.clone(), item.tie.clone(), item.business_date, item.batch.clone())
         });
-        output.list(&found, "No tie has such an item.", line).map(|()| Exit::Well)
+        let offers = FeeOffer::among(found.items.iter().map(|listed| &listed.item));
+        let offers = offers
+            .iter()
+            .map(|offer| format!("{} If so, add to the tie {}: {}", offer.sentence(), offer.tie, offer.setting()));
+        let none = found.items.is_empty().then(|| "No tie has such an item.".to_owned());
+        output.show(&found, found.items.iter().map(line).chain(none).chain(offers)).map(|()| Exit::Well)
     }
 }
 
@@ -71,7 +76,7 @@ fn line(Listed { item, explanation, .. }: &Listed) -> String {
 
 #[derive(clap::Args, serde::Serialize)]
 pub struct ListArgs {
-    /// The feed whose slots are paid out
+    /// The feed that pays out
     #[arg(long)]
     feed: Option<String>,
     #[arg(long)]

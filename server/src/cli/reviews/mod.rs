@@ -3,11 +3,13 @@
 pub(crate) mod diff;
 pub(crate) mod mend;
 
+use crate::cli::attach::Evidence;
 use anyhow::Result;
 use diff::{SHOWN_ROWS, diff_lines};
 use loadgate_core::review::ApproveAs;
 use loadgate_core::review::choice::Choice;
 use loadgate_core::{Review, ReviewId, ReviewState, listed};
+use loadgate_gate::audit::attachments::Holder;
 use loadgate_gate::paging::Page;
 use loadgate_gate::reviews::{Chosen, DiffRow, Outcome, ReviewWithDiff, Several};
 use reqwest::Method;
@@ -53,6 +55,8 @@ pub enum ReviewCommand {
         id: i64,
         #[arg(long)]
         comment: String,
+        #[command(flatten)]
+        evidence: Evidence,
     },
     /// Approve a review; it stays open if it needs a second approver
     Approve {
@@ -74,6 +78,8 @@ pub enum ReviewCommand {
         /// Other open reviews of its slots that close with it, as overtaken
         #[arg(long, value_delimiter = ',', value_name = "REVIEW")]
         overtakes: Vec<i64>,
+        #[command(flatten)]
+        evidence: Evidence,
     },
     /// Refuse a review's loads
     Reject {
@@ -84,6 +90,8 @@ pub enum ReviewCommand {
         /// Why
         #[arg(long)]
         comment: String,
+        #[command(flatten)]
+        evidence: Evidence,
     },
 }
 
@@ -127,6 +135,12 @@ impl ReviewCommand {
         let decide = async |id: i64, action: &str, verdict: serde_json::Value| {
             client.json(client.request(Method::POST, &["reviews", &id.to_string(), action])?.json(&verdict)).await
         };
+        if let Self::Comment { id, evidence, .. }
+        | Self::Approve { id, evidence, .. }
+        | Self::Reject { id, evidence, .. } = &self
+        {
+            evidence.add_to(&client, Holder::Review(*id)).await?;
+        }
         let (shown, rows): (ReviewWithDiff, Vec<DiffRow>) = match self {
             Self::Several { reviews, approve, comment, .. } => {
                 let request = client.request(Method::POST, &["reviews", "decisions"])?.json(&Several {
@@ -161,8 +175,12 @@ impl ReviewCommand {
                     client.request(Method::GET, &["reviews", &id.to_string(), "diff"])?.query(&[("limit", SHOWN_ROWS)]);
                 (shown, client.json::<Page<DiffRow>>(rows).await?.items)
             }
-            Self::Comment { id, comment } => (client.comment("reviews", id, "comments", &comment).await?, Vec::new()),
-            Self::Approve { id, version, comment, approve_as, without_lines, withdraw_adjustments, overtakes } => {
+            Self::Comment { id, comment, .. } => {
+                (client.comment("reviews", id, "comments", &comment).await?, Vec::new())
+            }
+            Self::Approve {
+                id, version, comment, approve_as, without_lines, withdraw_adjustments, overtakes, ..
+            } => {
                 let verdict = serde_json::json!({
                     "version": version,
                     "comment": comment,
@@ -172,7 +190,7 @@ impl ReviewCommand {
                 });
                 (decide(id, "approve", verdict).await?, Vec::new())
             }
-            Self::Reject { id, version, comment } => {
+            Self::Reject { id, version, comment, .. } => {
                 (decide(id, "reject", serde_json::json!({"version": version, "comment": comment})).await?, Vec::new())
             }
         };
@@ -249,14 +267,7 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     for choice in &shown.choices {
         let way = if shown.choices.len() > 1 { format!("As {}, it", choice.action) } else { "It".to_owned() };
         lines.extend(choice.second_approver.map(|why| format!("{way} takes two approvers, because {}.", why.words())));
-        lines.extend(
-            choice
-                .closed_periods
-                .iter()
-                .map(|period| period.sentence())
-                .filter(|said| !lines.contains(said))
-                .collect::<Vec<_>>(),
-        );
+        lines.extend(choice.period_sentences().into_iter().filter(|said| !lines.contains(said)).collect::<Vec<_>>());
     }
     [heading(shown)].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
 }

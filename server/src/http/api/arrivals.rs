@@ -65,7 +65,7 @@ pub async fn backfill(
     Ok(Json(service.backfill(admission, grouping, receive(&headers, body).await?).await?))
 }
 
-async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
+pub(super) async fn receive(headers: &HeaderMap, body: Body) -> Result<Upload> {
     if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
         return Err(invalid!("Send the file itself as the body, not a form: with curl, --data-binary @FILE."));
     }

@@ -3,6 +3,7 @@
 mod alerts;
 mod answers;
 mod arrivals;
+mod attachments;
 mod audit;
 mod balances;
 mod description;
@@ -97,6 +98,10 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(audit::show_checkpoint))
         .routes(routes!(audit::export_pack))
         .routes(routes!(audit::export_manifest))
+        .routes(routes!(attachments::attach_to_review, attachments::list_review_attachments))
+        .routes(routes!(attachments::attach_to_answer, attachments::list_answer_attachments))
+        .routes(routes!(attachments::attach_to_close, attachments::list_close_attachments))
+        .routes(routes!(attachments::download_attachment))
 }
 
 pub(super) fn router() -> Router<Service> {

@@ -3,6 +3,7 @@
 
 mod alerts;
 mod assets;
+mod attachments;
 mod audit;
 mod close;
 mod feeds;
@@ -85,6 +86,7 @@ pub(super) fn routes() -> Routes {
         .post(paths::TIES, open::ties::explain)
         .get("/feeds/{feed}/tie", feeds::new_tie::form)
         .post("/feeds/{feed}/tie", feeds::new_tie::save)
+        .post("/feeds/{feed}/fee", open::ties::add_fee)
         .get(paths::BALANCES, open::balances::show)
         .get(paths::SEVERAL_REVIEWS, reviews::several::list)
         .post(paths::SEVERAL_REVIEWS, reviews::several::decide)
@@ -113,6 +115,10 @@ pub(super) fn routes() -> Routes {
         .post(paths::NEW_FEED_DRAFT, feeds::new_feed::act)
         .get(paths::NEW_FEED_TEXT, feeds::editor::add_form)
         .post(paths::NEW_FEED_TEXT, feeds::editor::add)
+        .upload("/reviews/{id}/attachments", attachments::add_to_review)
+        .upload("/answers/{id}/attachments", attachments::add_to_answer)
+        .upload("/closes/{id}/attachments", attachments::add_to_close)
+        .get("/attachments/{id}", attachments::download)
         .get(paths::AUDIT, audit::trail::trail)
         .get(paths::AUDIT_EXPORT, audit::trail::export)
         .get(paths::EVIDENCE, audit::evidence::show)

@@ -100,6 +100,17 @@ pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
     panic!("never: {what}");
 }
 
+/// Each entry's text, by its name.
+pub fn unzipped(zip: Vec<u8>) -> std::collections::BTreeMap<String, String> {
+    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(zip)).unwrap();
+    let count = zip.len();
+    let entry = |place| {
+        let file = zip.by_index(place).unwrap();
+        (file.name().unwrap().into_owned(), std::io::read_to_string(file).unwrap())
+    };
+    (0..count).map(entry).collect()
+}
+
 pub fn url_of(database: &PgConnectOptions) -> String {
     let socket = database.get_socket().unwrap().display();
     format!("postgresql:///{}?host={socket}&user={}", database.get_database().unwrap(), database.get_username())

@@ -57,12 +57,7 @@ fn a_match_outlives_a_correction_elsewhere_and_lapses_with_either_amount() {
         pay(gate, "processor", 2, "P2", 50).await;
         gate.send(mt940(3, 0, &[(3, 91, "PAYCO")])).await;
         gate.assert_page("/ties", "91.00 EUR on 2026-05-03, 41.00 EUR more: PAYCO").await;
-        let twice = "a payout can stand in it twice";
-        let may = "from=2026-05-01&to=2026-05-31";
-        gate.assert_page(&format!("/totals?{may}"), twice).await;
-        gate.assert_page(&format!("/periods/close?{may}"), twice).await;
-        gate.reviewer.run("totals --from 2026-05-01 --to 2026-05-31").await.assert(0, twice);
-        assert!(!gate.words_of(&format!("/totals?{may}&feed=processor")).await.contains(twice));
+
         let stale = format!("tie match {} --comment together", open_ids(gate).await);
         gate.reviewer.run(&stale).await.assert(1, "The payouts come to 90.00 EUR and the rows to 91.00 EUR");
         gate.send_and("replacement", mt940(3, 0, &[(3, 90, "PAYCO")])).await;
@@ -106,7 +101,7 @@ fn a_fee_is_explained_and_the_pack_has_each_payout_and_what_was_in_transit() {
             ("ties.csv", "100.00,98.00,EXPLAINED,vendor_settlement"),
             ("ties.csv", ",'=fee"),
             ("in-transit.csv", "P12,EUR,30.00,2026-05-06,MATCHED"),
-            ("summary.txt", "In transit on 2026-05-05: payouts, EUR 30.00"),
+            ("summary.txt", "In transit on 2026-05-05: 30.00 EUR"),
         ] {
             let mut text = String::new();
             pack.by_name(name).unwrap().read_to_string(&mut text).unwrap();

@@ -171,14 +171,31 @@ pub const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/answers/{id}/revoke", DECIDERS),
     ("GET /api/v1/check", ALL),
     ("GET /api/v1/checklist", READERS),
+    ("POST /reviews/{id}/attachments", DECIDERS),
+    ("POST /api/v1/reviews/{id}/attachments", DECIDERS),
+    ("GET /api/v1/reviews/{id}/attachments", READERS),
+    ("POST /answers/{id}/attachments", DECIDERS),
+    ("POST /api/v1/answers/{id}/attachments", DECIDERS),
+    ("GET /api/v1/answers/{id}/attachments", READERS),
+    ("POST /closes/{id}/attachments", DECIDERS),
+    ("POST /api/v1/closes/{id}/attachments", DECIDERS),
+    ("GET /api/v1/closes/{id}/attachments", READERS),
+    ("GET /attachments/{id}", READERS),
+    ("GET /api/v1/attachments/{id}", READERS),
+    ("POST /feeds/{feed}/fee", ENGINEERS),
     // Last, because it ends the session.
     ("POST /sign-out", SIGNED_IN),
 ];
+
+pub fn takes_a_file(path: &str) -> bool {
+    ["/upload", "/new-feed"].contains(&path) || path.ends_with("/attachments")
+}
 
 /// A query and a JSON body that the route takes.
 pub fn well_formed(path: &str) -> (&'static str, &'static str) {
     match path.rsplit('/').next().unwrap() {
         "backfills" => ("?group_by=file", ""),
+        "attachments" => ("?filename=note.txt", "{}"),
         "pack" if path.contains("closes") => ("", ""),
         "deliveries" | "pack" | "checklist" | "open-items" => {
             ("?feed=vendor_settlement&from=2026-05-30&to=2026-05-30", "")
@@ -226,7 +243,7 @@ fn each_role_gets_exactly_its_routes() {
                 // Bodies that are well formed, so that the role is all that can turn them away, but change nothing.
                 let request = match path {
                     _ if path.starts_with("/api/") || path == "/metrics" => request.bearer_auth(&token).body(json),
-                    "/upload" | "/new-feed" => request
+                    _ if takes_a_file(path) => request
                         .header("cookie", &cookie)
                         .header("content-type", "multipart/form-data; boundary=b")
                         .body("--b--"),
@@ -234,7 +251,7 @@ fn each_role_gets_exactly_its_routes() {
                         .header("cookie", &cookie)
                         .header("content-type", "application/x-www-form-urlencoded")
                         .body(
-                            "version=0&action=rejection&toml=".to_owned()
+                            "version=0&action=rejection&tie=&toml=".to_owned()
                                 + if path == "/periods/close" { "&from=2026-05-02&to=2026-05-01" } else { "" },
                         ),
                 };

@@ -10,7 +10,7 @@ use reqwest::Method;
 use serde_json::json;
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
-use super::access::{GRID, well_formed};
+use super::access::{GRID, takes_a_file, well_formed};
 use crate::harness::{Answer, Gate, User, with_feed};
 
 /// Whatever is the other feeds' has one of these in it.
@@ -48,6 +48,7 @@ async fn prepare(gate: &Gate) -> (User, String) {
         gate.reviewer.post("/ties/explanations", json!({"items": [item], "comment": "secret"})).await.status,
         200
     );
+    assert_eq!(gate.reviewer.post("/reviews/1/attachments?filename=secret.txt", json!("secret")).await.status, 201);
     gate.admin("verify --feed payroll", "").await.assert(0, "");
     gate.admin("user add loader --role pipeline --feed payroll", "").await.assert(0, "Added");
     gate.admin(&format!("user add limited --role admin --feed {FEED}"), "").await.assert(0, "Added");
@@ -102,9 +103,12 @@ fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
             let json = json.replace("2026-05-01", "2026-05-31").replace("2000-01-01", "2099-01-01");
             let answer = Answer::to(match path.starts_with("/api/") {
                 true => request.body(json),
+                false if takes_a_file(path) => request
+                    .header("content-type", "multipart/form-data; boundary=b")
+                    .body("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\na\r\n--b--"),
                 false => request
                     .header("content-type", "application/x-www-form-urlencoded")
-                    .body("version=1&action=rejection&toml=&comment=x"),
+                    .body("version=1&action=rejection&toml=&tie=t&comment=x"),
             })
             .await;
             assert_no_trace(

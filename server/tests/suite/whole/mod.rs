@@ -7,5 +7,6 @@ mod operations;
 mod pages;
 mod production;
 mod promises;
+mod retailer;
 mod steadiness;
 mod ways_out;

@@ -1,3 +1,5 @@
+use crate::http::web::attachments;
+use crate::http::web::figures::headlines;
 use axum::Form;
 use axum::extract::Path;
 use axum::http::StatusCode;
@@ -12,6 +14,7 @@ use loadgate_core::manifest::Period;
 use loadgate_core::wording::counted;
 use loadgate_core::{Permission, Totals};
 use loadgate_gate::Result;
+use loadgate_gate::audit::attachments::Holder;
 use loadgate_gate::audit::evidence::Sampling;
 use loadgate_gate::close::{Checklist, CloseRequest};
 use serde::Deserialize;
@@ -135,9 +138,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
     Ok(ShownChecklist {
         verdict: Badge::without_code(tone, &words),
         version: checklist.version.clone(),
-        totals: present::money(&checklist.totals),
-        totals_href: present::totals_href(from, to, &[("feed", &feeds.join(",")), ("by", "vendor")]),
-        cautions: visitor.service.cautions_of_sum(&closing).await?,
+        totals: headlines::of(&checklist.sums, ", by each row's date", &headlines::counted(&closing, (from, to), None)),
         feeds: Grid {
             heads: present::heads(&["Feed", "State"], &["Total"]),
             rows: feeds.iter().map(row).collect::<Result<_>>()?,
@@ -153,7 +154,17 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
     let from = close.from;
     let to = close.to;
     let first = &close.periods[0];
-    let feeds = close.periods.iter().map(|period| &period.feed).unique().join(",");
+    let names = close.periods.iter().map(|period| period.feed.clone()).unique().collect_vec();
+    let feeds = names.join(",");
+    let now = visitor
+        .service
+        .sums(close.periods.iter().map(|period| (&*period.feed, period.totals_now.clone())).collect())
+        .await?;
+    let mut totals =
+        headlines::of(&close.sums, ", at the close", &headlines::counted(&names, (from, to), Some(first.closed_at)));
+    if now != close.sums {
+        totals.extend(headlines::of(&now, ", now", &headlines::counted(&names, (from, to), None)));
+    }
     let row = |period: &Period| {
         let restated = period.restatements.iter().map(|restated| {
             (format!("restated by review {}", restated.review_id), Some(paths::review(restated.review_id.0)))
@@ -168,7 +179,14 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
                 ((period.from, period.to) != (from, to)).then(|| (format!("{} to {}", period.from, period.to), None)),
             ),
             GridCell::text(periods::state(period).words).noting(periods::notes(&visitor, period)),
-            GridCell::money(present::money(&period.totals)),
+            GridCell::money(present::money(&period.totals)).to(present::with_query(
+                paths::SEARCH,
+                &headlines::counted(
+                    std::slice::from_ref(&period.feed),
+                    (period.from, period.to),
+                    Some(period.closed_at),
+                ),
+            )),
             now.noting(restated),
         ]
     };
@@ -187,10 +205,8 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
                 )
             }))
             .collect(),
-        totals: [
-            present::money(&close.totals),
-            present::money(&Totals::sum(close.periods.iter().map(|period| &period.totals_now))?),
-        ],
+        totals,
+        attached: attachments::of(&visitor, Holder::Close(id)).await?,
         totals_href: present::totals_href(
             from,
             to,

@@ -54,22 +54,26 @@ async fn page(visitor: &Visitor, reopening: Option<(i64, String)>) -> Result<Per
 
     let (of_closes, single): (Vec<Period>, Vec<Period>) =
         service.periods(actor).await?.into_iter().partition(|period| period.close_id.is_some());
-    let close_line = |all: &[Period]| {
-        let sum = |totals: fn(&Period) -> &Totals| {
-            Totals::sum(all.iter().map(totals)).map(|sum| GridCell::money(present::money(&sum)))
+    let mut rows = Vec::new();
+    for all in of_closes.chunk_by(|one, other| one.close_id == other.close_id) {
+        let href = paths::close(all[0].close_id.unwrap_or_default());
+        let sum = async |totals: fn(&Period) -> &Totals| {
+            let sums = service.sums(all.iter().map(|period| (&*period.feed, totals(period).clone())).collect()).await?;
+            let groups = sums.groups.iter().map(|group| (format!("{}: {}", group.group, group.totals.grouped()), None));
+            Result::<_>::Ok(match &sums.totals {
+                Some(totals) => GridCell::money(present::money(totals)),
+                None => GridCell::text("By feed").to(href.clone()).noting(groups),
+            })
         };
-        let days =
-            GridCell::text(present::span(all.iter().flat_map(|period| [period.from, period.to])).unwrap_or_default())
-                .to(paths::close(all[0].close_id.unwrap_or_default()));
-        Ok(vec![
-            days.noting([(some_of(&all.iter().map(|period| &period.feed).unique().collect_vec()), None)]),
+        let days = present::span(all.iter().flat_map(|period| [period.from, period.to])).unwrap_or_default();
+        let feeds = some_of(&all.iter().map(|period| &period.feed).unique().collect_vec());
+        rows.push(vec![
+            GridCell::text(days).to(href.clone()).noting([(feeds, None)]),
             GridCell::text(state_of_close(all).words),
-            sum(|period| &period.totals)?,
-            sum(|period| &period.totals_now)?,
-        ])
-    };
-    let rows =
-        of_closes.chunk_by(|one, other| one.close_id == other.close_id).map(close_line).collect::<Result<_>>()?;
+            sum(|period| &period.totals).await?,
+            sum(|period| &period.totals_now).await?,
+        ]);
+    }
     Ok(PeriodsPage {
         closes: Grid { heads: present::heads(&["Close", "State"], &["At the close", "Counts now"]), rows },
         periods: single.into_iter().map(card).collect(),

@@ -73,8 +73,9 @@ pub async fn edit(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<
 }
 
 /// To its review, if it is held.
-pub(super) fn onward(applied: &Applied, otherwise: String) -> Response {
-    Redirect::to(&applied.review_id.map_or(otherwise, |review| paths::review(review.0))).into_response()
+pub(crate) fn onward(applied: &Applied, otherwise: String) -> Response {
+    Redirect::to(&applied.review_id.or(applied.rereading_id).map_or(otherwise, |review| paths::review(review.0)))
+        .into_response()
 }
 
 async fn as_it_stands(visitor: &Visitor, name: &str) -> Result<(i32, FeedEditorPage)> {

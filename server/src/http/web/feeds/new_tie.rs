@@ -50,10 +50,7 @@ async fn show(visitor: &Visitor, feed: String, mut typed: TypedTie, refusal: Opt
     let mut columns = Vec::new();
     feeds.retain(|other| *other != feed);
     if feeds.contains(&typed.to) {
-        let other = Feed::parse(&current(visitor, &typed.to).await?.toml)?;
-        columns.extend(
-            other.columns.into_iter().filter(|column| column.kind == ColumnType::Text).map(|column| column.name),
-        );
+        columns = text_columns(&current(visitor, &typed.to).await?)?;
     }
     if typed.name.is_empty() {
         (typed.name, typed.within_days) = ("payouts".to_owned(), Tie::usual_days().to_string());
@@ -83,11 +80,17 @@ async fn show(visitor: &Visitor, feed: String, mut typed: TypedTie, refusal: Opt
         version: own.version,
         feeds: present::choices(feeds),
         columns: present::choices(columns),
+        own_columns: present::choices(text_columns(&own)?),
         typed,
         preview,
         error,
     };
     visitor.show_as(status.unwrap_or(StatusCode::OK), page).await
+}
+
+fn text_columns(version: &FeedVersion) -> Result<Vec<String>> {
+    let columns = Feed::parse(&version.toml)?.columns.into_iter();
+    Ok(columns.filter(|column| column.kind == ColumnType::Text).map(|column| column.name).collect())
 }
 
 async fn current(visitor: &Visitor, feed: &str) -> Result<FeedVersion> {
@@ -105,6 +108,20 @@ fn toml_of(typed: &TypedTie) -> Result<String> {
         }
         (true, true) => {}
         _ => return Err(invalid!("To take only some rows, give both a column and the text that it contains.")),
+    }
+    if !typed.each.is_empty() {
+        toml += &format!("each = {}\n", text(&typed.each));
+    }
+    match (typed.each == "row", typed.payout_column.is_empty() || typed.payout_text.trim().is_empty()) {
+        (true, false) => {
+            toml += &format!(
+                "payouts = [{{ from = {}, contains = [{}] }}]\n",
+                text(&typed.payout_column),
+                text(&typed.payout_text)
+            )
+        }
+        (true, true) => return Err(invalid!("Say which rows are payouts: give a column, and the text that it holds.")),
+        (false, _) => {}
     }
     if !typed.reference.is_empty() {
         toml += &format!("reference = {}\n", text(&typed.reference));

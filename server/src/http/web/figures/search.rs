@@ -4,7 +4,7 @@ use loadgate_app::components::{Grid, GridCell};
 use loadgate_app::pages::figures::search::SearchPage;
 use loadgate_app::paths;
 use loadgate_core::search::Search as Wanted;
-use loadgate_core::{ColumnRole, NO_CURRENCY, Permission, Value, listed};
+use loadgate_core::{ColumnRole, Feed, NO_CURRENCY, Permission, Value, listed};
 use loadgate_gate::figures::search::{Found, RowFilter};
 use loadgate_gate::manifest::arrivals::Search;
 use loadgate_gate::paging::{Page, Paging};
@@ -53,6 +53,7 @@ pub async fn show(
         ("vendor", filter.vendor.clone()),
         ("currency", filter.currency.clone()),
         ("cells", filter.cells.clone()),
+        ("as_of", filter.as_of.map(|moment| moment.to_rfc3339())),
         ("counted", filter.counted.then(|| "true".to_owned())),
     ];
     let narrowed = [&filter.vendor, &filter.currency, &filter.cells]
@@ -69,7 +70,11 @@ pub async fn show(
         feeds: present::choices(
             service.feed_names(actor).await?.into_iter().chain(filter.feed.clone()).unique().collect(),
         ),
-        narrowed: filter.counted.then(|| format!("Only rows that count{}", narrowed.collect::<String>())),
+        narrowed: match filter.as_of {
+            Some(moment) => Some(format!("Only rows that counted at {}", visitor.moment(moment))),
+            None => filter.counted.then(|| "Only rows that count".to_owned()),
+        }
+        .map(|said| said + &narrowed.collect::<String>()),
         kept: kept.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
         rows: Grid {
             heads: present::heads(&["File", "Counts?", "Vendor and date", "Other cells"], &["Amount"]),
@@ -99,7 +104,10 @@ fn row(Found { load, feed, row, fate }: &Found) -> Vec<GridCell> {
             .to(paths::load(load.id.0))
             .noting([(format!("line {} · {}", row.id.2, load.feed), None)]),
         GridCell::text(fate),
-        GridCell::text(listed(&load.vendor)).noting([(listed(value(ColumnRole::Date)), None)]),
+        GridCell::text(listed(&load.vendor)).noting([(
+            Feed::booked_date(feed.booked, &row.values).map_or(listed(value(ColumnRole::Date)), |day| day.to_string()),
+            None,
+        )]),
         GridCell::text(others.map(|(_, text)| text).join(" · ")),
         GridCell::money(present::amount(amount, currency)),
     ]

@@ -1,3 +1,4 @@
+use super::headlines;
 use axum::http::{StatusCode, Uri};
 use chrono::{Days, Months, NaiveDate};
 use itertools::Itertools;
@@ -94,35 +95,46 @@ fn shown(
     let after = offset.offset as usize + SHOWN_LINES;
     let download =
         |format: &str| with_query(paths::TOTALS, &[&query.0[..], &[("format".to_owned(), format.to_owned())]].concat());
-    let in_all = |(currency, amount): (&str, Amount)| {
-        let feed = Some(question.feeds.join(",")).filter(|feeds| !feeds.is_empty());
-        let filter = RowFilter {
-            feed,
-            from: Some(question.from),
-            to: Some(question.to),
-            currency: Some(currency.to_owned()),
-            counted: true,
-            ..RowFilter::default()
-        };
-        (present::amount(amount, currency), with_query(paths::SEARCH, &filter))
-    };
+    let rows = with_subtotals(answer);
     ShownTotals {
-        totals: answer.totals.iter().map(in_all).collect(),
-        cautions: answer.cautions.clone(),
+        totals: headlines::of(
+            &answer.sums,
+            "",
+            &headlines::counted(&question.feeds, (question.from, question.to), None),
+        ),
         grid: Grid {
             heads: present::heads(&texts, &figures),
-            rows: answer.items.iter().skip(first).take(SHOWN_LINES).map(|line| row(question, line)).collect(),
+            rows: rows.iter().skip(first).take(SHOWN_LINES).map(|line| row(question, line)).collect(),
         },
-        pager: present::pager(uri, "offset", (after < answer.items.len()).then_some(after as i64)),
+        pager: present::pager(uri, "offset", (after < rows.len()).then_some(after as i64)),
         downloads: vec![("Download the workbook", download("xlsx")), ("Download as CSV", download("csv"))],
         doubts,
     }
 }
 
+/// After each feed's lines, where it has several in one currency.
+fn with_subtotals(answer: &TotalsAnswer) -> Vec<&Line> {
+    let of_feed = |lines: &'_ [Line]| {
+        let is_a_sum = |sum: &&Line| {
+            lines.iter().filter(|line| (&line.feed, &line.currency) == (&sum.feed, &sum.currency)).count() > 1
+        };
+        answer.subtotals.iter().filter(is_a_sum).collect_vec()
+    };
+    answer
+        .items
+        .chunk_by(|one, other| one.feed == other.feed)
+        .flat_map(|lines| lines.iter().chain(of_feed(lines)))
+        .collect()
+}
+
 fn row(question: &Question, line: &Line) -> Vec<GridCell> {
     let money = |amount| GridCell::money(present::amount(amount, &line.currency));
-    let rows = rows_href(question, line);
-    let by = question.by.iter().map(|name| GridCell::text(line.by[name].as_deref().unwrap_or("–")));
+    let filter = rows_of(question, line);
+    let rows = with_query(paths::SEARCH, &filter);
+    let by = question
+        .by
+        .iter()
+        .map(|name| GridCell::text(line.by.get(name).map_or("All", |text| text.as_deref().unwrap_or("–"))));
     let marks = [
         (line.adjusted != Amount::ZERO).then(|| format!("with {} adjusted", grouped(line.adjusted))),
         line.is_in_doubt.then(|| "in doubt".to_owned()),
@@ -131,19 +143,32 @@ fn row(question: &Question, line: &Line) -> Vec<GridCell> {
         GridCell::text(grouped(line.row_count)),
         money(line.amount).to(rows.clone()).noting(marks.into_iter().flatten().map(|mark| (mark, None))),
     ];
-    let sums = question
-        .sums
-        .iter()
-        .map(|name| line.sums.get(name).map_or(GridCell::text("–"), |sum| money(*sum).to(rows.clone())));
+    // A further column may be a quantity, or money in another currency.
+    let sums = question.sums.iter().map(|name| {
+        line.sums.get(name).map_or(GridCell::text("–"), |sum| GridCell::text(grouped(*sum)).to(rows.clone()))
+    });
+    let rows_then = match question.compare {
+        Some(Compare::AsOf(moment)) => Some(RowFilter { as_of: Some(moment), ..filter }),
+        _ if question.is_by_date() && !line.by.is_empty() => None,
+        _ => {
+            let (from, to) = question.period_before();
+            Some(RowFilter { from: Some(from), to: Some(to), ..filter })
+        }
+    };
+    let href = rows_then.map(|rows| with_query(paths::SEARCH, &rows));
     let compared = line.compared.iter().flat_map(|then| {
         let reviews = then.reviews.iter().map(|id| (format!("by review {id}"), Some(paths::review(id.0))));
         let causes = reviews.chain(then.has_new_files.then(|| ("by files that came since".to_owned(), None)));
-        [money(then.amount), GridCell { is_change: true, ..money(then.difference) }.noting(causes)]
+        [
+            GridCell { href: href.clone(), ..money(then.amount) },
+            GridCell { is_change: true, ..money(then.difference) }.noting(causes),
+        ]
     });
-    [GridCell::text(&line.feed)].into_iter().chain(by).chain(figures).chain(sums).chain(compared).collect()
+    let cells = [GridCell::text(&line.feed)].into_iter().chain(by).chain(figures).chain(sums).chain(compared);
+    cells.map(|cell| GridCell { is_sum: line.by.len() < question.by.len(), ..cell }).collect()
 }
 
-fn rows_href(question: &Question, line: &Line) -> String {
+fn rows_of(question: &Question, line: &Line) -> RowFilter {
     let said = |name: &str| line.by.get(name).cloned().flatten();
     let day = said(DAY).and_then(|day| day.parse().ok()).map(|day| (day, day));
     let month = said(MONTH)
@@ -151,15 +176,14 @@ fn rows_href(question: &Question, line: &Line) -> String {
         .map(|first| (first, first + Months::new(1) - Days::new(1)));
     let (from, to) = day.or(month).unwrap_or((question.from, question.to));
     let cells: serde_json::Value = question.columns().map(|name| (name.clone(), said(name))).collect();
-    let filter = RowFilter {
+    RowFilter {
         feed: Some(line.feed.clone()),
         from: Some(from.max(question.from)),
         to: Some(to.min(question.to)),
         vendor: said(VENDOR),
         currency: Some(line.currency.clone()),
-        cells: question.columns().next().map(|_| cells.to_string()),
+        cells: question.columns().find(|name| line.by.contains_key(*name)).map(|_| cells.to_string()),
         counted: true,
         ..RowFilter::default()
-    };
-    with_query(paths::SEARCH, &filter)
+    }
 }

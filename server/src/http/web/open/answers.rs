@@ -1,3 +1,4 @@
+use crate::http::web::attachments;
 use axum::Form;
 use axum::extract::Path;
 use axum::http::Uri;
@@ -8,6 +9,7 @@ use loadgate_app::paths;
 use loadgate_core::Permission;
 use loadgate_core::assure::answer::{Answer, AnswerState};
 use loadgate_core::assure::item::{OpenItem, OpenKind};
+use loadgate_gate::audit::attachments::Holder;
 use loadgate_gate::feeds::FeedFilter;
 use loadgate_gate::paging::Paging;
 use loadgate_gate::{Result, invalid};
@@ -153,6 +155,7 @@ async fn page(visitor: &Visitor, id: i64, typed: Option<String>) -> Result<Answe
     let may_revoke =
         visitor.may(Permission::Decide) && !matches!(answer.state, AnswerState::Revoked | AnswerState::Rejected);
     Ok(AnswerPage {
+        attached: attachments::of(visitor, Holder::Answer(id)).await?,
         title: format!("Answer {id}"),
         lead: format!("In {}, at {}", answer.feed, visitor.moment(answer.given_at)),
         state: Badge::without_code(tone, answer.state.words()),

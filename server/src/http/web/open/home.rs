@@ -1,3 +1,4 @@
+use crate::http::web::figures::headlines;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect};
 use chrono::{Days, NaiveDate};
@@ -63,17 +64,13 @@ pub async fn show(
     };
     let (verdict, findings) = verdict(&day, date, href);
     let lines = day.lines.iter().skip(shown.start).take(shown.len());
-    let (totals, cautions) = service.total_of_day(actor, date, moment).await?;
+    let sums = service.total_of_day(actor, date, moment).await?;
 
     let weakenings = if moment.is_none() { service.recent_weakenings(actor).await? } else { Vec::new() };
     let page = HomePage {
-        cautions,
         weakenings: present::weakenings(&weakenings),
         elsewhere: if moment.is_none() { Some(elsewhere(&visitor, date).await?) } else { None },
-        totals: (
-            totals.iter().map(|(currency, amount)| present::amount(amount, currency)).collect(),
-            present::totals_href(date, date, &[("by", "vendor")]),
-        ),
+        totals: headlines::of(&sums, ", by each row's date", &headlines::counted(&[], (date, date), moment)),
         date: date.to_string(),
         title: format!("{}{}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A %-d %B %Y")),
         previous_href: href(date - Days::new(1)),

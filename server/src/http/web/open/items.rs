@@ -101,7 +101,9 @@ async fn page(
         format!(", with {} at stake", money.grouped())
     };
     let query = serde_urlencoded::to_string(&filter).unwrap_or_default();
+    let has_ties = items.iter().any(|item| item.kind == OpenKind::Tie);
     Ok(ItemsPage {
+        offers: if has_ties { super::ties::fee_offers(visitor, filter.feed.as_deref()).await? } else { Vec::new() },
         feeds: present::choices(service.feed_names(actor).await?),
         kinds: OpenKind::of_items().map(|kind| Choice::new(kind, kind.title())).collect(),
         filters: [listed(&filter.feed), listed(filter.kind), listed(filter.from), listed(filter.to)],

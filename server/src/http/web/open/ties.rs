@@ -1,3 +1,5 @@
+use crate::http::web::feeds::editor;
+use axum::extract::Path;
 use std::time::Duration;
 
 use axum::Form;
@@ -6,10 +8,10 @@ use axum::response::{IntoResponse, Redirect};
 use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_app::components::{Badge, Grid, GridCell, TieLine, TieTick, Tone};
-use loadgate_app::pages::open::ties::TiesPage;
+use loadgate_app::pages::open::ties::{ShownFeeOffer, TiesPage};
 use loadgate_app::paths;
 use loadgate_core::assure::tie;
-use loadgate_core::assure::tie::{Item, OpenDay, TieState};
+use loadgate_core::assure::tie::{Fee, FeeOffer, Item, OpenDay, TieState};
 use loadgate_core::value::money::in_words;
 use loadgate_core::{Amount, Permission, grouped, limits};
 use loadgate_gate::Result;
@@ -29,7 +31,7 @@ const PATIENCE: Duration = Duration::from_millis(100);
 #[derive(Clone, Default, Deserialize)]
 pub struct Chosen {
     feed: Option<String>,
-    /// By default, all that are broken.
+    /// By default all that are open, with those in transit, which may have come as one row.
     state: Option<TieState>,
 }
 
@@ -69,6 +71,48 @@ pub async fn explain(
         .await
 }
 
+#[derive(Deserialize)]
+pub struct OfferedFee {
+    tie: String,
+    currency: Option<String>,
+    fixed: Option<Amount>,
+    percent: Option<Amount>,
+}
+
+pub async fn add_fee(visitor: Visitor, Path(feed): Path<String>, Form(offered): Form<OfferedFee>) -> Reply {
+    let OfferedFee { tie, currency, fixed, percent } = offered;
+    let applied = visitor.service.add_fee(&visitor.actor, &feed, &tie, &Fee { currency, fixed, percent }).await?;
+    Ok(editor::onward(&applied, with_query(paths::TIES, &[("feed", &feed)])))
+}
+
+pub(super) async fn fee_offers(visitor: &Visitor, feed: Option<&str>) -> Result<Vec<ShownFeeOffer>> {
+    let shown = |offer: FeeOffer| {
+        let Fee { currency, fixed, percent } = offer.fee.clone();
+        let amounts = [("fixed", fixed), ("percent", percent)]
+            .map(|(name, amount)| (name, amount.map(|amount| amount.to_string())));
+        let fields = [("tie", Some(offer.tie.clone())), ("currency", currency)].into_iter().chain(amounts);
+        ShownFeeOffer {
+            sentence: offer.sentence(),
+            setting: offer.setting(),
+            action: visitor.may(Permission::ManageFeeds).then(|| paths::new_fee(&offer.feed)),
+            fields: fields.filter_map(|(name, text)| Some((name, text?))).collect(),
+        }
+    };
+    Ok(visitor.service.fee_offers(&visitor.actor, feed).await?.into_iter().map(shown).collect())
+}
+
+async fn fees(visitor: &Visitor, feed: Option<&str>) -> Result<Grid> {
+    let rows = visitor.service.standing_fees(&visitor.actor, feed).await?.into_iter().map(|fees| {
+        vec![
+            GridCell::text(fees.month.format("%B %Y")),
+            GridCell::text(fees.feed),
+            GridCell::text(grouped(fees.payouts)),
+            GridCell::money(present::amount(fees.amount, &fees.currency)),
+        ]
+    });
+    Ok(Grid { heads: present::heads(&["Received in", "From"], &["Payouts", "Fees"]), rows: rows.collect() })
+}
+
 async fn page(
     visitor: &Visitor,
     chosen: &Chosen,
@@ -81,7 +125,7 @@ async fn page(
     let detached = service.clone();
     let refreshed = tokio::time::timeout(PATIENCE, service.detach(async move { detached.refresh_ties().await })).await;
     let is_current = refreshed.ok().transpose()?.transpose()?.is_some();
-    let states = chosen.state.map_or(TieState::BROKEN.to_vec(), |state| vec![state]);
+    let states = chosen.state.map_or([&TieState::BROKEN[..], &[TieState::Due]].concat(), |state| vec![state]);
     let (open, mut found) = tokio::try_join!(
         service.open_ties(actor, feed),
         service.latest_ties(actor, feed, &states, (offset.offset.into(), limits::PAGE_ITEMS + 1))
@@ -114,6 +158,8 @@ async fn page(
         verdict,
         findings,
         money: by_age(&open, today)?,
+        offers: fee_offers(visitor, feed).await?,
+        fees: fees(visitor, feed).await?,
         tabs: tabs.map(|(label, state)| (label, chosen.href(state), state == chosen.state)).to_vec(),
         lines: found.iter().map(|found| line(visitor, found, may_tick.then_some(typed))).collect(),
         pager: offset.pager(uri, has_more),

@@ -5,7 +5,7 @@ use loadgate_app::format::counted;
 use loadgate_app::pages::reviews::decision::{Approving, Choices, OtherReview};
 use loadgate_app::paths;
 use loadgate_core::read::Doubt;
-use loadgate_core::review::choice::{Choice, PeriodChange};
+use loadgate_core::review::choice::Choice;
 use loadgate_core::review::effect::Effect;
 use loadgate_core::review::policy::Approval;
 use loadgate_core::review::{ApproveAs, Obstacle, REJECTION, Rival};
@@ -91,7 +91,7 @@ pub(super) fn notes(choice: &Choice) -> Vec<String> {
     let why_two = choice
         .second_approver
         .map(|why| format!("This takes two approvers who choose the same, because {}.", why.words()));
-    choice.closed_periods.iter().map(PeriodChange::sentence).chain(why_two).collect()
+    choice.period_sentences().into_iter().chain(why_two).collect()
 }
 
 fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {

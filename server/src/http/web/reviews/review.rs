@@ -1,3 +1,4 @@
+use crate::http::web::attachments;
 use axum::extract::Path;
 use axum::http::Uri;
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use loadgate_core::review::ApproveAs;
 use loadgate_core::review::choice::Choice;
 use loadgate_core::{Permission, Reason, Review, ReviewId, ReviewKind, ReviewState, Totals, listed};
 use loadgate_gate::Result;
+use loadgate_gate::audit::attachments::Holder;
 use loadgate_gate::paging::Paging;
 use loadgate_gate::reviews::{DiffFilter, QueueFilter, ReviewFilter, ReviewWithDiff};
 use serde::Deserialize;
@@ -136,6 +138,7 @@ pub(crate) async fn page(
         version: review.version,
         action: paths::review(id.0),
         receipt: None,
+        attached: attachments::of(visitor, Holder::Review(id.0)).await?,
         left_out: left_out(&shown.left_out),
         terms: may_set_terms.then(|| TypedTerms {
             lines: listed(&review.terms.without_lines),

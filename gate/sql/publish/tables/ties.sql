@@ -1,0 +1,2 @@
+SELECT * FROM reporting._ties WHERE feed = (SELECT name FROM loadgate.feeds WHERE id = $1) AND $2
+ORDER BY tie, business_date, vendor, batch, currency, expected, other_load_id, other_source_line
