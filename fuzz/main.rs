@@ -27,7 +27,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_
 static FEEDS: LazyLock<Vec<Feed>> = LazyLock::new(|| {
     let own = ["", "delivery.split = true", "file = { header = false, quoting = 'backslash' }"]
         .map(|setting| format!("{SETTLEMENT}{setting}"));
-    let presets = Preset::ALL.iter().map(|preset| preset.proposal(None).toml);
+    let presets = Preset::ALL.iter().map(|preset| preset.proposal(&Answers::default()).toml);
     own.into_iter().chain(presets).map(|toml| Feed::parse(&toml).unwrap()).collect()
 });
 

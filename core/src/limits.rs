@@ -129,6 +129,8 @@ pub const TOTALS_SUSPECTS: usize = 20_000;
 pub const SAMPLE_HEAD_ROWS: usize = 20_000;
 /// Trailers stand at the end.
 pub const SAMPLE_TAIL_ROWS: usize = 100;
+/// Of a sample, from which its encoding is guessed.
+pub const GUESSED_BYTES: u64 = 1 << 20;
 pub const POSTGRES_NAME_BYTES: usize = 63;
 pub const FRAMEWORK_ERROR_BYTES: usize = 16 * 1024;
 /// The standard's least key, 24 bytes, in base64.

@@ -10,6 +10,7 @@ pub struct Patterns {
     pub schedules: Vec<Choice>,
     pub schedule: String,
     pub max_gap_days: String,
+    pub skips_weekends: String,
 }
 
 pub struct Way {
@@ -22,7 +23,9 @@ pub struct Way {
 
 #[component]
 pub fn PatternChoices(patterns: Patterns) -> impl IntoView {
-    let Patterns { ways, chosen, schedules, schedule, max_gap_days } = patterns;
+    let Patterns { ways, chosen, schedules, schedule, max_gap_days, skips_weekends } = patterns;
+    let has_ways = !ways.is_empty();
+    let days = vec![Choice::new(false, "On every day"), Choice::new(true, "On weekdays only")];
     let ways = ways.into_iter().map(|Way { value, label, example, files }| {
         let bars = files.into_iter().zip([0, 8, 16]).map(|([start, end, news], y)| {
             view! {
@@ -41,10 +44,13 @@ pub fn PatternChoices(patterns: Patterns) -> impl IntoView {
     view! {
         <fieldset class="panel">
             <legend><h2>"How does this vendor send files, and how often?"</h2></legend>
-            <p class="note">"Each picture shows three files over time. Grey rows have come before."</p>
-            <div class="ways">{ways.collect_view()}</div>
+            {has_ways.then(|| view! {
+                <p class="note">"Each picture shows three files over time. Grey rows have come before."</p>
+                <div class="ways">{ways.collect_view()}</div>
+            })}
             <div class="settings">
                 <SelectField name="schedule" label="Files come" choices=schedules chosen=schedule />
+                <SelectField name="skips_weekends" label="A daily file is owed" choices=days chosen=skips_weekends />
                 <Input name="max_gap_days" label="On no fixed day: at most this many days apart" kind="number"
                     value=max_gap_days />
             </div>

@@ -75,6 +75,11 @@ pub struct RowTest {
     is: Vec<String>,
     #[serde(default, deserialize_with = "texts")]
     contains: Vec<String>,
+    /// Like `contains`, but not as a part of a longer word.
+    #[serde(default, deserialize_with = "texts")]
+    words: Vec<String>,
+    #[serde(default, deserialize_with = "texts")]
+    lacks: Vec<String>,
     /// For `sign`: all else that the cell may say.
     #[serde(default, deserialize_with = "other_texts")]
     otherwise: Option<Vec<String>>,
@@ -99,10 +104,16 @@ impl RowTest {
     pub fn matches(&self, cell: &str) -> bool {
         let cell = canonical_text(cell);
         is_among(&self.is, &cell)
-            || !self.contains.is_empty() && {
+            || self.parts().next().is_some() && {
                 let cell = cell.to_lowercase();
                 self.contains.iter().any(|part| cell.contains(part))
+                    || self.words.iter().any(|words| has_words(&cell, words))
+                    || self.lacks.iter().any(|part| !cell.contains(part))
             }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &String> {
+        self.contains.iter().chain(&self.words).chain(&self.lacks)
     }
 
     /// Whether the feed says what this text means.
@@ -121,11 +132,11 @@ impl RowTest {
 
     pub(super) fn check(&self, is_sign: bool) -> Result<(), &'static str> {
         let mistake = self.chain().enumerate().find_map(|(depth, test)| match test {
-            _ if test.is.is_empty() && test.contains.is_empty() && test.otherwise.is_none() => {
-                Some("a row test needs `is` or `contains`")
+            _ if test.is.is_empty() && test.parts().next().is_none() && test.otherwise.is_none() => {
+                Some("a row test needs `is`, `contains`, `words` or `lacks`")
             }
-            _ if test.contains.iter().any(String::is_empty) => {
-                Some("`contains` needs some text; for a blank cell, use `is`")
+            _ if test.parts().any(String::is_empty) => {
+                Some("`contains`, `words` and `lacks` need some text; for a blank cell, use `is`")
             }
             _ if test.otherwise.is_some() && (!is_sign || depth > 0) => Some("`otherwise` is only for `sign`"),
             _ if test.otherwise.iter().flatten().any(|text| test.matches(text)) => {
@@ -135,6 +146,13 @@ impl RowTest {
         });
         mistake.map_or(Ok(()), Err)
     }
+}
+
+pub(crate) fn has_words(text: &str, words: &str) -> bool {
+    let stands_alone = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(char::is_alphabetic) && !text[at + words.len()..].starts_with(char::is_alphabetic)
+    };
+    text.match_indices(words).any(stands_alone)
 }
 
 fn is_among(texts: &[String], cell: &str) -> bool {
@@ -150,8 +168,13 @@ impl fmt::Display for RowTest {
         let said = |verb: &str, texts: &[String]| {
             texts.iter().map(|text| format!("{verb} {}", quoted(text))).collect::<Vec<_>>()
         };
-        let tests =
-            [said("is", &self.is), said("contains", &self.contains)].concat().join(" or ").replace(" or is ", " or ");
+        let tests = [
+            said("is", &self.is),
+            said("contains", &self.contains),
+            said("says", &self.words),
+            said("lacks", &self.lacks),
+        ];
+        let tests = tests.concat().join(" or ").replace(" or is ", " or ");
         write!(formatter, "{} {tests}", self.from)?;
         self.and.iter().try_for_each(|further| write!(formatter, " and {further}"))
     }

@@ -8,7 +8,9 @@ use crate::value::number::Direction;
 pub enum Forbidden {
     #[error("its slot cannot change from {from} to {to}: earlier files would no longer be found as duplicates")]
     Slot { from: super::SlotKind, to: super::SlotKind },
-    #[error("column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}")]
+    #[error(
+        "column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}. A column without a role may become text"
+    )]
     Type { column: String, from: ColumnType, to: ColumnType },
     #[error(
         "column `{0}` cannot change its role, except to become `booked`, or to become or stop being a key or a \
@@ -43,11 +45,16 @@ pub fn check(earlier: &[Feed], new: &Feed) -> Result<(), Forbidden> {
         if column.lasting_role() != old.lasting_role() {
             return Err(Forbidden::Role(old.name.clone()));
         }
-        if column.kind != old.kind {
+        if column.kind != old.kind && !becomes_text(old, column) {
             return Err(Forbidden::Type { column: old.name.clone(), from: old.kind, to: column.kind });
         }
     }
     Ok(())
+}
+
+/// Text holds any value, so this loses nothing.
+pub fn becomes_text(old: &Column, new: &Column) -> bool {
+    old.role.is_none() && old.kind != ColumnType::Text && new.kind == ColumnType::Text
 }
 
 /// Most refused changes only mean that a column is now to be read from another header.
@@ -95,7 +102,7 @@ pub fn slot_rule(feed: &Feed) -> Digest {
         .map(|(index, column)| {
             let implied =
                 matches!(column.source, Source::Default).then(|| (&column.name, (!feed.file.header).then_some(index)));
-            format!("{:?}", (column.role, &column.source, implied, &column.formats, &column.extract))
+            format!("{:?}", (column.role, &column.source, implied, &column.formats, &column.extract, column.timezone))
         })
         .collect();
     sources.sort();

@@ -1,12 +1,16 @@
 //! One column of a feed: what it means, and where its value comes from.
 
+use chrono_tz::Tz;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::cell::{CellRef, RowTest, header_key};
 use crate::codes::code;
-use crate::limits;
+use crate::value::currency;
 use crate::value::date::DateFormat;
+use crate::{Amount, limits};
+
+const CENTS: u8 = 2;
 
 code!(ColumnRole, "snake_case" { Vendor, Date, Amount, Currency, Batch, Key, Balance, Booked });
 
@@ -35,6 +39,8 @@ pub enum Source {
     Row {
         row: RowTest,
         from: CellRef,
+        /// Each such row heads a section, and gives the value for the rows below it.
+        sections: bool,
     },
     DebitCredit {
         debit: CellRef,
@@ -55,6 +61,10 @@ pub struct Column {
     pub formats: Vec<DateFormat>,
     pub sign: Option<RowTest>,
     pub implied_decimals: u8,
+    /// It has as many implied decimals as its row's currency. It is read with two, and then set right.
+    pub is_in_minor_units: bool,
+    /// Where the day of an instant is counted.
+    pub timezone: Option<Tz>,
     pub fingerprint: bool,
     pub optional: bool,
 }
@@ -67,6 +77,15 @@ impl Column {
     /// Whether it enters the content fingerprint.
     pub fn is_content(&self) -> bool {
         self.fingerprint && !self.is_key()
+    }
+
+    /// A figure that was read with `implied_decimals`, once its currency is known.
+    pub fn in_currency(&self, figure: Amount, code: &str) -> Amount {
+        if !self.is_in_minor_units {
+            return figure;
+        }
+        let (digits, scale) = figure.digits_and_scale();
+        Amount::new(digits, scale + currency::decimals(code) - u32::from(CENTS)).unwrap_or(figure)
     }
 
     /// A running balance has no sum.
@@ -126,7 +145,8 @@ struct Written {
     credit: Option<CellRef>,
     debit_signed: Option<bool>,
     sign: Option<RowTest>,
-    implied_decimals: Option<u8>,
+    implied_decimals: Option<Implied>,
+    timezone: Option<String>,
     fingerprint: Option<bool>,
     optional: Option<bool>,
 }
@@ -137,6 +157,21 @@ struct WrittenRow {
     row: RowTest,
     #[serde(alias = "at")]
     from: CellRef,
+    #[serde(default)]
+    sections: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number of decimals, or \"currency\"")]
+enum Implied {
+    Places(u8),
+    By(ByCurrency),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ByCurrency {
+    Currency,
 }
 
 #[derive(Deserialize)]
@@ -163,7 +198,15 @@ impl Written {
         let has_role = self.role.is_some() && !is_balance;
         let is_booked = self.role == Some(ColumnRole::Booked);
         let is_arithmetic = self.debit.is_some() || self.sign.is_some() || self.implied_decimals.is_some();
+        let implied_decimals = match self.implied_decimals {
+            None => 0,
+            Some(Implied::Places(places)) => places,
+            Some(Implied::By(ByCurrency::Currency)) => CENTS,
+        };
+        let timezone = self.timezone.as_deref().map(str::parse::<Tz>).transpose();
         let mistakes = [
+            (timezone.is_err(), "`timezone` is a name such as \"Europe/Berlin\""),
+            (self.timezone.is_some() && kind != ColumnType::Date, "`timezone` is for dates; set `type` or `role`"),
             (
                 implied.is_some_and(|implied| implied != kind) && !(is_booked && kind == ColumnType::Timestamp),
                 "its role implies another type; leave `type` out",
@@ -181,10 +224,7 @@ impl Written {
             ),
             (self.debit.is_some() != self.credit.is_some(), "`debit` and `credit` go together"),
             (self.debit_signed.is_some() && self.debit.is_none(), "`debit_signed` needs `debit` and `credit`"),
-            (
-                self.implied_decimals.is_some_and(|places| places > limits::IMPLIED_DECIMALS),
-                "`implied_decimals` runs from 0 to 18",
-            ),
+            (implied_decimals > limits::IMPLIED_DECIMALS, "`implied_decimals` runs from 0 to 18"),
         ];
         if let Some((_, mistake)) = mistakes.iter().find(|(made, _)| *made) {
             return Err((*mistake).to_owned());
@@ -203,7 +243,9 @@ impl Written {
             role: self.role,
             kind,
             sign: self.sign,
-            implied_decimals: self.implied_decimals.unwrap_or(0),
+            implied_decimals,
+            is_in_minor_units: matches!(self.implied_decimals, Some(Implied::By(_))),
+            timezone: timezone.unwrap_or_default(),
             fingerprint: self.fingerprint.unwrap_or(!is_balance),
             optional: self.optional.unwrap_or(false),
         })
@@ -216,7 +258,7 @@ impl Written {
             self.from.take().map(Source::Cell),
             self.value.take().map(Source::Constant),
             self.from_filename.as_deref().map(filename_pattern).transpose()?.map(Source::Filename),
-            self.from_row.take().map(|WrittenRow { row, from }| Source::Row { row, from }),
+            self.from_row.take().map(|WrittenRow { row, from, sections }| Source::Row { row, from, sections }),
             sides.map(|(debit, credit)| Source::DebitCredit { debit, credit, debit_signed }),
         ];
         let mut sources = sources.into_iter().flatten();

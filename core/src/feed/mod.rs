@@ -13,6 +13,7 @@ pub mod weakening;
 use crate::{Value, vendor_key};
 use calendar::Calendar;
 pub use calendar::Schedule;
+pub(crate) use cell::has_words;
 pub use cell::{CellRef, RowTest, header_key};
 use chrono::NaiveDate;
 pub use column::{Column, ColumnRole, ColumnType, Source};
@@ -46,6 +47,9 @@ pub struct Feed {
     pub review: ReviewSettings,
     #[serde(default)]
     pub ties: Vec<tie::Tie>,
+    /// A proposal's open questions. No feed has any.
+    #[serde(default)]
+    pub unanswered: Vec<String>,
     /// The place of the `booked` column, or of a statement's `booking_date`. It is a row's own date, unless it is blank.
     #[serde(skip)]
     pub booked: Option<usize>,
@@ -58,6 +62,11 @@ impl Feed {
 
     pub fn column_with(&self, role: ColumnRole) -> Option<&Column> {
         self.position_of(role).map(|index| &self.columns[index])
+    }
+
+    /// A figure that was read like the amount, once its currency is known.
+    pub fn in_currency(&self, figure: crate::Amount, code: &str) -> crate::Amount {
+        self.column_with(ColumnRole::Amount).map_or(figure, |amount| amount.in_currency(figure, code))
     }
 
     pub fn is_in_group(&self, group: &str) -> bool {
@@ -96,6 +105,11 @@ impl Feed {
         self.columns.iter().filter(|column| column.is_key())
     }
 
+    /// In increments, nothing else tells a repeated row from a real one.
+    pub fn may_waive_its_key(&self) -> bool {
+        self.keys().next().is_some() && self.delivery.pattern != Pattern::Increments
+    }
+
     /// Whether a row is the same row under another date, or with other values.
     pub fn knows_rows_by_key(&self) -> bool {
         self.delivery.overlap().is_some() && self.keys().next().is_some()
@@ -122,8 +136,10 @@ impl Feed {
     /// Every cell that a row test, a control or a `from_row` looks at.
     pub fn tested_cells(&self) -> impl Iterator<Item = &CellRef> {
         let tests = self.signs().chain(self.row_tests()).flat_map(RowTest::chain).map(|test| &test.from);
-        let controls =
-            self.controls.iter().flat_map(|control| [&control.from].into_iter().chain(&control.currency_from));
+        let controls = self
+            .controls
+            .iter()
+            .flat_map(|control| [&control.from].into_iter().chain(&control.less).chain(&control.currency_from));
         tests.chain(controls).chain(self.row_sources().map(|(_, from)| from))
     }
 
@@ -143,7 +159,7 @@ impl Feed {
 
     fn row_sources(&self) -> impl Iterator<Item = (&RowTest, &CellRef)> {
         self.columns.iter().filter_map(|column| match &column.source {
-            Source::Row { row, from } => Some((row, from)),
+            Source::Row { row, from, .. } => Some((row, from)),
             _ => None,
         })
     }
@@ -168,6 +184,8 @@ impl Feed {
                 formats: Vec::new(),
                 sign: None,
                 implied_decimals: 0,
+                is_in_minor_units: false,
+                timezone: None,
                 optional: role.is_none(),
                 ..column.clone()
             }

@@ -43,7 +43,7 @@ pub struct FileSettings {
     pub cells: Vec<CellRef>,
 }
 
-code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2, Json, Fixed });
+code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2, Ofx, Json, Fixed });
 
 impl FileFormat {
     pub fn is_a_banks(self) -> bool {
@@ -57,7 +57,7 @@ impl FileSettings {
     }
 }
 
-code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate, MissingPage,
+code!(DoubtKind, "snake_case" { SumRow, NewMarker, SignedDebits, UnevenRows, AllSkipped, FarDate, MissingPage, UtcDay,
     #[serde(other)] Unknown });
 
 /// The reader's rules, as one release had them. Each reading records its own, so whatever reads the same bytes
@@ -68,7 +68,8 @@ pub struct Edition(pub i16);
 impl Edition {
     pub const FIRST: Self = Self(1);
     pub const SECOND: Self = Self(2);
-    pub const LATEST: Self = Self::SECOND;
+    pub const THIRD: Self = Self(3);
+    pub const LATEST: Self = Self::THIRD;
 }
 
 impl Default for FileSettings {
@@ -123,6 +124,8 @@ pub struct Control {
     pub row: RowTest,
     #[serde(alias = "at")]
     pub from: CellRef,
+    /// Where money out is stated apart from money in.
+    pub less: Option<CellRef>,
     #[serde(default)]
     pub optional: bool,
     pub currency_from: Option<CellRef>,
@@ -132,12 +135,18 @@ pub struct Control {
 #[serde(rename_all = "snake_case")]
 pub enum ControlKind {
     Total,
+    /// Several rows, or none, that together state the total.
+    Subtotals,
     Rows,
     Opening,
     Closing,
 }
 
 impl ControlKind {
+    pub fn is_total(self) -> bool {
+        matches!(self, Self::Total | Self::Subtotals)
+    }
+
     pub fn is_balance(self) -> bool {
         matches!(self, Self::Opening | Self::Closing)
     }

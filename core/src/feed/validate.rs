@@ -59,6 +59,11 @@ impl Feed {
 }
 
 fn validate(feed: &Feed) -> Result<(), String> {
+    if let Some(question) = feed.unanswered.first() {
+        return Err(format!(
+            "a question is still open. {question} Answer it as the comments say, then delete `unanswered`"
+        ));
+    }
     check_name("the feed's name", &feed.name, MAX_FEED_NAME_BYTES)?;
     if REPORTING_VIEWS.contains(&feed.name.as_str()) {
         return Err(format!("`{}` is the name of a reporting view; call the feed something else", feed.name));
@@ -94,6 +99,9 @@ fn validate(feed: &Feed) -> Result<(), String> {
         return Err(
             "`unmarked` is for amounts that say CR or DR themselves, not for those with `sign` or `debit`".to_owned()
         );
+    }
+    if feed.columns.iter().any(|column| column.is_in_minor_units) && feed.position_of(ColumnRole::Currency).is_none() {
+        return Err("`implied_decimals = \"currency\"` needs a column with role = \"currency\"".to_owned());
     }
     check_cells(feed)?;
     if feed.file.bank_format().is_some() && !(feed.file.header && feed.controls.is_empty()) {

@@ -1,7 +1,9 @@
 //! Which `format`, if any, a column of dates needs.
 
 use chrono::{Datelike, NaiveDate};
+use itertools::Itertools;
 
+use super::answers::{Offer, Question};
 use crate::value::date;
 use crate::value::date::{DateError, DateFormat};
 
@@ -14,7 +16,18 @@ const ORDERS: [(&str, &str); 7] = [
     ("%d %b %y", "day first"),
     ("%y %b %d", "year first"),
 ];
-const TIMES: [&str; 7] = ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z", " %H:%M:%S %Z"];
+const TIMES: [&str; 10] = [
+    "",
+    ", %H:%M",
+    ", %H:%M:%S",
+    "T%H:%M:%S",
+    " %H:%M",
+    " %H:%M:%S%.f",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+    " %H:%M:%S %z",
+    " %H:%M:%S %Z",
+];
 
 pub(super) fn is_date(text: &str) -> bool {
     matches!(date::parse(text, &[]), Ok(_) | Err(DateError::Ambiguous(..)))
@@ -60,4 +73,21 @@ pub(super) fn spellings(texts: &[&str], today: NaiveDate) -> Vec<Spelling> {
         return plausible.into_iter().map(|(spelling, _)| spelling).collect();
     }
     if plausible.is_empty() { far_off } else { plausible }.into_iter().map(|(spelling, _)| spelling).collect()
+}
+
+/// The pattern that a person has given or, if that lacks only the time or has other separators, the one in its order.
+pub(super) fn as_told<'a>(told: &'a str, texts: &[&str], spellings: &'a [Spelling]) -> Option<&'a str> {
+    let order = |pattern: &str| {
+        pattern.replace('Y', "y").replace('b', "m").chars().filter(|letter| "dmy".contains(*letter)).collect::<String>()
+    };
+    let alike =
+        || spellings.iter().map(|spelling| spelling.pattern.as_str()).find(|pattern| order(pattern) == order(told));
+    Some(told).filter(|_| texts.iter().all(|text| read(text, Some(told)).is_some())).or_else(alike)
+}
+
+pub(super) fn question(column: &str, spellings: &[Spelling]) -> Question {
+    let settings = spellings.iter().map(|spelling| format!("format = \"{}\"", spelling.pattern)).join(" or ");
+    let offers = spellings.iter().map(|spelling| Offer::new(&spelling.label, "date_format", &spelling.pattern));
+    Question::new(format!("How are the dates in {column} written?"), format!("Give that column {settings}."), offers)
+        .without_totals()
 }

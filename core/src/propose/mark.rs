@@ -1,7 +1,9 @@
 //! The narrowest test that tells one row of a sample from the data, without what will differ in the next file.
 
 use super::roles::Roles;
-use super::table::is_number;
+use super::table::{is_number, is_sum_label};
+use super::vocabulary::is_balance_label;
+use crate::feed::has_words;
 use crate::quoted;
 use crate::read::SampleRow;
 use crate::value::months;
@@ -12,6 +14,7 @@ const FURTHER_BLANKS: usize = 2;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Says {
     Exactly(String),
+    /// As whole words.
     InPart(String),
 }
 
@@ -63,12 +66,19 @@ impl Mark {
         }
         let could_be_a_payment = blanks.is_empty() && !is_in_a_role && !may_shift;
         let label = label.map(|(place, text)| {
-            (place, if could_be_a_payment { Says::Exactly(text.to_owned()) } else { Says::lastingly(text) })
+            (
+                place,
+                if could_be_a_payment && !is_sum_label(text) && !is_balance_label(text) {
+                    Says::Exactly(text.to_owned())
+                } else {
+                    Says::lastingly(text)
+                },
+            )
         });
         Some(Self::with_blanks(label, &blanks)).filter(|mark| !mark.0.is_empty())
     }
 
-    fn with_blanks(label: Option<(usize, Says)>, blanks: &[usize]) -> Self {
+    pub fn with_blanks(label: Option<(usize, Says)>, blanks: &[usize]) -> Self {
         Self(label.into_iter().chain(blanks.iter().map(|&place| (place, Says::Exactly(String::new())))).collect())
     }
 
@@ -76,7 +86,7 @@ impl Mark {
         self.0.iter().all(|(place, says)| {
             let cell = row.text(*place).to_lowercase();
             let text = says.text().to_lowercase();
-            if matches!(says, Says::InPart(_)) { cell.contains(&text) } else { cell == text }
+            if matches!(says, Says::InPart(_)) { has_words(&cell, &text) } else { cell == text }
         })
     }
 

@@ -6,17 +6,15 @@ use chrono::NaiveDate;
 
 use super::dates::{self, Spelling, is_date};
 use super::table::Table;
-use crate::propose::table::is_number;
+use super::table::is_number;
+use super::vocabulary::{AMOUNT, BALANCE, CURRENCY, FEE, IDENTIFIER, IN, MINOR_UNITS, NET_OR_GROSS, OUT, Words, words};
+use crate::read::is_dash;
 use crate::value::number::DecimalMark;
 use crate::value::{date, number};
 use crate::{Amount, quoted};
 
-const IDENTIFIERS: &[&str] =
-    &["id", "identifier", "number", "no", "nr", "ref", "reference", "code", "zip", "phone", "sku", "iban"];
-const MONEY: &[&str] = &[
-    "amount", "amt", "betrag", "umsatz", "montant", "importe", "importo", "bedrag", "valor", "value", "net", "gross",
-    "fee", "total", "sum", "debit", "credit", "cents",
-];
+/// More digits make an id.
+const WHOLE_DIGITS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Holds {
@@ -24,6 +22,8 @@ pub(super) enum Holds {
     Text,
     Currencies,
     Decimals,
+    /// Plain digits, which may be money or may be a voucher's number.
+    Digits,
     Dates,
     Timestamps,
 }
@@ -33,7 +33,7 @@ pub(super) struct Profile<'a> {
     pub header: &'a str,
     /// The header's, in lower case.
     pub words: Vec<String>,
-    /// One for each data row.
+    /// One for each data row. Among figures or dates, a dash is blank.
     pub texts: Vec<&'a str>,
     /// The texts that are neither blank nor typed by a workbook, each once.
     pub written: Vec<&'a str>,
@@ -56,7 +56,12 @@ pub(super) fn of_each_column<'a>(table: &Table<'a>, today: NaiveDate) -> Vec<Pro
             spellings: Vec::new(),
         };
         profile.holds = profile.judge();
+        if !matches!(profile.holds, Holds::Text) {
+            profile.texts.iter_mut().filter(|text| is_dash(text)).for_each(|text| *text = "");
+            profile.written.retain(|text| !is_dash(text));
+        }
         if profile.has_dates() {
+            profile.written.retain(|text| is_date(text));
             profile.spellings = dates::spellings(&profile.written, today);
         }
         profile
@@ -64,53 +69,68 @@ pub(super) fn of_each_column<'a>(table: &Table<'a>, today: NaiveDate) -> Vec<Pro
     (0..table.width()).map(profile).collect()
 }
 
-/// `NetTransactionAmount`, `net_transaction_amount` and `Net transaction amount` have the same words.
-pub(super) fn words(header: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for character in header.chars() {
-        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(character);
-    }
-    spaced
-        .to_lowercase()
-        .split(|character: char| !character.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
+pub(super) fn amount(text: &str, mark: Option<DecimalMark>) -> Option<Amount> {
+    Some(text).filter(|text| is_number(text)).and_then(|text| parsed(text, mark))?.amount(0).ok()
 }
 
-pub(super) fn amount(text: &str, mark: Option<DecimalMark>) -> Option<Amount> {
-    number::parse(text, None).or_else(|_| number::parse(text, mark)).ok()?.amount(0).ok()
+/// Until the mark is known, a point is as good as any for comparing figures.
+pub(super) fn parsed(text: &str, mark: Option<DecimalMark>) -> Option<number::Number<'_>> {
+    number::parse(text, None).or_else(|_| number::parse(text, mark.or(Some(DecimalMark::Point)))).ok()
 }
 
 impl<'a> Profile<'a> {
+    /// One bad cell does not change what a column is.
     fn judge(&self) -> Holds {
-        let distinct = self.distinct();
+        let distinct: Vec<&str> = self.distinct().into_iter().filter(|text| !is_dash(text)).collect();
         let all = |test: &dyn Fn(&str) -> bool| distinct.iter().all(|text| test(text));
+        let nearly_all = |test: &dyn Fn(&str) -> bool| {
+            let allowed = (distinct.len() / 10).max(1).min(distinct.len() - 1);
+            distinct.iter().filter(|text| !test(text)).nth(allowed).is_none()
+        };
         let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_identifier = self.says(IDENTIFIERS) && !self.says(MONEY);
+        let is_money = self.is_named_as_money();
+        let is_identifier = self.says(&IDENTIFIER) && !self.says(&AMOUNT);
+        let is_code = |text: &str| iso_currency::Currency::from_code(&text.to_uppercase()).is_some();
         if distinct.is_empty() {
-            Holds::Nothing
-        } else if all(&is_date) && !(all(&is_plain) && (is_identifier || self.says(MONEY))) {
+            if self.distinct().len() == 1 && self.is_complete() && !is_money { Holds::Text } else { Holds::Nothing }
+        } else if nearly_all(&is_date) && !(all(&is_plain) && (is_identifier || is_money && !self.header_says_date())) {
             let has_zone_by_name = |text: &str| date::parse(text, &[]).is_ok_and(|moment| moment.timestamp().is_err());
             if all(&|text| !text.contains(':') || has_zone_by_name(text)) { Holds::Dates } else { Holds::Timestamps }
-        } else if all(&|text| text == "-" || is_number(text)) && !is_identifier && (self.says(MONEY) || !all(&is_plain))
+        } else if is_identifier {
+            if all(&is_code) { Holds::Currencies } else { Holds::Text }
+        } else if nearly_all(&is_number) && (is_money || distinct.iter().any(|text| is_number(text) && !is_plain(text)))
         {
             Holds::Decimals
-        } else if all(&|text| iso_currency::Currency::from_code(&text.to_uppercase()).is_some()) {
+        } else if all(&|text| is_plain(text) && text.len() <= WHOLE_DIGITS && (text == "0" || !text.starts_with('0'))) {
+            Holds::Digits
+        } else if all(&is_code) || self.says(&CURRENCY) && nearly_all(&crate::value::currency::is_code) {
             Holds::Currencies
         } else {
             Holds::Text
         }
     }
 
+    fn header_says_date(&self) -> bool {
+        self.words.iter().any(|word| word.contains("dat") || word == "dt")
+    }
+
+    pub fn is_named_as_money(&self) -> bool {
+        [&AMOUNT, &NET_OR_GROSS, &FEE, &BALANCE, &OUT, &IN, &MINOR_UNITS].into_iter().any(|words| self.says(words))
+    }
+
+    pub fn has_figures(&self) -> bool {
+        matches!(self.holds, Holds::Decimals | Holds::Digits)
+    }
+
     pub fn has_dates(&self) -> bool {
         matches!(self.holds, Holds::Dates | Holds::Timestamps)
     }
 
-    pub fn says(&self, words: &[&str]) -> bool {
+    pub fn says(&self, words: &Words) -> bool {
+        words.among(&self.words)
+    }
+
+    pub fn has_word(&self, words: &[&str]) -> bool {
         self.words.iter().any(|word| words.contains(&word.as_str()))
     }
 
@@ -123,12 +143,12 @@ impl<'a> Profile<'a> {
         self.texts.iter().copied().filter(|text| !text.is_empty()).collect()
     }
 
-    pub fn is_complete(&self) -> bool {
-        !self.texts.is_empty() && self.texts.iter().all(|text| !text.is_empty())
+    pub fn has_one_value(&self) -> bool {
+        self.texts.iter().all(|text| text.eq_ignore_ascii_case(self.texts[0]))
     }
 
-    pub fn amounts(&self, mark: Option<DecimalMark>) -> impl Iterator<Item = Amount> {
-        self.texts.iter().map(move |text| amount(text, mark.or(Some(DecimalMark::Point))).unwrap_or_default())
+    pub fn is_complete(&self) -> bool {
+        !self.texts.is_empty() && self.texts.iter().all(|text| !text.is_empty())
     }
 
     pub fn label(&self) -> String {

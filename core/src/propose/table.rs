@@ -1,9 +1,12 @@
 //! Which of a sample's rows are titles, the header, data, and the rest.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::answers::{Answers, RowUse};
 use super::dates::is_date;
+use super::mark::Says;
+use super::status::Kept;
+use super::vocabulary::{TURNOVER, is_balance_label};
 use crate::read::{Sample, SampleRow, is_totals_label};
 use crate::value::number::NumberError;
 use crate::value::{currency, number};
@@ -18,31 +21,35 @@ pub(super) struct Table<'a> {
     pub others: Vec<&'a SampleRow>,
     /// Data, though their words say otherwise.
     pub adopted: Vec<&'a SampleRow>,
-    /// The lines of those that were adopted unasked.
-    pub payees: BTreeSet<u64>,
+    /// By their lines, the rows that a first look has shown to be data, or none.
+    pub second_thoughts: BTreeMap<u64, bool>,
+    pub kept: Vec<Kept>,
     pub is_whole: bool,
 }
 
 impl<'a> Table<'a> {
-    pub fn find(sample: &'a Sample, answers: &Answers, payees: BTreeSet<u64>) -> Self {
+    pub fn find(sample: &'a Sample, answers: &Answers, second_thoughts: BTreeMap<u64, bool>, kept: Vec<Kept>) -> Self {
         let rows = &sample.rows[..];
         let below_named_header = answers.header_line.map(|line| rows.partition_point(|row| row.line <= line));
         let date = date_place(&rows[below_named_header.unwrap_or(0)..]);
-        let is_labelled =
-            |row: &SampleRow| row.filled().any(|(_, text)| is_totals_label(text) || is_balance_label(text));
+        let is_labelled = |row: &SampleRow| {
+            row.filled()
+                .any(|(place, text)| (is_sum_label(text) || is_balance_label(text)) && !is_usual(rows, place, text))
+        };
         let header = match below_named_header {
             Some(below) => below.checked_sub(1),
-            None => find_header(rows, |row| has_figures(row, date) && !is_labelled(row)),
+            None => find_header(rows, date, |row| has_figures(row, date) && !is_labelled(row)),
         };
         let is_data = |row: &&SampleRow| {
             has_figures(row, date)
                 && match answers.rows.get(&row.line) {
                     Some(chosen) => *chosen == RowUse::Data,
-                    None => !is_labelled(row) || payees.contains(&row.line),
+                    None => second_thoughts.get(&row.line).copied().unwrap_or_else(|| !is_labelled(row)),
                 }
         };
         let is_kept = |row: &&SampleRow| {
             answers.skip.as_ref().is_none_or(|(place, text)| !row.text(*place).eq_ignore_ascii_case(text))
+                && !kept.iter().any(|kept| kept.leaves_out(row))
         };
         let (data, others): (Vec<_>, _) =
             rows[header.map_or(0, |header| header + 1)..].iter().filter(is_kept).partition(is_data);
@@ -52,19 +59,27 @@ impl<'a> Table<'a> {
             adopted: data.iter().copied().filter(|row| is_labelled(row)).collect(),
             data,
             others,
-            payees,
+            second_thoughts,
+            kept,
             is_whole: sample.is_whole,
         }
     }
 
     pub fn width(&self) -> usize {
-        let rows = self.data.iter().chain(&self.header);
-        rows.filter_map(|row| row.filled().next_back()).map(|(place, _)| place + 1).max().unwrap_or(0)
+        let filled = |row: &SampleRow| row.filled().next_back().map_or(0, |(place, _)| place + 1);
+        let Some(header) = self.header else {
+            let shared = self.data.iter().map(|row| row.width()).min();
+            return self.data.iter().map(|row| filled(row)).chain(shared).max().unwrap_or(0);
+        };
+        let widest = self.data.iter().map(|row| filled(row)).chain([filled(header)]).max().unwrap_or(0);
+        // Where only a few rows run on past the header, a value in them holds the delimiter.
+        let longer = self.data.iter().filter(|row| filled(row) > header.width()).count();
+        if longer * 2 > self.data.len() { widest } else { widest.min(header.width()) }
     }
 }
 
 /// The fullest row of names that leads to data. A title row with a date and a number looks like data too.
-fn find_header(rows: &[SampleRow], is_data: impl Fn(&SampleRow) -> bool) -> Option<usize> {
+fn find_header(rows: &[SampleRow], date: Option<usize>, is_data: impl Fn(&SampleRow) -> bool) -> Option<usize> {
     let widest = rows.iter().filter(|row| is_data(row)).map(SampleRow::width).max().unwrap_or(0);
     let data = (0..rows.len()).filter(|&index| is_data(&rows[index]) && rows[index].width() * 2 > widest);
     let mut starts: Vec<usize> = data.take(DATA_LIKE_TITLES + 1).collect();
@@ -73,7 +88,8 @@ fn find_header(rows: &[SampleRow], is_data: impl Fn(&SampleRow) -> bool) -> Opti
         let needed_cells = rows.get(first).map_or(0, |row| row.filled().count());
         rows[..first].iter().rposition(|row| {
             let names = row.filled().filter(|(_, text)| !is_number(text) && !is_date(text)).count();
-            names > 1 && names * 3 >= needed_cells * 2 && names * 4 >= row.filled().count() * 3
+            let is_dated = date.is_some_and(|date| is_date(row.text(date)));
+            !is_dated && names > 1 && names * 3 >= needed_cells * 2 && names * 4 >= row.filled().count() * 3
         })
     });
     headers.rev().max_by_key(|&header| rows[header].filled().count())
@@ -91,17 +107,22 @@ fn date_place(rows: &[SampleRow]) -> Option<usize> {
 
 fn has_figures(row: &SampleRow, date: Option<usize>) -> bool {
     date.is_none_or(|date| is_date(row.text(date)))
-        && row.filled().any(|(place, text)| Some(place) != date && is_number(text))
+        && row.filled().any(|(place, text)| Some(place) != date && (is_number(text) || date.is_some() && text == "--"))
 }
 
-/// A word for a balance and one for which end it is, and nothing else: "Opening balance", "Endsaldo".
-fn is_balance_label(text: &str) -> bool {
-    const BALANCES: [&str; 4] = ["balance", "saldo", "solde", "kontostand"];
-    const ENDS: &str = "opening closing beginning ending broughtforward carriedforward anfangs end alter neuer begin \
-                        eind initial final inicial iniziale finale ancien nouveau";
-    let letters = crate::wording::bare_words(text).replace(' ', "");
-    let mut ends = BALANCES.iter().filter_map(|word| letters.strip_prefix(word).or(letters.strip_suffix(word)));
-    ends.any(|end| ENDS.split(' ').any(|known| known == end))
+/// "Total", "Summe 21.12.2026" or "Turnover", and nothing else.
+pub(super) fn is_sum_label(text: &str) -> bool {
+    const LONGEST: usize = 60;
+    let lasting = || Says::lastingly(text);
+    text.len() <= LONGEST
+        && (is_totals_label(text)
+            || Some(lasting()).is_some_and(|label| is_totals_label(label.text()) || TURNOVER.has(label.text())))
+}
+
+/// Whether most rows say it there, as with a payment method that is called "Balance".
+fn is_usual(rows: &[SampleRow], place: usize, text: &str) -> bool {
+    let first = &rows[..rows.len().min(200)];
+    first.iter().filter(|row| row.text(place) == text).count() * 2 > first.len()
 }
 
 pub(super) fn is_number(text: &str) -> bool {

@@ -8,20 +8,21 @@ use unicode_normalization::UnicodeNormalization;
 use super::answers::{Sending, Use};
 use super::mark::{Mark, Says};
 use super::other_rows::{Control, OtherRows};
-use super::profile::{Holds, Profile, words};
+use super::profile::{Holds, Profile};
 use super::roles::{DateElsewhere, Roles};
 use super::table::Table;
-use super::{Answers, Remarks};
-use crate::feed::{FileFormat, Schedule, header_key, is_reserved_column_name};
-use crate::listed;
+use super::vocabulary::{FOREIGN, PART, words};
+use super::{Answers, Proposal};
+use crate::feed::{FileFormat, header_key, is_reserved_column_name};
 use crate::read::Sample;
 use crate::value::number::Direction;
+use crate::{listed, on_one_line};
 
 /// Leaves room for a number that tells twins apart.
 const NAME_BYTES: usize = 58;
 const DATE_IN_NAME: &str = r"(\d{4}-?\d\d-?\d\d)";
 
-pub(super) struct Draft<'a> {
+pub(super) struct Text<'a> {
     pub name: &'a str,
     pub format: Option<FileFormat>,
     pub filename: &'a str,
@@ -32,6 +33,8 @@ pub(super) struct Draft<'a> {
     pub roles: &'a Roles<'a>,
     pub other_rows: &'a OtherRows,
     pub answers: &'a Answers,
+    /// The names of columns whose type the sample has refuted.
+    pub untyped: &'a BTreeSet<String>,
 }
 
 pub(super) fn string(text: &str) -> String {
@@ -45,34 +48,40 @@ pub(super) fn sql_name(text: &str, max_bytes: usize) -> String {
     name.trim_end_matches('_').to_owned()
 }
 
-impl Draft<'_> {
-    pub fn write(&self, remarks: &Remarks) -> String {
-        let mut comments: Vec<String> = remarks.warnings.iter().map(|warning| format!("WARNING: {warning}")).collect();
-        for question in &remarks.questions {
-            comments.push(format!("QUESTION: {}", question.text));
-            comments.extend(question.options.iter().map(|(label, _)| format!("  - {label}")));
-            comments.extend([format!("  {}", question.edit), String::new()]);
-        }
-        comments.extend((!remarks.guesses.is_empty()).then(|| "Guessed from the sample:".to_owned()));
-        comments.extend(remarks.guesses.iter().map(|guess| format!("  - {guess}")));
-        comments.extend(self.other_rows.rules.iter().map(|rule| format!("  - Line {}: {}", rule.line, rule.words)));
-        let mut lines: Vec<String> = comments
-            .iter()
-            .map(|comment| format!("# {}", comment.replace(char::is_control, " ")).trim_end().to_owned())
-            .collect();
+/// What is said of a feed stands above it. With an open question, it is no feed yet.
+pub(super) fn with_remarks(toml: &str, Proposal { remarks, rules, .. }: &Proposal) -> String {
+    let mut comments: Vec<String> = remarks.warnings.iter().map(|warning| format!("WARNING: {warning}")).collect();
+    for question in &remarks.questions {
+        comments.push(format!("QUESTION: {}", question.text));
+        comments.extend(
+            question.options.iter().map(|offer| format!("  - {}  ({})", offer.with_total(), offer.as_options())),
+        );
+        comments.extend([format!("  {}", question.edit), String::new()]);
+    }
+    comments.extend((!remarks.guesses.is_empty()).then(|| "From the sample:".to_owned()));
+    comments.extend(remarks.guesses.iter().map(|guess| format!("  - {guess}")));
+    comments.extend(rules.iter().map(|rule| format!("  - Line {}: {}", rule.line, rule.words)));
+    let comments = comments.iter().map(|comment| format!("# {}", on_one_line(comment)).trim_end().to_owned() + "\n");
+    let open = listed(remarks.questions.iter().map(|question| string(&question.text)));
+    let guard = (!open.is_empty()).then(|| format!("unanswered = [{open}]\n"));
+    comments.chain(guard).collect::<String>() + toml
+}
 
-        lines.extend([format!("name = {}", string(self.name)), "columns = [".to_owned()]);
+impl Text<'_> {
+    pub fn write(&self) -> String {
+        let mut lines = vec![format!("name = {}", string(self.name)), "columns = [".to_owned()];
         lines.extend(self.columns().iter().map(|settings| format!("  {{ {} }},", listed(settings))));
         lines.push("]".to_owned());
-        let controls = self.other_rows.controls.iter().map(|Control { mark, check, place, is_aligned }| {
-            let row = self.test(mark, *is_aligned);
-            let from = self.cell_at(*place, *is_aligned);
-            ("[[controls]]", vec![format!("check = \"{check}\""), format!("row = {row}"), format!("from = {from}")])
-        });
-        for (heading, settings) in [("[file]", self.file())]
-            .into_iter()
-            .chain(controls)
-            .chain([("[delivery]", self.delivery()), ("[expect]", self.expect())])
+        let controls =
+            self.other_rows.controls.iter().map(|Control { mark, check, place, less, currency, is_aligned }| {
+                let cells = [("from", Some(*place)), ("less", *less), ("currency_from", *currency)].into_iter();
+                let cells =
+                    cells.filter_map(|(key, place)| Some(format!("{key} = {}", self.cell_at(place?, *is_aligned))));
+                let head = [format!("check = \"{check}\""), format!("row = {}", self.test(mark, *is_aligned))];
+                ("[[controls]]", head.into_iter().chain(cells).collect())
+            });
+        for (heading, settings) in
+            [("[file]", self.file())].into_iter().chain(controls).chain([("[delivery]", self.delivery())])
         {
             lines.extend((!settings.is_empty()).then(|| format!("\n{heading}")).into_iter().chain(settings));
         }
@@ -99,7 +108,7 @@ impl Draft<'_> {
 
     fn test(&self, mark: &Mark, is_aligned: bool) -> String {
         mark.0.iter().rev().fold(String::new(), |further, (place, says)| {
-            let verb = if matches!(says, Says::InPart(_)) { "contains" } else { "is" };
+            let verb = if matches!(says, Says::InPart(_)) { "words" } else { "is" };
             let cell = match self.roles.profiles.get(*place) {
                 Some(profile) if is_aligned && says.text().is_empty() => self.cell(profile),
                 _ => self.cell_at(*place, is_aligned),
@@ -122,8 +131,10 @@ impl Draft<'_> {
         };
         let mut columns = Vec::new();
         for (profile, &chosen) in self.roles.profiles.iter().zip(&self.roles.uses) {
-            let is_nameless_blank =
-                profile.header.is_empty() && profile.holds == Holds::Nothing && self.table.header.is_some();
+            let is_nameless_blank = profile.header.is_empty()
+                && profile.holds == Holds::Nothing
+                && chosen == Use::Detail
+                && self.table.header.is_some();
             if matches!(chosen, Use::Ignore | Use::Credit) || is_nameless_blank {
                 continue;
             }
@@ -137,9 +148,12 @@ impl Draft<'_> {
             let is_implied = chosen == Use::Debit
                 || (cell.starts_with(['"', '\'']) && header_key(&name) == header_key(profile.header));
             let source = (!is_implied).then(|| format!("from = {cell}"));
-            columns.push(
-                [format!("name = \"{name}\"")].into_iter().chain(self.meaning(profile, chosen)).chain(source).collect(),
-            );
+            let overhangs = self.table.header.is_some_and(|header| profile.place >= header.width());
+            let meaning = match chosen {
+                Use::Detail if overhangs => vec!["optional = true".to_owned()],
+                _ => self.meaning(profile, chosen, !self.untyped.contains(&name)),
+            };
+            columns.push([format!("name = \"{name}\"")].into_iter().chain(meaning).chain(source).collect());
         }
         let date = self.roles.date_elsewhere.as_ref().map(|source| match source {
             DateElsewhere::Filename(pattern) => ("date", format!("from_filename = '{pattern}'")),
@@ -152,8 +166,10 @@ impl Draft<'_> {
                 ),
             ),
         });
-        let currency =
-            self.roles.constant_currency.as_ref().map(|code| ("currency", format!("value = {}", string(code))));
+        let in_amount = self.roles.column(Use::Amount).filter(|_| self.roles.is_currency_in_amount);
+        let in_amount = in_amount.map(|amount| format!("from = {}, extract = '[A-Za-z]{{3}}'", self.cell(amount)));
+        let constant = self.roles.constant_currency.as_ref().map(|code| format!("value = {}", string(code)));
+        let currency = in_amount.or(constant).map(|source| ("currency", source));
         // The date in its name if it has one, so that "_retry" makes no other batch.
         let is_dated = Regex::new(DATE_IN_NAME).is_ok_and(|pattern| pattern.is_match(self.filename));
         let batch = self
@@ -165,11 +181,14 @@ impl Draft<'_> {
         columns
     }
 
-    fn meaning(&self, profile: &Profile<'_>, chosen: Use) -> Vec<String> {
+    fn meaning(&self, profile: &Profile<'_>, chosen: Use, is_typed: bool) -> Vec<String> {
         let roles = self.roles;
         let role = |role: &str| Some(format!("role = \"{role}\""));
         let format = |pattern: &String| format!("format = {}", string(pattern));
-        let hundredths = roles.is_in_hundredths.then(|| "implied_decimals = 2".to_owned());
+        let has_currency = roles.column(Use::Currency).is_some() || roles.constant_currency.is_some();
+        let hundredths = roles
+            .is_in_minor_units
+            .then(|| format!("implied_decimals = {}", if has_currency { "\"currency\"" } else { "2" }));
         let settings = match chosen {
             Use::Date => vec![role("date"), roles.date_format.as_ref().map(format)],
             Use::Amount => {
@@ -204,8 +223,11 @@ impl Draft<'_> {
                 } else {
                     patterns.find(|pattern| roles.date_format.as_ref() == Some(pattern))
                 };
+                let is_bare = |text: &&str| text.bytes().all(|byte| byte.is_ascii_digit());
                 let kind = match profile.holds {
-                    Holds::Decimals if !profile.written.contains(&"-") => Some("decimal"),
+                    _ if !is_typed => None,
+                    Holds::Decimals => self.is_money(profile).then_some("decimal"),
+                    Holds::Dates if profile.written.iter().any(is_bare) => None,
                     Holds::Dates | Holds::Timestamps if pattern.is_none() && !profile.spellings.is_empty() => None,
                     Holds::Dates if profile.written.iter().all(|text| !text.contains(':')) => Some("date"),
                     Holds::Timestamps => Some("timestamp"),
@@ -214,6 +236,7 @@ impl Draft<'_> {
                 vec![
                     kind.map(|kind| format!("type = \"{kind}\"")),
                     kind.and(pattern).map(format),
+                    hundredths.filter(|_| kind == Some("decimal")),
                     (chosen == Use::Unstable).then(|| "fingerprint = false".to_owned()),
                 ]
             }
@@ -221,17 +244,31 @@ impl Draft<'_> {
         settings.into_iter().flatten().collect()
     }
 
+    /// Only then is the next file sure to have a figure there: a voucher "2026.001" may be followed by "2026.001-A".
+    fn is_money(&self, profile: &Profile<'_>) -> bool {
+        let has_cents = |text: &&str| text.rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+        !profile.says(&FOREIGN)
+            && (profile.is_named_as_money() || profile.says(&PART) || profile.texts.iter().any(has_cents))
+    }
+
     fn file(&self) -> Vec<String> {
+        let keeps = self.table.kept.iter().map(|kept| {
+            format!(
+                "{{ from = {}, is = [{}] }}",
+                self.cell(&self.roles.profiles[kept.place]),
+                listed(kept.counted.iter().map(|text| string(text)))
+            )
+        });
         let skips: Vec<String> =
             self.other_rows.skips.iter().map(|(mark, is_title)| self.test(mark, !is_title)).collect();
         let settings = [
             self.format.map(|format| format!("format = \"{format}\"")),
             self.table.header.is_none().then(|| "header = false".to_owned()),
-            self.answers.encoding.map(|encoding| format!("encoding = \"{}\"", encoding.name().to_lowercase())),
             self.sheet.map(|sheet| format!("sheet = {}", string(sheet))),
             self.sample.is_backslashed.then(|| "quoting = \"backslash\"".to_owned()),
             self.roles.decimal_mark.map(|mark| format!("decimal_mark = \"{mark}\"")),
             self.roles.unmarked.map(|direction| format!("unmarked = \"{direction}\"")),
+            (!self.table.kept.is_empty()).then(|| format!("keep = [{}]", listed(keeps))),
             (!skips.is_empty()).then(|| format!("skip = [\n  {},\n]", skips.join(",\n  "))),
         ];
         settings.into_iter().flatten().collect()
@@ -246,20 +283,12 @@ impl Draft<'_> {
         let sending = self.answers.sending.unwrap_or(Sending::Final);
         let settings = [
             (self.roles.column(Use::Batch).is_some() || self.is_batched_by_name(), r#"slot = ["vendor", "batch"]"#),
-            (self.roles.split, "split = true"),
+            // A sample of one day does not show that no file has two.
+            (self.answers.split != Some(false), "split = true"),
             (matches!(sending, Sending::Growing | Sending::Window), r#"pattern = "growing""#),
             (sending == Sending::Window, "first_day_may_be_cut = true"),
             (sending == Sending::Increments, r#"pattern = "increments""#),
         ];
         settings.into_iter().filter(|(is_set, _)| *is_set).map(|(_, setting)| setting.to_owned()).collect()
-    }
-
-    fn expect(&self) -> Vec<String> {
-        let schedule = self
-            .answers
-            .schedule
-            .filter(|schedule| *schedule != Schedule::Daily)
-            .map(|schedule| format!("schedule = \"{schedule}\""));
-        Vec::from_iter(self.answers.max_gap_days.map(|days| format!("max_gap_days = {days}")).or(schedule))
     }
 }

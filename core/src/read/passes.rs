@@ -34,6 +34,10 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visito
     if problems.is_empty() {
         summary.settle_balances(&mut shape).err().into_iter().for_each(|problem| problems.push(problem));
     }
+    let totals_rows = std::mem::take(&mut shape.totals_rows);
+    if !problems.is_empty() || !shape.has_stated_total {
+        totals_rows.into_iter().for_each(|problem| problems.push(problem));
+    }
     let (copies, overlap) = summary.part_contents.compare();
     copies.into_iter().for_each(|copy| problems.push(copy));
     shape.notices.extend(overlap);

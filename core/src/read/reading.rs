@@ -30,6 +30,10 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub fn total(&self) -> Result<crate::Totals, crate::Inexact> {
+        crate::Totals::sum(self.slots.iter().map(|slot| &slot.tally.totals))
+    }
+
     /// As if the file lacked these rows, which are in order.
     pub fn without(&self, feed: &Feed, parts: &Parts, omitted: &[At]) -> io::Result<Self> {
         let mut pieces: Vec<(Piece, bool)> = self.slots.iter().map(|_| (Piece::new(feed), false)).collect();

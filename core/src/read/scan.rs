@@ -55,6 +55,7 @@ pub(super) fn scan<T>(
         problems: Problems::default(),
         checks: feed.controls.iter().map(|control| Check::new(feed, control)).collect(),
         tally: Tally::default(),
+        left_out_rows: 0,
         row_count: 0,
         unnamed: Unnamed::default(),
     };
@@ -71,7 +72,8 @@ pub(super) fn scan<T>(
     scan.shape.has_stated_total = scan.checks.iter().any(Check::states_total);
     // With rows unread, every control would disagree and say nothing new.
     if scan.problems.is_empty() {
-        let mismatches: Vec<Problem> = scan.checks.iter().flat_map(|check| check.against(&scan.tally)).collect();
+        let mismatches: Vec<Problem> =
+            scan.checks.iter().flat_map(|check| check.against(&scan.tally, scan.left_out_rows)).collect();
         mismatches.into_iter().for_each(|problem| scan.problems.push(problem));
     }
     Ok((scan.shape, scan.problems))
@@ -86,6 +88,9 @@ struct Scan<'a> {
     problems: Problems,
     checks: Vec<Check<'a>>,
     tally: Tally,
+    /// Skipped, though they have an amount.
+    left_out_rows: u64,
+
     /// Bad and skipped ones too, or a small archive of them could take hours.
     row_count: usize,
     unnamed: Unnamed,
@@ -132,7 +137,7 @@ impl<'a> Scan<'a> {
         }
         let stated = &Stated::gather(feed, table, layout, &self.parts.filename)?;
         let filter = &RowFilter::new(feed, layout);
-        let reader = RowReader::new(feed, layout, |column| stated.cell(column));
+        let reader = RowReader::new(feed, layout, |column| stated.cells(column));
         let header_line = layout.header_line;
         let stretches = self.stretches;
         let mut classifier =
@@ -173,11 +178,11 @@ impl<'a> Scan<'a> {
         );
         end.or_else(Halt::unless_seen_enough)?;
 
-        let doubts = watch.shape.doubt().into_iter().chain(watch.notes.signed_debits());
+        let doubts = watch.shape.doubt().into_iter().chain(watch.notes.doubts());
         self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
         let (refusals, doubted) = watch.totals.finish();
         self.shape.labelled_sums.extend(doubted.into_iter().map(|line| (index, line)));
-        refusals.into_iter().for_each(|problem| self.problems.push(problem.in_part(part_name)));
+        self.shape.totals_rows.extend(refusals.into_iter().map(|problem| problem.in_part(part_name)));
         Ok(())
     }
 
@@ -283,11 +288,20 @@ impl<'a> Scan<'a> {
                 .map(|role| Some(part.reader.glance(role, record)?.to_string()));
             match noted {
                 Ok(Some(balance)) => {
-                    self.shape.stated_balances.push(StatedBalance { under_vendor, under_currency, ..balance })
+                    let code = balance.currency.as_ref().or(under_currency.as_ref()).map_or("", String::as_str);
+                    let figure = self.feed.in_currency(balance.figure, code);
+                    self.shape.stated_balances.push(StatedBalance { under_vendor, under_currency, figure, ..balance })
                 }
                 Ok(None) => {}
                 Err(problem) => problems.push(problem),
             }
+        }
+        let heads_a_section = |(column, test, _): &RowSource<'_>| {
+            stated::heads_sections(&self.feed.columns[*column]) && test.matches(record)
+        };
+        if part.row_sources.iter().any(heads_a_section) {
+            let section = self.ended(part.index, &part.reader, record, Page { line: record.line, ..Page::default() });
+            self.shape.statements.extend(section);
         }
         problems.extend(part.stated.contradiction(self.feed, &part.row_sources, record));
         problems
@@ -295,6 +309,7 @@ impl<'a> Scan<'a> {
 
     fn skipped(&mut self, part: &PartWatch<'_>, record: &Record, test: &Test<'_>, is_by_keep: bool) {
         let money = part.reader.money(record);
+        self.left_out_rows += u64::from(money.is_some());
         let text = test.text(record);
         let why =
             || format!("{} is {}", test.test.from, if text.is_empty() { "blank".to_owned() } else { quoted(text) });

@@ -14,6 +14,8 @@ use crate::{Amount, Balances};
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
+    /// Rows that look like a total. They are refused, unless a stated total proves them data.
+    pub(super) totals_rows: Vec<super::Problem>,
     /// The first part's.
     pub headers: Vec<String>,
     /// Skipped by `keep` and `skip`.

@@ -14,6 +14,7 @@ use super::router::Router;
 use super::row::{At, Row};
 use super::shape::{Ended, Shape};
 use super::slot_summary::SlotSummary;
+use super::values::stated::heads_sections;
 use crate::decide::fingerprint::{Content, Repetition, RowHash, fingerprint};
 use crate::feed::{BlankKeys, DoubtKind, SlotKind};
 use crate::{
@@ -111,10 +112,10 @@ impl<'a> Summary<'a> {
         Ok(problem.or(summary.tally.add(row.currency, row.amount).err()))
     }
 
-    /// A statement without entries gets its slot here.
+    /// A statement or a section without entries gets its slot here.
     pub fn settle_balances(&mut self, shape: &mut Shape) -> Result<(), Problem> {
         let mut ends = Vec::new();
-        let is_of_its_statement = |column: &Column| column.reads("statement_date");
+        let is_of_its_statement = |column: &Column| column.reads("statement_date") || heads_sections(column);
         let has_statements_for_slots = self.feed.column_with(ColumnRole::Date).is_some_and(is_of_its_statement);
         for ended in std::mem::take(&mut shape.statements) {
             let Ended { part, ref vendor, date, ref batch, ref currency, page } = ended;

@@ -1,5 +1,7 @@
 //! Currency codes, and the symbols that people write beside amounts.
 
+use std::sync::LazyLock;
+
 use iso_currency::Currency;
 
 /// Spellings in common use that the ISO table's one symbol per currency leaves out.
@@ -13,6 +15,8 @@ const ALSO_WRITTEN: &[(&str, &str)] = &[
     ("JPY", "￥"),
     ("INR", "Rs"),
     ("EUR", "Euro"),
+    ("EUR", "Euros"),
+    ("KRW", "원"),
     // As old encodings write them: Shift JIS and EUC-KR have their sign in the backslash's place, and Latin-9 in that
     // of ¤.
     ("JPY", "\\"),
@@ -57,8 +61,9 @@ pub fn meanings(mark: &str) -> Vec<&'static str> {
     if mark.len() == 1 && mark.starts_with(char::is_alphabetic) {
         return Vec::new();
     }
-    let all = (0..1000).filter_map(Currency::from_numeric);
-    all.map(|currency| currency.code()).filter(|code| can_mean(mark, code)).collect()
+    static CODES: LazyLock<Vec<&str>> =
+        LazyLock::new(|| (0..1000).filter_map(Currency::from_numeric).map(|currency| currency.code()).collect());
+    CODES.iter().copied().filter(|code| can_mean(mark, code)).collect()
 }
 
 #[cfg(test)]

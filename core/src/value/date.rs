@@ -59,6 +59,10 @@ impl TryFrom<String> for DateFormat {
 }
 
 impl DateFormat {
+    pub fn pattern(&self) -> &str {
+        &self.pattern
+    }
+
     fn read(&self, text: &str) -> Option<Moment> {
         let mut parsed = Parsed::new();
         chrono::format::parse(&mut parsed, text, self.items.iter()).ok()?;
@@ -91,6 +95,11 @@ impl Moment {
     /// In UTC, if it was written with a zone.
     pub fn instant(self) -> Option<NaiveDateTime> {
         Some(self.date.and_time(self.time) - TimeDelta::seconds(self.offset_seconds?.into()))
+    }
+
+    /// Without a zone on both sides, the day as it is written.
+    pub fn day_in(self, zone: Option<chrono_tz::Tz>) -> NaiveDate {
+        self.instant().zip(zone).map_or(self.date, |(at, zone)| at.and_utc().with_timezone(&zone).date_naive())
     }
 
     pub fn timestamp(self) -> Result<Value<'static>, DateError> {

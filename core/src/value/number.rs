@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::codes::code;
 use crate::{Amount, Inexact};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display, strum::EnumString)]
 pub enum DecimalMark {
     #[serde(rename = ".")]
     #[strum(to_string = ".")]
@@ -146,6 +146,16 @@ fn to_the_cent(body: &str) -> Option<((&str, &str), u32)> {
     let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
     let scale = u32::try_from(fraction.len() as i32 - exponent.parse::<i32>().ok()?).ok()?;
     (whole.len() == 1 && scale >= 2 && !fraction.contains(['.', ','])).then_some(((whole, fraction), scale))
+}
+
+/// What a float stands for, if its last digits are only the noise of binary arithmetic, as in 0.30000000000000004.
+pub fn without_noise(float: f64) -> Option<f64> {
+    const NOISY_DIGITS: usize = 15;
+    let shortest = format!("{float:e}");
+    let digits = shortest.split('e').next()?.bytes().filter(u8::is_ascii_digit).count();
+    let meant: f64 = format!("{float:.4}").parse().ok()?;
+    let is_near = (float - meant).abs() < f64::max(2e-9, float.abs() * 2.0 * f64::EPSILON);
+    (digits >= NOISY_DIGITS && float != meant && is_near).then_some(meant + 0.0)
 }
 
 /// `380.0` or `1,380`: an id that a spreadsheet has written as a quantity.

@@ -14,8 +14,7 @@ fn proposed(filename: &str, file: &[u8], replies: &[&str]) -> Proposal {
         let open = ask(&answers);
         let trial = with_parts(filename, file, |parts| Ok(Trial::of(&open.toml, parts)?)).unwrap();
         assert!(!matches!(trial, Trial::Read { .. }), "a feed with an open question reads its sample:\n{}", open.toml);
-        answers
-            .take(open.remarks.questions[0].options.iter().find(|(label, _)| label.contains(reply)).unwrap().1.clone());
+        answers.choose(open.remarks.questions[0].options.iter().find(|offer| offer.label.contains(reply)).unwrap());
     }
     let proposal = ask(&answers);
     assert!(proposal.remarks.questions.is_empty(), "{}", proposal.toml);
@@ -109,7 +108,9 @@ fn each_preset_reads_its_format_and_is_known_by_its_headers() {
     let totals = [
         "3 on 2026-05-29: 73.50 EUR",
         "3 on 2026-05-29 2026-05-30: 62.37 USD",
+        "1 on 2026-05-30: 150.00 JPY",
         "2 on 2026-05-30: 20.00 USD",
+        "2 on 2026-05-29 2026-05-30: 66.80 USD",
         "2 on 2026-05-30: 1020.50 EUR",
         "2 on 2026-05-30: 39.996 GBP",
         "2 on 2026-05-30: 3.25 USD",
@@ -118,10 +119,51 @@ fn each_preset_reads_its_format_and_is_known_by_its_headers() {
     assert_eq!(totals.len(), presets.len());
     for (&preset, expected) in presets.iter().zip(totals) {
         let file = made(&format!("{preset}.csv"));
-        let toml = preset.proposal(Some("mine")).toml;
+        let toml = preset.proposal(&Answers { name: Some("mine".to_owned()), ..Answers::default() }).toml;
         assert!(toml.contains("\nname = \"mine\""));
         assert_eq!(summary(read(&toml, &file)), expected, "{preset}");
         let found = with_parts("a.csv", &file, |parts| propose(parts, &Answers::default(), TODAY)).unwrap().preset;
         assert_eq!(found, Some(preset).filter(|_| preset != Preset::Snowflake));
     }
+}
+
+#[test]
+fn what_neither_arithmetic_nor_words_settle_is_asked_with_the_total_of_each_answer() {
+    let offers = |file: &str| {
+        let open = with_parts("a.csv", file.as_bytes(), |parts| propose(parts, &Answers::default(), TODAY)).unwrap();
+        assert!(loadgate_core::Feed::parse(&open.toml).is_err_and(|error| error.to_string().contains("still open")));
+        open.remarks.questions[0].options.iter().map(|offer| offer.with_total()).collect::<Vec<_>>().join(" | ")
+    };
+    for (file, expected) in [
+        ("Date,Gross,Net\n03/04/2026,10.00,9.50\n", "day first"),
+        ("Date,Gross,Net\n2026-05-30,10.00,9.50\n", r#""Gross": 10.00 in all | "Net": 9.50 in all"#),
+        ("date,amount,currency\n2026-05-30,5000,usd\n2026-05-30,700,jpy\n", "cents: 700.00 JPY and 50.00 USD in all"),
+        (
+            "2026-05-30,Shop 1,12.00,\n2026-05-30,Shop 2,,20.00\n",
+            "column 4 less column 3: 8.00 in all | column 3 less column 4: -8.00",
+        ),
+        (
+            "Date,Amount,Status\n2026-05-30,5.00,Paid\n2026-05-30,-2.00,Held\n",
+            "counts: 3.00 in all | No, leave it out: 5.00 in all",
+        ),
+        (
+            "Date,Wat,Amount\n2026-05-30,Pano,5.00\n2026-05-30,Otto,2.00\n2026-05-30,Pano,1.00\n",
+            "all are money in: 8.00 in all",
+        ),
+        (
+            "Date,Text,Amount\n2026-05-30,Old balance here,9.00\n2026-05-30,a,-2.00\n",
+            "Yes: 7.00 in all | No, it states a balance or a sum: -2.00",
+        ),
+        ("Date,Text,Amount\n2026-05-30,a,-2.00\n2026-05-30,New terms,\n", "A notice: leave it out: -2.00 in all"),
+    ] {
+        assert!(offers(file).contains(expected), "{}", offers(file));
+    }
+}
+
+#[test]
+fn a_lost_key_moves_the_cells_that_are_read_by_position() {
+    let keyed = "Date,Transaction ID,Sum,Sum,Note\n2026-05-30,A1,800.00,24.00,x\n";
+    let feed = proposed("a.csv", keyed.as_bytes(), &["Sum"]).toml;
+    assert_eq!(summary(read(&feed, "Date,Sum,Sum,Note\n2026-05-30,800.00,24.00,x\n")), "1 on 2026-05-30: 800.00");
+    assert!(summary(read(&feed, keyed.replace("Transaction ID", "Number"))).starts_with("MISSING_COLUMN"));
 }

@@ -8,3 +8,4 @@ mod first_proposal;
 mod proposals;
 mod reader;
 mod statements;
+mod unknown_layouts;

@@ -53,8 +53,8 @@ fn a_new_kind_of_row_is_no_income_unasked() {
 
     let mut answers = Answers::default();
     let asking = proposal(&with_chargeback, &Answers::default());
-    assert_next(&asking.toml, &with_chargeback, "BAD_VALUE Line 4");
-    answers.take(asking.remarks.questions[0].options[1].1.clone());
+    assert!(asking.remarks.questions[0].text.contains("Chargeback"));
+    answers.choose(&asking.remarks.questions[0].options[1]);
     assert_next(&proposal(&with_chargeback, &answers).toml, &with_chargeback, ": 40.00");
 }
 
@@ -65,8 +65,8 @@ fn a_column_of_signs_in_any_words_is_understood_or_asked_about() {
     let mut answers = Answers { uses: [(1, Use::Sign)].into(), ..Answers::default() };
     for option in [1, 0] {
         let asking = proposal(sample, &answers);
-        assert_next(&asking.toml, sample, "BAD_VALUE");
-        answers.take(asking.remarks.questions[0].options[option].1.clone());
+
+        answers.choose(&asking.remarks.questions[0].options[option]);
     }
     assert_next(&proposal(sample, &answers).toml, sample, ": 45.00");
     feed_for("Date,Amount\n2026-12-21,60.00 CR\n2026-12-21,15.00\n", ": 45.00");
@@ -133,4 +133,15 @@ fn each_rule_is_told_and_can_be_undone_and_the_header_can_be_picked() {
     let picked = proposal(&two_headers, &Answers { header_line: Some(1), ..Answers::default() });
     assert_eq!(picked.columns[1].label, "Payee");
     assert_next(&picked.toml, &two_headers, ": 75.00");
+}
+
+#[test]
+fn a_stated_total_is_checked_for_what_it_states() {
+    let fees = "Date,Gross,Fee,Net\n2026-12-21,60.00,2.00,58.00\n2026-12-21,20.00,1.00,19.00\nTotal,80.00,3.00,77.00\n";
+    let net = proposal(fees, &Answers { uses: [(3, Use::Amount)].into(), ..Answers::default() }).toml;
+    assert!(net.contains("check = \"total\"") && !net.contains("opening"), "{net}");
+    let credits = feed_for(format!("{DAY};Total credits;75.00\n"), ": 75.00");
+    assert_next(&credits, format!("{DAY}2026-12-21;refund;-5.00\n;Total credits;75.00\n"), ": 70.00");
+    let totalled = feed_for(format!("{DAY};Sum;75.00\n"), ": 75.00");
+    assert_next(&totalled, format!("{DAY}2026-12-21;TOTAL;75.00\n;Sum;150.00\n"), ": 150.00");
 }

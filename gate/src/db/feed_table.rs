@@ -58,6 +58,22 @@ pub fn stored_names(columns: &[Column]) -> String {
     listed(columns.iter().flat_map(stored).map(|(name, _)| name))
 }
 
+/// Likewise, in the types that these columns give them. A later version may have made one text.
+pub fn selected_names(columns: &[Column]) -> String {
+    listed(columns.iter().flat_map(stored).map(|(name, sql_type)| format!("{name}::{sql_type}")))
+}
+
+/// A stored value as it was hashed.
+pub fn canonical_text(column: &Column) -> String {
+    match &stored(column)[..] {
+        [(at, _), (utc, _)] => format!(
+            r#"replace(to_char({at}::timestamp, 'YYYY-MM-DD"T"HH24:MI:SS.US'), '.000000', '')
+               || CASE {utc} WHEN true THEN 'Z' WHEN false THEN '' END"#
+        ),
+        _ => format!("{}::text", identifier(&column.name)),
+    }
+}
+
 /// What tells one vendor's rows apart, as the fingerprint does: neither that vendor's spelling nor a batch's case.
 pub fn compared_names(columns: &[Column]) -> String {
     let cell = |column: &Column| match column.role {
@@ -135,6 +151,16 @@ pub async fn grow(db: &mut PgConnection, id: FeedId, feed: &Feed) -> sqlx::Resul
     // Readers lock the view before the table. Taking them in that order rules out a deadlock.
     write_view(db, feed).await?;
     run(db, format!("ALTER TABLE {} {additions}; {}", table(feed), index(id, feed))).await?;
+    write_view(db, feed).await
+}
+
+/// `columns` are as they were.
+pub async fn make_text(db: &mut PgConnection, feed: &Feed, columns: &[&Column]) -> sqlx::Result<()> {
+    let retyped =
+        |column: &&Column| format!("ALTER {} TYPE text USING {}", identifier(&column.name), canonical_text(column));
+    let changes = listed(columns.iter().map(retyped));
+    run(db, format!("DROP FUNCTION {}; DROP VIEW {}; ALTER TABLE {} {changes}", as_of(feed), view(feed), table(feed)))
+        .await?;
     write_view(db, feed).await
 }
 

@@ -1,6 +1,5 @@
 //! Stored rows, read back as the values that were hashed.
 
-use super::feed_table::compared_names;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -16,7 +15,7 @@ use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row as _};
 use tracing::instrument::WithSubscriber;
 use tracing::subscriber::NoSubscriber;
 
-use super::feed_table::{stored, stored_names, table};
+use super::feed_table::{canonical_text, compared_names, selected_names, table};
 use super::identifier;
 use super::types::numbers;
 
@@ -36,7 +35,7 @@ pub fn in_order<'e>(
 ) -> impl Stream<Item = sqlx::Result<StoredRow>> + Send + 'e {
     let statement = format!(
         "SELECT source_line, {} FROM {} WHERE load_id = $1 ORDER BY _part, source_line OFFSET $2 LIMIT $3",
-        stored_names(&feed.columns),
+        selected_names(&feed.columns),
         table(feed)
     );
     let rows = sqlx::query(AssertSqlSafe(statement)).bind(load.0).bind(offset).bind(limit);
@@ -81,7 +80,7 @@ pub async fn for_each_among<E: From<sqlx::Error>>(
     }
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1){}",
-        stored_names(columns),
+        selected_names(columns),
         table(feed),
         if lines.is_some() { " AND source_line = ANY ($2)" } else { "" }
     );
@@ -106,7 +105,7 @@ pub async fn on_lines(db: &mut PgConnection, feed: &Feed, loads: &[LoadId], line
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {} WHERE load_id = ANY ($1) AND source_line = ANY ($2) ORDER BY \
          1, 2, 3",
-        stored_names(&feed.columns),
+        selected_names(&feed.columns),
         table(feed)
     );
     sqlx::query(AssertSqlSafe(statement))
@@ -123,7 +122,7 @@ pub async fn lines(db: &mut PgConnection, feed: &Feed, load: LoadId) -> sqlx::Re
     sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch_all(db).await
 }
 
-/// A row of `load_id`, `_part`, `source_line` and `stored_names(columns)`.
+/// A row of `load_id`, `_part`, `source_line` and `selected_names(columns)`.
 pub fn identified(row: &PgRow, columns: &[Column]) -> sqlx::Result<Row> {
     Ok(Row { id: id_of(row)?, values: owned(decode(row, 3, columns)?) })
 }
@@ -147,13 +146,7 @@ pub fn as_text<'e>(
     others: &[&String],
     load: LoadId,
 ) -> BoxStream<'e, sqlx::Result<TextRow>> {
-    let own = feed.columns.iter().map(|column| match &stored(column)[..] {
-        [(at, _), (utc, _)] => format!(
-            r#"replace(to_char({at}, 'YYYY-MM-DD"T"HH24:MI:SS.US'), '.000000', '')
-               || CASE {utc} WHEN true THEN 'Z' WHEN false THEN '' END"#
-        ),
-        _ => format!("{}::text", identifier(&column.name)),
-    });
+    let own = feed.columns.iter().map(canonical_text);
     let cells = listed(own.chain(others.iter().map(|name| format!("{}::text", identifier(name)))));
     let statement = format!("SELECT _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = $1", table(feed));
     sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch(db)
@@ -199,7 +192,7 @@ pub async fn has_rows_beyond(
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }
 
-/// Reads `stored_names(columns)`, starting at field `first`.
+/// Reads `selected_names(columns)`, starting at field `first`.
 fn decode<'r>(row: &'r PgRow, first: usize, columns: &[Column]) -> sqlx::Result<Vec<Value<'r>>> {
     let mut fields = first..;
     let mut next = || fields.next().unwrap_or(usize::MAX);

@@ -10,7 +10,7 @@ use rust_decimal::Decimal;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::feed_table::{compared_names, own_date, role_cell, stored_names, table};
+use super::feed_table::{compared_names, own_date, role_cell, selected_names, table};
 use super::identifier;
 use super::rows::identified;
 use super::types::numbers;
@@ -47,7 +47,7 @@ pub async fn sharing_keys(
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {table}
          WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line {test} ($3))",
-        stored_names(&feed.columns)
+        selected_names(&feed.columns)
     );
     let mut db = without_loops(db).await?;
     let rows =

@@ -3,7 +3,7 @@
 use loadgate_core::feed::revision::FeedChange;
 use loadgate_core::feed::{change, tie};
 use loadgate_core::review::Review;
-use loadgate_core::{Act, Actor, ColumnRole, Feed, FeedId, Permission, Scope, Subject, UserId, limits, quoted};
+use loadgate_core::{Act, Actor, Column, ColumnRole, Feed, FeedId, Permission, Scope, Subject, UserId, limits, quoted};
 use sqlx::{Connection, PgConnection};
 
 use super::{Applied, Expecting, FeedVersion, expectations, stored, weakenings};
@@ -25,6 +25,17 @@ struct Draft {
 
 impl Service {
     pub async fn apply_feed(&self, actor: &Actor, expecting: Expecting<'_>, toml: &str) -> Result<Applied> {
+        self.apply(actor, expecting, toml, false).await
+    }
+
+    /// A mend that must await review lets the waiting files in once it is approved.
+    pub(super) async fn apply(
+        &self,
+        actor: &Actor,
+        expecting: Expecting<'_>,
+        toml: &str,
+        is_a_mend: bool,
+    ) -> Result<Applied> {
         let permission = match expecting {
             Expecting::NewFeed => Permission::AddFeeds,
             Expecting::Named(_) => Permission::ApplyFeeds,
@@ -37,7 +48,13 @@ impl Service {
                 let words = applied.differences.join(" ");
                 let review =
                     reviews::propose_feed_change(change, draft.id, actor, applied.version, &draft.toml, (words, ends));
-                applied.review_id = Some(review.await?);
+                let review = review.await?;
+                if is_a_mend {
+                    sqlx::query!("UPDATE loadgate.reviews SET lets_files_in = true WHERE id = $1", review.0)
+                        .execute(change.db())
+                        .await?;
+                }
+                applied.review_id = Some(review);
                 applied.changed = false;
             }
             change.discard_if_empty();
@@ -252,6 +269,20 @@ async fn shape_table(db: &mut PgConnection, id: FeedId, earlier: &[FeedVersion],
         let way_out = way_out.unwrap_or_else(|| "For another contract, add a new feed.".to_owned());
         invalid!("The feed {} has loads, so {forbidden}. {way_out}", feed.name)
     })?;
+    let was = stored(&current.toml)?;
+    let becomes_text = |old: &&Column| feed.column(&old.name).is_some_and(|new| change::becomes_text(old, new));
+    let retyped: Vec<&Column> = was.columns.iter().filter(becomes_text).collect();
+    if !retyped.is_empty() {
+        feed_table::make_text(db, feed, &retyped).await?;
+        sqlx::query!(
+            "WITH behind AS (UPDATE loadgate.publications SET generation = NULL WHERE feed = $2)
+             UPDATE loadgate.feeds SET retyped_in = version + 1 WHERE id = $1",
+            id.0,
+            feed.name
+        )
+        .execute(&mut *db)
+        .await?;
+    }
     Ok(feed_table::grow(db, id, feed).await?)
 }
 

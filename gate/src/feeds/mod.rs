@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 pub(crate) mod changes;
 mod expectations;
+pub mod mend;
 pub mod samples;
 pub(crate) mod weakenings;
 

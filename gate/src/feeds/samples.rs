@@ -48,8 +48,7 @@ impl Service {
     pub async fn draft_feed(&self, actor: &Actor, answers: Answers) -> Result<Drafted> {
         let today = self.now().await?.date_naive();
         let draft = move |parts: &Parts| {
-            let mut proposal = propose(parts, &answers, today)?;
-            proposal.toml += &answers.review_settings();
+            let proposal = propose(parts, &answers, today)?;
             let trial = Trial::of(&proposal.toml, parts)?;
             Ok((proposal, trial))
         };

@@ -167,7 +167,7 @@ async fn differences(
         let then = Arc::new(versions.get(db, file.feed_version).await?.as_it_read(Edition(file.edition)));
         let bytes = blobs::to_file(db, &sha256).await?;
         let Ok(old) = read_file(&then, &bytes, &file.filename).await? else { continue };
-        let total = |file: &ReadFile| Totals::sum(file.reading.slots.iter().map(|slot| &slot.tally.totals));
+        let total = |file: &ReadFile| file.reading.total();
         let (after, obstacle) = match read_file(&feed.feed, &bytes, &file.filename).await? {
             Err(refusal) => (None, Some(format!("It would be quarantined. {refusal}"))),
             Ok(new)

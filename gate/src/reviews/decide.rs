@@ -123,6 +123,7 @@ version::note_approved(change, &review).await?;
         }
         if review.feed_change.is_some() && review.state == ReviewState::Approved {
             self.reread_if_newly_booked(&review.feed).await;
+            Box::pin(self.finish_mend(actor, &review)).await?;
         }
         Ok(review)
     }

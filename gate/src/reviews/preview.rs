@@ -16,6 +16,7 @@ use sqlx::types::Json;
 
 use crate::db::rows;
 use crate::feeds::Versioned;
+use crate::feeds::mend::{self, WaitingFile};
 use crate::intake::{self, Difference};
 use crate::{Result, Service, feeds};
 
@@ -42,6 +43,9 @@ pub struct ReviewWithDiff {
     pub doubts: Vec<Doubt>,
     /// While it is open: the setting that would have let its file through.
     pub hint: Option<String>,
+    /// For an open mend: the refused files, as it would read them. Its approval lets them in.
+    #[serde(default)]
+    pub waiting_files: Vec<WaitingFile>,
     /// For an open change to a feed: those of its latest counted files that it would read differently.
     #[serde(default)]
     pub different_readings: Vec<Difference>,
@@ -105,6 +109,11 @@ impl Service {
             Some(proposed) if review.state == ReviewState::Open => intake::readings_under(db, &proposed.toml).await?,
             _ => Default::default(),
         };
+        let waiting_files = if review.feed_change.is_some() && review.state == ReviewState::Open {
+            mend::files_of(db, &review).await?
+        } else {
+            Vec::new()
+        };
         Ok(ReviewWithDiff {
             second_approver: self.second_approver(db, &review, review.proposal().usual_way()).await?,
             second_approver_as_addition: self.second_approver(db, &review, ApproveAs::Addition).await?,
@@ -115,6 +124,7 @@ impl Service {
             hint: rhythm::hint_for_review(&feed.feed, &diff).filter(|_| is_plain_correction).map(str::to_owned),
             different_readings,
             has_untried_files,
+            waiting_files,
             review,
             diff,
         })

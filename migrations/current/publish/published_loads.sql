@@ -2,7 +2,8 @@
 CREATE OR REPLACE VIEW loadgate.published_loads AS
 SELECT manifest.*, load_id || '-' || left(encode(sha256(convert_to(jsonb_build_array(
            file_sha256, load_file_name, extract(epoch FROM received_at), manifest.content_fingerprint, key_fingerprint,
-           md5(toml))::text, 'UTF8')), 'hex'), 16) AS _part
+           md5(toml))::text || coalesce((SELECT retyped_in::text FROM loadgate.feeds WHERE id = load.feed_id), ''),
+           'UTF8')), 'hex'), 16) AS _part
 FROM reporting.manifest
 JOIN loadgate.loads load ON load.id = load_id
 JOIN loadgate.feed_versions text ON (text.feed_id, version) = (load.feed_id, load.feed_version)

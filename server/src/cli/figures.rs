@@ -131,7 +131,7 @@ impl Find {
             )
         };
         let end = if found.items.is_empty() {
-            Some("No row matches.")
+            Some("No row matches. Refused files are not searched.")
         } else {
             found.next.map(|_| "There are more. Narrow the search, or raise --limit.")
         };

@@ -150,6 +150,7 @@ fn someone_who_is_limited_to_the_processor_gets_none_of_the_banks_money() {
         gate.reviewer.run(close).await.assert(0, "8,171");
         let auditor = gate.user("outside", Role::Auditor).await;
         gate.admin("user feeds outside processor", "").await.assert(0, "");
+            let leaks = regex::Regex::new(r"\b(7,?771|8,?881|8,?171)(\.00| came)|secret").unwrap();
         // Also once the tie is gone.
         for toml in [processor(), processor().split("[[ties]]").next().unwrap().to_owned()] {
             gate.apply(&toml).await;
@@ -167,7 +168,6 @@ fn someone_who_is_limited_to_the_processor_gets_none_of_the_banks_money() {
             ] {
                 all.insert(path.to_owned(), auditor.get(path).await.text);
             }
-            let leaks = regex::Regex::new(r"\b(7,?771|8,?881|8,?171)(\.00| came)|secret").unwrap();
             all.retain(|_, text| leaks.is_match(text));
             assert!(all.is_empty(), "{all:#?}");
         }

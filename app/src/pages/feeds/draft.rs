@@ -17,11 +17,17 @@ pub struct FeedDraftPage {
     pub uses: Vec<Choice>,
     pub settings: Vec<Setting>,
     /// Fields that the form carries along unseen.
-    pub kept: Vec<(&'static str, String)>,
+    pub kept: Vec<(String, String)>,
+}
+
+pub struct Asked {
+    pub text: String,
+    /// Labels and addresses.
+    pub options: Vec<(String, String)>,
 }
 
 pub enum Preview {
-    Questions(Vec<String>),
+    Questions(Vec<Asked>),
     Refused {
         problems: Vec<FileProblem>,
         total: i64,
@@ -35,6 +41,12 @@ pub enum Preview {
         skipped: SkippedRows,
         rows: Rows,
     },
+}
+
+impl Preview {
+    pub fn unfinished(text: String) -> Self {
+        Self::Questions(vec![Asked { text, options: Vec::new() }])
+    }
 }
 
 pub struct DraftColumn {
@@ -86,7 +98,7 @@ impl Page for FeedDraftPage {
             .into_any(),
             None => (!guesses.is_empty())
                 .then(|| {
-                    view! { <h2>"What Loadgate guessed"</h2>
+                    view! { <h2>"What the sample shows"</h2>
                     <ul>{guesses}</ul> }
                 })
                 .into_any(),
@@ -142,7 +154,13 @@ pub(super) fn PreviewPart(preview: Preview) -> impl IntoView {
     match preview {
         Preview::Questions(questions) => view! {
             <Banner badge=Badge::without_code(Tone::Waiting, "Loadgate needs your answer")>
-                {questions.into_iter().map(|question| view! { <p class="said">{question}</p> }).collect_view()}
+                {questions.into_iter().map(|Asked { text, options }| view! {
+                    <p class="said">{text}</p>
+                    <div class="actions">
+                        {options.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> })
+                            .collect_view()}
+                    </div>
+                }).collect_view()}
             </Banner>
         }
         .into_any(),

@@ -32,7 +32,7 @@ impl Page for SearchPage {
         };
         let lead = self
             .narrowed
-            .unwrap_or_else(|| "Rows of all feeds, whether they count or not, the newest first.".to_owned());
+            .unwrap_or_else(|| "Rows of all feeds, whether they count or not, the newest first. Refused files have no rows, and are not searched.".to_owned());
         view! {
             <ErrorSummary error=self.error />
             <Heading title="Search" lead />

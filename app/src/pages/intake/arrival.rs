@@ -1,3 +1,4 @@
+use super::mend::{Letter, MendSection, ShownMend};
 use crate::pages::prelude::*;
 
 pub struct ArrivalPage {
@@ -17,6 +18,9 @@ pub struct ArrivalPage {
     pub notices: Vec<String>,
     pub problems: Vec<FileProblem>,
     pub problem_count: i64,
+    pub mend: Option<ShownMend>,
+    /// For the vendor of a refused file.
+    pub letter: Option<String>,
     /// Who had it read again and why, with the address of the reading before.
     pub reopenings: Vec<(String, Option<String>)>,
     /// What this person may do with it.
@@ -123,6 +127,7 @@ impl Page for ArrivalPage {
                 {story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
                 <div class="actions">{links}</div>
             </Banner>
+            {self.mend.map(|mend| view! { <MendSection mend /> })}
             <FlagList flags />
             <DoubtList doubts=self.doubts />
             <SkippedTable skipped=self.skipped />
@@ -132,6 +137,7 @@ impl Page for ArrivalPage {
             {(self.problem_count > 1).then(|| view! {
                 <ProblemTable problems=self.problems total=self.problem_count />
             })}
+            {self.letter.map(|text| view! { <Letter text /> })}
             <div class="columns"><Content line /><DeliveryFacts delivery=self.delivery /></div>
             <History lines=history total=history_total />
             <div class="heading" id="rows">

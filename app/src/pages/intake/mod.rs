@@ -3,4 +3,5 @@
 pub mod arrival;
 pub mod arrivals;
 pub mod inboxes;
+pub mod mend;
 pub mod upload;

@@ -49,6 +49,8 @@ pub struct ProposedText {
     pub lines: Vec<TextLine>,
     /// While it is open: the counted files that it would read differently, and what is to be said of them.
     pub files: Option<(Grid, String)>,
+    /// The refused files that its approval lets in.
+    pub waiting: Grid,
 }
 
 pub struct DiffRows {
@@ -137,8 +139,15 @@ fn FeedChangePart(change: ProposedText) -> impl IntoView {
             {(!grid.rows.is_empty()).then(|| view! { <GridTable label="Files that it would read differently" grid /> })}
         }
     });
+    let waiting = (!change.waiting.rows.is_empty()).then(|| {
+        view! {
+            <h2>"Refused files that its approval lets in"</h2>
+            <GridTable label="Waiting files" grid=change.waiting />
+        }
+    });
     view! {
         {weakened.collect_view()}
+        {waiting}
         <h2>"What changes"</h2>
         <ul>{change.differences.into_iter().map(|said| view! { <li>{said}</li> }).collect_view()}</ul>
         <details class="version"><summary>"The whole text"</summary><TextDiff lines=change.lines /></details>

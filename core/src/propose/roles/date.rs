@@ -2,10 +2,12 @@
 
 use regex::Regex;
 
+use super::amount::prefer;
 use super::{DateElsewhere, Roles};
 use crate::propose::answers::Use;
+use crate::propose::profile::Profile;
 use crate::propose::table::Table;
-use crate::propose::{Answer, Answers, Question, Remarks, dates};
+use crate::propose::{Answers, Question, Remarks, dates};
 use crate::{listed, quoted};
 
 /// The words of the date that finance books by, the likeliest first.
@@ -26,10 +28,21 @@ const IN_FILENAMES: [&str; 2] = [r"(\d{4}-\d{2}-\d{2})", r"(?:^|\D)(\d{8})(?:\D|
 
 impl Roles<'_> {
     pub(super) fn choose_date(&mut self, table: &Table<'_>, answers: &Answers, filename: &str, remarks: &mut Remarks) {
-        let mut dated: Vec<_> = self.free().filter(|profile| profile.has_dates() && profile.is_complete()).collect();
+        let fits_answer = |profile: &Profile<'_>| {
+            answers
+                .date_format
+                .as_ref()
+                .is_some_and(|pattern| profile.texts.iter().all(|text| dates::read(text, Some(pattern)).is_some()))
+        };
+        let mut dated: Vec<_> = self
+            .free()
+            .filter(|profile| (profile.has_dates() || fits_answer(profile)) && profile.is_complete())
+            .collect();
+        // Eight digits may be a voucher's number.
+        prefer(&mut dated, |profile| profile.texts.iter().any(|text| !text.bytes().all(|byte| byte.is_ascii_digit())));
         dated.sort_by_key(|profile| match profile.is_called(&["date", "datum"]) {
             true => 0,
-            false => 1 + BUSINESS_DATES.iter().take_while(|word| !profile.says(&[word])).count(),
+            false => 1 + BUSINESS_DATES.iter().take_while(|word| !profile.has_word(&[word])).count(),
         });
         if let [best, others @ ..] = &dated[..] {
             let rivals = if others.is_empty() {
@@ -44,32 +57,16 @@ impl Roles<'_> {
         let Some(date) = self.column(Use::Date) else {
             return self.find_date_elsewhere(table, filename, remarks);
         };
-        let answered = answers
-            .date_format
-            .as_ref()
-            .filter(|pattern| date.written.iter().all(|text| dates::read(text, Some(pattern)).is_some()));
+        let answered =
+            answers.date_format.as_deref().and_then(|told| dates::as_told(told, &date.written, &date.spellings));
         match (answered, &date.spellings[..]) {
-            (Some(pattern), _) => self.date_format = Some(pattern.clone()),
+            (Some(pattern), _) => self.date_format = Some(pattern.to_owned()),
             (None, []) => {}
             (None, [only]) => {
                 self.date_format = Some(only.pattern.clone());
                 remarks.guesses.push(format!("Its dates are written {}.", only.label));
             }
-            (None, several) => remarks.questions.push(Question {
-                text: format!("How are the dates in {} written?", date.named()),
-                edit: format!(
-                    "Give that column {}.",
-                    several
-                        .iter()
-                        .map(|spelling| format!("format = \"{}\"", spelling.pattern))
-                        .collect::<Vec<_>>()
-                        .join(" or ")
-                ),
-                options: several
-                    .iter()
-                    .map(|spelling| (spelling.label.clone(), Answer::DateFormat(spelling.pattern.clone())))
-                    .collect(),
-            }),
+            (None, several) => remarks.questions.push(dates::question(&date.named(), several)),
         }
     }
 
@@ -92,11 +89,11 @@ impl Roles<'_> {
                 self.date_elsewhere = Some(source);
                 remarks.guesses.push(guess);
             }
-            None => remarks.questions.push(Question {
-                text: "Where is the business date? No column has a date in every row.".to_owned(),
-                edit: "Give a column role = \"date\", with its `format`, `from_row` or `from_filename`.".to_owned(),
-                options: Vec::new(),
-            }),
+            None => remarks.questions.push(Question::new(
+                "Where is the business date? No column has a date in every row.",
+                "Give a column role = \"date\", with its `format`, `from_row` or `from_filename`.",
+                [],
+            )),
         }
     }
 

@@ -1,35 +1,26 @@
 //! What each column of a sample is for.
 
+mod amount;
 mod balance;
+mod currency;
 mod date;
-mod money;
+mod figures;
+mod proof;
 mod sign;
+mod slot;
 
 use std::collections::BTreeSet;
 
-use super::answers::{Sending, Use};
-use super::profile::{Holds, Profile, amount};
+pub(super) use amount::prefer;
+use proof::Proof;
+
+use super::answers::Use;
+use super::profile::{Profile, amount, parsed};
 use super::table::Table;
-use super::{Answers, Remarks, dates};
+use super::{Answers, Remarks};
 use crate::Amount;
 use crate::read::SampleRow;
-use crate::value::number::{self, DecimalMark, Direction};
-
-const VENDORS: &[&str] = &["vendor", "vendor id", "vendor code"];
-const ACCOUNTS: &[&str] = &[
-    "merchant account",
-    "merchant account id",
-    "merchant id",
-    "seller id",
-    "entity",
-    "account",
-    "account id",
-    "account number",
-];
-const BATCHES: &[&str] = &["batch", "batch id", "batch number", "payout id", "settlement id", "deposit id"];
-const KEY_SUBJECTS: &[&str] = &["transaction", "invoice", "operation", "payment", "txn", "line", "entry"];
-const KEY_KINDS: &[&str] = &["id", "number", "no", "reference", "ref"];
-const BALANCES: &[&str] = &["balance", "saldo", "solde", "kontostand"];
+use crate::value::number::{DecimalMark, Direction};
 
 /// For a file whose rows have no date.
 pub(super) enum DateElsewhere {
@@ -51,8 +42,12 @@ pub(super) struct Roles<'a> {
     pub has_unmarked: bool,
     pub unmarked: Option<Direction>,
     pub is_debit_signed: bool,
-    pub is_in_hundredths: bool,
-    pub split: bool,
+    pub is_in_minor_units: bool,
+    /// The amount's own cells name their currencies.
+    pub is_currency_in_amount: bool,
+    /// For each profile that has figures, one for each data row.
+    figures: Vec<Vec<Option<Amount>>>,
+    proof: Option<Proof>,
     /// The places that a person has decided.
     answered: BTreeSet<usize>,
 }
@@ -79,23 +74,21 @@ impl<'a> Roles<'a> {
             has_unmarked: false,
             unmarked: None,
             is_debit_signed: false,
-            is_in_hundredths: answers.is_in_hundredths,
-            split: false,
+            is_in_minor_units: false,
+            is_currency_in_amount: false,
+            figures: Vec::new(),
+            proof: None,
             answered: answers.uses.keys().copied().collect(),
         };
         roles.choose_date(table, answers, filename, remarks);
-        roles.choose_money(table, answers, remarks);
-        roles.choose_slot_and_key(remarks);
-        roles.choose_balance(table, remarks);
-        let slots = if answers.sending == Some(Sending::LateRows) && roles.column(Use::Vendor).is_none() {
-            1
-        } else {
-            roles.slot_count()
-        };
-        roles.split = answers.split.unwrap_or(slots > 1);
-        if slots > 1 && answers.split.is_none() {
-            remarks.guesses.push(format!("The sample fills {slots} slots, so a file may fill several (`split`)."));
-        }
+        roles.read_figures(answers, remarks);
+        roles.proof = roles.prove(table);
+        roles.choose_amount(table, remarks);
+        roles.choose_sign(table, answers, remarks);
+        roles.choose_currency(answers, remarks);
+        roles.choose_unit(answers, remarks);
+        roles.choose_slot_and_key(answers, remarks);
+        roles.choose_balance(table, answers, remarks);
         roles
     }
 
@@ -118,15 +111,19 @@ impl<'a> Roles<'a> {
             .collect()
     }
 
+    /// The amount's column, or else that of money in.
+    fn money(&self) -> Option<&'a Profile<'a>> {
+        self.column(Use::Amount).or(self.column(Use::Credit))
+    }
+
     pub fn has_one_currency(&self) -> bool {
-        self.column(Use::Currency)
-            .is_none_or(|profile| profile.texts.iter().all(|text| text.eq_ignore_ascii_case(profile.texts[0])))
+        self.column(Use::Currency).is_none_or(Profile::has_one_value) && !self.is_currency_in_amount
     }
 
     /// With its sign, but before any implied decimals.
     pub fn amount_of(&self, row: &SampleRow) -> Option<Amount> {
         let text = |wanted: Use| self.column(wanted).map(|profile| row.text(profile.place));
-        let mark = self.decimal_mark.or(Some(DecimalMark::Point));
+        let mark = self.decimal_mark;
         let figure = |wanted: Use| amount(text(wanted)?, mark);
         let Some(single) = figure(Use::Amount) else {
             let debit = figure(Use::Debit).map(|debit| if self.is_debit_signed { debit } else { debit.negated() });
@@ -135,11 +132,7 @@ impl<'a> Roles<'a> {
                 .chain(debit)
                 .reduce(|credit, debit| credit.plus(debit).unwrap_or_default());
         };
-        let is_marked = |text: &str| {
-            number::parse(text, None)
-                .or_else(|_| number::parse(text, mark))
-                .is_ok_and(|number| number.direction.is_some())
-        };
+        let is_marked = |text: &str| parsed(text, mark).is_some_and(|number| number.direction.is_some());
         let said = self
             .directions
             .iter()
@@ -167,38 +160,5 @@ impl<'a> Roles<'a> {
             self.uses[profile.place] = wanted;
             remarks.guesses.push(format!("{} {because}.", profile.named()));
         }
-    }
-
-    fn choose_slot_and_key(&mut self, remarks: &mut Remarks) {
-        self.guess(Use::Vendor, remarks, "names the vendor", |profile| {
-            profile.is_complete()
-                && (profile.is_called(VENDORS) || (profile.is_called(ACCOUNTS) && profile.distinct().len() == 1))
-        });
-        self.guess(
-            Use::Batch,
-            remarks,
-            "names the batch, so one file counts for each batch, whatever its dates",
-            |profile| profile.is_complete() && profile.is_called(BATCHES),
-        );
-        self.guess(Use::Key, remarks, "is the key: it is filled and different in every row of the sample", |profile| {
-            let is_named = profile.is_called(&["id"]) || (profile.says(KEY_SUBJECTS) && profile.says(KEY_KINDS));
-            is_named && profile.holds == Holds::Text && profile.distinct().len() == profile.texts.len()
-        });
-    }
-
-    fn slot_count(&self) -> usize {
-        let vendor = self.column(Use::Vendor);
-        let batch = self.column(Use::Batch);
-        let date = self.column(Use::Date);
-        let date = date.filter(|_| batch.is_none());
-        let text = |profile: Option<&'a Profile<'a>>, row: usize| profile.map_or("", |profile| profile.texts[row]);
-        let rows = 0..self.profiles.first().map_or(0, |profile| profile.texts.len());
-        let written: BTreeSet<_> = rows.map(|row| (text(vendor, row), text(batch, row), text(date, row))).collect();
-        // Whichever way the dates are read, as many differ.
-        let pattern = date.and_then(|date| date.spellings.first()).map(|spelling| spelling.pattern.as_str());
-        let slots = written
-            .into_iter()
-            .map(|(vendor, batch, date)| (vendor.to_uppercase(), batch.to_uppercase(), dates::read(date, pattern)));
-        slots.collect::<BTreeSet<_>>().len()
     }
 }

@@ -55,7 +55,13 @@ pub(super) fn settle(
 fn joined(parts: &Parts, pages: &[&Ended]) -> Result<Option<Step>, Problem> {
     let placed = |problem: Problem, ended: &Ended| problem.in_part(parts.all[ended.part].name.as_deref());
     let mut steps = Vec::new();
-    for ended in pages {
+    // Numbered pages may each repeat the whole statement's balances.
+    let repeat_balances = pages.len() > 1
+        && pages
+            .iter()
+            .all(|ended| ended.page.number > 0 && ended.page.opening.is_some() && ended.page.closing.is_some())
+        && pages.iter().map(|ended| (ended.page.opening, ended.page.closing)).all_equal();
+    for ended in pages.iter().filter(|_| !repeat_balances) {
         let opening = ended.figures().opening_of(ended.page.movement, &ended.vendor, &ended.currency);
         let opening = opening.map_err(|problem| placed(problem, ended))?;
         steps.extend(
@@ -72,6 +78,12 @@ fn joined(parts: &Parts, pages: &[&Ended]) -> Result<Option<Step>, Problem> {
             twin.date
         );
         return Err(placed(mismatch(message, Some(twin.page.line)), twin));
+    }
+    if repeat_balances {
+        let last = pages[pages.len() - 1];
+        let movement = pages.iter().map(|ended| ended.page.movement).try_fold(Amount::ZERO, Amount::plus)?;
+        let opening = last.figures().opening_of(movement, &last.vendor, &last.currency);
+        return Ok(opening.map_err(|problem| placed(problem, last))?.zip(last.page.closing));
     }
     if steps.len() < pages.len() {
         return Ok(None);
@@ -96,14 +108,17 @@ fn joined(parts: &Parts, pages: &[&Ended]) -> Result<Option<Step>, Problem> {
 
 fn missing_page(pages: &[&Ended]) -> Option<Doubt> {
     let count = |has: fn(&Page) -> bool| pages.iter().filter(|ended| has(&ended.page)).count();
+    let numbered = pages.iter().filter(|ended| ended.page.number > 0).sorted_by_key(|ended| ended.page.number);
+    let after_gap =
+        numbered.tuple_windows().find(|(one, next)| one.page.has_page_after && next.page.number > one.page.number + 1);
     let (which, ended) = match () {
+        () if let Some((_, next)) = after_gap => ("previous", *next),
         () if count(|page| !page.has_page_after) == 0 => ("last", pages[pages.len() - 1]),
         () if count(|page| !page.has_page_before) == 0 => ("first", pages[0]),
         () => return None,
     };
     let message = format!(
-        "The statement of {} for {} lacks its {which} page: the one that ends on line {} has only an interim balance \
-         there.",
+        "The statement of {} for {} lacks its {which} page, as the one that ends on line {} shows.",
         quoted(&ended.vendor),
         ended.date,
         ended.page.line

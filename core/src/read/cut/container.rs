@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
@@ -74,6 +75,20 @@ impl Parts {
             Format::Text(_) => formats::recognise(&self.all[0].path, encoding),
             _ => Ok(None),
         }
+    }
+
+    /// A guess, for a proposal. It is UTF-8 for whatever says its own.
+    pub fn likely_encoding(&self) -> std::io::Result<&'static Encoding> {
+        let mut bytes = Vec::new();
+        if matches!(self.all[0].format, Format::Text(_)) {
+            File::open(&self.all[0].path)?.take(limits::GUESSED_BYTES).read_to_end(&mut bytes)?;
+        }
+        if Encoding::for_bom(&bytes).is_some() {
+            return Ok(encoding_rs::UTF_8);
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes, (bytes.len() as u64) < limits::GUESSED_BYTES);
+        Ok(detector.guess(None, Utf8Detection::Allow))
     }
 
     /// The first part's first lines and its last, `count` in all.

@@ -155,8 +155,9 @@ fn missing_headers(record: &Record, shortfall: &Shortfall) -> Vec<Problem> {
         present.push_str(", …");
     }
     let way_out = match shortfall.found {
-        0 => "Check that this is the right feed, or set `delimiter` or `header = false` under [file]",
-        _ => "Ask the sender to restore it, or give its new name as `from` in the feed",
+        0 if record.filled_width() < 2 => "Check that this is the right feed, or set `delimiter` under [file]",
+        0 => "If this is the right feed and its headers are new, mend the feed from this file",
+        _ => "Ask the sender to restore it, or if it has a new name, mend the feed from this file",
     };
     let problem = |(cell, column): &(CellRef, Option<String>)| Problem {
         column: column.clone(),

@@ -1,8 +1,10 @@
 //! Where a feed's columns stand in one table.
 
+use itertools::Itertools;
+
 use super::record::Record;
-use crate::feed::{CellRef, RowTest, Source, header_key};
-use crate::{Column, Feed};
+use crate::feed::{CellRef, Edition, RowTest, Source, header_key};
+use crate::{Column, ColumnType, Feed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::read) enum Place {
@@ -30,7 +32,7 @@ pub(in crate::read) struct Layout {
     pub explained_width: usize,
     /// One for each column of the feed.
     pub places: Vec<Place>,
-    /// The declared positions of the keys that a headerless file lacks.
+    /// The declared positions of the keys that the file lacks.
     dropped_positions: Vec<usize>,
 }
 
@@ -65,9 +67,16 @@ impl Layout {
             ..Self::default()
         };
         let mut shortfall = Shortfall::default();
+        let is_wary = feed.file.edition >= Edition::THIRD;
+        if is_wary {
+            layout.make_up_for_lost_keys(feed, &mut shortfall);
+        }
         for column in &feed.columns {
             let cells = column.cells();
-            let index_of = |cell: &CellRef| layout.index_of(cell).filter(|&index| index < record.width());
+            // Text may run on in cells that have no header.
+            let may_overhang = is_wary && column.optional && column.kind == ColumnType::Text;
+            let index_of =
+                |cell: &CellRef| layout.index_of(cell).filter(|&index| may_overhang || index < record.width());
             let indexes: Vec<usize> = cells.iter().filter_map(index_of).collect();
             // Half of a debit and credit pair is never a column that is merely absent.
             if !(column.optional || column.is_key()) || !indexes.is_empty() {
@@ -76,6 +85,7 @@ impl Layout {
             }
             shortfall.found += indexes.len();
             layout.explained_width = indexes.iter().map(|index| index + 1).fold(layout.explained_width, usize::max);
+            layout.width = layout.width.max(layout.explained_width);
             layout.places.push(place(column, &indexes));
         }
         for cell in feed.tested_cells().filter(|cell| layout.index_of(cell).is_none()) {
@@ -85,12 +95,34 @@ impl Layout {
         }
         // A marker may stand in a column that has no header.
         for test in feed.signs().chain(&feed.file.keep).flat_map(RowTest::chain) {
-            if let CellRef::Position(position) = test.from {
+            if let (CellRef::Position(_), Some(position)) = (&test.from, layout.index_of(&test.from)) {
                 layout.explained_width = layout.explained_width.max(position + 1);
                 layout.width = layout.width.max(position + 1);
             }
         }
         if shortfall.missing.is_empty() { Ok(layout) } else { Err(shortfall) }
+    }
+
+    /// Cells after a key move up when it goes. Where it cannot be told which have moved, the key is a missing column.
+    fn make_up_for_lost_keys(&mut self, feed: &Feed, shortfall: &mut Shortfall) {
+        let tested = feed.signs().chain(&feed.file.keep).flat_map(RowTest::chain).map(|test| test.from.clone());
+        let mut cells = feed.columns.iter().flat_map(Column::cells).chain(tested);
+        let is_lost =
+            |column: &Column| column.is_key() && column.cells().iter().any(|cell| self.index_of(cell).is_none());
+        if !feed.columns.iter().any(is_lost) || !cells.any(|cell| matches!(cell, CellRef::Position(1..))) {
+            return;
+        }
+        let declared = declared_positions(feed);
+        let (lost, dropped): (Vec<&Column>, Vec<&Vec<usize>>) =
+            feed.columns.iter().zip(&declared).filter(|(column, _)| is_lost(column)).unzip();
+        let dropped: Vec<usize> = dropped.into_iter().flatten().copied().collect();
+        if declared.iter().flatten().copied().sorted().dedup().eq(0..self.width + dropped.len()) {
+            self.dropped_positions = dropped;
+        } else {
+            shortfall
+                .missing
+                .extend(lost.iter().flat_map(|key| key.cells().into_iter().map(|cell| (cell, Some(key.name.clone())))));
+        }
     }
 
     /// The layout of a headerless file whose rows are like `first`, or how many cells the feed expects.
@@ -127,6 +159,8 @@ impl Layout {
     /// Where a cell stands in a data row.
     pub fn index_of(&self, cell: &CellRef) -> Option<usize> {
         match cell {
+            // Under a header, a first cell stays first.
+            CellRef::Position(0) if self.header_line > 0 => Some(0),
             CellRef::Position(position) if self.dropped_positions.contains(position) => None,
             CellRef::Position(position) => {
                 Some(position - self.dropped_positions.iter().filter(|&dropped| dropped < position).count())

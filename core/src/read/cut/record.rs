@@ -74,6 +74,8 @@ pub(in crate::read) struct Page {
     pub entries: u64,
     /// Of its entries, in any order.
     pub digest: u64,
+    /// 0 unless the file gives one.
+    pub number: u32,
     pub has_page_before: bool,
     pub has_page_after: bool,
 }

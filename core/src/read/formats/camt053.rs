@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::statement::{Entry, Rows, Statement, add_words, bad_value, day_in, figure, mismatch, refusal, two_digits};
 use super::xml::{self, Element};
-use crate::feed::FileSettings;
+use crate::feed::{Edition, FileSettings};
 use crate::read::cut::record::Visit;
 use crate::read::problem::Halt;
 use crate::{Amount, limits, quoted};
@@ -21,7 +21,16 @@ pub(super) fn is_it(start: &str) -> bool {
 
 pub(super) fn for_each(path: &Path, settings: &FileSettings, visit: Visit<'_>) -> Result<(), Halt> {
     let (head, money, entry, details) = Default::default();
-    let mut reader = Reader { rows: Rows::begin(visit)?, depth: None, head, money, entry, details };
+    let mut reader = Reader {
+        rows: Rows::begin(visit)?,
+        depth: None,
+        is_wary: settings.edition >= Edition::THIRD,
+        message_page: None,
+        head,
+        money,
+        entry,
+        details,
+    };
     xml::for_each(path, settings.encoding, "Ccy", |element| reader.take(&element))?;
     reader.rows.finish("CAMT.053 statement (Stmt)")
 }
@@ -34,9 +43,28 @@ struct Head {
     number: String,
     /// For a statement without a closing balance.
     last_day: Option<NaiveDate>,
+    /// For one without entries either.
+    written_on: Option<NaiveDate>,
+    page: Option<Pagination>,
+    message_page: Option<Pagination>,
     balances: Vec<Money>,
-    /// One for each currency, from its first entry on.
-    statements: BTreeMap<String, Statement>,
+    /// One for each currency, from its first entry on. Where only the entries give a day, also one for each day.
+    statements: BTreeMap<(String, Option<NaiveDate>), Statement>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pagination {
+    number: u32,
+    has_next: bool,
+}
+
+impl Pagination {
+    fn take(&mut self, name: &str, text: &str) {
+        match name {
+            "PgNb" => self.number = text.parse().unwrap_or_default(),
+            _ => self.has_next = matches!(text, "false" | "0"),
+        }
+    }
 }
 
 /// What a balance and an entry both have.
@@ -70,12 +98,15 @@ struct Details {
     end_to_end: String,
     bank_reference: String,
     own_code: String,
+    is_reversal: bool,
 }
 
 struct Reader<'v> {
     rows: Rows<'v>,
     /// The length of the path to the message, within whatever envelope.
     depth: Option<usize>,
+    is_wary: bool,
+    message_page: Option<Pagination>,
     head: Head,
     money: Money,
     entry: Entry,
@@ -85,7 +116,13 @@ struct Reader<'v> {
 impl Reader<'_> {
     fn take(&mut self, element: &Element<'_>) -> Result<(), Halt> {
         let &Element { text, line, .. } = element;
-        let Some(path) = self.within_statement(element)? else { return Ok(()) };
+        let Some(path) = self.within_statement(element)? else {
+            if let Some((_, name)) = element.path.split_once("/MsgPgntn/").filter(|_| self.is_wary) {
+                self.message_page.get_or_insert_default().take(name, text);
+            }
+            return Ok(());
+        };
+        self.head.message_page = self.message_page;
         match path.strip_prefix("/Ntry/").ok_or(path) {
             Ok(path) => self.take_of_entry(path, element)?,
             Err("/Ntry") => self.give_entry(line)?,
@@ -94,6 +131,13 @@ impl Reader<'_> {
                 text.clone_into(&mut self.head.account)
             }
             Err("/Acct/Ccy") => text.clone_into(&mut self.head.currency),
+            Err(path)
+                if self.is_wary
+                    && let Some(name) = path.strip_prefix("/StmtPgntn/") =>
+            {
+                self.head.page.get_or_insert_default().take(name, text)
+            }
+            Err("/CreDtTm") if self.is_wary => self.head.written_on = date(element).ok(),
             Err("/CreDtTm") if self.head.last_day.is_none() => self.head.last_day = date(element).ok(),
             Err("/FrToDt/ToDtTm") => self.head.last_day = date(element).ok(),
             Err("/Bal/Tp/CdOrPrtry/Cd" | "/Bal/Tp/CdOrPrtry/Prtry" | "/Bal/Tp/Cd") => {
@@ -145,7 +189,7 @@ impl Reader<'_> {
 
     fn take_of_entry(&mut self, path: &str, element: &Element<'_>) -> Result<(), Halt> {
         let text = element.text;
-        let Self { entry, details, money, .. } = &mut *self;
+        let Self { entry, details, money, is_wary, .. } = &mut *self;
         match path.strip_prefix("NtryDtls/").unwrap_or(path) {
             "Amt" => self.take_amount(element)?,
             "CdtDbtInd" => money.is_debit = Some(is_debit(element)?),
@@ -153,6 +197,7 @@ impl Reader<'_> {
             "BookgDt/Dt" | "BookgDt/DtTm" => entry.booking_date = Some(date(element)?),
             "ValDt/Dt" | "ValDt/DtTm" => entry.value_date = Some(date(element)?),
             "AcctSvcrRef" => text.clone_into(&mut entry.bank_reference),
+            "RvslInd" => details.is_reversal = *is_wary && matches!(text, "true" | "1"),
             "BkTxCd/Domn/Cd" => text.clone_into(&mut entry.code),
             "BkTxCd/Domn/Fmly/Cd" | "BkTxCd/Domn/Fmly/SubFmlyCd" => entry.code.extend(["/", text]),
             "BkTxCd/Prtry/Cd" => text.clone_into(&mut details.own_code),
@@ -176,8 +221,13 @@ impl Reader<'_> {
         let Self { rows, head, money, entry, details, .. } = self;
         money.line = line;
         (entry.line, entry.amount) = (line, money.signed()?);
-        let Details { count, debtor, creditor, end_to_end, bank_reference, own_code } = details;
-        let (party, other) = if money.is_debit == Some(true) { (creditor, debtor) } else { (debtor, creditor) };
+        let Details { count, debtor, creditor, end_to_end, bank_reference, own_code, is_reversal } = details;
+        // A reversal names the parties as the payment that it undoes did.
+        let (party, other) = if (money.is_debit == Some(true)) != std::mem::take(is_reversal) {
+            (creditor, debtor)
+        } else {
+            (debtor, creditor)
+        };
         let blanks = [
             (&mut entry.code, own_code, true),
             (&mut entry.counterparty, party, *count == 1),
@@ -191,14 +241,12 @@ impl Reader<'_> {
             text.clear();
         }
         other.clear();
+        let booked_on = entry.booking_date.or(entry.value_date);
         if matches!(money.kind.as_str(), "BOOK" | "") {
-            if !head.statements.contains_key(&money.currency) {
-                head.open(&money.currency, line)?;
-            }
-            head.statements.get_mut(&money.currency).map_or(Ok(()), |statement| rows.booked(statement, entry))?;
+            rows.booked(head.open(&money.currency, booked_on, line)?, entry)?;
         } else {
             let why = format!("its status is {}, not BOOK", quoted(&money.kind));
-            rows.skipped(&head.statement(&money.currency, line)?, entry, why)?;
+            rows.skipped(&head.statement(&money.currency, booked_on, line)?, entry, why)?;
         }
         entry.start(line);
         money.kind.clear();
@@ -210,10 +258,16 @@ impl Reader<'_> {
         let mut head = std::mem::take(&mut self.head);
         let mut currencies: Vec<String> = head.booked_balances().map(|balance| balance.currency.clone()).collect();
         currencies.extend((currencies.is_empty() && head.statements.is_empty()).then(|| head.currency.clone()));
+        if let Some((opens, closes)) = head.stray_currencies().filter(|_| self.is_wary) {
+            let message = format!(
+                "The statement opens in {} and closes in {}, so its balances prove nothing. Ask the bank for it again.",
+                quoted(opens),
+                quoted(closes)
+            );
+            return Err(mismatch(line, message));
+        }
         for currency in &currencies {
-            if !head.statements.contains_key(currency) {
-                head.open(currency, line)?;
-            }
+            head.open(currency, None, line)?;
         }
         head.statements.into_values().try_for_each(|statement| self.rows.end(statement, line))
     }
@@ -224,7 +278,28 @@ impl Head {
         self.balances.iter().filter(|balance| matches!(balance.kind.as_str(), "OPBD" | "PRCD" | "CLBD" | "ITBD"))
     }
 
-    fn open(&mut self, currency: &str, line: u64) -> Result<(), Halt> {
+    /// One with an opening balance only, and another with a closing one only.
+    fn stray_currencies(&self) -> Option<(&str, &str)> {
+        let alone = |kinds: &[&str]| {
+            let is_alone = |balance: &&Money| {
+                self.booked_balances().all(|other| other.currency != balance.currency || kinds.contains(&&*other.kind))
+            };
+            self.booked_balances().find(is_alone).map(|balance| balance.currency.as_str())
+        };
+        alone(&["OPBD", "PRCD"]).zip(alone(&["CLBD"]))
+    }
+
+    fn open(&mut self, currency: &str, booked_on: Option<NaiveDate>, line: u64) -> Result<&mut Statement, Halt> {
+        let has_own_day = self.last_day.is_some() || self.booked_balances().next().is_some();
+        let key = (currency.to_owned(), booked_on.filter(|_| !has_own_day));
+        let statement = match self.statements.remove(&key) {
+            Some(known) => known,
+            None => self.new_statement(currency, booked_on, line)?,
+        };
+        Ok(self.statements.entry(key).or_insert(statement))
+    }
+
+    fn new_statement(&self, currency: &str, booked_on: Option<NaiveDate>, line: u64) -> Result<Statement, Halt> {
         let others = || self.booked_balances().map(|balance| &balance.currency);
         if let Some(other) = others().next().filter(|_| others().all(|other| other != currency)) {
             let message = format!(
@@ -234,13 +309,11 @@ impl Head {
             );
             return Err(mismatch(line, message));
         }
-        let statement = self.statement(currency, line)?;
-        self.statements.insert(currency.to_owned(), statement);
-        Ok(())
+        self.statement(currency, booked_on, line)
     }
 
     /// A page has an interim balance in the place of either end.
-    fn statement(&self, currency: &str, line: u64) -> Result<Statement, Halt> {
+    fn statement(&self, currency: &str, booked_on: Option<NaiveDate>, line: u64) -> Result<Statement, Halt> {
         let of = |kind: &'static str| {
             self.booked_balances().filter(move |balance| balance.kind == kind && balance.currency == currency)
         };
@@ -249,7 +322,8 @@ impl Head {
         let closing = of("CLBD").max_by_key(|balance| balance.date);
         let closing = closing.or_else(|| interim.next_back());
         let opening = first("OPBD").or_else(|| first("PRCD")).or_else(|| interim.next());
-        let date = closing.and_then(|balance| balance.date).or(self.last_day);
+        let date = closing.and_then(|balance| balance.date).or(self.last_day).or(booked_on);
+        let date = date.or_else(|| self.balances.iter().filter_map(|balance| balance.date).max()).or(self.written_on);
         let Some(date) = date.filter(|_| !self.account.is_empty() && !currency.is_empty()) else {
             let message =
                 "The statement lacks its account (Acct/Id), its currency, or a closing balance (CLBD) with a date.";
@@ -262,6 +336,15 @@ impl Head {
             (opening.map(Money::signed).transpose()?, closing.map(Money::signed).transpose()?);
         (page.has_page_before, page.has_page_after) =
             (opening.is_some_and(is_of_a_page), closing.is_some_and(is_of_a_page));
+        // A message's pages may hold many statements, and one with both balances stands on one of them.
+        let is_open_ended = opening.is_none() || closing.is_none();
+        if let Some(Pagination { number, has_next }) = self.page.or(self.message_page.filter(|_| is_open_ended)) {
+            page.number = number;
+            page.has_page_before |= number > 1 && (self.page.is_some() || opening.is_none());
+            page.has_page_after |= has_next && (self.page.is_some() || closing.is_none());
+        } else {
+            page.number = self.message_page.map_or(0, |page| page.number);
+        }
         Ok(statement)
     }
 }

@@ -14,9 +14,10 @@ use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::lines;
-use crate::feed::{CellRef, FileSettings, header_key};
+use crate::feed::{CellRef, Edition, FileSettings, header_key};
 use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
+use crate::value::number::without_noise;
 use crate::{limits, quoted};
 
 /// A part's paths, with the cells that were asked for. They take a pass of their own to learn.
@@ -53,7 +54,8 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, known: &Paths, visi
         flatten(text, &mut String::new(), (&keys, 0), &mut place).map_err(|cause| damaged(line, &cause))?;
         record.start(line);
         for value in cells {
-            let (text, kind) = shown(value.unwrap_or("null")).map_err(|error| damaged(line, &error.to_string()))?;
+            let (text, kind) =
+                shown(value.unwrap_or("null"), settings.edition).map_err(|error| damaged(line, &error.to_string()))?;
             record.push(&text, kind);
         }
         visit(&record)
@@ -123,17 +125,29 @@ fn flatten<'a>(
     Ok(())
 }
 
-/// A number stays the text that it was, and never passes through a float.
-fn shown(value: &str) -> serde_json::Result<(Cow<'_, str>, CellKind)> {
+/// A number stays the text that it was, unless it is just what a float prints, and ends in that float's noise.
+fn shown(value: &str, edition: Edition) -> serde_json::Result<(Cow<'_, str>, CellKind)> {
     Ok(match value.as_bytes() {
         b"null" => ("".into(), CellKind::Text),
         [b'"', ..] => (serde_json::from_str::<Name<'_>>(value)?.0, CellKind::Text),
+        [b'-' | b'0'..=b'9', ..]
+            if edition >= Edition::THIRD
+                && let Some(meant) = noiseless(value) =>
+        {
+            (meant.to_string().into(), CellKind::Number)
+        }
         [b'-' | b'0'..=b'9', ..] => {
             let plain = value.contains(['e', 'E']).then(|| Decimal::from_scientific(value).ok()).flatten();
             (plain.map_or(value.into(), |plain| plain.to_string().into()), CellKind::Number)
         }
         _ => (value.into(), CellKind::Text),
     })
+}
+
+fn noiseless(number: &str) -> Option<f64> {
+    const SHORTEST: usize = 16;
+    let float: f64 = Some(number).filter(|text| text.len() >= SHORTEST)?.parse().ok()?;
+    without_noise(float).filter(|_| number.contains(['e', 'E']) || float.to_string() == number)
 }
 
 #[derive(Deserialize)]

@@ -7,6 +7,7 @@ mod fixed;
 mod json;
 mod lines;
 mod mt940;
+mod ofx;
 mod old_workbook;
 mod parquet;
 mod refused;
@@ -111,8 +112,10 @@ impl Format {
 
     pub fn for_each(&self, path: &Path, settings: &FileSettings, cut: &Cut, visit: Visit<'_>) -> Result<(), Halt> {
         match self {
-            Self::Parquet => parquet::for_each(path, visit),
-            Self::OldWorkbook(workbook) => workbook.for_each(cut.sheet.as_deref().unwrap_or_default(), visit),
+            Self::Parquet => parquet::for_each(path, settings.edition, visit),
+            Self::OldWorkbook(workbook) => {
+                workbook.for_each(settings.edition, cut.sheet.as_deref().unwrap_or_default(), visit)
+            }
             Self::Text(paths) => match settings.format {
                 Some(FileFormat::Json) => json::for_each(path, settings, paths, visit),
                 Some(FileFormat::Fixed) => fixed::for_each(path, settings, visit),
@@ -126,6 +129,7 @@ impl Format {
                 Some(FileFormat::Camt053) => camt053::for_each(path, settings, visit),
                 Some(FileFormat::Mt940) => mt940::for_each(path, settings, visit),
                 Some(FileFormat::Bai2) => bai2::for_each(path, settings, visit),
+                Some(FileFormat::Ofx) => ofx::for_each(path, settings, visit),
             },
             Self::Workbook(workbook) => {
                 workbook.for_each(path, settings.edition, cut.sheet.as_deref().unwrap_or_default(), visit)
@@ -142,6 +146,7 @@ pub(super) fn recognise(path: &Path, encoding: &'static Encoding) -> io::Result<
     let formats = [
         (FileFormat::Json, json::is_it(&start)),
         (FileFormat::Camt053, camt053::is_it(&start)),
+        (FileFormat::Ofx, ofx::is_it(&start)),
         (FileFormat::Bai2, bai2::is_it(&start)),
         (FileFormat::Mt940, mt940::is_it(&start)),
     ];

@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate};
 
 use super::lines;
 use super::statement::{Entry, Rows, Statement, add_words, bad_value, day_in, figure, refusal, short_date, two_digits};
-use crate::feed::FileSettings;
+use crate::feed::{Edition, FileSettings};
 use crate::read::cut::record::Visit;
 use crate::read::problem::Halt;
 use crate::value::currency;
@@ -25,9 +25,25 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, visit: Visit<'_>) -
     let (account, number, entry, details) = Default::default();
     let dates = closing_dates(path, settings)?.into_iter();
     let mut reader = Reader { rows, dates, account, number, open: None, entry, details, within: Within::Nothing };
-    lines::for_each(path, settings.encoding, |line, text| reader.take(line, text))?;
+    each_line(path, settings, |line, text| reader.take(line, text))?;
     reader.open.map_or(Ok(()), |(_, _, line)| Err(unclosed(line)))?;
     reader.rows.finish("MT940 statement")
+}
+
+/// German banks may end each line with `@@`.
+fn each_line(
+    path: &Path,
+    settings: &FileSettings,
+    mut visit: impl FnMut(u64, &str) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    lines::for_each(path, settings.encoding, |line, text| {
+        if settings.edition >= Edition::THIRD && memchr::memchr(b'@', text.as_bytes()).is_some() && text.contains("@@:")
+        {
+            text.split("@@").try_for_each(|piece| visit(line, piece))
+        } else {
+            visit(line, text)
+        }
+    })
 }
 
 enum Field<'a> {
@@ -64,7 +80,7 @@ fn field(line: &str, is_open: bool) -> Field<'_> {
         "20" => Field::Reference,
         "25" | "25P" => Field::Account(text.trim()),
         "28" | "28C" => Field::Number(text.trim()),
-        "34F" | "90D" | "90C" => Field::Interim,
+        "34F" => Field::Interim,
         _ => Field::Other,
     }
 }
@@ -75,7 +91,7 @@ fn closing_dates(path: &Path, settings: &FileSettings) -> Result<Vec<NaiveDate>,
     let mut account = String::new();
     let mut unfinished = 0;
     let mut is_open = false;
-    lines::for_each(path, settings.encoding, |line, text| {
+    each_line(path, settings, |line, text| {
         match field(text, is_open) {
             Field::Account(named) if named != account => (account, unfinished) = (named.to_owned(), dates.len()),
             Field::Opening(_, is_page) => {

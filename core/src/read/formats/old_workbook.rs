@@ -1,5 +1,6 @@
 //! `.xls` and `.ods`. The library loads these whole, so they are measured first and read once.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -8,8 +9,8 @@ use calamine::{Data, DataRef, Ods, Range, Reader, Sheet, Xls};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::workbook::{check_size, sheets, shown};
-use crate::feed::FileSettings;
+use super::workbook::{check_size, not_calculated, sheets, shown};
+use crate::feed::{Edition, FileSettings};
 use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem, ReadError};
 use crate::{limits, quoted};
@@ -17,8 +18,12 @@ use crate::{limits, quoted};
 #[derive(Debug)]
 pub struct OldWorkbook {
     sheets: Vec<Sheet>,
-    ranges: Vec<(String, Range<Data>)>,
+    /// Each with the places of its formulas that have no result.
+    ranges: Vec<(String, Range<Data>, BTreeSet<Place>)>,
 }
+
+/// A row and a column, from 0.
+type Place = (u32, u32);
 
 impl OldWorkbook {
     /// `room` is how many more cells the arrival may have.
@@ -51,7 +56,8 @@ impl OldWorkbook {
         for sheet in &sheets {
             let range = workbook.worksheet_range(&sheet.name).map_err(|error| damaged(format!("{error:?}")))?;
             *room = room.checked_sub(range.width() * range.height()).ok_or_else(too_large)?;
-            ranges.push((sheet.name.clone(), range));
+            let uncalculated = uncalculated(&range, &workbook.worksheet_formula(&sheet.name).unwrap_or_default());
+            ranges.push((sheet.name.clone(), range, uncalculated));
         }
         Ok(Self { sheets, ranges })
     }
@@ -60,15 +66,19 @@ impl OldWorkbook {
         sheets(&self.sheets, settings.sheet.as_deref())
     }
 
-    pub fn for_each(&self, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
-        let Some((_, range)) = self.ranges.iter().find(|(name, _)| name == sheet) else { return Ok(()) };
+    pub fn for_each(&self, edition: Edition, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
+        let Some((_, range, uncalculated)) = self.ranges.iter().find(|(name, ..)| name == sheet) else { return Ok(()) };
         let (top, left) = range.start().unwrap_or_default();
         let mut record = Record::default();
         for (row, line) in range.rows().zip(u64::from(top) + 1..) {
             record.start(line);
             (0..left).for_each(|_| record.push("", CellKind::Text));
-            for cell in row {
-                let (text, kind) = shown(&borrowed(cell)).unwrap_or((String::new(), CellKind::Text));
+            for (cell, column) in row.iter().zip(left..) {
+                let (text, kind) = match edition >= Edition::THIRD && uncalculated.contains(&(line as u32 - 1, column))
+                {
+                    true => not_calculated(),
+                    false => shown(&borrowed(cell), edition).unwrap_or((String::new(), CellKind::Text)),
+                };
                 record.push(&text, kind);
             }
             check_size(&record, 0)?;
@@ -76,6 +86,16 @@ impl OldWorkbook {
         }
         Ok(())
     }
+}
+
+/// These formats write a blank or a zero for a result that is lacking. A spreadsheet would have worked out at least one.
+fn uncalculated(values: &Range<Data>, formulas: &Range<String>) -> BTreeSet<Place> {
+    let (top, left) = formulas.start().unwrap_or_default();
+    let places: BTreeSet<Place> =
+        formulas.used_cells().map(|(row, column, _)| (top + row as u32, left + column as u32)).collect();
+    let has_result =
+        |place: &Place| values.get_value(*place).is_some_and(|value| !matches!(&*value.to_string(), "" | "0"));
+    if places.iter().any(has_result) { BTreeSet::new() } else { places }
 }
 
 fn borrowed(cell: &Data) -> DataRef<'_> {

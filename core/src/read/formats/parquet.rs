@@ -13,6 +13,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::workbook::{check_size, shown_number};
+use crate::feed::Edition;
 use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
 use crate::{limits, quoted};
@@ -25,7 +26,7 @@ type Shown = (String, CellKind);
 /// Gives a column's next cell. Values become text one by one, since all may share one long text.
 type Cells = Box<dyn FnMut() -> Result<Shown, ParquetError>>;
 
-pub(super) fn for_each(path: &Path, visit: Visit<'_>) -> Result<(), Halt> {
+pub(super) fn for_each(path: &Path, edition: Edition, visit: Visit<'_>) -> Result<(), Halt> {
     let file = File::open(path)?;
     let file = guarded(|| SerializedFileReader::new(file))?;
     let groups = file.metadata().row_groups();
@@ -54,7 +55,10 @@ pub(super) fn for_each(path: &Path, visit: Visit<'_>) -> Result<(), Halt> {
     for (index, group) in groups.iter().enumerate().filter(|(_, group)| group.num_rows() > 0) {
         let mut readers: Vec<Cells> = guarded(|| {
             let group = file.get_row_group(index)?;
-            columns.iter().map(|&(place, column)| Ok(cells(group.get_column_reader(place)?, column.clone()))).collect()
+            columns
+                .iter()
+                .map(|&(place, column)| Ok(cells(group.get_column_reader(place)?, column.clone(), edition)))
+                .collect()
         })?;
         for _ in 0..group.num_rows() {
             record.start(record.line + 1);
@@ -79,12 +83,12 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Halt>
 
 fn damaged(cause: &str) -> Halt {
     let message = format!(
-        "The Parquet file is cut short, damaged, or not compressed with snappy, zstd or gzip ({cause}). Send it again."
+        "The Parquet file is cut short, damaged, or not compressed with snappy, zstd, gzip or LZ4 ({cause}). Send it again."
     );
     Problem::unreadable(message).into()
 }
 
-fn cells(reader: ColumnReader, column: ColumnDescPtr) -> Cells {
+fn cells(reader: ColumnReader, column: ColumnDescPtr, edition: Edition) -> Cells {
     match reader {
         ColumnReader::BoolColumnReader(reader) => each(reader, column, |truth, _| (truth.to_string(), CellKind::Text)),
         ColumnReader::Int32ColumnReader(reader) => {
@@ -99,7 +103,9 @@ fn cells(reader: ColumnReader, column: ColumnDescPtr) -> Cells {
         ColumnReader::FloatColumnReader(reader) => each(reader, column, |number, _| {
             (number.to_string(), if number.abs() < COARSE_FLOAT { CellKind::Number } else { CellKind::CoarseNumber })
         }),
-        ColumnReader::DoubleColumnReader(reader) => each(reader, column, |number, _| shown_number(*number)),
+        ColumnReader::DoubleColumnReader(reader) => {
+            each(reader, column, move |number, _| shown_number(*number, edition))
+        }
         ColumnReader::ByteArrayColumnReader(reader) => {
             each(reader, column, |value, column| bytes(value.as_bytes(), column))
         }
@@ -112,7 +118,7 @@ fn cells(reader: ColumnReader, column: ColumnDescPtr) -> Cells {
 fn each<T: DataType>(
     mut reader: ColumnReaderImpl<T>,
     column: ColumnDescPtr,
-    show: fn(&T::T, &ColumnDescriptor) -> Shown,
+    show: impl Fn(&T::T, &ColumnDescriptor) -> Shown + 'static,
 ) -> Cells {
     let mut levels = Vec::new().into_iter();
     let mut values = Vec::new().into_iter();

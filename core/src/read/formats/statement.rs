@@ -122,6 +122,10 @@ impl<'v> Rows<'v> {
         (self.visit)(&self.record)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.statements == 0
+    }
+
     pub fn finish(self, what: &str) -> Result<(), Halt> {
         let message = format!("It holds no {what}. Check that this is the right feed, and `format` under [file].");
         if self.statements == 0 { Err(Problem::unreadable(message).into()) } else { Ok(()) }
@@ -199,9 +203,13 @@ pub(super) fn short_date(text: &str) -> Option<NaiveDate> {
     day_in(year + if year < 80 { 2000 } else { 1900 }, two_digits(text, 2)?, two_digits(text, 4)?)
 }
 
-/// Banks that count 30 days to each month date interest on 30 February, and mean the month's last day.
+/// Banks that count 30 days to each month date interest on 30 February or 31 November, and mean the month's last day.
 pub(super) fn day_in(year: i32, month: u32, day: u32) -> Option<NaiveDate> {
-    let earliest = if month == 2 && day <= 30 { day.min(28) } else { day };
+    let earliest = match (month, day) {
+        (2, 29 | 30) => 28,
+        (_, 31) => 30,
+        _ => day,
+    };
     (earliest..=day).rev().find_map(|day| NaiveDate::from_ymd_opt(year, month, day))
 }
 

@@ -14,6 +14,7 @@ use zip::result::ZipResult;
 use crate::feed::{Edition, FileSettings};
 use crate::read::cut::record::{CellKind, Record, Visit};
 use crate::read::problem::{Halt, Problem};
+use crate::value::number::without_noise;
 use crate::{limits, listed, quoted};
 
 const RECALCULATE: &[u8] = b"fullCalcOnLoad=";
@@ -111,11 +112,12 @@ impl Workbook {
         let is_wary = edition >= Edition::SECOND;
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
             // A program can write a formula without its result, which must not pass as blank.
-            let uncalculated = || cell.formula.as_ref().map(|_| ("#NOT CALCULATED".to_owned(), CellKind::Error));
+            let uncalculated = || cell.formula.as_ref().map(|_| not_calculated());
             let is_stand_in = |(text, _): &(String, CellKind)| {
                 is_wary && self.wants_recalculation && cell.formula.is_some() && text == "0"
             };
-            let Some((text, kind)) = shown(&cell.value).filter(|shown| !is_stand_in(shown)).or_else(uncalculated)
+            let Some((text, kind)) =
+                shown(&cell.value, edition).filter(|shown| !is_stand_in(shown)).or_else(uncalculated)
             else {
                 continue;
             };
@@ -141,22 +143,26 @@ impl Workbook {
     }
 }
 
+pub(super) fn not_calculated() -> (String, CellKind) {
+    ("#NOT CALCULATED".to_owned(), CellKind::Error)
+}
+
 fn damaged(error: XlsxError) -> Halt {
     let cause = quoted(&error.to_string());
     Problem::unreadable(format!("The workbook is damaged ({cause}). Save it again, or as CSV.")).into()
 }
 
-pub(super) fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
+pub(super) fn shown(value: &DataRef<'_>, edition: Edition) -> Option<(String, CellKind)> {
     Some(match value {
         DataRef::Empty => return None,
         DataRef::String(text) | DataRef::DurationIso(text) => (text.clone(), CellKind::Text),
         DataRef::SharedString(text) => ((*text).to_owned(), CellKind::Text),
         DataRef::Bool(truth) => (truth.to_string().to_uppercase(), CellKind::Text),
         DataRef::Int(number) => (number.to_string(), CellKind::Number),
-        DataRef::Float(number) => shown_number(*number),
+        DataRef::Float(number) => shown_number(*number, edition),
         DataRef::DateTimeIso(text) => (text.clone(), CellKind::Date),
         DataRef::DateTime(moment) => match moment.as_datetime().filter(|_| moment.is_datetime()) {
-            None => shown_number(moment.as_f64()),
+            None => shown_number(moment.as_f64(), edition),
             Some(at) => {
                 let at = at.round_subsecs(3);
                 match (moment.as_f64() < 1.0, at.time() == NaiveTime::MIN) {
@@ -171,7 +177,9 @@ pub(super) fn shown(value: &DataRef<'_>) -> Option<(String, CellKind)> {
 }
 
 /// A spreadsheet shows 15 significant digits; what a float holds beyond them is noise.
-pub(super) fn shown_number(number: f64) -> (String, CellKind) {
+pub(super) fn shown_number(number: f64, edition: Edition) -> (String, CellKind) {
+    // Where a sum is small beside its parts, the noise reaches further.
+    let number = without_noise(number).filter(|_| edition >= Edition::THIRD).unwrap_or(number);
     let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
     (rounded.to_string(), if rounded.abs() < 1e15 { CellKind::Number } else { CellKind::RoundedNumber })
 }

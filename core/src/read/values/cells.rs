@@ -22,6 +22,7 @@ pub(in crate::read) struct RowReader<'a> {
     currency_index: Option<usize>,
     amount_index: Option<usize>,
     date_index: Option<usize>,
+    has_minor_units: bool,
 }
 
 #[derive(Clone)]
@@ -30,7 +31,8 @@ struct ColumnReader<'a> {
     column: &'a Column,
     settings: &'a FileSettings,
     place: Place,
-    stated: Cell<'a>,
+    /// With the line from which each holds.
+    stated: Vec<(u64, Cell<'a>)>,
     sign: Option<Test<'a>>,
     repeats: bool,
 }
@@ -64,7 +66,7 @@ impl Typed<'_> {
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(feed: &'a Feed, layout: &Layout, stated: impl Fn(usize) -> Cell<'a>) -> Self {
+    pub fn new(feed: &'a Feed, layout: &Layout, stated: impl Fn(usize) -> Vec<(u64, Cell<'a>)>) -> Self {
         let columns = feed.columns.iter().enumerate().map(|(index, column)| ColumnReader {
             index,
             column,
@@ -81,6 +83,7 @@ impl<'a> RowReader<'a> {
             currency_index: feed.position_of(ColumnRole::Currency),
             amount_index: feed.position_of(ColumnRole::Amount),
             date_index: feed.position_of(ColumnRole::Date),
+            has_minor_units: feed.columns.iter().any(|column| column.is_in_minor_units),
         }
     }
 
@@ -99,6 +102,9 @@ impl<'a> RowReader<'a> {
                 typed.marked_columns.resize(typed.marks.len(), reader.index);
             }
         }
+        if self.has_minor_units {
+            self.scale_by_currency(&mut typed.values[first..]);
+        }
         if typed.marks.is_empty() {
             return;
         }
@@ -112,6 +118,15 @@ impl<'a> RowReader<'a> {
                 None => Unnamed::default().admit(&mark),
             };
             typed.notes.extend(verdict.err().map(|problem| (column, Note::Problem(problem.into()))));
+        }
+    }
+
+    fn scale_by_currency(&self, row: &mut [Value<'_>]) {
+        let code = self.currency_index.map(|index| row[index].to_string()).unwrap_or_default();
+        for (reader, value) in self.columns.iter().zip(row) {
+            if let Value::Decimal(figure) = value {
+                *figure = reader.column.in_currency(*figure, &code);
+            }
         }
     }
 
@@ -135,6 +150,7 @@ impl<'a> RowReader<'a> {
         let Value::Decimal(amount) = self.glance(self.amount_index, record)? else { return None };
         let currency =
             self.glance(self.currency_index, record).map_or_else(|| NO_CURRENCY.to_owned(), |code| code.to_string());
+        let amount = self.columns[self.amount_index?].column.in_currency(amount, &currency);
         Some((currency, amount))
     }
 }
@@ -153,7 +169,10 @@ impl<'a> ColumnReader<'a> {
                 row.values.push(Value::Null);
                 return Ok(());
             }
-            Place::Elsewhere => self.stated,
+            Place::Elsewhere => {
+                let section = self.stated.partition_point(|(line, _)| *line <= record.line).saturating_sub(1);
+                self.stated.get(section).map_or(Cell::text(""), |(_, cell)| *cell)
+            }
             Place::Cell(index) => record.cell(index),
             Place::DebitCredit { debit, credit, debit_signed } => {
                 let net = self.net([debit, credit].map(|index| record.cell(index)), debit_signed, row)?;
@@ -172,6 +191,10 @@ impl<'a> ColumnReader<'a> {
         } else if column.kind == ColumnType::Decimal {
             let (amount, is_marked) = match plain_amount(column, cell, settings) {
                 Some(amount) => (amount, false),
+                None if is_dash(cell.text) => {
+                    row.values.push(if column.may_be_blank() { Value::Null } else { Value::Decimal(Amount::ZERO) });
+                    return Ok(());
+                }
                 None => marked_amount(column, cell, settings, &mut row.marks)?,
             };
             let amount = match settings.unmarked {
@@ -184,7 +207,12 @@ impl<'a> ColumnReader<'a> {
                 }
             };
             self.add_signed(amount, record, row)?;
+        } else if column.kind != ColumnType::Text && is_dash(cell.text) {
+            row.values.push(blank(column)?);
         } else if self.repeats {
+            if self.is_utc_day(cell) {
+                row.notes.push((self.index, Note::UtcDay));
+            }
             row.values.push(self.remembered(cell, last)?);
         } else if is_plain_text(column, cell) {
             row.values.push(Value::Text(Cow::Borrowed(cell.text)));
@@ -194,12 +222,19 @@ impl<'a> ColumnReader<'a> {
         Ok(())
     }
 
+    /// Parquet keeps every instant in UTC, whatever zone it was written in. Midnight stands for a plain day.
+    fn is_utc_day(&self, cell: Cell<'_>) -> bool {
+        let Column { role, kind, timezone, .. } = self.column;
+        let is_instant = cell.kind == CellKind::Date && cell.text.ends_with('Z') && !cell.text.ends_with(" 00:00:00Z");
+        is_instant && role.is_some() && *kind == ColumnType::Date && timezone.is_none()
+    }
+
     #[inline(never)]
     fn remembered<'r>(&self, cell: Cell<'r>, last: &mut Last) -> Result<Value<'r>, Problem> {
         let value = if self.column.kind == ColumnType::Date {
             let moment = moment(self.column, cell)?;
             last.instant = moment.instant();
-            Value::Date(moment.date)
+            Value::Date(moment.day_in(self.column.timezone))
         } else {
             typed(self.column, cell, self.settings)?
         };

@@ -17,6 +17,8 @@ pub(in crate::read) enum Note<'r> {
     Direction(&'r str, bool),
     /// Beside the amount of a feed that has no currency.
     Mark(Mark<'r>),
+    /// Its day is that of an instant in UTC.
+    UtcDay,
 }
 
 /// The amounts that the feed negates.
@@ -33,11 +35,13 @@ pub(in crate::read) struct NoteWatch<'a> {
     outgoing: Vec<Outgoing>,
     /// The first lines whose amount had no CR or DR, and had one.
     first_lines: [Option<u64>; 2],
+    /// The first such column and line.
+    utc_day: Option<(usize, u64)>,
 }
 
 impl<'a> NoteWatch<'a> {
     pub fn new(feed: &'a Feed) -> Self {
-        Self { feed, outgoing: vec![Outgoing::default(); feed.columns.len()], first_lines: [None; 2] }
+        Self { feed, outgoing: vec![Outgoing::default(); feed.columns.len()], first_lines: [None; 2], utc_day: None }
     }
 
     /// Adds the row's problems to `problems`.
@@ -58,6 +62,10 @@ impl<'a> NoteWatch<'a> {
                     self.outgoing[*column].see(*amount, line);
                     continue;
                 }
+                Note::UtcDay => {
+                    self.utc_day.get_or_insert((*column, line));
+                    continue;
+                }
                 Note::Mark(_) | Note::Direction(..) => continue,
             };
             problems.push(problem.in_column(&self.feed.columns[*column].name));
@@ -74,8 +82,21 @@ impl<'a> NoteWatch<'a> {
         self.first_lines[usize::from(!is_marked)]
     }
 
+    pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
+        let utc_day = self.utc_day.map(|(column, line)| {
+            let name = &self.feed.columns[column].name;
+            let message = format!(
+                "{} holds instants, as on line {line}, and each counts on its day in UTC. Near midnight, that is not the day elsewhere.",
+                quoted(name)
+            );
+            let otherwise = "Give that column the zone in which days are counted, such as `timezone = \"Europe/Berlin\"`.";
+            Doubt::new(DoubtKind::UtcDay, line, message, otherwise).setting_precedents([name])
+        });
+        self.signed_debits().chain(utc_day)
+    }
+
     /// One negative debit is a reversal. If all are, the vendor may have begun to sign them.
-    pub fn signed_debits(&self) -> impl Iterator<Item = Doubt> {
+    fn signed_debits(&self) -> impl Iterator<Item = Doubt> {
         self.feed.columns.iter().zip(&self.outgoing).filter_map(|(column, outgoing)| {
             let (line, sum) = outgoing.negative.filter(|_| !outgoing.has_positive)?;
             let message = format!(

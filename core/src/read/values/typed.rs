@@ -30,9 +30,9 @@ pub(in crate::read) fn is_null(cell: Cell<'_>, settings: &FileSettings) -> bool 
     cell.text.is_empty() || (cell.kind != CellKind::Escaped && settings.null.iter().any(|null| null == cell.text))
 }
 
-/// Accounting formats show zero as `-` or `$ -`.
-pub(in crate::read) fn is_dash(text: &str) -> bool {
-    matches!(text.trim_matches(['$', '€', '£', ' ', '\u{a0}']), "-" | "–" | "—" | "−")
+/// Accounting formats show zero as `-` or `$ -`, and marketplaces show nothing as `--`.
+pub(crate) fn is_dash(text: &str) -> bool {
+    matches!(text.trim_matches(['$', '€', '£', ' ', '\u{a0}']), "-" | "--" | "–" | "—" | "−")
 }
 
 pub(in crate::read) fn blank(column: &Column) -> Result<Value<'static>, Problem> {
@@ -76,7 +76,7 @@ pub(in crate::read) fn typed<'r>(
             marked_amount(column, cell, settings, &mut Vec::new()).map(|(amount, _)| Value::Decimal(amount))
         }
         ColumnType::Integer => number(cell, settings)?.integer().map(Value::Integer).map_err(|error| bad(&error)),
-        ColumnType::Date => moment(column, cell).map(|moment| Value::Date(moment.date)),
+        ColumnType::Date => moment(column, cell).map(|moment| Value::Date(moment.day_in(column.timezone))),
         ColumnType::Timestamp => moment(column, cell)?.timestamp().map_err(|error| bad(&error)),
     }
 }

@@ -8,7 +8,7 @@ use loadgate_core::assure::answer::{Answer, AnswerState};
 use loadgate_core::assure::balance::{Balance, BalanceState};
 use loadgate_core::assure::blocker;
 use loadgate_core::assure::item::OpenKind;
-use loadgate_core::feed::ControlKind;
+
 use loadgate_core::{ReviewKind, ReviewState, Scope, Totals, counted, listed, on_one_line, some_of};
 use rust_decimal::Decimal;
 use sqlx::PgConnection;
@@ -77,11 +77,7 @@ impl Overview {
             others.iter().filter(|(_, count)| *count > 0).map(|(how, count)| format!(", {count} {how}")).join("");
         self.add("Complete", format!("Deliveries by vendor and day: {} counted{others}.", count("COUNTED")));
         let feed = &period.feed.feed;
-        if feed
-            .controls
-            .iter()
-            .any(|control| matches!(control.check, ControlKind::Total | ControlKind::Rows) && !control.optional)
-        {
+        if feed.controls.iter().any(|control| !control.check.is_balance() && !control.optional) {
             self.add("Complete", "Each file agrees with the total or count that it states.");
         }
         if !balances.is_empty() {

@@ -18,7 +18,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, Postgres, QueryBuilder};
 
-use crate::db::feed_table::{own_date, role_cell, stored_names, table};
+use crate::db::feed_table::{own_date, role_cell, selected_names, table};
 use crate::db::{identifier, rows};
 use crate::manifest::loads;
 use crate::manifest::loads::Which;
@@ -245,7 +245,7 @@ impl Asked<'_> {
 
         let mut query = QueryBuilder::new(format!(
             "SELECT load_id, _part, source_line, {} FROM {} line WHERE load_id = ANY (",
-            stored_names(&feed.columns),
+            selected_names(&feed.columns),
             table(feed)
         ));
         query.push_bind(loads).push(")");

@@ -71,7 +71,7 @@ async fn slots_today(
     let bytes = blobs::to_file(db, sha256).await?;
     let mut found = None;
     // Today's reader goes first, since a retry would meet that.
-    let editions = [Edition::LATEST, Edition::FIRST].into_iter();
+    let editions = [Edition::THIRD, Edition::SECOND, Edition::FIRST].into_iter();
     for lenient in editions.flat_map(|edition| change::reading_slots_only(&feed.feed.as_it_read(edition))).map(Arc::new)
     {
         if let Ok(file) = read_file(&lenient, &bytes, filename).await? {

@@ -71,6 +71,16 @@ impl Service {
         Ok(settled)
     }
 
+    /// What is wrong with a refused file, for its vendor.
+    pub async fn letter(&self, actor: &Actor, id: ArrivalId) -> Result<String> {
+        let arrival = self.arrival(actor, id).await?;
+        if !arrival.is_quarantined() {
+            return Err(crate::conflict!("Arrival {id} is not refused, so there is nothing to tell its vendor."));
+        }
+        let feed = feeds::by_name(&self.pool, &arrival.feed, None).await?.feed;
+        Ok(loadgate_core::read::letter(&feed, &arrival.filename, &arrival.problems, arrival.problem_count as u64))
+    }
+
     /// For a quarantined load.
     pub async fn settled_by(&self, load: &Load) -> Result<Option<ArrivalId>> {
         let settler = sqlx::query_scalar!("SELECT arrival_id FROM loadgate.settlements WHERE load_id = $1", load.id.0);

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 use encoding_rs::Encoding;
 use loadgate_core::feed::header_key;
-use loadgate_core::propose::{Answer, Answers, Preset, Proposal, Question, Trial, Use, propose, succession};
+use loadgate_core::propose::{Answers, Field, Offer, Preset, Proposal, Question, Trial, Use, propose, succession};
 use loadgate_core::read::Parts;
-use loadgate_core::{Feed, Totals, counted, listed};
+use loadgate_core::{Feed, counted, listed};
 use serde_json::json;
 
 use crate::cli::client::one_of;
@@ -24,7 +24,8 @@ pub struct Init {
     /// The file that came next, from which it works out how this vendor sends files
     #[arg(conflicts_with = "preset")]
     next: Option<PathBuf>,
-    /// Start from a known format: adyen, stripe, paypal-stl, amazon-v2, checkout, snowflake, camt053, mt940 or bai2
+    /// Start from a known format: adyen, stripe, paypal-trr, paypal-stl, paypal-activity, amazon-v2, checkout, snowflake,
+    /// camt053, mt940, bai2 or ofx
     #[arg(long, value_parser = one_of::<Preset>,
         conflicts_with_all = ["no_preset", "amount", "date", "date_format", "encoding", "sheet", "header_line"])]
     preset: Option<Preset>,
@@ -34,7 +35,7 @@ pub struct Init {
     /// The feed's name [default: from the file's name]
     #[arg(long)]
     name: Option<String>,
-    /// The header, or the position from 1, of the figure that reporting adds up
+    /// The header, or the position from 1, of the figure that reporting adds up; for two columns, "IN less OUT"
     #[arg(long, value_name = "COLUMN")]
     amount: Option<String>,
     /// Likewise, of the business date
@@ -43,7 +44,7 @@ pub struct Init {
     /// How that date is written, such as %d/%m/%Y
     #[arg(long, value_name = "PATTERN")]
     date_format: Option<String>,
-    /// The sample's encoding, such as windows-1252 [default: UTF-8]
+    /// The sample's encoding, such as windows-1252 [default: as it looks]
     #[arg(long, value_parser = encoding)]
     encoding: Option<&'static Encoding>,
     /// The worksheet to read
@@ -52,13 +53,21 @@ pub struct Init {
     /// The line that holds the headers, or 0 if none does
     #[arg(long, value_name = "LINE")]
     header_line: Option<u64>,
+    /// Answer a question, as the proposal's comments spell it; it may repeat
+    #[arg(long, value_name = "NAME=VALUE", value_parser = field)]
+    answer: Vec<Field>,
+}
+
+pub(super) fn field(text: &str) -> Result<Field, &'static str> {
+    let (name, value) = text.rsplit_once('=').ok_or("it needs an = between its two parts")?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 impl Init {
     pub fn run(self, output: Output) -> Result<Exit> {
         let parts = self.file.as_ref().map(|file| anyhow::Ok(Parts::open(file, &file_name(file)?)?)).transpose()?;
         let proposal = match (self.preset, &parts) {
-            (Some(preset), _) => preset.proposal(self.name.as_deref()),
+            (Some(preset), _) => preset.proposal(&self.answers()?),
             (None, parts) => self.interview(parts.as_ref().context("give a file or --preset")?, output)?,
         };
         let questions = &proposal.remarks.questions;
@@ -66,7 +75,9 @@ impl Init {
             parts.filter(|_| questions.is_empty()).map(|parts| Trial::of(&proposal.toml, &parts)).transpose()?;
         let asked = questions.iter().map(|question| {
             json!({"question": question.text,
-                "options": question.options.iter().map(|(label, _)| label).collect::<Vec<_>>(), "edit": question.edit})
+                "options": question.options.iter().map(|offer| &offer.label).collect::<Vec<_>>(),
+                "totals": question.options.iter().map(|offer| &offer.total).collect::<Vec<_>>(),
+                "answers": question.options.iter().map(|offer| offer.fields.iter().map(|(name, value)| format!("{name}={value}")).collect()).collect::<Vec<Vec<_>>>(), "edit": question.edit})
         });
         let rules = proposal.rules.iter().map(|rule| format!("Line {}: {}", rule.line, rule.words));
         let guesses: Vec<String> = proposal.remarks.guesses.iter().cloned().chain(rules).collect();
@@ -81,13 +92,17 @@ impl Init {
         proposal.remarks.warnings.iter().for_each(|warning| tell(&format!("Warning: {warning}")));
         for question in questions {
             tell(&format!("Open question: {} {}", question.text, question.edit));
+            question
+                .options
+                .iter()
+                .for_each(|offer| tell(&format!("  {}  ({})", offer.with_total(), offer.as_options())));
         }
         let sample = if self.next.is_some() { "first sample" } else { "sample" };
         trial.iter().flat_map(|trial| describe(trial, sample)).for_each(|line| tell(&line));
         Ok(Exit::Well)
     }
 
-    fn interview(&self, parts: &Parts, output: Output) -> Result<Proposal> {
+    fn answers(&self) -> Result<Answers> {
         let mut answers = Answers {
             name: self.name.clone(),
             encoding: self.encoding,
@@ -100,21 +115,43 @@ impl Init {
             date_format: self.date_format.clone(),
             ..Answers::default()
         };
+        for (name, value) in &self.answer {
+            answers.set(name, value).map_err(anyhow::Error::msg)?;
+        }
+        answers.ignores_presets |= !answers.uses.is_empty();
+        Ok(answers)
+    }
+
+    fn interview(&self, parts: &Parts, output: Output) -> Result<Proposal> {
+        let mut answers = self.answers()?;
         let way_out = "could not read the sample (--encoding and --sheet stand for the settings of those names)";
         let mut proposal = propose(parts, &answers, Utc::now().date_naive()).context(way_out)?;
-        for (wanted, chosen) in [(&self.amount, Use::Amount), (&self.date, Use::Date)] {
-            let Some(wanted) = wanted else { continue };
-            let mut columns = proposal.columns.iter();
-            let found = columns.find(|column| {
-                header_key(&column.label) == header_key(wanted) || wanted.parse() == Ok(column.place + 1)
-            });
-            let known = || {
-                format!(
-                    "the sample has no column {wanted}. It has {}",
-                    listed(proposal.columns.iter().map(|column| &column.label))
-                )
+        let place_of = |wanted: &str| {
+            let is_it = |label: &str| {
+                [wanted, wanted.trim().trim_matches('"')].iter().any(|wanted| header_key(label) == header_key(wanted))
             };
-            answers.uses.insert(found.with_context(known)?.place, chosen);
+            let found = proposal
+                .columns
+                .iter()
+                .find(|column| is_it(&column.label) || wanted.trim().parse() == Ok(column.place + 1));
+            let all = || listed(proposal.columns.iter().map(|column| &column.label));
+            found
+                .map(|column| column.place)
+                .with_context(|| format!("the sample has no column {wanted}. It has {}", all()))
+        };
+        let named = match self.amount.as_deref() {
+            Some(both)
+                if place_of(both).is_err()
+                    && let Some((credit, debit)) = both.split_once(" less ") =>
+            {
+                vec![(credit, Use::Credit), (debit, Use::Debit)]
+            }
+            amount => Vec::from_iter(amount.map(|amount| (amount, Use::Amount))),
+        };
+        for (wanted, chosen) in named.into_iter().chain(self.date.as_deref().map(|date| (date, Use::Date))) {
+            answers.uses.insert(place_of(wanted)?, chosen);
+        }
+        if self.amount.is_some() || self.date.is_some() {
             proposal = propose(parts, &answers, Utc::now().date_naive())?;
         }
         let has_person = !output.json && stdin().is_terminal() && stderr().is_terminal();
@@ -122,7 +159,7 @@ impl Init {
             proposal.remarks.questions.iter().find(|question| has_person && !question.options.is_empty())
         {
             let Some(answer) = ask(question)? else { break };
-            answers.take(answer);
+            answers.choose(answer);
             proposal = propose(parts, &answers, Utc::now().date_naive())?;
         }
         let Some(next) = &self.next else { return Ok(proposal) };
@@ -145,15 +182,15 @@ impl Init {
 }
 
 /// `None` if the person leaves it open.
-fn ask(question: &Question) -> Result<Option<Answer>> {
+fn ask(question: &Question) -> Result<Option<&Offer>> {
     tell(&question.text);
-    question.options.iter().zip(1..).for_each(|((label, _), number)| tell(&format!("  {number}. {label}")));
+    question.options.iter().zip(1..).for_each(|(offer, number)| tell(&format!("  {number}. {}", offer.with_total())));
     loop {
         eprint!("Type its number, or nothing to leave it open: ");
         let typed = stdin().lines().next().transpose()?.unwrap_or_default();
         let chosen = typed.trim().parse::<usize>().ok().and_then(|number| question.options.get(number.checked_sub(1)?));
         if chosen.is_some() || typed.trim().is_empty() {
-            return Ok(chosen.map(|(_, answer)| answer.clone()));
+            return Ok(chosen);
         }
     }
 }
@@ -170,10 +207,9 @@ fn describe(trial: &Trial, sample: &str) -> Vec<String> {
         }
         Trial::Read { reading, .. } => {
             let rows = counted(reading.slots.iter().map(|slot| slot.tally.row_count()).sum::<u64>(), "row");
-            let total = Totals::sum(reading.slots.iter().map(|slot| &slot.tally.totals))
-                .map_or_else(|error| error.to_string(), |total| total.to_string());
+            let total = reading.total().map_or_else(|error| error.to_string(), |total| total.to_string());
             let summary = format!(
-                "The {sample} reads as {rows} in {}, total {total}. Check that, and the guesses.",
+                "The {sample} reads as {rows} in {}, total {total}. Check that against the file.",
                 counted(reading.slots.len(), "load")
             );
             let doubts = reading

@@ -1,6 +1,7 @@
 //! Feeds as code: `loadgate feed apply`, `list`, `get` and `archive`.
 
 pub(crate) mod init;
+mod mend;
 
 use std::path::PathBuf;
 
@@ -28,6 +29,8 @@ pub enum FeedsCommand {
         #[arg(long)]
         dry_run: bool,
     },
+    /// Mend a feed for a refused file's new layout, and let the waiting files in
+    Mend(mend::Mend),
     /// List the server's feeds
     List,
     /// Print a feed's current text
@@ -47,6 +50,7 @@ impl FeedsCommand {
     pub async fn run(self, output: Output) -> Result<Exit> {
         match self {
             Self::Apply { paths, dry_run } => return apply(&paths, dry_run, output).await,
+            Self::Mend(mend) => return mend.run(output).await,
             Self::List => {
                 let client = Client::from_environment()?;
                 let all: Page<FeedListing> = client.json(client.request(Method::GET, &["feeds"])?).await?;

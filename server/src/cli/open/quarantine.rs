@@ -16,6 +16,11 @@ pub enum QuarantineCommand {
         #[arg(long)]
         feed: Option<String>,
     },
+    /// Print what is wrong with a refused file, as a text for its vendor
+    Letter {
+        /// The arrival's id
+        id: i64,
+    },
     /// End those from before 0.3.0 that a later file has settled; newer ones end by themselves
     Clear {
         #[arg(long)]
@@ -51,6 +56,14 @@ impl QuarantineCommand {
                     )
                 };
                 output.list(&all, "No quarantine wants attention.", line)
+            }
+            Self::Letter { id } => {
+                let text = client
+                    .send(client.request(Method::GET, &["arrivals", &id.to_string(), "letter"])?)
+                    .await?
+                    .text()
+                    .await?;
+                output.show(&serde_json::json!({"text": text}), text.lines().map(str::to_owned))
             }
             Self::Clear { feed, comment } => {
                 let request = client.request(Method::POST, &["quarantines", "clear"])?.query(&[("feed", feed)]);

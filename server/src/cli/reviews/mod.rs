@@ -245,6 +245,7 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
     if review.is_about_rows() || review.period.is_some() {
         lines.extend(diff_lines(diff, rows));
     }
+    lines.extend(shown.waiting_files.iter().map(|file| file.sentence()));
     lines.extend(shown.different_readings.iter().map(|file| {
         let after = file.after.as_ref().map_or("a quarantine".to_owned(), ToString::to_string);
         format!("It would read {} as {after}, not {}.", file.filename, file.before)

@@ -75,6 +75,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(figures::show_totals))
         .routes(routes!(figures::find_rows))
         .routes(routes!(quarantines::clear_settled))
+        .routes(routes!(quarantines::show_letter))
+        .routes(routes!(quarantines::mend))
         .routes(routes!(reviews::decide_several))
         .routes(routes!(reviews::adjust))
         .routes(routes!(reviews::list_different_readings, reviews::reread))

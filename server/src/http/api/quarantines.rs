@@ -3,6 +3,7 @@ use axum::extract::Path;
 use loadgate_core::ArrivalId;
 use loadgate_core::assure::answer::Answer;
 use loadgate_gate::feeds::FeedFilter;
+use loadgate_gate::feeds::mend::{MendRequest, Mended};
 use loadgate_gate::open::quarantines::Quarantine;
 use loadgate_gate::paging::{Page, Paging};
 
@@ -44,4 +45,20 @@ pub async fn clear_settled(
     _said: JsonBody<Comment>,
 ) -> Reply<Json<Page<ArrivalId>>> {
     Ok(Json(Page::whole(service.clear_settled(&actor, filter.feed.as_deref()).await?)))
+}
+
+/// What is wrong with a refused file, as a text for its vendor.
+#[utoipa::path(get, path = "/arrivals/{id}/letter", responses((status = 200, content_type = "text/plain", body = String)))]
+pub async fn show_letter(Caller(service, actor): Caller, Path(id): Path<ArrivalId>) -> Reply<String> {
+    Ok(service.letter(&actor, id).await?)
+}
+
+/// Mend the feed for this refused file's new layout, and let in every file that waits for that.
+#[utoipa::path(post, path = "/arrivals/{id}/mend", request_body = MendRequest, responses((status = 200, body = Mended)))]
+pub async fn mend(
+    Caller(service, actor): Caller,
+    Path(id): Path<ArrivalId>,
+    JsonBody(request): JsonBody<MendRequest>,
+) -> Reply<Json<Mended>> {
+    Ok(Json(service.mend(&actor, id, &request).await?))
 }

@@ -86,6 +86,7 @@ pub(super) fn routes() -> Routes {
         .post(paths::TIES, open::ties::explain)
         .get("/feeds/{feed}/tie", feeds::new_tie::form)
         .post("/feeds/{feed}/tie", feeds::new_tie::save)
+        .post("/arrivals/{id}/mend", intake::mend::act)
         .post("/feeds/{feed}/fee", open::ties::add_fee)
         .get(paths::BALANCES, open::balances::show)
         .get(paths::SEVERAL_REVIEWS, reviews::several::list)

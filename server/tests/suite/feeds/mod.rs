@@ -4,3 +4,5 @@ mod as_code;
 mod changes;
 mod controls;
 mod init;
+mod layouts;
+mod samples;

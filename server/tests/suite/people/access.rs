@@ -183,6 +183,9 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /attachments/{id}", READERS),
     ("GET /api/v1/attachments/{id}", READERS),
     ("POST /feeds/{feed}/fee", ENGINEERS),
+    ("POST /arrivals/{id}/mend", ENGINEERS),
+    ("POST /api/v1/arrivals/{id}/mend", ENGINEERS),
+    ("GET /api/v1/arrivals/{id}/letter", ALL),
     // Last, because it ends the session.
     ("POST /sign-out", SIGNED_IN),
 ];

@@ -1,27 +1,25 @@
 //! The form of a feed's draft: what it offers, and the answers that it gives back.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use encoding_rs::Encoding;
 use loadgate_app::components::{Choice, Patterns, Way};
-use loadgate_app::pages::feeds::draft::{DraftRule, Setting};
-use loadgate_core::propose::{Answers, Proposal, RowRule, RowUse, Sending, Use};
+use loadgate_app::pages::feeds::draft::{DraftColumn, DraftRule, Setting};
+use loadgate_core::propose::{
+    Answers, Proposal, ProposedColumn, RowRule, RowUse, Sending, Use, column_field, row_field, sign_field,
+};
 use loadgate_core::quoted;
-use loadgate_core::value::number::DecimalMark;
+
 use serde::Deserialize;
-
-pub(super) const USE_FIELD: &str = "use_";
-
-pub(super) const ROW_FIELD: &str = "row_";
-
-pub(super) const SIGN_FIELD: &str = "sign_";
 
 /// The sheet and header that the choices of columns and rows were made for.
 pub(super) const TABLE_FIELD: &str = "table";
 
+/// Before a column's field: what was proposed for it. That is no answer, so that it can follow the other choices.
+pub(super) const PROPOSED: &str = "proposed_";
+
 pub(super) const ENCODINGS: [(&str, &str); 5] = [
-    ("", "UTF-8, or marked in the file"),
+    ("", "As it looks"),
     ("windows-1252", "Western European (older Excel)"),
     ("windows-1250", "Central European"),
     ("shift_jis", "Japanese (Shift JIS)"),
@@ -42,17 +40,20 @@ impl Typed {
         ["sheet", "header_line"].map(|name| self.get(name).unwrap_or_default()).join("/")
     }
 
-    /// The fields whose names start with `prefix`, by the rest of their names.
-    pub(crate) fn each<K: FromStr + Ord, V: FromStr>(&self, prefix: &str) -> BTreeMap<K, V> {
+    /// Leaves what a person has chosen, for this sheet and header.
+    pub fn keep_choices(&mut self) {
         let is_current = self.get(TABLE_FIELD).is_none_or(|table| table == self.table());
-        let fields = self.0.iter().filter(|_| is_current);
-        fields
-            .filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.parse().ok()?, value.parse().ok()?)))
-            .collect()
+        let all = self.0.clone();
+        self.0.retain(|name, value| {
+            let is_of_the_table =
+                ["column_", "line_", "sign_", "status_"].iter().any(|prefix| name.starts_with(prefix));
+            let is_chosen = !name.starts_with(PROPOSED) && all.get(&format!("{PROPOSED}{name}")) != Some(value);
+            !value.is_empty() && is_chosen && (is_current || !is_of_the_table)
+        });
     }
 
     pub(crate) fn answers(&self) -> Answers {
-        Answers {
+        let mut answers = Answers {
             name: self.get("name"),
             two_approvers_above: self.get("two_approvers_above"),
             hold_manual_uploads: self.get("hold").as_deref() == Some("uploads"),
@@ -60,28 +61,22 @@ impl Typed {
             encoding: self.get("encoding").and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())),
             sheet: self.get("sheet"),
             ignores_presets: self.get("by_columns").is_some(),
-            uses: self.each(USE_FIELD),
-            rows: self.each(ROW_FIELD),
-            directions: self.each(SIGN_FIELD),
-            sending: self.get("sending").and_then(|sending| sending.parse().ok()),
-            schedule: self.get("schedule").and_then(|schedule| schedule.parse().ok()),
             max_gap_days: self
                 .get("schedule")
                 .filter(|schedule| schedule == IRREGULAR)
                 .map(|_| self.get("max_gap_days").and_then(|days| days.parse().ok()).unwrap_or(USUAL_GAP_DAYS)),
             header_line: self.get("header_line").and_then(|line| line.parse().ok()),
-            unmarked: self.get("unmarked").and_then(|direction| direction.parse().ok()),
-            date_format: self.get("date_format"),
-            decimal_mark: [DecimalMark::Point, DecimalMark::Comma]
-                .into_iter()
-                .find(|mark| self.get("decimal_mark") == Some(mark.to_string())),
-            currency: self.get("currency"),
-            is_in_hundredths: self.get("unit").is_some(),
-            split: self.get("split").and_then(|split| split.parse().ok()),
             skip: self
                 .get("skip_column")
                 .and_then(|place| Some((place.parse().ok()?, self.get("skip_text").unwrap_or_default()))),
-        }
+            ..Answers::default()
+        };
+        // The form has fields besides answers.
+        self.0
+            .iter()
+            .filter(|(_, value)| !value.trim().is_empty())
+            .for_each(|(name, value)| drop(answers.set(name, value.trim())));
+        answers
     }
 }
 
@@ -91,12 +86,21 @@ pub(super) fn rule(rule: &RowRule) -> DraftRule {
     let choices =
         [(RowUse::Data, "A transaction"), (RowUse::Skip, "Not data: skip it"), (RowUse::Check, "A total to check")];
     DraftRule {
-        field: format!("{ROW_FIELD}{}", rule.line),
+        field: row_field(rule.line),
         line: rule.line,
         cells: rule.cells.clone(),
         words: rule.words.clone(),
         chosen: value(rule.chosen).to_owned(),
         choices: choices.map(|(meaning, label)| Choice::new(value(meaning), label)).into(),
+    }
+}
+
+pub(super) fn column(column: &ProposedColumn) -> DraftColumn {
+    DraftColumn {
+        field: column_field(column.place),
+        label: column.label.clone(),
+        examples: column.examples.join(" · "),
+        chosen: column.chosen.to_string(),
     }
 }
 
@@ -153,7 +157,7 @@ pub(crate) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
     let in_or_out = |unset| [("", unset), ("credit", "Money in"), ("debit", "Money out")];
     let directions = proposal.directions.iter().map(|(text, direction)| Setting {
         value: direction.map(|direction| direction.to_string()).unwrap_or_default(),
-        ..choice(&format!("{SIGN_FIELD}{text}"), &format!("A row marked {} is", quoted(text)), &in_or_out("Choose"))
+        ..choice(&sign_field(text), &format!("A row marked {} is", quoted(text)), &in_or_out("Choose"))
     });
     let formats = proposal.date_formats.iter().map(|(label, pattern)| (pattern.as_str(), label.as_str()));
     let formats: Vec<_> = [("", "Choose")].into_iter().chain(formats).collect();
@@ -181,7 +185,11 @@ pub(crate) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
         Some(choice(
             "unit",
             "Amounts are in",
-            &[("", "Whole units, such as dollars"), ("hundredths", "Hundredths, such as cents")],
+            &[
+                ("", if proposal.is_in_minor_units { "The smallest unit, as it says" } else { "As the file shows" }),
+                ("whole", "Whole units, such as dollars"),
+                ("minor", "The smallest unit, such as cents"),
+            ],
         )),
         (!has_currencies).then(|| Setting {
             value: proposal.currency.clone().unwrap_or_default(),
@@ -190,11 +198,7 @@ pub(crate) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
         Some(choice(
             "split",
             "One file holds",
-            &[
-                ("", "As in the sample"),
-                ("false", "One vendor's one day or batch"),
-                ("true", "Several days, batches or vendors"),
-            ],
+            &[("", "Any number of days, batches or vendors"), ("false", "Only one vendor's one day or batch")],
         )),
         Some(choice("skip_column", "Leave out the rows where this column…", &places)),
         Some(text("skip_text", "…says")),
@@ -205,7 +209,8 @@ pub(crate) fn settings(proposal: &Proposal, typed: &Typed) -> Vec<Setting> {
 const IRREGULAR: &str = "irregular";
 const USUAL_GAP_DAYS: i64 = 16;
 
-pub(super) fn patterns(typed: &Typed) -> Patterns {
+/// A preset knows how its files overlap, but not how often they come.
+pub(super) fn patterns(proposal: &Proposal, typed: &Typed) -> Patterns {
     // Three files, one below the other, each from its first day to its last. The last number is where its news begins.
     let ways = [
         (
@@ -247,7 +252,14 @@ pub(super) fn patterns(typed: &Typed) -> Patterns {
         ("none", "No file is owed"),
     ];
     Patterns {
-        ways: ways.map(|(way, label, example, files)| Way { value: way.as_str(), label, example, files }).into(),
+        ways: ways
+            .into_iter()
+            .filter(|_| proposal.preset.is_none())
+            .map(|(way, label, example, files)| Way { value: way.as_str(), label, example, files })
+            .collect(),
+        skips_weekends: typed
+            .get("skips_weekends")
+            .unwrap_or_else(|| proposal.preset.is_some_and(|preset| preset.format().is_some()).to_string()),
         chosen: typed.get("sending").unwrap_or_else(|| Sending::Final.to_string()),
         schedules: schedules.map(|(value, label)| Choice::new(value, label)).into(),
         schedule: typed.get("schedule").unwrap_or_default(),

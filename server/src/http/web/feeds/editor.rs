@@ -41,7 +41,9 @@ pub struct Start {
 pub async fn add_form(visitor: Visitor, Params(start): Params<Start>) -> Reply {
     visitor.actor.require_role(Permission::AddFeeds)?;
     visitor
-        .show(for_a_new_feed(start.preset.map_or_else(|| STARTER.to_owned(), |preset| preset.proposal(None).toml)))
+        .show(for_a_new_feed(
+            start.preset.map_or_else(|| STARTER.to_owned(), |preset| preset.proposal(&Default::default()).toml),
+        ))
         .await
 }
 

@@ -59,13 +59,13 @@ pub async fn show(visitor: Visitor, Params(typed): Params<BTreeMap<String, Strin
         Err(refusal) => (Vec::new(), refused(&refusal), None),
         Ok((lines, Err(_))) if lines.is_empty() => (
             lines,
-            Preview::Questions(vec!["Its text cannot be read. Give its encoding, such as windows-1252.".to_owned()]),
+            Preview::unfinished("Its text cannot be read. Give its encoding, such as windows-1252.".to_owned()),
             None,
         ),
-        Ok((lines, Err(lacking))) => (lines, Preview::Questions(vec![lacking.to_owned()]), None),
+        Ok((lines, Err(lacking))) => (lines, Preview::unfinished(lacking.to_owned()), None),
         Ok((lines, Ok((trial, toml)))) => {
             let toml = matches!(trial, Trial::Read { .. }).then_some(toml);
-            (lines, preview(&[], trial), toml)
+            (lines, preview(trial), toml)
         }
     };
     rows.resize_with((rows.len() + 2).max(BLANK_SPANS), Default::default);

@@ -71,7 +71,7 @@ pub(crate) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
         may_adjust: visitor.may(Permission::Decide),
         copies: copies.iter().map(|copy| copy_state(visitor, copy)).collect(),
         waivers: Some(waivers(visitor, &name, typed).await?)
-            .filter(|waivers| feed.keys().next().is_some() || !waivers.lines.is_empty()),
+            .filter(|waivers| feed.may_waive_its_key() || !waivers.lines.is_empty()),
         error: None,
         name,
         lead: match feed.delivery.pattern {
@@ -174,7 +174,7 @@ fn column_line(feed: &Feed, column: &Column) -> ColumnLine {
         Source::Cell(cell) => cell.to_string(),
         Source::Constant(value) => format!("always {}", quoted(value)),
         Source::Filename(_) => "the file's name".to_owned(),
-        Source::Row { row, from } => format!("{from} of the row where {row}"),
+        Source::Row { row, from, .. } => format!("{from} of the row where {row}"),
         Source::DebitCredit { debit, credit, debit_signed } => {
             format!("{credit} {} {debit}", if *debit_signed { "plus" } else { "minus" })
         }

@@ -5,17 +5,17 @@ use axum::extract::Multipart;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 use loadgate_app::components::{Choice, FormError, RowLine, Rows};
-use loadgate_app::pages::feeds::draft::{DraftColumn, FeedDraftPage, Preview};
+use loadgate_app::pages::feeds::draft::{Asked, FeedDraftPage, Preview};
 use loadgate_app::pages::feeds::new_feed::NewFeedPage;
 use loadgate_app::paths;
-use loadgate_core::propose::{Preset, Proposal, Question, Trial, Use};
+use loadgate_core::propose::{Offer, Preset, Proposal, Question, Trial, Use};
 use loadgate_core::read::Refusal;
-use loadgate_core::{Digest, Permission, Totals, listed};
+use loadgate_core::{Digest, Permission, listed};
 use loadgate_gate::feeds::Expecting;
 use loadgate_gate::feeds::samples::Drafted;
 use loadgate_gate::invalid;
 
-use super::choices::{TABLE_FIELD, Typed, USE_FIELD, patterns, review_settings, rule, settings, use_words};
+use super::choices::{PROPOSED, TABLE_FIELD, Typed, column, patterns, review_settings, rule, settings, use_words};
 use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::intake::upload::read_form;
@@ -54,6 +54,7 @@ pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Reply {
     let Visitor { actor, service, .. } = &visitor;
     let action = typed.0.remove("action").unwrap_or_default();
     let seen = typed.0.remove("seen");
+    typed.keep_choices();
     let drafted = service.draft_feed(actor, typed.answers()).await?;
     let (status, error) = match (action.as_str(), &drafted.outcome) {
         ("edit", Ok((proposal, _))) => {
@@ -71,7 +72,6 @@ pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Reply {
             (StatusCode::CONFLICT, FormError { field: None, message: message.to_owned() })
         }
         _ => {
-            typed.0.retain(|_, value| !value.is_empty());
             return Ok(Redirect::to(&with_query(paths::NEW_FEED_DRAFT, &typed.0)).into_response());
         }
     };
@@ -87,41 +87,49 @@ fn reading_of(proposal: &Proposal) -> String {
 fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<FormError>) -> FeedDraftPage {
     let (proposal, preview) = match outcome {
         Ok((proposal, trial)) => {
-            let preview = preview(&proposal.remarks.questions, trial);
+            let questions = &proposal.remarks.questions;
+            let preview = if questions.is_empty() {
+                preview(trial)
+            } else {
+                Preview::Questions(questions.iter().map(|question| asked(question, typed)).collect())
+            };
             (proposal, preview)
         }
         Err(refusal) => {
             (Proposal { name: typed.get("name").unwrap_or_default(), ..Proposal::default() }, refused(&refusal))
         }
     };
-    let columns = proposal.columns.iter().map(|column| DraftColumn {
-        field: format!("{USE_FIELD}{}", column.place),
-        label: column.label.clone(),
-        examples: column.examples.join(" · "),
-        chosen: column.chosen.to_string(),
+    let columns: Vec<_> = proposal.columns.iter().map(column).collect();
+    let proposed = columns
+        .iter()
+        .filter(|column| typed.get(&column.field).is_none())
+        .map(|column| (format!("{PROPOSED}{}", column.field), column.chosen.clone()));
+    let carried = typed.0.iter().filter(|(name, _)| {
+        *name == "by_columns"
+            || name.starts_with("status_")
+            || name.starts_with("line_") && proposal.rules.iter().all(|own| rule(own).field != **name)
     });
+    let kept = proposed
+        .chain(carried.map(|(name, value)| (name.clone(), value.clone())))
+        .chain([(TABLE_FIELD.to_owned(), typed.table())])
+        .collect();
     FeedDraftPage {
         filename,
         error,
         preview,
-        patterns: (!proposal.columns.is_empty()).then(|| patterns(typed)),
+        patterns: (!proposal.toml.is_empty()).then(|| patterns(&proposal, typed)),
         seen: reading_of(&proposal),
         preset: proposal
             .preset
             .map(|preset| (preset.title(), with_query(paths::NEW_FEED_DRAFT, &[("by_columns", "yes")]))),
-        columns: columns.collect(),
+        columns,
         uses: Use::ALL.iter().map(|&chosen| Choice::new(chosen, use_words(chosen))).collect(),
         settings: if proposal.preset.is_some_and(|preset| preset.format().is_none()) {
             review_settings(typed)
         } else {
             settings(&proposal, typed).into_iter().chain(review_settings(typed)).collect()
         },
-        kept: typed
-            .get("by_columns")
-            .map(|value| ("by_columns", value))
-            .into_iter()
-            .chain([(TABLE_FIELD, typed.table())])
-            .collect(),
+        kept,
         rules: proposal.rules.iter().map(rule).collect(),
         warnings: proposal.remarks.warnings,
         guesses: proposal.remarks.guesses,
@@ -129,21 +137,26 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
     }
 }
 
-pub(super) fn preview(questions: &[Question], trial: Trial) -> Preview {
-    let asked = |question: &Question| {
-        let options: String = question.options.iter().map(|(label, _)| format!("\n  • {label}")).collect();
-        format!("{} Choose below.{options}", question.text)
+/// Each answer is the draft's address with that answer in it.
+fn asked(question: &Question, typed: &Typed) -> Asked {
+    let option = |offer: &Offer| {
+        let mut fields = typed.0.clone();
+        fields.extend(offer.fields.clone());
+        (offer.with_total(), with_query(paths::NEW_FEED_DRAFT, &fields))
     };
+    Asked { text: question.text.clone(), options: question.options.iter().map(option).collect() }
+}
+
+pub(super) fn preview(trial: Trial) -> Preview {
     match trial {
-        _ if !questions.is_empty() => Preview::Questions(questions.iter().map(asked).collect()),
-        Trial::Unfinished(error) => Preview::Questions(vec![error.to_string()]),
+        Trial::Unfinished(error) => Preview::unfinished(error.to_string()),
         Trial::Refused(refusal) => refused(&refusal),
         Trial::Read { reading, columns, first_rows } => {
             let slots = &reading.slots;
             let lines =
                 first_rows.iter().map(|(line, values)| RowLine { line: *line as i64, cells: present::cells(values) });
             Preview::Read {
-                money: present::money(&Totals::sum(slots.iter().map(|slot| &slot.tally.totals)).unwrap_or_default()),
+                money: present::money(&reading.total().unwrap_or_default()),
                 row_count: slots.iter().map(|slot| slot.tally.row_count() as i64).sum(),
                 load_count: slots.len() as i64,
                 dates: present::span(slots.iter().map(|slot| slot.last_row_date)).unwrap_or_default(),

@@ -4,7 +4,8 @@ use axum::response::Redirect;
 use loadgate_app::components::{Badge, Choice, LoadLine, PagerLinks, RowLine, Rows};
 use loadgate_app::pages::intake::arrival::{ArrivalPage, Delivery, RowFilterForm, ShownLoad};
 use loadgate_app::paths;
-use loadgate_core::{ArrivalId, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value, some_of};
+
+use loadgate_core::{ArrivalId, Feed, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value, some_of};
 use loadgate_gate::figures::search::RowFilter;
 use loadgate_gate::manifest::arrivals::Reopened;
 use loadgate_gate::manifest::loads::CsvFor;
@@ -17,6 +18,7 @@ use super::arrivals::whole_decision;
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
+use crate::http::web::feeds::list::current;
 use crate::http::web::open::items::way_on;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, load_line};
@@ -95,7 +97,18 @@ pub(crate) async fn page(
         && load.withdrawal_id.is_none()
         && load.row_count > 1
         && load.reason != Reason::Adjustment;
+    let is_refused = is_newest && load.status == Status::Quarantined;
+    let mend = match is_refused && visitor.may(Permission::Read) {
+        true => super::mend::shown(visitor, id, uri.query().unwrap_or_default()).await?,
+        false => None,
+    };
     Ok(ArrivalPage {
+        mend,
+        letter: if is_refused && arrival.is_quarantined() {
+            Some(visitor.service.letter(&visitor.actor, id).await?)
+        } else {
+            None
+        },
         row_filter: RowFilterForm {
             orders: orders.collect(),
             text: asked.q.unwrap_or_default(),
@@ -159,9 +172,13 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         None => (Vec::new(), 0),
     };
     let review = load.review_id.filter(|_| visitor.may(Permission::Read));
+    let may_be_waived = load.reason == Reason::KeyMissing && visitor.may(Permission::Read) && {
+        let versions = visitor.service.feed_versions(&visitor.actor, &load.feed).await?;
+        Feed::parse(&current(&versions)?.toml)?.may_waive_its_key()
+    };
     let links = [
         review.map(|id| (format!("Open review {id}"), paths::review(id.0))),
-        (load.reason == Reason::KeyMissing && visitor.may(Permission::Read)).then(|| {
+        may_be_waived.then(|| {
             (
                 "See the feed's waivers".to_owned(),
                 present::with_query(&paths::feed(&load.feed), &[("vendor", &load.vendor)]) + "#waivers",

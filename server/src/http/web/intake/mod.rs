@@ -5,4 +5,5 @@ pub(crate) mod arrival_actions;
 mod arrival_forms;
 pub(crate) mod arrivals;
 pub(crate) mod inboxes;
+pub(super) mod mend;
 pub(crate) mod upload;

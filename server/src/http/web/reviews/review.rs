@@ -209,5 +209,11 @@ async fn proposed_text(visitor: &Visitor, shown: &ReviewWithDiff) -> Result<Opti
     let files = (shown.review.state == ReviewState::Open)
         .then(|| (super::mend::different_files(&shown.different_readings), said));
     let lines = present::text_diff(replaced, &change.toml);
-    Ok(Some(ProposedText { differences: change.differences, weakened: change.weakened, lines, files }))
+    Ok(Some(ProposedText {
+        differences: change.differences,
+        weakened: change.weakened,
+        lines,
+        files,
+        waiting: crate::http::web::intake::mend::waiting_files(&shown.waiting_files),
+    }))
 }

@@ -1,0 +1,38 @@
+//! The settings that a preset takes as any other feed does: its encoding, when files are owed, and who reviews.
+
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use super::answers::Answers;
+use crate::feed::Schedule;
+
+/// For a preset's text as for any other.
+pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
+    let Ok(feed) = toml.parse::<DocumentMut>() else { return toml.to_owned() };
+    let mut feed = with_encoding(feed, answers.encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
+    let mut set = |table: &str, key: &str, to: Option<Item>| match to {
+        Some(to) => feed.entry(table).or_insert(Item::Table(Table::new()))[key] = to,
+        None => drop(feed.get_mut(table).and_then(Item::as_table_like_mut).and_then(|table| table.remove(key))),
+    };
+    let schedule = answers.schedule.filter(|schedule| *schedule != Schedule::Daily && answers.max_gap_days.is_none());
+    let is_daily = schedule.is_none() && answers.max_gap_days.is_none();
+
+    set("expect", "schedule", schedule.map(|schedule| value(schedule.as_str())));
+    set("expect", "max_gap_days", answers.max_gap_days.map(value));
+    if answers.skips_weekends.is_some() || !is_daily {
+        let weekdays = Array::from_iter(["mon", "tue", "wed", "thu", "fri"]);
+        set("expect", "days", (is_daily && answers.skips_weekends == Some(true)).then(|| value(weekdays)));
+    }
+    set("review", "two_approvers_above", answers.two_approvers_above.as_deref().map(|amount| value(amount.trim())));
+    set("review", "hold_manual_uploads", answers.hold_manual_uploads.then(|| value(true)));
+    // A control that its own feed's author could lift would be none.
+    let is_held = answers.hold_changes || answers.hold_manual_uploads || answers.two_approvers_above.is_some();
+    set("review", "hold_changes", is_held.then(|| value(true)));
+    feed.to_string()
+}
+
+pub(super) fn with_encoding(mut feed: DocumentMut, encoding: Option<&'static encoding_rs::Encoding>) -> DocumentMut {
+    if let Some(encoding) = encoding {
+        feed.entry("file").or_insert(Item::Table(Table::new()))["encoding"] = value(encoding.name().to_lowercase());
+    }
+    feed
+}
