@@ -30,8 +30,9 @@ fn assert_reads(file: impl AsRef<[u8]>, replies: &[&str], expected: &str) -> Str
 
 #[test]
 fn a_plain_file_needs_no_edit_and_its_resaved_retry_is_a_retry() {
-    for file in [SETTLEMENT.as_bytes(), &gzip(SETTLEMENT), &xlsx(&[("Data", SETTLEMENT)])] {
-        assert_eq!(fingerprint(&proposed("a.csv", file, &[]).toml, RETRY), FINGERPRINT);
+    let workbook = xlsx(&[("Data", SETTLEMENT)]);
+    for (file, replies) in [(SETTLEMENT.as_bytes(), &[][..]), (&gzip(SETTLEMENT), &[]), (&workbook, &["Whole units"])] {
+        assert_eq!(fingerprint(&proposed("a.csv", file, replies).toml, RETRY), FINGERPRINT);
     }
     let file = keyed_day("2026-05-30", &[("A", "1.00"), ("B", "2.00")]);
     let toml = proposed("VND 4182 export.csv", file.as_bytes(), &[]).toml;

@@ -91,7 +91,7 @@ fn the_samples_accidents_are_not_frozen() {
     assert_next(&toml, &next, "2026-12-22: 75.00");
     assert_next(&toml, next.replace("60.00", "6.00"), "CONTROL_MISMATCH");
 
-    let rows = DAY.replace(';', ",");
+    let rows = DAY.replace(';', ",").replace("60.00", "60.50").replace("15.00", "14.50");
     let workbook = |name: &str| xlsx(&[("Notes", "made by,a bank"), (name, &rows)]);
     assert_next(&feed_for(workbook("Dec 2026"), ": 75.00"), workbook("Jan 2027"), ": 75.00");
     let both = xlsx(&[("Nov 2026", &rows.replace("60", "50")), ("Dec 2026", &rows)]);

@@ -77,10 +77,13 @@ fn bai2_is_read_in_its_dialects() {
     assert_eq!(loads(&feed, BAI2), "2026-05-30: -500.00 JPY to 1100.00 JPY; 2026-05-30: 10.00 USD to 12.50 USD");
     assert_eq!(read(&feed, BAI2).unwrap().shape.skipped_rows, 2);
     let own_code = BAI2.replace("16,475,", "16,960,");
-    assert_says(&feed, &own_code, r#"BAD_VALUE Line 9: "960" is no standard code"#);
+    assert_eq!(loads(&feed, &own_code), loads(&feed, BAI2));
+    assert_says(&feed, BAI2.replace("16,301,250", "16,930,250"), r#"BAD_VALUE Line 13: "930" is no standard code"#);
+    let own_code = BAI2.replace("16,475,", "16,930,");
+    assert_says(&feed, &own_code, "CONTROL_MISMATCH");
     let signed = feed.replace(
         r#"role = "amount""#,
-        r#"role = "amount", sign = { from = "code", is = ["960"], otherwise = ["920"] }"#,
+        r#"role = "amount", sign = { from = "code", is = ["930"], otherwise = ["920"] }"#,
     );
     assert_eq!(loads(&signed, own_code), loads(&feed, BAI2));
 }

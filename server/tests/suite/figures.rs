@@ -150,7 +150,7 @@ fn someone_who_is_limited_to_the_processor_gets_none_of_the_banks_money() {
         gate.reviewer.run(close).await.assert(0, "8,171");
         let auditor = gate.user("outside", Role::Auditor).await;
         gate.admin("user feeds outside processor", "").await.assert(0, "");
-            let leaks = regex::Regex::new(r"\b(7,?771|8,?881|8,?171)(\.00| came)|secret").unwrap();
+        let leaks = regex::Regex::new(r"\b(7,?771|8,?881|8,?171)(\.00| came)|secret").unwrap();
         // Also once the tie is gone.
         for toml in [processor(), processor().split("[[ties]]").next().unwrap().to_owned()] {
             gate.apply(&toml).await;

@@ -12,7 +12,7 @@ use crate::propose::answers::Use;
 use crate::propose::dates;
 use crate::propose::profile::{Holds, Profile};
 use crate::propose::table::Table;
-use crate::propose::vocabulary::{BALANCE, DETAIL, IDENTIFIER, KIND, NOT_MONEY};
+use crate::propose::vocabulary::{BALANCE, DETAIL, FEE, IDENTIFIER, KIND, NOT_MONEY};
 use crate::read::running::{self, Moved};
 use crate::value::number::Direction;
 
@@ -231,5 +231,11 @@ pub(super) fn links(rows: &[Moved]) -> Result<usize, running::Stop> {
 /// A counter follows from a column of ones, and small whole numbers may meet once by chance.
 fn is_beyond_chance(balance: &Profile<'_>, links: usize, moves: &[Option<Amount>]) -> bool {
     let differ = !moves.iter().flatten().all_equal();
-    links > 0 && (balance.says(&BALANCE) || differ && (links > 1 || balance.holds == Holds::Decimals))
+    // After a zero, any copy of the amounts follows.
+    let zeros = balance.texts[..moves.len()]
+        .iter()
+        .filter(|text| !text.is_empty() && !text.contains(|digit| matches!(digit, '1'..='9')))
+        .count();
+    let needed = if balance.holds == Holds::Decimals { 1 } else { 2 };
+    links > 0 && (balance.says(&BALANCE) || differ && links >= needed + zeros && !balance.says(&FEE))
 }

@@ -12,7 +12,8 @@ fn in_new_layout(date: &str, amount: &str) -> String {
     format!("{NEW_HEADER}V1;{date};R-{date};{amount};USD;a sale\n")
 }
 
-const TOTALS: &str = "SELECT business_date, total FROM reporting.daily_totals ORDER BY 1";
+const TOTALS: &str =
+    "SELECT business_date, sum(amount_total) FROM reporting.manifest WHERE status = 'ACCEPTED' GROUP BY 1 ORDER BY 1";
 
 #[test]
 fn a_mend_lets_every_waiting_file_in_and_still_reads_the_old_layout() {
@@ -74,7 +75,7 @@ fn a_column_without_a_role_may_become_text_and_all_still_verifies() {
             .zip(types)
             .map(|(name, kind)| format!("{{ name = '{name}', type = '{kind}' }},"));
         format!(
-            "name = '{FEED}'\ncolumns = [{{ name = 'day', role = 'date' }}, {} {{ name = 'amount', role = 'amount' }}]",
+            "name = \"{FEED}\"\ncolumns = [{{ name = 'day', role = 'date' }}, {} {{ name = 'amount', role = 'amount' }}]",
             columns.collect::<String>()
         )
     };

@@ -44,7 +44,13 @@ fn json() -> String {
 }
 
 fn proposed(file: &[u8]) -> String {
-    with_parts("sample", file, |parts| propose(parts, &Answers::default(), "2026-06-01".parse().unwrap())).unwrap().toml
+    let mut answers = Answers::default();
+    let ask = |answers: &Answers| {
+        with_parts("sample", file, |parts| propose(parts, answers, "2026-06-01".parse().unwrap())).unwrap()
+    };
+    // Gross or net, where a file has fees.
+    ask(&answers).remarks.questions.iter().for_each(|question| answers.choose(&question.options[0]));
+    ask(&answers).toml
 }
 
 #[track_caller]
