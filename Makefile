@@ -81,4 +81,4 @@ model:
 
 fuzz:
 	@scripts/setup --tests
-	fuzz/run 600 amounts dates feeds reader camt053 mt940 bai2
+	fuzz/run 600 amounts dates feeds reader camt053 mt940 bai2 ofx parquet json fixed

@@ -12,6 +12,8 @@ use loadgate_core::value::number::{self, DecimalMark};
 use loadgate_core::value::{canonical_text, date};
 
 const SETTLEMENT: &str = include_str!("../examples/settlement/feed.toml");
+const DAY_AND_AMOUNT: &str =
+    "name = 'a'\ncolumns = [{ name = 'day', role = 'date' }, { name = 'amount', role = 'amount' }]\n";
 
 static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
     Ok("amounts") => amounts,
@@ -21,7 +23,11 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_
     Ok("camt053") => |bytes| statement(Preset::Camt053, bytes),
     Ok("mt940") => |bytes| statement(Preset::Mt940, bytes),
     Ok("bai2") => |bytes| statement(Preset::Bai2, bytes),
-    _ => panic!("set FUZZ_TARGET to amounts, dates, feeds, reader, camt053, mt940 or bai2"),
+    Ok("ofx") => |bytes| statement(Preset::Ofx, bytes),
+    Ok("parquet") => parquet,
+    Ok("json") => |bytes| table(&JSON, bytes),
+    Ok("fixed") => |bytes| table(&FIXED, bytes),
+    _ => panic!("set FUZZ_TARGET to one of the targets in fuzz/run"),
 });
 
 static FEEDS: LazyLock<Vec<Feed>> = LazyLock::new(|| {
@@ -30,6 +36,10 @@ static FEEDS: LazyLock<Vec<Feed>> = LazyLock::new(|| {
     let presets = Preset::ALL.iter().map(|preset| preset.proposal(&Answers::default()).toml);
     own.into_iter().chain(presets).map(|toml| Feed::parse(&toml).unwrap()).collect()
 });
+
+static JSON: LazyLock<Feed> = LazyLock::new(|| Feed::parse(&format!("{DAY_AND_AMOUNT}file.format = 'json'")).unwrap());
+static PARQUET: LazyLock<Feed> = LazyLock::new(|| Feed::parse(DAY_AND_AMOUNT).unwrap());
+static FIXED: LazyLock<Feed> = LazyLock::new(|| Feed::parse(include_str!("fixed.toml")).unwrap());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
 
@@ -77,7 +87,16 @@ fn reader(bytes: &[u8]) {
 }
 
 fn statement(preset: Preset, bytes: &[u8]) {
-    let feed = FEEDS.iter().find(|feed| feed.file.format == preset.format()).unwrap();
+    table(FEEDS.iter().find(|feed| feed.file.format == preset.format()).unwrap(), bytes);
+}
+
+/// As a server reads it: the library runs in a process of its own, so its paths do not guide the fuzzer.
+fn parquet(bytes: &[u8]) {
+    loadgate_core::isolation::with_program(std::env::var_os("LOADGATE").expect("set LOADGATE to the program").into());
+    table(&PARQUET, bytes);
+}
+
+fn table(feed: &Feed, bytes: &[u8]) {
     with_parts(bytes, |parts| read_twice(feed, parts));
 }
 

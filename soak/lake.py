@@ -10,7 +10,8 @@ from stand import Stand, wait_until
 # The loads of each commit are taken together.
 CHANGES = """
 SELECT at, load_id, counts, row_count, coalesce(amount_total, 0)
-FROM loadgate.count_changes JOIN reporting.manifest USING (load_id) ORDER BY position"""
+FROM loadgate.count_changes JOIN reporting.manifest USING (load_id)
+WHERE manifest.feed = 'vendor_settlement' ORDER BY position"""
 State = frozenset[tuple[int, int, Decimal]]
 
 
@@ -18,7 +19,7 @@ class Lake:
     def __init__(self, stand: Stand) -> None:
         self.stand, self.duckdb = stand, duckdb.connect(config={"threads": 1})
         self.seen: set[State] = set()
-        (self.feed,) = stand.sql("SELECT name FROM loadgate.feeds") or []
+        self.feed = "vendor_settlement"
         self.manifest = stand.lake / self.feed / "manifest.parquet"
         wait_until("a manifest is published", self.manifest.exists)
         self.duckdb.execute(stand.loadgate("warehouse", "sql", self.feed, "--dialect=duckdb", f"--from={stand.lake}"))

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Usage: run.py BINARY KILLS
 
-Two servers on one database take files and approvals and publish, while they and PostgreSQL are killed and their disk fills up.
+Two servers on one database take files and approvals, empty a mailbox and publish, while they and PostgreSQL are killed and their disk fills up.
 """
 
 import os
@@ -18,6 +18,7 @@ from urllib.request import ProxyHandler, build_opener
 from crowd import Crowd
 from lake import Lake
 from stand import Stand, wait_until
+from statements import Statements
 
 KILLS_PER_FULL_DISK = 25
 # The small disk is mounted where no other process sees it, and goes when this one does.
@@ -63,14 +64,14 @@ def torment(stand: Stand, crowd: Crowd, work: list[Future[None]], kills: int, ca
 
 
 def check(stand: Stand, crowd: Crowd) -> None:
-    stored = stand.sql("SELECT id, filename, file_sha256 FROM loadgate.arrivals") or []
+    stored = stand.sql("SELECT id, filename, file_sha256 FROM loadgate.arrivals WHERE origin <> 'inbox'") or []
     if sorted(stored) != sorted(crowd.acknowledged):
         raise AssertionError(f"stored and acknowledged arrivals differ: {set(stored) ^ set(crowd.acknowledged)}")
     if lost := set(crowd.approved) - set(stand.sql("SELECT id FROM loadgate.reviews WHERE state = 'APPROVED'") or []):
         raise AssertionError(f"these approvals were acknowledged, and are lost: {lost}")
     if (
         stand.sql(
-            "SELECT 1 FROM reporting.manifest WHERE status = 'ACCEPTED' GROUP BY vendor, business_date HAVING count(*) > 1"
+            "SELECT 1 FROM reporting.manifest WHERE status = 'ACCEPTED' GROUP BY feed, vendor, business_date HAVING count(*) > 1"
         )
         != []
     ):
@@ -95,20 +96,23 @@ def main(binary: str, kills: str, *flags: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         stand = Stand(Path(binary).resolve(), Path(folder), can_mount)
         try:
+            statements = Statements(stand, Path(folder))
             stand.set_up()
             crowd = Crowd(stand)
             lake = Lake(stand)
             roles = (
                 [crowd.send] * 3 + [crowd.review] * 2 + [crowd.read, crowd.cut_off, lambda: lake.poll(crowd.is_over)]
             )
-            with ThreadPoolExecutor(len(roles)) as threads:
+            with ThreadPoolExecutor(len(roles) + 1) as threads:
                 work = [threads.submit(role) for role in roles]
+                work.append(threads.submit(statements.put, crowd))
                 try:
                     torment(stand, crowd, work, int(kills), can_mount)
                 finally:
                     crowd.is_over.set()
             for job in work:
                 job.result()
+            statements.check()
             check(stand, crowd)
             lake.check()
         except BaseException:

@@ -14,6 +14,8 @@ pub struct Viewer {
     pub may_read_loads: bool,
     pub may_upload: bool,
     pub may_manage_users: bool,
+    /// After a restore.
+    pub is_paused: bool,
     /// Why the page is not quite the one that was asked for.
     pub problem: Option<String>,
     /// What they were sending when their session ended.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hydration_context::SsrSharedContext;
 use leptos::prelude::*;
 
-use crate::components::{ErrorSummary, FormError, KeptComment};
+use crate::components::{Badge, Banner, ErrorSummary, FormError, KeptComment, Tone};
 use crate::navigation::Navigation;
 pub use crate::navigation::Viewer;
 use crate::paths;
@@ -45,6 +45,18 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
         let kept = kept.map(|comment| view! {
             <p class="notice">"Your session had ended, so nothing was saved. Send it again. You wrote: "{comment}</p>
         });
+        let may_resume = viewer.as_ref().is_some_and(|viewer| viewer.may_manage_users);
+        let paused = viewer.as_ref().is_some_and(|viewer| viewer.is_paused).then(|| view! {
+            <Banner badge=Badge::without_code(Tone::Waiting, "Paused after a restore")>
+                <p>
+                    "No file is fetched, no alert is sent and nothing is published. An admin resumes that, once sure \
+                     that no other Loadgate does the same."
+                </p>
+                {may_resume.then(|| view! {
+                    <form method="post" action="/resume"><button>"Resume: this is the only one"</button></form>
+                })}
+            </Banner>
+        });
         let options = LeptosOptions::builder().output_name("loadgate").site_pkg_dir(assets).build();
         // Not in the view: Leptos ends an element with a hydration marker, which a title shows as text.
         let title = format!("<title>{} · Loadgate</title></head>", html_escape::encode_text(&page.title()));
@@ -66,6 +78,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
                     </header>
                     <main id="content">
                         <ErrorSummary error=problem.map(|message| FormError { field: None, message }) />
+                        {paused}
                         {kept}
                         {page.view()}
                     </main>

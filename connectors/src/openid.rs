@@ -125,7 +125,11 @@ impl Provider {
             .request_async(&self.http)
             .await?;
         let id_token: OpenIdToken = tokens.id_token().context("it gave no ID token")?.to_string().parse()?;
-        let claims = id_token.into_claims(&client.id_token_verifier(), &nonce)?;
+        // Some providers name their project as a second audience. The token must then have been issued to this client.
+        let claims =
+            id_token.into_claims(&client.id_token_verifier().set_other_audience_verifier_fn(|_| true), &nonce)?;
+        let is_ours = claims.authorized_party().map_or(claims.audiences().len() == 1, |party| *party == self.client_id);
+        anyhow::ensure!(is_ours, "its ID token has several audiences, and does not name this client as `azp`");
         let mut email = claims.email().map(|email| (email.to_string(), claims.email_verified()));
         let mut groups = claims.additional_claims().all.get(&self.groups_claim).cloned();
 

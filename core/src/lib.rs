@@ -9,6 +9,7 @@ pub mod decide;
 pub mod feed;
 pub mod groups;
 pub mod ids;
+pub mod isolation;
 pub mod limits;
 pub mod manifest;
 pub mod propose;

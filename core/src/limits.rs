@@ -26,9 +26,14 @@ limits! {
     workbook_bytes = 1024 * MIB,
     /// All but its worksheets, which is held in memory.
     workbook_string_bytes = 128 * MIB,
-    /// Of an .xls file or of what an .ods unpacks to, and their cells in one arrival: both are held in memory.
+    /// Of an .xls file or of what an .ods unpacks to, and their cells: both are held in memory.
     old_workbook_bytes = 128 * MIB,
     old_workbook_cells = 5_000_000,
+    /// Of the process that reads a workbook, Parquet or PGP: its memory, its processor time before what the file's size
+    /// adds, and how many run at once.
+    reader_bytes = 768 * MIB,
+    reader_seconds = 8,
+    readers = 3,
     parts = 1_000,
     rows = 20_000_000,
     record_bytes = MIB,
@@ -78,6 +83,8 @@ pub fn size(bytes: usize) -> String {
     units.map_or_else(|| format!("{bytes} bytes"), |(shift, unit)| format!("{} {unit}", bytes >> shift))
 }
 
+pub const READER_SECONDS_PER_MIB: u64 = 5;
+pub const JSON_PATH_BYTES: usize = 256;
 pub const UPLOAD_FORM_FIELDS: usize = 16;
 /// Of a feed. A table in Postgres ends at 1,600.
 pub const FEED_COLUMNS: usize = 1_000;

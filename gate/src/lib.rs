@@ -13,6 +13,7 @@ pub mod manifest;
 pub mod open;
 mod operation;
 pub mod paging;
+mod pause;
 pub mod people;
 pub mod publish;
 pub mod reviews;
@@ -20,13 +21,14 @@ mod scope;
 pub mod table;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
 pub use error::{Error, Result};
 use loadgate_connectors::keyring::Keyring;
 use loadgate_core::limits;
+pub use pause::PAUSED;
 use sqlx::{PgPool, Postgres, Transaction};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
@@ -53,8 +55,6 @@ pub struct Service {
     /// By feed.
     keyrings: Arc<HashMap<String, Arc<Keyring>>>,
     detached: TaskTracker,
-    /// The program that tries suspect files, and this server's name among others.
-    trials: Option<Arc<(PathBuf, String)>>,
 }
 
 impl Service {
@@ -72,14 +72,9 @@ impl Service {
             overviews: open::overview::overviews(),
             uploads: Arc::new(Semaphore::new(limits::get().intakes + limits::get().waiting_uploads)),
             detached: TaskTracker::new(),
-            trials: None,
+
             keyrings: Arc::default(),
         }
-    }
-
-    /// A file that may have stopped a server is first tried by `program`, which is a `loadgate`.
-    pub fn trying_files_with(self, program: PathBuf) -> Result<Self> {
-        Ok(Self { trials: Some(Arc::new((program, people::secrets::random_hex::<8>()?))), ..self })
     }
 
     pub fn decrypting_with(self, keyrings: HashMap<String, Arc<Keyring>>) -> Self {

@@ -3,21 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use futures_util::StreamExt;
+use object_store::aws::AmazonS3;
 use object_store::client::{
     HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpService, ReqwestConnector,
 };
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
-use object_store::{ClientOptions, ObjectStore, ObjectStoreExt};
+use object_store::{ClientOptions, GetOptions, ObjectStore};
 
 use super::listing::{Entry, Listing};
+use super::versions;
 use crate::settings::s3_builder;
 use crate::upload::Upload;
 
 pub struct Bucket {
-    store: Box<dyn ObjectStore>,
+    store: PrefixStore<AmazonS3>,
+    whole: AmazonS3,
+    prefix: Path,
     odd_keys: OddKeys,
 }
 
@@ -25,10 +29,8 @@ impl Bucket {
     pub fn open(address: &str, settings: &BTreeMap<String, String>) -> Result<Self> {
         let (builder, prefix) = s3_builder(address, settings)?;
         let odd_keys = OddKeys::default();
-        Ok(Self {
-            store: Box::new(PrefixStore::new(builder.with_http_connector(odd_keys.clone()).build()?, prefix)),
-            odd_keys,
-        })
+        let whole = builder.with_http_connector(odd_keys.clone()).build()?;
+        Ok(Self { store: PrefixStore::new(whole.clone(), prefix.clone()), whole, prefix, odd_keys })
     }
 
     pub async fn list(&self) -> Result<Listing> {
@@ -41,17 +43,42 @@ impl Bucket {
                 size: object.size,
                 modified: object.last_modified,
                 tag: object.e_tag,
+                ..Entry::default()
             });
         }
         for key in self.odd_keys.0.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
             listing.leave(&key, "Its key has `//`, `..` or a control character, and cannot be fetched. Rename it.");
         }
+        let http = self.odd_keys.1.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        match http.as_ref().filter(|_| !listing.entries.is_empty()) {
+            Some(http) => {
+                let replaced = versions::replaced(&self.whole, http, &self.prefix, &listing.entries).await?;
+                listing.entries.splice(..0, replaced);
+            }
+            None => self.check_prefix().await?,
+        }
         Ok(listing)
+    }
+
+    /// For a prefix under which nothing is listed.
+    async fn check_prefix(&self) -> Result<()> {
+        let Some(parent) = self.prefix.parent() else { return Ok(()) };
+        // Some policies allow listing only the prefix itself.
+        let beside = self.whole.list_with_delimiter(Some(&parent)).await.map(|found| found.objects).unwrap_or_default();
+        match beside.iter().find(|object| object.location.as_ref().starts_with(self.prefix.as_ref())) {
+            None => Ok(()),
+            Some(object) => bail!(
+                "{} is no folder, but the beginning of names such as {}. End `source` with their folder, and choose names with `pattern`",
+                self.prefix,
+                object.location
+            ),
+        }
     }
 
     /// `None` if it has changed since the listing.
     pub async fn fetch(&self, listed: &Entry) -> Result<Option<Upload>> {
-        let object = self.store.get(&Path::parse(&listed.name)?).await?;
+        let options = GetOptions { version: listed.old_version.clone(), ..GetOptions::default() };
+        let object = self.store.get_opts(&Path::parse(&listed.name)?, options).await?;
         // Some stores quote it in only one of the two answers.
         let bare =
             |tag: &Option<String>| tag.as_deref().map(|tag| tag.trim_start_matches("W/").trim_matches('"').to_owned());
@@ -65,16 +92,19 @@ impl Bucket {
 }
 
 /// The library ends a listing at the first key that it cannot name, and takes a folder's marker for a file. So both
-/// are taken out of the answer before it sees them.
+/// are taken out of the answer before it sees them. It also keeps the client, for a request that the library lacks.
 #[derive(Clone, Debug, Default)]
-struct OddKeys(Arc<Mutex<Vec<String>>>);
+struct OddKeys(Arc<Mutex<Vec<String>>>, Arc<Mutex<Option<HttpClient>>>);
 
 #[derive(Debug)]
 struct Sifting(HttpClient, OddKeys);
 
 impl HttpConnector for OddKeys {
     fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
-        Ok(HttpClient::new(Sifting(ReqwestConnector::default().connect(options)?, self.clone())))
+        let client = ReqwestConnector::default().connect(options)?;
+        // The bucket's own is made last, after any that fetches credentials.
+        *self.1.lock().unwrap_or_else(PoisonError::into_inner) = Some(client.clone());
+        Ok(HttpClient::new(Sifting(client, self.clone())))
     }
 }
 
@@ -99,8 +129,8 @@ impl OddKeys {
         for piece in pieces {
             let written =
                 piece.split_once("<Key>").and_then(|(_, rest)| rest.split_once("</Key>")).map_or("", |(key, _)| key);
-            let key = quick_xml::escape::unescape(written).ok();
-            if key.is_some_and(|key| Path::parse(&key).is_ok_and(|path| path.as_ref() == key)) {
+            if versions::text(piece, "Key").is_some_and(|key| Path::parse(&key).is_ok_and(|path| path.as_ref() == key))
+            {
                 sifted.extend(["<Contents>", piece]);
                 continue;
             }

@@ -59,7 +59,7 @@ fn walk(root: &Path, prefix: &str, listing: &mut Listing) -> io::Result<()> {
 fn entry(name: String, file: &Metadata) -> io::Result<Entry> {
     let micros = file.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
     let tag = Some(format!("\"{:x}-{micros:x}-{:x}\"", file.ino(), file.len()));
-    Ok(Entry { name, size: file.len(), modified: file.modified()?.into(), tag })
+    Ok(Entry { name, size: file.len(), modified: file.modified()?.into(), tag, ..Entry::default() })
 }
 
 /// `None` if it has changed since the listing.

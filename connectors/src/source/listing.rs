@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use loadgate_core::on_one_line;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Its path within the source.
     pub name: String,
@@ -12,6 +12,19 @@ pub struct Entry {
     pub modified: DateTime<Utc>,
     /// Whatever else changes when it is written again.
     pub tag: Option<String>,
+    pub is_size_unknown: bool,
+    /// The listing cannot tell it from another file of its name, so only its content can.
+    pub is_vague: bool,
+    /// In a bucket, for a version that a later one has replaced.
+    pub old_version: Option<String>,
+    /// For a file that the source has handed out and no longer lists: the download that was kept of it.
+    pub download: Option<i64>,
+}
+
+impl Entry {
+    pub fn is_empty(&self) -> bool {
+        self.size == 0 && !self.is_size_unknown
+    }
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@ mod bucket;
 mod folder;
 pub mod listing;
 pub mod sftp;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,11 @@ pub enum Connection<'a> {
     Folder(&'a Path),
     Bucket(&'a Bucket),
     Sftp(Box<sftp::Session<'a>>),
+}
+
+/// Stores a download where no crash can lose it.
+pub trait Keeper: Sync {
+    fn keep(&self, entry: &Entry, download: &Upload) -> impl Future<Output = Result<()>> + Send;
 }
 
 impl Source {
@@ -64,12 +70,13 @@ impl Connection<'_> {
         }
     }
 
-    /// `None` if it has changed since the listing.
-    pub async fn fetch(&self, entry: &Entry) -> Result<Option<Upload>> {
+    /// `None` if it has changed since the listing. What an SFTP server hands out may not be had again, so it is first
+    /// given to the keeper.
+    pub async fn fetch(&self, entry: &Entry, keeper: &impl Keeper) -> Result<Option<Upload>> {
         match self {
             Self::Folder(folder) => folder::fetch(folder, entry).await,
             Self::Bucket(bucket) => bucket.fetch(entry).await,
-            Self::Sftp(session) => session.fetch(entry).await,
+            Self::Sftp(session) => session.fetch(entry, keeper).await,
         }
     }
 }

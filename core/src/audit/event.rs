@@ -112,6 +112,7 @@ acts! {
     DatabaseVerified(Verification),
     DatabaseBackedUp { filename: String },
     DatabaseRestored { filename: String },
+    DatabaseResumed,
     GapNoted { left_out_by: ArrivalId },
     GapConfirmed { comment: String },
     ArrivalSifted { summary: String },

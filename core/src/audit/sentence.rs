@@ -153,6 +153,7 @@ fn words(act: Act, vendor: &str) -> String {
             format!("Verified the database, and found {}.", counted(result.finding_count, "fault"))
         }
         Act::DatabaseBackedUp { filename } => format!("Backed the database up to {filename}."),
+        Act::DatabaseResumed => "Resumed inboxes, channels and publishing after a restore.".to_owned(),
         Act::DatabaseRestored { filename } => format!("Restored the database from {filename}."),
     }
 }

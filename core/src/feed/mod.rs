@@ -224,6 +224,9 @@ impl Feed {
 
     /// For bytes that passed under `edition`: it reads them as they were read then, and suspects no totals row.
     pub fn as_it_read(&self, edition: Edition) -> Self {
-        Self { file: FileSettings { edition, detect_totals: false, ..self.file.clone() }, ..self.clone() }
+        Self {
+            file: FileSettings { edition, has_passed: true, detect_totals: false, ..self.file.clone() },
+            ..self.clone()
+        }
     }
 }

@@ -32,6 +32,9 @@ pub struct FileSettings {
     pub unmarked: Option<Direction>,
     #[serde(skip)]
     pub edition: Edition,
+    /// The bytes that are read have passed before.
+    #[serde(skip)]
+    pub has_passed: bool,
     /// In BAI2, the amount's `sign`, which is only for a bank's own codes.
     #[serde(skip)]
     pub own_codes: Option<RowTest>,
@@ -76,6 +79,7 @@ impl Default for FileSettings {
     fn default() -> Self {
         Self {
             format: None,
+            has_passed: false,
             own_codes: None,
             ignores_balances: false,
             cells: Vec::new(),

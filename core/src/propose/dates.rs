@@ -61,10 +61,16 @@ pub(super) fn spellings(texts: &[&str], today: NaiveDate) -> Vec<Spelling> {
             Some((pattern, dates?))
         })?;
         let is_plausible = dates.iter().all(|date| date.year() <= today.year() + 1);
-        Some((
-            Spelling { pattern, label: format!("{words}: {example} is {}", dates[0].format("%-d %B %Y")) },
-            is_plausible,
-        ))
+        let label = format!("{words}: {example} is {}", dates[0].format("%-d %B %Y"));
+        Some((Spelling { pattern, label }, is_plausible, dates))
+    });
+    // A misreading scatters dates that stand in order over many years.
+    let fitting = fitting.collect_vec();
+    let is_in_order = |dates: &[NaiveDate]| dates.is_sorted() || dates.iter().rev().is_sorted();
+    let has_order = fitting.iter().any(|(_, is_plausible, dates)| *is_plausible && is_in_order(dates));
+    let fitting = fitting.into_iter().map(|(spelling, is_plausible, dates)| {
+        let is_scattered = has_order && !is_in_order(&dates) && dates.iter().map(Datelike::year).unique().count() > 3;
+        (spelling, is_plausible && !is_scattered)
     });
     let (mut plausible, far_off): (Vec<_>, Vec<_>) = fitting.partition(|(_, is_plausible)| *is_plausible);
     // With points, the day comes first, and the reader knows that of a whole year.

@@ -1,5 +1,7 @@
 //! From a sample's cells to a proposal that has been tried on them.
 
+use super::RowUse;
+use crate::read::SampleRow;
 use std::collections::BTreeSet;
 use std::io;
 
@@ -91,6 +93,14 @@ impl Drafter<'_> {
         }
         let roles = Roles::choose(&table, &profiles, answers, filename, &mut remarks);
         let other_rows = other_rows::explain(&table, &roles, answers, &mut remarks);
+        // `keep` must not hide money that no rule explains, so the reader gets to refuse it.
+        let is_unexplained = |row: &&&SampleRow| {
+            roles.amount_of(row).is_some()
+                && other_rows.rules.iter().any(|rule| rule.line == row.line && rule.chosen == RowUse::Data)
+        };
+        for row in table.others.iter().filter(is_unexplained) {
+            table.kept.iter_mut().for_each(|kept| kept.count(row));
+        }
         let sheet = sheet::to_name(parts, self.settings, sample, &roles, &mut remarks);
         let name = answers.name.clone().unwrap_or_else(|| name_from(filename));
         let (format, table, roles) = (self.settings.format, &table, &roles);

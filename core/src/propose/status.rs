@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::answers::{Answers, Offer, Question, Remarks, RowUse, Use, status_field};
 use super::profile::{Holds, Profile};
 use super::roles::Roles;
-use super::vocabulary::{BOOKED, NOT_BOOKED, STATUS};
+use super::vocabulary::{BOOKED, MAYBE_STATUS, NOT_BOOKED, STATUS};
 use crate::read::SampleRow;
 use crate::{limits, listed, quoted};
 
@@ -17,6 +17,13 @@ pub(super) struct Kept {
 }
 
 impl Kept {
+    pub fn count(&mut self, row: &SampleRow) {
+        let text = row.text(self.place).to_lowercase();
+        if !self.counted.contains(&text) {
+            self.counted.push(text);
+        }
+    }
+
     pub fn leaves_out(&self, row: &SampleRow) -> bool {
         self.left_out.contains(&row.text(self.place).to_lowercase())
     }
@@ -41,8 +48,7 @@ fn of_column(profile: &Profile<'_>, roles: &Roles<'_>, answers: &Answers, remark
         .take(limits::MARKER_VALUES + 1)
         .collect_vec();
     let has_status_words = texts.iter().any(|text| BOOKED.has(text) || NOT_BOOKED.has(text));
-    // A "State" may be Ohio.
-    let is_status = STATUS.has(profile.header) && (has_status_words || profile.has_word(&["status"]));
+    let is_status = STATUS.has(profile.header) && (has_status_words || !MAYBE_STATUS.has(profile.header));
     if texts.len() > limits::MARKER_VALUES || !is_status && !texts.iter().any(|text| NOT_BOOKED.has(text)) {
         return None;
     }

@@ -74,7 +74,7 @@ vocabulary! {
     /// Figures that are a part of an amount.
     PART = "tax taxes vat gst mwst ust tva iva btw tip tips discount discounts shipping cashback subtotal";
     NOT_MONEY = "rate rates quantity qty percent units shares price points miles *kurs taux cours cambio koers курс";
-    FOREIGN = "original orig foreign presentment *fremd *ursprung *ursprüng *origin étrangère extranjera estera";
+    FOREIGN = "original orig foreign presentment *fremd *ursprung *ursprüng *origin étrangère extranjera estera *海外";
     BALANCE = "balance bal *saldo solde *kontostand *guthaben sold zůstatek zostatok egyenleg bakiye atlikums likutis
         stanje staða jääk *остаток *залишок баланс υπόλοιπο số_dư *残高 *余额 *餘額 *잔액 ยอดคงเหลือ יתרה الرصيد";
     /// Which of its ends a balance is, and what else may stand beside that.
@@ -87,12 +87,12 @@ vocabulary! {
     TURNOVER = "turnover käive apgrozījums apyvarta оборот обороты итого obrat obroty zwischensumme übertrag toplam
         összesen yhteensä celkem razem soma brought_forward carried_forward";
     OUT = "debit debits debited dr db dbit withdrawal withdrawals withdrawn out outflow outgoing spent sent expense
-        expenses soll *belastung *ausgang ausgabe ausgaben lastschrift af uit *debet debito débitos uscita uscite addebito
+        expenses soll *belastung *ausgang *ausgehend ausgabe ausgaben lastschrift af uit *debet debito débitos uscita uscite addebito
         addebiti dare cargo cargos egreso egresos retiro retiros gasto gastos debe saída saídas uttag ut ud hævet
-        obciążenie obciążenia wypłata wydatki výdaj výdaje terhelés borç isplata duguje расход списание дебет χρέωση
+        obciążenie obciążenia wypłata wydatki výdaj výdaje terhelés borç isplata duguje расход разход видаток списание дебет χρέωση
         *出金 *支払 *支出 *引出 *출금 חובה مدين";
     IN = "credit credits credited cr crdt deposit deposits in inflow incoming received receipts income haben *gutschrift
-        *eingang einnahme einnahmen bij kredit credito créditos entrata entrate accredito accrediti avere abono abonos
+        *eingang *eingehend einnahme einnahmen bij kredit credito créditos entrata entrate accredito accrediti avere abono abonos
         ingreso ingresos depósito depósitos haber entrada entradas insättning inn ind indsat uznanie uznania wpłata wpływy
         příjem příjmy jóváírás alacak uplata potražuje приход поступление зачисление кредит πίστωση *入金 *預り *預入 *收入
         *存入 *입금 זכות دائن";
@@ -107,20 +107,22 @@ vocabulary! {
         omschrijving naam opis popis описание *摘要 *内容";
     IDENTIFIER = "id identifier number num no nr ref reference code zip phone sku iban voucher cheque check chq doc docto
         *nummer *beleg numero";
-    CURRENCY = "currency ccy cur curr *währung *waehrung devise moneda divisa moeda *valuta valuutta waluta měna munt
+    CURRENCY = "currency ccy cur curr *währung *waehrung devise moneda divisa moeda *valuta valiuta valuutta waluta měna munt
         pénznem валюта *通貨 *币种";
     MINOR_UNITS = "cents cent pence minor centavos öre øre";
     /// Whole headers.
     STATUS = "status state transaction_status payment_status booking_status balance_impact info buchungsstatus umsatzstatus
         zustand statut état estado stato situação stav stan állapot tila durum статус";
+    /// Those of them that may be about something else. A "State" may be Ohio.
+    MAYBE_STATUS = "state info état estado stato stav stan";
     BOOKED = "completed complete posted paid ok success successful succeeded settled cleared booked processed executed done
         captured reconciled credit debit gebucht umsatz_gebucht abgeschlossen ausgeführt terminé effectué completado
         completada concluído completata eseguito contabilizzato voltooid bokförd utförd bokført udført zaksięgowana
-        zrealizowana provedeno dokončeno выполнен выполнено";
+        zrealizowana provedeno dokončeno выполнен выполнено исполнено";
     NOT_BOOKED = "pending declined denied failed rejected void voided cancelled canceled reverted expired memo unposted
         authorized authorised vorgemerkt umsatz_vorgemerkt ausstehend abgelehnt fehlgeschlagen reserviert en_attente refusé
         annulé pendiente rechazado cancelado pendente recusado in_sospeso rifiutato annullato in_behandeling geweigerd
-        mislukt reserverat reservert oczekująca odrzucona отклонен отменен";
+        mislukt reserverat reservert oczekująca odrzucona отклонен отменен в_обработке";
 }
 
 /// A word for a balance, with nothing but words for which it is: "Opening balance", "Endsaldo", "Solde au 31/12".

@@ -35,7 +35,7 @@ pub use checks::totals_row::{is_totals_label, is_within_a_percent};
 pub use compare::compare;
 pub use cut::container::Parts;
 pub use doubt::{Doubt, Place as DoubtPlace};
-pub use formats::is_pgp;
+pub use formats::{Unpacking, is_pgp};
 pub use groups::{Group, Groups, groups};
 pub use letter::letter;
 pub use passes::{read, read_visiting};

@@ -24,7 +24,7 @@ impl Problem {
         Self { reason, part: None, line: None, column: None, message: message.into() }
     }
 
-    pub(super) fn unreadable(message: impl Into<String>) -> Self {
+    pub fn unreadable(message: impl Into<String>) -> Self {
         Self::new(Reason::Unreadable, message)
     }
 

@@ -22,7 +22,9 @@ pub(super) fn statements(copy: &Copy<'_>, folder: &str) -> Vec<String> {
     let quoted = |name: &str| format!("\"{}\"", name.to_uppercase());
     let table = |ending: &str| quoted(&format!("_{}_{ending}", copy.feed));
     // A part that was copied before its table had a column would lack that column for good, so a new table is begun.
-    let raw = table(&format!("raw_{}_{}", copy.columns.len(), copy.scale));
+    // So too once a column has become text.
+    let texts = copy.columns.iter().filter(|(_, kind)| *kind == crate::ColumnType::Text).count();
+    let raw = table(&format!("raw_{}_{texts}_{}", copy.columns.len(), copy.scale));
     let manifest = table("manifest");
     let next = table("next");
     let schema = copy.each(|name, kind| format!("{} {}", quoted(name), copy.type_of(kind, "TIMESTAMP_NTZ")));
@@ -43,7 +45,8 @@ pub(super) fn statements(copy: &Copy<'_>, folder: &str) -> Vec<String> {
         format!("CREATE TABLE IF NOT EXISTS {manifest} ({MANIFEST})"),
         format!("CREATE OR REPLACE TEMPORARY TABLE {next} ({MANIFEST})"),
         format!("COPY INTO {next} FROM {} FILES = ('manifest.parquet')\n{PARQUET} FORCE = TRUE", from("")),
-        format!("COPY INTO {raw} FROM {}\n{PARQUET}", from("rows/")),
+        // After 64 days Snowflake forgets what it has copied, and would skip parts that are that old. The view takes a part once.
+        format!("COPY INTO {raw} FROM {}\n{PARQUET} LOAD_UNCERTAIN_FILES = TRUE", from("rows/")),
         format!(
             "CREATE OR REPLACE TABLE {manifest} AS
 WITH {}

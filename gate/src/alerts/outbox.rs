@@ -40,6 +40,8 @@ pub struct ChannelState {
     pub last_error: Option<String>,
     pub waiting: i64,
     pub waiting_since: Option<DateTime<Utc>>,
+    /// Those of its `feeds` that do not exist.
+    pub unknown_feeds: Vec<String>,
 }
 
 /// 2 seconds after the first failure, then twice as long each time.
@@ -75,6 +77,10 @@ impl Service {
         )
         .execute(&self.pool)
         .await?;
+        let known = self.all_feed_names().await?;
+        for feed in feeds.names().into_iter().flatten().filter(|feed| !known.contains(feed)) {
+            tracing::warn!(channel = name, feed, "the channel names a feed that does not exist");
+        }
         Ok(())
     }
 

@@ -11,7 +11,9 @@ impl Service {
         self.note(file, |filename| Act::DatabaseBackedUp { filename }).await
     }
 
+    /// It pauses the database.
     pub async fn note_restore(&self, file: &Path) -> Result<()> {
+        sqlx::query!("INSERT INTO loadgate.pause VALUES (now())").execute(&self.pool).await?;
         self.note(file, |filename| Act::DatabaseRestored { filename }).await
     }
 

@@ -5,9 +5,8 @@ use std::io::Write;
 use loadgate_connectors::upload::{Upload, UploadError};
 use loadgate_core::propose::{Answers, Proposal, Trial, propose};
 use loadgate_core::read::{Parts, ReadError, Refusal};
-use loadgate_core::{Act, Actor, Digest, Permission, Subject, limits};
+use loadgate_core::{Act, Actor, Permission, Subject, limits};
 
-use crate::intake::receive::attempts::ReadAs;
 use crate::{Error, Result, Service, checked_text, not_found};
 
 pub struct Drafted {
@@ -70,12 +69,8 @@ impl Service {
         let filename = sample.filename.clone();
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(&sample.bytes)?;
-        let attempt = self.attempt(&Digest::of(&sample.bytes), file.path(), ReadAs::Sample(&filename)).await?;
-        if let Err(refusal) = attempt {
-            return Ok((filename, Err(refusal)));
-        }
         let outcome = tokio::task::spawn_blocking(move || read(&Parts::open(file.path(), &sample.filename)?)).await;
-        self.end_attempt(attempt).await;
+
         match outcome? {
             Ok(found) => Ok((filename, Ok(found))),
             Err(ReadError::Refused(refusal)) => Ok((filename, Err(*refusal))),

@@ -32,7 +32,7 @@ pub(super) async fn read_with(
     let path = path.to_owned();
     let filename = filename.to_owned();
     let outcome = tokio::task::spawn_blocking(move || {
-        let parts = Parts::open_under(feed.file.edition, &path, &filename)?;
+        let parts = Parts::open_under(&feed.file, &path, &filename)?;
         match read(&feed, &parts) {
             Err(ReadError::Refused(mut refusal)) => {
                 refusal.salvage = salvage::salvage(&feed, &parts, &refusal.problems)?;

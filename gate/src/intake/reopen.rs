@@ -7,12 +7,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use loadgate_core::decide::quarantine::{Reopening, Sent};
 use loadgate_core::feed::{Edition, FileSettings};
-use loadgate_core::{Act, Actor, ArrivalId, Digest, Permission, Reason, ReviewId, SlotId, Status, Subject, limits};
+use loadgate_core::{Act, Actor, ArrivalId, Permission, Reason, ReviewId, SlotId, Status, Subject, limits};
 
 use super::current::CurrentArrival;
 use super::decide;
 use super::file::{ReadOutcome, read_file};
-use super::receive::attempts::ReadAs;
+
 use crate::db::blobs;
 use crate::feeds::Versioned;
 use crate::manifest::arrivals;
@@ -37,14 +37,10 @@ impl Service {
         &self,
         feed: &mut Versioned,
         seen: &Arrival,
-        (sha256, bytes): (&Digest, &Path),
+        bytes: &Path,
     ) -> Result<(ReadOutcome, Option<String>)> {
-        let attempt = self.attempt(sha256, bytes, ReadAs::Feed(feed, &seen.filename)).await?;
-        if let Err(refusal) = attempt {
-            return Ok((Err(refusal), None));
-        }
         let file = read_file(&feed.feed, bytes, &seen.filename).await?;
-        self.end_attempt(attempt).await;
+
         let Some(refusal) = file.as_ref().err().filter(|_| !seen.is_quarantined()) else { return Ok((file, None)) };
         let edition = sqlx::query_scalar!(
             r#"SELECT min(edition) AS "edition!" FROM loadgate.readings WHERE arrival_id = $1"#,
@@ -52,7 +48,7 @@ impl Service {
         );
         let edition = Edition(edition.fetch_one(&self.pool).await?);
         feed.feed = Arc::new(loadgate_core::feed::Feed {
-            file: FileSettings { edition, ..feed.feed.file.clone() },
+            file: FileSettings { edition, has_passed: true, ..feed.feed.file.clone() },
             ..(*feed.feed).clone()
         });
         let caveat =
@@ -71,8 +67,7 @@ impl Service {
             false => Ok(None),
         };
         let decrypted = decryption.as_ref().ok().and_then(Option::as_ref);
-        let content =
-            decrypted.map_or((stored, &*bytes), |decrypted| (&decrypted.content.sha256, decrypted.content.path()));
+        let content = decrypted.map_or(&*bytes, |decrypted| decrypted.content.path());
         let operation = self.operation(actor, Permission::Decide)?;
         for _ in 0..limits::INTAKE_TRIES {
             let mut feed = feeds::by_name(&self.pool, &seen.feed, None).await?;

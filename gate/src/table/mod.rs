@@ -14,6 +14,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use loadgate_core::codes::ExportFormat;
 use serde::Serializer as _;
 use spreadsheet::csv_lines;
+pub use spreadsheet::inert;
 use sqlx::postgres::PgArguments;
 use sqlx::{AssertSqlSafe, Column as _, Executor as _, PgConnection, SqlSafeStr as _, Statement as _};
 use tokio::io::AsyncWriteExt;

@@ -13,7 +13,7 @@ static FORMULA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(^\s*|[;\t\r\n]"*)([=+\-@＝＋－＠])"#).expect("a valid pattern"));
 
 /// An apostrophe keeps users' text from running as a formula.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+pub fn inert(text: &str) -> Cow<'_, str> {
     let could_run = text.trim_start().starts_with(|first: char| !first.is_ascii_alphanumeric() && first != '{')
         || text.bytes().fold(false, |found, byte| found | matches!(byte, b';' | b'\t' | b'\r' | b'\n'));
     if could_run { FORMULA.replace_all(text, "$1'$2") } else { Cow::Borrowed(text) }

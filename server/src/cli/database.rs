@@ -88,7 +88,7 @@ fn database_url() -> Option<String> {
 
 impl Location {
     pub async fn open(self) -> Result<Database> {
-        let service = Service::new(db::open(self.options).await?).trying_files_with(std::env::current_exe()?)?;
+        let service = Service::new(db::open(self.options).await?);
         Ok(Database { service, private: self.private })
     }
 }

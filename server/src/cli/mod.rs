@@ -13,6 +13,7 @@ mod demo;
 mod feeds;
 mod figures;
 mod intake;
+mod isolated;
 mod open;
 mod output;
 mod people;
@@ -121,6 +122,8 @@ enum Command {
     Backup(audit::backup::Backup),
     /// Fill an empty database from a backup
     Restore(audit::backup::Restore),
+    /// After a restore, start inboxes, channels and publishing again
+    Resume,
     /// Print the script with which a shell completes these commands
     Completions { shell: clap_complete::Shell },
 }
@@ -136,6 +139,11 @@ enum FeedCommand {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(exit) = isolated::run() {
+        return exit;
+    }
+    // This very program, also once an upgrade has replaced its file.
+    loadgate_core::isolation::with_program("/proc/self/exe".into());
     let cli = Cli::parse();
     let output = Output { json: cli.json };
     // `block_on` keeps the command on the main thread, to which the private PostgreSQL's life is tied.
@@ -148,10 +156,14 @@ pub fn main() -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
 }
 
-async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Result<Exit> {
+fn choose_limits() -> anyhow::Result<()> {
     let variables =
         std::env::vars_os().map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
-    loadgate_core::limits::choose(variables).map_err(anyhow::Error::msg)?;
+    loadgate_core::limits::choose(variables).map_err(anyhow::Error::msg)
+}
+
+async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Result<Exit> {
+    choose_limits()?;
     match command {
         Command::Serve(serve) => serve.run(&database, output).await,
         Command::Demo(serve) => demo::run(serve, &database, output).await,
@@ -187,6 +199,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Manifest(manifest) => manifest.run(output).await,
         Command::Admin(admin) => admin.run(&database, output).await,
         Command::Backup(backup) => backup.run(&database, output).await,
+        Command::Resume => audit::backup::resume(&database, output).await,
         Command::Restore(restore) => restore.run(&database, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

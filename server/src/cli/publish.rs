@@ -52,6 +52,7 @@ impl Publish {
     }
 
     async fn each_feed(&self, service: &Service, target: &Target, output: Output) -> Result<Exit> {
+        anyhow::ensure!(!service.is_paused().await?, loadgate_gate::PAUSED);
         let feeds = if self.feed.is_empty() { service.all_feed_names().await? } else { self.feed.clone() };
         let scope = if self.feed.is_empty() { Scope::All } else { Scope::Only(feeds.clone()) };
         let mut all = Vec::new();

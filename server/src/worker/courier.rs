@@ -8,7 +8,7 @@ use loadgate_gate::{Result, Service};
 use tokio_util::sync::CancellationToken;
 
 use super::channel::Channel;
-use super::pause::pause;
+use super::pause::{pause, until_resumed};
 
 const IDLE: Duration = Duration::from_secs(1);
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -24,6 +24,9 @@ pub async fn run(service: Service, channel: Channel, stop: CancellationToken) {
     loop {
         if announced.elapsed() >= HEARTBEAT && announce(&service, &channel).await.is_ok() {
             announced = Instant::now();
+        }
+        if !until_resumed(&service, &stop).await {
+            return;
         }
         let outcome = carry(&service, &channel).await.unwrap_or_else(|error| {
             tracing::error!(%error, channel = channel.name, "the outbox could not be read");

@@ -9,7 +9,7 @@ mod ties;
 mod watch;
 
 use loadgate_gate::alerts::AlertSettings;
-use loadgate_gate::{Result, Service};
+use loadgate_gate::{PAUSED, Result, Service};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +21,9 @@ pub async fn start(
     stop: &CancellationToken,
 ) -> Result<JoinSet<()>> {
     let mut workers = JoinSet::new();
+    if service.is_paused().await? {
+        tracing::warn!("{PAUSED}");
+    }
     // Before anything can happen that they should hear of.
     for channel in channels {
         courier::announce(service, &channel).await?;

@@ -11,7 +11,7 @@ use loadgate_gate::publish::Target;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::pause::pause;
+use super::pause::{pause, until_resumed};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(5);
@@ -58,7 +58,9 @@ impl Publisher {
         let mut done = None;
         let mut due = HashMap::new();
         let mut tables = Tables { done: None, not_before: Instant::now(), due: Instant::now() };
-        while let Some(outcome) = stop.run_until_cancelled(self.pass(&service, done, &mut due)).await {
+        while until_resumed(&service, &stop).await
+            && let Some(outcome) = stop.run_until_cancelled(self.pass(&service, done, &mut due)).await
+        {
             if let Err(error) = &outcome {
                 tracing::error!(name = self.target.name, %error, "publishing failed, and will be tried again");
             }

@@ -38,14 +38,18 @@ impl Page for UserPage {
             }
         };
 
-        let for_others = (!self.is_self).then(|| {
-            let role = view! { <SelectField name="role" label="Role" choices=self.roles chosen=self.role /> };
+        let password = || {
             let error = error.clone();
-            let password = view! {
+            let field = view! {
                 <Input name="password" label="New password"
                     hint="Their sessions end, and the audit trail shows that you set it." error kind="password"
                         autocomplete="new-password" required=true />
             };
+            form("password", "", "Set the password", field.into_any())
+        };
+        let for_others = (!self.is_self).then(|| {
+            let role = view! { <SelectField name="role" label="Role" choices=self.roles chosen=self.role /> };
+
             let (all, ticked) = self.feeds;
             let feeds =
                 view! { <Ticks name="feed" legend="They see only these feeds. Tick none for all." all ticked /> };
@@ -56,7 +60,7 @@ impl Page for UserPage {
             (
                 form("role", "", "Change the role", role.into_any()),
                 form("feeds", "", "Save their feeds", feeds.into_any()),
-                form("password", "", "Set the password", password.into_any()),
+                password(),
                 view! { <details><summary>"Disable this user"</summary>{disable}</details> },
             )
         });
@@ -83,8 +87,19 @@ impl Page for UserPage {
         };
         let controls = match self.is_disabled {
             true => {
-                let said = view! { <p>"This user is disabled. They cannot sign in, and their tokens do not work."</p> };
-                form("enable", "", "Enable them again", said.into_any()).into_any()
+                let said = view! {
+                    <p>
+                        "This user is disabled. They cannot sign in, and their tokens do not work. Enabling them \
+                         brings both back, so first set a new password and revoke what may have leaked."
+                    </p>
+                };
+                view! {
+                    {form("enable", "", "Enable them again", said.into_any())}
+                    {password()}
+                    <h2>"Tokens"</h2>
+                    <TokenList action=action.clone() tokens=self.tokens />
+                }
+                .into_any()
             }
             false => view! {
                 {for_others}

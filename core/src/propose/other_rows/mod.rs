@@ -195,7 +195,11 @@ fn without_amount(row: &SampleRow) -> Question {
 }
 
 fn mark_of(row: &SampleRow, table: &Table<'_>, roles: &Roles<'_>, stated: &Stated<'_>) -> Option<Mark> {
-    let has_money = roles.money_places().iter().any(|&place| row.text(place).contains(char::is_numeric));
+    let mut money = roles.money_places();
+    if money.is_empty() {
+        money.extend(roles.profiles.iter().filter(|profile| profile.has_figures()).map(|profile| profile.place));
+    }
+    let has_money = money.iter().any(|&place| row.text(place).contains(char::is_numeric));
     let states_total = stated.is_borne_out(row);
     let is_unlike_data =
         |&(place, text): &(usize, &str)| !is_number(text) && table.data.iter().all(|data| data.text(place) != text);

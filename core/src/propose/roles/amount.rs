@@ -14,7 +14,7 @@ use crate::propose::vocabulary::{
 const OFFERED_AMOUNTS: usize = 12;
 
 /// By the places of its columns.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Money {
     Single(usize),
     Pair { credit: usize, debit: usize },
@@ -246,7 +246,11 @@ impl<'a> Roles<'a> {
 
     fn blank_neighbour(&self, of: &Profile<'_>) -> Option<usize> {
         let may_be_money = |other: &&Profile<'_>| !other.says(&DETAIL) && !other.says(&IDENTIFIER);
-        let blanks = self.free().filter(|other| other.holds == Holds::Nothing).filter(may_be_money);
+        let is_unused = |other: &&Profile<'_>| {
+            other.holds == Holds::Nothing
+                || other.holds == Holds::Decimals && !other.says(&FEE) && self.moved_in(other.place).next().is_none()
+        };
+        let blanks = self.free().filter(is_unused).filter(may_be_money);
         blanks.map(|other| other.place).find(|place| place.abs_diff(of.place) == 1)
     }
 
@@ -267,12 +271,13 @@ impl<'a> Roles<'a> {
         let fees = singles.iter().filter(|fee| fee.says(&FEE) && singles.iter().all(|other| !other.says(&NET)));
         let less_fees = fees.cartesian_product(singles.iter().filter(|gross| gross.says(&AMOUNT) && !gross.says(&FEE)));
         let less_fees = less_fees.map(|(fee, gross)| Money::Pair { credit: gross.place, debit: fee.place });
-        let with_blanks = singles.iter().filter(|single| self.has_one_sign(single.place));
+        let with_blanks = singles.iter().filter(|single| self.has_one_sign(single.place) && !single.says(&FEE));
         let with_blanks =
             with_blanks.filter_map(|single| Some(both_ways([single.place, self.blank_neighbour(single)?]))).flatten();
         let ways =
             pairs.chain(singles.iter().map(|profile| Money::Single(profile.place))).chain(less_fees).chain(with_blanks);
-        let offers = ways.take(OFFERED_AMOUNTS).map(|money| Offer::of_columns(self.named(money), money.uses()));
+        let offers =
+            ways.unique().take(OFFERED_AMOUNTS).map(|money| Offer::of_columns(self.named(money), money.uses()));
         Question::new("Which figure should reporting add up?", "Give that column role = \"amount\".", offers)
     }
 }

@@ -61,7 +61,8 @@ fn by_words(profile: &Profile<'_>) -> Meanings {
 }
 
 fn is_named_as_direction(profile: &Profile<'_>) -> bool {
-    profile.says(&KIND) && !profile.says(&DETAIL) || profile.says(&OUT) && profile.says(&IN)
+    let is_two_letters = matches!(&profile.words[..], [one, other] if one.len() == 1 && other.len() == 1);
+    profile.says(&KIND) && !profile.says(&DETAIL) || profile.says(&OUT) && profile.says(&IN) || is_two_letters
 }
 
 /// For a column whose words say nothing.
@@ -71,7 +72,9 @@ fn may_be_direction(profile: &Profile<'_>) -> bool {
     let are_few =
         texts.len() <= FEW_TEXTS && (texts.len() < profile.texts.len() || texts.iter().all(|text| !text.contains(' ')));
     let is_something_else = profile.says(&DETAIL) || profile.says(&IDENTIFIER) || STATUS.has(profile.header);
-    texts.len() > 1 && (is_named_as_direction(profile) || are_words && are_few && !is_something_else)
+    let may_all_be_debits = matches!(texts[..], [&"D" | &"S"]) && !is_something_else;
+    may_all_be_debits
+        || texts.len() > 1 && (is_named_as_direction(profile) || are_words && are_few && !is_something_else)
 }
 
 fn in_or_out(field: &str) -> [Offer; 2] {

@@ -10,10 +10,11 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use zip::ZipArchive;
 
-use crate::feed::{Edition, FileFormat};
+use crate::feed::{Edition, FileFormat, FileSettings};
+use crate::isolation::Patience;
 use crate::limits::PACKED_DEPTH;
 use crate::read::formats;
-use crate::read::formats::{Format, LastOpened, OldWorkbook, Workbook};
+use crate::read::formats::{Form, Format, Sheets};
 use crate::read::problem::{Problem, ReadError};
 use crate::{Reason, limits};
 
@@ -39,28 +40,21 @@ pub struct Parts {
     pub(in crate::read) filename: String,
     pub(in crate::read) all: Vec<Part>,
     unpacked_bytes: usize,
-    room_for_cells: usize,
+
     temporary: Vec<TempPath>,
     edition: Edition,
-    last_opened: LastOpened,
+    patience: Patience,
 }
 
 impl Parts {
     pub fn open(path: &Path, filename: &str) -> Result<Self, ReadError> {
-        Self::open_under(Edition::LATEST, path, filename)
+        Self::open_under(&FileSettings::default(), path, filename)
     }
 
-    pub fn open_under(edition: Edition, path: &Path, filename: &str) -> Result<Self, ReadError> {
-        let (all, temporary, last_opened) = Default::default();
-        let mut parts = Self {
-            filename: filename.to_owned(),
-            all,
-            unpacked_bytes: 0,
-            room_for_cells: limits::get().old_workbook_cells,
-            temporary,
-            edition,
-            last_opened,
-        };
+    pub fn open_under(settings: &FileSettings, path: &Path, filename: &str) -> Result<Self, ReadError> {
+        let (all, temporary, edition) = (Vec::new(), Vec::new(), settings.edition);
+        let patience = Patience::for_file(path.metadata()?.len(), settings.has_passed);
+        let mut parts = Self { filename: filename.to_owned(), all, unpacked_bytes: 0, temporary, edition, patience };
         parts.add(path.to_owned(), None, 0)?;
         if parts.all.is_empty() {
             return Err(
@@ -113,13 +107,9 @@ impl Parts {
         } else if magic == ZIP || magic == EMPTY_ZIP {
             self.add_zip(path, name, depth)
         } else if magic == OLD_OR_LOCKED_WORKBOOK {
-            let workbook =
-                OldWorkbook::xls(&path, &mut self.room_for_cells).map_err(|error| error.in_part(name.as_deref()))?;
-            self.all.push(Part { name, path, format: Format::OldWorkbook(workbook) });
-            Ok(())
+            self.add_sheets(Form::Xls, path, name)
         } else if magic == PARQUET && start.get(4).is_some_and(|next| *next < b'\t' || *next == 0x15) {
-            self.all.push(Part { name, path, format: Format::Parquet });
-            Ok(())
+            self.add_sheets(Form::Parquet, path, name)
         } else if let Some(why) = formats::why_not_a_table(&start).filter(|_| self.edition >= Edition::SECOND) {
             refuse(why)
         } else if magic == b"%PDF" {
@@ -128,6 +118,16 @@ impl Parts {
             self.all.push(Part { name, path, format: Format::Text(Default::default()) });
             Ok(())
         }
+    }
+
+    fn add_sheets(&mut self, form: Form, path: PathBuf, name: Option<String>) -> Result<(), ReadError> {
+        let sheets = Sheets::unpack(form, &path, self.edition, &mut self.patience)
+            .map_err(|error| error.in_part(name.as_deref()))?;
+        if self.edition >= Edition::SECOND {
+            self.count_unpacked(sheets.unpacked_bytes)?;
+        }
+        self.all.push(Part { name, path, format: Format::Sheets(sheets) });
+        Ok(())
     }
 
     fn add_zip(&mut self, path: PathBuf, name: Option<String>, depth: u8) -> Result<(), ReadError> {
@@ -141,19 +141,10 @@ impl Parts {
             ));
         }
         if archive.index_for_name("xl/workbook.xml").is_some() {
-            let workbook =
-                Workbook::measure(&mut archive, self.last_opened.clone()).map_err(damaged)?.map_err(refuse)?;
-            if self.edition >= Edition::SECOND {
-                self.count_unpacked(workbook.unpacked_bytes)?;
-            }
-            self.all.push(Part { name, path, format: Format::Workbook(workbook) });
-            return Ok(());
+            return self.add_sheets(Form::Xlsx, path, name);
         }
         if archive.index_for_name("content.xml").is_some() && archive.index_for_name("mimetype").is_some() {
-            let workbook =
-                OldWorkbook::ods(&path, &mut self.room_for_cells).map_err(|error| error.in_part(name.as_deref()))?;
-            self.all.push(Part { name, path, format: Format::OldWorkbook(workbook) });
-            return Ok(());
+            return self.add_sheets(Form::Ods, path, name);
         }
         if ["mimetype", "[Content_Types].xml"].iter().any(|entry| archive.index_for_name(entry).is_some()) {
             return Err(refuse(

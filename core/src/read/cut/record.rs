@@ -6,7 +6,7 @@ use crate::feed::Edition;
 use crate::read::problem::{Halt, Problem};
 use crate::{Amount, limits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 // As wide as a word: copying a `Cell` with padding after this stalled the processor for a tenth of all reading.
 #[repr(u64)]
 pub(in crate::read) enum CellKind {

@@ -16,7 +16,7 @@ pub(in crate::read) struct Table<'a> {
 impl<'a> Table<'a> {
     /// Each way in which the settings allow this part to be cut into cells.
     pub fn candidates(part: &'a Part, settings: &'a FileSettings) -> Result<Vec<Self>, Halt> {
-        Ok(part.format.cuts(&part.path, settings)?.into_iter().map(|cut| Self { part, settings, cut }).collect())
+        Ok(part.format.cuts(settings)?.into_iter().map(|cut| Self { part, settings, cut }).collect())
     }
 
     /// Visits every record that is not blank, until `visit` has seen enough.

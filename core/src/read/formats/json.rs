@@ -51,7 +51,8 @@ pub(super) fn for_each(path: &Path, settings: &FileSettings, known: &Paths, visi
             Some(_) => Err(format!("it has {} twice", quoted(path))),
             None => Ok(()),
         };
-        flatten(text, &mut String::new(), (&keys, 0), &mut place).map_err(|cause| damaged(line, &cause))?;
+        flatten(text, &mut String::new(), (&keys, 0, longest_path(settings)), &mut place)
+            .map_err(|cause| damaged(line, &cause))?;
         record.start(line);
         for value in cells {
             let (text, kind) =
@@ -71,13 +72,16 @@ fn headers(path: &Path, settings: &FileSettings, wanted: &[&String], keys: &[Str
         let mut note = |path: &str, value: &str| {
             if let Some((_, is_null)) = found.get_mut(path) {
                 *is_null &= value == "null";
-            } else if found.len() < room || found.len() < limits::get().columns && keys.contains(&header_key(path)) {
+            } else if found.len() < room
+                || found.len() < limits::get().columns && may_be_wanted(path, keys) && keys.contains(&header_key(path))
+            {
                 found.insert(path.to_owned(), (found.len(), value == "null"));
             }
             Ok(())
         };
         rows += 1;
-        flatten(text, &mut String::new(), (keys, 0), &mut note).map_err(|cause| damaged(line, &cause))?;
+        flatten(text, &mut String::new(), (keys, 0, longest_path(settings)), &mut note)
+            .map_err(|cause| damaged(line, &cause))?;
         // The pass that reads the rows says that they are too many.
         if rows > limits::get().rows { Err(Halt::SeenEnough) } else { Ok(()) }
     })
@@ -99,14 +103,25 @@ fn headers(path: &Path, settings: &FileSettings, wanted: &[&String], keys: &[Str
     Ok(found.iter().map(|(path, _)| path.clone()).chain(blank).collect())
 }
 
+fn longest_path(settings: &FileSettings) -> usize {
+    if settings.edition >= Edition::THIRD { limits::JSON_PATH_BYTES } else { usize::MAX }
+}
+
+/// By its last name alone, so that the work follows the file's size, however long the names above it are.
+fn may_be_wanted(path: &str, keys: &[String]) -> bool {
+    let name = header_key(path.rsplit('.').next().unwrap_or_default());
+    keys.iter().any(|key| key.split('.').any(|part| part == name))
+}
+
 /// An array is one cell, unless the feed reads into it, as with `fees.0.value`.
 fn flatten<'a>(
     text: &'a str,
     path: &mut String,
-    (keys, depth): (&[String], usize),
+    (keys, depth, longest): (&[String], usize, usize),
     leaf: &mut impl FnMut(&str, &'a str) -> Result<(), String>,
 ) -> Result<(), String> {
-    let is_read_into = || keys.iter().any(|key| key.starts_with(&(header_key(path) + ".")));
+    let is_read_into =
+        || may_be_wanted(path, keys) && keys.iter().any(|key| key.starts_with(&(header_key(path) + ".")));
     let fields = match text.as_bytes().first() {
         Some(b'{') if depth < limits::JSON_DEPTH => serde_json::from_str(text).map(|Fields(fields)| fields),
         Some(b'[') if depth < limits::JSON_DEPTH && is_read_into() => {
@@ -119,7 +134,10 @@ fn flatten<'a>(
     let length = path.len();
     for (Name(name), value) in fields.map_err(|error| error.to_string())? {
         path.extend([if depth == 0 { "" } else { "." }, &name]);
-        flatten(value.get(), path, (keys, depth + 1), leaf)?;
+        if path.len() > longest {
+            return Err(format!("the path {} is longer than {longest} bytes", quoted(path)));
+        }
+        flatten(value.get(), path, (keys, depth + 1, longest), leaf)?;
         path.truncate(length);
     }
     Ok(())

@@ -11,6 +11,7 @@ mod ofx;
 mod old_workbook;
 mod parquet;
 mod refused;
+mod sheets;
 mod statement;
 mod workbook;
 mod xml;
@@ -20,10 +21,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-pub(super) use old_workbook::OldWorkbook;
+
 pub use refused::is_pgp;
 pub(super) use refused::why_not_a_table;
-pub(super) use workbook::{LastOpened, Workbook};
+pub use sheets::Unpacking;
+pub(super) use sheets::{Form, Sheets};
 
 use super::cut::record::{Record, Visit};
 use super::cut::records::Records;
@@ -35,9 +37,7 @@ use crate::limits;
 pub(super) enum Format {
     /// The feed says which kind.
     Text(json::Paths),
-    Workbook(Workbook),
-    OldWorkbook(OldWorkbook),
-    Parquet,
+    Sheets(Sheets),
 }
 
 /// One way to find a table in a file. A format sets what it has.
@@ -66,9 +66,9 @@ impl Block {
 
 impl Format {
     /// Each way that the settings allow.
-    pub fn cuts(&self, path: &Path, settings: &FileSettings) -> Result<Vec<Cut>, Halt> {
+    pub fn cuts(&self, settings: &FileSettings) -> Result<Vec<Cut>, Halt> {
         let by_delimiter = |delimiter: u8| Cut { delimiter: Some(delimiter), ..Cut::default() };
-        let by_sheet = |sheet: String| Cut { sheet: Some(sheet), ..Cut::default() };
+        let by_sheet = |sheet: Option<String>| Cut { sheet, ..Cut::default() };
         Ok(match self {
             Self::Text(_) if settings.format.is_some() => vec![Cut::default()],
             Self::Text(_) => delimited::delimiters(settings).into_iter().map(by_delimiter).collect(),
@@ -77,9 +77,7 @@ impl Format {
                     "It is a workbook or Parquet, but the feed's `format` is one of text. Send the original file.";
                 return Err(Problem::unreadable(message).into());
             }
-            Self::Workbook(workbook) => workbook.sheets(path, settings)?.into_iter().map(by_sheet).collect(),
-            Self::OldWorkbook(workbook) => workbook.sheets(settings)?.into_iter().map(by_sheet).collect(),
-            Self::Parquet => vec![Cut::default()],
+            Self::Sheets(sheets) => sheets.names(settings)?.into_iter().map(by_sheet).collect(),
         })
     }
 
@@ -112,10 +110,7 @@ impl Format {
 
     pub fn for_each(&self, path: &Path, settings: &FileSettings, cut: &Cut, visit: Visit<'_>) -> Result<(), Halt> {
         match self {
-            Self::Parquet => parquet::for_each(path, settings.edition, visit),
-            Self::OldWorkbook(workbook) => {
-                workbook.for_each(settings.edition, cut.sheet.as_deref().unwrap_or_default(), visit)
-            }
+            Self::Sheets(sheets) => sheets.for_each(cut.sheet.as_deref(), visit),
             Self::Text(paths) => match settings.format {
                 Some(FileFormat::Json) => json::for_each(path, settings, paths, visit),
                 Some(FileFormat::Fixed) => fixed::for_each(path, settings, visit),
@@ -131,9 +126,6 @@ impl Format {
                 Some(FileFormat::Bai2) => bai2::for_each(path, settings, visit),
                 Some(FileFormat::Ofx) => ofx::for_each(path, settings, visit),
             },
-            Self::Workbook(workbook) => {
-                workbook.for_each(path, settings.edition, cut.sheet.as_deref().unwrap_or_default(), visit)
-            }
         }
     }
 }

@@ -107,7 +107,7 @@ impl Reader<'_> {
         match tag {
             "OFX" => (self.is_whole, self.head.is_begun) = (false, true),
             "/OFX" => self.is_whole = self.open.is_none() && self.head.statements.is_empty(),
-            "INVSTMTRS" => {
+            "INVTRAN" => {
                 return Err(refusal(
                     line,
                     "This is a broker's statement, whose trades are not read. Download its cash account, or CSV.",
@@ -124,7 +124,7 @@ impl Reader<'_> {
                 self.open =
                     (tag == "STMTTRN").then(|| Open { entry: Entry { line, ..Entry::default() }, ..Open::default() });
             }
-            "/STMTRS" | "/CCSTMTRS" => self.end(line)?,
+            "/STMTRS" | "/CCSTMTRS" | "/INVSTMTRS" => self.end(line)?,
             _ if let Some(open) = &mut self.open => open.take(line, tag, value)?,
             "CURDEF" => self.head.currency = value.to_ascii_uppercase(),
             "ACCTID" => value.clone_into(&mut self.head.account),

@@ -1,50 +1,52 @@
-//! An xlsx worksheet, one record at a time.
+//! An xlsx workbook, one record at a time.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
 
 use calamine::{DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx, XlsxError};
 use chrono::{NaiveTime, SubsecRound};
 use zip::ZipArchive;
 use zip::result::ZipResult;
 
-use crate::feed::{Edition, FileSettings};
+use super::sheets::SheetWriter;
+use crate::feed::Edition;
 use crate::read::cut::record::{CellKind, Record, Visit};
-use crate::read::problem::{Halt, Problem};
+use crate::read::problem::{Halt, Problem, ReadError};
 use crate::value::number::without_noise;
-use crate::{limits, listed, quoted};
+use crate::{limits, quoted};
 
 const RECALCULATE: &[u8] = b"fullCalcOnLoad=";
 
 type Opened = Xlsx<BufReader<File>>;
 
-/// Opening a workbook reads all of its texts, so an arrival keeps one open from sheet to sheet and pass to pass.
-#[derive(Clone, Default)]
-pub struct LastOpened(Arc<Mutex<Option<(PathBuf, Opened)>>>);
-
-impl fmt::Debug for LastOpened {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("LastOpened")
+/// Returns the bytes that it unpacks to.
+pub(super) fn unpack(path: &Path, edition: Edition, writer: &mut SheetWriter) -> Result<usize, ReadError> {
+    let measured =
+        ZipArchive::new(BufReader::new(File::open(path)?)).and_then(|mut archive| Workbook::measure(&mut archive));
+    let workbook = measured.map_err(|error| damaged(&error))?.map_err(Problem::unreadable)?;
+    let mut opened = Xlsx::new(BufReader::new(File::open(path)?)).map_err(|error| damaged(&error))?;
+    for (name, is_visible) in worksheets(opened.sheets_metadata()) {
+        writer.add(Some(&name), is_visible, |visit| workbook.records(&mut opened, edition, &name, visit))?;
     }
+    Ok(workbook.unpacked_bytes)
 }
 
-#[derive(Debug)]
-pub struct Workbook {
-    pub unpacked_bytes: usize,
+/// Each with whether it is visible.
+pub(super) fn worksheets(all: &[Sheet]) -> Vec<(String, bool)> {
+    let worksheets = all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    worksheets.map(|sheet| (sheet.name.clone(), sheet.visible == SheetVisible::Visible)).collect()
+}
+
+struct Workbook {
+    unpacked_bytes: usize,
     /// Its writer asks that every formula be worked out anew, so a result of 0 is only a stand-in.
     wants_recalculation: bool,
-    last_opened: LastOpened,
 }
 
 impl Workbook {
     /// The sizes that a zip declares can lie, so they are measured.
-    pub fn measure(
-        archive: &mut ZipArchive<BufReader<File>>,
-        last_opened: LastOpened,
-    ) -> ZipResult<Result<Self, String>> {
+    fn measure(archive: &mut ZipArchive<BufReader<File>>) -> ZipResult<Result<Self, String>> {
         let limits = limits::get();
         let mut sheets_room = limits.workbook_bytes as u64;
         let mut strings_room = limits.workbook_string_bytes as u64;
@@ -72,37 +74,11 @@ impl Workbook {
             unpacked_bytes: limits.workbook_bytes + limits.workbook_string_bytes
                 - (sheets_room + strings_room) as usize,
             wants_recalculation: memchr::memmem::find_iter(&settings, RECALCULATE).any(asks),
-            last_opened,
         }))
     }
 
-    fn with_opened<T>(&self, path: &Path, work: impl FnOnce(&mut Opened) -> Result<T, Halt>) -> Result<T, Halt> {
-        let mut last = self.last_opened.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let workbook = match last.take().filter(|(known, _)| known == path) {
-            Some((_, workbook)) => workbook,
-            None => Xlsx::new(BufReader::new(File::open(path)?)).map_err(damaged)?,
-        };
-        work(&mut last.insert((path.to_owned(), workbook)).1)
-    }
-
-    /// The sheet that the feed names, or else every visible one.
-    pub fn sheets(&self, path: &Path, settings: &FileSettings) -> Result<Vec<String>, Halt> {
-        let sheets =
-            self.with_opened(path, |workbook| sheets(workbook.sheets_metadata(), settings.sheet.as_deref()))?;
-        if sheets.len() > limits::get().parts && settings.edition >= Edition::SECOND {
-            let message =
-                format!("The workbook has more than {} sheets. Set `sheet` under [file] to one.", limits::get().parts);
-            return Err(Problem::unreadable(message).into());
-        }
-        Ok(sheets)
-    }
-
-    pub fn for_each(&self, path: &Path, edition: Edition, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
-        self.with_opened(path, |workbook| self.records(workbook, edition, sheet, visit))
-    }
-
     fn records(&self, workbook: &mut Opened, edition: Edition, sheet: &str, visit: Visit<'_>) -> Result<(), Halt> {
-        let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+        let mut cells = workbook.worksheet_cells_reader(sheet).map_err(|error| damaged(&error))?;
         // A workbook stores no blank cells, so rows are filled out as a CSV of the sheet would be.
         let width = (cells.dimensions().end.1 as usize + 1).min(limits::get().columns);
         let pad =
@@ -110,7 +86,7 @@ impl Workbook {
         let mut record = Record::default();
         let mut text_bytes = 0;
         let is_wary = edition >= Edition::SECOND;
-        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|error| damaged(&error))? {
             // A program can write a formula without its result, which must not pass as blank.
             let uncalculated = || cell.formula.as_ref().map(|_| not_calculated());
             let is_stand_in = |(text, _): &(String, CellKind)| {
@@ -124,7 +100,7 @@ impl Workbook {
             let line = u64::from(cell.pos.0) + 1;
             let index = cell.pos.1 as usize;
             if line < record.line || (line == record.line && index < record.width()) {
-                return Err(damaged(XlsxError::Unexpected("cells out of order")));
+                return Err(damaged(&XlsxError::Unexpected("cells out of order")).into());
             }
             if line > record.line {
                 pad(&mut record, width);
@@ -147,9 +123,9 @@ pub(super) fn not_calculated() -> (String, CellKind) {
     ("#NOT CALCULATED".to_owned(), CellKind::Error)
 }
 
-fn damaged(error: XlsxError) -> Halt {
+fn damaged(error: &dyn std::error::Error) -> Problem {
     let cause = quoted(&error.to_string());
-    Problem::unreadable(format!("The workbook is damaged ({cause}). Save it again, or as CSV.")).into()
+    Problem::unreadable(format!("The workbook is damaged ({cause}). Save it again, or as CSV."))
 }
 
 pub(super) fn shown(value: &DataRef<'_>, edition: Edition) -> Option<(String, CellKind)> {
@@ -182,22 +158,6 @@ pub(super) fn shown_number(number: f64, edition: Edition) -> (String, CellKind) 
     let number = without_noise(number).filter(|_| edition >= Edition::THIRD).unwrap_or(number);
     let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
     (rounded.to_string(), if rounded.abs() < 1e15 { CellKind::Number } else { CellKind::RoundedNumber })
-}
-
-pub(super) fn sheets(all: &[Sheet], wanted: Option<&str>) -> Result<Vec<String>, Halt> {
-    let all = || all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let chosen = all().filter(|sheet| match wanted {
-        Some(wanted) => sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase(),
-        None => sheet.visible == SheetVisible::Visible,
-    });
-    let chosen: Vec<String> = chosen.map(|sheet| sheet.name.clone()).collect();
-    if chosen.is_empty() {
-        let wanted = wanted.map_or_else(|| "that is visible".to_owned(), quoted);
-        let present = listed(all().map(|sheet| quoted(&sheet.name)));
-        let message = format!("The workbook has no sheet {wanted}. It has {present}: set `sheet` under [file] to one.");
-        return Err(Problem::unreadable(message).into());
-    }
-    Ok(chosen)
 }
 
 /// Any number of cells can show one stored text, so what a sheet shows can be far larger than its file.

@@ -49,12 +49,11 @@ async fn markers_of_counted_files(
     for file in files.fetch_all(&mut *db).await? {
         let bytes = blobs::to_file(db, &file.file_sha256.into()).await?;
         let feed = feed.feed.as_it_read(Edition(file.edition));
-        let found =
-            tokio::task::spawn_blocking(move || match Parts::open_under(feed.file.edition, &bytes, &file.filename) {
-                Ok(parts) => read::markers(&feed, &parts),
-                Err(ReadError::Refused(_)) => Ok(Vec::new()),
-                Err(ReadError::Io(error)) => Err(error),
-            });
+        let found = tokio::task::spawn_blocking(move || match Parts::open_under(&feed.file, &bytes, &file.filename) {
+            Ok(parts) => read::markers(&feed, &parts),
+            Err(ReadError::Refused(_)) => Ok(Vec::new()),
+            Err(ReadError::Io(error)) => Err(error),
+        });
         let is_open = |found: &MarkerColumn| {
             columns.iter().any(|column| column.topic() == found.topic())
                 && doubts::values_known(found, &learned) <= limits::MARKER_VALUES

@@ -22,8 +22,9 @@ impl Service {
     pub(crate) async fn decrypt(&self, feed: &str, path: &Path) -> Result<Decryption> {
         let Some(keyring) = self.keyrings.get(feed).cloned() else { return Ok(Ok(None)) };
         let path = path.to_owned();
-        let (mut file, plain) = tempfile::NamedTempFile::new()?.into_parts();
-        match tokio::task::spawn_blocking(move || keyring.unseal(&path, &mut file)).await? {
+        let plain = tempfile::NamedTempFile::new()?.into_temp_path();
+        let written = plain.to_path_buf();
+        match tokio::task::spawn_blocking(move || keyring.unseal(&path, &written)).await? {
             Ok(None) => Ok(Ok(None)),
             Ok(Some(signed_by)) => Ok(Ok(Some(Decrypted { content: Upload::of_file(plain).await?, signed_by }))),
             Err(ReadError::Refused(refusal)) => Ok(Err(*refusal)),

@@ -6,7 +6,6 @@ use loadgate_core::decide::quarantine::Sent;
 use loadgate_core::read::Refusal;
 use loadgate_core::{Act, ArrivalId, Digest, Origin, Permission, Subject, limits};
 
-use super::attempts::ReadAs;
 use super::decryption::Decrypted;
 use super::staging::Staged;
 use super::submission::Admission;
@@ -74,13 +73,7 @@ impl Service {
             Ok(decrypted) => decrypted,
             Err(refusal) => return self.decide(admission, Bytes::plain(upload), Some(&refusal)).await,
         };
-        let bytes = Bytes { upload, decrypted: decrypted.as_ref() };
-        let content = bytes.content();
-        let read_as = ReadAs::Feed(&admission.feed, admission.submission.filename());
-        let attempt = self.attempt(&content.sha256, content.path(), read_as).await?;
-        let arrival = self.decide(admission, bytes, attempt.as_ref().err()).await;
-        self.end_attempt(attempt).await;
-        arrival
+        self.decide(admission, Bytes { upload, decrypted: decrypted.as_ref() }, None).await
     }
 
     async fn decide(&self, admission: &mut Admission, bytes: Bytes<'_>, fatal: Option<&Refusal>) -> Result<Arrival> {

@@ -182,9 +182,9 @@ impl Accounts<'_> {
             .await
     }
 
-    /// Ends the user's sessions, and any pause in their signing in.
+    /// Ends the user's sessions, and any pause in their signing in. Also for a disabled user, before they come back.
     pub async fn set_password(&self, name: &str, password: &str) -> Result<Actor> {
-        let user = self.active_user(name).await?;
+        let user = users::named(&self.service.pool, &user_name(name)?, true).await?;
         let hash = self.service.hash_password(password).await?;
         self.operation()
             .run(async |change| {

@@ -134,10 +134,15 @@ pub(super) async fn limit_feeds(change: &mut Change, user: &Actor, feeds: &Scope
 
 /// Unless they are disabled.
 pub(crate) async fn active(db: impl sqlx::PgExecutor<'_>, name: &str) -> Result<Actor> {
+    named(db, name, false).await
+}
+
+pub(super) async fn named(db: impl sqlx::PgExecutor<'_>, name: &str, may_be_disabled: bool) -> Result<Actor> {
     let user = sqlx::query!(
         r#"SELECT id, name, role AS "role: Sql<Role>", feeds FROM loadgate.users
-           WHERE name = $1 AND disabled_at IS NULL"#,
-        name
+           WHERE name = $1 AND (disabled_at IS NULL OR $2)"#,
+        name,
+        may_be_disabled
     );
     let user = user.fetch_optional(db).await?.ok_or_else(|| unknown_user(name))?;
     Ok(Actor::new(UserId(user.id), user.name, user.role.0, user.feeds.into()))

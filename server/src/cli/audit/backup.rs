@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use loadgate_gate::db::dump;
 use loadgate_gate::db::private::Sharing;
-use loadgate_gate::{Service, db};
+use loadgate_gate::{PAUSED, Service, db};
 use serde_json::json;
 
 use crate::cli::database::{Database, DatabaseOptions};
@@ -24,6 +24,9 @@ pub struct Restore {
     /// Revoke every token and end every session, as a staging copy needs
     #[arg(long)]
     without_tokens: bool,
+    /// Start inboxes, channels and publishing at once, as a database that takes the original's place needs
+    #[arg(long)]
+    resume: bool,
 }
 
 impl Backup {
@@ -53,6 +56,9 @@ impl Restore {
         if self.without_tokens {
             noted = noted.and(database.service.accounts().end_all_tokens_and_sessions().await);
         }
+        if self.resume {
+            noted = noted.and(database.service.resume_as_operator().await.map(drop));
+        }
         database.close().await;
         noted?;
         let kept = if self.without_tokens {
@@ -65,6 +71,16 @@ impl Restore {
              Check it with `loadgate verify`, and run `loadgate reporting grant` for each role that reads.",
             self.file.display()
         );
-        output.show(&json!({"file": self.file}), [said]).map(|()| Exit::Well)
+        let lines = [said].into_iter().chain((!self.resume).then(|| PAUSED.to_owned()));
+        output.show(&json!({"file": self.file, "paused": !self.resume}), lines).map(|()| Exit::Well)
     }
+}
+
+pub async fn resume(options: &DatabaseOptions, output: Output) -> Result<Exit> {
+    let database = options.locate_existing()?.open().await?;
+    let was_paused = database.service.resume_as_operator().await;
+    database.close().await;
+    let was_paused = was_paused?;
+    let said = if was_paused { "Inboxes, channels and publishing run again." } else { "Nothing was paused." };
+    output.show(&json!({"was_paused": was_paused}), [said.to_owned()]).map(|()| Exit::Well)
 }

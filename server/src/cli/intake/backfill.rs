@@ -1,5 +1,6 @@
 //! `loadgate backfill`.
 
+use loadgate_gate::table::inert;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -54,7 +55,9 @@ impl Backfill {
         let ending = if self.transfer.dry_run { "dry-run.csv" } else { "decisions.csv" };
         let list = self.output.clone().unwrap_or_else(|| format!("{name}.{ending}").into());
         ensure!(
-            list.canonicalize().ok() != self.file.canonicalize().ok(),
+            [list.clone(), list.with_extension("jsonl")]
+                .iter()
+                .all(|list| list.canonicalize().ok() != self.file.canonicalize().ok()),
             "--output would overwrite the export. Choose another name"
         );
         // Before anything is sent.
@@ -68,23 +71,34 @@ impl Backfill {
         let answer = self.transfer.send(&client, &name, &File::open(&self.file)?, request).await?;
         let report: BackfillReport = serde_json::from_value(answer.map_err(|problem| anyhow!(problem.detail))?)?;
 
-        write_list(&mut unfinished, &grouping(false).columns(), &report)?;
+        let exact_list = list.with_extension("jsonl");
+        let mut exact = unfinished_file(&exact_list)?;
+        write_lists(&mut unfinished, &mut exact, &grouping(false).columns(), &report)?;
         unfinished.persist(&list)?;
+        exact.persist(&exact_list)?;
         output.show(
             &report,
-            describe(&report).into_iter().chain([format!("The keep-or-exclude list is in {}.", list.display())]),
+            describe(&report).into_iter().chain([format!(
+                "The keep-or-exclude list is in {}, and with exact values for joining in {}.",
+                list.display(),
+                exact_list.display()
+            )]),
         )?;
         Ok(report.standing.into())
     }
 }
 
-/// Exact, since it is joined to the source table.
-fn write_list(file: impl Write, group_by: &[&str], report: &BackfillReport) -> Result<()> {
+/// The CSV is for people, so no text in it can run as a formula. The JSON Lines are exact, for joining to the source table.
+fn write_lists(file: impl Write, exact: impl Write, group_by: &[&str], report: &BackfillReport) -> Result<()> {
     let mut writer = csv::Writer::from_writer(file);
     let own_name = |name: &&str| if group_by.contains(name) { format!("loadgate_{name}") } else { name.to_string() };
-    writer.write_record(group_by.iter().map(ToString::to_string).chain(LIST_COLUMNS.iter().map(own_name)))?;
+    let names: Vec<String> =
+        group_by.iter().map(ToString::to_string).chain(LIST_COLUMNS.iter().map(own_name)).collect();
+    let mut exact = std::io::BufWriter::new(exact);
+    writer.write_record(names.iter().map(|name| inert(name).into_owned()))?;
     for BackfillLine { group, keep, overlaps, load } in &report.lines {
         let id = |id: i64| if report.dry_run { String::new() } else { id.to_string() };
+        let totals = load.totals.to_string();
         let said = [
             match (keep, overlaps) {
                 (true, true) => "keep_new_keys",
@@ -98,12 +112,17 @@ fn write_list(file: impl Write, group_by: &[&str], report: &BackfillReport) -> R
             load.business_date.map(|date| date.to_string()).unwrap_or_default(),
             load.batch.clone().unwrap_or_default(),
             load.row_count.to_string(),
-            load.totals.to_string(),
+            totals.clone(),
             id(load.arrival_id.0),
             id(load.id.0),
         ];
-        writer.write_record(group.iter().chain(&said))?;
+        let cells = || names.iter().zip(group.iter().chain(&said));
+        writer.write_record(
+            cells().map(|(_, text)| if *text == totals { text.clone() } else { inert(text).into_owned() }),
+        )?;
+        writeln!(exact, "{}", serde_json::Value::from_iter(cells().map(|(name, text)| (name.clone(), text.clone()))))?;
     }
+    exact.flush()?;
     Ok(writer.flush()?)
 }
 

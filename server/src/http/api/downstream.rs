@@ -58,3 +58,9 @@ pub async fn warehouse_sql(
 pub async fn check_day(Caller(service, actor): Caller, Params(question): Params<DayQuestion>) -> Reply<Json<DayCheck>> {
     Ok(Json(service.check_day(&actor, &question).await?))
 }
+
+/// After a restore, start inboxes, channels and publishing again. The answer says whether they were paused.
+#[utoipa::path(post, path = "/resume", responses((status = 200, body = bool)))]
+pub async fn resume(Caller(service, actor): Caller) -> Reply<Json<bool>> {
+    Ok(Json(service.resume(&actor).await?))
+}

@@ -77,6 +77,7 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(quarantines::clear_settled))
         .routes(routes!(quarantines::show_letter))
         .routes(routes!(quarantines::mend))
+        .routes(routes!(downstream::resume))
         .routes(routes!(reviews::decide_several))
         .routes(routes!(reviews::adjust))
         .routes(routes!(reviews::list_different_readings, reviews::reread))

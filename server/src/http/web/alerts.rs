@@ -109,6 +109,7 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
     let (tone, words) = match (channel.is_served, &channel.last_error, channel.sent_at) {
         (false, ..) => (Tone::Bad, "No running server has it"),
         (_, Some(_), _) => (Tone::Bad, "Failing"),
+        _ if !channel.unknown_feeds.is_empty() => (Tone::Bad, "It names an unknown feed"),
         (_, _, None) => (Tone::Quiet, "Nothing sent yet"),
         (_, _, Some(_)) => (Tone::Good, "Working"),
     };
@@ -121,7 +122,12 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
             channel.feeds.names().map(|feeds| format!("; only of {}", listed(feeds))).unwrap_or_default()
         ),
         state: Badge::without_code(tone, words),
-        error: channel.last_error,
+        error: channel.last_error.or_else(|| {
+            channel
+                .unknown_feeds
+                .first()
+                .map(|feed| format!("There is no feed {feed}, so it hears nothing of it. Correct its `feeds`."))
+        }),
         sent_at: channel.sent_at,
         waiting: channel.waiting,
         waiting_since: channel.waiting_since,

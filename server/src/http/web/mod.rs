@@ -87,6 +87,7 @@ pub(super) fn routes() -> Routes {
         .get("/feeds/{feed}/tie", feeds::new_tie::form)
         .post("/feeds/{feed}/tie", feeds::new_tie::save)
         .post("/arrivals/{id}/mend", intake::mend::act)
+        .post("/resume", intake::inboxes::resume)
         .post("/feeds/{feed}/fee", open::ties::add_fee)
         .get(paths::BALANCES, open::balances::show)
         .get(paths::SEVERAL_REVIEWS, reviews::several::list)

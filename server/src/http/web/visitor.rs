@@ -52,6 +52,7 @@ impl Visitor {
             open_reviews: self.service.open_review_count(&self.actor).await?,
             open_alerts: self.service.open_alert_count(&self.actor).await?,
             may_read_loads: self.may(Permission::ReadLoads),
+            is_paused: self.service.is_paused().await?,
             problem: self.problem.clone(),
             kept_comment: self.kept_comment.clone(),
             may_upload: self.may(Permission::Submit),

@@ -2,28 +2,29 @@
 
 mod plan;
 pub mod settings;
+mod take;
 
 use std::collections::HashMap;
-use std::fs::File;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::{NaiveDate, SubsecRound};
 use loadgate_connectors::source::listing::LeftFile;
 use loadgate_connectors::source::{Connection, Source};
 use loadgate_connectors::upload::Upload;
-use loadgate_core::Origin;
+
 use loadgate_gate::Service;
-use loadgate_gate::intake::Submission;
+use loadgate_gate::intake::receive::downloads::{Download, Downloads};
 use loadgate_gate::intake::receive::inboxes::{Known, Look, Seen};
 use plan::{Delivery, Rules};
 use serde::Serialize;
 pub use settings::InboxSettings;
+use take::Poll;
 use tokio_util::sync::CancellationToken;
-use zip::write::SimpleFileOptions;
 
-use super::pause::pause;
+use super::pause::{pause, until_resumed};
 
 /// S3 is tried for three minutes before a poll fails.
 const SLOWEST_POLL: Duration = Duration::from_secs(300);
@@ -43,6 +44,7 @@ struct Survey {
     /// Each with its execution date.
     new: Vec<(Delivery, Option<NaiveDate>)>,
     taken: Vec<Delivery>,
+    unlisted: Vec<Download>,
     left: Vec<LeftFile>,
     fault: Option<anyhow::Error>,
 }
@@ -64,14 +66,25 @@ pub struct Forecasted {
 
 impl Inbox {
     /// A relative folder or key file is taken from `base`.
-    pub fn open(mut settings: InboxSettings, base: &Path) -> Result<Self> {
+    pub fn open(settings: InboxSettings, base: &Path) -> Result<Self> {
         let source = Source::open(&settings.source, &settings.s3, &settings.sftp, base)?;
         let rules = Rules::of(&settings)?;
-        // An object appears whole or not at all, but a set does not.
-        if matches!(source, Source::Bucket(_)) && !rules.takes_sets() {
-            settings.settle_seconds = 0;
-        }
+
         Ok(Self { settings, source, rules, first_seen: HashMap::new(), left: Vec::new() })
+    }
+
+    fn is_sftp(&self) -> bool {
+        matches!(self.source, Source::Sftp(_))
+    }
+
+    fn downloads<'a>(&'a self, service: &'a Service) -> Downloads<'a> {
+        Downloads { service, feed: &self.settings.feed, source: &self.settings.source }
+    }
+
+    /// An object appears whole or not at all, and a download is whole, but a set is not.
+    fn time_to_settle(&self, delivery: &Delivery) -> Duration {
+        let is_whole = matches!(self.source, Source::Bucket(_)) || delivery.members[0].download.is_some();
+        Duration::from_secs(if is_whole && !delivery.may_grow { 0 } else { self.settings.settle_seconds.into() })
     }
 
     pub fn feed_and_source(&self) -> (&str, &str) {
@@ -80,7 +93,8 @@ impl Inbox {
 
     /// A file that is being decided when the server stops is finished.
     pub async fn run(mut self, service: Service, stop: CancellationToken) {
-        while stop.run_until_cancelled(self.poll_and_report(&service)).await.is_some()
+        while until_resumed(&service, &stop).await
+            && stop.run_until_cancelled(self.poll_and_report(&service)).await.is_some()
             && pause(&stop, self.interval()).await
         {}
     }
@@ -112,20 +126,17 @@ impl Inbox {
     /// Takes every new file that has settled, oldest first. One that fails holds up no other.
     pub async fn poll(&mut self, service: &Service) -> Result<()> {
         let connection = self.source.connect().await?;
-        let Survey { place, new, taken, mut left, mut fault } = self.survey(&connection, Some(service)).await?;
+        let Survey { place, new, taken, unlisted, mut left, mut fault } =
+            self.survey(&connection, Some(service)).await?;
         service.note_taken(&taken.iter().map(|delivery| self.seen(&place, delivery)).collect::<Vec<_>>()).await?;
         // By this machine's own clock, since a copy tool may set any modification time.
         let now = Instant::now();
         let first_seen = |key: &String| (key.clone(), self.first_seen.get(key).copied().unwrap_or(now));
         self.first_seen = new.iter().map(|(delivery, _)| first_seen(&delivery.key)).collect();
+        let poll = Poll { inbox: self, service, connection: &connection, place: &place, unlisted: &unlisted };
         for (delivery, execution_date) in new {
-            let is_settled =
-                now - self.first_seen[&delivery.key] >= Duration::from_secs(self.settings.settle_seconds.into());
-            match if is_settled {
-                self.take(service, &connection, (&place, &delivery), execution_date).await
-            } else {
-                Ok(false)
-            } {
+            let is_settled = now - self.first_seen[&delivery.key] >= self.time_to_settle(&delivery);
+            match if is_settled { poll.take(&delivery, execution_date).await } else { Ok(false) } {
                 Ok(true) => {}
                 Ok(false) => left.insert(
                     0,
@@ -151,7 +162,15 @@ impl Inbox {
     }
 
     async fn survey(&self, connection: &Connection<'_>, service: Option<&Service>) -> Result<Survey> {
-        let listing = connection.list().await?;
+        let mut listing = connection.list().await?;
+        let mut unlisted = match service.filter(|_| self.is_sftp()) {
+            Some(service) => self.downloads(service).all().await?,
+            None => Vec::new(),
+        };
+        let kept_names: Vec<String> = unlisted.iter().map(|kept| kept.entry.name.clone()).collect();
+        // Beside a file of its name, it is settled once that has been fetched: so that is fetched, known or not.
+        unlisted.retain(|kept| listing.entries.iter().all(|entry| entry.name != kept.entry.name));
+        listing.entries.splice(..0, unlisted.iter().map(Download::as_unlisted));
         let mut passed_over = Vec::new();
         let deliveries = self.rules.deliveries(&listing, &mut passed_over);
         let (feed, source) = self.feed_and_source();
@@ -172,10 +191,23 @@ impl Inbox {
             place: listing.place,
             new: Vec::new(),
             taken: Vec::new(),
+            unlisted,
             left: listing.odd,
             fault: listing.fault,
         };
-        for delivery in deliveries {
+        // A version that is older than one which was taken comes too late.
+        let taken = deliveries.iter().enumerate().filter(|(_, delivery)| known.keys.contains(&delivery.key));
+        let last_taken: HashMap<String, usize> =
+            taken.map(|(place, delivery)| (delivery.name.clone(), place)).collect();
+        for (place, mut delivery) in deliveries.into_iter().enumerate() {
+            if delivery.members[0].old_version.is_some()
+                && last_taken.get(&delivery.name).is_some_and(|last| place <= *last)
+            {
+                continue;
+            }
+            if known.keys.contains(&delivery.key) {
+                delivery.members.iter_mut().for_each(|file| file.is_vague |= kept_names.contains(&file.name));
+            }
             // A marker may be a little older than its file, but it speaks for one version only.
             let is_spent = delivery.marked.is_some_and(|marked| {
                 marked < delivery.modified && known.markers.get(&delivery.name) == Some(&marked.trunc_subsecs(6))
@@ -186,7 +218,7 @@ impl Inbox {
                 .or(is_spent.then_some("Its marker is that of an earlier version. Write the marker again."));
             let size = Upload::check_size(delivery.members.iter().map(|file| file.size).fold(0, u64::saturating_add));
             match (lacks, size.map_err(Into::into).and(self.rules.execution_date(&delivery))) {
-                _ if known.keys.contains(&delivery.key) => survey.taken.push(delivery),
+                _ if known.keys.contains(&delivery.key) && !delivery.is_vague() => survey.taken.push(delivery),
                 (Some(reason), _) => survey.left.push(LeftFile::new(&delivery.name, reason)),
                 (None, Err(error)) => refuse(&delivery, error, &mut survey.left, &mut survey.fault),
                 (None, Ok(date)) => survey.new.push((delivery, date)),
@@ -209,54 +241,9 @@ impl Inbox {
             marked: marked.map(|at| at.trunc_subsecs(6)),
         }
     }
-
-    /// False if it has changed since the listing. The next one finds it as a new delivery.
-    async fn take(
-        &self,
-        service: &Service,
-        connection: &Connection<'_>,
-        (place, delivery): (&str, &Delivery),
-        execution_date: Option<NaiveDate>,
-    ) -> Result<bool> {
-        let submission = Submission {
-            filename: Some(delivery.name.clone()),
-            idempotency_key: Some(delivery.key.clone()),
-            execution_date,
-            ..Submission::default()
-        };
-        let admission =
-            service.admit(&service.inbox_actor().await?, Origin::Inbox, &self.settings.feed, submission).await?;
-        let mut parts = Vec::new();
-        let has_content = delivery.members.iter().any(|file| file.size > 0);
-        // Spark writes an empty file for a partition without rows.
-        for file in delivery.members.iter().filter(|file| file.size > 0 || !has_content) {
-            let Some(upload) = connection.fetch(file).await? else { return Ok(false) };
-            parts.push((file.name.clone(), upload));
-        }
-        let upload = if delivery.is_set { zipped(parts).await? } else { parts.pop().context("it has no file")?.1 };
-        let seen = self.seen(place, delivery);
-        if !service.note_if_copy(&seen, &upload.sha256).await? {
-            service.submit(admission, upload).await?;
-            service.note_taken(&[seen]).await?;
-        }
-        Ok(true)
-    }
 }
 
 fn refuse(delivery: &Delivery, error: anyhow::Error, left: &mut Vec<LeftFile>, fault: &mut Option<anyhow::Error>) {
     left.insert(0, LeftFile::new(&delivery.name, &format!("It cannot be taken: {error:#}")));
     fault.get_or_insert(error.context(format!("could not take {}", delivery.name)));
-}
-
-/// Without times, so that the same parts always make the same bytes.
-async fn zipped(parts: Vec<(String, Upload)>) -> Result<Upload> {
-    let write = move || {
-        let mut zip = zip::ZipWriter::new(tempfile::NamedTempFile::new()?);
-        for (name, part) in parts {
-            zip.start_file(name, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored))?;
-            std::io::copy(&mut File::open(part.path())?, &mut zip)?;
-        }
-        anyhow::Ok(zip.finish()?.into_temp_path())
-    };
-    Ok(Upload::of_file(tokio::task::spawn_blocking(write).await??).await?)
 }

@@ -200,3 +200,14 @@ fn a_channel_of_some_feeds_hears_nothing_of_the_others() {
         );
     });
 }
+
+#[test]
+fn a_channel_that_names_an_unknown_feed_says_so() {
+    with_feed(KEYLESS, async |gate| {
+        let config = Receiver::answering(204).await.webhook("hook", COUNTS) + "\nfeeds = ['vendor_setlement']";
+        let _server = Server::start(gate, &config).await;
+        gate.user("admin", Role::Admin).await;
+        let page = Answer::to(gate.page("/channels", &gate.sign_in("admin").await)).await.text;
+        assert!(page.contains("There is no feed vendor_setlement") && !page.contains("Working"));
+    });
+}

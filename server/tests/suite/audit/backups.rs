@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use loadgate_fixtures::files::*;
 
-use crate::harness::{Gate, Ran, url_of, with_feed};
+use crate::harness::{Gate, Ran, Receiver, Server, eventually, starting_from, url_of, with_feed};
 
 /// In the folder of the test's files.
 async fn on(gate: &Gate, database_url: &str, line: &str) -> Ran {
@@ -21,10 +21,8 @@ fn a_backup_taken_under_load_restores_into_an_empty_folder_and_verifies() {
         };
         let url = gate.database_url();
         let backup = async {
-            crate::harness::eventually("a replacement", async || {
-                gate.sql("SELECT count(*) > 2 FROM loadgate.loads").await == "t"
-            })
-            .await;
+            eventually("a replacement", async || gate.sql("SELECT count(*) > 2 FROM loadgate.loads").await == "t")
+                .await;
             on(gate, &url, "backup a.dump").await
         };
         tokio::select! { () = load => (), ran = backup => ran.assert(0, "Wrote a.dump") }
@@ -69,5 +67,37 @@ fn nothing_is_overwritten_and_nothing_half_restored() {
         let refusal =
             sqlx::raw_sql("DELETE FROM loadgate_rows.vendor_settlement").execute(&restored).await.unwrap_err();
         assert!(refusal.to_string().contains("append-only"));
+    });
+}
+
+#[test]
+fn a_restored_database_fetches_sends_and_publishes_nothing_until_it_is_resumed() {
+    with_feed(KEYLESS, async |gate| {
+        let backup = gate.pipeline.folder.join("a.dump");
+        on(gate, &gate.database_url(), "backup a.dump").await.assert(0, "Wrote");
+        let restore = async |database: &sqlx::postgres::PgConnectOptions| {
+            on(gate, &url_of(database), &format!("restore {}", backup.display())).await.assert(0, "are paused");
+        };
+        let go_on = async |copy: &Gate| {
+            let receiver = Receiver::answering(204).await;
+            std::fs::create_dir(copy.pipeline.folder.join("in")).unwrap();
+            copy.pipeline.write("in/a.csv", day("2026-05-01", &["1.00"]));
+            let config = format!(
+                "{}\n[[inbox]]\nfeed = '{FEED}'\nsource = 'in'\nsettle_seconds = 0\n[[publish]]\nname = 'lake'\nto = 'lake'",
+                receiver.webhook("hook", "['counts']")
+            );
+            let server = Server::start(copy, &config).await;
+            eventually("the log says so", async || server.log().contains("are paused")).await;
+            copy.send(SETTLEMENT).await;
+            copy.assert_page("/arrivals", "Paused after a restore").await;
+            assert_eq!(copy.engineer.post("/resume", serde_json::json!({})).await.status, 403);
+            let manifest = copy.pipeline.folder.join(format!("lake/{FEED}/manifest.parquet"));
+            let done = async || (copy.counted_total().await, receiver.bodies().is_empty(), manifest.exists());
+            assert_eq!(done().await, ("4000.00".into(), true, false));
+            copy.admin("resume", "").await.assert(0, "");
+            eventually("all go on", async || done().await == ("4001.00".into(), false, true)).await;
+            assert!(!copy.words_of("/arrivals").await.contains("Paused"));
+        };
+        std::thread::scope(|threads| threads.spawn(|| starting_from(restore, go_on)).join().unwrap());
     });
 }

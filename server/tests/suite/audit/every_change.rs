@@ -79,6 +79,8 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/rereading", SAID, ""),
     ("POST /feeds/{feed}/reread", "comment=x", ""),
     ("POST /api/v1/quarantines/clear", SAID, ""),
+    ("POST /api/v1/resume", "", ""),
+    ("POST /resume", "", ""),
     ("POST /api/v1/arrivals/{id}/mend", "{}", ""),
     ("POST /arrivals/{id}/mend", "action=save", ""),
     ("POST /feeds/{feed}/waivers", "vendor=V1&until=2999-01-01&comment=x", "answer_given"),
@@ -191,6 +193,7 @@ const COMMANDS: &[(&str, &str, &str)] = &[
     ("backup", "backup.dump", "database_backed_up"),
     // Refused, since the database is not empty.
     ("restore", "backup.dump", ""),
+    ("resume", "", ""),
     ("completions", "bash", ""),
     ("migrate", "", ""),
     ("database-url", "", ""),

@@ -33,6 +33,16 @@ impl GnuPg {
         output.stdout
     }
 
+    pub fn fingerprint(&self, name: &str) -> String {
+        let listed = String::from_utf8(self.run(&format!("--with-colons --list-keys {name}@"), b"")).unwrap();
+        listed.lines().find_map(|line| line.strip_prefix("fpr")).unwrap().trim_matches(':').to_owned()
+    }
+
+    pub fn revoke(&self, name: &str) {
+        let certificate = self.home.path().join(format!("openpgp-revocs.d/{}.rev", self.fingerprint(name)));
+        self.run("--import", std::fs::read_to_string(certificate).unwrap().replace(":-----", "-----").as_bytes());
+    }
+
     /// `future-default` is of the curve 25519, and `default` RSA.
     pub fn with_key(self, name: &str, kind: &str, passphrase: &str) -> Self {
         self.run(&format!("--passphrase={passphrase} --quick-generate-key {name}@example.com {kind}"), b"");

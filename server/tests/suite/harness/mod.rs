@@ -65,6 +65,7 @@ pub fn starting_from(prepare: impl AsyncFnOnce(&PgConnectOptions), test: impl As
 
 fn on_database(database: impl AsyncFnOnce(&Cluster) -> PgConnectOptions, test: impl AsyncFnOnce(&Gate)) {
     let cluster = Cluster::shared();
+    loadgate_core::isolation::with_program(env!("CARGO_BIN_EXE_loadgate").into());
     let folder = tempfile::tempdir().unwrap();
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let database = database(cluster).await;

@@ -1,9 +1,11 @@
 //! SeaweedFS on loopback, with the bucket `drop`.
 
 use std::process::Stdio;
+use std::time::Duration;
 
 use object_store::ObjectStoreExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};
+use object_store::signer::{SignedUrlOptions, Signer};
 
 use super::{Gate, eventually};
 
@@ -55,5 +57,12 @@ impl S3 {
             "{{ endpoint = '{endpoint}', allow_http = 'true', access_key_id = 'test', secret_access_key = 'test' }}"
         );
         Self { store, settings, _process }
+    }
+
+    pub async fn keep_versions(&self, gate: &Gate) {
+        let (options, valid_for) = (SignedUrlOptions::new().with_query([("versioning", "")]), Duration::from_secs(60));
+        let url = self.store.signed_url_opts(reqwest::Method::PUT, &"".into(), valid_for, &options).await.unwrap();
+        let body = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+        gate.pipeline.http.put(url).body(body).send().await.unwrap().error_for_status().unwrap();
     }
 }

@@ -1,7 +1,5 @@
-//! A form acts once, and no file stops a server twice.
+//! A form acts once.
 
-use loadgate_connectors::upload::Upload;
-use loadgate_core::{Digest, Origin};
 use loadgate_fixtures::files::*;
 use loadgate_fixtures::offline::*;
 
@@ -56,34 +54,5 @@ fn limits_hold_for_workbooks_too() {
             let mut command = gate.pipeline.command("fingerprint --feed feed.toml file");
             Ran::of(command.env("LOADGATE_MAX_UNPACKED_BYTES", limit), "").await.assert(3, words);
         }
-    });
-}
-
-#[test]
-fn a_file_that_was_being_read_when_a_server_stopped_is_tried_apart() {
-    with_feed(KEYLESS, async |gate| {
-        let reader = gate.pipeline.folder.join("dying-reader");
-        gate.pipeline.write("dying-reader", "#!/bin/sh\nkill -KILL $$\n");
-        std::fs::set_permissions(&reader, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
-        let actor = gate.service.actor_by_token(&gate.pipeline.token).await.unwrap();
-        let cases = [
-            (reader.clone(), RETRY, false, "FIRST_VALID"),
-            (reader, SETTLEMENT, true, "UNREADABLE"),
-            (env!("CARGO_BIN_EXE_loadgate").into(), SETTLEMENT, true, "SAME_CONTENT"),
-        ];
-        for (program, file, was_underway, reason) in cases {
-            if was_underway {
-                gate.sql(&format!(
-                    "INSERT INTO loadgate.attempts VALUES ('{}', 'gone') ON CONFLICT DO NOTHING",
-                    Digest::of(file)
-                ))
-                .await;
-            }
-            let service = gate.service.clone().trying_files_with(program).unwrap();
-            let admission = service.admit(&actor, Origin::Api, FEED, Default::default()).await.unwrap();
-            let upload = Upload::receive(futures_util::stream::iter([std::io::Result::Ok(file.into())])).await.unwrap();
-            assert_eq!(service.submit(admission, upload).await.unwrap().loads[0].reason.as_str(), reason);
-        }
-        assert_eq!(gate.sql("SELECT count(*) FROM loadgate.attempts").await, "0");
     });
 }

@@ -127,3 +127,17 @@ fn a_group_that_holds_a_load_and_its_addition_is_kept_rather_than_one_of_them() 
         assert_eq!(listed(gate, "list.csv"), ["a exclude", "ab keep"]);
     });
 }
+
+#[test]
+fn the_list_holds_no_formula_and_its_twin_is_exact() {
+    with_feed(KEYLESS, async |gate| {
+        gate.pipeline.write("raw.csv", export(&[("=1+1", "2024-11-10 9:00", "2024-11-09", &["1.00"])]));
+        gate.pipeline
+            .run("backfill vendor_settlement raw.csv --group-by load_file_name --output list.csv")
+            .await
+            .assert(0, "list.jsonl");
+        assert_eq!(listed(gate, "list.csv"), ["'=1+1 keep"]);
+        let exact: serde_json::Value = serde_json::from_slice(&gate.pipeline.read("list.jsonl")).unwrap();
+        assert_eq!(exact["load_file_name"], "=1+1");
+    });
+}

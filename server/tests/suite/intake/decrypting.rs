@@ -120,3 +120,39 @@ fn verify_finds_a_forged_signer() {
         gate.admin("verify", "").await.assert(3, "Decrypted arrival 1");
     });
 }
+
+#[test]
+fn a_key_that_has_lapsed_signs_nothing_and_every_key_of_a_file_is_read() {
+    with_feed(KEYLESS, async |gate| {
+        let names = ["us", "gone", "bank"];
+        let gpg =
+            names.iter().fold(GnuPg::new(&gate.pipeline.folder), |gpg, name| gpg.with_key(name, "future-default", ""));
+        let long_ago = "--faked-system-time=20200101T000000!";
+        gpg.run(
+            &format!("{long_ago} --passphrase= --quick-generate-key old@example.com future-default default 1y"),
+            b"",
+        );
+        let seal = |how: &str| gpg.run(how, SETTLEMENT.as_bytes());
+        let refused = [
+            (seal("-se -u gone@ -r us@"), "has been revoked"),
+            (seal(&format!("{long_ago} -s -u old@")), "has expired"),
+            (seal("--rfc2440 --cipher-algo=AES -se -u bank@ -r us@"), "without integrity protection"),
+        ];
+        gpg.revoke("gone");
+        gate.pipeline.write(
+            "all.asc",
+            ["gone@", "old@", "bank@"].map(|name| gpg.run(&format!("-a --export {name}"), b"")).concat(),
+        );
+        let server = server_with(gate, "key_files = ['us.secret']\nsigned_by = ['all.asc']").await;
+        for (file, words) in refused {
+            server.serving(&gate.pipeline).send(file).await.assert_refused(422, words);
+        }
+        assert_eq!(server.serving(&gate.pipeline).send(seal("-se -u bank@ -r us@")).await.status, 201);
+
+        let gpg = gpg.with_key("dsa", "dsa2048", "");
+        gpg.run(&format!("--passphrase= --quick-add-key {} elg1024", gpg.fingerprint("dsa")), b"");
+        gate.pipeline.write("elgamal.secret", gpg.run("--passphrase= --export-secret-keys dsa@", b""));
+        gate.pipeline.write("old.toml", format!("[[decrypt]]\nfeed = '{FEED}'\nkey_files = ['elgamal.secret']"));
+        gate.pipeline.run("inbox test --config old.toml").await.assert(1, "only by ElGamal");
+    });
+}

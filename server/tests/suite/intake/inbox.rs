@@ -252,3 +252,42 @@ fn odd_keys_and_a_quoted_etag_stop_nothing_in_a_bucket() {
         assert_eq!(gate.sql(ARRIVED).await, "z&z.csv|ACCEPTED");
     });
 }
+
+#[test]
+fn the_parts_of_an_unload_are_known_by_their_names() {
+    let job = "1b2c3d4e-0000-4000-8000-123456789abc";
+    let spark = [0, 1].map(|part| format!("part-0000{part}-{job}-c000.csv"));
+    for (names, arrivals) in [
+        ([&*spark[0], &spark[1]], "1"),
+        (["data_0_0_0.csv", "data_0_1_0.csv"], "1"),
+        (["sales_2026_05_30.csv", "sales_2026_05_31.csv"], "2"),
+    ] {
+        with_feed(KEYLESS, async |gate| {
+            gate.pipeline.write(names[0], day("2026-05-30", &["1.00"]));
+            gate.pipeline.write(names[1], day(if arrivals == "1" { "2026-05-30" } else { "2026-05-31" }, &["2.00"]));
+            inbox(gate, "source = '.'\nsettle_seconds = 0").poll(&gate.service).await.unwrap();
+            assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, arrivals);
+            assert_eq!(gate.counted_total().await, "3.00");
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs SeaweedFS's `weed`; `make test` runs it where that could be installed"]
+fn an_overwritten_version_is_taken_and_half_a_name_is_no_prefix() {
+    with_feed(KEYLESS, async |gate| {
+        let s3 = S3::start(gate).await;
+        s3.keep_versions(gate).await;
+        let from = |prefix: &str| inbox(gate, &format!("source = 's3://drop/{prefix}'\ns3 = {}", s3.settings));
+        for (dates, total) in [(["2026-05-04", "2026-05-05"], "2.00"), (["2026-05-06", "2026-05-07"], "4.00")] {
+            for date in dates {
+                s3.store.put(&"in/stmt.csv".into(), day(date, &["1.00"]).into()).await.unwrap();
+            }
+            from("in").poll(&gate.service).await.unwrap();
+            assert_eq!(gate.counted_total().await, total);
+        }
+        assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, "4");
+        let fault = from("in/st").poll(&gate.service).await.unwrap_err();
+        assert!(fault.to_string().contains("is no folder, but the beginning of names"), "{fault}");
+    });
+}

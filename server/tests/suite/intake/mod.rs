@@ -15,6 +15,7 @@ mod inbox;
 mod incidents;
 mod known_rows;
 mod large_files;
+mod mailbox;
 mod overlaps;
 mod pipelines;
 mod reopening;

@@ -183,6 +183,8 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /attachments/{id}", READERS),
     ("GET /api/v1/attachments/{id}", READERS),
     ("POST /feeds/{feed}/fee", ENGINEERS),
+    ("POST /resume", ADMINS),
+    ("POST /api/v1/resume", ADMINS),
     ("POST /arrivals/{id}/mend", ENGINEERS),
     ("POST /api/v1/arrivals/{id}/mend", ENGINEERS),
     ("GET /api/v1/arrivals/{id}/letter", ALL),

@@ -104,3 +104,18 @@ fn a_staging_copy_takes_no_token_and_no_session_of_the_original() {
         std::thread::scope(|threads| threads.spawn(|| starting_from(restore, try_them)).join().unwrap());
     });
 }
+
+#[test]
+fn a_disabled_accounts_secrets_are_changed_before_it_comes_back() {
+    with_feed(KEYLESS, async |gate| {
+        gate.sign_in("reviewer").await;
+        gate.admin("user disable reviewer", "").await.assert(0, "");
+        gate.admin("user password reviewer --password-stdin", "another long password").await.assert(0, "");
+        let token = gate.sql("SELECT tokens.id FROM loadgate.tokens JOIN loadgate.users ON users.id = user_id WHERE users.name = 'reviewer'").await;
+        gate.admin(&format!("token revoke {token}"), "").await.assert(0, "");
+        gate.admin("user enable reviewer", "").await.assert(0, "");
+        assert_eq!(gate.reviewer.get("/loads").await.status, 401);
+        assert_eq!(gate.post_sign_in("reviewer", PASSWORD, "").await.status(), 422);
+        assert_eq!(gate.post_sign_in("reviewer", "another long password", "").await.status(), 303);
+    });
+}

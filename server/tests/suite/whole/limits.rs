@@ -147,3 +147,22 @@ fn a_stalled_upload_is_dropped_and_gives_its_place_up() {
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate.arrivals").await, "1");
     });
 }
+
+#[test]
+fn a_small_file_that_claims_much_is_quarantined_and_the_next_one_counts() {
+    let feed = format!(
+        "name = \"{FEED}\"\ncolumns = [{{ name = 'day', role = 'date' }}, {{ name = 'amount', role = 'amount' }}]"
+    );
+    with_feed(&feed, async |gate| {
+        let server = Server::with_variables(gate, "", &[("LOADGATE_MAX_READER_SECONDS", "2")]).await;
+        let sender = server.serving(&gate.pipeline);
+        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/oversized")).unwrap();
+        for (place, file) in files.enumerate() {
+            let path = file.unwrap().path();
+            let sent = sender.send(std::fs::read(&path).unwrap()).await;
+            assert_eq!((sent.status, &sent.load()["status"]), (422, &"QUARANTINED".into()), "{path:?}");
+            assert_eq!(sender.send(format!("day,amount\n2026-05-{},1.00\n", place + 10)).await.status, 201);
+        }
+        assert_eq!(gate.counted_total().await, "7.00");
+    });
+}

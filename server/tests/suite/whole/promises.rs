@@ -201,6 +201,7 @@ fn a_backup_holds_every_status_and_action() {
         async |database| on(database, "restore", &first).await.assert(0, "Restored"),
         async |gate| {
             gate.service.note_backup(&first).await.unwrap();
+            assert!(gate.service.resume_as_operator().await.unwrap());
             on(&gate.database, "backup", &kept).await.assert(0, "Wrote");
             let all = async |query: &str| gate.sql(query).await.lines().map(str::to_owned).collect::<BTreeSet<_>>();
             assert_eq!(

@@ -41,3 +41,8 @@ fn card(visitor: &Visitor, inbox: InboxState) -> InboxCard {
         left: inbox.left_files.into_iter().map(|file| (file.name, file.reason)).collect(),
     }
 }
+
+pub async fn resume(visitor: Visitor) -> Reply<axum::response::Redirect> {
+    visitor.service.resume(&visitor.actor).await?;
+    Ok(axum::response::Redirect::to(loadgate_app::paths::INBOXES))
+}

@@ -1,63 +1,30 @@
-//! One feed's PGP keys. They stay in this process: nothing here can be printed, logged or stored.
+//! Decrypting a message, and checking its signature.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, ensure};
 use itertools::Itertools;
 use loadgate_core::read::{Problem, ReadError, is_pgp};
-use loadgate_core::{Reason, limits, listed, quoted};
+use loadgate_core::{limits, listed, quoted};
 use pgp::composed::{
-    DecryptionOptions, Deserializable, Esk, Message, SignedPublicKey, SignedSecretKey, TheRing, VerificationResult,
+    DecryptionOptions, Edata, Esk, Message, SignedPublicKey, SignedSecretKey, TheRing, VerificationResult,
 };
-use pgp::types::{KeyDetails, Password, Seipdv1ReadMode, VerifyingKey};
-use serde::Deserialize;
+use pgp::types::{KeyDetails, Password, Seipdv1ReadMode};
 use zip::write::SimpleFileOptions;
 
-use crate::settings::Secret;
+use super::keys::signing_keys;
 
 /// A message is compressed, encrypted and signed in some order, each once or twice.
 const LAYERS: usize = 6;
 
-/// `[[decrypt]]` in the server's configuration.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DecryptSettings {
-    pub feed: String,
-    #[serde(default)]
-    key_files: Vec<PathBuf>,
-    passphrase: Option<Secret>,
-    signed_by: Option<Vec<PathBuf>>,
+pub(super) struct Keys {
+    pub secret: Vec<SignedSecretKey>,
+    pub passphrase: Password,
+    pub signers: Vec<SignedPublicKey>,
 }
 
-pub struct Keyring {
-    secret: Vec<SignedSecretKey>,
-    passphrase: Password,
-    signers: Vec<SignedPublicKey>,
-}
-
-impl Keyring {
-    /// Relative paths are taken from `base`.
-    pub fn open(settings: DecryptSettings, base: &Path) -> anyhow::Result<Self> {
-        ensure!(
-            settings.signed_by.as_ref().is_none_or(|files| !files.is_empty()),
-            "`signed_by` is empty. Name a key, or leave it out"
-        );
-        let passphrase = Password::from(settings.passphrase.map(Secret::reveal).transpose()?.unwrap_or_default());
-        let secret: Vec<SignedSecretKey> = keys_in(&settings.key_files, base, "secret")?;
-        for key in &secret {
-            let opens = key.primary_key.unlock(&passphrase, |_, _| Ok(())).is_ok()
-                || key.secret_subkeys.iter().any(|subkey| subkey.key.unlock(&passphrase, |_, _| Ok(())).is_ok());
-            ensure!(opens, "the key {} is locked, and `passphrase` does not open it", key.fingerprint());
-        }
-        let signers: Vec<SignedPublicKey> = keys_in(&settings.signed_by.unwrap_or_default(), base, "public")?;
-        ensure!(!secret.is_empty() || !signers.is_empty(), "`key_files` names no key");
-        Ok(Self { secret, passphrase, signers })
-    }
-
-    /// Writes the content to `plain`, and says who signed it. `None` for a file that is plain and may be.
-    /// Nothing that was written may be used unless this succeeds: the checks come last.
+impl Keys {
     pub fn unseal(&self, path: &Path, plain: &mut File) -> Result<Option<Vec<String>>, ReadError> {
         let mut room = limits::get().unpacked_bytes as u64;
         let mut file = File::open(path)?;
@@ -117,23 +84,37 @@ impl Keyring {
         if self.signers.is_empty() || !message.is_signed() {
             return self.admit_plain().map(|()| Vec::new());
         }
-        let has_signed = |signer: &&SignedPublicKey| {
-            let subkeys = signer.public_subkeys.iter().map(|subkey| subkey as &dyn VerifyingKey);
-            let results = message.verify_nested(&subkeys.chain([*signer as &dyn VerifyingKey]).collect_vec());
-            results.is_ok_and(|results| results.iter().any(|result| matches!(result, VerificationResult::Valid(_))))
-        };
-        let signed_by = self
-            .signers
-            .iter()
-            .filter(has_signed)
-            .map(|signer| signer.fingerprint().to_string().to_uppercase())
-            .collect_vec();
-        let message = "Its signature is bad, or not by a key of `signed_by`. If the sender has a new key, add it \
-                       there and reopen this file.";
-        if signed_by.is_empty() { Err(refusal(message.to_owned())) } else { Ok(signed_by) }
+        let mut signed_by = Vec::new();
+        let mut why_not = "Its signature is bad, or not by a key of `signed_by`. If the sender has a new key, add it there and reopen this file.".to_owned();
+        for signer in &self.signers {
+            let name = signer.fingerprint().to_string().to_uppercase();
+            let (keys, lapses): (Vec<_>, Vec<_>) = signing_keys(signer).into_iter().unzip();
+            let results = message.verify_nested(&keys).unwrap_or_default();
+            match results
+                .iter()
+                .zip(lapses)
+                .filter(|(result, _)| matches!(result, VerificationResult::Valid(_)))
+                .map(|(_, lapse)| lapse)
+                .min()
+            {
+                Some(None) => signed_by.push(name),
+                Some(Some(lapse)) => {
+                    why_not = format!(
+                        "It is signed by the key {name}, which {lapse}. Ask the sender for its current key, put that in `signed_by`, and reopen this file or have it signed again."
+                    );
+                }
+                None => {}
+            }
+        }
+        if signed_by.is_empty() { Err(refusal(why_not)) } else { Ok(signed_by) }
     }
 
     fn decrypt<'a>(&self, message: Message<'a>) -> Result<Message<'a>, ReadError> {
+        if let Message::Encrypted { edata: Edata::SymEncryptedData { .. }, .. } = &message {
+            return Err(refusal(
+                "It is encrypted without integrity protection, so a change on its way could not be noticed. Ask the sender to turn on the integrity check (MDC) in its PGP software.".to_owned(),
+            ));
+        }
         let id = |esk: &Esk| {
             if let Esk::PublicKeyEncryptedSessionKey(packet) = esk {
                 packet.id().ok().map(|id| id.to_string().to_uppercase())
@@ -168,21 +149,6 @@ impl Keyring {
             Err(error) => Err(damaged(error)),
         }
     }
-}
-
-fn keys_in<Key: Deserializable>(files: &[PathBuf], base: &Path, kind: &str) -> anyhow::Result<Vec<Key>> {
-    let mut keys = Vec::new();
-    for path in files.iter().map(|file| base.join(file)) {
-        let file = File::open(&path).with_context(|| format!("could not read {}", path.display()))?;
-        // The library's own message might quote the key.
-        let found = Key::from_reader_many(file).ok().and_then(|(keys, _)| keys.collect::<Result<Vec<Key>, _>>().ok());
-        keys.extend(
-            found
-                .filter(|keys| !keys.is_empty())
-                .with_context(|| format!("{} holds no {kind} PGP key", path.display()))?,
-        );
-    }
-    Ok(keys)
 }
 
 fn starts_as_pgp(file: impl Read) -> io::Result<bool> {
@@ -232,7 +198,7 @@ fn copy(mut from: impl Read, to: &mut impl Write, room: &mut u64) -> Result<(), 
 }
 
 fn refusal(message: String) -> ReadError {
-    Problem::new(Reason::Unreadable, message).into()
+    Problem::unreadable(message).into()
 }
 
 fn damaged(cause: impl ToString) -> ReadError {

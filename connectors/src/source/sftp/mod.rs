@@ -1,29 +1,29 @@
-//! A folder on an SFTP server, whose host key is pinned. One file is open at a time.
+//! A folder on an SFTP server, whose host key is pinned.
+
+mod session;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use chrono::DateTime;
-use loadgate_core::limits;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
-use russh::client::{self, Handle, KeyboardInteractiveAuthResponse};
+use russh::client::{self, AuthResult, Handle, KeyboardInteractiveAuthResponse};
 use russh::keys::{Algorithm, HashAlg, PrivateKey, PrivateKeyWithHashAlg, PublicKey, PublicKeyOrCertificate};
+use russh::{MethodKind, cipher, kex};
 use russh_sftp::client::SftpSession;
-use russh_sftp::client::error::Error as SftpError;
-use russh_sftp::protocol::{FileAttributes, StatusCode};
-use serde::Deserialize;
-use tokio::io::AsyncWriteExt;
-use tokio_util::io::ReaderStream;
 
-use super::listing::{Entry, Listing, NOT_A_FILE, NOT_UTF8, TOO_DEEP, is_hidden};
+use serde::Deserialize;
+
 use crate::settings::Secret;
-use crate::upload::Upload;
 
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A bank locks a login after a few refusals. Each further one doubles the wait, up to 32 times.
+const AFTER_A_REFUSAL: Duration = Duration::from_secs(3_600);
 
 pub struct Server {
     address: (String, u16),
@@ -33,6 +33,8 @@ pub struct Server {
     host_key: String,
     key: Option<Arc<PrivateKey>>,
     password: Option<String>,
+    /// How many in a row, and when the next try is due.
+    refusals: Mutex<Option<(u32, Instant)>>,
 }
 
 pub struct Session<'a> {
@@ -82,13 +84,25 @@ impl Server {
             host_key: settings.host_key.trim().trim_end_matches('=').to_owned(),
             key: key.transpose()?.map(Arc::new),
             password: settings.password.map(Secret::reveal).transpose()?,
+            refusals: Mutex::default(),
         })
     }
 
     pub async fn connect(&self) -> Result<Session<'_>> {
+        let refusals = || self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
+        let refused = || {
+            anyhow!(
+                "the server refused the key or password of {}. So that the login is not locked, it is tried again only after an hour or more, or at a restart",
+                self.user
+            )
+        };
+        let (earlier, due) = refusals().unwrap_or((0, Instant::now()));
+        ensure!(due <= Instant::now(), refused());
         let session = async {
             let mut connection = self.reach().await?;
-            ensure!(self.sign_in(&mut connection).await?, "the server refused the key or password of {}", self.user);
+            let is_in = self.sign_in(&mut connection, earlier).await?;
+            *refusals() = (!is_in).then(|| (earlier + 1, Instant::now() + AFTER_A_REFUSAL * (1 << earlier.min(5))));
+            ensure!(is_in, refused());
             let channel = connection.channel_open_session().await?;
             channel.request_subsystem(true, "sftp").await?;
             let sftp = SftpSession::new(channel.into_stream()).await.context("the server offers no SFTP")?;
@@ -101,6 +115,14 @@ impl Server {
     /// A server has a key of each kind, and the pinned one may not be the one that it shows first.
     async fn reach(&self) -> Result<Handle<Pinned>> {
         let mut preferred = russh::Preferred::default();
+        preferred.kex.to_mut().extend([
+            kex::ECDH_SHA2_NISTP256,
+            kex::ECDH_SHA2_NISTP384,
+            kex::ECDH_SHA2_NISTP521,
+            kex::DH_G16_SHA512,
+            kex::DH_G18_SHA512,
+        ]);
+        preferred.cipher.to_mut().push(cipher::AES_128_GCM);
         let mut refused = Vec::new();
         loop {
             let seen = Arc::new(OnceLock::new());
@@ -134,25 +156,25 @@ impl Server {
         }
     }
 
-    /// Some servers want both the key and the password, and some ask for the password as a question.
-    async fn sign_in(&self, connection: &mut Handle<Pinned>) -> Result<bool> {
-        if let Some(key) = &self.key {
-            let hash = if key.algorithm().is_rsa() {
-                connection.best_supported_rsa_hash().await?.unwrap_or(Some(HashAlg::Sha256))
-            } else {
-                None
-            };
-            if connection
-                .authenticate_publickey(&self.user, PrivateKeyWithHashAlg::new(key.clone(), hash))
-                .await?
-                .success()
-            {
-                return Ok(true);
+    /// Some servers want both the key and the password, and some ask for the password as a question. It is given once: where both
+    /// ways are offered, they take turns after each of the `earlier` refusals.
+    async fn sign_in(&self, connection: &mut Handle<Pinned>, earlier: u32) -> Result<bool> {
+        let first = match &self.key {
+            Some(key) => {
+                let hash = match key.algorithm().is_rsa() {
+                    true => connection.best_supported_rsa_hash().await?.unwrap_or(Some(HashAlg::Sha256)),
+                    false => None,
+                };
+                connection.authenticate_publickey(&self.user, PrivateKeyWithHashAlg::new(key.clone(), hash)).await?
             }
-        }
+            None => connection.authenticate_none(&self.user).await?,
+        };
+        let AuthResult::Failure { remaining_methods: offered, .. } = first else { return Ok(true) };
         let Some(password) = &self.password else { return Ok(false) };
-        if connection.authenticate_password(&self.user, password).await?.success() {
-            return Ok(true);
+        if !offered.contains(&MethodKind::KeyboardInteractive)
+            || offered.contains(&MethodKind::Password) && earlier.is_multiple_of(2)
+        {
+            return Ok(connection.authenticate_password(&self.user, password).await?.success());
         }
         let mut answer = connection.authenticate_keyboard_interactive_start(&self.user, None).await?;
         // The password, and then a round without a question.
@@ -163,72 +185,6 @@ impl Server {
             }
         }
         Ok(matches!(answer, KeyboardInteractiveAuthResponse::Success))
-    }
-}
-
-impl Session<'_> {
-    pub async fn list(&self) -> Result<Listing> {
-        let mut listing = Listing::default();
-        let mut folders = vec![String::new()];
-        while let Some(prefix) = folders.pop() {
-            let path = format!("{}{prefix}", self.server.folder);
-            let found = match self.sftp.read_dir(if path.is_empty() { "." } else { &path }).await {
-                Ok(found) => found,
-                Err(error) if prefix.is_empty() => return Err(error).with_context(|| format!("could not list {path}")),
-                Err(error) => {
-                    listing.leave(&prefix, &format!("It cannot be listed: {error}."));
-                    listing.fault.get_or_insert(anyhow::Error::from(error).context(format!("could not list {prefix}")));
-                    continue;
-                }
-            };
-            for found in found {
-                let name = format!("{prefix}{}", found.file_name());
-                let kind = found.file_type();
-                match () {
-                    () if name.contains(['\u{fffd}', '\0']) => listing.leave(&name, NOT_UTF8),
-                    () if kind.is_symlink() => listing.leave(&name, "It is a link, which is not followed."),
-                    () if kind.is_dir() && is_hidden(&name) => {
-                        listing.leave(&format!("{name}/"), "It is a hidden folder.")
-                    }
-                    () if kind.is_dir() && name.matches('/').count() >= limits::INBOX_DEPTH => {
-                        listing.leave(&name, TOO_DEEP)
-                    }
-                    () if kind.is_dir() => folders.push(name + "/"),
-                    // Some servers do not say what kind an entry is.
-                    () if found.metadata().permissions.is_some_and(|mode| mode >> 12 != 0) && !kind.is_file() => {
-                        listing.leave(&name, NOT_A_FILE)
-                    }
-                    () => listing.entries.push(self.entry(name, &found.metadata())),
-                }
-            }
-        }
-        Ok(listing)
-    }
-
-    fn entry(&self, name: String, file: &FileAttributes) -> Entry {
-        let Server { address: (host, port), user, folder, .. } = self.server;
-        let modified = DateTime::from_timestamp(file.mtime.unwrap_or_default().into(), 0).unwrap_or_default();
-        Entry {
-            name,
-            size: file.size.unwrap_or_default(),
-            modified,
-            tag: Some(format!("{user}@{host}:{port} {folder}")),
-        }
-    }
-
-    /// `None` if it has changed since the listing.
-    pub async fn fetch(&self, listed: &Entry) -> Result<Option<Upload>> {
-        let path = format!("{}{}", self.server.folder, listed.name);
-        let mut file = self.sftp.open(&path).await?;
-        let upload = Upload::receive(ReaderStream::with_capacity(&mut file, 256 * 1024)).await?;
-        file.shutdown().await?;
-        let is_unchanged = match self.sftp.metadata(&path).await.map(|now| self.entry(String::new(), &now)) {
-            Ok(now) => (now.size, now.modified) == (listed.size, listed.modified),
-            // Some servers delete a file once it is read.
-            Err(SftpError::Status(status)) if status.status_code == StatusCode::NoSuchFile => true,
-            Err(error) => return Err(error.into()),
-        };
-        Ok((is_unchanged && upload.byte_count == listed.size).then_some(upload))
     }
 }
 
