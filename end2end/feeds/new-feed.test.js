@@ -21,16 +21,11 @@ for (const javaScriptEnabled of [true, false]) {
     const { gate, page } = await withSample(t, fees, { javaScriptEnabled });
     const readAgain = () => page.getByRole("button", { name: "Read the sample again" }).click();
     const look = (name) => javaScriptEnabled && inspect(page, `desktop-draft-${name}`);
-    await assertSays(page, /It is not UTF-8 text/);
-    await look("refused");
-    await page.getByLabel("Encoding").selectOption("windows-1252");
-    await readAgain();
-
-    await assertSays(page, /How are the dates in "Date" written.*Which figure should reporting add up.*Line 4 says "Payout"/);
+    await assertSays(page, /How are the dates in "Date" written.*Which figure should reporting add up.*windows-1252.*Line 4 says "Payout"/);
     assert.equal(await page.getByRole("button", { name: "Save the feed" }).count(), 0);
     await look("questions");
-    await page.getByLabel("Gross").selectOption("amount");
-    await page.getByLabel("How dates are written").selectOption({ label: "day first: 03/04/2026 is 3 April 2026" });
+    await page.getByRole("link", { name: "day first: 03/04/2026 is 3 April 2026" }).click();
+    await page.getByRole("link", { name: /^"Gross"/ }).click();
     await page.getByLabel("Currency, such as").fill("EUR");
     await page.getByLabel("Leave out the rows").selectOption({ label: "Type" });
     await page.getByLabel("…says").fill("Payout");
@@ -64,4 +59,24 @@ test("a known format is recognised, also on a phone", async (t) => {
   await page.goBack();
   await page.getByRole("button", { name: "Save the feed" }).click();
   await assertSays(page, /One file counts for each vendor and batch/);
+});
+
+test("a changed layout is mended from the refused file's page, which also has a text for the vendor", async (t) => {
+  const gate = await start(t);
+  const run = gate.addUser("author", "engineer");
+  run("feed", "apply", example("settlement/feed.toml"));
+  run("submit", "vendor_settlement", example("settlement/settlement.csv"));
+  for (const day of ["02", "03"]) {
+    run("submit", "vendor_settlement", gate.write(`june-${day}.csv`, `Lieferant;Datum;Betrag;Waehrung;Text\nVND-4182;${day}/06/2026;12,50;USD;sale ${day}\n`));
+  }
+  const page = await gate.signIn("author");
+  await page.goto("/arrivals/2");
+  await page.getByLabel("How dates are written").selectOption({ index: 1 });
+  await page.getByRole("button", { name: "Read them again with these choices" }).click();
+  await assertSays(page, /june-02.csv.*2026-06-02.*12\.50.*june-03.csv/, "#mend");
+  await page.getByText("A text for its vendor").click();
+  await inspect(page, "desktop-mend");
+  await page.locator("#mend button[value=save]").click();
+  await page.waitForLoadState();
+  assert.equal(gate.sql("SELECT sum(amount) FROM reporting.vendor_settlement"), "4025.00");
 });

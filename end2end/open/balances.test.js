@@ -12,9 +12,6 @@ test("a bank's file is known unasked, and its breaks end by the missing statemen
   await page.goto("/new-feed");
   await page.locator("input[type=file]").setInputFiles({ name: "bank.sta", mimeType: "text/plain", buffer: Buffer.from(statement("05", 1000, 250), "latin1") });
   await page.getByRole("button", { name: "Read the sample" }).click();
-  await assertSays(page, /It is not UTF-8 text/);
-  await page.getByLabel("Encoding").selectOption("windows-1252");
-  await page.locator("button[value=preview]").click();
   await assertSays(page, /250\.00.*Bank statements in MT940/);
   await inspect(page, "desktop-draft-bank");
   await page.getByRole("button", { name: /^Save/ }).click();

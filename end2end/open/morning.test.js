@@ -74,7 +74,12 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   await second.goto("/reviews/1");
   await press(second, "Approve: replace");
   await second.goto("/closes/1");
-  await assertSays(second, /At the close 100.00 USD Counts now 120.00 USD.*restated by review 1/);
+  await assertSays(second, /Closed, and restated 100.00 USD 120.00 USD restated by review 1/);
+  await second.getByText("Attach a file").click();
+  await second.getByLabel("File to attach").setInputFiles({ name: "vendor <mail>.eml", mimeType: "text/html", buffer: Buffer.from("It is right.") });
+  await second.getByRole("button", { name: "Attach it" }).click();
+  await assertSays(second, /Attachments.*vendor <mail>\.eml/);
+  await inspect(second, "desktop-close-attached");
 
   await second.getByText(/^Reopen/).click();
   await second.getByLabel("Why").fill("More fees are coming.");

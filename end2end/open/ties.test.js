@@ -62,3 +62,19 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await page.getByRole("link", { name: /6,985\.00/ }).click();
   await assertSays(page, /PAYCO PO-4/);
 });
+
+test("payouts that are each short by the same fee offer a rule", async (t) => {
+  const gate = await start(t);
+  const run = gate.addUser("engineer", "engineer");
+  const tied = readFileSync(new URL("../../examples/ties/processor.toml", import.meta.url), "utf8");
+  for (const feed of [bank, tied]) assert.equal(run("feed", "apply", gate.write("feed.toml", feed)).status, 0);
+  for (const day of [1, 2, 3]) {
+    run("submit", "processor", gate.write("p.csv", `merchant,day,payout,amount,currency,kind\nSHOP,2026-05-0${day},PO-${day},${day}00,EUR,sales\n`));
+    run("submit", "bank", gate.write("b.csv", `day,amount,currency,description\n2026-05-0${day + 1},${day * 100 - 6},EUR,PAYCO PO-${day}\n`));
+  }
+  const page = await gate.signIn("engineer");
+  await page.goto("/ties");
+  await inspect(page, "desktop-ties-fee");
+  await page.getByRole("button", { name: "Make it a standing fee" }).click();
+  await assertSays(page, /All money is accounted for.*Standing fees.*18\.00/);
+});

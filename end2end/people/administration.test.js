@@ -59,3 +59,14 @@ test("a user chooses their time zone and password, without JavaScript", async (t
   await assertSays(elsewhere, /Sign in/);
   await gate.signIn("dana", { password: "another long password" });
 });
+
+test("a restored database says on every page that it is paused, until an admin resumes it", async (t) => {
+  const gate = await start(t);
+  gate.addUser("root", "admin");
+  gate.sql("INSERT INTO loadgate.pause DEFAULT VALUES");
+  const page = await gate.signIn("root");
+  await assertSays(page, /Paused after a restore/);
+  await inspect(page, "desktop-paused");
+  await page.getByRole("button", { name: /^Resume/ }).click();
+  await page.getByText("Paused after a restore").waitFor({ state: "detached" });
+});

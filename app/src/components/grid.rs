@@ -94,8 +94,3 @@ pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<String>, ticked:
         view! { <fieldset class="ticks"><legend>{legend}</legend>{boxes}</fieldset> }
     })
 }
-
-#[component]
-pub fn Notes(all: Vec<String>) -> impl IntoView {
-    all.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view()
-}

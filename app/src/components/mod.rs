@@ -24,7 +24,7 @@ pub use figures::{Fingerprint, Headline, Headlines, Moment, Money, MoneyLines};
 pub use form::{
     Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
 };
-pub use grid::{Grid, GridCell, GridTable, Notes, Said, Sentences, Ticks};
+pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
 pub use patterns::{PatternChoices, Patterns, Way};

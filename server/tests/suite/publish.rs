@@ -9,7 +9,9 @@ use object_store::{ObjectStore, ObjectStoreExt};
 use serde_json::json;
 
 use crate::harness::s3::S3;
-use crate::harness::{Gate, Ran, Receiver, Server, eventually, loadgate, python, starting_from, url_of, with_feed};
+use crate::harness::{
+    Gate, Ran, Receiver, Server, eventually, loadgate, python, starting_from, ties, url_of, with_feed,
+};
 
 async fn ask_duckdb(gate: &Gate, lake: &Path, query: &str) -> String {
     let view = gate.pipeline.run(&format!("warehouse sql {FEED} --dialect duckdb --from {}", lake.display())).await;
@@ -201,5 +203,25 @@ fn a_restore_starts_a_generation_that_the_old_database_cannot_overwrite() {
         assert!(
             gate.service.publish(&target, FEED).await.unwrap_err().to_string().contains("newer than this database")
         );
+    });
+}
+
+#[test]
+fn ties_closes_and_open_items_stand_beside_the_rows() {
+    ties::with_ties(async |gate| {
+        ties::pay(gate, "processor", 1, "P1", 70).await;
+        let close =
+            json!({"from": "2026-05-01", "to": "2026-05-01", "feeds": ["processor"], "comment": "x", "despite": true});
+        let closed = gate.reviewer.post("/closes", close).await;
+        assert_eq!(closed.status, 201, "{}", closed.text);
+        let lake = gate.pipeline.folder.join("lake");
+        let counts =
+            ["ties", "closes", "balances"].map(|table| format!("(SELECT count(*) FROM 'processor/{table}.parquet')"));
+        let query =
+            format!("SELECT {}, count(*) FROM 'processor/open_items.parquet' WHERE kind = 'TIE'", counts.join(", "));
+        for (only, held) in [("--feed processor", "0|1|0|0"), ("", "1|1|0|1")] {
+            gate.admin(&format!("publish --to {} {only}", lake.display()), "").await.assert(0, "");
+            assert_eq!(python::run("query_duckdb.py", &lake, &[&query]), held);
+        }
     });
 }
