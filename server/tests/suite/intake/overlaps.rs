@@ -173,7 +173,7 @@ fn increments_under_new_keys_without_keys_or_too_late_do_not_count() {
         gate.engineer
             .run("waiver grant vendor_settlement --vendor V1 --until 2999-01-01 --comment x")
             .await
-            .assert(0, "");
+            .assert(1, "no waiver applies");
         assert_eq!(gate.send(day("2026-05-01", &["5.00"])).await, "422 QUARANTINED/KEY_MISSING");
         gate.send(in_may(&[(9, "Z", "9.00")])).await;
         assert_eq!(gate.send(in_may(&[(1, "E", "5.00")])).await, HELD);
