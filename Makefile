@@ -76,8 +76,8 @@ soak: build
 
 model:
 	@scripts/setup
-	MODEL_STEPS=100000 cargo test --locked --test suite model -- --nocapture --skip model::agreement --skip model::items
-	MODEL_STEPS=2400 cargo test --locked --test suite -- --nocapture model::agreement model::items
+	MODEL_STEPS=100000 cargo test --locked --test suite model -- --nocapture --skip model::agreement --skip model::items --skip model::erasure
+	MODEL_STEPS=2400 cargo test --locked --test suite -- --nocapture model::agreement model::items model::erasure
 
 fuzz:
 	@scripts/setup --tests

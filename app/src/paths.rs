@@ -16,6 +16,7 @@ pub const BALANCES: &str = "/balances";
 pub const TIES: &str = "/ties";
 pub const SEARCH: &str = "/search";
 pub const SEVERAL_REVIEWS: &str = "/reviews/several";
+pub const ERASE: &str = "/erase";
 pub const USERS: &str = "/users";
 pub const ACCOUNT: &str = "/account";
 pub const UPLOAD: &str = "/upload";
@@ -48,6 +49,10 @@ pub fn arrival_file(id: i64) -> String {
 
 pub fn reopen(id: i64) -> String {
     format!("{ARRIVALS}/{id}/reopen")
+}
+
+pub fn erase_file(id: i64) -> String {
+    format!("{ARRIVALS}/{id}/erase")
 }
 
 /// Leads to the load on its arrival's page.

@@ -116,6 +116,20 @@ impl Store {
         }
     }
 
+    /// It need not be there.
+    pub async fn remove(&self, path: &str) -> Result<()> {
+        match self {
+            Self::Folder(root) => match fs::remove_file(root.join(path)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                other => Ok(other?),
+            },
+            Self::Bucket(bucket) => match bucket.delete(&path.into()).await {
+                Err(object_store::Error::NotFound { .. }) => Ok(()),
+                other => Ok(other?),
+            },
+        }
+    }
+
     pub async fn put_part(&self, feed: &str, part: &str, draft: NamedTempFile) -> Result<()> {
         self.put(format!("{feed}/rows/{part}.parquet"), draft).await
     }

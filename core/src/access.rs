@@ -12,7 +12,9 @@ pub enum Permission {
     ReadLoads,
     #[strum(to_string = "read reviews, feeds and the audit trail")]
     Read,
-    #[strum(to_string = "send files")]
+    #[strum(to_string = "download original files")]
+ReadFiles,
+#[strum(to_string = "send files")]
     Submit,
     #[strum(to_string = "decide reviews")]
     Decide,
@@ -38,7 +40,7 @@ impl Role {
     pub fn may(self, permission: Permission) -> bool {
         match permission {
             Permission::ReadLoads => self != Self::Deployer,
-            Permission::Read => !matches!(self, Self::Pipeline | Self::Deployer),
+            Permission::Read | Permission::ReadFiles => !matches!(self, Self::Pipeline | Self::Deployer),
             Permission::ReadFeeds => self != Self::Pipeline,
             Permission::Submit => !matches!(self, Self::Auditor | Self::Deployer),
             Permission::ApplyFeeds => matches!(self, Self::Deployer | Self::Engineer | Self::Admin),
@@ -63,7 +65,8 @@ pub struct Actor {
     pub role: Role,
     /// Private, so that the only way to it is `require`.
     scope: Scope,
-    /// With a token that someone else made for them: their role at that time.
+is_limited: bool,
+/// With a token that someone else made for them: their role at that time.
     pub role_limit: Option<Role>,
 }
 
@@ -81,7 +84,12 @@ pub enum Denied {
 
 impl Actor {
     pub fn new(id: UserId, name: String, role: Role, scope: Scope) -> Self {
-        Self { id, name, role, scope, role_limit: None }
+        Self { id, name, role, is_limited: scope.is_a_limit(), scope, role_limit: None }
+    }
+
+    /// `feeds` are those that their own come to, once restricted ones are taken out.
+    pub fn seeing(self, feeds: Scope) -> Self {
+        Self { scope: feeds, ..self }
     }
 
     /// The feeds in which they may.
@@ -108,7 +116,12 @@ impl Actor {
         [self.role].iter().chain(&self.role_limit).all(|role| roles.contains(role))
     }
 
+    /// To the feeds that they are given by name.
     pub fn is_limited(&self) -> bool {
-        self.scope != Scope::All
+        self.is_limited
+    }
+
+    pub fn sees_all_feeds(&self) -> bool {
+        self.scope == Scope::All
     }
 }

@@ -42,7 +42,7 @@ code!(
 
 code!(Origin, "snake_case" { Upload, Api, Inbox, Backfill, #[serde(other)] Unknown });
 
-code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening, Adjustment, FeedChange, Answer, Archiving,
+code!(ReviewKind, "SCREAMING_SNAKE_CASE" { Correction, Withdrawal, PeriodReopening, Adjustment, FeedChange, Answer, Archiving, Erasure,
     #[serde(other)] Unknown });
 
 code!(ReviewState, "SCREAMING_SNAKE_CASE" { Open, Approved, Rejected, Lapsed });

@@ -99,6 +99,7 @@ pub const COUNTED_PROBLEMS: u64 = 1_000_000;
 pub const SLOT_TEXT_BYTES: usize = 200;
 pub const FILENAME_BYTES: usize = 1_000;
 pub const COMMENT_BYTES: usize = 4_000;
+pub const ERASED_TEXT_BYTES: std::ops::RangeInclusive<usize> = 3..=200;
 pub const ATTACHMENT_BYTES: u64 = 10 * 1024 * 1024;
 /// Of one review, answer or close.
 pub const ATTACHMENTS: usize = 20;

@@ -10,6 +10,9 @@ pub enum Scope {
     Only(Vec<String>),
 }
 
+/// Among the feeds that someone is given: all that are not restricted, also future ones.
+pub const ALL_OTHERS: &str = "*";
+
 impl Scope {
     pub fn one(feed: &str) -> Self {
         Self::Only(vec![feed.to_owned()])
@@ -17,7 +20,17 @@ impl Scope {
 
     /// What a person means by naming these feeds in a form or a command, where naming none sets no limit.
     pub fn chosen(feeds: &[String]) -> Self {
-        if feeds.is_empty() { Self::All } else { Self::Only(feeds.to_vec()) }
+        if feeds.iter().all(|feed| feed == ALL_OTHERS) { Self::All } else { Self::Only(feeds.to_vec()) }
+    }
+
+    /// Of the feeds that someone is given: whether those are all that they get.
+    pub fn is_a_limit(&self) -> bool {
+        !self.has(ALL_OTHERS)
+    }
+
+    /// Likewise, those that are given by name.
+    pub fn named(&self) -> Vec<String> {
+        self.names().unwrap_or_default().iter().filter(|name| *name != ALL_OTHERS).cloned().collect()
     }
 
     pub fn has(&self, feed: &str) -> bool {

@@ -2,8 +2,9 @@
 
 const QUOTED_CHARS: usize = 60;
 
-/// A value from a file, cut short, with control characters spelled out: Postgres cannot store NUL.
+/// A value from a file, cut short, with card numbers masked and control characters spelled out: Postgres cannot store NUL.
 pub fn quoted(value: &str) -> String {
+    let value = crate::sensitive::cards::masked(value);
     let mut shown = String::from('"');
     for character in value.chars().take(QUOTED_CHARS) {
         if character.is_control() {
@@ -58,4 +59,12 @@ pub fn grouped(canonical: impl ToString) -> String {
     let end = text.find('.').unwrap_or(text.len());
     (first + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));
     text
+}
+
+/// From the first quotation mark to the last, because a cell may hold such marks itself.
+pub fn without_quotes(message: &str) -> String {
+    match message.find('"').zip(message.rfind('"')) {
+        Some((first, last)) => format!("{}[…]{}", &message[..first], &message[last + 1..]),
+        None => message.to_owned(),
+    }
 }

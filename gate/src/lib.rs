@@ -5,6 +5,7 @@ pub mod audit;
 mod caches;
 pub mod close;
 pub mod db;
+pub mod erasure;
 mod error;
 pub mod feeds;
 pub mod figures;

@@ -1,5 +1,6 @@
 -- Every function and view as it is today, each after those that it uses.
 \ir common/clock.sql
+\ir common/is_erasing.sql
 \ir common/refuse_change.sql
 \ir common/make_append_only.sql
 \ir common/forbid_deletion.sql
@@ -30,6 +31,11 @@
 \ir manifest/sent_loads.sql
 \ir manifest/is_open_day.sql
 \ir manifest/content_of.sql
+\ir erasure/erase.sql
+\ir erasure/erased_by.sql
+\ir erasure/erasures_made.sql
+\ir erasure/erased_cell_hashes.sql
+\ir erasure/card_refusals.sql
 \ir reviews/under_review.sql
 \ir reviews/was_open.sql
 \ir reviews/is_open.sql
@@ -55,6 +61,7 @@
 \ir feeds/known_days.sql
 \ir people/people.sql
 \ir people/is_among.sql
+\ir people/feeds_of.sql
 \ir answers/answers_at.sql
 \ir answers/answer_to.sql
 \ir answers/answer_state.sql
@@ -94,6 +101,7 @@
 \ir open/alerts_within.sql
 \ir publish/generation.sql
 \ir publish/unpublished.sql
+\ir reporting/hidden_feeds.sql
 \ir reporting/manifest.sql
 \ir publish/published_loads.sql
 \ir reporting/reported_reviews.sql

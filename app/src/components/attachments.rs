@@ -20,7 +20,7 @@ pub fn Attachments(attached: AttachedFiles) -> impl IntoView {
             <details>
                 <summary>"Attach a file"</summary>
                 <form class="panel" method="post" action=action enctype="multipart/form-data">
-                    <p>{format!("Such as the vendor's email, of up to {most_mib} MiB. It goes into the evidence pack, and stays.")}</p>
+                    <p>{format!("Such as the vendor's email, of up to {most_mib} MiB. It goes into the evidence pack.")}</p>
                     <div class="field">
                         <label for="attachment">"File to attach"</label>
                         <input id="attachment" name="file" type="file" required />

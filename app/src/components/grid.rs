@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Money, MoneyLines, Scroll};
+use super::{Choice, Money, MoneyLines, Scroll};
 
 #[derive(Default)]
 pub struct Grid {
@@ -84,11 +84,11 @@ pub fn Sentences(all: Vec<Said>) -> impl IntoView {
 }
 
 #[component]
-pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<String>, ticked: Vec<String>) -> impl IntoView {
+pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<Choice>, ticked: Vec<String>) -> impl IntoView {
     (!all.is_empty()).then(|| {
-        let boxes = all.into_iter().map(|value| view! {
+        let boxes = all.into_iter().map(|Choice { value, label }| view! {
             <label class="tick">
-                <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{value.clone()}
+                <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{label}
             </label>
         }).collect_view();
         view! { <fieldset class="ticks"><legend>{legend}</legend>{boxes}</fieldset> }

@@ -137,6 +137,11 @@ acts! {
         /// That of the answer that it is about.
         kind: Option<OpenKind>,
     },
+    BytesErased { sha256: Digest },
+    // The hash of all that the feed then knows of its erased cells.
+    CellsErased { rows: i64, cells_sha256: Digest },
+    // Its file is gone, so this is what its stored rows are checked against. The precedents' hash is there if they changed.
+    RowsSealed { rows_sha256: Digest, #[serde(skip_serializing_if = "Option::is_none")] lessons_sha256: Option<Digest> },
 }
 
 /// A row of the table of answers.

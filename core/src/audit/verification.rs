@@ -60,6 +60,9 @@ pub struct Verification {
     pub checkpoint: Checkpoint,
     pub loads: u64,
     pub rows: u64,
+    /// Each erasure that has taken files of these loads, in a sentence.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub erasures: Vec<String>,
     pub finding_count: usize,
     /// In the trail, the first hundred.
     pub findings: Vec<Finding>,

@@ -18,6 +18,7 @@ use crate::feed::{DoubtKind, Pattern};
 use crate::read::salvage::Salvage;
 use crate::read::{Refusal, SlotSummary};
 use crate::{Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, listed, some_of};
+use crate::wording::without_quotes;
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]
@@ -343,13 +344,5 @@ impl NewLoad {
             precedents,
             ..load
         }
-    }
-}
-
-/// From the first quotation mark to the last, because a cell may hold such marks itself.
-fn without_quotes(message: &str) -> String {
-    match message.find('"').zip(message.rfind('"')) {
-        Some((first, last)) => format!("{}[…]{}", &message[..first], &message[last + 1..]),
-        None => message.to_owned(),
     }
 }

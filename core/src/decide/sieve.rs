@@ -49,6 +49,11 @@ impl Known {
         }
     }
 
+    /// For a load whose file has been erased.
+    pub fn add_hash(&mut self, load: LoadId, hash: RowHash) {
+        self.rows.push((hash, self.holders.partition_point(|holder| holder.id < load)));
+    }
+
     pub fn add(&mut self, load: LoadId, values: &[Value<'_>]) {
         let place = self.holders.partition_point(|holder| holder.id < load);
         let hash = self.hasher.hash(values);
@@ -179,8 +184,8 @@ impl Sieve {
 
     /// Whether the row is an added one.
     pub fn sift(&mut self, row: &Row<'_>) -> Result<bool, Inexact> {
-        let hash = self.hasher.hash(row.values);
-        let first = self.held.partition_point(|held| held.row < hash);
+        let hash = self.hasher.hash(row.stored);
+let first = self.held.partition_point(|held| held.row < hash);
         let count = self.held[first..].iter().take_while(|held| held.row == hash).count();
         let fate = if count == 0 {
             Fate::New
@@ -192,7 +197,7 @@ impl Sieve {
         let found = &mut self.found;
         let is_added = match fate {
             Fate::Counts => {
-                let rivals = self.key_hasher.as_mut().and_then(|keys| self.awaited_keys.get(&keys.hash(row.values)));
+                let rivals = self.key_hasher.as_mut().and_then(|keys| self.awaited_keys.get(&keys.hash(row.stored)));
                 found
                     .disputed
                     .extend(rivals.into_iter().flatten().filter(|rival| rival.0 != hash).map(|rival| rival.1));

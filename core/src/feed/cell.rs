@@ -116,6 +116,11 @@ impl RowTest {
         self.contains.iter().chain(&self.words).chain(&self.lacks)
     }
 
+    /// All that it looks for, in lower case.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.is.iter().chain(self.parts())
+    }
+
     /// Whether the feed says what this text means.
     pub fn names(&self, cell: &str) -> bool {
         self.matches(cell) || self.otherwise.as_ref().is_some_and(|texts| is_among(texts, &canonical_text(cell)))

@@ -27,6 +27,7 @@ pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
 use crate::access::{Actor, Denied};
 use crate::value::number::DecimalMark;
+use crate::sensitive::ErasedCells;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +35,9 @@ pub struct Feed {
     pub name: String,
     /// Only feeds of one group are added up.
     pub group: Option<String>,
+    /// Only those who are given it by name see it.
+    #[serde(default)]
+    pub restricted: bool,
     pub columns: Vec<Column>,
     #[serde(default)]
     pub file: FileSettings,
@@ -196,7 +200,9 @@ impl Feed {
             null: Vec::new(),
             detect_totals: false,
             edition: self.file.edition,
-            ..FileSettings::default()
+has_passed: self.file.has_passed,
+not_cards: self.columns.iter().filter(|column| self.is_no_card(column)).map(|column| CellRef::Headers(vec![column.name.clone()])).collect(),
+..FileSettings::default()
         };
         let delivery = Delivery {
             slot: self.delivery.slot,
@@ -205,6 +211,18 @@ impl Feed {
             ..Delivery::default()
         };
         Self { columns: self.columns.iter().map(typed).collect(), file, controls: Vec::new(), delivery, ..self.clone() }
+    }
+
+    /// Whether `not_cards` names the cell that it reads.
+    pub fn is_no_card(&self, column: &Column) -> bool {
+        column.cells().iter().any(|cell| match cell {
+            CellRef::Headers(headers) => headers.iter().any(|header| self.file.has_no_cards_in(cell, header)),
+            _ => self.file.has_no_cards_in(cell, ""),
+        })
+    }
+
+    pub fn with_erased(&self, erased: ErasedCells) -> Self {
+        Self { file: FileSettings { erased, ..self.file.clone() }, ..self.clone() }
     }
 
     /// Whether a load may have rows of other dates than its own.

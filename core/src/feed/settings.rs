@@ -4,11 +4,12 @@ use encoding_rs::Encoding;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::cell::{CellRef, RowTest};
+use super::cell::{CellRef, RowTest, header_key};
 use super::column::ColumnRole;
 use crate::codes::code;
 use crate::value::number::{DecimalMark, Direction};
 use crate::{Amount, Permission, Role};
+use crate::sensitive::ErasedCells;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -28,6 +29,8 @@ pub struct FileSettings {
     pub skip: Vec<RowTest>,
     pub detect_totals: bool,
     pub trust: Vec<DoubtKind>,
+    /// Their numbers only look like those of cards.
+    pub not_cards: Vec<CellRef>,
     /// What an amount without CR or DR is.
     pub unmarked: Option<Direction>,
     #[serde(skip)]
@@ -44,6 +47,9 @@ pub struct FileSettings {
     /// All that the feed reads, for formats that have no row of headers.
     #[serde(skip)]
     pub cells: Vec<CellRef>,
+    /// For a file that has some of them.
+    #[serde(skip)]
+    pub erased: ErasedCells,
 }
 
 code!(FileFormat, "snake_case" { Camt053, Mt940, Bai2, Ofx, Json, Fixed });
@@ -57,6 +63,20 @@ impl FileFormat {
 impl FileSettings {
     pub fn bank_format(&self) -> Option<FileFormat> {
         self.format.filter(|format| format.is_a_banks())
+    }
+
+    /// Bytes that have passed before are not turned away.
+    pub fn stops_cards(&self) -> bool {
+        self.edition >= Edition::THIRD && !self.has_passed
+    }
+
+    /// Whether `not_cards` names the column at this place, or with this header.
+    pub fn has_no_cards_in(&self, place: &CellRef, header: &str) -> bool {
+        self.not_cards.iter().any(|declared| match (declared, place) {
+            (CellRef::Headers(headers), _) => headers.iter().any(|own| header_key(own) == header_key(header)),
+            (CellRef::Span(first, last), CellRef::Span(start, end)) => first <= end && start <= last,
+            _ => declared == place,
+        })
     }
 }
 
@@ -94,6 +114,8 @@ impl Default for FileSettings {
             skip: Vec::new(),
             detect_totals: true,
             trust: Vec::new(),
+not_cards: Vec::new(),
+erased: ErasedCells::default(),
             unmarked: None,
             edition: Edition::LATEST,
         }

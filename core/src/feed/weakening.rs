@@ -42,6 +42,8 @@ pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
     told.extend(lost.map(|(_, words)| (*words).to_owned()));
     let trusted = listed(DoubtKind::ALL.iter().filter(|kind| new.trusts(**kind) && !old.trusts(**kind)));
     told.extend((!trusted.is_empty()).then(|| format!("These doubts no longer hold a file: {trusted}.")));
+    let unwatched = new.file.not_cards.iter().filter(|cell| !old.file.not_cards.contains(cell));
+    told.extend(unwatched.map(|cell| format!("Card numbers in {cell} no longer stop a file.")));
     let untied = old.ties.iter().filter(|tie| new.ties.iter().all(|kept| kept.name != tie.name));
     told.extend(untied.map(|tie| format!("The tie {} is gone.", tie.name)));
     let loosened =
@@ -63,7 +65,8 @@ pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
 /// Of one guard: the more, the stricter.
 type Strength = fn(&Feed) -> i64;
 
-const GUARDS: [(Strength, &str); 15] = [
+const GUARDS: [(Strength, &str); 16] = [
+(|feed| feed.restricted.into(), "The feed is no longer hidden from those who are not given it by name."),
     (|feed| feed.review.hold_changes.into(), "Changes to the feed no longer wait for a second person."),
     (|feed| feed.review.hold_manual_uploads.into(), "Uploads by hand no longer wait for a second person."),
     (|feed| feed.review.hold_unusual_volume.into(), "An unusual volume no longer holds a file."),
@@ -112,6 +115,8 @@ mod tests {
             ("review.hold_manual_uploads = true", "", "Uploads by hand"),
             ("", "file.detect_totals = false", "sum_row"),
             ("", "file.trust = ['far_date']", "far_date"),
+("", "file.not_cards = ['Ref']", "Card numbers in \"Ref\""),
+("restricted = true", "", "no longer hidden"),
             ("", "expect.schedule = 'none'", "no longer missed"),
             ("", "delivery.pattern = 'growing'", "gain rows"),
             ("controls = [{ check = 'total', row = { from = 1, is = ['T'] }, from = 2 }]", "", "stated total"),

@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use itertools::Itertools;
 
 use crate::codes::code;
-use crate::feed::Schedule;
+use crate::feed::{CellRef, Schedule};
 use crate::value::number::{DecimalMark, Direction};
 use crate::{Totals, quoted};
 
@@ -46,6 +46,10 @@ pub struct Answers {
     pub two_approvers_above: Option<String>,
     pub hold_manual_uploads: bool,
     pub hold_changes: bool,
+    /// What looks like card numbers in the sample is none.
+    pub has_no_cards: bool,
+    /// The cells that this comes to.
+    pub not_cards: Vec<CellRef>,
 }
 
 /// The name and value of an answer, as a form and `--answer` give it.
@@ -84,7 +88,8 @@ impl Answers {
             ("currency", _) => self.currency = Some(value.to_owned()),
             ("unit", _) => self.unit = Some(parsed(value)?),
             ("unmarked", _) => self.unmarked = Some(parsed(value)?),
-            ("split", _) => self.split = Some(parsed(value)?),
+            ("not_cards", _) => self.has_no_cards = parsed(value)?,
+("split", _) => self.split = Some(parsed(value)?),
             ("sending", _) => self.sending = Some(parsed(value)?),
             ("schedule", _) => self.schedule = Some(parsed(value)?),
             ("skips_weekends", _) => self.skips_weekends = Some(parsed(value)?),
@@ -168,6 +173,8 @@ pub struct Remarks {
     pub warnings: Vec<String>,
     pub guesses: Vec<String>,
     pub questions: Vec<Question>,
+/// Leaves out the columns that look personal.
+pub personal: Option<Offer>,
 }
 
 code!(Use, "snake_case" {

@@ -11,7 +11,7 @@ use super::answers::{Answers, Offer, Remarks, Use};
 use super::roles::Roles;
 use super::table::Table;
 use super::text::{self, Text};
-use super::{Proposal, ProposedColumn, Trial, other_rows, profile, settings, sheet, status};
+use super::{Proposal, ProposedColumn, Trial, other_rows, profile, sensitive, settings, sheet, status};
 use crate::feed::{FileSettings, MAX_FEED_NAME_BYTES};
 use crate::read::{Parts, Sample};
 use crate::{Reason, Totals};
@@ -102,7 +102,8 @@ impl Drafter<'_> {
             table.kept.iter_mut().for_each(|kept| kept.count(row));
         }
         let sheet = sheet::to_name(parts, self.settings, sample, &roles, &mut remarks);
-        let name = answers.name.clone().unwrap_or_else(|| name_from(filename));
+        remarks.personal = sensitive::leaving_out_the_personal(&roles);
+let name = answers.name.clone().unwrap_or_else(|| name_from(filename));
         let (format, table, roles) = (self.settings.format, &table, &roles);
         let text = Text {
             format,

@@ -14,6 +14,7 @@ mod other_rows;
 mod presets;
 mod profile;
 mod roles;
+mod sensitive;
 mod settings;
 mod sheet;
 mod status;
@@ -31,11 +32,13 @@ pub use other_rows::RowRule;
 pub use presets::Preset;
 pub use succession::{Succession, succession};
 pub use trial::Trial;
+pub(crate) use vocabulary::words;
 
 use crate::feed::FileSettings;
 use crate::read::{Parts, ReadError};
 use crate::value::number::Direction;
 use crate::{Reason, read};
+use itertools::Itertools;
 
 #[derive(Debug, Default)]
 pub struct Proposal {
@@ -78,8 +81,13 @@ pub fn propose(parts: &Parts, answers: &Answers, today: NaiveDate) -> Result<Pro
             .guesses
             .push(format!("It is not UTF-8, and looks like {}. Check that names read well.", encoding.name()));
     }
-    let answers = &Answers { encoding: Some(encoding), ..answers.clone() };
     let format = parts.text_format(encoding)?;
+    let cards = read::card_columns(&FileSettings { encoding, format, ..FileSettings::default() }, parts)?;
+    let not_cards: Vec<_> = cards.into_iter().map(|column| column.cell).unique().collect();
+    if !not_cards.is_empty() && !answers.has_no_cards {
+        return Ok(sensitive::about_cards(&not_cards));
+    }
+    let answers = &Answers { encoding: Some(encoding), not_cards, ..answers.clone() };
     let of_preset = |preset: Preset, remarks: &Remarks| {
         let mut proposal = preset.proposal(answers);
         proposal.remarks.guesses.extend(remarks.guesses.clone());

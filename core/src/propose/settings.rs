@@ -1,15 +1,18 @@
 //! The settings that a preset takes as any other feed does: its encoding, when files are owed, and who reviews.
 
-use toml_edit::{Array, DocumentMut, Item, Table, value};
+use toml_edit::{Array, DocumentMut, Item, Table, Value, value};
 
 use super::answers::Answers;
-use crate::feed::Schedule;
+use crate::feed::{CellRef, Schedule};
 
 /// For a preset's text as for any other.
 pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
     let Ok(feed) = toml.parse::<DocumentMut>() else { return toml.to_owned() };
     let mut feed = with_encoding(feed, answers.encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
-    let mut set = |table: &str, key: &str, to: Option<Item>| match to {
+    if !answers.not_cards.is_empty() {
+add_not_cards(&mut feed, &answers.not_cards);
+}
+let mut set = |table: &str, key: &str, to: Option<Item>| match to {
         Some(to) => feed.entry(table).or_insert(Item::Table(Table::new()))[key] = to,
         None => drop(feed.get_mut(table).and_then(Item::as_table_like_mut).and_then(|table| table.remove(key))),
     };
@@ -35,4 +38,15 @@ pub(super) fn with_encoding(mut feed: DocumentMut, encoding: Option<&'static enc
         feed.entry("file").or_insert(Item::Table(Table::new()))["encoding"] = value(encoding.name().to_lowercase());
     }
     feed
+}
+
+pub(super) fn add_not_cards(feed: &mut DocumentMut, cells: &[CellRef]) {
+    let list = &mut feed.entry("file").or_insert(Item::Table(Table::new()))["not_cards"];
+    let mut all = list.as_array().cloned().unwrap_or_default();
+    all.extend(cells.iter().map(|cell| match cell {
+        CellRef::Headers(headers) => Value::from(headers.concat()),
+        CellRef::Position(place) => Value::from(*place as i64 + 1),
+        CellRef::Span(first, last) => Value::from_iter([*first as i64, *last as i64]),
+    }));
+    *list = value(all);
 }

@@ -9,7 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 pub(super) struct Words(Vec<(String, bool)>);
 
 /// The words of a text, in lower case and without accents. `NetAmount`, `net_amount` and `Net amount` have the same.
-pub(super) fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let mut spaced = String::new();
     for character in text.nfkd().filter(|character| !is_combining_mark(*character)).nfc() {
         if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -64,6 +64,14 @@ macro_rules! vocabulary {
 }
 
 vocabulary! {
+    /// Headers of what is about a person.
+    PERSONAL = "surname firstname lastname address street postcode postal zip email e_mail mail phone telephone mobile iban
+        account_number ssn social_security tax_id tax_number tin national_insurance passport birth dob cardholder payee payer
+        beneficiary *vorname *nachname *adresse *anschrift *straße *strasse plz *steuernummer steuer_id *geburt *empfänger
+        *kontoinhaber auftraggeber prénom courriel dirección apellido apellidos correo nif cpf indirizzo cognome codice_fiscale bsn";
+    NAME = "name names nom nombre nome naam";
+    /// Beside a word for a name: it is no person's.
+    OF_THINGS = "product item file store shop merchant bank category plan service project company brand report";
     AMOUNT = "amount amounts amt value total sum *betrag umsatz summe montant importe monto cantidad importo importi
         *bedrag valor montante valoare suma summa *belopp *beløb *beløp upphæð kwota částka čiastka objem összeg
         määrä сумма сума iznos znesek tutar tutarı ποσό jumlah nominal số_tiền *金額 *金额 *금액 จำนวนเงิน סכום المبلغ";

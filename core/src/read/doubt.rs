@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::feed::DoubtKind;
+use crate::sensitive::cards::masked;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Doubt {
@@ -28,6 +29,7 @@ pub type Place = (String, usize, u64);
 impl Doubt {
     pub fn new(kind: DoubtKind, line: u64, message: String, otherwise: &str) -> Self {
         let (part, places, precedents) = Default::default();
+let message = masked(&message).into_owned();
         Self { kind, part, line: Some(line), message, otherwise: otherwise.to_owned(), places, precedents }
     }
 

@@ -10,6 +10,7 @@ pub mod compare;
 mod cut;
 mod doubt;
 mod formats;
+pub mod find;
 pub mod groups;
 mod letter;
 mod passes;
@@ -28,6 +29,7 @@ mod summary;
 mod values;
 
 pub(crate) use balances::running;
+pub use checks::cards::{CardColumn, card_columns};
 pub use checks::controls::Tally;
 pub use checks::markers::{Marker, MarkerColumn};
 pub use checks::skipped::{Skipped, SkippedRow};

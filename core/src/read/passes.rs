@@ -6,7 +6,8 @@ use super::checks::keys::{Hashes, Suspects};
 use super::cut::container::Parts;
 use super::problem::{Problem, ReadError};
 use super::reading::Reading;
-use super::scan::scan;
+use super::scan::{Pass, scan};
+use super::checks::cards::{self, CardColumn, card_columns};
 use super::summary::{Summary, Visitor};
 use crate::{Feed, Reason, counted};
 
@@ -23,8 +24,15 @@ pub fn read_visiting(feed: &Feed, parts: &Parts, visit: Visitor<'_>) -> Result<R
 fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visitor<'_>) -> Result<Reading, ReadError> {
     let mut summary = Summary::new(feed, parts, &suspects);
     let (mut shape, mut problems) =
-        scan(feed, parts, None, Hashes::under(feed), &mut |row, hashes| summary.add(row, hashes, visit))?;
+        scan(feed, parts, Pass::First, Hashes::under(feed), &mut |row, hashes| summary.add(row, hashes, visit))?;
     visit(None)?;
+    let has_seen_all = problems.is_empty() && cards::is_one_table(&feed.file, parts);
+    if feed.file.stops_cards() && shape.cards.is_empty() && !has_seen_all {
+        shape.cards = card_columns(&feed.file, parts)?;
+    }
+    if let Some(refusal) = CardColumn::refusal(&shape.cards) {
+        return Err(ReadError::Refused(Box::new(refusal)));
+    }
     let mut more: Suspects = summary.slots.iter_mut().flat_map(|slot| slot.keys.new_suspects()).collect();
     if !more.is_empty() {
         drop(summary);

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::salvage::Salvage;
 use crate::{Reason, counted, limits, quoted};
+use crate::sensitive::cards::masked;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = FileProblem)]
@@ -21,7 +22,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, part: None, line: None, column: None, message: message.into() }
+        Self { reason, part: None, line: None, column: None, message: masked(&message.into()).into_owned() }
     }
 
     pub fn unreadable(message: impl Into<String>) -> Self {
@@ -167,6 +168,14 @@ pub(super) enum Halt {
 }
 
 impl Halt {
+    /// For a pass that takes what it can get: whether it came to the end.
+    pub fn is_clean(end: Result<(), Self>) -> io::Result<bool> {
+        match end {
+            Err(Self::Io(error)) => Err(error),
+            other => Ok(other.is_ok()),
+        }
+    }
+
     /// For a pass that may stop once it has found what it looks for.
     pub fn unless_seen_enough(self) -> Result<(), Self> {
         if matches!(self, Self::SeenEnough) { Ok(()) } else { Err(self) }

@@ -9,10 +9,10 @@ use super::piece::Piece;
 use super::problem::{Halt, Problem, Refusal};
 use super::router::Router;
 use super::row::{At, Row};
-use super::scan::scan;
+use super::scan::{Pass, scan};
 use super::shape::Shape;
 use super::slot_summary::SlotSummary;
-use crate::Feed;
+use crate::{Feed, quoted};
 
 /// A file that passes rule 1.
 #[derive(Clone, Debug)]
@@ -55,6 +55,27 @@ impl Reading {
         Ok(rest)
     }
 
+    /// If it has cells that `feed` knows as erased: the same reading, with messages that do not quote them.
+    pub fn under_erasures(&self, feed: &Feed, parts: &Parts) -> io::Result<Option<Self>> {
+        let mut erased = std::collections::BTreeMap::new();
+        self.for_each_row(feed, parts, |_, row| {
+            let changed = row.values.iter().zip(row.stored).filter(|(read, stored)| read != stored);
+            erased.extend(changed.map(|(read, stored)| (quoted(&read.to_string()), quoted(&stored.to_string()))));
+            Ok(true)
+        })?;
+        if erased.is_empty() {
+            return Ok(None);
+        }
+        let mut reading = self.clone();
+        let Shape { doubts, skipped, notices, .. } = &mut reading.shape;
+        let repeats = reading.repeated_keys.iter_mut().flat_map(|refusal| &mut refusal.problems);
+        let messages = doubts.iter_mut().map(|doubt| &mut doubt.message).chain(skipped.rows.iter_mut().map(|row| &mut row.why));
+        for message in messages.chain(notices).chain(repeats.map(|problem| &mut problem.message)) {
+            *message = erased.iter().fold(std::mem::take(message), |said, (read, stored)| said.replace(read, stored));
+        }
+        Ok(Some(reading))
+    }
+
     /// Roughly, in memory.
     pub fn kilobytes(&self) -> usize {
         2 * self.slots.len() + self.shape.headers.len() / 8 + self.collapsed.len() / 64 + self.stretches.len() / 16
@@ -86,7 +107,7 @@ impl Reading {
         let places = self.slots.iter().enumerate().map(|(index, slot)| (slot.key.clone(), index));
         let mut router = Router { places: places.collect(), ..Router::default() };
         let mut wants_more = true;
-        let (_, problems) = scan(feed, parts, stretches.as_deref(), |_| (), &mut |row, ()| {
+        let (_, problems) = scan(feed, parts, Pass::Again(stretches.as_deref()), |_| (), &mut |row, ()| {
             let slot = router.find(feed, row).ok_or_else(changed)?;
             let is_collapsed = self.collapsed.binary_search(&(row.part, row.line)).is_ok();
             wants_more = wants_more && (is_collapsed || !wanted[slot] || visit(slot, row)?);

@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use super::cut::container::Parts;
 use super::problem::Problem;
-use super::scan::scan;
+use super::scan::{Pass, scan};
+use crate::sensitive::cards::masked;
 use crate::feed::{Column, ColumnRole, Source};
 use crate::{Amount, Feed, Reason, Totals, limits};
 
@@ -79,21 +80,23 @@ pub fn salvage(feed: &Feed, parts: &Parts, problems: &[Problem]) -> io::Result<S
         lenient.controls.clear();
     }
     let is_blind = lacks(ColumnRole::Amount) || lacks(ColumnRole::Currency);
-    let vendor = |read: &str| if lacks(ColumnRole::Vendor) { String::new() } else { read.to_owned() };
+    let vendor = |read: &str| if lacks(ColumnRole::Vendor) { String::new() } else { masked(read).into_owned() };
     // Such as a totals row, whose cells are sound.
     let is_no_data =
-        |line: u64| problems.iter().any(|problem| problem.reason < Reason::DateMismatch && problem.line == Some(line));
+        |line: u64| problems.iter().any(|problem| (Reason::Unreadable..Reason::DateMismatch).contains(&problem.reason) && problem.line == Some(line));
+    let has_cards = problems.iter().any(|problem| problem.reason == Reason::CardNumbers);
     let keys = lenient.columns.iter().positions(Column::is_key).collect_vec();
     let mut seen = HashSet::new();
     let mut days = BTreeMap::<_, DayRows>::new();
     let mut room = limits::SALVAGED_AMOUNTS;
-    let (shape, _) = scan(&lenient, parts, None, |_| (), &mut |row, ()| {
+    let (shape, _) = scan(&lenient, parts, Pass::Again(None), |_| (), &mut |row, ()| {
         let key = keys.iter().map(|place| row.values[*place].to_string()).collect_vec();
         let has_key = room > 0 && key.iter().any(|part| !part.is_empty());
         let is_repeat = has_key && !seen.insert((row.vendor.to_owned(), row.date, key));
         if days.len() <= limits::QUARANTINED_DAYS && !is_repeat && !is_no_data(row.line) {
             let day = days.entry((vendor(row.vendor), row.own_date)).or_default();
-            let has_amount = !is_blind && day.totals.add(row.currency, row.amount).is_ok() && room > 0;
+            let is_a_card = has_cards && masked(&row.amount.to_string()).contains('*');
+let has_amount = !is_blind && !is_a_card && day.totals.add(row.currency, row.amount).is_ok() && room > 0;
             day.amounts.extend(has_amount.then(|| (row.currency.to_owned(), row.amount)));
             day.blind_rows += i64::from(!has_amount);
             room = room.saturating_sub(1);

@@ -25,29 +25,38 @@ use super::values::notes::NoteWatch;
 use super::values::stated;
 use super::values::stated::{RowSource, Stated};
 use crate::{Feed, NO_CURRENCY, Reason, Value, limits, listed, quoted};
+use super::checks::cards;
 
 /// Bounds what a block of short rows takes under a feed of many columns.
 const VALUES_AT_ONCE: usize = 64 * 1024;
 
 /// A stored file's markers, whatever today's feed would refuse it for.
 pub fn markers(feed: &Feed, parts: &Parts) -> io::Result<Vec<MarkerColumn>> {
-    Ok(scan(feed, parts, None, |_| (), &mut |_, ()| Ok(None))?.0.markers)
+    Ok(scan(feed, parts, Pass::Again(None), |_| (), &mut |_, ()| Ok(None))?.0.markers)
 }
 
 /// It gets the rows in order, each with what `digest` made of it. A problem that it returns concerns that row only.
 pub(super) trait Sink<T>: FnMut(&Row<'_>, &T) -> Result<Option<Problem>, Halt> + Send {}
 impl<T, S: FnMut(&Row<'_>, &T) -> Result<Option<Problem>, Halt> + Send> Sink<T> for S {}
 
-/// With `stretches`, which are in order, all other records are passed over without a look at their cells.
+#[derive(Clone, Copy)]
+pub(super) enum Pass<'a> {
+    /// It looks for card numbers too.
+    First,
+    /// With stretches, which are in order, all other records are passed over without a look at their cells.
+    Again(Option<&'a [RangeInclusive<At>]>),
+}
+
 pub(super) fn scan<T>(
     feed: &Feed,
     parts: &Parts,
-    stretches: Option<&[RangeInclusive<At>]>,
+    pass: Pass<'_>,
     digest: impl FnMut(&[Value<'_>]) -> T + Clone + Send,
     sink: &mut dyn Sink<T>,
 ) -> io::Result<(Shape, Problems)> {
     let mut scan = Scan {
-        stretches,
+stretches: if let Pass::Again(stretches) = pass { stretches } else { None },
+looks_for_cards: matches!(pass, Pass::First) && feed.file.stops_cards(),
         feed,
         parts,
         roles: Roles::of(feed),
@@ -80,6 +89,7 @@ pub(super) fn scan<T>(
 }
 
 struct Scan<'a> {
+looks_for_cards: bool,
     stretches: Option<&'a [RangeInclusive<At>]>,
     feed: &'a Feed,
     parts: &'a Parts,
@@ -111,6 +121,7 @@ struct PartWatch<'a> {
     notes: NoteWatch<'a>,
     totals: TotalsWatch,
     markers: MarkerWatch<'a>,
+cards: cards::Columns,
 }
 
 impl<'a> Scan<'a> {
@@ -157,9 +168,11 @@ impl<'a> Scan<'a> {
             notes: NoteWatch::new(feed),
             totals: TotalsWatch::new(!dated_rows),
             markers: MarkerWatch::new(feed, layout, part_name),
+cards: cards::Columns::default(),
         };
 
         let mut records = Records::default();
+let looks_for_cards = self.looks_for_cards;
         let rows_at_once = VALUES_AT_ONCE.div_ceil(feed.columns.len());
         let end = relay::run(
             &mut (&mut *self, &mut watch, sink),
@@ -168,7 +181,9 @@ impl<'a> Scan<'a> {
                 let end = block.put_in(&mut records);
                 for records in records.all().chunks(rows_at_once) {
                     let (kinds, typed) = classifier.on(records);
-                    let (scan, watch, sink) = turn.wait()?;
+                    let numbers = if looks_for_cards { cards::seen_in(records, &feed.file) } else { Vec::new() };
+let (scan, watch, sink) = turn.wait()?;
+watch.cards.add(numbers);
                     for (record, kind) in records.iter().zip(&kinds) {
                         scan.record(watch, record, kind, &typed, *sink)?;
                     }
@@ -176,7 +191,8 @@ impl<'a> Scan<'a> {
                 end
             },
         );
-        end.or_else(Halt::unless_seen_enough)?;
+        self.shape.cards.extend(watch.cards.with_cards(&feed.file, part, &layout.headers));
+end.or_else(Halt::unless_seen_enough)?;
 
         let doubts = watch.shape.doubt().into_iter().chain(watch.notes.doubts());
         self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
@@ -220,7 +236,9 @@ impl<'a> Scan<'a> {
                 part.notes.see(&typed.notes[data.notes.clone()], record.line, &mut self.unnamed, &mut problems);
                 if problems.is_empty() {
                     let values = &typed.values[data.values.clone()];
-                    let row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
+                    let erased = self.feed.file.erased.in_row(&self.feed.columns, values);
+let mut row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
+row.stored = erased.as_deref().unwrap_or(values);
                     part.markers.see(&mut self.shape.markers, record, true, (row.currency, row.amount));
                     if self.feed.file.detect_totals {
                         part.totals.see(record, data.looks, row.currency, row.amount);

@@ -125,6 +125,7 @@ impl<'a> Summary<'a> {
                 part,
                 line,
                 values: &[],
+stored: &[],
                 vendor,
                 date,
                 own_date: date,

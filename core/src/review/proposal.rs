@@ -10,6 +10,7 @@ use crate::codes::code;
 use crate::feed::Pattern;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
+use crate::sensitive::Erasure;
 
 code!(
     /// What approval does to the loads that already count in the review's slots.
@@ -41,6 +42,7 @@ pub enum Proposal<'a> {
     FeedChange(&'a FeedChange),
     Answer(&'a Answer),
     Archiving,
+Erasure(&'a Erasure),
 }
 
 /// What an approval says besides its way. Two approvers must say the same.
@@ -99,6 +101,7 @@ impl<'a> Proposal<'a> {
             Self::FeedChange(change) => Effect { changes_feed: Some(change), ..nothing },
             Self::Answer(answer) => Effect { answers: Some(answer), ..nothing },
             Self::Archiving => Effect { archives: true, ..nothing },
+Self::Erasure(erasure) => Effect { erases: Some(erasure), ..nothing },
         }
     }
 
@@ -112,6 +115,7 @@ impl<'a> Proposal<'a> {
             Self::FeedChange(_) => "change",
             Self::Answer(_) => "answer",
             Self::Archiving => "archiving",
+Self::Erasure(_) => "erasure",
         }
     }
 
@@ -154,6 +158,7 @@ impl<'a> Proposal<'a> {
             Self::FeedChange(_) => "Change to the feed".to_owned(),
             Self::Answer(answer) => format!("Answer {}", answer.id),
             Self::Archiving => "Archiving of the feed".to_owned(),
+Self::Erasure(erasure) => erasure.title(),
         }
     }
 
@@ -167,6 +172,7 @@ impl<'a> Proposal<'a> {
             Self::FeedChange(_) => "the feed change",
             Self::Answer(_) => "this answer stand",
             Self::Archiving => "the feed be archived, so that its files are no longer missed",
+Self::Erasure(_) => "this be erased for good",
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::assure::answer::Answer;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
 use crate::{Comment, Load, LoadId, ReviewId, ReviewKind, ReviewState, Subject, Totals};
+use crate::sensitive::Erasure;
 
 pub const REJECTION: &str = "rejection";
 
@@ -50,6 +51,7 @@ pub struct Review {
     pub feed_change: Option<FeedChange>,
     /// The answer that waits in it.
     pub answer: Option<Answer>,
+pub erasure: Option<Erasure>,
     /// Those of its current version.
     pub approvals: Vec<Decided>,
     pub lapsed_approvals: Vec<Decided>,
@@ -73,7 +75,7 @@ pub struct Review {
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Decided {
     pub user: String,
-    /// `replacement`, `addition`, `update`, `withdrawal`, `adjustment`, `change`, `reopening`, `answer`, `archiving` or `rejection`.
+    /// `replacement`, `addition`, `update`, `withdrawal`, `adjustment`, `change`, `reopening`, `answer`, `archiving`, `erasure` or `rejection`.
     #[serde(rename = "as")]
     pub action: String,
     #[serde(default)]
@@ -103,7 +105,10 @@ impl Review {
         if let Some(answer) = &self.answer {
             return Proposal::Answer(answer);
         }
-        match (&self.period, self.kind) {
+        if let Some(erasure) = &self.erasure {
+return Proposal::Erasure(erasure);
+}
+match (&self.period, self.kind) {
             (_, ReviewKind::Archiving) => Proposal::Archiving,
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },

@@ -1,6 +1,7 @@
 //! Tests of the rules that take whole files, and no database.
 #![allow(clippy::unwrap_used)]
 
+mod cards;
 mod doubts;
 mod editions;
 mod fingerprints;

@@ -1,6 +1,7 @@
 -- Files that count, newest first, with whether they are the only ones that count in their slots.
 SELECT arrival.id, filename, loadgate.content_of(arrival) AS "file_sha256!", byte_count,
        min(feed_version) AS "feed_version!", min(edition) AS "edition!",
+       loadgate.erased_by(arrival), loadgate.sum_of(array_agg(totals)) AS "totals!: Sql<Totals>",
        min(business_date) AS "from!", max(business_date) AS "to!",
        bool_and(NOT is_partial AND omitted_lines = '[]' AND NOT EXISTS (
            SELECT FROM loadgate.loads WHERE slot_id = load.slot_id AND id <> load.id AND loadgate.may_count(status)))

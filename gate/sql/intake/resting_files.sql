@@ -16,5 +16,6 @@ SELECT * FROM (
     FROM resting JOIN loadgate.arrivals arrival ON arrival.id = resting.arrival_id
     JOIN loadgate.readings reading ON reading.id = reading_id
     WHERE file_sha256 NOT IN (SELECT file_sha256 FROM loadgate.arrivals WHERE id IN (SELECT arrival_id FROM closed))
+      AND loadgate.erased_by(arrival) IS NULL
     GROUP BY arrival.id, reading.id ORDER BY file_sha256, arrival.id DESC) file
 ORDER BY id DESC

@@ -1,4 +1,4 @@
-SELECT token.id AS token_id, owner.id, name, role AS "role: Sql<Role>", feeds,
+SELECT token.id AS token_id, owner.id, name, role AS "role: Sql<Role>", feeds, loadgate.feeds_of(feeds) AS seen,
        coalesce(role_limit, role) AS "role_limit!: Sql<Role>", expires_at <= now() AS is_expired,
        EXISTS (SELECT FROM loadgate.token_uses
                WHERE token_id = token.id AND at > now() - interval '1 minute') AS "is_use_noted!"

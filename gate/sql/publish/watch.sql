@@ -3,7 +3,7 @@ WITH wanted AS (
     SELECT feed.name AS feed, copy.location IS DISTINCT FROM $2 OR copy.error IS NOT NULL
                OR EXISTS (SELECT FROM loadgate.unpublished(copy)) AS is_behind
     FROM loadgate.feeds feed LEFT JOIN loadgate.publications copy ON (copy.name, copy.feed) = ($1, feed.name)
-    WHERE $3::text[] IS NULL OR feed.name = ANY ($3)
+    WHERE loadgate.is_among(feed.name, (SELECT loadgate.feeds_of($3)))
 ), watched AS (
     INSERT INTO loadgate.publications AS copy (name, feed, location, position)
     SELECT $1, feed, $2,

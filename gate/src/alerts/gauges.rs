@@ -17,7 +17,7 @@ impl Service {
         let gauges = sqlx::query_file_as!(Gauge, "sql/alerts/gauges.sql");
         let mut gauges = gauges.fetch_all(&self.pool).await?;
         gauges.retain(|gauge| {
-            !actor.is_limited() || gauge.labels.chunks(2).any(|label| label[0] == "feed" && scope.has(&label[1]))
+            actor.sees_all_feeds() || gauge.labels.chunks(2).any(|label| label[0] == "feed" && scope.has(&label[1]))
         });
         Ok(gauges)
     }

@@ -53,7 +53,9 @@ pub fn back_off(failures: i32) -> Duration {
 pub(crate) async fn write(db: &mut PgConnection, (topic, feed): (Topic, &str), kind: &str, data: Json) -> Result<()> {
     sqlx::query!(
         "INSERT INTO loadgate.outbox (channel, kind, data)
-         SELECT name, $2, $3 FROM loadgate.channels WHERE $1 = ANY (topics) AND loadgate.is_among($4, feeds)",
+         SELECT name, $2, $3 FROM loadgate.channels WHERE $1 = ANY (topics) 
+           AND (loadgate.is_among($4, loadgate.feeds_of(feeds))
+                OR feeds IS NULL AND $4 NOT IN (SELECT name FROM loadgate.feeds))",
         topic.as_str(),
         kind,
         data,
@@ -78,7 +80,7 @@ impl Service {
         .execute(&self.pool)
         .await?;
         let known = self.all_feed_names().await?;
-        for feed in feeds.names().into_iter().flatten().filter(|feed| !known.contains(feed)) {
+        for feed in feeds.named().iter().filter(|feed| !known.contains(feed)) {
             tracing::warn!(channel = name, feed, "the channel names a feed that does not exist");
         }
         Ok(())

@@ -14,7 +14,7 @@ use sqlx::PgConnection;
 use crate::close::periods;
 use crate::db::blobs;
 use crate::table::Export;
-use crate::{Error, Result, Service, checked_text, conflict, invalid, not_found};
+use crate::{Error, Result, Service, checked_text, conflict, erasure, invalid, not_found};
 
 /// What a file is attached to.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,9 @@ pub struct Attachment {
     pub filename: String,
     pub sha256: Digest,
     pub byte_count: i64,
+/// The review by which its bytes are gone.
+#[serde(default)]
+pub erased_by: Option<i64>,
     pub added_by: String,
     pub added_at: DateTime<Utc>,
 }
@@ -134,7 +137,8 @@ impl Service {
             Ok(None) | Err(Error::NotFound(_)) => return Err(none()),
             Err(other) => return Err(other),
         };
-        operation.note(subject, Act::FileExported { filename: file.filename.clone() }).await?;
+        erasure::refuse_if_gone(format_args!("Attachment {id} was"), file.erased_by.map(ReviewId))?;
+operation.note(subject, Act::FileExported { filename: file.filename.clone() }).await?;
         Ok(Export {
             filename: file.filename,
             bytes: blobs::stream(self.pool.clone(), file.sha256).map_err(Error::from).boxed(),
@@ -182,7 +186,7 @@ async fn find(
 /// For `verify`.
 pub(crate) async fn check(db: &mut PgConnection) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for file in sqlx::query!("SELECT id, sha256 FROM loadgate.attachments ORDER BY id").fetch_all(&mut *db).await? {
+    for file in sqlx::query!("SELECT id, sha256 FROM loadgate.attachments WHERE sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files) ORDER BY id").fetch_all(&mut *db).await? {
         match blobs::to_file(db, &file.sha256.into()).await {
             Err(error) if blobs::is_altered(&error) => {
                 findings.push(Finding::general(format!(

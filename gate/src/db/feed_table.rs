@@ -4,6 +4,7 @@ use loadgate_core::{Column, ColumnRole, ColumnType, Digest, Feed, FeedId, Status
 use sqlx::{AssertSqlSafe, PgConnection, PgPool};
 
 use super::identifier;
+use loadgate_core::sensitive::ERASED;
 
 pub fn table(feed: &Feed) -> String {
     format!("loadgate_rows.{}", identifier(&feed.name))
@@ -58,9 +59,16 @@ pub fn stored_names(columns: &[Column]) -> String {
     listed(columns.iter().flat_map(stored).map(|(name, _)| name))
 }
 
-/// Likewise, in the types that these columns give them. A later version may have made one text.
+/// Likewise, in the types that these columns give them. A later version may have made one text, and an erasure
+/// may then have left nothing of its type.
 pub fn selected_names(columns: &[Column]) -> String {
-    listed(columns.iter().flat_map(stored).map(|(name, sql_type)| format!("{name}::{sql_type}")))
+    let typed = |column: &Column, (name, sql_type): (String, &str)| match (column.role, column.kind) {
+        (None, ColumnType::Integer | ColumnType::Decimal | ColumnType::Date) => format!(
+            "CASE WHEN pg_typeof({name}) <> 'text'::regtype OR strpos({name}::text, '{ERASED}') = 0 THEN {name}::{sql_type} END"
+        ),
+        _ => format!("{name}::{sql_type}"),
+    };
+    listed(columns.iter().flat_map(|column| stored(column).into_iter().map(|own| typed(column, own))))
 }
 
 /// A stored value as it was hashed.

@@ -170,7 +170,7 @@ pub async fn hashes_by_load(
     columns: &[Column],
 ) -> sqlx::Result<BTreeMap<LoadId, Vec<RowHash>>> {
     let mut hasher = RowHasher::over(columns, |_| true);
-    let mut hashes = BTreeMap::<_, Vec<_>>::new();
+    let mut hashes = BTreeMap::from_iter(crate::erasure::known::row_hashes(db, loads, columns).await?);
     let add = |(load, ..): RowId, values: &[Value<'_>]| {
         hashes.entry(LoadId(load)).or_default().push(hasher.hash(values));
         Ok(())

@@ -93,6 +93,7 @@ async fn prepare(
     expecting: Expecting<'_>,
     toml: &str,
 ) -> Result<(Applied, Option<(Draft, Option<String>)>)> {
+    let scope = &with_new_feeds(change.db(), actor, scope, expecting).await?;
     if let Expecting::Named(name) | Expecting::Version(name, _) = expecting {
         scope::check(scope, name)?;
     }
@@ -105,18 +106,19 @@ async fn prepare(
         is_held: false,
         review_id: None,
         rereading_id: None,
+is_hidden: false,
         differences: Vec::new(),
     };
     // Without the lock, so that a job which applies forty feeds waits for none that it leaves as they are.
     let known = feeds::versions(change.db(), &name).await?;
-    if known.last().is_some_and(|current| current.toml == toml) {
+    if scope.has(&name) && known.last().is_some_and(|current| current.toml == toml) {
         return Ok((unchanged(known.len()), None));
     }
     let draft = Draft::lock(change, feed, toml).await?;
     let mut applied = unchanged(draft.earlier.len());
     match (expecting, draft.earlier.last()) {
-        (_, None) => {}
-        (_, Some(current)) if current.toml == draft.toml => return Ok((applied, None)),
+        (_, None) => draft.feed.ties.iter().filter(|_| *scope != Scope::All).try_for_each(|tie| scope::check(scope, &tie.to))?,
+        (_, Some(current)) if current.toml == draft.toml && scope.has(&name) => return Ok((applied, None)),
         (Expecting::NewFeed, _) => {
             return Err(conflict!("A feed named {name} exists already. Choose another name, or edit that feed."));
         }
@@ -136,6 +138,9 @@ async fn prepare(
         }
     }
     applied.changed = true;
+    applied.is_hidden = draft.feed.restricted && !applied.is_held && !sqlx::query_scalar!(
+        r#"SELECT coalesce($2 = ANY (feeds), false) AS "is_given!" FROM loadgate.users WHERE id = $1"#, actor.id.0, name
+    ).fetch_one(change.db()).await?;
     if applied.is_held {
         // So that nobody reviews what could not be applied.
         let mut trial = change.db().begin().await?;
@@ -144,6 +149,18 @@ async fn prepare(
         return Ok((applied, Some((draft, ends))));
     }
     Ok((Applied { version: draft.write(change, actor.id, None).await?, ..applied }, None))
+}
+
+/// Someone who is not limited has every feed that is not restricted, also one that is only now being added.
+async fn with_new_feeds(db: &mut PgConnection, actor: &Actor, scope: &Scope, expecting: Expecting<'_>) -> Result<Scope> {
+    let Some(names) = scope.names().filter(|_| !actor.is_limited()) else { return Ok(scope.clone()) };
+    let asked = if let Expecting::Named(name) = expecting { Some(checked_text("feed name", name, limits::FILENAME_BYTES)?) } else { None };
+    let others = sqlx::query_scalar!(
+        r#"SELECT name AS "name!" FROM loadgate.feeds WHERE NOT is_restricted
+           UNION SELECT $1 WHERE $1 NOT IN (SELECT name FROM loadgate.feeds) AND $1 IS NOT NULL"#,
+        asked
+    );
+    Ok(Scope::Only([names, &others.fetch_all(db).await?].concat()))
 }
 
 fn parsed(expecting: Expecting<'_>, toml: &str) -> Result<(Feed, String)> {
@@ -204,15 +221,16 @@ impl Draft {
         self.fit(db).await?;
         sqlx::query!(
             "WITH used AS (DELETE FROM loadgate.samples WHERE user_id = $4 AND $2 = 1),
-                  moved AS (UPDATE loadgate.feeds SET version = $2 WHERE id = $1)
+                  moved AS (UPDATE loadgate.feeds SET version = $2, is_restricted = $5 WHERE id = $1)
              INSERT INTO loadgate.feed_versions (feed_id, version, toml, applied_by) VALUES ($1, $2, $3, $4)",
             self.id.0,
             self.version(),
             self.toml,
-            author.0
-        )
-        .execute(&mut *db)
-        .await?;
+            author.0,
+self.feed.restricted).execute(&mut *db).await?;
+        if self.feed.restricted || self.earlier.last().map(|current| stored(&current.toml)).transpose()?.is_some_and(|was| was.restricted) {
+            crate::publish::renew_grants(db, &self.feed).await?;
+        }
         let expects = expectations::note(db, self.id, self.version(), &self.feed).await?;
         let ended = weakenings::ended(db, &self.feed, open).await?;
         if let Some(sentence) = &ended {

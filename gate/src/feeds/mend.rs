@@ -66,6 +66,7 @@ struct Refused {
     filename: String,
     sha256: String,
     byte_count: i64,
+has_cards: bool,
 }
 
 impl Service {
@@ -95,7 +96,8 @@ impl Service {
         let old_headers = old_headers.fetch_optional(&mut *db).await?.unwrap_or_default();
         let mut room = limits::PREVIEWED_FILE_BYTES + refused[0].byte_count;
         let mut files = Vec::new();
-        for file in refused.iter().take(limits::PREVIEWED_FILES as usize) {
+        // The others lend their cells as examples.
+for file in refused.iter().filter(|file| file.id == id.0 || !file.has_cards).take(limits::PREVIEWED_FILES as usize) {
             room -= file.byte_count;
             if room >= 0 {
                 files.push((blobs::to_file(db, &Digest::from(file.sha256.clone())).await?, file.filename.clone()));
@@ -160,7 +162,7 @@ impl Service {
             for file in files.into_iter().filter(|file| file.obstacle.is_none()) {
                 let seen = service.arrival(&actor, file.arrival_id).await?;
                 if seen.is_quarantined() {
-                    let read = service.read_again(&actor, &seen, "The feed was mended for its new layout.").await?;
+                    let read = service.read_again(&actor, &seen, "The feed was mended for it.").await?;
                     reopened.extend(read.map(|arrival| arrival.id));
                 }
             }

@@ -69,6 +69,9 @@ pub struct Applied {
     /// The review in which its files are read again, since it has gained a `booked` column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rereading_id: Option<ReviewId>,
+    /// It is restricted, and whoever applied it is not given it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_hidden: bool,
     /// In words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<String>,

@@ -18,7 +18,7 @@ use super::facts::gaps::{self, Gaps};
 use super::facts::{flags, history, kept_out, omissions, precedents, screening, seen_keys, volumes};
 use super::file::{self, ReadFile, ReadOutcome};
 use super::receive::staging::Staged;
-use super::{record, rows};
+use super::{erased, record, rows};
 use crate::manifest::write;
 use crate::manifest::write::Provenance;
 use crate::open::quarantines::settle;
@@ -48,6 +48,22 @@ pub(super) async fn unstaged(change: &mut Change, arrival: &CurrentArrival<'_>, 
 }
 
 pub(super) async fn decide(
+    change: &mut Change,
+    arrival: &CurrentArrival<'_>,
+    file: ReadOutcome,
+    staged: Option<Staged>,
+) -> Result<Decided> {
+    match erased::at_the_door(change, arrival, &file).await? {
+        None => decide_as_read(change, arrival, file, staged).await,
+        Some(_) if staged.is_some() => Ok(Decided::WrongGuess),
+        Some((feed, file)) => {
+            let arrival = CurrentArrival { feed: &feed, caveat: arrival.caveat.clone(), ..*arrival };
+            Box::pin(decide_as_read(change, &arrival, Ok(file), None)).await
+        }
+    }
+}
+
+async fn decide_as_read(
     change: &mut Change,
     arrival: &CurrentArrival<'_>,
     file: ReadOutcome,

@@ -3,6 +3,7 @@
 mod adjustment;
 mod current;
 mod decide;
+mod erased;
 pub(crate) mod facts;
 pub(crate) mod file;
 pub mod receive;

@@ -163,6 +163,14 @@ async fn differences(
         if place > most || room < 0 {
             return Ok((found, true));
         }
+        if let Some(review) = file.erased_by {
+            let obstacle = Some(format!("It cannot be read again: its bytes were erased, by review {review}."));
+            let (arrival_id, filename, from, to) = (ArrivalId(file.id), file.filename, file.from, file.to);
+            let unread = Difference { arrival_id, filename, from, to, before: file.totals.0, after: None, obstacle };
+            // Not at every later change to the feed: only where someone asks for its days.
+            found.extend(range.from.or(range.to).map(|_| (unread, None)));
+            continue;
+        }
         let sha256 = Digest::from(file.file_sha256);
         let then = Arc::new(versions.get(db, file.feed_version).await?.as_it_read(Edition(file.edition)));
         let bytes = blobs::to_file(db, &sha256).await?;

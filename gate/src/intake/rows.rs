@@ -10,7 +10,7 @@ use loadgate_core::decide::table::ArrivalFacts;
 use loadgate_core::feed::change;
 use loadgate_core::read::{At, SlotSummary};
 use loadgate_core::review::diff::RowId;
-use loadgate_core::{Feed, LoadId, Value};
+use loadgate_core::{Feed, LoadId, Status, Value};
 use sqlx::PgConnection;
 
 use super::current::CurrentArrival;
@@ -19,6 +19,7 @@ use crate::db::rows;
 use crate::feeds::Versions;
 use crate::manifest::copy::{Copied, RowWriter, copy_rows};
 use crate::{Error, Result};
+use crate::erasure::known::row_hashes;
 
 /// What a pass does with one slot's rows.
 struct Task {
@@ -105,6 +106,12 @@ pub(super) async fn sieve(
         Ok::<_, Error>(())
     };
     rows::for_each_of(db, &feed, &stored.iter().map(|old| old.id).collect::<Vec<_>>(), &columns, add).await?;
+    let never_counted = stored.iter().filter(|old| old.status == Status::Rejected).map(|old| old.id).collect::<Vec<_>>();
+    if !never_counted.is_empty() {
+        for (load, hashes) in row_hashes(db, &never_counted, &columns).await? {
+            hashes.into_iter().for_each(|hash| known.add_hash(load, hash));
+        }
+    }
     Ok(Sieve::new(&feed, new, known))
 }
 

@@ -8,7 +8,7 @@ use loadgate_core::limits::SEARCHED_HASH_MIN_CHARS;
 use loadgate_core::manifest::LoadFilter;
 use loadgate_core::read::{Doubt, Problem, Skipped};
 use loadgate_core::{
-    Act, Actor, ArrivalId, Digest, Load, LoadId, Origin, Permission, Standing, Status, Subject, limits,
+    Act, Actor, ArrivalId, Digest, Load, LoadId, Origin, Permission, ReviewId, Standing, Status, Subject, limits,
 };
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
@@ -19,7 +19,7 @@ use super::loads::Which;
 use crate::db::blobs;
 use crate::db::types::{Sql, ids, numbers};
 use crate::paging::{Page, Paging};
-use crate::{Result, Service, checked_text, not_found, scope};
+use crate::{Result, Service, checked_text, conflict, erasure, not_found, scope};
 
 /// One delivery, with its newest reading.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -35,6 +35,12 @@ pub struct Arrival {
     /// The fingerprints of the PGP keys whose signatures were checked.
     #[serde(default)]
     pub signed_by: Vec<String>,
+    /// The review by which its bytes are gone.
+    #[serde(default)]
+    pub erased_by: Option<ReviewId>,
+    /// It was refused for them, so nobody can download it.
+    #[serde(default)]
+    pub has_card_numbers: bool,
     pub sender: String,
     pub origin: Origin,
     pub received_at: DateTime<Utc>,
@@ -158,7 +164,8 @@ impl Service {
         actor: &Actor,
         id: ArrivalId,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
-        self.export_bytes(actor, self.arrival(actor, id).await?).await
+        actor.require_role(Permission::ReadFiles)?;
+self.export_bytes(actor, self.arrival(actor, id).await?).await
     }
 
     pub async fn export_decrypted_file(
@@ -166,7 +173,8 @@ impl Service {
         actor: &Actor,
         id: ArrivalId,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
-        let arrival = self.arrival(actor, id).await?;
+        actor.require_role(Permission::ReadFiles)?;
+let arrival = self.arrival(actor, id).await?;
         let file_sha256 =
             arrival.decrypted_sha256.clone().ok_or_else(|| not_found!("Arrival {id} was not decrypted."))?;
         let stem = [".pgp", ".gpg", ".asc"].iter().find_map(|ending| arrival.filename.strip_suffix(ending));
@@ -179,9 +187,13 @@ impl Service {
         actor: &Actor,
         arrival: Arrival,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
+        erasure::refuse_if_gone(format_args!("The file of arrival {} was", arrival.id), arrival.erased_by)?;
+        if arrival.has_card_numbers {
+            return Err(conflict!("This file holds card numbers, so nobody can download it. Its page says where they are."));
+        }
         let subject = Subject { arrival_id: Some(arrival.id), ..Subject::feed(&arrival.feed) };
         let exported = Act::FileExported { filename: arrival.filename.clone() };
-        self.operation(actor, Permission::ReadLoads)?.note(subject, exported).await?;
+        self.operation(actor, Permission::ReadFiles)?.note(subject, exported).await?;
         let bytes = blobs::stream(self.pool.clone(), arrival.file_sha256.clone());
         Ok((arrival, bytes))
     }
@@ -210,7 +222,9 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             byte_count: row.byte_count,
             decrypted_sha256: row.decrypted_sha256.map(Digest::from),
             signed_by: row.signed_by.unwrap_or_default(),
-            sender: row.sender,
+            erased_by: row.erased_by.map(ReviewId),
+has_card_numbers: row.has_cards,
+sender: row.sender,
             origin: row.origin.0,
             received_at: row.received_at,
             execution_date: row.execution_date,

@@ -95,7 +95,7 @@ pub async fn copy_rows<T: Send + 'static>(
 impl RowWriter {
     pub fn write(&mut self, load: LoadId, row: &Row<'_>) -> io::Result<()> {
         self.digester.add(row, self.digests.entry(load).or_default());
-        let &Row { part, line, values, .. } = row;
+        let &Row { part, line, stored: values, .. } = row;
         self.buffer.extend_from_slice(&self.field_count.to_be_bytes());
         self.fixed(load.0.to_be_bytes());
         self.fixed(i32::try_from(line).map_err(io::Error::other)?.to_be_bytes());

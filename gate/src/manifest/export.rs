@@ -34,7 +34,7 @@ impl Service {
             self.feed_in(&scope, feed).await?;
         }
         let mut query = QueryBuilder::new(
-            "SELECT manifest.* FROM reporting.manifest JOIN loadgate.loads load ON load.id = load_id WHERE true",
+            "SELECT manifest.* FROM loadgate.manifest JOIN loadgate.loads load ON load.id = load_id WHERE true",
         );
         loads::push_filter(&mut query, &scope, filter)?;
         for (comparison, bound) in [(">=", &received.from), ("<", &received.to)] {

@@ -17,6 +17,7 @@ use crate::paging::{Page, Paging};
 use crate::table::spreadsheet::{csv_lines, inert};
 use crate::table::{in_batches, spooled};
 use crate::{Error, Result, Service, checked_text, feeds, not_found, scope};
+use crate::erasure;
 
 /// Conditions on `load`.
 pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, scope: &Scope, filter: &LoadFilter) -> Result<()> {
@@ -173,6 +174,11 @@ impl Service {
         .await
     }
 
+    /// If its rows have gone with its file.
+    pub async fn rows_erased_by(&self, load: &Load) -> Result<Option<loadgate_core::ReviewId>> {
+        Ok(erasure::known::without_rows(&self.pool, &[load.id]).await?.1)
+    }
+
     pub(crate) async fn load_with_rows(&self, actor: &Actor, id: LoadId) -> Result<Load> {
         let load = self.load(actor, id).await?;
         if !load.status.stores_rows() {
@@ -182,6 +188,7 @@ impl Service {
             };
             return Err(not_found!("Load {id} is {} and stores no rows. {way_out}.", load.status));
         }
+        erasure::refuse_if_gone(format_args!("The rows of load {id} were"), self.rows_erased_by(&load).await?)?;
         Ok(load)
     }
 }

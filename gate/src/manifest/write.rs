@@ -19,6 +19,7 @@ use crate::db::types::{ids, numbers};
 use crate::feeds::{self, Versioned};
 use crate::operation::Change;
 use crate::{Error, Result};
+use crate::erasure::seal;
 
 /// The reading that some loads belong to.
 #[derive(Clone, Copy)]
@@ -156,6 +157,7 @@ async fn insert(change: &mut Change, from: Provenance<'_>, loads: Vec<NewLoad>, 
     sqlx::query_file!("sql/manifest/insert_loads.sql", from.reading, from.arrival.0, from.feed.id.0, json!(loads))
         .execute(change.db())
         .await?;
+    let with_rows = numbers(loads.iter().filter(|load| load.status.stores_rows()).map(|load| &load.id));
     for load in loads {
         let subject = Subject {
             vendor: load.vendor.clone(),
@@ -168,6 +170,10 @@ async fn insert(change: &mut Change, from: Provenance<'_>, loads: Vec<NewLoad>, 
             change.note_counting(load.id, true);
         }
         change.note(subject, Act::LoadDecided(Box::new(load.without_cells())));
+    }
+    let erased_by = sqlx::query_scalar!("SELECT loadgate.erased_by(arrival) FROM loadgate.arrivals arrival WHERE id = $1", from.arrival.0);
+    if !with_rows.is_empty() && let Some(review) = erased_by.fetch_one(change.db()).await? {
+        seal::loads(change, ReviewId(review), &with_rows, &Default::default()).await?;
     }
     Ok(())
 }

@@ -97,14 +97,14 @@ impl Service {
     /// With the zone in which they read times.
     pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<(Actor, Tz)>> {
         let user = sqlx::query!(
-            r#"SELECT name, role AS "role: Sql<Role>", feeds, time_zone FROM loadgate.users
+            r#"SELECT name, role AS "role: Sql<Role>", feeds, loadgate.feeds_of(feeds) AS seen, time_zone FROM loadgate.users
                WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
             key.user.0,
             key.epoch
         );
         let user = user.fetch_optional(&self.pool).await?;
         Ok(user.map(|user| {
-            let actor = Actor::new(key.user, user.name, user.role.0, user.feeds.into());
+            let actor = Actor::new(key.user, user.name, user.role.0, user.feeds.into()).seeing(user.seen.into());
             (actor, user.time_zone.parse().unwrap_or(Tz::UTC))
         }))
     }
@@ -127,7 +127,7 @@ impl Service {
                 tracing::warn!(%error, "a token's use could not be noted");
             }
         }
-        let mut actor = Actor::new(UserId(found.id), found.name, found.role.0, found.feeds.into());
+        let mut actor = Actor::new(UserId(found.id), found.name, found.role.0, found.feeds.into()).seeing(found.seen.into());
         actor.role_limit = Some(found.role_limit.0);
         Ok(actor)
     }

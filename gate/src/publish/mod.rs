@@ -12,3 +12,4 @@ pub use pass::{Published, Target};
 pub(super) use state::find;
 pub use state::{Publication, PublicationFilter};
 pub use statements::{Statements, Wanted};
+pub(crate) use reporting::renew_grants;

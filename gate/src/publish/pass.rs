@@ -1,6 +1,6 @@
 //! One pass over one feed: the parts that are lacking, and then the manifest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -122,6 +122,9 @@ impl Service {
             files::write_manifest(&mut db, &feed, &stamp, draft.reopen()?).await?;
             store.put_manifest(name, draft, seen).await?;
         }
+        if now.erasures > 0 {
+            remove_erased_parts(&mut db, store, name, &parts).await?;
+        }
         let rows = parts.iter().map(|part| part.row_count).sum();
         let published = Published {
             feed: name.clone(),
@@ -130,12 +133,13 @@ impl Service {
             new_parts,
             restored_parts: if is_current { new_parts } else { 0 },
         };
-        self.note_published(target, &stamp, now.position, &published).await?;
+        self.note_published(target, &stamp, (now.position, now.erasures), &published).await?;
         db.rollback().await?;
         Ok(Some(published))
     }
 
-    /// Outside the snapshot, whose lock on the rows would keep the feed from gaining a column. Rows never change.
+    /// Outside the snapshot, whose lock on the rows would keep the feed from gaining a column. Rows change only by
+    /// an erasure, which renames their part.
     async fn put_parts(&self, store: &Store, feed: &Feed, parts: &[Part], scale: u8) -> Result<usize> {
         let present = store.parts(&feed.name).await?;
         let columns = view_columns(&mut *self.pool.acquire().await?, feed).await?;
@@ -175,7 +179,7 @@ impl Service {
         &self,
         target: &Target,
         stamp: &Stamp,
-        position: i64,
+        (position, erasures): (i64, i64),
         Published { feed, loads, rows, .. }: &Published,
     ) -> Result<()> {
         let Target { name, location, .. } = target;
@@ -189,8 +193,9 @@ impl Service {
             i16::from(stamp.scale),
             stamp.generation,
             position,
-            stamp.digest
-        );
+            stamp.digest,
+erasures
+);
         let is_news = noted.fetch_one(change.db()).await?;
         if is_news {
             let data = json!({
@@ -208,15 +213,29 @@ change.discard_if_empty();
 Ok(is_news || is_once) }).await?;
         if !is_noted {
             sqlx::query!(
-                "UPDATE loadgate.publications SET position = greatest(position, $3), error = NULL
+                "UPDATE loadgate.publications SET position = greatest(position, $3), erasures = greatest(erasures, $4), error = NULL
                  WHERE (name, feed) = ($1, $2)",
                 name,
-                feed,
-                position
-            )
-            .execute(&self.pool)
+                feed, position, erasures).execute(&self.pool)
             .await?;
         }
         Ok(())
     }
+}
+
+/// Those that hold a load's rows as they were before, whether or not it still counts.
+async fn remove_erased_parts(db: &mut sqlx::PgConnection, store: &Store, feed: &str, counted: &[Part]) -> Result<()> {
+    let erased = sqlx::query_scalar!(
+        "SELECT load_id FROM loadgate.erased_loads JOIN loadgate.loads load ON load.id = load_id
+         WHERE feed_id = (SELECT id FROM loadgate.feeds WHERE name = $1)",
+        feed
+    );
+    let erased: HashSet<String> = erased.fetch_all(db).await?.iter().map(ToString::to_string).collect();
+    let named: HashSet<&String> = counted.iter().map(|part| &part.name).collect();
+    for part in store.parts(feed).await?.iter().filter(|part| !named.contains(part)) {
+        if part.split_once('-').is_some_and(|(load, _)| erased.contains(load)) {
+            store.remove(&format!("{feed}/rows/{part}.parquet")).await?;
+        }
+    }
+    Ok(())
 }

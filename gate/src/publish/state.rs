@@ -1,12 +1,13 @@
 //! How far each copy has got.
 
 use chrono::{DateTime, NaiveDate, Utc};
-use loadgate_core::{Actor, Permission, limits, on_one_line};
+use loadgate_core::{Actor, Permission, Scope, limits, on_one_line};
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 
 use super::pass::Target;
 use crate::{Result, Service, checked_date, checked_text, scope};
+use super::tables::TABLES;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -46,6 +47,31 @@ impl Service {
     pub async fn watch_publication(&self, target: &Target, feeds: Option<&[String]>) -> Result<Vec<(String, bool)>> {
         let watched = sqlx::query_file!("sql/publish/watch.sql", target.name, target.location, feeds);
         Ok(watched.map(|copy| (copy.feed, copy.is_behind)).fetch_all(&self.pool).await?)
+    }
+
+    /// Takes a feed out of a copy that has it from before it was restricted, and does not name it.
+    pub async fn unpublish_restricted(&self, target: &Target, feeds: Option<&[String]>) -> anyhow::Result<()> {
+        let restricted = sqlx::query_scalar!(
+            "SELECT feed FROM loadgate.publications copy JOIN loadgate.feeds ON feeds.name = feed
+             WHERE (copy.name, location) = ($1, $2) AND is_restricted AND NOT loadgate.is_among(feed, loadgate.feeds_of($3))",
+            target.name,
+            target.location,
+            feeds
+        );
+        for feed in restricted.fetch_all(&self.pool).await? {
+            let beside = ["manifest"].into_iter().chain(TABLES.map(|(name, _)| name)).map(str::to_owned);
+            let parts = target.store.parts(&feed).await?.into_iter().map(|part| format!("rows/{part}"));
+            for file in beside.chain(parts).collect::<Vec<_>>() {
+                target.store.remove(&format!("{feed}/{file}.parquet")).await?;
+            }
+            sqlx::query!("DELETE FROM loadgate.publications WHERE (name, feed) = ($1, $2)", target.name, feed).execute(&self.pool).await?;
+        }
+        Ok(())
+    }
+
+    /// What the feeds that a copy is given come to.
+    pub async fn feeds_of(&self, given: Option<&[String]>) -> Result<Scope> {
+        Ok(sqlx::query_scalar!("SELECT loadgate.feeds_of($1)", given).fetch_one(&self.pool).await?.into())
     }
 
     pub async fn note_unpublished(&self, target: &Target, feed: &str, error: &str) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::db::sql;
 use crate::{Service, feeds};
 
 /// In each, `$1` is the feed's id, and `$2` whether its ties are shown.
-const TABLES: [(&str, &str); 4] = [
+pub(super) const TABLES: [(&str, &str); 4] = [
     ("ties", sql!("publish/tables/ties")),
     ("balances", sql!("publish/tables/balances")),
     ("closes", sql!("publish/tables/closes")),

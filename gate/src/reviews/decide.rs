@@ -14,7 +14,7 @@ use super::{effect, overtake, read, version};
 use crate::close::periods;
 use crate::db::types::numbers;
 use crate::operation::Change;
-use crate::{Result, Service, checked_reason, checked_text, conflict, intake, invalid, not_found};
+use crate::{Result, Service, checked_reason, checked_text, conflict, erasure, intake, invalid, not_found};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,6 +92,11 @@ if let Some(period) = &review.period {
                 if review.answer.as_ref().is_some_and(|answer| answer.kind == OpenKind::Tie) && !visible.has_ties_of(&review.feed) {
                     return Err(conflict!("This answer is about a feed that you may not see, so someone else must approve it."));
                 }
+                let mut review = review;
+                erasure::bring_up_to_date(change.db(), &mut review).await?;
+                if review.erasure.as_ref().is_some_and(|erasure| !erasure.is_within(&visible.feeds)) {
+                    return Err(conflict!("This erasure reaches a feed that you may not see, so someone else must approve it."));
+                }
                 let action = review.action_of(approve_as);
                 let facts = self.approval_facts(change.db(), &review, approve_as).await?;
                 match policy::approval(&review, actor, seen, approve_as, &facts) {
@@ -118,7 +123,11 @@ version::note_approved(change, &review).await?;
         if let Some(obstacle) = refusal {
             return Err(obstacle.into());
         }
-        if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
+        if review.erasure.is_some() {
+self.comparisons.invalidate_all();
+self.readings.invalidate_all();
+}
+if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
             self.let_held_files_in(actor, waiver).await?;
         }
         if review.feed_change.is_some() && review.state == ReviewState::Approved {
@@ -143,7 +152,8 @@ version::note_approved(change, &review).await?;
             if comment.is_empty() {
                 return Err(invalid!("Write the comment first."));
             }
-            sqlx::query!(
+            erasure::check_comment(change.db(), &review, comment).await?;
+sqlx::query!(
                 "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES ($1, $2, $3)",
                 id.0,
                 actor.id.0,
@@ -166,7 +176,7 @@ version::note_approved(change, &review).await?;
     ) -> Result<Review> {
         let operation = self.operation(actor, Permission::Decide)?;
         let about = sqlx::query!(
-            r#"SELECT name, period_id, toml IS NOT NULL AS "changes_it!"
+            r#"SELECT name, period_id, toml IS NOT NULL AS "changes_it!", kind = 'ERASURE' AS "erases!"
                FROM loadgate.reviews review JOIN loadgate.feeds feed ON feed.id = feed_id WHERE review.id = $1"#,
             id.0
         );
@@ -182,6 +192,10 @@ version::note_approved(change, &review).await?;
                 if let Some(period) = about.period_id {
                     periods::lock_close(change, period).await?;
                 }
+                if about.erases {
+                    // The same bytes may have come to any of them.
+                    sqlx::query!("SELECT FROM loadgate.feeds ORDER BY id FOR NO KEY UPDATE").execute(change.db()).await?;
+                }
                 operation.lock(change, feed).await?;
                 let review = read::one(change.db(), id).await?;
                 work(change, review).await?;
@@ -193,8 +207,8 @@ version::note_approved(change, &review).await?;
     }
 }
 
-/// The feed must be locked.
-pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<Review> {
+/// Since the file is read again, or erased. The feed must be locked.
+pub async fn reject_its_file(change: &mut Change, actor: &Actor, id: ReviewId, comment: &str) -> Result<Review> {
     let review = read::one(change.db(), id).await?;
     if review.loads.iter().any(|load| load.reason != Reason::Reopened)
         && !review.loads.iter().map(|load| load.arrival_id).all_equal()
@@ -203,7 +217,7 @@ pub async fn reject_for_reopening(change: &mut Change, actor: &Actor, id: Review
             "Review {id} holds rows of this file and of another, which would be lost. Decide it first."
         ));
     }
-    close_rejected(change, &review, actor, &format!("The file was reopened: {comment}")).await?;
+    close_rejected(change, &review, actor, comment).await?;
     Ok(review)
 }
 
@@ -220,7 +234,8 @@ async fn note_decision(
     action: &str,
     comment: &str,
 ) -> Result<()> {
-    let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
+    erasure::check_comment(change.db(), review, comment).await?;
+let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
     let terms = review.terms.if_any().filter(|_| action != REJECTION);
     let decided_at = sqlx::query_scalar!(
         "WITH closed AS (UPDATE loadgate.reviews SET state = $6, against = $7

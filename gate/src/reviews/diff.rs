@@ -1,4 +1,4 @@
-//! What a review would change. Stored rows never change, so a comparison is worked out once and kept in memory.
+//! What a review would change. Only an erasure changes stored rows, so a comparison is worked out once and kept in memory.
 
 use std::sync::Arc;
 
@@ -95,10 +95,12 @@ impl Service {
         let identity = |load: &Load| {
             json!([load.id, load.feed, load.feed_version, load.received_at, load.key_status, load.content_fingerprint])
         };
-        let ids = Digest::of(
+        let erasures = sqlx::query_scalar!("SELECT loadgate.erasures_made()").fetch_one(&mut *db).await?;
+let ids = Digest::of(
             json!([
                 json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())),
                 json!(effect.carried),
+json!(erasures),
                 json!(review.terms.without_lines)
             ])
             .to_string(),

@@ -14,13 +14,16 @@ use crate::manifest::{loads, write};
 use crate::open::quarantines::settle;
 use crate::open::{answers, waivers};
 use crate::operation::Change;
-use crate::{Error, Result};
+use crate::{Error, Result, erasure};
 
 pub(super) async fn approve(change: &mut Change, actor: &Actor, review: &Review, effect: Effect<'_>) -> Result<()> {
     if let Some(period) = effect.reopens {
         return periods::reopen(change, review, period).await;
     }
-    if let Some(answer) = effect.answers {
+    if effect.erases.is_some() {
+return Box::pin(erasure::erase(change, actor, review)).await;
+}
+if let Some(answer) = effect.answers {
         answers::put_in_force(change, answer).await?;
         return if answer.kind == OpenKind::Waiver { waivers::end_others(change, actor, answer).await } else { Ok(()) };
     }
@@ -75,7 +78,10 @@ async fn check_money(change: &mut Change, effect: Effect<'_>) -> Result<()> {
 }
 
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
-    let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
+    if review.erasure.is_some() {
+return erasure::forget(change, review.id).await;
+}
+let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
     write::move_loads(change, review.id, review.incoming().iter().map(reject).collect()).await
 }
 

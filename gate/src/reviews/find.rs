@@ -31,11 +31,15 @@ impl Service {
     pub async fn review(&self, actor: &Actor, id: ReviewId) -> Result<Review> {
         let scope = actor.require(Permission::Read)?;
         // One snapshot, so that the version is that of the loads that are shown with it.
-        let mut review = one(&mut *self.snapshot().await?, id).await?;
-        if review.answer.is_some() {
+        let mut db = self.snapshot().await?;
+        let mut review = one(&mut db, id).await?;
+        scope::owns(&scope, &review.feed, format_args!("review {id}"))?;
+        crate::erasure::bring_up_to_date(&mut db, &mut review).await?;
+        drop(db);
+        if review.answer.is_some() || review.erasure.is_some() {
             self.visible_in(&scope).await?.abridge_review(&mut review);
         }
-        scope::owns(&scope, &review.feed, format_args!("review {id}")).map(|()| review)
+        Ok(review)
     }
 
     /// Open reviews oldest first, as a queue; any other list newest first.
@@ -104,8 +108,11 @@ impl Service {
 
     /// With the figures that it would have if it were approved on these terms.
     pub async fn review_on_terms(&self, actor: &Actor, id: ReviewId, terms: &Terms) -> Result<Review> {
-        self.review(actor, id).await?;
-        on_terms(&mut *self.snapshot().await?, id, terms).await
+        let review = self.review(actor, id).await?;
+if review.kind != loadgate_core::ReviewKind::Correction {
+return Ok(review);
+}
+on_terms(&mut *self.snapshot().await?, id, terms).await
     }
 
     /// The open review that follows this one in the queue, which wraps around.

@@ -52,6 +52,9 @@ pub struct ReviewWithDiff {
     /// It has older files, which were not tried.
     #[serde(default)]
     pub has_untried_files: bool,
+/// For an approved erasure: a text for the person who asked for it.
+#[serde(default)]
+pub receipt: Option<String>,
 }
 
 /// Values are by column, in canonical form.
@@ -114,7 +117,9 @@ impl Service {
         } else {
             Vec::new()
         };
-        Ok(ReviewWithDiff {
+        let approved = review.approvals.last().filter(|_| review.state == ReviewState::Approved);
+Ok(ReviewWithDiff {
+receipt: review.erasure.as_ref().zip(approved).map(|(erasure, by)| erasure.receipt(review.id, by.at.date_naive())),
             second_approver: self.second_approver(db, &review, review.proposal().usual_way()).await?,
             second_approver_as_addition: self.second_approver(db, &review, ApproveAs::Addition).await?,
             choices: self.choices(db, &feed, &review, &diff).await?,

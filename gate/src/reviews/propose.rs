@@ -13,6 +13,7 @@ use crate::manifest::loads;
 use crate::manifest::loads::Which;
 use crate::operation::Change;
 use crate::{Result, Service, checked_reason, conflict, invalid, scope};
+use crate::feeds::Versioned;
 
 impl Service {
     /// Without `lines`, all of its rows.
@@ -124,6 +125,12 @@ pub(crate) async fn propose_archiving(
                 .id)
         }
     }
+}
+
+/// Its caller stores what is to be erased.
+pub(crate) async fn propose_erasure(change: &mut Change, feed: &Versioned, maker: &Actor, comment: &str) -> Result<ReviewId> {
+    let proposed = Proposed { comment: comment.into(), ..Proposed::default() };
+    Ok(open(change, feed.id, maker, (ReviewKind::Erasure, None), proposed).await?.id)
 }
 
 /// What it proposes has been taken back.

@@ -15,7 +15,7 @@ use crate::close::periods;
 use crate::db::types::{Sql, ids, numbers};
 use crate::manifest::loads::{self, Which};
 use crate::open::answers;
-use crate::{Result, not_found};
+use crate::{Result, erasure, not_found};
 
 pub(crate) async fn one(db: &mut PgConnection, id: ReviewId) -> Result<Review> {
     read(db, id, None, None).await
@@ -80,7 +80,11 @@ async fn read(
         version: row.version,
         opened_at: row.opened_at,
         update: update::of(db, new, &terms.without_lines, &mut against, seen).await?,
-        trimmed: carry::without_lines(db, &loads, &terms.without_lines).await?,
+        trimmed: match state {
+            // Nothing of it counts, and its rows may have been erased.
+            ReviewState::Rejected if kind == ReviewKind::Correction && erasure::known::without_rows(&mut *db, &loads.iter().map(|load| load.id).collect_vec()).await?.1.is_some() => Vec::new(),
+            _ => carry::without_lines(db, &loads, &terms.without_lines).await?,
+        },
         rivals: rivals(db, id, awaited).await?,
         repeated_by: if is_open && row.load_id.is_none() { later_load_with_same_money(db, id).await? } else { None },
         overtaken_by: with_ids(db, Vec::from_iter(row.approved_meanwhile.or(row.arrived_meanwhile))).await?.pop(),
@@ -88,7 +92,8 @@ async fn read(
         beside: with_ids(db, row.beside).await?,
         other_load_count: row.other_load_count,
         feed_change,
-        answer: match row.answer_id {
+        erasure: if kind == ReviewKind::Erasure { erasure::of(db, id).await? } else { None },
+answer: match row.answer_id {
             Some(answer) => Some(answers::one(db, answer).await?),
             None => None,
         },

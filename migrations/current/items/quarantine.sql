@@ -13,6 +13,9 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
                                           WHERE (feed_id, file_sha256) = (feed, near.file_sha256) OFFSET 0) held
     ), placed AS (
         SELECT file_sha256, reason, answer_id, load_id, arrival_id, day, is_certain,
+               -- Card numbers keep it open even then, but put no day in doubt.
+               EXISTS (SELECT FROM loadgate.settlements WHERE reason = 'CARD_NUMBERS' AND load_id = held.load_id
+                         AND (moment IS NULL OR at <= moment)) AS is_settled,
                coalesce(possible.vendor, (SELECT vendor FROM sole)) AS vendor,
                coalesce(possible.vendor_key, (SELECT vendor_key FROM sole)) AS vendor_key
         FROM held, LATERAL (
@@ -26,14 +29,16 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
     ), repeats AS (
         SELECT answer_id, min(day), max(day), max(arrival_id) AS arrival_id, max(load_id) AS load_id,
                CASE WHEN count(DISTINCT vendor_key) = 1 AND bool_and(vendor_key IS NOT NULL) THEN min(vendor) END AS vendor,
-               array_agg(DISTINCT (vendor, vendor_key, day, is_certain)::loadgate.place) AS places,
+               coalesce(array_agg(DISTINCT (vendor, vendor_key, day, is_certain)::loadgate.place) FILTER (WHERE NOT is_settled),
+                        '{}') AS places,
                array_agg(DISTINCT load_id ORDER BY load_id) AS load_ids
         FROM placed GROUP BY file_sha256, reason, answer_id HAVING bool_or(day BETWEEN $2 AND $3)
     )
     SELECT 'QUARANTINE', repeats.vendor, min, min, max, places,
            nullif(loadgate.sum_of(coalesce((SELECT array_agg(totals) FROM loadgate.quarantined_rows WHERE load_id = load.id),
                                            ARRAY[load.totals])), '{}'),
-           format('%s was refused%s, and nothing in it counts.', filename,
+           format(CASE load.reason WHEN 'CARD_NUMBERS' THEN '%s was refused%s for its card numbers, and waits to be erased.'
+                  ELSE '%s was refused%s, and nothing in it counts.' END, filename,
                   CASE WHEN cardinality(load_ids) > 1 THEN format(' %s times', cardinality(load_ids)) END),
            array(SELECT 'QUARANTINE ' || id FROM unnest(load_ids) id), NULL::bigint, NULL::bigint, arrival.id, load_ids,
            answer_id, NULL::bigint

@@ -16,7 +16,8 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
            format('Review %s awaits a decision on %s.', review.id, CASE review.kind
                WHEN 'CORRECTION' THEN filename WHEN 'WITHDRAWAL' THEN 'taking rows of ' || filename || ' out of reports'
                WHEN 'ADJUSTMENT' THEN 'an adjustment' WHEN 'PERIOD_REOPENING' THEN 'reopening closed days'
-               WHEN 'ANSWER' THEN 'an answer' WHEN 'ARCHIVING' THEN 'archiving the feed' ELSE 'a change to the feed' END),
+               WHEN 'ANSWER' THEN 'an answer' WHEN 'ARCHIVING' THEN 'archiving the feed'
+               WHEN 'ERASURE' THEN 'an erasure' ELSE 'a change to the feed' END),
            ARRAY['REVIEW ' || review.id], version::bigint, review.id, arrival_id, coalesce(load_ids, '{}'), NULL::bigint,
            NULL::bigint
     FROM open JOIN loadgate.reviews review ON review.id = review_id LEFT JOIN loadgate.answers answer ON answer.id = answer_id,

@@ -7,6 +7,9 @@ BEGIN
                                         ('ACCEPTED', 'SUPERSEDED'), ('ACCEPTED', 'WITHDRAWN'))
         OR to_jsonb(OLD) - moving <> to_jsonb(NEW) - moving
     THEN
+        IF loadgate.is_erasing() THEN
+            RETURN NEW;
+        END IF;
         RAISE EXCEPTION 'this change to load % is refused: only its status changes, and only forward', OLD.id;
     END IF;
     RETURN NEW;

@@ -6,4 +6,6 @@ RETURNS TABLE (at timestamptz, first_day date, last_day date) LANGUAGE sql STABL
     WHERE change.position > copy.position AND feed_id = (SELECT id FROM loadgate.feeds WHERE name = copy.feed)
     UNION ALL
     SELECT copy.seen_at, '-infinity', 'infinity' WHERE copy.generation IS DISTINCT FROM loadgate.generation()
+    UNION ALL
+    SELECT max(erased_at), '-infinity', 'infinity' FROM loadgate.erasures HAVING count(erased_at) > copy.erasures
 $$;

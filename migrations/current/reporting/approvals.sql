@@ -1,4 +1,4 @@
-CREATE OR REPLACE VIEW reporting.approvals AS
+CREATE OR REPLACE VIEW loadgate.approvals AS
 SELECT review.id AS review_id,
        feed.name AS feed,
        review.kind,
@@ -16,3 +16,6 @@ FROM loadgate.review_decisions decision
 JOIN loadgate.reviews review ON review.id = decision.review_id
 JOIN loadgate.feeds feed ON feed.id = review.feed_id
 JOIN loadgate.users person ON person.id = decision.user_id;
+
+CREATE OR REPLACE VIEW reporting.approvals WITH (security_barrier) AS
+SELECT * FROM loadgate.approvals WHERE feed <> ALL (array(TABLE loadgate.hidden_feeds));

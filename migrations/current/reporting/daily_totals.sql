@@ -1,4 +1,4 @@
-CREATE OR REPLACE VIEW reporting.daily_totals AS
+CREATE OR REPLACE VIEW reporting.daily_totals WITH (security_barrier) AS
 SELECT feed.name AS feed,
        min(load.vendor) AS vendor,
        load.business_date,
@@ -12,5 +12,5 @@ JOIN loadgate.feeds feed ON feed.id = load.feed_id
 LEFT JOIN loadgate.reported_reviews() reviewed
     ON (reviewed.feed_id, reviewed.vendor_key, reviewed.business_date) = (feed.id, load.vendor_key, load.business_date)
 CROSS JOIN LATERAL jsonb_each_text(load.totals) total
-WHERE load.status = 'ACCEPTED'
+WHERE load.status = 'ACCEPTED' AND feed.name <> ALL (array(TABLE loadgate.hidden_feeds))
 GROUP BY feed.id, feed.name, load.vendor_key, load.business_date, total.key;

@@ -1,4 +1,4 @@
-CREATE OR REPLACE VIEW reporting.manifest AS
+CREATE OR REPLACE VIEW loadgate.manifest AS
 SELECT load.id AS load_id,
        load.arrival_id,
        feed.name AS feed,
@@ -37,3 +37,6 @@ LEFT JOIN LATERAL (
     FROM jsonb_each_text(load.totals)
     HAVING count(*) = 1
 ) single ON true;
+
+CREATE OR REPLACE VIEW reporting.manifest WITH (security_barrier) AS
+SELECT * FROM loadgate.manifest WHERE feed <> ALL (array(TABLE loadgate.hidden_feeds));

@@ -27,6 +27,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use database::DatabaseOptions;
 use output::{Exit, Output};
 
+/// As much as the main thread has. Unoptimised, an approval outgrows the usual 2 MiB.
+const STACK_BYTES: usize = 8 * 1024 * 1024;
+
 /// Decides which arriving files count in finance reporting.
 #[derive(Parser)]
 #[command(version, after_help = output::EXIT_STATUSES)]
@@ -75,7 +78,10 @@ enum Command {
     Review(reviews::ReviewCommand),
     /// Propose that a load cease to count
     Withdraw(reviews::Withdraw),
-    /// Type a row in by hand, for a second person to approve
+    /// Propose to erase a file, a text or card numbers
+#[command(subcommand)]
+Erase(reviews::erase::EraseCommand),
+/// Type a row in by hand, for a second person to approve
     Adjust(reviews::mend::Adjust),
     /// Add up what counts in a range of days, by each row's own date
     Totals(figures::TotalsCommand),
@@ -147,7 +153,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = Output { json: cli.json };
     // `block_on` keeps the command on the main thread, to which the private PostgreSQL's life is tied.
-    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+    let outcome = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli, output));
         // A file that is still being read would hold the exit up.
         runtime.shutdown_background();
@@ -171,7 +177,8 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Feed(FeedCommand::Init(init)) => init.run(output),
         Command::Feed(FeedCommand::Manage(feeds)) => feeds.run(output).await,
         Command::Feed(FeedCommand::Reread(reread)) => reread.run(output).await,
-        Command::Adjust(adjust) => adjust.run(output).await,
+        Command::Erase(erase) => erase.run(output).await,
+Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
         Command::Balance(balance) => balance.run(output).await,
         Command::Publish(publish) => publish.run(&database, output).await,

@@ -45,7 +45,7 @@ pub enum UserCommand {
         /// Read the password from standard input; without one, the user can only use tokens and single sign-on
         #[arg(long)]
         password_stdin: bool,
-        /// They see only these feeds; without any, all
+        /// They see only these feeds; `*`, or none, stands for all that are not restricted
         #[arg(long = "feed", value_name = "FEED", num_args = 1..)]
         feeds: Vec<String>,
     },
@@ -77,7 +77,7 @@ pub enum UserCommand {
         name: String,
         #[arg(value_name = "FEED", required_unless_present = "all")]
         feeds: Vec<String>,
-        /// Every feed, also future ones
+        /// Every feed that is not restricted, also future ones
         #[arg(long, conflicts_with = "feeds")]
         all: bool,
     },
@@ -106,7 +106,7 @@ pub enum ReportingCommand {
     /// Let a PostgreSQL role read the schema `reporting`, and nothing else
     Grant {
         role: String,
-        /// Only the rows of these feeds, in place of all that it had
+        /// Only the rows of these feeds, in place of all that it had; with `*`, a restricted one beside all others
         #[arg(long = "feed", value_name = "FEED", num_args = 1..)]
         feeds: Vec<String>,
     },
@@ -128,9 +128,12 @@ impl AdminCommand {
             Self::Token(command) => command.run(service, output).await,
             Self::Reporting(ReportingCommand::Grant { role, feeds }) => {
                 service.grant_reporting(&role, &Scope::chosen(&feeds)).await?;
-                let what = if feeds.is_empty() {
-                    "the schema reporting, also for future feeds".to_owned()
-                } else {
+                let given = Scope::chosen(&feeds);
+let what = if given == Scope::All {
+    "the schema reporting, also for future feeds, but for restricted ones".to_owned()
+} else if !given.is_a_limit() {
+    format!("the schema reporting, and of its restricted feeds {}", listed(given.named()))
+} else {
                     format!("only the rows of {}", listed(&feeds))
                 };
                 output.show(&json!({"role": role, "feeds": feeds}), [format!("{role} may read {what}.")])

@@ -21,7 +21,7 @@ pub struct Publish {
     /// A folder, or s3://bucket/prefix with the usual AWS_ variables
     #[arg(long, value_name = "FOLDER_OR_URL")]
     to: String,
-    /// Only this feed; may be repeated
+    /// Only this feed; may be repeated. A restricted feed must be named, and `*` stands for all others
     #[arg(long)]
     feed: Vec<String>,
     /// The decimals of every amount [default: as published there, else 9]
@@ -53,8 +53,8 @@ impl Publish {
 
     async fn each_feed(&self, service: &Service, target: &Target, output: Output) -> Result<Exit> {
         anyhow::ensure!(!service.is_paused().await?, loadgate_gate::PAUSED);
-        let feeds = if self.feed.is_empty() { service.all_feed_names().await? } else { self.feed.clone() };
-        let scope = if self.feed.is_empty() { Scope::All } else { Scope::Only(feeds.clone()) };
+        let scope = service.feeds_of(Scope::chosen(&self.feed).names()).await?;
+        let feeds = if scope == Scope::All { service.all_feed_names().await? } else { scope.named() };
         let mut all = Vec::new();
         let mut findings = Vec::new();
         let mut errors = Vec::new();

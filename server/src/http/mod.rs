@@ -12,7 +12,7 @@ mod web;
 
 use std::time::Duration;
 
-pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
+pub use api::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY, ProposedErasure};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use loadgate_core::limits;

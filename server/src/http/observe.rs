@@ -80,6 +80,6 @@ pub(super) async fn metrics(service: &Service, actor: &Actor) -> Reply {
     });
     // A server's own counts are of all feeds.
     let text = fresh.handle().render()
-        + &COUNTED.as_ref().filter(|_| !actor.is_limited()).map(PrometheusHandle::render).unwrap_or_default();
+        + &COUNTED.as_ref().filter(|_| actor.sees_all_feeds()).map(PrometheusHandle::render).unwrap_or_default();
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use loadgate_core::{Scope, warehouse};
+use loadgate_core::warehouse;
 use loadgate_gate::Service;
 use loadgate_gate::publish::Target;
 use serde::Deserialize;
@@ -90,7 +90,7 @@ impl Publisher {
         if event == tables.done && began < tables.due {
             return Ok(());
         }
-        let scope = self.feeds.clone().map_or(Scope::All, Scope::Only);
+        let scope = service.feeds_of(self.feeds.as_deref()).await?;
         let mut outcome = Ok(());
         for feed in feeds {
             outcome = outcome.and(service.publish_tables(&self.target, &feed, &scope).await);
@@ -115,7 +115,10 @@ impl Publisher {
         if event == done && due.values().all(|(at, _)| *at > Instant::now()) {
             return Ok(done);
         }
-        for (feed, is_behind) in self.announce(service).await? {
+        service.unpublish_restricted(&self.target, self.feeds.as_deref()).await?;
+        let wanted = self.announce(service).await?;
+        due.retain(|known, _| wanted.iter().any(|(feed, _)| feed == known));
+        for (feed, is_behind) in wanted {
             if due.get(&feed).is_some_and(|&(at, has_failed)| at > Instant::now() && (has_failed || !is_behind)) {
                 continue;
             }

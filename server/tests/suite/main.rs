@@ -13,4 +13,5 @@ mod open;
 mod people;
 mod publish;
 mod reviews;
+mod sensitive;
 mod whole;

@@ -9,6 +9,8 @@ pub struct FeedDraftPage {
     pub preview: Preview,
     pub warnings: Vec<String>,
     pub guesses: Vec<String>,
+/// Which columns look personal, and the address that leaves them out.
+pub personal: Option<(String, String)>,
     pub rules: Vec<DraftRule>,
     pub patterns: Option<Patterns>,
     /// The title of the preset that fits, and the address that goes by the columns instead.
@@ -117,6 +119,9 @@ impl Page for FeedDraftPage {
                       sent to the saved feed." />
             {warnings}
             <PreviewPart preview=self.preview />
+            {self.personal.map(|(said, href)| view! {
+                <p class="notice">{said}" What reports do not need is better not stored. "<a href=href>"Leave them out"</a></p>
+            })}
             {explanation}
             <p class="note">
                 "No delimiter between the columns? "<a href=paths::NEW_FEED_FIXED>"Mark them on a ruler"</a>"."

@@ -3,6 +3,7 @@ use crate::pages::prelude::*;
 pub struct FeedsPage {
     pub lines: Vec<FeedLine>,
     pub may_manage: bool,
+pub notice: Option<String>,
 }
 
 pub struct FeedLine {
@@ -49,6 +50,7 @@ impl Page for FeedsPage {
             <Heading title="Feeds" lead="A feed describes one kind of file: its columns, their roles and its checks.">
                 {self.may_manage.then(|| view! { <a class="button primary" href=paths::NEW_FEED>"Add a feed"</a> })}
             </Heading>
+            {self.notice.map(|said| view! { <p class="notice" role="status">{said}</p> })}
             {list}
         }
     }

@@ -15,6 +15,8 @@ pub struct SearchPage {
     /// The same search, for references that only begin so.
     pub beginnings_href: Option<String>,
     pub pager: PagerLinks,
+/// For someone who may ask for that.
+pub erase_href: Option<String>,
     pub error: Option<FormError>,
 }
 
@@ -54,6 +56,7 @@ impl Page for SearchPage {
             {self.beginnings_href.map(|href| view! {
                 <p><a href=href>"Also find references that only begin so"</a></p>
             })}
+            {self.erase_href.map(|href| view! { <p><a href=href>"Erase this text"</a></p> })}
         }
     }
 }

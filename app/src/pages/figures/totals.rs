@@ -50,9 +50,9 @@ impl Page for TotalsPage {
                 </div>
                 <details open=is_unfolded>
                     <summary>"Feeds, grouping and further sums"</summary>
-                    <Ticks name="feed" legend="Only these feeds" all=feeds ticked=chosen_feeds />
-                    <Ticks name="by" legend="By" all=by ticked=chosen_by />
-                    <Ticks name="sum" legend="Also add up" all=sums ticked=chosen_sums />
+                    <Ticks name="feed" legend="Only these feeds" all=plain(feeds) ticked=chosen_feeds />
+                    <Ticks name="by" legend="By" all=plain(by) ticked=chosen_by />
+                    <Ticks name="sum" legend="Also add up" all=plain(sums) ticked=chosen_sums />
                 </details>
             </form>
             {self.shown.map(|shown| view! { <Figures shown /> })}
@@ -84,4 +84,8 @@ fn Figures(shown: ShownTotals) -> impl IntoView {
         <Pager links=pager />
     }
     .into_any()
+}
+
+fn plain(names: Vec<String>) -> Vec<Choice> {
+    names.iter().map(|name| Choice::new(name, name)).collect()
 }

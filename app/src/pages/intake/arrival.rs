@@ -5,6 +5,10 @@ pub struct ArrivalPage {
     pub id: i64,
     pub filename: String,
     pub delivery: Delivery,
+pub may_download: bool,
+pub erased: Option<Said>,
+/// Where a text in its rows can be erased.
+pub erase_href: Option<String>,
     /// For a file that fills several slots: how it stands as a whole, and each of its loads.
     pub split: Option<(Badge, Vec<LoadLine>)>,
     /// What it brought in all. Where files overlap, its loads are folded away unless one was asked for.
@@ -48,7 +52,7 @@ pub struct Delivery {
     pub byte_count: i64,
     pub file_sha256: String,
     /// What is known of its signature, and where its content is.
-    pub decrypted: Option<(String, String)>,
+    pub decrypted: Option<(String, Option<String>)>,
 }
 
 pub struct ShownLoad {
@@ -119,8 +123,9 @@ impl Page for ArrivalPage {
         view! {
             <ErrorSummary error=self.error.clone() />
             <Heading title=self.filename lead=format!("Arrival {}", self.id)>
-                <a class="button" href=paths::arrival_file(self.id)>"Download the original file"</a>
+                {self.may_download.then(|| view! { <a class="button" href=paths::arrival_file(self.id)>"Download the original file"</a> })}
             </Heading>
+            {self.erased.map(|said| view! { <div class="notice"><Sentences all=vec![said] /></div> })}
             {still_counted}
             {split}
             <Banner badge=verdict>
@@ -172,6 +177,7 @@ impl Page for ArrivalPage {
             })}
             {self.actions.into_iter().map(|reason| view! { <ReasonForm reason
                 error=self.error.clone() /> }).collect_view()}
+            {self.erase_href.map(|href| view! { <p><a href=href>"Erase a name, an IBAN or card numbers in this feed"</a></p> })}
         }
     }
 }
@@ -218,7 +224,7 @@ fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
                 {delivery.run_id.map(|run| view! { <Fact label="Run">{run}</Fact> })}
                 <Fact label="Size">{counted(delivery.byte_count, "byte")}</Fact>
                 {delivery.decrypted.map(|(said, href)| view! {
-                    <Fact label="PGP">{said}" "<a href=href>"Download it decrypted"</a></Fact>
+                    <Fact label="PGP">{said}" "{href.map(|href| view! { <a href=href>"Download it decrypted"</a> })}</Fact>
                 })}
                 <Fact label="File's SHA-256"><Fingerprint hash=delivery.file_sha256 what="the file's SHA-256" /></Fact>
             </dl>

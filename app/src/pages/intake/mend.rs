@@ -15,6 +15,7 @@ pub struct ShownMend {
     /// `None` if this person cannot save it, or it lets no file in.
     pub button: Option<String>,
     pub may_choose: bool,
+pub is_about_cards: bool,
 }
 
 pub struct MendedHeader {
@@ -37,8 +38,7 @@ pub fn MendSection(mend: ShownMend) -> impl IntoView {
         files,
         seen,
         button,
-        may_choose,
-    } = mend;
+        may_choose, is_about_cards, } = mend;
     let has_headers = !headers.is_empty();
     let lines = headers
         .into_iter()
@@ -54,7 +54,7 @@ pub fn MendSection(mend: ShownMend) -> impl IntoView {
         .collect_view();
     view! {
         <form class="panel" id="mend" method="post" action=format!("{}/mend", paths::arrival(arrival_id))>
-            <h2>"The layout has changed"</h2>
+            <h2>{if is_about_cards { "If these are no card numbers" } else { "The layout has changed" }}</h2>
             <input type="hidden" name="seen" value=seen />
             <fieldset class="plain" disabled=!may_choose>
                 {has_headers.then(|| view! {
@@ -71,8 +71,8 @@ pub fn MendSection(mend: ShownMend) -> impl IntoView {
             {match may_choose {
                 true => view! {
                     <div class="actions">
-                        <button name="action" value="preview">"Read them again with these choices"</button>
-                        {button.map(|label| view! { <button class="primary" name="action" value="save">{label}</button> })}
+                        {(!is_about_cards).then(|| view! { <button name="action" value="preview">"Read them again with these choices"</button> })}
+                        {button.map(|label| view! { <button class:primary=!is_about_cards name="action" value="save">{label}</button> })}
                     </div>
                 }.into_any(),
                 false => view! { <p class="note">"An engineer can save this mend here."</p> }.into_any(),

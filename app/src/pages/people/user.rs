@@ -10,7 +10,7 @@ pub struct UserPage {
     pub uses_single_sign_on: bool,
     pub may_have_tokens_made: bool,
     /// All feeds, and those to which they are limited.
-    pub feeds: (Vec<String>, Vec<String>),
+    pub feeds: (Vec<Choice>, Vec<String>),
     /// Those that are not revoked.
     pub tokens: Vec<(i64, String)>,
     /// Shown this once.
@@ -52,7 +52,7 @@ impl Page for UserPage {
 
             let (all, ticked) = self.feeds;
             let feeds =
-                view! { <Ticks name="feed" legend="They see only these feeds. Tick none for all." all ticked /> };
+                view! { <Ticks name="feed" legend="They see only these feeds. Tick none for all that are not restricted." all ticked /> };
             let warning = view! {
                 <p>"Their sessions and tokens stop at once, and their approvals of open reviews lapse."</p>
             };

@@ -7,7 +7,7 @@ pub struct UsersPage {
     pub email: String,
     pub role: String,
     /// All feeds, and those that are ticked.
-    pub feeds: (Vec<String>, Vec<String>),
+    pub feeds: (Vec<Choice>, Vec<String>),
     pub error: Option<FormError>,
 }
 
@@ -53,7 +53,7 @@ impl Page for UsersPage {
                         hint="At least 10 characters. Leave it blank for a pipeline, or for single sign-on." error
                             kind="password" autocomplete="new-password" />
                 </div>
-                <Ticks name="feed" legend="They see only these feeds. Tick none for all."
+                <Ticks name="feed" legend="They see only these feeds. Tick none for all that are not restricted."
                     all=self.feeds.0 ticked=self.feeds.1 />
                 <button class="primary">"Add the user"</button>
             </form>

@@ -2,6 +2,7 @@
 
 pub mod adjust;
 pub mod decision;
+pub mod erase;
 pub mod queue;
 pub mod reread;
 pub mod review;

@@ -1,4 +1,5 @@
 use super::decision::{Choices, DecisionForm, TypedTerms, boxes};
+use super::erase::{ErasurePart, ShownErasure};
 use crate::components::{AttachedFiles, Attachments};
 use crate::islands::Keys;
 use crate::pages::prelude::*;
@@ -33,6 +34,7 @@ pub struct ReviewPage {
     pub rows: Option<DiffRows>,
 
     pub feed_change: Option<ProposedText>,
+pub erasure: Option<ShownErasure>,
     /// Each with its heading.
     pub files: Vec<(&'static str, Vec<LoadLine>)>,
     /// Who and when, and what they said, oldest first.
@@ -111,6 +113,7 @@ impl Page for ReviewPage {
             <DoubtList doubts=self.doubts />
             <HintNote hint=self.hint />
             {self.feed_change.map(|change| view! { <FeedChangePart change /> })}
+            {self.erasure.map(|erasure| view! { <ErasurePart erasure /> })}
             {self.answered.map(|grid| view! { <GridTable label="What it answers" grid /> })}
             {has_figures.then(|| view! { <dl class="figures">{figures.collect_view()}</dl> })}
             {left_out}

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Book, Pair, Payout, Place, TieState};
 use crate::feed::tie::PayoutUnit;
 use crate::value::money::in_words;
-use crate::{Amount, Digest, Inexact, SlotId, grouped};
+use crate::{Amount, Digest, Inexact, LoadId, SlotId, grouped};
 
 #[derive(Clone, Debug)]
 pub struct Resolution {
@@ -160,7 +160,21 @@ impl Book {
     }
 }
 
+impl Book {
+    /// The hash of each row's text, by its load and line.
+    pub fn text_hashes(&self) -> HashMap<(LoadId, i32), Digest> {
+        self.rows.iter().map(|row| ((row.load_id, row.line), Digest::of(&*row.text))).collect()
+    }
+}
+
 impl Members {
+    /// `erased` has the hash of each text that an erasure has changed, with its new one.
+    pub fn follow_erasures(&mut self, erased: &HashMap<Digest, Digest>) {
+        for mark in &mut self.rows {
+            mark.text_sha256 = erased.get(&mark.text_sha256).unwrap_or(&mark.text_sha256).clone();
+        }
+    }
+
     /// Of the payouts, and of the rows.
     pub fn sums(&self) -> Result<[Amount; 2], Inexact> {
         let expected = self.payouts.iter().map(|mark| mark.amount).try_fold(Amount::ZERO, Amount::plus)?;

@@ -47,7 +47,7 @@ macro_rules! reasons {
 }
 
 reasons! {
-    Unreadable, MissingColumn, BadValue, Empty, ControlMismatch, MixedSlots, UnknownVendor, DateMismatch, KeyMissing,
+    CardNumbers, Unreadable, MissingColumn, BadValue, Empty, ControlMismatch, MixedSlots, UnknownVendor, DateMismatch, KeyMissing,
     KeyRepeated, SameContent, RejectedBefore, OlderFile, Contained, Adds, Carried, RowsChanged,
     ContentDiffers, Reverts, Reopened, Adjustment;
     PeriodClosed: period_closed,

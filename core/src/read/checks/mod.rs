@@ -1,5 +1,6 @@
 //! What a file's rows are checked for, beside one another.
 
+pub(super) mod cards;
 pub(super) mod controls;
 pub(super) mod keys;
 pub(super) mod markers;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::feed::Edition;
 use crate::read::problem::{Halt, Problem};
 use crate::{Amount, limits};
+use crate::sensitive::cards::FEWEST_DIGITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 // As wide as a word: copying a `Cell` with padding after this stalled the processor for a tenth of all reading.
@@ -202,6 +203,13 @@ impl Record {
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         (0..self.width()).map(|index| self.cell(index).text)
+    }
+
+    /// Those that have room for a card number, with their places.
+    #[inline]
+    pub fn long_cells(&self) -> impl Iterator<Item = (usize, &str)> {
+        let long = self.spans.iter().enumerate().filter(|(_, span)| span.trimmed.len() >= FEWEST_DIGITS);
+        long.map(|(place, span)| (place, &self.text[span.trimmed.clone()]))
     }
 
     pub fn untrimmed_texts(&self) -> impl Iterator<Item = &str> {

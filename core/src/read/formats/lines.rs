@@ -30,7 +30,7 @@ pub(super) fn undecodable(error: &io::Error, encoding: &'static Encoding, line: 
 }
 
 /// CR, LF and CRLF each end a line. Empty lines are counted, but not visited.
-pub(super) fn for_each(
+pub(in crate::read) fn for_each(
     path: &Path,
     encoding: &'static Encoding,
     mut visit: impl FnMut(u64, &str) -> Result<(), Halt>,

@@ -22,6 +22,7 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
+pub(super) use lines::for_each as for_each_line;
 pub use refused::is_pgp;
 pub(super) use refused::why_not_a_table;
 pub use sheets::Unpacking;

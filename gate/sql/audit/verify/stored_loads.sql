@@ -1,6 +1,6 @@
 SELECT load.id, feed.name AS feed, feed_version, edition, filename, file_sha256,
        (SELECT sha256 FROM loadgate.decryptions WHERE arrival_id = load.arrival_id) AS "decrypted_sha256",
-       slot.key AS "slot_key?",
+       slot.key AS "slot_key?", loadgate.erased_by(arrival),
        status AS "status: Sql<Status>", is_partial, reason = 'ADJUSTMENT' AS "is_adjustment!",
        load.arrival_id AS arrival, omitted_lines AS "omitted: Sql<Vec<At>>",
        CASE WHEN is_partial AND loadgate.is_retry(status) THEN (

@@ -1,6 +1,7 @@
 SELECT arrival.id, feed.name AS feed, arrival.filename, arrival.file_sha256,
        arrival.byte_count, arrival.stated_vendor, sender.name AS sender, arrival.origin AS "origin: Sql<Origin>",
        arrival.received_at, plain.sha256 AS "decrypted_sha256?", plain.signed_by AS "signed_by?",
+       loadgate.erased_by(arrival), EXISTS (SELECT FROM loadgate.card_refusals WHERE arrival_id = arrival.id) AS "has_cards!",
        arrival.execution_date, arrival.run_id, reading.id AS reading_id, reading.skipped_rows, reading.summary,
        reading.notices, reading.problems AS "problems: Json<Vec<Problem>>", reading.problem_count,
        reading.doubts AS "doubts: Json<Vec<Doubt>>", reading.skipped AS "skipped: Json<Skipped>",

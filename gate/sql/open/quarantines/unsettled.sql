@@ -15,4 +15,5 @@ FROM loadgate.standing_quarantines(NULL) held JOIN loadgate.quarantined_rows row
       AND (loadgate.counts(status) OR reason IN ('SAME_CONTENT', 'CONTAINED') AND EXISTS (
           SELECT FROM loadgate.loads WHERE id = ANY (load.same_as || load.same_as_together) AND loadgate.counts(status)))) later
 WHERE load_id = ANY (array(SELECT load_id FROM loadgate.quarantined_rows WHERE feed_id = $1 AND day BETWEEN $2 AND $3))
+  AND NOT EXISTS (SELECT FROM loadgate.settlements WHERE load_id = held.load_id)
 ORDER BY load_id

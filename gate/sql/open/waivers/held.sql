@@ -7,7 +7,7 @@ FROM loadgate.loads load
 JOIN loadgate.arrivals arrival ON arrival.id = load.arrival_id
 JOIN loadgate.readings reading ON reading.id = load.reading_id
 CROSS JOIN unnest(reading.keyless_vendors) keyless
-WHERE load.feed_id = $1 AND loadgate.is_quarantined(load.status) AND load.reason = 'KEY_MISSING'
+WHERE load.feed_id = $1 AND loadgate.is_quarantined(load.status) AND load.reason = 'KEY_MISSING' AND loadgate.erased_by(arrival) IS NULL
   AND NOT EXISTS (SELECT FROM loadgate.settlements WHERE load_id = load.id)
   AND NOT EXISTS (SELECT FROM loadgate.readings WHERE arrival_id = load.arrival_id AND id > reading.id)
 ORDER BY keyless, load.arrival_id

@@ -29,7 +29,7 @@ type Decision = (i64, String, String, DateTime<Utc>, Vec<String>);
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Controls> {
     let handouts = sqlx::query_file_as!(Handout, "sql/audit/evidence/handouts.sql").fetch_all(&mut *db).await?;
     let query = format!(
-        "SELECT review_id, decided_by, action, decided_at, makers FROM reporting.approvals
+        "SELECT review_id, decided_by, action, decided_at, makers FROM loadgate.approvals
          WHERE review_id IN ({}) ORDER BY review_id, decided_at",
         tables::REVIEWS
     );

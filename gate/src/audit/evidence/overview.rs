@@ -21,6 +21,7 @@ use crate::audit::attachments::{Attachment, Holder};
 use crate::db::sql;
 use crate::open::items::{self, Wanted};
 use crate::reviews::ReviewWithDiff;
+use loadgate_core::sensitive::Erasing;
 
 const WIDTH: usize = 100;
 
@@ -217,8 +218,22 @@ impl Overview {
         Ok(())
     }
 
+    pub async fn add_erasures(&mut self, db: &mut PgConnection, period: &Period) -> Result<()> {
+        let query = format!("SELECT review_id, what, array_agg(filename) FROM ({}) erased GROUP BY 1, 2 ORDER BY 1", tables::ERASURES);
+        for (review, what, files) in period.fetch::<(i64, String, Vec<String>)>(db, &query).await? {
+            let what = match what.parse() {
+                Ok(Erasing::Text) => "a text, and with it ",
+                Ok(Erasing::Cards) => "card numbers, and with them ",
+                _ => "",
+            };
+            self.add("Erased", format!("Review {review} erased {what}the bytes of {}. No total changed.", some_of(&files)));
+        }
+        Ok(())
+    }
+
     pub fn add_attachment(&mut self, holder: Holder, file: &Attachment) {
-        self.add("Attached", format!("{}, to {holder}, by {}.", file.filename, file.added_by));
+        let erased = file.erased_by.map(|review| format!(" Review {review} has erased it.")).unwrap_or_default();
+        self.add("Attached", format!("{}, to {holder}, by {}.{erased}", file.filename, file.added_by));
     }
 }
 

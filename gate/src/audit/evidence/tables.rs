@@ -9,9 +9,10 @@ pub(super) const ANSWERS: &str = sql!("audit/evidence/answers");
 const PERIODS: &str = sql!("audit/evidence/periods");
 pub(super) const RESTATEMENTS: &str = sql!("audit/evidence/restatements");
 pub(super) const TIES: &str = sql!("audit/evidence/ties");
+pub(super) const ERASURES: &str = sql!("audit/evidence/erasures");
 pub(super) const FILES: &str = sql!("audit/evidence/files");
 
-const ALL: [(&str, &str); 12] = [
+const ALL: [(&str, &str); 13] = [
     ("deliveries.csv", DELIVERIES),
     ("manifest.csv", sql!("audit/evidence/manifest")),
     ("amounts.csv", sql!("audit/evidence/amounts")),
@@ -31,7 +32,8 @@ const ALL: [(&str, &str); 12] = [
     ("archived.csv", sql!("audit/evidence/archivings")),
     ("feed-versions.csv", sql!("audit/evidence/feed_versions")),
     ("restatements.csv", RESTATEMENTS),
-    ("roles.csv", sql!("audit/evidence/roles")),
+    ("erased.csv", ERASURES),
+("roles.csv", sql!("audit/evidence/roles")),
 ];
 
 /// Each with its query. What tells of a tie tells of the other feed's money.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
-use loadgate_core::decide::fingerprint::RowHash;
-use loadgate_core::{Feed, LoadId, Value, counted, listed, quoted};
+use loadgate_core::decide::fingerprint::{RowHash, fingerprint};
+use loadgate_core::{Digest, Feed, LoadId, Value, counted, listed, quoted};
 use sha2::{Digest as _, Sha256};
 use sqlx::PgConnection;
 
 use crate::Result;
-use crate::db::rows;
+use crate::db::{feed_table, rows};
 use crate::intake::file::ReadFile;
 
 /// A row's part and line, and the hash of all its cells.
@@ -40,6 +40,18 @@ pub(super) async fn lines_by_slot(feed: Arc<Feed>, file: Arc<ReadFile>) -> Resul
         std::io::Result::Ok(lines)
     });
     Ok(lines.await??)
+}
+
+/// Of every cell with its line, under the load's own version of its feed. It stands in the trail, so its form is fixed.
+pub(crate) async fn hash_of_stored_rows(db: &mut PgConnection, feed: &Feed, load: LoadId) -> Result<Digest> {
+    let columns = feed_table::column_names(db, feed).await?;
+    let others: Vec<&String> = columns.iter().filter(|name| feed.column(name).is_none()).collect();
+    let hash = |(part, line, cells): rows::TextRow| {
+        let place = format!("{part} {line}");
+        exact_hash([Some(&*place)].into_iter().chain(cells.iter().map(Option::as_deref)))
+    };
+    let mut hashes: Vec<RowHash> = rows::as_text(db, feed, &others, load).map_ok(hash).try_collect().await?;
+    Ok(fingerprint(&mut hashes))
 }
 
 /// `expected` is in the file's order.

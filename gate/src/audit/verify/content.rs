@@ -1,7 +1,7 @@
 //! Each load against its stored bytes, read under its own feed version.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -21,6 +21,7 @@ use crate::db::{blobs, feed_table, rows};
 use crate::intake::file::read_file;
 use crate::intake::{ReadFile, file};
 use crate::{Error, Result, feeds};
+use crate::erasure::seal;
 
 const READINGS_AT_ONCE: usize = 200;
 
@@ -29,6 +30,8 @@ pub(super) struct Checked {
     pub loads: u64,
     pub rows: u64,
     pub findings: Vec<Finding>,
+/// For each erasure, the arrivals whose files it took.
+pub erased: BTreeMap<i64, BTreeSet<ArrivalId>>,
 }
 
 struct Stored {
@@ -40,6 +43,7 @@ struct Stored {
     file_sha256: Digest,
     decrypted_sha256: Option<String>,
     slot_key: Option<String>,
+erased_by: Option<i64>,
     status: Status,
     is_partial: bool,
     is_adjustment: bool,
@@ -77,12 +81,35 @@ pub(super) async fn check(db: &mut PgConnection, scope: &Extent, progress: Progr
             progress("the files", checked.loads, total);
             let what = format!("Load {}", listed(loads.iter().map(|load| load.id)));
             checked.findings.extend(guarded(db, &what, async |db| check_file(db, loads).await).await?);
+            for (review, load) in loads.iter().filter_map(|load| Some((load.erased_by?, load))) {
+                checked.erased.entry(review).or_default().insert(load.arrival);
+            }
             checked.loads += loads.len() as u64;
             checked.rows +=
                 loads.iter().filter(|load| load.status.stores_rows()).map(|load| load.row_count as u64).sum::<u64>();
         }
     }
     Ok(checked)
+}
+
+/// For an erasure, before it takes their files.
+pub(crate) async fn check_loads(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for loads in stored(db, ids).await?.chunk_by(Stored::is_read_like) {
+        findings.extend(Box::pin(check_file(db, loads)).await?);
+    }
+    Ok(findings)
+}
+
+async fn check_seals(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Finding>> {
+    let feed = feeds::by_name(&mut *db, &loads[0].feed, Some(loads[0].feed_version)).await?.feed;
+    let mut findings = Vec::new();
+    for load in loads.iter().filter(|load| load.status.stores_rows()) {
+        if seal::of(db, load.id).await? != Some(cells::hash_of_stored_rows(db, &feed, load.id).await?) {
+            findings.push(Finding::of_load(load.id, "its file was erased, and its stored rows are not as that left them."));
+        }
+    }
+    Ok(findings)
 }
 
 async fn stored(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<Stored>> {
@@ -96,6 +123,9 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         Ok(loads.iter().map(|load| Finding::of_load(load.id, complaint)).collect())
     };
     let first = &loads[0];
+if first.erased_by.is_some() {
+return check_seals(db, loads).await;
+}
     let loads = Vec::from_iter(loads);
     let mut stored = blobs::to_file(db, &first.file_sha256).await;
     if let (Ok(_), Some(decrypted)) = (&stored, &first.decrypted_sha256) {

@@ -11,7 +11,7 @@ pub(super) struct Ledger {
 pub(super) const LOAD: Ledger =
     Ledger { noun: "Load", told: sql!("audit/ledgers/told/load"), held: sql!("audit/ledgers/held/load") };
 
-pub(super) const LEDGERS: [Ledger; 13] = [
+pub(super) const LEDGERS: [Ledger; 15] = [
     LOAD,
     Ledger { noun: "Unusual volume", told: sql!("audit/ledgers/told/volume"), held: sql!("audit/ledgers/held/volume") },
     Ledger { noun: "Review", told: sql!("audit/ledgers/told/review"), held: sql!("audit/ledgers/held/review") },
@@ -44,5 +44,7 @@ pub(super) const LEDGERS: [Ledger; 13] = [
         told: sql!("audit/ledgers/told/attachment"),
         held: sql!("audit/ledgers/held/attachment"),
     },
-    Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
+    Ledger { noun: "Erased file", told: sql!("audit/ledgers/told/erased_file"), held: sql!("audit/ledgers/held/erased_file") },
+Ledger { noun: "Erased cells of feed", told: sql!("audit/ledgers/told/erased_cells"), held: sql!("audit/ledgers/held/erased_cells") },
+Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
 ];

@@ -11,7 +11,9 @@ mod views;
 use chrono::{DateTime, Utc};
 use loadgate_core::audit::verification::{Extent, Verification};
 use loadgate_core::audit::{Body, Checkpoint};
-use loadgate_core::{Act, Actor, Permission, Subject, limits};
+use loadgate_core::{Act, Actor, Permission, Subject, counted, limits};
+pub(crate) use cells::hash_of_stored_rows;
+pub(crate) use content::check_loads;
 pub use stage::Progress;
 pub(super) use views::shown_by_view;
 
@@ -46,7 +48,10 @@ impl Service {
         findings.sort_by_key(|finding| finding.load_id);
         let ok = findings.is_empty();
         let finding_count = findings.len();
-        Ok(Verification { ok, scope, checkpoint, loads: content.loads, rows: content.rows, finding_count, findings })
+        let erasures = content.erased.iter().map(|(review, files)| {
+            format!("Review {review} erased {}. The rows that are left were checked against the trail.", counted(files.len(), "file"))
+        });
+        Ok(Verification { ok, scope, checkpoint, loads: content.loads, rows: content.rows, erasures: erasures.collect(), finding_count, findings })
     }
 
     pub async fn record_verification(&self, result: &Verification) -> Result<()> {
@@ -67,12 +72,13 @@ impl Service {
         for body in bodies.fetch_all(&self.pool).await? {
             let Ok(Body { at, event, .. }) = serde_json::from_str(&body) else { continue };
             let Ok(mut result) = serde_json::from_value::<Verification>(event.after) else { continue };
-            if actor.is_limited() {
+            if !actor.sees_all_feeds() {
                 if result.scope.feed.as_ref().is_some_and(|feed| !scope.has(feed)) {
                     continue;
                 }
                 // They may be of any feed.
                 result.findings.clear();
+result.erasures.clear();
             }
             let is_conclusive = !result.ok || result.scope.is_whole();
             results.extend((results.is_empty() || !result.ok).then_some((at, result)));

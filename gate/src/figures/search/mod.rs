@@ -130,7 +130,7 @@ impl Service {
             && filter.load.is_none()
             && search.as_ref().is_some_and(|search| !search.term_lists().is_empty());
         let named = filter.feed.iter().flat_map(|feeds| feeds.split(',')).map(str::to_owned).collect_vec();
-        if let Some(load) = filter.load.filter(|_| actor.is_limited()) {
+        if let Some(load) = filter.load.filter(|_| !actor.sees_all_feeds()) {
             self.load(actor, LoadId(load)).await?;
         }
         let feeds = scope::narrowed(&scope, &named)?;

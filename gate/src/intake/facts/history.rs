@@ -229,7 +229,7 @@ impl Comparer<'_> {
             let fingerprints = tokio::task::spawn_blocking(move || {
                 let mut hashes = vec![Vec::new(); file.reading.slots.len()];
                 file.reading.for_each_row(&feed, &file.parts, |place, row| {
-                    hashes[place].push(hasher.hash(row.values));
+                    hashes[place].push(hasher.hash(row.stored));
                     Ok(true)
                 })?;
                 std::io::Result::Ok(hashes.iter_mut().map(|rows| fingerprint(rows)).collect())

@@ -63,7 +63,7 @@ pub(crate) async fn of(db: &mut PgConnection, arrival: &CurrentArrival<'_>, file
             RowHasher::over(&feed.columns, |column| columns.iter().any(|shared| shared.name == column.name));
         let mut omitted = Vec::new();
         file.reading.for_each_row_of(&feed, &file.parts, &wanted, |_, row| {
-            if omissions.takes_out(&hasher.hash(row.values)) {
+            if omissions.takes_out(&hasher.hash(row.stored)) {
                 omitted.push((row.part, row.line));
             }
             Ok(true)

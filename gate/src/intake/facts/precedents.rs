@@ -41,6 +41,7 @@ async fn markers_of_counted_files(
         r#"SELECT loadgate.content_of(arrival) AS "file_sha256!", filename, edition
          FROM loadgate.readings reading JOIN loadgate.arrivals arrival ON arrival.id = arrival_id
          WHERE reading.id IN (SELECT reading_id FROM loadgate.loads WHERE feed_id = $1 AND loadgate.counts(status))
+           AND loadgate.erased_by(arrival) IS NULL
          ORDER BY reading.id DESC LIMIT $2"#,
         feed.id.0,
         limits::MARKER_FILES

@@ -17,6 +17,7 @@ use crate::db::{identifier, shared_rows};
 use crate::intake::current::CurrentArrival;
 use crate::manifest::loads::Which;
 use crate::manifest::{digests, loads};
+use crate::erasure::known;
 
 pub(super) async fn in_other_arrivals(
     db: &mut PgConnection,
@@ -128,7 +129,9 @@ pub(crate) async fn note_sharers(
         };
         nearby.extend(all[..place].iter().filter(is_near).filter(has_a_digest).map(|other| other.id));
         let sharers = shared_rows::sharing_keys(db, feed, &[load.id], Lines::ALL, &nearby).await?;
-        all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).sorted().dedup().collect());
+        // Of rows that have been erased, only the digests are left to go by.
+        let erased = if matched.is_empty() { Vec::new() } else { known::without_rows(&mut *db, &matched).await?.0 };
+        all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).chain(erased).sorted().dedup().collect());
     }
     Ok(())
 }

@@ -20,6 +20,7 @@ use crate::manifest::arrivals;
 use crate::manifest::arrivals::Arrival;
 use crate::operation::Change;
 use crate::{Error, Result, Service, feeds};
+use crate::intake::erased;
 
 const ROWS_WORTH_REMEMBERING: u64 = 1_000;
 
@@ -176,8 +177,9 @@ impl Service {
             stored.transpose()?;
             (file?, None)
         };
-        if let Ok(file) = &file {
-            if file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING) {
+        let has_passed = file.is_ok();
+        let file = erased::past_known_cards(change.db(), feed, (path, filename), file).await?;
+        if has_passed && let Ok(file) = &file { if file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING) {
                 self.readings.insert(key, file.reading.clone()).await;
             }
             if stages && staged.is_none() {

@@ -16,9 +16,10 @@ use crate::db::feed_table::{own_date, role_cell, table};
 use crate::db::identifier;
 use crate::feeds::Versioned;
 use crate::{Error, Result};
+use crate::erasure::known;
 
 /// A feed, and the ties that lead to it.
-pub(super) struct Target<'a> {
+pub(crate) struct Target<'a> {
     pub other: &'a Versioned,
     pub ties: Vec<(&'a Versioned, &'a Tie)>,
 }
@@ -57,7 +58,10 @@ impl<'a> Target<'a> {
                WHERE kind = 'TIE' AND members ->> 'to' = $1 ORDER BY given_at, number"#,
             self.name()
         );
-        let standing = standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(db).await?;
+        let mut standing = standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(&mut *db).await?;
+        let erased = sqlx::query!("SELECT was, sha256 FROM loadgate.erased_tie_texts WHERE other_feed = $1", self.name());
+        let erased = erased.fetch_all(db).await?.into_iter().map(|text| (text.was.into(), text.sha256.into())).collect();
+        standing.iter_mut().for_each(|answer| answer.members.follow_erasures(&erased));
         Ok(tokio::task::spawn_blocking(move || {
             let pairs = book.pair(&standing);
             (book, pairs)
@@ -80,8 +84,8 @@ async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -
     let accounts: HashMap<i64, Arc<str>> =
         counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
     let feed = &other.feed;
-
-    let cells: String =
+let erased = known::for_ties(db, other.id).await?;
+let cells: String =
         book.columns().iter().map(|name| format!(", coalesce({}::text, '')", identifier(name))).collect();
     let statement = format!(
         "SELECT load_id, source_line, {}, {}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line WHERE load_id = ANY \
@@ -105,7 +109,8 @@ async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -
             date: row.try_get_unchecked(2)?,
             account: accounts[&load].clone(),
         };
-        let cells: Vec<&str> = (5..row.len()).map(|index| row.try_get_unchecked(index)).try_collect()?;
+        let cell = |index| row.try_get_unchecked(index).map(|cell: &str| erased.get(cell).map_or(cell, String::as_str));
+        let cells: Vec<&str> = (5..row.len()).map(cell).try_collect()?;
         book.offer(place, (LoadId(load), row.try_get_unchecked(1)?), &cells);
     }
     Ok(())

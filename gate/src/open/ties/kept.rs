@@ -17,7 +17,7 @@ use crate::{Error, Result, Service, feeds};
 const ITEMS_AT_ONCE: usize = 10_000;
 
 /// What a target's items follow from. It is read before them, so a change in between is worked in next time.
-pub(super) struct Basis {
+pub(crate) struct Basis {
     versions: String,
     position: i64,
     is_behind: bool,
@@ -61,7 +61,7 @@ impl Service {
 }
 
 /// Among servers, until the transaction ends.
-pub(super) async fn take_turn(db: &mut PgConnection) -> Result<()> {
+pub(crate) async fn take_turn(db: &mut PgConnection) -> Result<()> {
     sqlx::query!("LOCK loadgate.tie_bases IN SHARE ROW EXCLUSIVE MODE").execute(db).await?;
     Ok(())
 }
@@ -75,7 +75,7 @@ struct Worded {
 }
 
 /// Writes only the items that have changed.
-pub(super) async fn keep(
+pub(crate) async fn keep(
     db: &mut PgConnection,
     target: &Target<'_>,
     basis: &Basis,

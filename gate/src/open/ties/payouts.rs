@@ -15,6 +15,7 @@ use crate::Result;
 use crate::db::feed_table::{own_date, table};
 use crate::db::identifier;
 use crate::feeds::Versioned;
+use crate::erasure::known;
 
 /// Its load, date, currency, amount, what names it, and the cells that are tested.
 type Line = (i64, NaiveDate, String, Decimal, Option<String>, Vec<String>);
@@ -50,6 +51,8 @@ async fn of_rows(db: &mut PgConnection, own: &Versioned, tie: &Tie) -> Result<Ve
     );
     let loads: HashMap<_, _> = counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load)).collect();
     let feed = &own.feed;
+let erased = known::for_ties(db, own.id).await?;
+let read = |cell: String| erased.get(&cell).cloned().unwrap_or(cell);
     let cell = |column: Option<&Column>| column.map_or("NULL".to_owned(), |column| identifier(&column.name));
     let amount = cell(feed.column_with(ColumnRole::Amount));
     let (figures, grouping) = if tie.each == PayoutUnit::Row {
@@ -70,10 +73,10 @@ async fn of_rows(db: &mut PgConnection, own: &Versioned, tie: &Tie) -> Result<Ve
     let mut lines = query.bind(loads.keys().copied().collect_vec()).fetch(db);
     let mut payouts = Vec::new();
     while let Some((load, date, currency, amount, batch, cells)) = lines.try_next().await? {
-        if tie.payout_tests().zip(&cells).all(|(test, cell)| test.matches(cell)) {
+        if tie.payout_tests().zip(cells).all(|(test, cell)| test.matches(&read(cell))) {
             let load = &loads[&load];
             let (slot_id, load_id, vendor) = (SlotId(load.slot_id), LoadId(load.id), load.vendor.clone());
-            payouts.push(Payout { slot_id, load_id, vendor, date, batch, currency, amount: amount.into() });
+            payouts.push(Payout { slot_id, load_id, vendor, date, batch: batch.map(read), currency, amount: amount.into() });
         }
     }
     Ok(payouts)

@@ -172,6 +172,12 @@ impl Accounts<'_> {
             .await
     }
 
+    /// Every feed that can be given, with whether it is restricted.
+    pub async fn feeds_to_give(&self) -> Result<Vec<(String, bool)>> {
+        let feeds = sqlx::query!("SELECT name, is_restricted FROM loadgate.feeds ORDER BY name");
+        Ok(feeds.map(|feed| (feed.name, feed.is_restricted)).fetch_all(&self.service.pool).await?)
+    }
+
     pub async fn set_feeds(&self, name: &str, feeds: &Scope) -> Result<()> {
         let user = self.other_user(name).await?;
         self.operation()

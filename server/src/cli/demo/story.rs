@@ -9,6 +9,7 @@ use loadgate_gate::close::periods::Closing;
 use loadgate_gate::open::waivers::Grant;
 
 use super::sender::{Cast, Sender};
+use loadgate_gate::erasure::Erase;
 
 macro_rules! example {
     ($path:literal) => {
@@ -24,7 +25,23 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
     doubled_settlement(service, cast).await?;
     since_last_month(service, cast).await?;
     super::company::tell(service, cast).await?;
-    through_the_day(service, cast).await
+    through_the_day(service, cast).await?;
+    what_must_not_be_kept(service, cast).await
+}
+
+/// A till exports card numbers by mistake, and a customer asks to be forgotten. The numbers are the schemes' test numbers.
+async fn what_must_not_be_kept(service: &Service, cast: &Cast) -> Result<()> {
+    let feed = Sender::new(service, cast, &format!("{}\n[expect]\nschedule = \"none\"\n", example!("settlement/feed.toml").replace("vendor_settlement", "refunds"))).await?;
+    let day = Utc::now().date_naive() - Days::new(3);
+    let file = |notes: [&str; 3]| {
+        let rows = notes.iter().zip([19, 45, 120]).map(|(note, amount)| format!("Till 4,{day},-{amount}.90,EUR,{note}\n"));
+        format!("vendor_id,settlement_date,amount,currency_code,description\n{}", rows.collect::<String>())
+    };
+    feed.send("refunds_raw.csv", file(["4111111111111111", "5555555555554444", "378282246310005"]), None).await?;
+    feed.send("refunds.csv", file(["Wrong size", "Refund to Erika Mustermann", "Damaged"]), None).await?;
+    let text = Some("Erika Mustermann".to_owned());
+    let asked = Erase { text, feeds: vec![feed.feed], comment: "Privacy request 114.".to_owned(), ..Erase::default() };
+    Ok(service.propose_erasure(&cast.engineer, &asked).await.map(drop)?)
 }
 
 /// A shop sends today's orders so far, every hour. One is corrected at noon, and all later files join that one review.

@@ -1,6 +1,7 @@
 //! `loadgate review` and `loadgate withdraw`.
 
 pub(crate) mod diff;
+pub(crate) mod erase;
 pub(crate) mod mend;
 
 use crate::cli::attach::Evidence;
@@ -242,6 +243,9 @@ fn describe(shown: &ReviewWithDiff, rows: &[DiffRow]) -> Vec<String> {
         shown.doubts.iter().map(|doubt| format!("To read line {} otherwise: {}", listed(doubt.line), doubt.otherwise)),
     );
     lines.extend(review.answer.iter().flat_map(|answer| [answer.sentence(), format!("“{}”", answer.comment)]));
+    lines.extend(review.erasure.iter().flat_map(|erasure| &erasure.text).map(|text| format!("The text: {text}")));
+    lines.extend(review.erasure.iter().flat_map(erase::lines));
+    lines.extend(shown.receipt.iter().flat_map(|receipt| receipt.lines()).map(str::to_owned));
     if review.is_about_rows() || review.period.is_some() {
         lines.extend(diff_lines(diff, rows));
     }

@@ -8,6 +8,7 @@ mod audit;
 mod balances;
 mod description;
 mod downstream;
+mod erasures;
 mod excuses;
 mod feeds;
 mod figures;
@@ -24,6 +25,7 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use loadgate_gate::Service;
+pub use erasures::ProposedErasure;
 pub(super) use request::Caller;
 pub use request::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use utoipa_axum::router::OpenApiRouter;
@@ -105,6 +107,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(attachments::attach_to_answer, attachments::list_answer_attachments))
         .routes(routes!(attachments::attach_to_close, attachments::list_close_attachments))
         .routes(routes!(attachments::download_attachment))
+.routes(routes!(erasures::erase_file))
+.routes(routes!(erasures::erase))
 }
 
 pub(super) fn router() -> Router<Service> {

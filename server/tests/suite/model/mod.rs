@@ -3,6 +3,7 @@
 mod agreement;
 mod chain;
 mod checks;
+mod erasure;
 mod items;
 mod ledger;
 mod lines;

@@ -47,7 +47,7 @@ pub const GRID: &[(&str, &str)] = &[
     ("POST /setup", PUBLIC),
     ("GET /arrivals", ALL),
     ("GET /arrivals/{id}", ALL),
-    ("GET /arrivals/{id}/file", ALL),
+    ("GET /arrivals/{id}/file", READERS),
     ("POST /arrivals/{id}/reopen", DECIDERS),
     ("POST /feeds/{feed}/waivers", ENGINEERS),
     ("POST /feeds/{feed}/waivers/end", ENGINEERS),
@@ -83,7 +83,7 @@ pub const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/arrivals", SENDERS),
     ("GET /api/v1/arrivals", ALL),
     ("GET /api/v1/arrivals/{id}", ALL),
-    ("GET /api/v1/arrivals/{id}/file", ALL),
+    ("GET /api/v1/arrivals/{id}/file", READERS),
     ("GET /api/v1/loads", ALL),
     ("GET /api/v1/loads/{id}", ALL),
     ("GET /api/v1/loads/{id}/rows", ALL),
@@ -147,8 +147,8 @@ pub const GRID: &[(&str, &str)] = &[
     ("GET /inboxes", READERS),
     ("GET /api/v1/inboxes", READERS),
     ("GET /new-feed/fixed", ENGINEERS),
-    ("GET /arrivals/{id}/decrypted", ALL),
-    ("GET /api/v1/arrivals/{id}/decrypted", ALL),
+    ("GET /arrivals/{id}/decrypted", READERS),
+    ("GET /api/v1/arrivals/{id}/decrypted", READERS),
     ("GET /ties", READERS),
     ("POST /ties", DECIDERS),
     ("GET /feeds/{feed}/tie", ENGINEERS),
@@ -188,7 +188,12 @@ pub const GRID: &[(&str, &str)] = &[
     ("POST /arrivals/{id}/mend", ENGINEERS),
     ("POST /api/v1/arrivals/{id}/mend", ENGINEERS),
     ("GET /api/v1/arrivals/{id}/letter", ALL),
-    // Last, because it ends the session.
+    ("POST /arrivals/{id}/erase", DECIDERS),
+("POST /api/v1/arrivals/{id}/erase", DECIDERS),
+("GET /erase", DECIDERS),
+("POST /erase", DECIDERS),
+("POST /api/v1/erasures", DECIDERS),
+// Last, because it ends the session.
     ("POST /sign-out", SIGNED_IN),
 ];
 

@@ -18,6 +18,22 @@ const TRACES: [&str; 5] = ["payroll", "secret", "7777", "7,777", "chf"];
 
 /// The other feeds come first, so each id 1 is theirs. Both sides have something of every kind.
 async fn prepare(gate: &Gate) -> (User, String) {
+    prepare_feeds(gate).await;
+    gate.admin(&format!("user add limited --role admin --feed {FEED}"), "").await.assert(0, "Added");
+    (gate.user("limited", Role::Admin).await, gate.sign_in("limited").await)
+}
+
+/// Likewise for an engineer who is not limited, once the other feeds are restricted.
+async fn prepare_restricted(gate: &Gate) -> (User, String) {
+    prepare_feeds(gate).await;
+    for feed in ["payroll", "payroll_bank"] {
+        let toml = gate.engineer.get(&format!("/feeds/{feed}")).await.json["toml"].as_str().unwrap().to_owned();
+        gate.apply(&format!("restricted = true\n{toml}")).await;
+    }
+    (gate.user("outsider", Role::Engineer).await, gate.sign_in("outsider").await)
+}
+
+async fn prepare_feeds(gate: &Gate) {
     let payroll = keyed().replace(FEED, "payroll").replace("description", "secret_note");
     gate.apply(&(payroll.clone() + "[review]\nhold_manual_uploads = true")).await;
     gate.apply(&bank_feed().replace(FEED, "payroll_bank")).await;
@@ -51,12 +67,10 @@ async fn prepare(gate: &Gate) -> (User, String) {
     assert_eq!(gate.reviewer.post("/reviews/1/attachments?filename=secret.txt", json!("secret")).await.status, 201);
     gate.admin("verify --feed payroll", "").await.assert(0, "");
     gate.admin("user add loader --role pipeline --feed payroll", "").await.assert(0, "Added");
-    gate.admin(&format!("user add limited --role admin --feed {FEED}"), "").await.assert(0, "Added");
-    (gate.user("limited", Role::Admin).await, gate.sign_in("limited").await)
 }
 
 /// With the entries of a zip or a workbook unpacked.
-async fn fetch(user: &User, cookie: &str, path: &str) -> (u16, String) {
+pub async fn fetch(user: &User, cookie: &str, path: &str) -> (u16, String) {
     let request = user.http.get(format!("{}{path}", user.url)).bearer_auth(&user.token).header("cookie", cookie);
     let response = request.send().await.unwrap();
     let status = response.status().as_u16();
@@ -87,8 +101,15 @@ fn assert_no_trace(place: &str, text: &str) {
 
 #[test]
 fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
-    with_feed(&keyed(), async |gate| {
-        let (user, cookie) = prepare(gate).await;
+    with_feed(&keyed(), async |gate| every_route_answers_404(gate, prepare(gate).await, true).await);
+}
+
+#[test]
+fn every_route_that_names_a_restricted_feed_or_something_of_it_answers_404() {
+    with_feed(&keyed(), async |gate| every_route_answers_404(gate, prepare_restricted(gate).await, false).await);
+}
+
+async fn every_route_answers_404(gate: &Gate, (user, cookie): (User, String), is_limited: bool) {
         let other_alert = gate.sql("SELECT min(id) FROM loadgate.alerts WHERE feed = 'payroll'").await;
         let events = async || gate.sql("SELECT count(*) FROM loadgate.audit_events WHERE feed LIKE 'payroll%'").await;
         let before = events().await;
@@ -117,7 +138,7 @@ fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
             );
             if path.contains("{id}") || target.contains("payroll") {
                 assert_eq!(answer.status, 404, "{route}: {}", answer.text);
-            } else if ["/users", "/channels", "/new-feed"].iter().any(|part| path.starts_with(part)) && method == "GET"
+            } else if is_limited && ["/users", "/channels", "/new-feed"].iter().any(|part| path.starts_with(part)) && method == "GET"
             {
                 assert_eq!(answer.status, 403, "{route}");
             }
@@ -129,13 +150,19 @@ fn every_route_that_names_another_feed_or_something_of_it_answers_404() {
         }
         user.apply(&(keyed() + "[[ties]]\nname = 'a'\nto = 'payroll_bank'")).await.assert_refused(404, "no feed");
         assert_eq!(events().await, before);
-    });
 }
 
 #[test]
 fn a_crawl_finds_no_trace_of_another_feed() {
-    with_feed(&keyed(), async |gate| {
-        let (user, cookie) = prepare(gate).await;
+    with_feed(&keyed(), async |gate| crawl(prepare(gate).await).await);
+}
+
+#[test]
+fn a_crawl_finds_no_trace_of_a_restricted_feed() {
+    with_feed(&keyed(), async |gate| crawl(prepare_restricted(gate).await).await);
+}
+
+async fn crawl((user, cookie): (User, String)) {
         let routes =
             GRID.iter().filter_map(|(route, _)| route.strip_prefix("GET ")).filter(|path| !path.contains("openapi"));
         let mut unvisited: Vec<String> = routes
@@ -180,7 +207,6 @@ fn a_crawl_finds_no_trace_of_another_feed() {
         }
         assert!(own > 30, "the crawl saw their own vendor on {own} pages");
         assert_eq!(user.get("/totals?from=2026-05-01&to=2026-05-31").await.json["totals"], json!({"USD": "20.50"}));
-    });
 }
 
 #[test]

@@ -2,5 +2,5 @@
 
 pub(crate) mod access;
 pub(crate) mod accounts;
-mod limited;
+pub mod limited;
 pub(crate) mod single_sign_on;

@@ -7,6 +7,8 @@ SELECT decided.load_id::text AS id,
        || decided.after - CASE WHEN decided.after ? 'is_abridged' THEN '{is_abridged,message,flag_notes}'::text[]
                                ELSE '{}' END
        || coalesce(life.last_move, '{}') || received.after
+    || coalesce((SELECT after - 'rows_sha256' FROM event WHERE action = 'rows_sealed' AND load_id = decided.load_id
+                   AND after ? 'lessons_sha256' ORDER BY seq DESC LIMIT 1), '{}')
     || jsonb_build_object('feed', decided.feed, 'arrival_id', decided.arrival_id, 'sender', received.actor,
                           'received_at', (received.after ->> 'received_at')::timestamptz,
                           'counted_from', life.counted_from, 'counted_until', life.counted_until) AS state

@@ -22,6 +22,18 @@ use crate::http::web::reviews::mend;
 use crate::http::web::visitor::{Visitor, form_error};
 
 pub async fn list(visitor: Visitor) -> Reply {
+    visitor.show(all(&visitor).await?).await
+}
+
+/// For someone who has just restricted a feed that they are not given.
+pub(super) async fn now_hidden(visitor: &Visitor, name: &str) -> Reply {
+    let mut page = all(visitor).await?;
+    page.lines.retain(|line| line.name != name);
+    page.notice = Some(format!("{name} is saved. It is restricted, so you will see it once an admin gives it to you."));
+    visitor.show(page).await
+}
+
+async fn all(visitor: &Visitor) -> Result<FeedsPage> {
     visitor.actor.require_role(Permission::Read)?;
     let line = |FeedListing { name, version, last_arrival_at, open_reviews, archived_at }| FeedLine {
         is_archived: archived_at.is_some(),
@@ -32,7 +44,7 @@ pub async fn list(visitor: Visitor) -> Reply {
     };
     let mut lines: Vec<FeedLine> = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
     lines.sort_by_key(|line| line.is_archived);
-    visitor.show(FeedsPage { lines, may_manage: visitor.may(Permission::AddFeeds) }).await
+    Ok(FeedsPage { lines, notice: None, may_manage: visitor.may(Permission::AddFeeds) })
 }
 
 #[derive(Deserialize)]

@@ -105,7 +105,7 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         .filter(|column| typed.get(&column.field).is_none())
         .map(|column| (format!("{PROPOSED}{}", column.field), column.chosen.clone()));
     let carried = typed.0.iter().filter(|(name, _)| {
-        *name == "by_columns"
+        *name == "by_columns" || *name == "not_cards"
             || name.starts_with("status_")
             || name.starts_with("line_") && proposal.rules.iter().all(|own| rule(own).field != **name)
     });
@@ -131,20 +131,22 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         },
         kept,
         rules: proposal.rules.iter().map(rule).collect(),
-        warnings: proposal.remarks.warnings,
+        personal: proposal.remarks.personal.as_ref().map(|offer| option(offer, typed)),
+warnings: proposal.remarks.warnings,
         guesses: proposal.remarks.guesses,
         name: proposal.name,
     }
 }
 
-/// Each answer is the draft's address with that answer in it.
 fn asked(question: &Question, typed: &Typed) -> Asked {
-    let option = |offer: &Offer| {
-        let mut fields = typed.0.clone();
-        fields.extend(offer.fields.clone());
-        (offer.with_total(), with_query(paths::NEW_FEED_DRAFT, &fields))
-    };
-    Asked { text: question.text.clone(), options: question.options.iter().map(option).collect() }
+    Asked { text: question.text.clone(), options: question.options.iter().map(|offer| option(offer, typed)).collect() }
+}
+
+/// With the draft's address that has this answer in it.
+fn option(offer: &Offer, typed: &Typed) -> (String, String) {
+    let mut fields = typed.0.clone();
+    fields.extend(offer.fields.clone());
+    (offer.with_total(), with_query(paths::NEW_FEED_DRAFT, &fields))
 }
 
 pub(super) fn preview(trial: Trial) -> Preview {

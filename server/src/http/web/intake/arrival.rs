@@ -86,7 +86,7 @@ pub(crate) async fn page(
     }
     if visitor.may(Permission::Read) {
         let items = visitor.service.items_of_load(&visitor.actor, &load).await?;
-        shown.links.extend(items.iter().map(way_on).filter_map(|(said, href)| Some((said, href?))));
+        shown.links.extend(items.iter().filter(|_| !arrival.has_card_numbers).map(way_on).filter_map(|(said, href)| Some((said, href?))));
     }
     let columns = shown.rows.iter().flat_map(|(rows, _)| &rows.columns).map(|column| &column.name);
     let orders = columns.flat_map(|name| {
@@ -102,8 +102,11 @@ pub(crate) async fn page(
         true => super::mend::shown(visitor, id, uri.query().unwrap_or_default()).await?,
         false => None,
     };
-    Ok(ArrivalPage {
-        mend,
+    let has_never_counted = arrival.loads.iter().all(|load| load.status != Status::Accepted) && visitor.service.has_never_counted(id).await?;
+let may_download = visitor.may(Permission::ReadFiles) && arrival.erased_by.is_none() && !arrival.has_card_numbers;
+    Ok(ArrivalPage { mend, may_download,
+        erased: arrival.erased_by.map(|review| (format!("Review {review} has erased this file's bytes."), visitor.may(Permission::Read).then(|| paths::review(review.0)))),
+        erase_href: (visitor.may(Permission::Decide) && !has_never_counted).then(|| present::with_query(paths::ERASE, &[("feed", &arrival.feed)])),
         letter: if is_refused && arrival.is_quarantined() {
             Some(visitor.service.letter(&visitor.actor, id).await?)
         } else {
@@ -117,7 +120,7 @@ pub(crate) async fn page(
         leaving_out: (may_trim && visitor.may(Permission::Decide)).then(Default::default),
         id: id.0,
         reopenings: arrival.reopenings.iter().map(told).collect(),
-        actions: arrival_forms::offered(visitor, &load, arrival.loads.len() > 1),
+        actions: arrival_forms::offered(visitor, &arrival, &load, has_never_counted),
         error: None,
         summary: arrival.brought().filter(|_| split.is_some()),
         is_unfolded: chosen.is_some() || arrival.summary.is_none() || arrival.loads.len() == 1,
@@ -146,7 +149,7 @@ pub(crate) async fn page(
                 } else {
                     format!("Signed by {}.", arrival.signed_by.join(", "))
                 };
-                (said, paths::decrypted_file(arrival.id.0))
+                (said, may_download.then(|| paths::decrypted_file(arrival.id.0)))
             }),
         },
     })
@@ -278,12 +281,15 @@ async fn rows_of(
 ) -> Result<Result<(Rows, PagerLinks), &'static str>> {
     match load.status {
         Status::Quarantined => {
-            return Ok(Err("A quarantined file keeps its bytes but no rows. Download the original to look into it."));
+            return Ok(Err("A quarantined file has no rows."));
         }
         Status::DuplicateRetry => {
-            return Ok(Err("A retry keeps its bytes but no rows: they are those of the file that it repeats."));
+            return Ok(Err("A retry has no rows of its own: they are those of the file that it repeats."));
         }
-        _ if load.row_count == 0 => return Ok(Err("The file says that there was nothing on this day.")),
+        Status::Rejected | Status::Superseded if visitor.service.rows_erased_by(load).await?.is_some() => {
+return Ok(Err("Its rows were erased with its file."));
+}
+_ if load.row_count == 0 => return Ok(Err("The file says that there was nothing on this day.")),
         _ => {}
     }
     let (columns, rows) = visitor.service.rows(&visitor.actor, load, offset.offset.into()).await?;

@@ -10,7 +10,7 @@ use loadgate_gate::{Error, invalid};
 use serde::Deserialize;
 
 use super::arrival;
-use super::arrival_forms::{REOPEN, WITHDRAW};
+use super::arrival_forms::{ERASE, REOPEN, WITHDRAW};
 use crate::http::problem::Reply;
 use crate::http::web::present;
 use crate::http::web::present::{RowOffset, Said};
@@ -20,6 +20,13 @@ pub async fn reopen(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { com
     match visitor.service.reopen(&visitor.actor, id, &comment).await {
         Ok(_) => Ok(Redirect::to(&paths::arrival(id.0)).into_response()),
         Err(error) => refused(&visitor, (id, None), REOPEN, comment, error).await,
+    }
+}
+
+pub async fn erase(visitor: Visitor, Path(id): Path<ArrivalId>, Form(Said { comment }): Form<Said>) -> Reply {
+    match visitor.service.propose_file_erasure(&visitor.actor, id, &comment).await {
+        Ok(review) => Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
+        Err(error) => refused(&visitor, (id, None), ERASE, comment, error).await,
     }
 }
 

@@ -5,16 +5,19 @@ use loadgate_app::paths;
 use loadgate_core::{Load, Permission, Status};
 
 use crate::http::web::visitor::Visitor;
+use loadgate_gate::manifest::arrivals::Arrival;
 
 pub(super) const WITHDRAW: &str = "withdraw";
 pub(super) const REOPEN: &str = "reopen";
 
-pub(super) fn offered(visitor: &Visitor, load: &Load, has_other_loads: bool) -> Vec<Reason> {
+pub(super) const ERASE: &str = "erase";
+
+pub(super) fn offered(visitor: &Visitor, arrival: &Arrival, load: &Load, has_never_counted: bool) -> Vec<Reason> {
     let withdraw = Reason {
         field: WITHDRAW.to_owned(),
         action: paths::withdraw(load.id.0),
         summary: "Take these rows out of reports",
-        explanation: match has_other_loads {
+        explanation: match arrival.loads.len() > 1 {
             true => {
                 "This takes out only the load that is shown above, not the file's other days or vendors. It counts \
                  until a second person approves."
@@ -33,9 +36,20 @@ pub(super) fn offered(visitor: &Visitor, load: &Load, has_other_loads: bool) -> 
         button: "Reopen it under today's feed",
         typed: None,
     };
+    let erase = Reason {
+        field: ERASE.to_owned(),
+        action: paths::erase_file(arrival.id.0),
+        summary: "Erase this file",
+        explanation: "For a file that must not be kept. Once a second person approves, its bytes and rows are gone for \
+                      good. Its name, hash, totals and decision stay.",
+        button: "Propose the erasure",
+        typed: arrival.has_card_numbers.then(String::new),
+    };
+    let has_bytes = arrival.erased_by.is_none();
     let actions = [
+        (erase, has_bytes && has_never_counted),
         (withdraw, load.status == Status::Accepted && load.withdrawal_id.is_none()),
-        (reopen, load.reason != loadgate_core::Reason::Adjustment),
+        (reopen, has_bytes && load.reason != loadgate_core::Reason::Adjustment),
     ];
     actions
         .into_iter()

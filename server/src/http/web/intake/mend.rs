@@ -57,7 +57,10 @@ pub(super) async fn shown(visitor: &Visitor, id: ArrivalId, query: &str) -> Resu
         questions: mend.questions,
         files: waiting_files(&files),
         seen,
-        button: (ready > 0).then(|| format!("Mend the feed, and let {} in", counted(ready, "file"))),
+        is_about_cards: mend.is_about_cards,
+button: (ready > 0).then(|| {
+let act = if mend.is_about_cards { "Say that they are no cards" } else { "Mend the feed" };
+format!("{act}, and let {} in", counted(ready, "file")) }),
         may_choose: visitor.may(Permission::ManageFeeds),
     }))
 }

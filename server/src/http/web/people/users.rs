@@ -4,7 +4,7 @@ use loadgate_app::components::Choice;
 use loadgate_app::pages::people::user::UserPage;
 use loadgate_app::pages::people::users::{UserLine, UsersPage};
 use loadgate_app::paths;
-use loadgate_core::{Role, Scope, listed};
+use loadgate_core::{ALL_OTHERS, Role, Scope, listed};
 use loadgate_gate::people::accounts::refused_detail;
 use loadgate_gate::{Result, invalid, not_found};
 use serde::Deserialize;
@@ -14,6 +14,8 @@ use crate::http::params::Params;
 use crate::http::problem::Reply;
 use crate::http::web::present::with_query;
 use crate::http::web::visitor::{Visitor, form_error};
+
+const OTHERS: &str = "All that are not restricted";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -52,6 +54,14 @@ fn roles() -> Vec<Choice> {
     Role::ALL.iter().map(|&role| Choice::new(role, format!("{role}: {}", words(role)))).collect()
 }
 
+/// Restricted feeds too, although the admin may not see what is in them.
+async fn feeds_to_give(visitor: &Visitor) -> Result<Vec<Choice>> {
+    let feeds = visitor.service.accounts_for(&visitor.actor)?.feeds_to_give().await?;
+    let others = feeds.iter().any(|(_, is_restricted)| *is_restricted).then(|| Choice::new(ALL_OTHERS, OTHERS));
+    let own = |(name, is_restricted): (String, bool)| Choice::new(&name, format!("{name}{}", if is_restricted { " (restricted)" } else { "" }));
+    Ok(others.into_iter().chain(feeds.into_iter().map(own)).collect())
+}
+
 pub async fn list(visitor: Visitor) -> Reply {
     visitor.show(list_page(&visitor, Typed::default()).await?).await
 }
@@ -63,13 +73,13 @@ async fn list_page(visitor: &Visitor, typed: Typed) -> Result<UsersPage> {
         role: user.role.as_str(),
         email: user.email,
         is_disabled: user.disabled_at.is_some(),
-        feeds: user.feeds.names().map_or("All".to_owned(), listed),
+        feeds: user.feeds.names().map_or("All".to_owned(), |names| listed(names).replace(ALL_OTHERS, OTHERS)),
     });
     Ok(UsersPage {
         users: users.collect(),
         roles: roles(),
         name: typed.name,
-        feeds: (visitor.service.feed_names(&visitor.actor).await?, typed.feeds),
+        feeds: (feeds_to_give(visitor).await?, typed.feeds),
         email: typed.email,
         role: typed.role.unwrap_or(Role::Reviewer).to_string(),
         error: None,
@@ -152,7 +162,7 @@ async fn page(visitor: &Visitor, name: &str) -> Result<UserPage> {
         uses_single_sign_on: user.uses_single_sign_on,
         may_have_tokens_made: is_self || user.role.is_a_programs(),
         tokens: token_lines(visitor, accounts.tokens_of(name).await?),
-        feeds: (visitor.service.feed_names(&visitor.actor).await?, user.feeds.into()),
+        feeds: (feeds_to_give(visitor).await?, user.feeds.into()),
         new_token: None,
         receipt: None,
         error: None,

@@ -2,6 +2,7 @@
 
 mod choices;
 pub(crate) mod decision;
+pub(crate) mod erase;
 pub(crate) mod mend;
 pub(crate) mod queue;
 pub(crate) mod review;

@@ -76,7 +76,10 @@ pub(crate) fn slots(review: &Review) -> String {
     if let Some(answer) = &review.answer {
         return answer.kind.title().to_owned();
     }
-    if review.kind == ReviewKind::Archiving {
+    if let Some(erasure) = &review.erasure {
+return erasure.title();
+}
+if review.kind == ReviewKind::Archiving {
         return review.feed.clone();
     }
     if let Some(period) = &review.period {
