@@ -13,8 +13,8 @@ pub enum Permission {
     #[strum(to_string = "read reviews, feeds and the audit trail")]
     Read,
     #[strum(to_string = "download original files")]
-ReadFiles,
-#[strum(to_string = "send files")]
+    ReadFiles,
+    #[strum(to_string = "send files")]
     Submit,
     #[strum(to_string = "decide reviews")]
     Decide,
@@ -65,8 +65,8 @@ pub struct Actor {
     pub role: Role,
     /// Private, so that the only way to it is `require`.
     scope: Scope,
-is_limited: bool,
-/// With a token that someone else made for them: their role at that time.
+    is_limited: bool,
+    /// With a token that someone else made for them: their role at that time.
     pub role_limit: Option<Role>,
 }
 

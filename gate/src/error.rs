@@ -22,8 +22,8 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     Conflict(String),
-#[error("{0}")]
-Erased(String),
+    #[error("{0}")]
+    Erased(String),
     #[error("Nothing was closed, because of {}. Settle them, or close despite them and say why.",
         loadgate_core::counted(loadgate_core::assure::blocker::item_count(.0), "open item"))]
     Blocked(Vec<loadgate_core::assure::blocker::Blocker>),

@@ -66,7 +66,7 @@ impl Visible {
     }
 
     pub fn abridge_review(&self, review: &mut Review) {
-review.erasure.iter_mut().for_each(|erasure| erasure.abridge(&self.feeds));
+        review.erasure.iter_mut().for_each(|erasure| erasure.abridge(&self.feeds));
         for answer in
             review.answer.iter_mut().filter(|answer| answer.kind == OpenKind::Tie && !self.has_ties_of(&answer.feed))
         {

@@ -86,11 +86,16 @@ pub fn Sentences(all: Vec<Said>) -> impl IntoView {
 #[component]
 pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<Choice>, ticked: Vec<String>) -> impl IntoView {
     (!all.is_empty()).then(|| {
-        let boxes = all.into_iter().map(|Choice { value, label }| view! {
-            <label class="tick">
-                <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{label}
-            </label>
-        }).collect_view();
+        let boxes = all
+            .into_iter()
+            .map(|Choice { value, label }| {
+                view! {
+                    <label class="tick">
+                        <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{label}
+                    </label>
+                }
+            })
+            .collect_view();
         view! { <fieldset class="ticks"><legend>{legend}</legend>{boxes}</fieldset> }
     })
 }

@@ -111,9 +111,9 @@ fn words(act: Act, vendor: &str) -> String {
         Act::UserEnabled { user, .. } => format!("Enabled {user} again."),
         Act::FeedsLimited { user, feeds } if feeds.is_empty() => format!("Gave {user} all feeds."),
         Act::FeedsLimited { user, feeds } if feeds.iter().any(|feed| feed == ALL_OTHERS) => {
-    format!("Gave {user} {}, and all feeds that are not restricted.", listed(Scope::Only(feeds).named()))
-}
-Act::FeedsLimited { user, feeds } => format!("Limited {user} to {}.", listed(feeds)),
+            format!("Gave {user} {}, and all feeds that are not restricted.", listed(Scope::Only(feeds).named()))
+        }
+        Act::FeedsLimited { user, feeds } => format!("Limited {user} to {}.", listed(feeds)),
         Act::RoleChanged { user, role, .. } => format!("Gave {user} the role {role}."),
         Act::PasswordChanged { user } => format!("Set a new password for {user}."),
         Act::EmailChanged { user, email, .. } => format!("Gave {user} the email address {email}."),
@@ -135,9 +135,12 @@ Act::FeedsLimited { user, feeds } => format!("Limited {user} to {}.", listed(fee
         Act::SignInFailed { address, .. } => format!("A sign-in under an unknown name failed, from {address}."),
         Act::SignedOut => "Signed out.".to_owned(),
         Act::ReportingGranted { database_role: role, feeds } if feeds.iter().any(|feed| feed == ALL_OTHERS) => {
-    format!("Let the database role {role} read the reporting views, with {}.", listed(Scope::Only(feeds).named()))
-}
-Act::ReportingGranted { database_role: role, feeds } if !feeds.is_empty() => {
+            format!(
+                "Let the database role {role} read the reporting views, with {}.",
+                listed(Scope::Only(feeds).named())
+            )
+        }
+        Act::ReportingGranted { database_role: role, feeds } if !feeds.is_empty() => {
             format!("Let the database role {role} read only the rows of {}.", listed(feeds))
         }
         Act::ReportingGranted { database_role: role, .. } => {
@@ -150,9 +153,9 @@ Act::ReportingGranted { database_role: role, feeds } if !feeds.is_empty() => {
             _ => format!("Attached {filename} to the review."),
         },
         Act::BytesErased { sha256 } => format!("Erased the bytes of the file with the SHA-256 {sha256}."),
-Act::CellsErased { rows, .. } => format!("Erased a text in {}.", counted(rows, "stored row")),
-Act::RowsSealed { .. } => "Noted the hash of the load's stored rows, since its file is erased.".to_owned(),
-Act::FileExported { filename } => format!("Downloaded {filename}."),
+        Act::CellsErased { rows, .. } => format!("Erased a text in {}.", counted(rows, "stored row")),
+        Act::RowsSealed { .. } => "Noted the hash of the load's stored rows, since its file is erased.".to_owned(),
+        Act::FileExported { filename } => format!("Downloaded {filename}."),
         Act::RowsExported => "Downloaded a load's rows.".to_owned(),
         Act::DiffExported => "Downloaded a review's rows.".to_owned(),
         Act::ManifestExported { format, .. } => format!("Exported the manifest as {}.", capitals(format)),

@@ -17,8 +17,8 @@ use crate::decide::questions::Rejection;
 use crate::feed::{DoubtKind, Pattern};
 use crate::read::salvage::Salvage;
 use crate::read::{Refusal, SlotSummary};
-use crate::{Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, listed, some_of};
 use crate::wording::without_quotes;
+use crate::{Balances, Feed, KeyStatus, Load, LoadId, ReviewId, SlotId, Status, Totals, counted, listed, some_of};
 
 /// A row of the manifest. The same JSON fills the table and the audit event, so that one can rebuild the other.
 #[derive(Debug, Serialize, Deserialize)]

@@ -91,8 +91,12 @@ pub fn compare(feed: &Feed, new: &Content, row_count: i64, others: &[&StoredLoad
         _ if row_count == 0 => Sameness::Known(true),
         ([other], _) if other.is_read_anew => Sameness::Known(true),
         // A load that was carried after an erasure has the fingerprint of what was left.
-([other], [version]) if change::hashes_alike(feed, version)
-   && (other.reason != Reason::Carried || feed.file.erased.is_empty()) => Sameness::Known(new.is_same_as(&other.content)),
+        ([other], [version])
+            if change::hashes_alike(feed, version)
+                && (other.reason != Reason::Carried || feed.file.erased.is_empty()) =>
+        {
+            Sameness::Known(new.is_same_as(&other.content))
+        }
         _ => Sameness::IfEqualOn(change::comparable_columns(feed, new.key_fingerprint.is_some(), versions)),
     }
 }

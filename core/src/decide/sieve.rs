@@ -185,7 +185,7 @@ impl Sieve {
     /// Whether the row is an added one.
     pub fn sift(&mut self, row: &Row<'_>) -> Result<bool, Inexact> {
         let hash = self.hasher.hash(row.stored);
-let first = self.held.partition_point(|held| held.row < hash);
+        let first = self.held.partition_point(|held| held.row < hash);
         let count = self.held[first..].iter().take_while(|held| held.row == hash).count();
         let fate = if count == 0 {
             Fate::New

@@ -166,7 +166,7 @@ mod tests {
     #[rustfmt::skip]
     fn the_table() {
         let fault = Some(BadValue);
-let key_status = KeyStatus::Missing;
+        let key_status = KeyStatus::Missing;
         let broken = ArrivalFacts { fault, date_mismatch: true, key_status, key_repeats: true, is_reopened: true, ..SOUND };
         let stale = ArrivalFacts { fault: None, ..broken };
         let keyless = ArrivalFacts { date_mismatch: false, ..stale };

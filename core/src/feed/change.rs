@@ -131,7 +131,7 @@ pub fn reading_slots_only(feed: &Feed) -> [Feed; 2] {
         file: FileSettings {
             detect_totals: false,
             ignores_balances: true,
-has_passed: true,
+            has_passed: true,
             unmarked: Some(Direction::Credit),
             skip,
             ..feed.file.clone()

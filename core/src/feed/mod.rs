@@ -26,8 +26,8 @@ pub use settings::{
 pub use validate::{FeedError, MAX_FEED_NAME_BYTES, is_reserved_column_name};
 
 use crate::access::{Actor, Denied};
-use crate::value::number::DecimalMark;
 use crate::sensitive::ErasedCells;
+use crate::value::number::DecimalMark;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -200,9 +200,14 @@ impl Feed {
             null: Vec::new(),
             detect_totals: false,
             edition: self.file.edition,
-has_passed: self.file.has_passed,
-not_cards: self.columns.iter().filter(|column| self.is_no_card(column)).map(|column| CellRef::Headers(vec![column.name.clone()])).collect(),
-..FileSettings::default()
+            has_passed: self.file.has_passed,
+            not_cards: self
+                .columns
+                .iter()
+                .filter(|column| self.is_no_card(column))
+                .map(|column| CellRef::Headers(vec![column.name.clone()]))
+                .collect(),
+            ..FileSettings::default()
         };
         let delivery = Delivery {
             slot: self.delivery.slot,

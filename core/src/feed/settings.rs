@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer};
 use super::cell::{CellRef, RowTest, header_key};
 use super::column::ColumnRole;
 use crate::codes::code;
+use crate::sensitive::ErasedCells;
 use crate::value::number::{DecimalMark, Direction};
 use crate::{Amount, Permission, Role};
-use crate::sensitive::ErasedCells;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -114,8 +114,8 @@ impl Default for FileSettings {
             skip: Vec::new(),
             detect_totals: true,
             trust: Vec::new(),
-not_cards: Vec::new(),
-erased: ErasedCells::default(),
+            not_cards: Vec::new(),
+            erased: ErasedCells::default(),
             unmarked: None,
             edition: Edition::LATEST,
         }

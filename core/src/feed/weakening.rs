@@ -66,7 +66,7 @@ pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
 type Strength = fn(&Feed) -> i64;
 
 const GUARDS: [(Strength, &str); 16] = [
-(|feed| feed.restricted.into(), "The feed is no longer hidden from those who are not given it by name."),
+    (|feed| feed.restricted.into(), "The feed is no longer hidden from those who are not given it by name."),
     (|feed| feed.review.hold_changes.into(), "Changes to the feed no longer wait for a second person."),
     (|feed| feed.review.hold_manual_uploads.into(), "Uploads by hand no longer wait for a second person."),
     (|feed| feed.review.hold_unusual_volume.into(), "An unusual volume no longer holds a file."),
@@ -115,8 +115,8 @@ mod tests {
             ("review.hold_manual_uploads = true", "", "Uploads by hand"),
             ("", "file.detect_totals = false", "sum_row"),
             ("", "file.trust = ['far_date']", "far_date"),
-("", "file.not_cards = ['Ref']", "Card numbers in \"Ref\""),
-("restricted = true", "", "no longer hidden"),
+            ("", "file.not_cards = ['Ref']", "Card numbers in \"Ref\""),
+            ("restricted = true", "", "no longer hidden"),
             ("", "expect.schedule = 'none'", "no longer missed"),
             ("", "delivery.pattern = 'growing'", "gain rows"),
             ("controls = [{ check = 'total', row = { from = 1, is = ['T'] }, from = 2 }]", "", "stated total"),

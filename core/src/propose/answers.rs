@@ -89,7 +89,7 @@ impl Answers {
             ("unit", _) => self.unit = Some(parsed(value)?),
             ("unmarked", _) => self.unmarked = Some(parsed(value)?),
             ("not_cards", _) => self.has_no_cards = parsed(value)?,
-("split", _) => self.split = Some(parsed(value)?),
+            ("split", _) => self.split = Some(parsed(value)?),
             ("sending", _) => self.sending = Some(parsed(value)?),
             ("schedule", _) => self.schedule = Some(parsed(value)?),
             ("skips_weekends", _) => self.skips_weekends = Some(parsed(value)?),
@@ -173,8 +173,8 @@ pub struct Remarks {
     pub warnings: Vec<String>,
     pub guesses: Vec<String>,
     pub questions: Vec<Question>,
-/// Leaves out the columns that look personal.
-pub personal: Option<Offer>,
+    /// Leaves out the columns that look personal.
+    pub personal: Option<Offer>,
 }
 
 code!(Use, "snake_case" {

@@ -103,7 +103,7 @@ impl Drafter<'_> {
         }
         let sheet = sheet::to_name(parts, self.settings, sample, &roles, &mut remarks);
         remarks.personal = sensitive::leaving_out_the_personal(&roles);
-let name = answers.name.clone().unwrap_or_else(|| name_from(filename));
+        let name = answers.name.clone().unwrap_or_else(|| name_from(filename));
         let (format, table, roles) = (self.settings.format, &table, &roles);
         let text = Text {
             format,

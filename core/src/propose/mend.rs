@@ -41,9 +41,9 @@ pub struct Mend {
     pub changes: Vec<String>,
     /// It cannot be saved until these are answered.
     pub questions: Vec<String>,
-/// It says that what looks like card numbers is none, and changes nothing else.
-#[serde(default)]
-pub is_about_cards: bool,
+    /// It says that what looks like card numbers is none, and changes nothing else.
+    #[serde(default)]
+    pub is_about_cards: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -63,14 +63,23 @@ pub fn mend(
     choices: &MendChoices,
     today: NaiveDate,
 ) -> Result<Option<Mend>, ReadError> {
-    let (Ok(feed), Ok(mut document), Some(first)) = (Feed::parse(toml), toml.parse::<DocumentMut>(), files.first()) else {
+    let (Ok(feed), Ok(mut document), Some(first)) = (Feed::parse(toml), toml.parse::<DocumentMut>(), files.first())
+    else {
         return Ok(None);
     };
     let cards = read::card_columns(&feed.file, first)?.into_iter().map(|column| column.cell).unique().collect_vec();
     if !cards.is_empty() {
         settings::add_not_cards(&mut document, &cards);
-        let change = format!("From now on, numbers in {} are stored as they come, and stop no file. That weakens a control.", listed(&cards));
-        return Ok(Some(Mend { toml: document.to_string(), changes: vec![change], is_about_cards: true, ..Mend::default() }));
+        let change = format!(
+            "From now on, numbers in {} are stored as they come, and stop no file. That weakens a control.",
+            listed(&cards)
+        );
+        return Ok(Some(Mend {
+            toml: document.to_string(),
+            changes: vec![change],
+            is_about_cards: true,
+            ..Mend::default()
+        }));
     }
     if feed.file.format.is_some() {
         return Ok(None);

@@ -10,9 +10,9 @@ pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
     let Ok(feed) = toml.parse::<DocumentMut>() else { return toml.to_owned() };
     let mut feed = with_encoding(feed, answers.encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
     if !answers.not_cards.is_empty() {
-add_not_cards(&mut feed, &answers.not_cards);
-}
-let mut set = |table: &str, key: &str, to: Option<Item>| match to {
+        add_not_cards(&mut feed, &answers.not_cards);
+    }
+    let mut set = |table: &str, key: &str, to: Option<Item>| match to {
         Some(to) => feed.entry(table).or_insert(Item::Table(Table::new()))[key] = to,
         None => drop(feed.get_mut(table).and_then(Item::as_table_like_mut).and_then(|table| table.remove(key))),
     };

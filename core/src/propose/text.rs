@@ -58,7 +58,9 @@ pub(super) fn with_remarks(toml: &str, Proposal { remarks, rules, .. }: &Proposa
         );
         comments.extend([format!("  {}", question.edit), String::new()]);
     }
-    comments.extend(remarks.personal.iter().map(|offer| format!("{} To leave them out: {}", offer.label, offer.as_options())));
+    comments.extend(
+        remarks.personal.iter().map(|offer| format!("{} To leave them out: {}", offer.label, offer.as_options())),
+    );
     comments.extend((!remarks.guesses.is_empty()).then(|| "From the sample:".to_owned()));
     comments.extend(remarks.guesses.iter().map(|guess| format!("  - {guess}")));
     comments.extend(rules.iter().map(|rule| format!("  - Line {}: {}", rule.line, rule.words)));

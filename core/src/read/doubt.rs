@@ -29,7 +29,7 @@ pub type Place = (String, usize, u64);
 impl Doubt {
     pub fn new(kind: DoubtKind, line: u64, message: String, otherwise: &str) -> Self {
         let (part, places, precedents) = Default::default();
-let message = masked(&message).into_owned();
+        let message = masked(&message).into_owned();
         Self { kind, part, line: Some(line), message, otherwise: otherwise.to_owned(), places, precedents }
     }
 

@@ -66,7 +66,9 @@ fn in_bytes(settings: &FileSettings, path: &Path, is_in: &dyn Fn(&str) -> bool) 
     while file.by_ref().take(WINDOW_BYTES).read_to_end(&mut window)? > 0 {
         let is_plain = window.is_ascii() && !window.contains(&0);
         let encodings = [UTF_8, settings.encoding, WINDOWS_1252, UTF_16LE, UTF_16BE].into_iter().unique();
-        let mut texts = encodings.take(if is_plain { 1 } else { usize::MAX }).map(|encoding| encoding.decode_without_bom_handling(&window).0);
+        let mut texts = encodings
+            .take(if is_plain { 1 } else { usize::MAX })
+            .map(|encoding| encoding.decode_without_bom_handling(&window).0);
         if texts.any(|text| is_in(&canonical_text(&text))) {
             return Ok(true);
         }

@@ -35,7 +35,7 @@ fn for_sender(feed: &Feed, problem: &Problem) -> String {
         fact.split([',', ':']).take_while(|clause| !is_ours(clause)).map(|clause| clause.len() + 1).sum::<usize>();
     let fact = match (problem.reason, &fact[..before_ours.saturating_sub(1)]) {
         (Reason::CardNumbers, _) => "It has full payment card numbers, which we must not hold",
-(Reason::KeyMissing, _) => "The number that identifies each row is missing",
+        (Reason::KeyMissing, _) => "The number that identifies each row is missing",
         (_, "") if value.is_empty() => "This is not as it was agreed",
         (_, "") => "is not written as we expect it",
         (_, fact) => fact,

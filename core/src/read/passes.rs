@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::checks::cards::{self, CardColumn, card_columns};
 use super::checks::keys::{Hashes, Suspects};
 use super::cut::container::Parts;
 use super::problem::{Problem, ReadError};
 use super::reading::Reading;
 use super::scan::{Pass, scan};
-use super::checks::cards::{self, CardColumn, card_columns};
 use super::summary::{Summary, Visitor};
 use crate::{Feed, Reason, counted};
 

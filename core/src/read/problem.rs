@@ -5,8 +5,8 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 
 use super::salvage::Salvage;
-use crate::{Reason, counted, limits, quoted};
 use crate::sensitive::cards::masked;
+use crate::{Reason, counted, limits, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = FileProblem)]

@@ -69,7 +69,8 @@ impl Reading {
         let mut reading = self.clone();
         let Shape { doubts, skipped, notices, .. } = &mut reading.shape;
         let repeats = reading.repeated_keys.iter_mut().flat_map(|refusal| &mut refusal.problems);
-        let messages = doubts.iter_mut().map(|doubt| &mut doubt.message).chain(skipped.rows.iter_mut().map(|row| &mut row.why));
+        let messages =
+            doubts.iter_mut().map(|doubt| &mut doubt.message).chain(skipped.rows.iter_mut().map(|row| &mut row.why));
         for message in messages.chain(notices).chain(repeats.map(|problem| &mut problem.message)) {
             *message = erased.iter().fold(std::mem::take(message), |said, (read, stored)| said.replace(read, stored));
         }

@@ -17,8 +17,8 @@ pub struct Row<'a> {
     pub line: u64,
     /// In the feed's order.
     pub values: &'a [Value<'a>],
-/// The same, but for cells that have been erased. Only these are stored, or compared with stored rows.
-pub stored: &'a [Value<'a>],
+    /// The same, but for cells that have been erased. Only these are stored, or compared with stored rows.
+    pub stored: &'a [Value<'a>],
     pub vendor: &'a str,
     /// That of its slot.
     pub date: NaiveDate,
@@ -67,6 +67,18 @@ impl Roles {
         let vendor = text(self.vendor).unwrap_or(&feed.name);
         let currency = text(self.currency).unwrap_or(NO_CURRENCY);
         let own_date = Feed::booked_date(feed.booked, values).unwrap_or(date);
-        Ok(Row { own_date, part, line, values, stored: values, vendor, date, batch: text(self.batch), currency, amount, instant })
+        Ok(Row {
+            own_date,
+            part,
+            line,
+            values,
+            stored: values,
+            vendor,
+            date,
+            batch: text(self.batch),
+            currency,
+            amount,
+            instant,
+        })
     }
 }

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use super::cut::container::Parts;
 use super::problem::Problem;
 use super::scan::{Pass, scan};
-use crate::sensitive::cards::masked;
 use crate::feed::{Column, ColumnRole, Source};
+use crate::sensitive::cards::masked;
 use crate::{Amount, Feed, Reason, Totals, limits};
 
 /// Stands in for a vendor or a batch whose column is missing.
@@ -82,8 +82,11 @@ pub fn salvage(feed: &Feed, parts: &Parts, problems: &[Problem]) -> io::Result<S
     let is_blind = lacks(ColumnRole::Amount) || lacks(ColumnRole::Currency);
     let vendor = |read: &str| if lacks(ColumnRole::Vendor) { String::new() } else { masked(read).into_owned() };
     // Such as a totals row, whose cells are sound.
-    let is_no_data =
-        |line: u64| problems.iter().any(|problem| (Reason::Unreadable..Reason::DateMismatch).contains(&problem.reason) && problem.line == Some(line));
+    let is_no_data = |line: u64| {
+        problems.iter().any(|problem| {
+            (Reason::Unreadable..Reason::DateMismatch).contains(&problem.reason) && problem.line == Some(line)
+        })
+    };
     let has_cards = problems.iter().any(|problem| problem.reason == Reason::CardNumbers);
     let keys = lenient.columns.iter().positions(Column::is_key).collect_vec();
     let mut seen = HashSet::new();
@@ -96,7 +99,7 @@ pub fn salvage(feed: &Feed, parts: &Parts, problems: &[Problem]) -> io::Result<S
         if days.len() <= limits::QUARANTINED_DAYS && !is_repeat && !is_no_data(row.line) {
             let day = days.entry((vendor(row.vendor), row.own_date)).or_default();
             let is_a_card = has_cards && masked(&row.amount.to_string()).contains('*');
-let has_amount = !is_blind && !is_a_card && day.totals.add(row.currency, row.amount).is_ok() && room > 0;
+            let has_amount = !is_blind && !is_a_card && day.totals.add(row.currency, row.amount).is_ok() && room > 0;
             day.amounts.extend(has_amount.then(|| (row.currency.to_owned(), row.amount)));
             day.blind_rows += i64::from(!has_amount);
             room = room.saturating_sub(1);

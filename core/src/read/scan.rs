@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::RangeInclusive;
 
+use super::checks::cards;
 use super::checks::controls::{Check, Tally};
 use super::checks::markers::{MarkerColumn, MarkerWatch};
 use super::checks::row_shape::RowShape;
@@ -25,7 +26,6 @@ use super::values::notes::NoteWatch;
 use super::values::stated;
 use super::values::stated::{RowSource, Stated};
 use crate::{Feed, NO_CURRENCY, Reason, Value, limits, listed, quoted};
-use super::checks::cards;
 
 /// Bounds what a block of short rows takes under a feed of many columns.
 const VALUES_AT_ONCE: usize = 64 * 1024;
@@ -55,8 +55,8 @@ pub(super) fn scan<T>(
     sink: &mut dyn Sink<T>,
 ) -> io::Result<(Shape, Problems)> {
     let mut scan = Scan {
-stretches: if let Pass::Again(stretches) = pass { stretches } else { None },
-looks_for_cards: matches!(pass, Pass::First) && feed.file.stops_cards(),
+        stretches: if let Pass::Again(stretches) = pass { stretches } else { None },
+        looks_for_cards: matches!(pass, Pass::First) && feed.file.stops_cards(),
         feed,
         parts,
         roles: Roles::of(feed),
@@ -89,7 +89,7 @@ looks_for_cards: matches!(pass, Pass::First) && feed.file.stops_cards(),
 }
 
 struct Scan<'a> {
-looks_for_cards: bool,
+    looks_for_cards: bool,
     stretches: Option<&'a [RangeInclusive<At>]>,
     feed: &'a Feed,
     parts: &'a Parts,
@@ -121,7 +121,7 @@ struct PartWatch<'a> {
     notes: NoteWatch<'a>,
     totals: TotalsWatch,
     markers: MarkerWatch<'a>,
-cards: cards::Columns,
+    cards: cards::Columns,
 }
 
 impl<'a> Scan<'a> {
@@ -168,11 +168,11 @@ impl<'a> Scan<'a> {
             notes: NoteWatch::new(feed),
             totals: TotalsWatch::new(!dated_rows),
             markers: MarkerWatch::new(feed, layout, part_name),
-cards: cards::Columns::default(),
+            cards: cards::Columns::default(),
         };
 
         let mut records = Records::default();
-let looks_for_cards = self.looks_for_cards;
+        let looks_for_cards = self.looks_for_cards;
         let rows_at_once = VALUES_AT_ONCE.div_ceil(feed.columns.len());
         let end = relay::run(
             &mut (&mut *self, &mut watch, sink),
@@ -182,8 +182,8 @@ let looks_for_cards = self.looks_for_cards;
                 for records in records.all().chunks(rows_at_once) {
                     let (kinds, typed) = classifier.on(records);
                     let numbers = if looks_for_cards { cards::seen_in(records, &feed.file) } else { Vec::new() };
-let (scan, watch, sink) = turn.wait()?;
-watch.cards.add(numbers);
+                    let (scan, watch, sink) = turn.wait()?;
+                    watch.cards.add(numbers);
                     for (record, kind) in records.iter().zip(&kinds) {
                         scan.record(watch, record, kind, &typed, *sink)?;
                     }
@@ -192,7 +192,7 @@ watch.cards.add(numbers);
             },
         );
         self.shape.cards.extend(watch.cards.with_cards(&feed.file, part, &layout.headers));
-end.or_else(Halt::unless_seen_enough)?;
+        end.or_else(Halt::unless_seen_enough)?;
 
         let doubts = watch.shape.doubt().into_iter().chain(watch.notes.doubts());
         self.shape.doubts.extend(doubts.map(|doubt| doubt.in_part(part_name)));
@@ -237,8 +237,8 @@ end.or_else(Halt::unless_seen_enough)?;
                 if problems.is_empty() {
                     let values = &typed.values[data.values.clone()];
                     let erased = self.feed.file.erased.in_row(&self.feed.columns, values);
-let mut row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
-row.stored = erased.as_deref().unwrap_or(values);
+                    let mut row = self.roles.row(self.feed, (part.index, record.line), values, data.instant)?;
+                    row.stored = erased.as_deref().unwrap_or(values);
                     part.markers.see(&mut self.shape.markers, record, true, (row.currency, row.amount));
                     if self.feed.file.detect_totals {
                         part.totals.see(record, data.looks, row.currency, row.amount);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 
+use super::checks::cards::CardColumn;
 use super::checks::markers::MarkerColumn;
 use super::checks::skipped::Skipped;
 use super::cut::record::Page;
@@ -11,7 +12,6 @@ use super::doubt::Doubt;
 use super::row::At;
 use crate::feed::ControlKind;
 use crate::{Amount, Balances};
-use super::checks::cards::CardColumn;
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
@@ -38,7 +38,7 @@ pub struct Shape {
     /// The vendors and dates of rows that have a problem, as far as those can be read.
     pub(super) damaged_days: BTreeSet<(String, NaiveDate)>,
     pub(super) is_read_to_its_end: bool,
-pub(super) cards: Vec<CardColumn>,
+    pub(super) cards: Vec<CardColumn>,
 }
 
 /// A statement or a page, with what the feed makes of its cells.

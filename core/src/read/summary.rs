@@ -125,7 +125,7 @@ impl<'a> Summary<'a> {
                 part,
                 line,
                 values: &[],
-stored: &[],
+                stored: &[],
                 vendor,
                 date,
                 own_date: date,

@@ -7,8 +7,8 @@ use super::update::Carry;
 use crate::assure::answer::Answer;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
-use crate::{Inexact, Load, LoadId, SlotId, Status, Totals, counted, grouped};
 use crate::sensitive::Erasure;
+use crate::{Inexact, Load, LoadId, SlotId, Status, Totals, counted, grouped};
 
 /// What an approval changes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +29,7 @@ pub struct Effect<'a> {
     pub reopens: Option<&'a Period>,
     pub answers: Option<&'a Answer>,
     pub archives: bool,
-pub erases: Option<&'a Erasure>,
+    pub erases: Option<&'a Erasure>,
     pub changes_feed: Option<&'a FeedChange>,
 }
 
@@ -149,7 +149,7 @@ impl<'a> Effect<'a> {
             Self { reopens: Some(_), .. } => "From then on, these days were open.",
             Self { answers: Some(_), .. } => "From then on, the answer was in force.",
             Self { archives: true, .. } => "From then on, the feed was archived.",
-Self { erases: Some(_), .. } => "It was erased then. No total or fingerprint changed.",
+            Self { erases: Some(_), .. } => "It was erased then. No total or fingerprint changed.",
             Self { changes_feed: Some(_), .. } => "From then on, files were read under the new version.",
             Self { entering: [], trimmed: [_, ..], .. } => "From then on, those lines no longer counted.",
             Self { entering: [_, ..], leaving: [], staying: [_, ..], is_update: false, .. } => {

@@ -42,7 +42,7 @@ pub enum Proposal<'a> {
     FeedChange(&'a FeedChange),
     Answer(&'a Answer),
     Archiving,
-Erasure(&'a Erasure),
+    Erasure(&'a Erasure),
 }
 
 /// What an approval says besides its way. Two approvers must say the same.
@@ -101,7 +101,7 @@ impl<'a> Proposal<'a> {
             Self::FeedChange(change) => Effect { changes_feed: Some(change), ..nothing },
             Self::Answer(answer) => Effect { answers: Some(answer), ..nothing },
             Self::Archiving => Effect { archives: true, ..nothing },
-Self::Erasure(erasure) => Effect { erases: Some(erasure), ..nothing },
+            Self::Erasure(erasure) => Effect { erases: Some(erasure), ..nothing },
         }
     }
 
@@ -115,7 +115,7 @@ Self::Erasure(erasure) => Effect { erases: Some(erasure), ..nothing },
             Self::FeedChange(_) => "change",
             Self::Answer(_) => "answer",
             Self::Archiving => "archiving",
-Self::Erasure(_) => "erasure",
+            Self::Erasure(_) => "erasure",
         }
     }
 
@@ -158,7 +158,7 @@ Self::Erasure(_) => "erasure",
             Self::FeedChange(_) => "Change to the feed".to_owned(),
             Self::Answer(answer) => format!("Answer {}", answer.id),
             Self::Archiving => "Archiving of the feed".to_owned(),
-Self::Erasure(erasure) => erasure.title(),
+            Self::Erasure(erasure) => erasure.title(),
         }
     }
 
@@ -172,7 +172,7 @@ Self::Erasure(erasure) => erasure.title(),
             Self::FeedChange(_) => "the feed change",
             Self::Answer(_) => "this answer stand",
             Self::Archiving => "the feed be archived, so that its files are no longer missed",
-Self::Erasure(_) => "this be erased for good",
+            Self::Erasure(_) => "this be erased for good",
         }
     }
 }

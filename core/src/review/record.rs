@@ -9,8 +9,8 @@ use super::update::{Carry, Update};
 use crate::assure::answer::Answer;
 use crate::feed::revision::FeedChange;
 use crate::manifest::Period;
-use crate::{Comment, Load, LoadId, ReviewId, ReviewKind, ReviewState, Subject, Totals};
 use crate::sensitive::Erasure;
+use crate::{Comment, Load, LoadId, ReviewId, ReviewKind, ReviewState, Subject, Totals};
 
 pub const REJECTION: &str = "rejection";
 
@@ -51,7 +51,7 @@ pub struct Review {
     pub feed_change: Option<FeedChange>,
     /// The answer that waits in it.
     pub answer: Option<Answer>,
-pub erasure: Option<Erasure>,
+    pub erasure: Option<Erasure>,
     /// Those of its current version.
     pub approvals: Vec<Decided>,
     pub lapsed_approvals: Vec<Decided>,
@@ -106,9 +106,9 @@ impl Review {
             return Proposal::Answer(answer);
         }
         if let Some(erasure) = &self.erasure {
-return Proposal::Erasure(erasure);
-}
-match (&self.period, self.kind) {
+            return Proposal::Erasure(erasure);
+        }
+        match (&self.period, self.kind) {
             (_, ReviewKind::Archiving) => Proposal::Archiving,
             (Some(period), _) => Proposal::PeriodReopening(period),
             (None, ReviewKind::Withdrawal) => Proposal::Withdrawal { loads: &self.loads, beside: &self.beside },

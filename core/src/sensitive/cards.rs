@@ -26,8 +26,22 @@ const ISSUERS: [(RangeInclusive<u64>, &[usize]); 12] = [
     (6200..=6799, &[16, 19]),
 ];
 const WORDS: [&str; 16] = [
-    "card", "cards", "cardno", "creditcard", "cc", "pan", "cvv", "cvc", "visa", "mastercard", "amex", "karte",
-    "kreditkarte", "kartennummer", "carte", "tarjeta",
+    "card",
+    "cards",
+    "cardno",
+    "creditcard",
+    "cc",
+    "pan",
+    "cvv",
+    "cvc",
+    "visa",
+    "mastercard",
+    "amex",
+    "karte",
+    "kreditkarte",
+    "kartennummer",
+    "carte",
+    "tarjeta",
 ];
 /// A header with one of these names something other than the card's own number.
 const OTHER_NUMBERS: [&str; 5] = ["id", "ref", "reference", "token", "transaction"];
@@ -88,7 +102,8 @@ fn end_of_number(bytes: &[u8], start: usize, run: usize) -> Option<usize> {
 
 impl Number {
     fn of(bytes: &[u8], span: Range<usize>) -> Option<Self> {
-        let each = || bytes[span.clone()].iter().filter(|byte| byte.is_ascii_digit()).map(|byte| u64::from(byte - b'0'));
+        let each =
+            || bytes[span.clone()].iter().filter(|byte| byte.is_ascii_digit()).map(|byte| u64::from(byte - b'0'));
         let joined = |all: u64, digit: u64| all * 10 + digit;
         let prefix = each().take(4).fold(0, joined);
         let (_, lengths) = ISSUERS.iter().find(|(prefixes, _)| prefixes.contains(&prefix))?;
@@ -127,8 +142,8 @@ fn says(text: &str, words: &[&str]) -> bool {
 /// A number in a cell that may be a card's.
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
-/// In bytes.
-pub start: usize,
+    /// In bytes.
+    pub start: usize,
     pub digits: u64,
     passes: bool,
     is_beside_a_word: bool,

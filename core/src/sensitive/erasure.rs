@@ -95,7 +95,10 @@ impl Found {
 impl Erasure {
     pub fn title(&self) -> String {
         match self.what {
-            Erasing::File => format!("Erasure of {}", some_of(&self.found.files.iter().map(|file| &file.filename).unique().collect_vec())),
+            Erasing::File => format!(
+                "Erasure of {}",
+                some_of(&self.found.files.iter().map(|file| &file.filename).unique().collect_vec())
+            ),
             Erasing::Text => "Erasure of a text".to_owned(),
             Erasing::Cards => "Erasure of card numbers".to_owned(),
         }
@@ -146,7 +149,10 @@ impl Erasure {
             format!("The copy of {feed} in {location} has it until someone publishes there again.")
         });
         let unread = (*unreadable_files > 0).then(|| {
-            format!("Searched only as plain bytes, being encrypted, damaged or no table: {}.", counted(unreadable_files, "file"))
+            format!(
+                "Searched only as plain bytes, being encrypted, damaged or no table: {}.",
+                counted(unreadable_files, "file")
+            )
         });
         kept.chain(by_hand).chain(unread).collect()
     }
@@ -158,7 +164,10 @@ impl Erasure {
         let mut gone = self.what_goes();
         gone.push("what messages, comparisons and the search had of it".to_owned());
         let current = copies.iter().filter(|copy| copy.is_kept_current).count();
-        gone.extend((current > 0).then(|| format!("the same rows in {}, as each is next written", counted(current, "published table"))));
+        gone.extend(
+            (current > 0)
+                .then(|| format!("the same rows in {}, as each is next written", counted(current, "published table"))),
+        );
         let mut left = [
             "backups, and evidence packs and exports that were downloaded earlier",
             "the systems that sent the files, and those that have copied rows onward",
@@ -168,9 +177,19 @@ impl Erasure {
         .map(str::to_owned)
         .to_vec();
         let by_hand = copies.len() - current;
-        left.extend((by_hand > 0).then(|| format!("{}, until published again", counted(by_hand, "table") + " published by hand")));
-        left.extend((!kept_columns.is_empty()).then(|| "the places where it stands as a vendor, a batch or a figure".to_owned()));
-        left.extend((*unreadable_files > 0).then(|| format!("what {} may hold in a form that cannot be searched", counted(unreadable_files, "file"))));
+        left.extend(
+            (by_hand > 0)
+                .then(|| format!("{}, until published again", counted(by_hand, "table") + " published by hand")),
+        );
+        left.extend(
+            (!kept_columns.is_empty())
+                .then(|| "the places where it stands as a vendor, a batch or a figure".to_owned()),
+        );
+        left.extend(
+            (*unreadable_files > 0).then(|| {
+                format!("what {} may hold in a form that cannot be searched", counted(unreadable_files, "file"))
+            }),
+        );
         format!(
             "Receipt for erasure {review}\n\nOn {}, after the approval of a second person, we erased:\n{}\n\
              Amounts and dates are kept for our accounts. This erasure could not reach:\n{}",

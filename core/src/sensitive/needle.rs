@@ -67,7 +67,9 @@ impl Needle {
         spans.into_iter().for_each(|span| goes[span].fill(true));
         // Of the same length, so that places agree.
         let folded = |text: &str| -> String {
-            let lower = |letter: char| letter.to_lowercase().exactly_one().ok().filter(|lower| lower.len_utf8() == letter.len_utf8());
+            let lower = |letter: char| {
+                letter.to_lowercase().exactly_one().ok().filter(|lower| lower.len_utf8() == letter.len_utf8())
+            };
             text.chars().map(|letter| lower(letter).unwrap_or(letter)).collect()
         };
         let plain = folded(text);

@@ -13,7 +13,11 @@ fn each(line: impl Fn(&str) -> String) -> String {
 fn cards_are_found_in_any_column_and_any_form_and_no_cell_is_quoted() {
     let unread = HEADER.replace('\n', ",ref\n") + &each(|card| format!("V1,2026-05-30,1,USD,x,{card}\n"));
     let skipped = day("2026-05-30", &["1"]) + &each(|card| format!("V1,2026-05-30,1,USD,memo {card}\n"));
-    let json = each(|card| format!(r#"{{"vendor_id":"V1","settlement_date":"2026-05-30","amount":1,"currency_code":"USD","description":"x","payer":{{"no":"{card}"}}}}"#) + "\n");
+    let json = each(|card| {
+        format!(
+            r#"{{"vendor_id":"V1","settlement_date":"2026-05-30","amount":1,"currency_code":"USD","description":"x","payer":{{"no":"{card}"}}}}"#
+        ) + "\n"
+    });
     let fixed = "name = 'f'\ncolumns = [{ name = 'd', role = 'date', at = [1, 10] }, { name = 'a', role = 'amount', at = [11, 12] }]\nfile.format = 'fixed'";
     let stray = each(|card| format!("Müller;{card};937\n"));
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(stray.encode_utf16()).flat_map(u16::to_le_bytes).collect();
@@ -27,7 +31,11 @@ fn cards_are_found_in_any_column_and_any_form_and_no_cell_is_quoted() {
         (KEYLESS.to_owned(), stray.chars().map(|letter| letter as u8).collect(), "position 2"),
         (KEYLESS.to_owned(), utf16, "position 2"),
         (loadgate_fixtures::bank::bank_feed(), stray.clone().into(), "position 2"),
-        (KEYLESS.to_owned(), xlsx(&[("rows", &day("2026-05-30", &["1"])), ("other", "Card,Name\n4111 1111 1111 1111,x")]), "\"Card\""),
+        (
+            KEYLESS.to_owned(),
+            xlsx(&[("rows", &day("2026-05-30", &["1"])), ("other", "Card,Name\n4111 1111 1111 1111,x")]),
+            "\"Card\"",
+        ),
         (with_file(KEYLESS, "format = 'json'"), json.into(), "\"payer.no\""),
         (fixed.to_owned(), b"2026-05-30 1 card 5555555555554444\n".to_vec(), "characters 19 to 34"),
     ] {
@@ -41,7 +49,11 @@ fn cards_are_found_in_any_column_and_any_form_and_no_cell_is_quoted() {
 
 #[test]
 fn a_single_number_is_masked_whatever_the_file_is_refused_for() {
-    for file in [day("2026-05-30", &["x 5555555555554444"]), lines(&[("5555555555554444", "1", "x")]), "5555555555554444,x\n".to_owned()] {
+    for file in [
+        day("2026-05-30", &["x 5555555555554444"]),
+        lines(&[("5555555555554444", "1", "x")]),
+        "5555555555554444,x\n".to_owned(),
+    ] {
         let said = summary(read(KEYLESS, file));
         assert!(said.contains("************4444") && !said.contains("5555"), "{said}");
     }
@@ -71,7 +83,8 @@ fn a_sample_with_cards_is_asked_about_and_personal_columns_are_pointed_out() {
     let header = "Date,Amount,Customer name,Contact,Product name,Ref\n";
     let sample = header.to_owned() + &each(|card| format!("2026-05-30,1.50,Ann,ann@example.com,Tea,{card}\n"));
     let proposed = |answers: &Answers| {
-        with_parts("sales.csv", sample.as_bytes(), |parts| propose(parts, answers, "2026-06-01".parse().unwrap())).unwrap()
+        with_parts("sales.csv", sample.as_bytes(), |parts| propose(parts, answers, "2026-06-01".parse().unwrap()))
+            .unwrap()
     };
     let mut answers = Answers::default();
     let first = proposed(&answers);

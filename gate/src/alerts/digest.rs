@@ -25,7 +25,9 @@ pub(super) async fn write_if_due(service: &Service, db: &mut PgConnection, setti
     if now.time() < settings.digest_at || claim.execute(&mut *db).await?.rows_affected() == 0 {
         return Ok(());
     }
-    let audiences = sqlx::query_scalar!("SELECT DISTINCT loadgate.feeds_of(feeds) FROM loadgate.channels WHERE 'digest' = ANY (topics)");
+    let audiences = sqlx::query_scalar!(
+        "SELECT DISTINCT loadgate.feeds_of(feeds) FROM loadgate.channels WHERE 'digest' = ANY (topics)"
+    );
     for feeds in audiences.fetch_all(&mut *db).await? {
         write(service, db, Visible::whole(feeds.into()), now.date_naive() - Days::new(1)).await?;
     }

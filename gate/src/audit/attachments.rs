@@ -33,9 +33,9 @@ pub struct Attachment {
     pub filename: String,
     pub sha256: Digest,
     pub byte_count: i64,
-/// The review by which its bytes are gone.
-#[serde(default)]
-pub erased_by: Option<i64>,
+    /// The review by which its bytes are gone.
+    #[serde(default)]
+    pub erased_by: Option<i64>,
     pub added_by: String,
     pub added_at: DateTime<Utc>,
 }
@@ -138,7 +138,7 @@ impl Service {
             Err(other) => return Err(other),
         };
         erasure::refuse_if_gone(format_args!("Attachment {id} was"), file.erased_by.map(ReviewId))?;
-operation.note(subject, Act::FileExported { filename: file.filename.clone() }).await?;
+        operation.note(subject, Act::FileExported { filename: file.filename.clone() }).await?;
         Ok(Export {
             filename: file.filename,
             bytes: blobs::stream(self.pool.clone(), file.sha256).map_err(Error::from).boxed(),
@@ -186,7 +186,9 @@ async fn find(
 /// For `verify`.
 pub(crate) async fn check(db: &mut PgConnection) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for file in sqlx::query!("SELECT id, sha256 FROM loadgate.attachments WHERE sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files) ORDER BY id").fetch_all(&mut *db).await? {
+    let kept = sqlx::query!("SELECT id, sha256 FROM loadgate.attachments
+         WHERE sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files) ORDER BY id");
+for file in kept.fetch_all(&mut *db).await? {
         match blobs::to_file(db, &file.sha256.into()).await {
             Err(error) if blobs::is_altered(&error) => {
                 findings.push(Finding::general(format!(

@@ -3,6 +3,7 @@
 use loadgate_core::assure::item::OpenKind;
 use loadgate_core::read::At;
 use loadgate_core::review::proposal::Terms;
+use loadgate_core::sensitive::Erasing;
 use loadgate_core::{
     ArrivalId, DeliveryState, Digest, LoadId, Origin, Reason, ReviewId, ReviewKind, ReviewState, Role, Status, Totals,
 };
@@ -57,7 +58,7 @@ macro_rules! from_sql {
 
 pub(crate) use from_sql;
 
-from_sql!(DeliveryState, Origin, Reason, ReviewKind, ReviewState, Role, Status => |code: String| code.parse()?);
+from_sql!(DeliveryState, Erasing, Origin, Reason, ReviewKind, ReviewState, Role, Status => |code: String| code.parse()?);
 from_sql!(Option<ArrivalId>, Option<ReviewId> => |id: Option<i64>| id.map(Into::into));
 from_sql!(Vec<ArrivalId>, Vec<LoadId> => |ids: Vec<i64>| ids.into_iter().map(Into::into).collect());
 from_sql!(Vec<OpenKind> => |codes: Vec<String>| codes.iter().map(|code| code.parse()).collect::<Result<_, _>>()?);

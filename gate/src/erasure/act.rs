@@ -23,8 +23,14 @@ pub(crate) async fn erase(change: &mut Change, actor: &Actor, review: &Review) -
     let arrivals = request.found.files.iter().map(|file| file.arrival_id.0).collect_vec();
     if needle.is_none() {
         search::refuse_if_counted(change.db(), &request.found).await?;
-        for open in request.found.files.iter().filter_map(|file| file.review_id).unique() {
-            let rejected = reviews::reject_its_file(change, actor, open, &format!("The file was erased, by review {}.", review.id)).await?;
+        for open in request.found.files.iter().filter_map(|file| file.review_id).unique().collect_vec() {
+            let rejected = reviews::reject_its_file(
+                change,
+                actor,
+                open,
+                &format!("The file was erased, by review {}.", review.id),
+            )
+            .await?;
             intake::judge_again(change, actor, &rejected, &[]).await?;
         }
     }
@@ -58,7 +64,9 @@ pub(crate) async fn erase(change: &mut Change, actor: &Actor, review: &Review) -
 
 /// Its review has been rejected.
 pub(crate) async fn forget(change: &mut Change, review: ReviewId) -> Result<()> {
-    sqlx::query!("UPDATE loadgate.erasures SET sought = NULL WHERE review_id = $1", review.0).execute(change.db()).await?;
+    sqlx::query!("UPDATE loadgate.erasures SET sought = NULL WHERE review_id = $1", review.0)
+        .execute(change.db())
+        .await?;
     Ok(())
 }
 
@@ -76,7 +84,10 @@ async fn erase_bytes(change: &mut Change, review: ReviewId, arrivals: &[i64], at
     let files = sqlx::query_file!("sql/erasure/same_bytes.sql", &arrivals).fetch_all(change.db()).await?;
     let loads = files.iter().flat_map(|file| file.loads.clone()).collect_vec();
     if let Some(finding) = audit::verify::check_loads(change.db(), &loads).await?.first() {
-        return Err(conflict!("Nothing was erased, because `loadgate verify` would find a fault here. {}", finding.message));
+        return Err(conflict!(
+            "Nothing was erased, because `loadgate verify` would find a fault here. {}",
+            finding.message
+        ));
     }
     let hashes = files.iter().flat_map(|file| file.hashes.clone()).chain(also).collect_vec();
     let new = sqlx::query_scalar!(
@@ -87,7 +98,10 @@ async fn erase_bytes(change: &mut Change, review: ReviewId, arrivals: &[i64], at
     call(change.db(), review, json!({"files": new})).await?;
     let mut note = |subject: Subject, sha256: &str| {
         if new.contains(sha256) {
-            change.note(Subject { review_id: Some(review), ..subject }, Act::BytesErased { sha256: sha256.to_owned().into() });
+            change.note(
+                Subject { review_id: Some(review), ..subject },
+                Act::BytesErased { sha256: sha256.to_owned().into() },
+            );
         }
     };
     for file in &files {
@@ -98,7 +112,12 @@ async fn erase_bytes(change: &mut Change, review: ReviewId, arrivals: &[i64], at
     Ok(loads)
 }
 
-async fn erase_cells(change: &mut Change, review: ReviewId, feed: &Versioned, (needle, hits): (&Needle, Hits)) -> Result<()> {
+async fn erase_cells(
+    change: &mut Change,
+    review: ReviewId,
+    feed: &Versioned,
+    (needle, hits): (&Needle, Hits),
+) -> Result<()> {
     let name = &feed.feed.name;
     let known = known::all_cells(change.db(), feed.id).await?;
     let words = ties::words(change.db(), feed, review, &hits).await?;
@@ -117,7 +136,8 @@ async fn erase_cells(change: &mut Change, review: ReviewId, feed: &Versioned, (n
     .execute(change.db())
     .await?;
     renew_statistics(change, feed).await?;
-    let hash = sqlx::query_scalar!(r#"SELECT cells_sha256 AS "hash!" FROM loadgate.erased_cell_hashes WHERE feed = $1"#, name);
+    let hash =
+        sqlx::query_scalar!(r#"SELECT cells_sha256 AS "hash!" FROM loadgate.erased_cell_hashes WHERE feed = $1"#, name);
     let cells_sha256 = hash.fetch_one(change.db()).await?.into();
     let rows = hits.by_arrival.values().map(|own| own.rows).sum();
     change.note(Subject { review_id: Some(review), ..Subject::feed(name) }, Act::CellsErased { rows, cells_sha256 });

@@ -19,11 +19,12 @@ pub(super) async fn of(db: &mut PgConnection, feeds: &[Versioned]) -> Result<BTr
         for file in files.into_iter().filter(|file| file.erased_by.is_none()).unique_by(|file| file.sha256.clone()) {
             let bytes = blobs::to_file(db, &file.sha256.into()).await?;
             let feed = feed.feed.clone();
-            let columns = tokio::task::spawn_blocking(move || match Parts::open_under(&feed.file, &bytes, &file.filename) {
-                Ok(parts) => card_columns(&feed.file, &parts),
-                Err(ReadError::Refused(_)) => Ok(Vec::new()),
-                Err(ReadError::Io(error)) => Err(error),
-            });
+            let columns =
+                tokio::task::spawn_blocking(move || match Parts::open_under(&feed.file, &bytes, &file.filename) {
+                    Ok(parts) => card_columns(&feed.file, &parts),
+                    Err(ReadError::Refused(_)) => Ok(Vec::new()),
+                    Err(ReadError::Io(error)) => Err(error),
+                });
             numbers.extend(columns.await??.into_iter().flat_map(|column| column.numbers).map(|(_, digits)| digits));
         }
         numbers.extend(in_stored_rows(db, feed).await?);

@@ -9,10 +9,10 @@ use loadgate_core::sensitive::{ErasedCell, ErasedCells};
 use loadgate_core::{Column, FeedId, LoadId, ReviewId};
 use sqlx::PgConnection;
 
+use crate::Result;
 use crate::db::rows;
 use crate::db::types::{ids, numbers};
 use crate::feeds::{self, Versioned};
-use crate::Result;
 
 pub(super) async fn all_cells(db: &mut PgConnection, feed: FeedId) -> Result<Vec<ErasedCell>> {
     let cells = sqlx::query_as!(
@@ -33,7 +33,12 @@ pub(crate) async fn for_ties(db: &mut PgConnection, feed: FeedId) -> Result<Hash
 }
 
 /// Of rows that are about to go, over the columns on which a resend with or without its keys is compared.
-pub(super) async fn keep_row_hashes(db: &mut PgConnection, feed: &Versioned, version: i32, loads: &[LoadId]) -> Result<()> {
+pub(super) async fn keep_row_hashes(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    version: i32,
+    loads: &[LoadId],
+) -> Result<()> {
     let own = [feeds::by_name(&mut *db, &feed.feed.name, Some(version)).await?.feed];
     for has_keys in [true, false] {
         let columns = comparable_columns(&feed.feed, has_keys, &own);
@@ -51,7 +56,11 @@ pub(super) async fn keep_row_hashes(db: &mut PgConnection, feed: &Versioned, ver
     Ok(())
 }
 
-pub(crate) async fn row_hashes(db: &mut PgConnection, loads: &[LoadId], columns: &[Column]) -> sqlx::Result<Vec<(LoadId, Vec<RowHash>)>> {
+pub(crate) async fn row_hashes(
+    db: &mut PgConnection,
+    loads: &[LoadId],
+    columns: &[Column],
+) -> sqlx::Result<Vec<(LoadId, Vec<RowHash>)>> {
     let kept = sqlx::query!(
         "SELECT load_id, hashes FROM loadgate.erased_rows WHERE load_id = ANY ($1) AND columns = $2
            AND EXISTS (SELECT FROM loadgate.erased_loads gone WHERE gone.load_id = erased_rows.load_id AND NOT has_rows)",
@@ -66,7 +75,10 @@ fn names(columns: &[Column]) -> Vec<String> {
 }
 
 /// Those of `loads` whose rows have gone with their file, and the review by which the first did.
-pub(crate) async fn without_rows(db: impl sqlx::PgExecutor<'_>, loads: &[LoadId]) -> Result<(Vec<LoadId>, Option<ReviewId>)> {
+pub(crate) async fn without_rows(
+    db: impl sqlx::PgExecutor<'_>,
+    loads: &[LoadId],
+) -> Result<(Vec<LoadId>, Option<ReviewId>)> {
     let gone = sqlx::query!(
         r#"SELECT coalesce(array_agg(load_id), '{}') AS "loads!", min(review_id) AS review FROM loadgate.erased_loads
            WHERE load_id = ANY ($1) AND NOT has_rows"#,

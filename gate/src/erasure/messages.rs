@@ -14,13 +14,24 @@ use super::act::call;
 use crate::Result;
 
 /// The fields of stored JSON that hold sentences. The others hold codes.
-const SENTENCES: [&str; 9] = ["message", "why", "otherwise", "notices", "headers", "summary", "title", "detail", "text"];
+const SENTENCES: [&str; 9] =
+    ["message", "why", "otherwise", "notices", "headers", "summary", "title", "detail", "text"];
 
 /// Without a needle, every quoted cell goes. Returns the loads whose precedents changed, each with their new hash.
-pub(super) async fn erase(db: &mut PgConnection, review: ReviewId, request: &Request, needle: Option<&Needle>) -> Result<HashMap<i64, Digest>> {
-    let scrub = |text: &str| needle.map_or_else(|| without_quotes(text), |needle| needle.erase(text).unwrap_or_else(|| text.to_owned()));
+pub(super) async fn erase(
+    db: &mut PgConnection,
+    review: ReviewId,
+    request: &Request,
+    needle: Option<&Needle>,
+) -> Result<HashMap<i64, Digest>> {
+    let scrub = |text: &str| {
+        needle.map_or_else(|| without_quotes(text), |needle| needle.erase(text).unwrap_or_else(|| text.to_owned()))
+    };
     let arrivals = request.found.files.iter().map(|file| file.arrival_id.0).collect_vec();
-    let readings = sqlx::query_scalar!(r#"SELECT to_jsonb(own) AS "own!" FROM loadgate.readings own WHERE arrival_id = ANY ($1)"#, &arrivals);
+    let readings = sqlx::query_scalar!(
+        r#"SELECT to_jsonb(own) AS "own!" FROM loadgate.readings own WHERE arrival_id = ANY ($1)"#,
+        &arrivals
+    );
     let mut readings = readings.fetch_all(&mut *db).await?;
     readings.iter_mut().for_each(|reading| scrub_json(reading, false, &scrub));
 
@@ -31,7 +42,8 @@ pub(super) async fn erase(db: &mut PgConnection, review: ReviewId, request: &Req
         if load.may_change_message {
             scrub_json(&mut said, false, &scrub);
         }
-        let is_kept = |lesson: &&String| !load.may_change_lessons || needle.is_some_and(|needle| !needle.is_in(lesson, &[]));
+        let is_kept =
+            |lesson: &&String| !load.may_change_lessons || needle.is_some_and(|needle| !needle.is_in(lesson, &[]));
         let lessons = load.lessons.iter().filter(is_kept).join("\n");
         relearned.extend((lessons != load.lessons.join("\n")).then(|| (load.id, Digest::of(&lessons))));
         said["lessons"] = json!(load.lessons.iter().filter(is_kept).collect_vec());
@@ -43,7 +55,10 @@ pub(super) async fn erase(db: &mut PgConnection, review: ReviewId, request: &Req
         needle.is_some() || request.found.files.iter().any(|file| json.to_string().contains(&file.filename))
     };
     in_alerts(db, &request.feeds, &is_concerned, &scrub).await?;
-    let markers = sqlx::query_scalar!("SELECT lesson FROM loadgate.markers JOIN loadgate.feeds ON id = feed_id WHERE name = ANY ($1)", &request.feeds);
+    let markers = sqlx::query_scalar!(
+        "SELECT lesson FROM loadgate.markers JOIN loadgate.feeds ON id = feed_id WHERE name = ANY ($1)",
+        &request.feeds
+    );
     let mut markers = markers.fetch_all(&mut *db).await?;
     markers.retain(|marker| needle.is_some_and(|needle| needle.is_in(marker, &[])));
     sqlx::query!("DELETE FROM loadgate.markers WHERE lesson = ANY ($1)", &markers).execute(db).await?;
@@ -51,14 +66,21 @@ pub(super) async fn erase(db: &mut PgConnection, review: ReviewId, request: &Req
 }
 
 /// And in the messages that wait for a channel.
-async fn in_alerts(db: &mut PgConnection, feeds: &[String], is_concerned: &(dyn Fn(&Json) -> bool + Sync), scrub: &(dyn Fn(&str) -> String + Sync)) -> Result<()> {
+async fn in_alerts(
+    db: &mut PgConnection,
+    feeds: &[String],
+    is_concerned: &(dyn Fn(&Json) -> bool + Sync),
+    scrub: &(dyn Fn(&str) -> String + Sync),
+) -> Result<()> {
     let all = sqlx::query!(
         r#"SELECT id AS "id!", true AS "is_alert!", jsonb_build_object('title', title, 'detail', detail) AS "said!"
            FROM loadgate.alerts WHERE feed = ANY ($1)
            UNION ALL SELECT id, false, data FROM loadgate.outbox"#,
         feeds
     );
-    for own in all.fetch_all(&mut *db).await?.into_iter().filter(|own| is_concerned(&own.said)) {
+    let mut concerned = all.fetch_all(&mut *db).await?;
+    concerned.retain(|own| is_concerned(&own.said));
+    for own in concerned {
         let mut said = own.said.clone();
         scrub_json(&mut said, false, scrub);
         if said != own.said {

@@ -54,12 +54,19 @@ impl Service {
         }
         let file = FoundFile::of(id, arrival.feed.clone(), arrival.filename);
         let found = Found { files: vec![file], ..Found::default() };
-        let mut request =
-            Request { what: Erasing::File, feeds: vec![arrival.feed], sought: None, found, searched: Default::default() };
+        let mut request = Request {
+            what: Erasing::File,
+            feeds: vec![arrival.feed],
+            sought: None,
+            found,
+            searched: Default::default(),
+        };
         let mut db = self.pool.acquire().await?;
         request.search(&mut db).await?;
         if !request.found.feeds().all(|feed| scope.has(feed)) {
-            return Err(conflict!("The same bytes were also sent to a feed that you may not see. Ask someone who may."));
+            return Err(conflict!(
+                "The same bytes were also sent to a feed that you may not see. Ask someone who may."
+            ));
         }
         search::refuse_if_counted(&mut db, &request.found).await?;
         drop(db);

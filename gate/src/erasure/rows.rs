@@ -41,10 +41,11 @@ pub(super) struct Stored {
 pub(super) async fn columns(db: &mut PgConnection, feed: &Versioned) -> Result<Vec<Stored>> {
     const OF_THE_VIEW: usize = 3;
     let all = view_columns(db, &feed.feed).await?.into_iter().skip(OF_THE_VIEW);
-    let stored = all.filter(|(_, kind)| !matches!(kind, ColumnType::Date | ColumnType::Timestamp)).map(|(name, kind)| {
-        let today = feed.feed.column(&name).cloned();
-        Stored { is_erasable: today.as_ref().map_or(kind == ColumnType::Text, is_erasable), today, name }
-    });
+    let stored =
+        all.filter(|(_, kind)| !matches!(kind, ColumnType::Date | ColumnType::Timestamp)).map(|(name, kind)| {
+            let today = feed.feed.column(&name).cloned();
+            Stored { is_erasable: today.as_ref().map_or(kind == ColumnType::Text, is_erasable), today, name }
+        });
     Ok(stored.collect())
 }
 
@@ -56,7 +57,8 @@ pub(super) async fn for_each(
     mut visit: impl FnMut(i64, &[&str]),
 ) -> Result<()> {
     let cells = listed(columns.iter().map(|column| format!("coalesce({}::text, '')", identifier(&column.name))));
-    let statement = format!("SELECT load_id, {cells} FROM {} WHERE $1::bigint[] IS NULL OR load_id = ANY ($1)", table(&feed.feed));
+    let statement =
+        format!("SELECT load_id, {cells} FROM {} WHERE $1::bigint[] IS NULL OR load_id = ANY ($1)", table(&feed.feed));
     let mut rows = sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(loads).fetch(db);
     while let Some(row) = rows.try_next().await? {
         let cells = (1..row.len()).map(|place| row.try_get_unchecked(place)).collect::<Result<Vec<&str>, _>>()?;
@@ -66,7 +68,12 @@ pub(super) async fn for_each(
 }
 
 /// Among the loads of the `known` arrivals, and of all after the `last`.
-pub(super) async fn search(db: &mut PgConnection, feed: &Versioned, (known, last): (&[i64], i64), needle: &Needle) -> Result<Hits> {
+pub(super) async fn search(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    (known, last): (&[i64], i64),
+    needle: &Needle,
+) -> Result<Hits> {
     let loads = sqlx::query!(
         r#"SELECT id, arrival_id, loadgate.counts(status) AS "counts!" FROM loadgate.loads
            WHERE feed_id = $1 AND loadgate.stores_rows(status) AND (arrival_id = ANY ($2) OR arrival_id > $3)"#,

@@ -11,7 +11,12 @@ use crate::feeds;
 use crate::operation::Change;
 
 /// `relearned` has the new hash of the precedents of some.
-pub(crate) async fn loads(change: &mut Change, review: ReviewId, loads: &[i64], relearned: &HashMap<i64, Digest>) -> Result<()> {
+pub(crate) async fn loads(
+    change: &mut Change,
+    review: ReviewId,
+    loads: &[i64],
+    relearned: &HashMap<i64, Digest>,
+) -> Result<()> {
     let loads = sqlx::query!(
         "SELECT load.id, arrival_id, name, feed_version FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id
          WHERE load.id = ANY ($1) AND loadgate.stores_rows(status) OR load.id = ANY ($2) ORDER BY load.id",

@@ -20,7 +20,7 @@ use crate::feeds::{self, Versioned};
 use crate::{Result, conflict};
 
 /// It is stored. A feed's arrivals are numbered under its lock, so none is passed over.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Searched {
     last_arrivals: BTreeMap<String, i64>,
@@ -61,8 +61,11 @@ impl Request {
             }
             places.hits.push((feed, hits));
         }
-        for file in sqlx::query_file!("sql/erasure/same_bytes.sql", &Vec::from_iter(arrivals)).fetch_all(&mut *db).await? {
-            let own = places.hits.iter().find_map(|(_, hits)| hits.by_arrival.get(&file.id)).cloned().unwrap_or_default();
+        for file in
+            sqlx::query_file!("sql/erasure/same_bytes.sql", &Vec::from_iter(arrivals)).fetch_all(&mut *db).await?
+        {
+            let own =
+                places.hits.iter().find_map(|(_, hits)| hits.by_arrival.get(&file.id)).cloned().unwrap_or_default();
             self.found.files.push(FoundFile {
                 rows: own.rows,
                 counted_rows: own.counted_rows,
@@ -78,7 +81,13 @@ impl Request {
     }
 
     /// Returns the arrivals after `last` whose bytes or messages have it, other than as a vendor or a batch.
-    async fn search_files(&mut self, db: &mut PgConnection, feed: &Versioned, last: i64, needle: &Arc<Needle>) -> Result<Vec<i64>> {
+    async fn search_files(
+        &mut self,
+        db: &mut PgConnection,
+        feed: &Versioned,
+        last: i64,
+        needle: &Arc<Needle>,
+    ) -> Result<Vec<i64>> {
         let mut with_it = Vec::new();
         let mut outcomes = HashMap::new();
         for file in sqlx::query_file!("sql/erasure/arrivals.sql", feed.id.0, last).fetch_all(&mut *db).await? {
@@ -103,7 +112,9 @@ impl Request {
             let sha256 = Digest::from(file.sha256);
             let bytes = blobs::to_file(db, &sha256).await?;
             match in_file(&FileSettings::default(), (&bytes, &file.filename), needle, Vec::new()).await? {
-                Outcome::Found => self.found.attachments.push(FoundAttachment { id: file.id, filename: file.filename, sha256 }),
+                Outcome::Found => {
+                    self.found.attachments.push(FoundAttachment { id: file.id, filename: file.filename, sha256 })
+                }
                 Outcome::Unreadable => self.found.unreadable_files += 1,
                 Outcome::NotThere => {}
             }
@@ -112,9 +123,15 @@ impl Request {
     }
 }
 
-async fn in_file(settings: &FileSettings, (path, filename): (&Path, &str), needle: &Arc<Needle>, kept: Vec<String>) -> Result<Outcome> {
+async fn in_file(
+    settings: &FileSettings,
+    (path, filename): (&Path, &str),
+    needle: &Arc<Needle>,
+    kept: Vec<String>,
+) -> Result<Outcome> {
     let (settings, path, filename, needle) = (settings.clone(), path.to_owned(), filename.to_owned(), needle.clone());
-    Ok(tokio::task::spawn_blocking(move || find(&settings, &path, &filename, &|text| needle.is_in(text, &kept))).await??)
+    Ok(tokio::task::spawn_blocking(move || find(&settings, &path, &filename, &|text| needle.is_in(text, &kept)))
+        .await??)
 }
 
 /// Those of Add a feed, which belong to no feed yet.
@@ -142,7 +159,11 @@ async fn copies_of(db: &mut PgConnection, found: &Found) -> Result<Vec<FoundCopy
 
 /// Under any arrival of the same bytes.
 pub(super) async fn has_counted(db: &mut PgConnection, arrivals: &[i64]) -> Result<bool> {
-    Ok(sqlx::query_file!("sql/erasure/same_bytes.sql", arrivals).fetch_all(db).await?.iter().any(|file| file.has_counted))
+    Ok(sqlx::query_file!("sql/erasure/same_bytes.sql", arrivals)
+        .fetch_all(db)
+        .await?
+        .iter()
+        .any(|file| file.has_counted))
 }
 
 pub(super) async fn refuse_if_counted(db: &mut PgConnection, found: &Found) -> Result<()> {

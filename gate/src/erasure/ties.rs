@@ -25,9 +25,15 @@ pub(super) async fn words(db: &mut PgConnection, feed: &Versioned, review: Revie
         r#"SELECT DISTINCT lower(batch) AS "batch!" FROM loadgate.loads WHERE feed_id = ANY ($1) AND batch IS NOT NULL"#,
         &paying
     );
-    let tests = ties.iter().flat_map(|(_, tie)| tie.tests().chain(tie.payout_tests())).flat_map(RowTest::texts).cloned().collect_vec();
+    let tests = ties
+        .iter()
+        .flat_map(|(_, tie)| tie.tests().chain(tie.payout_tests()))
+        .flat_map(RowTest::texts)
+        .cloned()
+        .collect_vec();
     let cells = hits.cells.keys().join("\n").to_lowercase();
-    let words = batches.fetch_all(db).await?.into_iter().chain(tests).filter(|word| cells.contains(&word.to_lowercase()));
+    let words =
+        batches.fetch_all(db).await?.into_iter().chain(tests).filter(|word| cells.contains(&word.to_lowercase()));
     let has_rows_for_payouts = ties.iter().any(|(_, tie)| tie.each == PayoutUnit::Row);
     Ok(TieWords { words: words.collect(), mark: has_rows_for_payouts.then(|| format!("[erased {review}]")) })
 }
@@ -80,6 +86,13 @@ impl Before {
 
 /// Without texts, and without what tells equal rows apart.
 fn outcomes(book: &Book, pairs: &[Pair]) -> HashMap<Item, usize> {
-    let bare = |item: Item| Item { id: String::new(), batch: None, other_text: None, other_load_id: None, other_source_line: None, ..item };
+    let bare = |item: Item| Item {
+        id: String::new(),
+        batch: None,
+        other_text: None,
+        other_load_id: None,
+        other_source_line: None,
+        ..item
+    };
     pairs.iter().map(|pair| bare(book.item(pair))).counts()
 }

@@ -106,7 +106,7 @@ async fn prepare(
         is_held: false,
         review_id: None,
         rereading_id: None,
-is_hidden: false,
+        is_hidden: false,
         differences: Vec::new(),
     };
     // Without the lock, so that a job which applies forty feeds waits for none that it leaves as they are.
@@ -117,7 +117,9 @@ is_hidden: false,
     let draft = Draft::lock(change, feed, toml).await?;
     let mut applied = unchanged(draft.earlier.len());
     match (expecting, draft.earlier.last()) {
-        (_, None) => draft.feed.ties.iter().filter(|_| *scope != Scope::All).try_for_each(|tie| scope::check(scope, &tie.to))?,
+        (_, None) => {
+            draft.feed.ties.iter().filter(|_| *scope != Scope::All).try_for_each(|tie| scope::check(scope, &tie.to))?
+        }
         (_, Some(current)) if current.toml == draft.toml && scope.has(&name) => return Ok((applied, None)),
         (Expecting::NewFeed, _) => {
             return Err(conflict!("A feed named {name} exists already. Choose another name, or edit that feed."));
@@ -138,9 +140,15 @@ is_hidden: false,
         }
     }
     applied.changed = true;
-    applied.is_hidden = draft.feed.restricted && !applied.is_held && !sqlx::query_scalar!(
-        r#"SELECT coalesce($2 = ANY (feeds), false) AS "is_given!" FROM loadgate.users WHERE id = $1"#, actor.id.0, name
-    ).fetch_one(change.db()).await?;
+    applied.is_hidden = draft.feed.restricted
+        && !applied.is_held
+        && !sqlx::query_scalar!(
+            r#"SELECT coalesce($2 = ANY (feeds), false) AS "is_given!" FROM loadgate.users WHERE id = $1"#,
+            actor.id.0,
+            name
+        )
+        .fetch_one(change.db())
+        .await?;
     if applied.is_held {
         // So that nobody reviews what could not be applied.
         let mut trial = change.db().begin().await?;
@@ -152,9 +160,18 @@ is_hidden: false,
 }
 
 /// Someone who is not limited has every feed that is not restricted, also one that is only now being added.
-async fn with_new_feeds(db: &mut PgConnection, actor: &Actor, scope: &Scope, expecting: Expecting<'_>) -> Result<Scope> {
+async fn with_new_feeds(
+    db: &mut PgConnection,
+    actor: &Actor,
+    scope: &Scope,
+    expecting: Expecting<'_>,
+) -> Result<Scope> {
     let Some(names) = scope.names().filter(|_| !actor.is_limited()) else { return Ok(scope.clone()) };
-    let asked = if let Expecting::Named(name) = expecting { Some(checked_text("feed name", name, limits::FILENAME_BYTES)?) } else { None };
+    let asked = if let Expecting::Named(name) = expecting {
+        Some(checked_text("feed name", name, limits::FILENAME_BYTES)?)
+    } else {
+        None
+    };
     let others = sqlx::query_scalar!(
         r#"SELECT name AS "name!" FROM loadgate.feeds WHERE NOT is_restricted
            UNION SELECT $1 WHERE $1 NOT IN (SELECT name FROM loadgate.feeds) AND $1 IS NOT NULL"#,
@@ -227,8 +244,13 @@ impl Draft {
             self.version(),
             self.toml,
             author.0,
-self.feed.restricted).execute(&mut *db).await?;
-        if self.feed.restricted || self.earlier.last().map(|current| stored(&current.toml)).transpose()?.is_some_and(|was| was.restricted) {
+            self.feed.restricted
+        )
+        .execute(&mut *db)
+        .await?;
+        if self.feed.restricted
+            || self.earlier.last().map(|current| stored(&current.toml)).transpose()?.is_some_and(|was| was.restricted)
+        {
             crate::publish::renew_grants(db, &self.feed).await?;
         }
         let expects = expectations::note(db, self.id, self.version(), &self.feed).await?;

@@ -66,7 +66,7 @@ struct Refused {
     filename: String,
     sha256: String,
     byte_count: i64,
-has_cards: bool,
+    has_cards: bool,
 }
 
 impl Service {
@@ -97,7 +97,9 @@ impl Service {
         let mut room = limits::PREVIEWED_FILE_BYTES + refused[0].byte_count;
         let mut files = Vec::new();
         // The others lend their cells as examples.
-for file in refused.iter().filter(|file| file.id == id.0 || !file.has_cards).take(limits::PREVIEWED_FILES as usize) {
+        for file in
+            refused.iter().filter(|file| file.id == id.0 || !file.has_cards).take(limits::PREVIEWED_FILES as usize)
+        {
             room -= file.byte_count;
             if room >= 0 {
                 files.push((blobs::to_file(db, &Digest::from(file.sha256.clone())).await?, file.filename.clone()));

@@ -14,7 +14,12 @@ use crate::feeds::Versioned;
 use crate::operation::Change;
 
 /// Card numbers that have been erased before do not stop it.
-pub(super) async fn past_known_cards(db: &mut PgConnection, feed: &Versioned, (path, filename): (&Path, &str), file: ReadOutcome) -> Result<ReadOutcome> {
+pub(super) async fn past_known_cards(
+    db: &mut PgConnection,
+    feed: &Versioned,
+    (path, filename): (&Path, &str),
+    file: ReadOutcome,
+) -> Result<ReadOutcome> {
     if file.as_ref().is_err_and(|refusal| refusal.reason == Reason::CardNumbers) {
         let cells = known::cells(db, feed.id).await?;
         if !cells.is_empty() {
@@ -25,7 +30,11 @@ pub(super) async fn past_known_cards(db: &mut PgConnection, feed: &Versioned, (p
 }
 
 /// The feed must be locked. If the file has erased cells: the feed and the reading under which to go on.
-pub(super) async fn at_the_door(change: &mut Change, arrival: &CurrentArrival<'_>, file: &ReadOutcome) -> Result<Option<(Versioned, Arc<ReadFile>)>> {
+pub(super) async fn at_the_door(
+    change: &mut Change,
+    arrival: &CurrentArrival<'_>,
+    file: &ReadOutcome,
+) -> Result<Option<(Versioned, Arc<ReadFile>)>> {
     let by = sqlx::query!(
         "SELECT loadgate.erased_by(arrival) AS of_bytes,
                 (SELECT max(review_id) FROM loadgate.erased_cells WHERE feed_id = arrival.feed_id) AS of_cells

@@ -59,7 +59,7 @@ impl Service {
     /// `None` if it has been read again since it was `seen`.
     pub(crate) async fn read_again(&self, actor: &Actor, seen: &Arrival, comment: &str) -> Result<Option<Arrival>> {
         erasure::refuse_if_gone("It cannot be read again: its bytes were", seen.erased_by)?;
-let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
+        let _turn = self.intakes.acquire().await.map_err(Error::internal)?;
         let stored = seen.decrypted_sha256.as_ref().unwrap_or(&seen.file_sha256);
         let bytes = blobs::to_file(&mut *self.pool.acquire().await?, stored).await?;
         // Its key may have come since. A file that passed before signatures were asked for stays good.
@@ -112,7 +112,8 @@ pub(super) async fn write_again(
     let pending = before.loads.iter().filter(|load| load.status == Status::CorrectionPending);
     let mut closed = Vec::new();
     for review in pending.filter_map(|load| load.review_id).unique().collect_vec() {
-        closed.push(reviews::reject_its_file(change, actor, review, &format!("The file was reopened: {comment}")).await?);
+        closed
+            .push(reviews::reject_its_file(change, actor, review, &format!("The file was reopened: {comment}")).await?);
     }
     let reopening = Some(Reopening { by: &actor.name, comment, was_quarantined: before.is_quarantined() });
     let sent = Sent { execution_date: before.execution_date, vendor: before.stated_vendor.as_deref(), reopening };

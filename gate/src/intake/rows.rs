@@ -16,10 +16,10 @@ use sqlx::PgConnection;
 use super::current::CurrentArrival;
 use super::file::ReadFile;
 use crate::db::rows;
+use crate::erasure::known::row_hashes;
 use crate::feeds::Versions;
 use crate::manifest::copy::{Copied, RowWriter, copy_rows};
 use crate::{Error, Result};
-use crate::erasure::known::row_hashes;
 
 /// What a pass does with one slot's rows.
 struct Task {
@@ -106,7 +106,8 @@ pub(super) async fn sieve(
         Ok::<_, Error>(())
     };
     rows::for_each_of(db, &feed, &stored.iter().map(|old| old.id).collect::<Vec<_>>(), &columns, add).await?;
-    let never_counted = stored.iter().filter(|old| old.status == Status::Rejected).map(|old| old.id).collect::<Vec<_>>();
+    let never_counted =
+        stored.iter().filter(|old| old.status == Status::Rejected).map(|old| old.id).collect::<Vec<_>>();
     if !never_counted.is_empty() {
         for (load, hashes) in row_hashes(db, &never_counted, &columns).await? {
             hashes.into_iter().for_each(|hash| known.add_hash(load, hash));

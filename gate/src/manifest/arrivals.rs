@@ -165,7 +165,7 @@ impl Service {
         id: ArrivalId,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
         actor.require_role(Permission::ReadFiles)?;
-self.export_bytes(actor, self.arrival(actor, id).await?).await
+        self.export_bytes(actor, self.arrival(actor, id).await?).await
     }
 
     pub async fn export_decrypted_file(
@@ -174,7 +174,7 @@ self.export_bytes(actor, self.arrival(actor, id).await?).await
         id: ArrivalId,
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
         actor.require_role(Permission::ReadFiles)?;
-let arrival = self.arrival(actor, id).await?;
+        let arrival = self.arrival(actor, id).await?;
         let file_sha256 =
             arrival.decrypted_sha256.clone().ok_or_else(|| not_found!("Arrival {id} was not decrypted."))?;
         let stem = [".pgp", ".gpg", ".asc"].iter().find_map(|ending| arrival.filename.strip_suffix(ending));
@@ -189,7 +189,9 @@ let arrival = self.arrival(actor, id).await?;
     ) -> Result<(Arrival, impl Stream<Item = sqlx::Result<Bytes>> + use<>)> {
         erasure::refuse_if_gone(format_args!("The file of arrival {} was", arrival.id), arrival.erased_by)?;
         if arrival.has_card_numbers {
-            return Err(conflict!("This file holds card numbers, so nobody can download it. Its page says where they are."));
+            return Err(conflict!(
+                "This file holds card numbers, so nobody can download it. Its page says where they are."
+            ));
         }
         let subject = Subject { arrival_id: Some(arrival.id), ..Subject::feed(&arrival.feed) };
         let exported = Act::FileExported { filename: arrival.filename.clone() };
@@ -223,8 +225,8 @@ async fn several(db: &mut PgConnection, ids: &[ArrivalId]) -> Result<Vec<Arrival
             decrypted_sha256: row.decrypted_sha256.map(Digest::from),
             signed_by: row.signed_by.unwrap_or_default(),
             erased_by: row.erased_by.map(ReviewId),
-has_card_numbers: row.has_cards,
-sender: row.sender,
+            has_card_numbers: row.has_cards,
+            sender: row.sender,
             origin: row.origin.0,
             received_at: row.received_at,
             execution_date: row.execution_date,

@@ -13,11 +13,11 @@ use sqlx::{PgExecutor, Postgres, QueryBuilder};
 use crate::db::rows::StoredRow;
 use crate::db::types::numbers;
 use crate::db::{rows, sql};
+use crate::erasure;
 use crate::paging::{Page, Paging};
 use crate::table::spreadsheet::{csv_lines, inert};
 use crate::table::{in_batches, spooled};
 use crate::{Error, Result, Service, checked_text, feeds, not_found, scope};
-use crate::erasure;
 
 /// Conditions on `load`.
 pub(super) fn push_filter(query: &mut QueryBuilder<Postgres>, scope: &Scope, filter: &LoadFilter) -> Result<()> {
@@ -188,7 +188,7 @@ impl Service {
             };
             return Err(not_found!("Load {id} is {} and stores no rows. {way_out}.", load.status));
         }
-        erasure::refuse_if_gone(format_args!("The rows of load {id} were"), self.rows_erased_by(&load).await?)?;
+        erasure::refuse_if_gone(format!("The rows of load {id} were"), self.rows_erased_by(&load).await?)?;
         Ok(load)
     }
 }

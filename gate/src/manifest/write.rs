@@ -16,10 +16,10 @@ use super::digests;
 use crate::db::feed_table::{stored_names, table};
 use crate::db::rows;
 use crate::db::types::{ids, numbers};
+use crate::erasure::seal;
 use crate::feeds::{self, Versioned};
 use crate::operation::Change;
 use crate::{Error, Result};
-use crate::erasure::seal;
 
 /// The reading that some loads belong to.
 #[derive(Clone, Copy)]
@@ -171,8 +171,13 @@ async fn insert(change: &mut Change, from: Provenance<'_>, loads: Vec<NewLoad>, 
         }
         change.note(subject, Act::LoadDecided(Box::new(load.without_cells())));
     }
-    let erased_by = sqlx::query_scalar!("SELECT loadgate.erased_by(arrival) FROM loadgate.arrivals arrival WHERE id = $1", from.arrival.0);
-    if !with_rows.is_empty() && let Some(review) = erased_by.fetch_one(change.db()).await? {
+    let erased_by = sqlx::query_scalar!(
+        "SELECT loadgate.erased_by(arrival) FROM loadgate.arrivals arrival WHERE id = $1",
+        from.arrival.0
+    );
+    if !with_rows.is_empty()
+        && let Some(review) = erased_by.fetch_one(change.db()).await?
+    {
         seal::loads(change, ReviewId(review), &with_rows, &Default::default()).await?;
     }
     Ok(())

@@ -127,7 +127,8 @@ impl Service {
                 tracing::warn!(%error, "a token's use could not be noted");
             }
         }
-        let mut actor = Actor::new(UserId(found.id), found.name, found.role.0, found.feeds.into()).seeing(found.seen.into());
+        let mut actor =
+            Actor::new(UserId(found.id), found.name, found.role.0, found.feeds.into()).seeing(found.seen.into());
         actor.role_limit = Some(found.role_limit.0);
         Ok(actor)
     }

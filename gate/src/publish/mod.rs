@@ -9,7 +9,7 @@ mod statements;
 mod tables;
 
 pub use pass::{Published, Target};
+pub(crate) use reporting::renew_grants;
 pub(super) use state::find;
 pub use state::{Publication, PublicationFilter};
 pub use statements::{Statements, Wanted};
-pub(crate) use reporting::renew_grants;

@@ -184,7 +184,8 @@ impl Service {
     ) -> Result<()> {
         let Target { name, location, .. } = target;
         let is_once = target.name == target.location;
-        let is_noted = self.operation_as(if is_once { COMMAND_LINE } else { PUBLISHER }).run(async |change| {
+        let operation = self.operation_as(if is_once { COMMAND_LINE } else { PUBLISHER });
+let is_noted = operation.run(async |change| {
         let noted = sqlx::query_file_scalar!(
             "sql/publish/note.sql",
             name,

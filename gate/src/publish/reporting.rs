@@ -31,11 +31,17 @@ impl Service {
              ALTER DEFAULT PRIVILEGES IN SCHEMA reporting {verb} SELECT ON TABLES {whom} {grantee};
              ALTER DEFAULT PRIVILEGES IN SCHEMA reporting {verb} EXECUTE ON FUNCTIONS {whom} {grantee};"
                 );
-                let is_own = sqlx::query_scalar!(r#"SELECT current_user::text = $1 AS "is_own!""#, role).fetch_one(change.db()).await?;
+                let is_own = sqlx::query_scalar!(r#"SELECT current_user::text = $1 AS "is_own!""#, role)
+                    .fetch_one(change.db())
+                    .await?;
                 if is_own && *feeds != Scope::All {
-                    return Err(invalid!("{grantee} is Loadgate's own role, and cannot be given feeds. Create one for the reports."));
+                    return Err(invalid!(
+                        "{grantee} is Loadgate's own role, and cannot be given feeds. Create one for the reports."
+                    ));
                 }
-                for own in feeds::within(change.db(), &Scope::All).await?.iter().filter(|own| own.feed.restricted && !is_own) {
+                for own in
+                    feeds::within(change.db(), &Scope::All).await?.iter().filter(|own| own.feed.restricted && !is_own)
+                {
                     grants += &revoking(&own.feed, &grantee);
                 }
                 for own in feeds::within(change.db(), &Scope::Only(feeds.named())).await? {
@@ -58,7 +64,9 @@ pub(crate) async fn renew_grants(db: &mut PgConnection, feed: &Feed) -> Result<(
     let statement = |(role, given): (String, Option<Scope>)| {
         let grantee = identifier(&role);
         match given {
-            Some(given) if given.named().contains(&feed.name) || !feed.restricted && !given.is_a_limit() => granting(feed, &grantee),
+            Some(given) if given.named().contains(&feed.name) || !feed.restricted && !given.is_a_limit() => {
+                granting(feed, &grantee)
+            }
             _ if feed.restricted => revoking(feed, &grantee),
             _ => String::new(),
         }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 
 use super::pass::Target;
-use crate::{Result, Service, checked_date, checked_text, scope};
 use super::tables::TABLES;
+use crate::{Result, Service, checked_date, checked_text, scope};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -64,7 +64,9 @@ impl Service {
             for file in beside.chain(parts).collect::<Vec<_>>() {
                 target.store.remove(&format!("{feed}/{file}.parquet")).await?;
             }
-            sqlx::query!("DELETE FROM loadgate.publications WHERE (name, feed) = ($1, $2)", target.name, feed).execute(&self.pool).await?;
+            sqlx::query!("DELETE FROM loadgate.publications WHERE (name, feed) = ($1, $2)", target.name, feed)
+                .execute(&self.pool)
+                .await?;
         }
         Ok(())
     }

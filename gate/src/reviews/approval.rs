@@ -57,7 +57,8 @@ impl Service {
                 approvers.retain(|role| feed.feed.review.approving_roles().contains(role));
             }
         }
-        for name in review.erasure.iter().flat_map(|erasure| erasure.found.feeds()).filter(|name| **name != review.feed) {
+        for name in review.erasure.iter().flat_map(|erasure| erasure.found.feeds()).filter(|name| **name != review.feed)
+        {
             let roles = feeds::by_name(&mut *db, name, None).await?.feed.review.approving_roles();
             approvers.retain(|role| roles.contains(role));
         }

@@ -124,10 +124,10 @@ version::note_approved(change, &review).await?;
             return Err(obstacle.into());
         }
         if review.erasure.is_some() {
-self.comparisons.invalidate_all();
-self.readings.invalidate_all();
-}
-if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
+            self.comparisons.invalidate_all();
+            self.readings.invalidate_all();
+        }
+        if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == OpenKind::Waiver) {
             self.let_held_files_in(actor, waiver).await?;
         }
         if review.feed_change.is_some() && review.state == ReviewState::Approved {
@@ -153,7 +153,7 @@ if let Some(waiver) = review.answer.as_ref().filter(|answer| answer.kind == Open
                 return Err(invalid!("Write the comment first."));
             }
             erasure::check_comment(change.db(), &review, comment).await?;
-sqlx::query!(
+            sqlx::query!(
                 "INSERT INTO loadgate.review_comments (review_id, user_id, comment) VALUES ($1, $2, $3)",
                 id.0,
                 actor.id.0,
@@ -194,7 +194,9 @@ sqlx::query!(
                 }
                 if about.erases {
                     // The same bytes may have come to any of them.
-                    sqlx::query!("SELECT FROM loadgate.feeds ORDER BY id FOR NO KEY UPDATE").execute(change.db()).await?;
+                    sqlx::query!("SELECT FROM loadgate.feeds ORDER BY id FOR NO KEY UPDATE")
+                        .execute(change.db())
+                        .await?;
                 }
                 operation.lock(change, feed).await?;
                 let review = read::one(change.db(), id).await?;
@@ -235,7 +237,7 @@ async fn note_decision(
     comment: &str,
 ) -> Result<()> {
     erasure::check_comment(change.db(), review, comment).await?;
-let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
+    let against: Vec<LoadId> = review.against.iter().map(|load| load.id).collect();
     let terms = review.terms.if_any().filter(|_| action != REJECTION);
     let decided_at = sqlx::query_scalar!(
         "WITH closed AS (UPDATE loadgate.reviews SET state = $6, against = $7

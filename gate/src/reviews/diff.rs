@@ -96,11 +96,11 @@ impl Service {
             json!([load.id, load.feed, load.feed_version, load.received_at, load.key_status, load.content_fingerprint])
         };
         let erasures = sqlx::query_scalar!("SELECT loadgate.erasures_made()").fetch_one(&mut *db).await?;
-let ids = Digest::of(
+        let ids = Digest::of(
             json!([
                 json!(sides.map(|loads| loads.iter().map(identity).collect::<Vec<_>>())),
                 json!(effect.carried),
-json!(erasures),
+                json!(erasures),
                 json!(review.terms.without_lines)
             ])
             .to_string(),

@@ -21,9 +21,9 @@ pub(super) async fn approve(change: &mut Change, actor: &Actor, review: &Review,
         return periods::reopen(change, review, period).await;
     }
     if effect.erases.is_some() {
-return Box::pin(erasure::erase(change, actor, review)).await;
-}
-if let Some(answer) = effect.answers {
+        return Box::pin(erasure::erase(change, actor, review)).await;
+    }
+    if let Some(answer) = effect.answers {
         answers::put_in_force(change, answer).await?;
         return if answer.kind == OpenKind::Waiver { waivers::end_others(change, actor, answer).await } else { Ok(()) };
     }
@@ -79,9 +79,9 @@ async fn check_money(change: &mut Change, effect: Effect<'_>) -> Result<()> {
 
 pub(super) async fn reject(change: &mut Change, review: &Review) -> Result<()> {
     if review.erasure.is_some() {
-return erasure::forget(change, review.id).await;
-}
-let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
+        return erasure::forget(change, review.id).await;
+    }
+    let reject = |load| Move { load, to: Status::Rejected, is_addition: false, superseded_by: None };
     write::move_loads(change, review.id, review.incoming().iter().map(reject).collect()).await
 }
 

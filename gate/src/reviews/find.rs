@@ -109,10 +109,10 @@ impl Service {
     /// With the figures that it would have if it were approved on these terms.
     pub async fn review_on_terms(&self, actor: &Actor, id: ReviewId, terms: &Terms) -> Result<Review> {
         let review = self.review(actor, id).await?;
-if review.kind != loadgate_core::ReviewKind::Correction {
-return Ok(review);
-}
-on_terms(&mut *self.snapshot().await?, id, terms).await
+        if review.kind != loadgate_core::ReviewKind::Correction {
+            return Ok(review);
+        }
+        on_terms(&mut *self.snapshot().await?, id, terms).await
     }
 
     /// The open review that follows this one in the queue, which wraps around.

@@ -22,7 +22,7 @@ pub(super) use diff::diff_csv;
 pub use diff::{DiffFilter, DiffRow};
 pub use find::{QueueFilter, ReviewFilter};
 pub use preview::{LeftOutRow, ReviewWithDiff};
-pub(super) use propose::{lapse, propose_answer, propose_archiving, propose_erasure,  propose_feed_change};
+pub(super) use propose::{lapse, propose_answer, propose_archiving, propose_erasure, propose_feed_change};
 pub(super) use read::{at, one};
 pub use several::{Chosen, Outcome, Several};
 pub(super) use version::{lapse_approvals, note_rivals, open_correction, open_for, take_over};

@@ -52,9 +52,9 @@ pub struct ReviewWithDiff {
     /// It has older files, which were not tried.
     #[serde(default)]
     pub has_untried_files: bool,
-/// For an approved erasure: a text for the person who asked for it.
-#[serde(default)]
-pub receipt: Option<String>,
+    /// For an approved erasure: a text for the person who asked for it.
+    #[serde(default)]
+    pub receipt: Option<String>,
 }
 
 /// Values are by column, in canonical form.
@@ -118,8 +118,12 @@ impl Service {
             Vec::new()
         };
         let approved = review.approvals.last().filter(|_| review.state == ReviewState::Approved);
-Ok(ReviewWithDiff {
-receipt: review.erasure.as_ref().zip(approved).map(|(erasure, by)| erasure.receipt(review.id, by.at.date_naive())),
+        Ok(ReviewWithDiff {
+            receipt: review
+                .erasure
+                .as_ref()
+                .zip(approved)
+                .map(|(erasure, by)| erasure.receipt(review.id, by.at.date_naive())),
             second_approver: self.second_approver(db, &review, review.proposal().usual_way()).await?,
             second_approver_as_addition: self.second_approver(db, &review, ApproveAs::Addition).await?,
             choices: self.choices(db, &feed, &review, &diff).await?,

@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::read;
 use crate::close::periods;
+use crate::feeds::Versioned;
 use crate::manifest::loads;
 use crate::manifest::loads::Which;
 use crate::operation::Change;
 use crate::{Result, Service, checked_reason, conflict, invalid, scope};
-use crate::feeds::Versioned;
 
 impl Service {
     /// Without `lines`, all of its rows.
@@ -128,7 +128,12 @@ pub(crate) async fn propose_archiving(
 }
 
 /// Its caller stores what is to be erased.
-pub(crate) async fn propose_erasure(change: &mut Change, feed: &Versioned, maker: &Actor, comment: &str) -> Result<ReviewId> {
+pub(crate) async fn propose_erasure(
+    change: &mut Change,
+    feed: &Versioned,
+    maker: &Actor,
+    comment: &str,
+) -> Result<ReviewId> {
     let proposed = Proposed { comment: comment.into(), ..Proposed::default() };
     Ok(open(change, feed.id, maker, (ReviewKind::Erasure, None), proposed).await?.id)
 }

@@ -82,7 +82,15 @@ async fn read(
         update: update::of(db, new, &terms.without_lines, &mut against, seen).await?,
         trimmed: match state {
             // Nothing of it counts, and its rows may have been erased.
-            ReviewState::Rejected if kind == ReviewKind::Correction && erasure::known::without_rows(&mut *db, &loads.iter().map(|load| load.id).collect_vec()).await?.1.is_some() => Vec::new(),
+            ReviewState::Rejected
+                if kind == ReviewKind::Correction
+                    && erasure::known::without_rows(&mut *db, &loads.iter().map(|load| load.id).collect_vec())
+                        .await?
+                        .1
+                        .is_some() =>
+            {
+                Vec::new()
+            }
             _ => carry::without_lines(db, &loads, &terms.without_lines).await?,
         },
         rivals: rivals(db, id, awaited).await?,
@@ -93,7 +101,7 @@ async fn read(
         other_load_count: row.other_load_count,
         feed_change,
         erasure: if kind == ReviewKind::Erasure { erasure::of(db, id).await? } else { None },
-answer: match row.answer_id {
+        answer: match row.answer_id {
             Some(answer) => Some(answers::one(db, answer).await?),
             None => None,
         },

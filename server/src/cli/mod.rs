@@ -79,9 +79,9 @@ enum Command {
     /// Propose that a load cease to count
     Withdraw(reviews::Withdraw),
     /// Propose to erase a file, a text or card numbers
-#[command(subcommand)]
-Erase(reviews::erase::EraseCommand),
-/// Type a row in by hand, for a second person to approve
+    #[command(subcommand)]
+    Erase(reviews::erase::EraseCommand),
+    /// Type a row in by hand, for a second person to approve
     Adjust(reviews::mend::Adjust),
     /// Add up what counts in a range of days, by each row's own date
     Totals(figures::TotalsCommand),
@@ -153,12 +153,17 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = Output { json: cli.json };
     // `block_on` keeps the command on the main thread, to which the private PostgreSQL's life is tied.
-    let outcome = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(run(cli, output));
-        // A file that is still being read would hold the exit up.
-        runtime.shutdown_background();
-        outcome
-    });
+    let outcome = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(run(cli, output));
+            // A file that is still being read would hold the exit up.
+            runtime.shutdown_background();
+            outcome
+        });
     ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
 }
 
@@ -178,7 +183,7 @@ async fn run(Cli { command, database, .. }: Cli, output: Output) -> anyhow::Resu
         Command::Feed(FeedCommand::Manage(feeds)) => feeds.run(output).await,
         Command::Feed(FeedCommand::Reread(reread)) => reread.run(output).await,
         Command::Erase(erase) => erase.run(output).await,
-Command::Adjust(adjust) => adjust.run(output).await,
+        Command::Adjust(adjust) => adjust.run(output).await,
         Command::Totals(totals) => totals.run(output).await,
         Command::Balance(balance) => balance.run(output).await,
         Command::Publish(publish) => publish.run(&database, output).await,

@@ -129,11 +129,11 @@ impl AdminCommand {
             Self::Reporting(ReportingCommand::Grant { role, feeds }) => {
                 service.grant_reporting(&role, &Scope::chosen(&feeds)).await?;
                 let given = Scope::chosen(&feeds);
-let what = if given == Scope::All {
-    "the schema reporting, also for future feeds, but for restricted ones".to_owned()
-} else if !given.is_a_limit() {
-    format!("the schema reporting, and of its restricted feeds {}", listed(given.named()))
-} else {
+                let what = if given == Scope::All {
+                    "the schema reporting, also for future feeds, but for restricted ones".to_owned()
+                } else if !given.is_a_limit() {
+                    format!("the schema reporting, and of its restricted feeds {}", listed(given.named()))
+                } else {
                     format!("only the rows of {}", listed(&feeds))
                 };
                 output.show(&json!({"role": role, "feeds": feeds}), [format!("{role} may read {what}.")])

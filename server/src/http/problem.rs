@@ -84,7 +84,7 @@ impl From<Error> for ProblemDocument {
             Error::Denied(_) | Error::Review(Obstacle::NoApprover) => (StatusCode::FORBIDDEN, "role"),
             Error::NotFound(_) => (StatusCode::NOT_FOUND, "not-found"),
             Error::Erased(_) => (StatusCode::GONE, "erased"),
-Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+            Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             Error::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
             Error::Blocked(_) => (StatusCode::CONFLICT, "open-items"),
             Error::KeyReused => (StatusCode::CONFLICT, "idempotency-key-reused"),

@@ -9,8 +9,8 @@ pub struct FeedDraftPage {
     pub preview: Preview,
     pub warnings: Vec<String>,
     pub guesses: Vec<String>,
-/// Which columns look personal, and the address that leaves them out.
-pub personal: Option<(String, String)>,
+    /// Which columns look personal, and the address that leaves them out.
+    pub personal: Option<(String, String)>,
     pub rules: Vec<DraftRule>,
     pub patterns: Option<Patterns>,
     /// The title of the preset that fits, and the address that goes by the columns instead.

@@ -3,7 +3,7 @@ use crate::pages::prelude::*;
 pub struct FeedsPage {
     pub lines: Vec<FeedLine>,
     pub may_manage: bool,
-pub notice: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub struct FeedLine {

@@ -15,8 +15,8 @@ pub struct SearchPage {
     /// The same search, for references that only begin so.
     pub beginnings_href: Option<String>,
     pub pager: PagerLinks,
-/// For someone who may ask for that.
-pub erase_href: Option<String>,
+    /// For someone who may ask for that.
+    pub erase_href: Option<String>,
     pub error: Option<FormError>,
 }
 

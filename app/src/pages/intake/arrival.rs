@@ -5,10 +5,10 @@ pub struct ArrivalPage {
     pub id: i64,
     pub filename: String,
     pub delivery: Delivery,
-pub may_download: bool,
-pub erased: Option<Said>,
-/// Where a text in its rows can be erased.
-pub erase_href: Option<String>,
+    pub may_download: bool,
+    pub erased: Option<Said>,
+    /// Where a text in its rows can be erased.
+    pub erase_href: Option<String>,
     /// For a file that fills several slots: how it stands as a whole, and each of its loads.
     pub split: Option<(Badge, Vec<LoadLine>)>,
     /// What it brought in all. Where files overlap, its loads are folded away unless one was asked for.

@@ -15,7 +15,7 @@ pub struct ShownMend {
     /// `None` if this person cannot save it, or it lets no file in.
     pub button: Option<String>,
     pub may_choose: bool,
-pub is_about_cards: bool,
+    pub is_about_cards: bool,
 }
 
 pub struct MendedHeader {
@@ -38,7 +38,9 @@ pub fn MendSection(mend: ShownMend) -> impl IntoView {
         files,
         seen,
         button,
-        may_choose, is_about_cards, } = mend;
+        may_choose,
+        is_about_cards,
+    } = mend;
     let has_headers = !headers.is_empty();
     let lines = headers
         .into_iter()

@@ -34,7 +34,7 @@ pub struct ReviewPage {
     pub rows: Option<DiffRows>,
 
     pub feed_change: Option<ProposedText>,
-pub erasure: Option<ShownErasure>,
+    pub erasure: Option<ShownErasure>,
     /// Each with its heading.
     pub files: Vec<(&'static str, Vec<LoadLine>)>,
     /// Who and when, and what they said, oldest first.

@@ -50,7 +50,8 @@ pub(in crate::read) fn seen_in(records: &[Record], settings: &FileSettings) -> V
     let mut seen = Vec::new();
     for record in records {
         for (place, cell) in record.long_cells() {
-            let is_new = |_: &Sighting| settings.erased.is_empty() || settings.erased.get(&canonical_text(cell)).is_none();
+            let is_new =
+                |_: &Sighting| settings.erased.is_empty() || settings.erased.get(&canonical_text(cell)).is_none();
             seen.extend(sightings(cell).filter(is_new).map(|sighting| (place, record.line, sighting)));
         }
     }
@@ -89,7 +90,8 @@ fn judge(watch: CardWatch, settings: &FileSettings, part: &Part, place: CellRef,
 /// Whether the pass that reads a feed's rows sees all that the file holds.
 pub(in crate::read) fn is_one_table(settings: &FileSettings, parts: &Parts) -> bool {
     let has_one_sheet = |part: &Part| {
-        matches!(part.format, Format::Text(_)) || part.format.cuts(&any_sheet(settings)).is_ok_and(|cuts| cuts.len() == 1)
+        matches!(part.format, Format::Text(_))
+            || part.format.cuts(&any_sheet(settings)).is_ok_and(|cuts| cuts.len() == 1)
     };
     settings.format != Some(FileFormat::Fixed) && parts.all.iter().all(has_one_sheet)
 }

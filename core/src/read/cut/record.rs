@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::feed::Edition;
 use crate::read::problem::{Halt, Problem};
-use crate::{Amount, limits};
 use crate::sensitive::cards::FEWEST_DIGITS;
+use crate::{Amount, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 // As wide as a word: copying a `Cell` with padding after this stalled the processor for a tenth of all reading.

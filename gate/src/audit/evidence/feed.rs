@@ -102,7 +102,7 @@ impl Service {
             holders.push(Holder::Answer(answer.id));
         }
         overview.add_restatements(db, period).await?;
-overview.add_erasures(db, period).await?;
+        overview.add_erasures(db, period).await?;
         for holder in holders {
             let files = attachments::of(db, holder).await?;
             add_attachments(db, (holder, files), overview, archive).await?;
@@ -119,9 +119,9 @@ pub(super) async fn add_attachments(
 ) -> Result<()> {
     for file in files {
         overview.add_attachment(holder, &file);
-if file.erased_by.is_some() {
-continue;
-}
+        if file.erased_by.is_some() {
+            continue;
+        }
         let path = format!("attachments/{}/{}-{}", holder.path(), file.id, plain_name(&file.filename));
         archive.add(&path, read_back(std::fs::File::open(blobs::to_file(db, &file.sha256).await?)?)?).await?;
     }

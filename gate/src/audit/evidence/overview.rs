@@ -219,14 +219,20 @@ impl Overview {
     }
 
     pub async fn add_erasures(&mut self, db: &mut PgConnection, period: &Period) -> Result<()> {
-        let query = format!("SELECT review_id, what, array_agg(filename) FROM ({}) erased GROUP BY 1, 2 ORDER BY 1", tables::ERASURES);
+        let query = format!(
+            "SELECT review_id, what, array_agg(filename) FROM ({}) erased GROUP BY 1, 2 ORDER BY 1",
+            tables::ERASURES
+        );
         for (review, what, files) in period.fetch::<(i64, String, Vec<String>)>(db, &query).await? {
             let what = match what.parse() {
                 Ok(Erasing::Text) => "a text, and with it ",
                 Ok(Erasing::Cards) => "card numbers, and with them ",
                 _ => "",
             };
-            self.add("Erased", format!("Review {review} erased {what}the bytes of {}. No total changed.", some_of(&files)));
+            self.add(
+                "Erased",
+                format!("Review {review} erased {what}the bytes of {}. No total changed.", some_of(&files)),
+            );
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ const ALL: [(&str, &str); 13] = [
     ("feed-versions.csv", sql!("audit/evidence/feed_versions")),
     ("restatements.csv", RESTATEMENTS),
     ("erased.csv", ERASURES),
-("roles.csv", sql!("audit/evidence/roles")),
+    ("roles.csv", sql!("audit/evidence/roles")),
 ];
 
 /// Each with its query. What tells of a tie tells of the other feed's money.

@@ -18,10 +18,10 @@ use super::cells;
 use super::stage::{Progress, guarded};
 use crate::db::types::Sql;
 use crate::db::{blobs, feed_table, rows};
+use crate::erasure::seal;
 use crate::intake::file::read_file;
 use crate::intake::{ReadFile, file};
 use crate::{Error, Result, feeds};
-use crate::erasure::seal;
 
 const READINGS_AT_ONCE: usize = 200;
 
@@ -30,8 +30,8 @@ pub(super) struct Checked {
     pub loads: u64,
     pub rows: u64,
     pub findings: Vec<Finding>,
-/// For each erasure, the arrivals whose files it took.
-pub erased: BTreeMap<i64, BTreeSet<ArrivalId>>,
+    /// For each erasure, the arrivals whose files it took.
+    pub erased: BTreeMap<i64, BTreeSet<ArrivalId>>,
 }
 
 struct Stored {
@@ -43,7 +43,7 @@ struct Stored {
     file_sha256: Digest,
     decrypted_sha256: Option<String>,
     slot_key: Option<String>,
-erased_by: Option<i64>,
+    erased_by: Option<i64>,
     status: Status,
     is_partial: bool,
     is_adjustment: bool,
@@ -106,7 +106,8 @@ async fn check_seals(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Find
     let mut findings = Vec::new();
     for load in loads.iter().filter(|load| load.status.stores_rows()) {
         if seal::of(db, load.id).await? != Some(cells::hash_of_stored_rows(db, &feed, load.id).await?) {
-            findings.push(Finding::of_load(load.id, "its file was erased, and its stored rows are not as that left them."));
+            findings
+                .push(Finding::of_load(load.id, "its file was erased, and its stored rows are not as that left them."));
         }
     }
     Ok(findings)
@@ -123,9 +124,9 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         Ok(loads.iter().map(|load| Finding::of_load(load.id, complaint)).collect())
     };
     let first = &loads[0];
-if first.erased_by.is_some() {
-return check_seals(db, loads).await;
-}
+    if first.erased_by.is_some() {
+        return check_seals(db, loads).await;
+    }
     let loads = Vec::from_iter(loads);
     let mut stored = blobs::to_file(db, &first.file_sha256).await;
     if let (Ok(_), Some(decrypted)) = (&stored, &first.decrypted_sha256) {

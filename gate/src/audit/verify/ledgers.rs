@@ -44,7 +44,15 @@ pub(super) const LEDGERS: [Ledger; 15] = [
         told: sql!("audit/ledgers/told/attachment"),
         held: sql!("audit/ledgers/held/attachment"),
     },
-    Ledger { noun: "Erased file", told: sql!("audit/ledgers/told/erased_file"), held: sql!("audit/ledgers/held/erased_file") },
-Ledger { noun: "Erased cells of feed", told: sql!("audit/ledgers/told/erased_cells"), held: sql!("audit/ledgers/held/erased_cells") },
-Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
+    Ledger {
+        noun: "Erased file",
+        told: sql!("audit/ledgers/told/erased_file"),
+        held: sql!("audit/ledgers/held/erased_file"),
+    },
+    Ledger {
+        noun: "Erased cells of feed",
+        told: sql!("audit/ledgers/told/erased_cells"),
+        held: sql!("audit/ledgers/held/erased_cells"),
+    },
+    Ledger { noun: "User", told: sql!("audit/ledgers/told/user"), held: sql!("audit/ledgers/held/user") },
 ];

@@ -8,12 +8,12 @@ mod replay;
 mod stage;
 mod views;
 
+pub(crate) use cells::hash_of_stored_rows;
 use chrono::{DateTime, Utc};
+pub(crate) use content::check_loads;
 use loadgate_core::audit::verification::{Extent, Verification};
 use loadgate_core::audit::{Body, Checkpoint};
 use loadgate_core::{Act, Actor, Permission, Subject, counted, limits};
-pub(crate) use cells::hash_of_stored_rows;
-pub(crate) use content::check_loads;
 pub use stage::Progress;
 pub(super) use views::shown_by_view;
 
@@ -49,9 +49,21 @@ impl Service {
         let ok = findings.is_empty();
         let finding_count = findings.len();
         let erasures = content.erased.iter().map(|(review, files)| {
-            format!("Review {review} erased {}. The rows that are left were checked against the trail.", counted(files.len(), "file"))
+            format!(
+                "Review {review} erased {}. The rows that are left were checked against the trail.",
+                counted(files.len(), "file")
+            )
         });
-        Ok(Verification { ok, scope, checkpoint, loads: content.loads, rows: content.rows, erasures: erasures.collect(), finding_count, findings })
+        Ok(Verification {
+            ok,
+            scope,
+            checkpoint,
+            loads: content.loads,
+            rows: content.rows,
+            erasures: erasures.collect(),
+            finding_count,
+            findings,
+        })
     }
 
     pub async fn record_verification(&self, result: &Verification) -> Result<()> {
@@ -78,7 +90,7 @@ impl Service {
                 }
                 // They may be of any feed.
                 result.findings.clear();
-result.erasures.clear();
+                result.erasures.clear();
             }
             let is_conclusive = !result.ok || result.scope.is_whole();
             results.extend((results.is_empty() || !result.ok).then_some((at, result)));

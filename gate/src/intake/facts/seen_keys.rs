@@ -14,10 +14,10 @@ use crate::db::feed_table::table;
 use crate::db::shared_rows::Lines;
 use crate::db::types::{ids, numbers};
 use crate::db::{identifier, shared_rows};
+use crate::erasure::known;
 use crate::intake::current::CurrentArrival;
 use crate::manifest::loads::Which;
 use crate::manifest::{digests, loads};
-use crate::erasure::known;
 
 pub(super) async fn in_other_arrivals(
     db: &mut PgConnection,
@@ -131,7 +131,8 @@ pub(crate) async fn note_sharers(
         let sharers = shared_rows::sharing_keys(db, feed, &[load.id], Lines::ALL, &nearby).await?;
         // Of rows that have been erased, only the digests are left to go by.
         let erased = if matched.is_empty() { Vec::new() } else { known::without_rows(&mut *db, &matched).await?.0 };
-        all[place].key_sharers = Some(sharers.into_iter().map(|row| LoadId(row.id.0)).chain(erased).sorted().dedup().collect());
+        all[place].key_sharers =
+            Some(sharers.into_iter().map(|row| LoadId(row.id.0)).chain(erased).sorted().dedup().collect());
     }
     Ok(())
 }

@@ -14,13 +14,13 @@ use crate::db::{blobs, statistics};
 use crate::feeds::{Versioned, Versions};
 use crate::intake::current::CurrentArrival;
 use crate::intake::decide::{self, Decided};
+use crate::intake::erased;
 use crate::intake::facts::moves;
 use crate::intake::file::{ReadOutcome, read_file, read_with};
 use crate::manifest::arrivals;
 use crate::manifest::arrivals::Arrival;
 use crate::operation::Change;
 use crate::{Error, Result, Service, feeds};
-use crate::intake::erased;
 
 const ROWS_WORTH_REMEMBERING: u64 = 1_000;
 
@@ -179,7 +179,8 @@ impl Service {
         };
         let has_passed = file.is_ok();
         let file = erased::past_known_cards(change.db(), feed, (path, filename), file).await?;
-        if has_passed && let Ok(file) = &file { if file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING) {
+        if has_passed && let Ok(file) = &file {
+            if file.reading.slots.iter().any(|slot| slot.tally.row_count() >= ROWS_WORTH_REMEMBERING) {
                 self.readings.insert(key, file.reading.clone()).await;
             }
             if stages && staged.is_none() {

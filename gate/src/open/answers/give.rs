@@ -10,11 +10,11 @@ use loadgate_core::{Actor, Totals, vendor_key};
 use serde_json::json;
 
 use super::one;
+use crate::db::types::numbers;
 use crate::feeds::Versioned;
 use crate::open::ties;
 use crate::operation::Change;
 use crate::{Error, Result, checked_reason, conflict, invalid, reviews};
-use crate::db::types::numbers;
 
 pub(crate) struct Draft {
     pub kind: OpenKind,
@@ -60,7 +60,8 @@ pub(crate) async fn give(
         feed.feed.admit_approver(actor)?;
     }
     let loads = numbers(items.iter().filter(|_| kind == OpenKind::Quarantine).flat_map(|item| &item.load_ids));
-    let cards = sqlx::query_scalar!("SELECT arrival_id FROM loadgate.card_refusals WHERE load_id = ANY ($1) LIMIT 1", &loads);
+    let cards =
+        sqlx::query_scalar!("SELECT arrival_id FROM loadgate.card_refusals WHERE load_id = ANY ($1) LIMIT 1", &loads);
     if let Some(arrival) = cards.fetch_optional(change.db()).await?.flatten() {
         return Err(conflict!(
             "Arrival {arrival} holds card numbers, so no answer ends it. On its page, erase it or say that they are no cards."

@@ -14,9 +14,9 @@ use sqlx::{AssertSqlSafe, PgConnection, Row};
 
 use crate::db::feed_table::{own_date, role_cell, table};
 use crate::db::identifier;
+use crate::erasure::known;
 use crate::feeds::Versioned;
 use crate::{Error, Result};
-use crate::erasure::known;
 
 /// A feed, and the ties that lead to it.
 pub(crate) struct Target<'a> {
@@ -58,9 +58,12 @@ impl<'a> Target<'a> {
                WHERE kind = 'TIE' AND members ->> 'to' = $1 ORDER BY given_at, number"#,
             self.name()
         );
-        let mut standing = standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(&mut *db).await?;
-        let erased = sqlx::query!("SELECT was, sha256 FROM loadgate.erased_tie_texts WHERE other_feed = $1", self.name());
-        let erased = erased.fetch_all(db).await?.into_iter().map(|text| (text.was.into(), text.sha256.into())).collect();
+        let mut standing =
+            standing.map(|said| Resolution { id: said.id, members: said.members.0 }).fetch_all(&mut *db).await?;
+        let erased =
+            sqlx::query!("SELECT was, sha256 FROM loadgate.erased_tie_texts WHERE other_feed = $1", self.name());
+        let erased =
+            erased.fetch_all(db).await?.into_iter().map(|text| (text.was.into(), text.sha256.into())).collect();
         standing.iter_mut().for_each(|answer| answer.members.follow_erasures(&erased));
         Ok(tokio::task::spawn_blocking(move || {
             let pairs = book.pair(&standing);
@@ -84,8 +87,8 @@ async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -
     let accounts: HashMap<i64, Arc<str>> =
         counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
     let feed = &other.feed;
-let erased = known::for_ties(db, other.id).await?;
-let cells: String =
+    let erased = known::for_ties(db, other.id).await?;
+    let cells: String =
         book.columns().iter().map(|name| format!(", coalesce({}::text, '')", identifier(name))).collect();
     let statement = format!(
         "SELECT load_id, source_line, {}, {}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line WHERE load_id = ANY \

@@ -10,7 +10,7 @@ mod preview;
 
 pub use explain::Explaining;
 pub(crate) use explain::{explain, note_behind};
-pub use find::{Listed, TieFilter};
 pub(crate) use facts::Target;
+pub use find::{Listed, TieFilter};
 pub(crate) use kept::{Basis, check, keep, take_turn};
 pub use preview::Preview;

@@ -14,8 +14,8 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use crate::Result;
 use crate::db::feed_table::{own_date, table};
 use crate::db::identifier;
-use crate::feeds::Versioned;
 use crate::erasure::known;
+use crate::feeds::Versioned;
 
 /// Its load, date, currency, amount, what names it, and the cells that are tested.
 type Line = (i64, NaiveDate, String, Decimal, Option<String>, Vec<String>);
@@ -51,8 +51,8 @@ async fn of_rows(db: &mut PgConnection, own: &Versioned, tie: &Tie) -> Result<Ve
     );
     let loads: HashMap<_, _> = counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load)).collect();
     let feed = &own.feed;
-let erased = known::for_ties(db, own.id).await?;
-let read = |cell: String| erased.get(&cell).cloned().unwrap_or(cell);
+    let erased = known::for_ties(db, own.id).await?;
+    let read = |cell: String| erased.get(&cell).cloned().unwrap_or(cell);
     let cell = |column: Option<&Column>| column.map_or("NULL".to_owned(), |column| identifier(&column.name));
     let amount = cell(feed.column_with(ColumnRole::Amount));
     let (figures, grouping) = if tie.each == PayoutUnit::Row {
@@ -76,7 +76,15 @@ let read = |cell: String| erased.get(&cell).cloned().unwrap_or(cell);
         if tie.payout_tests().zip(cells).all(|(test, cell)| test.matches(&read(cell))) {
             let load = &loads[&load];
             let (slot_id, load_id, vendor) = (SlotId(load.slot_id), LoadId(load.id), load.vendor.clone());
-            payouts.push(Payout { slot_id, load_id, vendor, date, batch: batch.map(read), currency, amount: amount.into() });
+            payouts.push(Payout {
+                slot_id,
+                load_id,
+                vendor,
+                date,
+                batch: batch.map(read),
+                currency,
+                amount: amount.into(),
+            });
         }
     }
     Ok(payouts)

@@ -125,7 +125,8 @@ pub(crate) async fn link(change: &mut Change, name: &str, identity: Option<(&str
 pub(super) async fn limit_feeds(change: &mut Change, user: &Actor, feeds: &Scope) -> Result<()> {
     let known = feeds::within(change.db(), &Scope::Only(feeds.named())).await?;
     let others = (!feeds.is_a_limit()).then(|| ALL_OTHERS.to_owned());
-    let feeds = Scope::chosen(&others.into_iter().chain(known.iter().map(|known| known.feed.name.clone())).collect::<Vec<_>>());
+    let feeds =
+        Scope::chosen(&others.into_iter().chain(known.iter().map(|known| known.feed.name.clone())).collect::<Vec<_>>());
     sqlx::query!("UPDATE loadgate.users SET feeds = $2 WHERE id = $1", user.id.0, feeds.names())
         .execute(change.db())
         .await?;

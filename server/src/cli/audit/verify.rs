@@ -56,7 +56,15 @@ impl Verify {
         let rows = counted(result.rows, "row");
         let extent =
             format!("{verdict} It checked {events}, and {} against their files: {loads}, {rows}.", result.scope);
-        output.show(&result, result.findings.iter().map(|finding| finding.message.clone()).chain(result.erasures.clone()).chain([extent]))?;
+        output.show(
+            &result,
+            result
+                .findings
+                .iter()
+                .map(|finding| finding.message.clone())
+                .chain(result.erasures.clone())
+                .chain([extent]),
+        )?;
         Ok(if result.ok { Exit::Well } else { Exit::NotCounted })
     }
 }

@@ -31,10 +31,19 @@ pub async fn tell(service: &Service, cast: &Cast) -> Result<()> {
 
 /// A till exports card numbers by mistake, and a customer asks to be forgotten. The numbers are the schemes' test numbers.
 async fn what_must_not_be_kept(service: &Service, cast: &Cast) -> Result<()> {
-    let feed = Sender::new(service, cast, &format!("{}\n[expect]\nschedule = \"none\"\n", example!("settlement/feed.toml").replace("vendor_settlement", "refunds"))).await?;
+    let feed = Sender::new(
+        service,
+        cast,
+        &format!(
+            "{}\n[expect]\nschedule = \"none\"\n",
+            example!("settlement/feed.toml").replace("vendor_settlement", "refunds")
+        ),
+    )
+    .await?;
     let day = Utc::now().date_naive() - Days::new(3);
     let file = |notes: [&str; 3]| {
-        let rows = notes.iter().zip([19, 45, 120]).map(|(note, amount)| format!("Till 4,{day},-{amount}.90,EUR,{note}\n"));
+        let rows =
+            notes.iter().zip([19, 45, 120]).map(|(note, amount)| format!("Till 4,{day},-{amount}.90,EUR,{note}\n"));
         format!("vendor_id,settlement_date,amount,currency_code,description\n{}", rows.collect::<String>())
     };
     feed.send("refunds_raw.csv", file(["4111111111111111", "5555555555554444", "378282246310005"]), None).await?;

@@ -130,7 +130,9 @@ fn describe(client: &Client, applied: &Applied, dry_run: bool) -> Vec<String> {
         .into_iter()
         .chain(applied.differences.iter().map(|difference| format!("  {difference}")))
         .chain(rereading)
-.chain(applied.is_hidden.then(|| format!("It is restricted, and you are not given it. An admin can run: loadgate user feeds USER '*' {name}")))
+        .chain(applied.is_hidden.then(|| {
+            format!("It is restricted, and you are not given it. An admin can run: loadgate user feeds USER '*' {name}")
+        }))
         .collect()
 }
 

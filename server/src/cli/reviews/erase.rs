@@ -48,14 +48,16 @@ impl EraseCommand {
         let request = match self {
             Self::File { arrival, comment } => client.commenting("arrivals", arrival, "erase", &comment)?,
             Self::Text(options) => {
-                let text = std::io::read_to_string(std::io::stdin()).context("the text could not be read from standard input")?;
+                let text = std::io::read_to_string(std::io::stdin())
+                    .context("the text could not be read from standard input")?;
                 search(options, Some(text))?
             }
             Self::Cards(options) => search(options, None)?,
         };
         let proposed: ProposedErasure = client.json(request).await?;
         let erasure = proposed.erasure.as_ref().context("the server's answer could not be read")?;
-        let waits = proposed.review_id.map(|id| format!("A second person decides at {}", client.page(&review_path(id.0))));
+        let waits =
+            proposed.review_id.map(|id| format!("A second person decides at {}", client.page(&review_path(id.0))));
         output.show(&proposed, lines(erasure).into_iter().chain(waits))?;
         Ok(match proposed.review_id {
             Some(_) => Exit::AwaitsReview,
@@ -69,7 +71,10 @@ pub(super) fn lines(erasure: &Erasure) -> Vec<String> {
     let found = &erasure.found;
     let file = |FoundFile { arrival_id, feed, filename, rows, counted_rows, columns, .. }: &FoundFile| {
         let place = if columns.is_empty() { String::new() } else { format!(", in {}", listed(columns)) };
-        format!("Arrival {arrival_id}, {filename} in {feed}: {}, {counted_rows} counted{place}.", counted(rows, "stored row"))
+        format!(
+            "Arrival {arrival_id}, {filename} in {feed}: {}, {counted_rows} counted{place}.",
+            counted(rows, "stored row")
+        )
     };
     let attachments = found.attachments.iter().map(|file| format!("Attachment {}: {}.", file.id, file.filename));
     let copies = found.copies.iter().map(|copy| format!("The copy of {} in {}.", copy.feed, copy.location));

@@ -26,7 +26,11 @@ fn waiting(review: Review) -> Reply {
 /// Propose to erase a file that never counted: its bytes and rows.
 #[utoipa::path(post, path = "/arrivals/{id}/erase", request_body = Comment,
     responses((status = 202, description = "It awaits a second person", body = ProposedErasure)))]
-pub async fn erase_file(Caller(service, actor): Caller, Path(id): Path<ArrivalId>, JsonBody(said): JsonBody<Comment>) -> Reply {
+pub async fn erase_file(
+    Caller(service, actor): Caller,
+    Path(id): Path<ArrivalId>,
+    JsonBody(said): JsonBody<Comment>,
+) -> Reply {
     waiting(service.propose_file_erasure(&actor, id, &said.comment).await?)
 }
 

@@ -24,8 +24,8 @@ use axum::Router;
 use axum::http::{Method, StatusCode};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
-use loadgate_gate::Service;
 pub use erasures::ProposedErasure;
+use loadgate_gate::Service;
 pub(super) use request::Caller;
 pub use request::{API_ROOT, BYTE_COUNT, IDEMPOTENCY_KEY};
 use utoipa_axum::router::OpenApiRouter;
@@ -107,8 +107,8 @@ fn described() -> OpenApiRouter<Service> {
         .routes(routes!(attachments::attach_to_answer, attachments::list_answer_attachments))
         .routes(routes!(attachments::attach_to_close, attachments::list_close_attachments))
         .routes(routes!(attachments::download_attachment))
-.routes(routes!(erasures::erase_file))
-.routes(routes!(erasures::erase))
+        .routes(routes!(erasures::erase_file))
+        .routes(routes!(erasures::erase))
 }
 
 pub(super) fn router() -> Router<Service> {

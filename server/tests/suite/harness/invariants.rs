@@ -29,7 +29,11 @@ pub async fn verify(pool: &PgPool) {
                     WHERE (status = 'ACCEPTED') <> (counted_from IS NOT NULL AND counted_until IS NULL)";
     assert_eq!(sqlx::query_scalar::<_, i64>(mistimed).fetch_one(pool).await.unwrap(), 0);
 
-    for feed in sqlx::query_scalar::<_, String>("SELECT name FROM loadgate.feeds WHERE NOT is_restricted").fetch_all(pool).await.unwrap() {
+    for feed in sqlx::query_scalar::<_, String>("SELECT name FROM loadgate.feeds WHERE NOT is_restricted")
+        .fetch_all(pool)
+        .await
+        .unwrap()
+    {
         let counts = format!(
             "SELECT (SELECT count(*) FROM reporting.\"{feed}\"),
                     (SELECT coalesce(sum(row_count), 0)::bigint FROM reporting.daily_totals WHERE feed = '{feed}')"

@@ -40,7 +40,14 @@ fn no_decision_differs_for_an_erasure() {
         println!("MODEL_SEED={seed} {has_keys} {delivery}");
         with_feed(&feed, async |gate| {
             gate.apply(&feed.replace(FEED, TWIN)).await;
-            let mut history = History { gate, random: Rng::with_seed(seed), erases_files: seed % 2 == 0, rows: Vec::new(), files: Vec::new(), seen: &mut seen };
+            let mut history = History {
+                gate,
+                random: Rng::with_seed(seed),
+                erases_files: seed % 2 == 0,
+                rows: Vec::new(),
+                files: Vec::new(),
+                seen: &mut seen,
+            };
             for _ in 0..STEPS_PER_HISTORY {
                 history.step().await;
             }
@@ -71,7 +78,10 @@ impl History<'_> {
         let file = self.next_file();
         self.files.push(file.clone());
         let sent = [self.send(FEED, &file).await, self.send(TWIN, &file).await];
-        assert_eq!(told(&sent[0]), told(&sent[1]), "file {}", self.files.len());
+        if told(&sent[0]) != told(&sent[1]) {
+let loads = "SELECT load_id, arrival_id, business_date, status, reason, row_count, amount_total, duplicate_of FROM reporting.manifest ORDER BY feed, 1";
+panic!("{}\n{}\n{}", sent[0].text, sent[1].text, self.gate.sql(loads).await);
+}
         for load in sent[0].arrival()["loads"].as_array().unwrap() {
             self.note(load["reason"].as_str().unwrap());
         }
@@ -79,7 +89,9 @@ impl History<'_> {
         if sent[0].status == 202 {
             self.decide(&sent).await;
         }
-        let counted = async |feed: &str| self.gate.sql(&format!("SELECT settlement_date, amount FROM reporting.{feed} ORDER BY 1, 2")).await;
+        let counted = async |feed: &str| {
+            self.gate.sql(&format!("SELECT settlement_date, amount FROM reporting.{feed} ORDER BY 1, 2")).await
+        };
         assert_eq!(counted(FEED).await, counted(TWIN).await);
     }
 
@@ -96,7 +108,12 @@ impl History<'_> {
                 // Some keys are a name and nothing else, so that only their hashes tell them apart.
                 let is_taken = self.files.iter().flatten().any(|row| row.key == name);
                 let key = if is_taken { format!("{name} {}", self.files.len()) } else { name.to_owned() };
-                self.rows.push(Row { key, day: self.random.u32(1..3), amount, note: format!("for {}", self.random.choice(NAMES).unwrap()) });
+                self.rows.push(Row {
+                    key,
+                    day: self.random.u32(1..3),
+                    amount,
+                    note: format!("for {}", self.random.choice(NAMES).unwrap()),
+                });
             }
         }
         self.rows.clone()
@@ -105,7 +122,9 @@ impl History<'_> {
     /// Each time in other bytes, since erased bytes are gone from every feed.
     async fn send(&self, feed: &str, rows: &[Row]) -> Answer {
         let export = format!("{feed}{}", self.files.len());
-        let line = |Row { key, day, amount, note }: &Row| format!("V1,2026-05-0{day},{key},{amount},USD,\"{note}\",{export}\n");
+        let line = |Row { key, day, amount, note }: &Row| {
+            format!("V1,2026-05-0{day},{key},{amount},USD,\"{note}\",{export}\n")
+        };
         let header = "vendor_id,settlement_date,invoice_number,amount,currency_code,description,export\n";
         self.gate.pipeline.send_to(feed, header.to_owned() + &rows.iter().map(line).join("")).await
     }
@@ -141,7 +160,9 @@ impl History<'_> {
         assert_eq!(outcomes[0], outcomes[1]);
         self.note(way);
         let arrival = &sent[0].arrival()["id"];
-        let has_counted = format!("SELECT count(*) FROM reporting.manifest WHERE arrival_id = {arrival} AND counted_from IS NOT NULL");
+        let has_counted = format!(
+            "SELECT count(*) FROM reporting.manifest WHERE arrival_id = {arrival} AND counted_from IS NOT NULL"
+        );
         if self.erases_files && self.gate.sql(&has_counted).await == "0" {
             erase(self.gate, &format!("/arrivals/{arrival}/erase"), json!({})).await;
             self.note("file");
@@ -150,6 +171,7 @@ impl History<'_> {
 }
 
 fn told(sent: &Answer) -> (u16, Vec<[Value; 5]>) {
-    let facts = |load: &Value| ["status", "reason", "flags", "totals", "content_fingerprint"].map(|name| load[name].clone());
+    let facts =
+        |load: &Value| ["status", "reason", "flags", "totals", "content_fingerprint"].map(|name| load[name].clone());
     (sent.status, sent.arrival()["loads"].as_array().unwrap().iter().map(facts).collect())
 }

@@ -189,11 +189,11 @@ pub const GRID: &[(&str, &str)] = &[
     ("POST /api/v1/arrivals/{id}/mend", ENGINEERS),
     ("GET /api/v1/arrivals/{id}/letter", ALL),
     ("POST /arrivals/{id}/erase", DECIDERS),
-("POST /api/v1/arrivals/{id}/erase", DECIDERS),
-("GET /erase", DECIDERS),
-("POST /erase", DECIDERS),
-("POST /api/v1/erasures", DECIDERS),
-// Last, because it ends the session.
+    ("POST /api/v1/arrivals/{id}/erase", DECIDERS),
+    ("GET /erase", DECIDERS),
+    ("POST /erase", DECIDERS),
+    ("POST /api/v1/erasures", DECIDERS),
+    // Last, because it ends the session.
     ("POST /sign-out", SIGNED_IN),
 ];
 

@@ -110,46 +110,48 @@ fn every_route_that_names_a_restricted_feed_or_something_of_it_answers_404() {
 }
 
 async fn every_route_answers_404(gate: &Gate, (user, cookie): (User, String), is_limited: bool) {
-        let other_alert = gate.sql("SELECT min(id) FROM loadgate.alerts WHERE feed = 'payroll'").await;
-        let events = async || gate.sql("SELECT count(*) FROM loadgate.audit_events WHERE feed LIKE 'payroll%'").await;
-        let before = events().await;
-        for (route, _) in GRID.iter().filter(|(route, _)| !route.contains("/sign-")) {
-            let (method, path) = route.split_once(' ').unwrap();
-            let (query, json) = well_formed(path);
-            let id = if path.starts_with("/alerts") { &other_alert } else { "1" };
-            let target = path.replace("{id}", id).replace("{feed}", "payroll") + &query.replace(FEED, "payroll");
-            let request = user.http.request(method.parse().unwrap(), gate.url.clone() + &target);
-            let request = request.bearer_auth(&user.token).header("cookie", &cookie);
-            let json = json.replace("{}", r#"{"comment": ""}"#).replace(r#""""#, r#""x""#);
-            let json = json.replace("2026-05-01", "2026-05-31").replace("2000-01-01", "2099-01-01");
-            let answer = Answer::to(match path.starts_with("/api/") {
-                true => request.body(json),
-                false if takes_a_file(path) => request
-                    .header("content-type", "multipart/form-data; boundary=b")
-                    .body("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\na\r\n--b--"),
-                false => request
-                    .header("content-type", "application/x-www-form-urlencoded")
-                    .body("version=1&action=rejection&toml=&tie=t&comment=x"),
-            })
-            .await;
-            assert_no_trace(
-                route,
-                &answer.text.replace("payroll", if target.contains("payroll") { "" } else { "payroll" }),
-            );
-            if path.contains("{id}") || target.contains("payroll") {
-                assert_eq!(answer.status, 404, "{route}: {}", answer.text);
-            } else if is_limited && ["/users", "/channels", "/new-feed"].iter().any(|part| path.starts_with(part)) && method == "GET"
-            {
-                assert_eq!(answer.status, 403, "{route}");
-            }
-        }
-        for list in
-            "arrivals loads reviews quarantines changes answers balances ties rows publications audit/export".split(' ')
+    let other_alert = gate.sql("SELECT min(id) FROM loadgate.alerts WHERE feed = 'payroll'").await;
+    let events = async || gate.sql("SELECT count(*) FROM loadgate.audit_events WHERE feed LIKE 'payroll%'").await;
+    let before = events().await;
+    for (route, _) in GRID.iter().filter(|(route, _)| !route.contains("/sign-")) {
+        let (method, path) = route.split_once(' ').unwrap();
+        let (query, json) = well_formed(path);
+        let id = if path.starts_with("/alerts") { &other_alert } else { "1" };
+        let target = path.replace("{id}", id).replace("{feed}", "payroll") + &query.replace(FEED, "payroll");
+        let request = user.http.request(method.parse().unwrap(), gate.url.clone() + &target);
+        let request = request.bearer_auth(&user.token).header("cookie", &cookie);
+        let json = json.replace("{}", r#"{"comment": ""}"#).replace(r#""""#, r#""x""#);
+        let json = json.replace("2026-05-01", "2026-05-31").replace("2000-01-01", "2099-01-01");
+        let answer = Answer::to(match path.starts_with("/api/") {
+            true => request.body(json),
+            false if takes_a_file(path) => request
+                .header("content-type", "multipart/form-data; boundary=b")
+                .body("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\na\r\n--b--"),
+            false => request
+                .header("content-type", "application/x-www-form-urlencoded")
+                .body("version=1&action=rejection&toml=&tie=t&comment=x"),
+        })
+        .await;
+        assert_no_trace(
+            route,
+            &answer.text.replace("payroll", if target.contains("payroll") { "" } else { "payroll" }),
+        );
+        if path.contains("{id}") || target.contains("payroll") {
+            assert_eq!(answer.status, 404, "{route}: {}", answer.text);
+        } else if is_limited
+            && ["/users", "/channels", "/new-feed"].iter().any(|part| path.starts_with(part))
+            && method == "GET"
         {
-            assert_eq!(user.get(&format!("/{list}?feed=payroll")).await.status, 404, "{list}");
+            assert_eq!(answer.status, 403, "{route}");
         }
-        user.apply(&(keyed() + "[[ties]]\nname = 'a'\nto = 'payroll_bank'")).await.assert_refused(404, "no feed");
-        assert_eq!(events().await, before);
+    }
+    for list in
+        "arrivals loads reviews quarantines changes answers balances ties rows publications audit/export".split(' ')
+    {
+        assert_eq!(user.get(&format!("/{list}?feed=payroll")).await.status, 404, "{list}");
+    }
+    user.apply(&(keyed() + "[[ties]]\nname = 'a'\nto = 'payroll_bank'")).await.assert_refused(404, "no feed");
+    assert_eq!(events().await, before);
 }
 
 #[test]
@@ -163,50 +165,50 @@ fn a_crawl_finds_no_trace_of_a_restricted_feed() {
 }
 
 async fn crawl((user, cookie): (User, String)) {
-        let routes =
-            GRID.iter().filter_map(|(route, _)| route.strip_prefix("GET ")).filter(|path| !path.contains("openapi"));
-        let mut unvisited: Vec<String> = routes
-            .flat_map(|path| {
-                ["2", "3", "5"].map(|id| path.replace("{id}", id).replace("{feed}", FEED) + well_formed(path).0)
-            })
-            .chain(
-                [
-                    "/?date=2026-05-30",
-                    "/?date=2026-05-02",
-                    "/?date=2026-05-31",
-                    "/calendar?through=2026-05-31",
-                    "/search?q=item",
-                    "/search?q=sec",
-                    "/api/v1/rows?q=item",
-                    "/totals?from=2026-05-01&to=2026-05-31",
-                    "/periods/close?from=2026-05-01&to=2026-05-31",
-                    "/?date=2026-05-31&as_of=2026-06-01T00:00",
-                    "/ties?state=EXPLAINED",
-                ]
-                .map(str::to_owned),
-            )
-            .collect();
-        let link = regex::Regex::new(r#"href="(/[^"\#]*)"#).unwrap();
-        let mut seen = BTreeSet::new();
-        let mut own = 0;
-        let number = regex::Regex::new(r"=\d[^&]*").unwrap();
-        while let Some(path) = unvisited.pop() {
-            // Calendars and pagers lead on for ever, so a link is followed once for each set of parameters.
-            let shape = number.replace_all(&path, "").into_owned();
-            if path.starts_with("/assets") || path.contains("openapi") || !seen.insert(path.clone()) {
-                continue;
-            }
-            let (status, text) = fetch(&user, &cookie, &path).await;
-            assert!(status < 500, "{path}");
-            assert_no_trace(&path, &text);
-            own += usize::from(text.contains("V1"));
-            if seen.insert(shape + "#") {
-                let links = link.captures_iter(&text).map(|found| found[1].replace("&amp;", "&"));
-                unvisited.extend(links.filter(|link| !link.contains("date=") && !link.contains("through=")));
-            }
+    let routes =
+        GRID.iter().filter_map(|(route, _)| route.strip_prefix("GET ")).filter(|path| !path.contains("openapi"));
+    let mut unvisited: Vec<String> = routes
+        .flat_map(|path| {
+            ["2", "3", "5"].map(|id| path.replace("{id}", id).replace("{feed}", FEED) + well_formed(path).0)
+        })
+        .chain(
+            [
+                "/?date=2026-05-30",
+                "/?date=2026-05-02",
+                "/?date=2026-05-31",
+                "/calendar?through=2026-05-31",
+                "/search?q=item",
+                "/search?q=sec",
+                "/api/v1/rows?q=item",
+                "/totals?from=2026-05-01&to=2026-05-31",
+                "/periods/close?from=2026-05-01&to=2026-05-31",
+                "/?date=2026-05-31&as_of=2026-06-01T00:00",
+                "/ties?state=EXPLAINED",
+            ]
+            .map(str::to_owned),
+        )
+        .collect();
+    let link = regex::Regex::new(r#"href="(/[^"\#]*)"#).unwrap();
+    let mut seen = BTreeSet::new();
+    let mut own = 0;
+    let number = regex::Regex::new(r"=\d[^&]*").unwrap();
+    while let Some(path) = unvisited.pop() {
+        // Calendars and pagers lead on for ever, so a link is followed once for each set of parameters.
+        let shape = number.replace_all(&path, "").into_owned();
+        if path.starts_with("/assets") || path.contains("openapi") || !seen.insert(path.clone()) {
+            continue;
         }
-        assert!(own > 30, "the crawl saw their own vendor on {own} pages");
-        assert_eq!(user.get("/totals?from=2026-05-01&to=2026-05-31").await.json["totals"], json!({"USD": "20.50"}));
+        let (status, text) = fetch(&user, &cookie, &path).await;
+        assert!(status < 500, "{path}");
+        assert_no_trace(&path, &text);
+        own += usize::from(text.contains("V1"));
+        if seen.insert(shape + "#") {
+            let links = link.captures_iter(&text).map(|found| found[1].replace("&amp;", "&"));
+            unvisited.extend(links.filter(|link| !link.contains("date=") && !link.contains("through=")));
+        }
+    }
+    assert!(own > 30, "the crawl saw their own vendor on {own} pages");
+    assert_eq!(user.get("/totals?from=2026-05-01&to=2026-05-31").await.json["totals"], json!({"USD": "20.50"}));
 }
 
 #[test]

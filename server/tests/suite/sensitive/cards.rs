@@ -7,7 +7,7 @@ use crate::harness::{Answer, with_feed};
 const CARDS: [&str; 3] = ["4111111111111111", "5555555555554444", "378282246310005"];
 
 fn with_cards() -> String {
-    lines(&[("2026-05-30", "1.00", CARDS[0]), ("2026-05-30", "2.00", CARDS[1]), ("2026-05-30", "3.00", CARDS[2])])
+    lines(&[("2026-05-30", "1.00", CARDS[0]), ("2026-05-30", "2.00", CARDS[1]), ("2026-05-30", "4.00", CARDS[2])])
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn a_file_with_cards_is_shown_to_nobody_and_stays_open_until_it_is_erased() {
         gate.answer_all("kind=QUARANTINE").await.assert_refused(409, "no answer ends it");
         gate.reviewer.post("/arrivals/1/acknowledge", json!({"comment": "x"})).await.assert_refused(409, "erase it");
 
-        assert_eq!(gate.send(day("2026-05-30", &["1.00", "2.00", "3.00"])).await, "201 ACCEPTED/FIRST_VALID");
+        assert_eq!(gate.send(day("2026-05-30", &["1.00", "2.00", "4.00"])).await, "201 ACCEPTED/FIRST_VALID");
         assert_eq!((gate.check("2026-05-30", "").await, gate.items("kind=QUARANTINE").await.len()), (0, 2));
         for arrival in [1, 2] {
             erase(gate, &format!("/arrivals/{arrival}/erase"), json!({})).await;
@@ -45,7 +45,7 @@ fn numbers_that_are_no_cards_are_declared_so_on_the_files_page() {
         gate.send(with_cards()).await;
         gate.assert_page("/arrivals/1", "If these are no card numbers").await;
         assert_eq!(gate.engineer.post("/arrivals/1/mend", json!({})).await.json["let_in"], json!([1]));
-        assert_eq!((gate.counted_total().await, gate.items("kind=QUARANTINE").await.len()), ("6.00".to_owned(), 0));
+        assert_eq!((gate.counted_total().await, gate.items("kind=QUARANTINE").await.len()), ("7.00".to_owned(), 0));
         assert!(gate.alerts().await.contains("CONTROL_WEAKENED"));
         assert_eq!(gate.reviewer.get("/arrivals/1/file").await.text, with_cards());
         gate.pipeline.get("/arrivals/1/file").await.assert_refused(403, "may not download original files");

@@ -23,11 +23,14 @@ fn an_erased_text_is_found_nowhere_and_all_else_holds() {
         published().await;
         gate.send_and("replacement", paid("2026-05-30", "11.00").replace("Mustermann", "MUSTERMANN")).await;
         // A retry with it in a column that is not read, a skipped row, a refusal, a workbook, and a file without it.
-        let unread = day("2026-05-01", &["1.00"]).replace("description", "description,by").replace("item 0", &format!("item 0,{NAME}"));
+        let unread = day("2026-05-01", &["1.00"])
+            .replace("description", "description,by")
+            .replace("item 0", &format!("item 0,{NAME}"));
         let skipped = lines(&[("2026-05-02", "2.00", "x"), ("2026-05-02", "9.00", &format!("memo {NAME}"))]);
         let refused = lines(&[("2026-05-03", NAME, "x")]);
         let workbook = xlsx(&[("rows", &day("2026-05-04", &["4"])), ("staff", NAME)]);
-        for file in [unread.into_bytes(), skipped.into(), refused.into(), workbook, day("2026-05-05", &["5.00"]).into()] {
+        for file in [unread.into_bytes(), skipped.into(), refused.into(), workbook, day("2026-05-05", &["5.00"]).into()]
+        {
             sender.send(file).await;
         }
         gate.reviewer.post("/reviews/1/attachments?filename=mail.txt", json!(format!("Dear {NAME}"))).await;
@@ -44,23 +47,37 @@ fn an_erased_text_is_found_nowhere_and_all_else_holds() {
         let asked = |comment: &str| json!({"text": NAME, "comment": comment});
         gate.engineer.post("/erasures", asked("for JÖRG MUSTERMANN")).await.assert_refused(422, "would keep it");
         let mut command = server.serving(&gate.engineer).command("erase text --comment Request-114");
-        Ran::of(&mut command, &format!("{NAME}\n")).await.assert(4, "6 original files, the text in 2 stored rows, 1 attachment");
+        Ran::of(&mut command, &format!("{NAME}\n"))
+            .await
+            .assert(4, "6 original files, the text in 2 stored rows, 1 attachment");
         assert_eq!(gate.engineer.post("/erasures", asked("again")).await.json["review_id"], 2);
         gate.engineer.approve(2, json!({})).await.assert_refused(403, "second person");
         gate.reviewer.post("/reviews/2/comments", json!({"comment": NAME})).await.assert_refused(422, "would keep it");
         sender.send(paid("2026-05-06", "6.00")).await;
         gate.assert_page("/reviews/2", &format!("The text: {NAME} In all: 7 original files")).await;
         let approved = gate.reviewer.approve(2, json!({})).await;
-        assert!(approved.json["receipt"].as_str().unwrap().contains("- the text in 3 stored rows"), "{}", approved.text);
+        assert!(
+            approved.json["receipt"].as_str().unwrap().contains("- the text in 3 stored rows"),
+            "{}",
+            approved.text
+        );
 
-        assert_eq!(sender.send(paid("2026-05-06", "6.00").replace("6.00", "6")).await.outcome(), "201 DUPLICATE_RETRY/SAME_CONTENT");
+        assert_eq!(
+            sender.send(paid("2026-05-06", "6.00").replace("6.00", "6")).await.outcome(),
+            "201 DUPLICATE_RETRY/SAME_CONTENT"
+        );
         published().await;
         assert_eq!(traces(gate, &SPELLINGS).await, [].into());
         assert!(!server.log().to_lowercase().contains(SPELLINGS[0]));
         assert_eq!(gate.sql(facts).await, before);
-        assert_eq!(gate.sql("SELECT description FROM reporting.vendor_settlement WHERE amount = 11").await, "Paid to [erased]");
+        assert_eq!(
+            gate.sql("SELECT description FROM reporting.vendor_settlement WHERE amount = 11").await,
+            "Paid to [erased]"
+        );
         assert_eq!(gate.reviewer.get("/rows?q=erased").await.json["items"].as_array().unwrap().len(), 3);
-        for (path, status) in [("arrivals/1/file", 410), ("arrivals/7/file", 200), ("arrivals/9/file", 410), ("attachments/1", 410)] {
+        for (path, status) in
+            [("arrivals/1/file", 410), ("arrivals/7/file", 200), ("arrivals/9/file", 410), ("attachments/1", 410)]
+        {
             assert_eq!(gate.reviewer.get(&format!("/{path}")).await.status, status, "{path}");
         }
         gate.reviewer.post("/arrivals/1/reopen", json!({"comment": "x"})).await.assert_refused(410, "read again");
@@ -68,7 +85,9 @@ fn an_erased_text_is_found_nowhere_and_all_else_holds() {
         gate.admin(&format!("publish --verify --to {}", lake.display()), "").await.assert(0, "agrees");
         gate.reviewer.write("checkpoint.json", checkpoint);
         let checkpoint = gate.reviewer.folder.join("checkpoint.json");
-        gate.admin(&format!("verify --checkpoint {}", checkpoint.display()), "").await.assert(0, "Review 2 erased 8 files");
+        gate.admin(&format!("verify --checkpoint {}", checkpoint.display()), "")
+            .await
+            .assert(0, "Review 2 erased 8 files");
         let pack = format!("/api/v1/audit/pack?feed={FEED}&from=2026-05-30&to=2026-05-30");
         assert!(crate::people::limited::fetch(&gate.reviewer, "", &pack).await.1.contains("Review 2 erased a text"));
     });
@@ -118,7 +137,8 @@ fn ties_stay_matched_and_explained() {
     ties::with_ties(async |gate| {
         ties::pay(gate, "processor", 1, "PO-1001", 70).await;
         ties::pay(gate, "processor", 1, "PO-1002", 70).await;
-        let entries = [(2, 70, "PAYCO PO-1002 Ann Smith"), (2, 70, "PAYCO PO-1001 Ann Smith"), (2, 5, "PAYCO for Ann Smith")];
+        let entries =
+            [(2, 70, "PAYCO PO-1002 Ann Smith"), (2, 70, "PAYCO PO-1001 Ann Smith"), (2, 5, "PAYCO for Ann Smith")];
         gate.send(mt940(2, 0, &entries)).await;
         gate.answer_all("kind=TIE").await;
         let before = ties::states(gate).await;
@@ -143,7 +163,8 @@ fn only_an_approved_erasure_gets_past_the_append_only_rule_or_verify() {
             assert!(error.contains("is refused"), "{error}");
         }
         let rename = async |from: &str, to: &str| {
-            gate.tamper(&format!("UPDATE loadgate_rows.{FEED} SET description = '{to}' WHERE description = '{from}'")).await;
+            gate.tamper(&format!("UPDATE loadgate_rows.{FEED} SET description = '{to}' WHERE description = '{from}'"))
+                .await;
         };
         rename("Paid rent", "Paid more").await;
         gate.reviewer.approve(1, json!({})).await.assert_refused(409, "would find a fault");
@@ -154,7 +175,8 @@ fn only_an_approved_erasure_gets_past_the_append_only_rule_or_verify() {
             rename(cell, "[erased]").await;
             gate.admin("verify", "").await.assert(3, finding);
         }
-        gate.tamper("INSERT INTO loadgate.erased_files SELECT sha256, 1 FROM loadgate.blobs ON CONFLICT DO NOTHING").await;
+        gate.tamper("INSERT INTO loadgate.erased_files SELECT sha256, 1 FROM loadgate.blobs ON CONFLICT DO NOTHING")
+            .await;
         gate.admin("verify", "").await.assert(3, "the trail knows nothing of it");
         gate.tamper("UPDATE loadgate.erased_cells SET erased = 'Paid to a friend'").await;
         gate.admin("verify", "").await.assert(3, "Erased cells of feed vendor_settlement");

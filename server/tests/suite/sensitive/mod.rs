@@ -31,7 +31,8 @@ pub async fn erase_text(gate: &Gate, text: &str) -> Answer {
 /// The places that have one of these texts, in any case: tables, stored bytes, pages, exports, packs and copies.
 pub async fn traces(gate: &Gate, texts: &[&str]) -> BTreeSet<String> {
     let mut places = Vec::new();
-    let tables = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE starts_with(schemaname, 'loadgate')
+    let tables =
+        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE starts_with(schemaname, 'loadgate')
                   UNION ALL SELECT '(SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats
                                      WHERE schemaname = ''loadgate_rows'')'";
     for table in gate.sql(tables).await.replace("\n ", " ").lines() {
@@ -39,12 +40,16 @@ pub async fn traces(gate: &Gate, texts: &[&str]) -> BTreeSet<String> {
     }
     let stored = "SELECT zstd FROM loadgate.blob_chunks";
     for packed in sqlx::query_scalar::<_, Vec<u8>>(stored).fetch_all(gate.pool()).await.unwrap() {
-        places.push(("stored bytes".to_owned(), String::from_utf8_lossy(&zstd::decode_all(&packed[..]).unwrap()).into()));
+        places
+            .push(("stored bytes".to_owned(), String::from_utf8_lossy(&zstd::decode_all(&packed[..]).unwrap()).into()));
     }
-    let last = gate.sql("SELECT greatest((SELECT max(id) FROM loadgate.loads), (SELECT max(id) FROM loadgate.reviews))").await;
-    let routes = GRID.iter().filter_map(|(route, _)| route.strip_prefix("GET ")).filter(|path| !path.contains("openapi"));
+    let last =
+        gate.sql("SELECT greatest((SELECT max(id) FROM loadgate.loads), (SELECT max(id) FROM loadgate.reviews))").await;
+    let routes =
+        GRID.iter().filter_map(|(route, _)| route.strip_prefix("GET ")).filter(|path| !path.contains("openapi"));
     let paths = routes.flat_map(|path| {
-        (1..=last.parse().unwrap()).map(move |id: u32| path.replace("{id}", &id.to_string()).replace("{feed}", FEED) + well_formed(path).0)
+        (1..=last.parse().unwrap())
+            .map(move |id: u32| path.replace("{id}", &id.to_string()).replace("{feed}", FEED) + well_formed(path).0)
     });
     let pack = format!("/api/v1/audit/pack?feed={FEED}&from=2026-05-01&to=2026-05-31&files=true");
     let cookie = gate.reader_cookie().await;
@@ -55,7 +60,8 @@ pub async fn traces(gate: &Gate, texts: &[&str]) -> BTreeSet<String> {
     }
     places.extend(published(&gate.pipeline.folder.join("lake")));
     let has = |text: &String| texts.iter().any(|sought| text.to_lowercase().contains(&sought.to_lowercase()));
-    places.into_iter().filter(|(_, text)| has(text)).map(|(place, _)| place).collect()
+    for (place, text) in &places { for s in texts { if let Some(at) = text.find(s) { eprintln!("DBG {place}: {}", &text[text.floor_char_boundary(at.saturating_sub(300))..text.floor_char_boundary(at+100)]); } } }
+places.into_iter().filter(|(_, text)| has(text)).map(|(place, _)| place).collect()
 }
 
 /// Every part, whether or not a manifest names it.

@@ -45,13 +45,18 @@ fn shared_views_leave_it_out_unless_it_is_named() {
         let [all, named] = [gate.cluster.new_role().await, gate.cluster.new_role().await];
         with_both(gate).await;
         gate.admin(&format!("reporting grant {all}"), "").await.assert(0, "may read");
-        gate.admin(&format!("reporting grant {named} --feed * payroll"), "").await.assert(0, "restricted feeds payroll");
+        gate.admin(&format!("reporting grant {named} --feed * payroll"), "")
+            .await
+            .assert(0, "restricted feeds payroll");
         let sees = async |role: &str| {
             let mut reader = gate.database.clone().username(role).connect().await.unwrap();
-            let shared = ["manifest", "daily_totals", "deliveries", "open_items"].map(|view| format!("{view} WHERE feed = 'payroll'"));
+            let shared = ["manifest", "daily_totals", "deliveries", "open_items"]
+                .map(|view| format!("{view} WHERE feed = 'payroll'"));
             let mut seen = Vec::new();
             for source in shared.into_iter().chain(["payroll".to_owned(), "payroll_as_of(now())".to_owned()]) {
-                let rows = sqlx::raw_sql(AssertSqlSafe(format!("SELECT FROM reporting.{source}"))).fetch_all(&mut reader).await;
+                let rows = sqlx::raw_sql(AssertSqlSafe(format!("SELECT FROM reporting.{source}")))
+                    .fetch_all(&mut reader)
+                    .await;
                 seen.push(rows.is_ok_and(|rows| !rows.is_empty()));
             }
             seen
@@ -75,7 +80,8 @@ fn copies_and_channels_leave_it_out_unless_it_is_named() {
         let copies = "[[publish]]\nname = 'all'\nto = 'all'\n[[publish]]\nname = 'named'\nto = 'named'\nfeeds = ['*', 'payroll']";
         let _server = Server::start(gate, copies).await;
         let has = |copy: &str, feed: &str| {
-            std::fs::read_dir(gate.pipeline.folder.join(copy).join(feed).join("rows")).is_ok_and(|parts| parts.count() > 0)
+            std::fs::read_dir(gate.pipeline.folder.join(copy).join(feed).join("rows"))
+                .is_ok_and(|parts| parts.count() > 0)
         };
         eventually("both are published", async || has("all", "payroll") && has("named", "payroll")).await;
         gate.apply(&payroll(true)).await;

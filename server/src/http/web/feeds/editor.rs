@@ -50,7 +50,7 @@ pub async fn add_form(visitor: Visitor, Params(start): Params<Start>) -> Reply {
 pub async fn add(visitor: Visitor, Form(Typed { toml, .. }): Form<Typed>) -> Reply {
     let (status, error) = match visitor.service.apply_feed(&visitor.actor, Expecting::NewFeed, &toml).await {
         Ok(applied) if applied.is_hidden => return super::list::now_hidden(&visitor, &applied.name).await,
-Ok(applied) => return Ok(onward(&applied, paths::feed(&applied.name))),
+        Ok(applied) => return Ok(onward(&applied, paths::feed(&applied.name))),
         Err(error) => form_error(error, Some("toml"))?,
     };
     visitor.show_as(status, FeedEditorPage { error: Some(error), ..for_a_new_feed(toml) }).await
@@ -66,7 +66,7 @@ pub async fn edit(visitor: Visitor, Path(name): Path<String>, Form(typed): Form<
     let (status, error) =
         match visitor.service.apply_feed(&visitor.actor, Expecting::Version(&name, seen), &typed.toml).await {
             Ok(applied) if applied.is_hidden => return super::list::now_hidden(&visitor, &name).await,
-Ok(applied) => return Ok(onward(&applied, paths::feed(&name))),
+            Ok(applied) => return Ok(onward(&applied, paths::feed(&name))),
             Err(error) => form_error(error, Some("toml"))?,
         };
     let (version, theirs) = as_it_stands(&visitor, &name).await?;

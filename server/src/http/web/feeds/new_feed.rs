@@ -105,7 +105,8 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         .filter(|column| typed.get(&column.field).is_none())
         .map(|column| (format!("{PROPOSED}{}", column.field), column.chosen.clone()));
     let carried = typed.0.iter().filter(|(name, _)| {
-        *name == "by_columns" || *name == "not_cards"
+        *name == "by_columns"
+            || *name == "not_cards"
             || name.starts_with("status_")
             || name.starts_with("line_") && proposal.rules.iter().all(|own| rule(own).field != **name)
     });
@@ -132,7 +133,7 @@ fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<For
         kept,
         rules: proposal.rules.iter().map(rule).collect(),
         personal: proposal.remarks.personal.as_ref().map(|offer| option(offer, typed)),
-warnings: proposal.remarks.warnings,
+        warnings: proposal.remarks.warnings,
         guesses: proposal.remarks.guesses,
         name: proposal.name,
     }

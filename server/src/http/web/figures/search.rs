@@ -83,7 +83,11 @@ pub async fn show(
         beginnings_href: (has_reference && !filter.beginnings && !found.items.is_empty())
             .then(|| with_query(paths::SEARCH, &RowFilter { beginnings: true, ..filter.clone() })),
         pager: present::pager(&uri, "after", found.next),
-erase_href: filter.q.as_ref().filter(|_| visitor.may(Permission::Decide)).map(|text| with_query(paths::ERASE, &[("text", Some(text)), ("feed", filter.feed.as_ref())])),
+        erase_href: filter
+            .q
+            .as_ref()
+            .filter(|_| visitor.may(Permission::Decide))
+            .map(|text| with_query(paths::ERASE, &[("text", Some(text)), ("feed", filter.feed.as_ref())])),
         vendors,
         arrivals,
         error,

@@ -86,7 +86,13 @@ pub(crate) async fn page(
     }
     if visitor.may(Permission::Read) {
         let items = visitor.service.items_of_load(&visitor.actor, &load).await?;
-        shown.links.extend(items.iter().filter(|_| !arrival.has_card_numbers).map(way_on).filter_map(|(said, href)| Some((said, href?))));
+        shown.links.extend(
+            items
+                .iter()
+                .filter(|_| !arrival.has_card_numbers)
+                .map(way_on)
+                .filter_map(|(said, href)| Some((said, href?))),
+        );
     }
     let columns = shown.rows.iter().flat_map(|(rows, _)| &rows.columns).map(|column| &column.name);
     let orders = columns.flat_map(|name| {
@@ -102,11 +108,20 @@ pub(crate) async fn page(
         true => super::mend::shown(visitor, id, uri.query().unwrap_or_default()).await?,
         false => None,
     };
-    let has_never_counted = arrival.loads.iter().all(|load| load.status != Status::Accepted) && visitor.service.has_never_counted(id).await?;
-let may_download = visitor.may(Permission::ReadFiles) && arrival.erased_by.is_none() && !arrival.has_card_numbers;
-    Ok(ArrivalPage { mend, may_download,
-        erased: arrival.erased_by.map(|review| (format!("Review {review} has erased this file's bytes."), visitor.may(Permission::Read).then(|| paths::review(review.0)))),
-        erase_href: (visitor.may(Permission::Decide) && !has_never_counted).then(|| present::with_query(paths::ERASE, &[("feed", &arrival.feed)])),
+    let has_never_counted = arrival.loads.iter().all(|load| load.status != Status::Accepted)
+        && visitor.service.has_never_counted(id).await?;
+    let may_download = visitor.may(Permission::ReadFiles) && arrival.erased_by.is_none() && !arrival.has_card_numbers;
+    Ok(ArrivalPage {
+        mend,
+        may_download,
+        erased: arrival.erased_by.map(|review| {
+            (
+                format!("Review {review} has erased this file's bytes."),
+                visitor.may(Permission::Read).then(|| paths::review(review.0)),
+            )
+        }),
+        erase_href: (visitor.may(Permission::Decide) && !has_never_counted)
+            .then(|| present::with_query(paths::ERASE, &[("feed", &arrival.feed)])),
         letter: if is_refused && arrival.is_quarantined() {
             Some(visitor.service.letter(&visitor.actor, id).await?)
         } else {
@@ -287,9 +302,9 @@ async fn rows_of(
             return Ok(Err("A retry has no rows of its own: they are those of the file that it repeats."));
         }
         Status::Rejected | Status::Superseded if visitor.service.rows_erased_by(load).await?.is_some() => {
-return Ok(Err("Its rows were erased with its file."));
-}
-_ if load.row_count == 0 => return Ok(Err("The file says that there was nothing on this day.")),
+            return Ok(Err("Its rows were erased with its file."));
+        }
+        _ if load.row_count == 0 => return Ok(Err("The file says that there was nothing on this day.")),
         _ => {}
     }
     let (columns, rows) = visitor.service.rows(&visitor.actor, load, offset.offset.into()).await?;

@@ -58,9 +58,10 @@ pub(super) async fn shown(visitor: &Visitor, id: ArrivalId, query: &str) -> Resu
         files: waiting_files(&files),
         seen,
         is_about_cards: mend.is_about_cards,
-button: (ready > 0).then(|| {
-let act = if mend.is_about_cards { "Say that they are no cards" } else { "Mend the feed" };
-format!("{act}, and let {} in", counted(ready, "file")) }),
+        button: (ready > 0).then(|| {
+            let act = if mend.is_about_cards { "Say that they are no cards" } else { "Mend the feed" };
+            format!("{act}, and let {} in", counted(ready, "file"))
+        }),
         may_choose: visitor.may(Permission::ManageFeeds),
     }))
 }

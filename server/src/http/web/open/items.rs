@@ -144,7 +144,7 @@ fn with_runs_as_one(items: Vec<OpenItem>) -> Result<Vec<OpenItem>> {
 async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Result<ItemLine> {
     let Visitor { actor, service, .. } = visitor;
     let mut is_ticked = is_ticked;
-let note = match (item.kind, item.review_id, item.load_ids.last()) {
+    let note = match (item.kind, item.review_id, item.load_ids.last()) {
         (OpenKind::Review, Some(id), Some(_)) => {
             let net = service.money(&service.review(actor, id).await?).await?.net;
             Some((format!("Change if approved: {}", net.grouped()), None))
@@ -154,10 +154,10 @@ let note = match (item.kind, item.review_id, item.load_ids.last()) {
             Some((format!("An answer awaits a second person, in review {id}."), Some(paths::review(id.0))))
         }
         (OpenKind::Quarantine, _, Some(load)) => {
-    let load = service.load(actor, *load).await?;
-    is_ticked = is_ticked.filter(|_| load.reason != loadgate_core::Reason::CardNumbers);
-    Some((load.message, None))
-}
+            let load = service.load(actor, *load).await?;
+            is_ticked = is_ticked.filter(|_| load.reason != loadgate_core::Reason::CardNumbers);
+            Some((load.message, None))
+        }
         (OpenKind::Absent | OpenKind::Due | OpenKind::StillOpen, ..) => {
             (item.money.iter().len() > 0).then(|| ("The money is that of usual days.".to_owned(), None))
         }

@@ -58,7 +58,9 @@ fn roles() -> Vec<Choice> {
 async fn feeds_to_give(visitor: &Visitor) -> Result<Vec<Choice>> {
     let feeds = visitor.service.accounts_for(&visitor.actor)?.feeds_to_give().await?;
     let others = feeds.iter().any(|(_, is_restricted)| *is_restricted).then(|| Choice::new(ALL_OTHERS, OTHERS));
-    let own = |(name, is_restricted): (String, bool)| Choice::new(&name, format!("{name}{}", if is_restricted { " (restricted)" } else { "" }));
+    let own = |(name, is_restricted): (String, bool)| {
+        Choice::new(&name, format!("{name}{}", if is_restricted { " (restricted)" } else { "" }))
+    };
     Ok(others.into_iter().chain(feeds.into_iter().map(own)).collect())
 }
 

@@ -78,7 +78,7 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
             Effect { reopens: Some(_), .. } => "keep it closed",
             Effect { changes_feed: Some(_), .. } | Effect { archives: true, .. } => "keep the feed as it is",
             Effect { answers: Some(_), .. } => "keep it open",
-Effect { erases: Some(_), .. } => "erase nothing",
+            Effect { erases: Some(_), .. } => "erase nothing",
             _ => "keep what counts now",
         };
         choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
@@ -107,7 +107,7 @@ fn label(review: &Review, approve_as: ApproveAs, approval: Approval) -> String {
         Effect { reopens: Some(_), .. } => "reopen these days".to_owned(),
         Effect { answers: Some(_), .. } => "let this answer stand".to_owned(),
         Effect { archives: true, .. } => "archive the feed".to_owned(),
-Effect { erases: Some(_), .. } => "erase it for good".to_owned(),
+        Effect { erases: Some(_), .. } => "erase it for good".to_owned(),
         Effect { is_update: true, .. } if approve_as == ApproveAs::Addition => {
             format!("add what is new among its {new}")
         }

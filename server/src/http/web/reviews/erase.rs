@@ -46,13 +46,20 @@ pub async fn propose(visitor: Visitor, Form(typed): Form<Typed>) -> Reply {
         Ok(review) => return Ok(Redirect::to(&paths::review(review.id.0)).into_response()),
         Err(error) => {
             let is_about_the_comment = error.to_string().contains("comment");
-            form_error(error, if is_about_the_comment { Some("comment") } else { Some("text").filter(|_| !typed.cards) })?
+            form_error(
+                error,
+                if is_about_the_comment { Some("comment") } else { Some("text").filter(|_| !typed.cards) },
+            )?
         }
     };
     visitor.show_as(status, page(&visitor, typed, Some(error)).await?).await
 }
 
-async fn page(visitor: &Visitor, Typed { text, feed, comment, .. }: Typed, error: Option<FormError>) -> Result<ErasePage> {
+async fn page(
+    visitor: &Visitor,
+    Typed { text, feed, comment, .. }: Typed,
+    error: Option<FormError>,
+) -> Result<ErasePage> {
     let feeds = present::choices(visitor.service.feed_names(&visitor.actor).await?);
     Ok(ErasePage { text, feeds, feed, comment, error })
 }
@@ -62,22 +69,33 @@ pub(super) fn shown(ReviewWithDiff { review, receipt, .. }: &ReviewWithDiff) -> 
     let found = &erasure.found;
     let is_open = review.state == ReviewState::Open;
     let file = |FoundFile { arrival_id, feed, filename, rows, counted_rows, columns, review_id }: &FoundFile| {
-        let closes = review_id.filter(|_| is_open).map(|id| (format!("Review {id} of it is rejected too."), Some(paths::review(id.0))));
+        let closes = review_id
+            .filter(|_| is_open)
+            .map(|id| (format!("Review {id} of it is rejected too."), Some(paths::review(id.0))));
         let place = match (erasure.what, &columns[..]) {
             (Erasing::File, _) => "The whole file".to_owned(),
             (_, []) => "Only in the file".to_owned(),
             _ => listed(columns),
         };
         vec![
-            GridCell::text(filename).to(paths::arrival(arrival_id.0)).noting([(feed.clone(), None)].into_iter().chain(closes)),
+            GridCell::text(filename)
+                .to(paths::arrival(arrival_id.0))
+                .noting([(feed.clone(), None)].into_iter().chain(closes)),
             GridCell::text(place),
             GridCell::text(grouped(rows)),
             GridCell::text(grouped(counted_rows)),
         ]
     };
-    let attachments = found.attachments.iter().map(|file| (format!("The attachment {}", file.filename), is_open.then(|| paths::attachment(file.id))));
-    let copies = found.copies.iter().map(|FoundCopy { feed, location, .. }| (format!("The published copy of {feed}, in {location}"), None));
-    let unlisted = (found.files.len() > SHOWN_FILES).then(|| (format!("{} more files", found.files.len() - SHOWN_FILES), None));
+    let attachments = found
+        .attachments
+        .iter()
+        .map(|file| (format!("The attachment {}", file.filename), is_open.then(|| paths::attachment(file.id))));
+    let copies = found
+        .copies
+        .iter()
+        .map(|FoundCopy { feed, location, .. }| (format!("The published copy of {feed}, in {location}"), None));
+    let unlisted =
+        (found.files.len() > SHOWN_FILES).then(|| (format!("{} more files", found.files.len() - SHOWN_FILES), None));
     let heading = match review.state {
         ReviewState::Open => "What would go",
         ReviewState::Approved => "What went",

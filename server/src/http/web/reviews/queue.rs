@@ -77,9 +77,9 @@ pub(crate) fn slots(review: &Review) -> String {
         return answer.kind.title().to_owned();
     }
     if let Some(erasure) = &review.erasure {
-return erasure.title();
-}
-if review.kind == ReviewKind::Archiving {
+        return erasure.title();
+    }
+    if review.kind == ReviewKind::Archiving {
         return review.feed.clone();
     }
     if let Some(period) = &review.period {

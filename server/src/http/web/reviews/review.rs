@@ -175,7 +175,7 @@ pub(crate) async fn page(
         ]),
         answered: review.answer.as_ref().map(answered_items).filter(|items| !items.rows.is_empty()),
         feed_change: proposed_text(visitor, &shown).await?,
-erasure: super::erase::shown(&shown),
+        erasure: super::erase::shown(&shown),
         rows: review.is_about_rows().then(|| DiffRows {
             has_boxes: may_set_terms,
             ..diff_rows(review, diff, &comparison, uri, filter, offset)

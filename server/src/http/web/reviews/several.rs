@@ -103,10 +103,10 @@ async fn page(
             review
         };
         // It cannot be undone, so its own page must be seen.
-if review.erasure.is_some() {
-continue;
-}
-let shown = service.with_diff(review).await?;
+        if review.erasure.is_some() {
+            continue;
+        }
+        let shown = service.with_diff(review).await?;
         let (review, Some(choice)) = (&shown.review, shown.choices.first()) else { continue };
         let [before, after, net] = present::before_after_net(&choice.money);
         let value = format!("{} {} {}", review.id, review.version, choice.action);

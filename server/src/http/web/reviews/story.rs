@@ -36,8 +36,10 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
         (ReviewState::Lapsed, ..) => {
             vec!["The file ceased to count before anyone decided, so this proposal lapsed.".to_owned()]
         }
-        (_, Some(why)) if review.erasure.is_some() && review.state != ReviewState::Open => vec![format!("{makers} asked for it: “{why}”")],
-(ReviewState::Open, Some(why)) => vec![format!("{makers} proposes that {}: “{why}”", review.proposal().wish())],
+        (_, Some(why)) if review.erasure.is_some() && review.state != ReviewState::Open => {
+            vec![format!("{makers} asked for it: “{why}”")]
+        }
+        (ReviewState::Open, Some(why)) => vec![format!("{makers} proposes that {}: “{why}”", review.proposal().wish())],
         (ReviewState::Open, ..) => {
             let first = review
                 .raised_by
