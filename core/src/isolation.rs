@@ -89,8 +89,8 @@ pub fn run<J: Job>(job: J, Patience(left): &mut Patience) -> Result<J::Output, R
 fn too_much(what: &str) -> Problem {
     let setting = if what == "time" { "LOADGATE_MAX_READER_SECONDS" } else { "LOADGATE_MAX_READER_BYTES" };
     Problem::unreadable(format!(
-        "Reading it takes more {what} than a file of its size may have, so it is damaged or claims far more than it holds. \
-         Send it as CSV or in smaller files. If it is sound, raise {setting} and reopen it."
+        "Reading it takes more {what} than a file of its size may have, so it is damaged or claims far more than it \
+         holds. Send it as CSV or in smaller files. If it is sound, raise {setting} and reopen it."
     ))
 }
 

@@ -6,8 +6,9 @@ use loadgate_core::{Act, Actor, Permission, Subject};
 use crate::operation::Operation;
 use crate::{COMMAND_LINE, Result, Service};
 
-pub const PAUSED: &str = "This database was restored, so inboxes, channels and publishing are paused. Resume them only if \
-                          no other Loadgate uses the same ones: with `loadgate resume`, or as an admin on any page.";
+pub const PAUSED: &str = "This database was restored, so inboxes, channels and publishing are paused. Resume them \
+                          only if no other Loadgate uses the same ones: with `loadgate resume`, or as an admin on any \
+                          page.";
 
 impl Service {
     pub async fn is_paused(&self) -> Result<bool> {

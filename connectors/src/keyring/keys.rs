@@ -27,9 +27,14 @@ pub(super) fn check_usable(key: &SignedSecretKey, passphrase: &Password) -> Resu
     let name = key.fingerprint();
     let kinds = key.secret_subkeys.iter().map(|subkey| subkey.key.algorithm()).chain([key.algorithm()]);
     let mut kinds = kinds.filter(|kind| kind.can_encrypt());
-    kinds
-        .find(|kind| !matches!(kind, PublicKeyAlgorithm::Elgamal | PublicKeyAlgorithm::ElgamalEncrypt))
-        .with_context(|| format!("the key {name} can decrypt nothing, or only by ElGamal, which is not supported. Add an RSA or Curve 25519 subkey, and give the sender the new public key"))?;
+    kinds.find(|kind| !matches!(kind, PublicKeyAlgorithm::Elgamal | PublicKeyAlgorithm::ElgamalEncrypt)).with_context(
+        || {
+            format!(
+                "the key {name} can decrypt nothing, or only by ElGamal, which is not supported. Add an RSA or Curve \
+                 25519 subkey, and give the sender the new public key"
+            )
+        },
+    )?;
     let opens = key.primary_key.unlock(passphrase, |_, _| Ok(())).is_ok()
         || key.secret_subkeys.iter().any(|subkey| subkey.key.unlock(passphrase, |_, _| Ok(())).is_ok());
     ensure!(opens, "the key {name} is locked, and `passphrase` does not open it");

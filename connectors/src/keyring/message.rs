@@ -85,7 +85,9 @@ impl Keys {
             return self.admit_plain().map(|()| Vec::new());
         }
         let mut signed_by = Vec::new();
-        let mut why_not = "Its signature is bad, or not by a key of `signed_by`. If the sender has a new key, add it there and reopen this file.".to_owned();
+        let mut why_not = "Its signature is bad, or not by a key of `signed_by`. If the sender has a new key, add it \
+                           there and reopen this file."
+            .to_owned();
         for signer in &self.signers {
             let name = signer.fingerprint().to_string().to_uppercase();
             let (keys, lapses): (Vec<_>, Vec<_>) = signing_keys(signer).into_iter().unzip();
@@ -100,7 +102,8 @@ impl Keys {
                 Some(None) => signed_by.push(name),
                 Some(Some(lapse)) => {
                     why_not = format!(
-                        "It is signed by the key {name}, which {lapse}. Ask the sender for its current key, put that in `signed_by`, and reopen this file or have it signed again."
+                        "It is signed by the key {name}, which {lapse}. Ask the sender for its current key, put that \
+                         in `signed_by`, and reopen this file or have it signed again."
                     );
                 }
                 None => {}
@@ -112,7 +115,9 @@ impl Keys {
     fn decrypt<'a>(&self, message: Message<'a>) -> Result<Message<'a>, ReadError> {
         if let Message::Encrypted { edata: Edata::SymEncryptedData { .. }, .. } = &message {
             return Err(refusal(
-                "It is encrypted without integrity protection, so a change on its way could not be noticed. Ask the sender to turn on the integrity check (MDC) in its PGP software.".to_owned(),
+                "It is encrypted without integrity protection, so a change on its way could not be noticed. Ask the \
+                 sender to turn on the integrity check (MDC) in its PGP software."
+                    .to_owned(),
             ));
         }
         let id = |esk: &Esk| {

@@ -68,7 +68,8 @@ impl Bucket {
         match beside.iter().find(|object| object.location.as_ref().starts_with(self.prefix.as_ref())) {
             None => Ok(()),
             Some(object) => bail!(
-                "{} is no folder, but the beginning of names such as {}. End `source` with their folder, and choose names with `pattern`",
+                "{} is no folder, but the beginning of names such as {}. End `source` with their folder, and choose \
+                 names with `pattern`",
                 self.prefix,
                 object.location
             ),

@@ -36,7 +36,8 @@ fn why(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> String {
         }
         Some(Rejection::OfAnotherFile(twin)) => {
             return format!(
-                "Held for review: these are the rows of {}, which was rejected, but the two files differ on other days.",
+                "Held for review: these are the rows of {}, which was rejected, but the two files differ on other \
+                 days.",
                 name(twin)
             );
         }
@@ -108,7 +109,8 @@ pub(super) fn repeated(load: &PlannedLoad<'_>, rows: &SlotSummary) -> String {
         None => format!("{all} of {rows} counted already. Not counted again."),
         Some((_, Reason::Contained)) => {
             format!(
-                "{all} of {rows} had come before, and {uncounted} of them awaited review. That review decides for both files."
+                "{all} of {rows} had come before, and {uncounted} of them awaited review. That review decides for \
+                 both files."
             )
         }
         Some(_) => format!("{all} of {rows} had come before. What people have rejected twice stays out."),

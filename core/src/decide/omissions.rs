@@ -50,8 +50,8 @@ pub fn notice(omitted: &[At]) -> Option<String> {
     let lines: Vec<u64> = omitted.iter().map(|(_, line)| *line).collect();
     (!lines.is_empty()).then(|| {
         format!(
-            "Taken out first, since a reviewer has left the same rows out before: line \
-        {}. To undo that, have the file read again.",
+            "Taken out first, since a reviewer has left the same rows out before: line {}. To undo that, have the \
+             file read again.",
             crate::some_of(&lines)
         )
     })

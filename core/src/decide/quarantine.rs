@@ -155,8 +155,8 @@ fn date_mismatch(feed: &Feed, sent: Sent<'_>, slots: &[SlotSummary]) -> Option<P
     // A file that may hold only one date has no other, so the latest speaks for every row.
     let latest = slots.iter().map(|slot| slot.last_row_date).max().filter(|latest| *latest != expected)?;
     let message = format!(
-        "The data is of {latest}, but the run for {execution_date} must deliver {expected}. Send that day's file, \
-         or if files always come later than their data, set `lag_days` under [delivery]."
+        "The data is of {latest}, but the run for {execution_date} must deliver {expected}. Send that day's file, or \
+         if files always come later than their data, set `lag_days` under [delivery]."
     );
     Some(Problem::new(Reason::DateMismatch, message).in_column(&feed.column_with(ColumnRole::Date)?.name))
 }

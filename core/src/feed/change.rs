@@ -9,7 +9,8 @@ pub enum Forbidden {
     #[error("its slot cannot change from {from} to {to}: earlier files would no longer be found as duplicates")]
     Slot { from: super::SlotKind, to: super::SlotKind },
     #[error(
-        "column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}. A column without a role may become text"
+        "column `{column}` cannot change its type from {from} to {to}: rows are stored as {from}. A column without a \
+         role may become text"
     )]
     Type { column: String, from: ColumnType, to: ColumnType },
     #[error(

@@ -24,10 +24,18 @@ impl FeedChange {
         let [before, after] = [old, new].map(|text| text.parse::<Table>().unwrap_or_default());
         let mut differences = of_tables(&before, &after, "");
         if was.column_with(ColumnRole::Currency).is_none() && is.column_with(ColumnRole::Currency).is_some() {
-            differences.push("Rows that count already stay without a currency, and are totalled apart, until their files are read again.".to_owned());
+            differences.push(
+                "Rows that count already stay without a currency, and are totalled apart, until their files are read \
+                 again."
+                    .to_owned(),
+            );
         }
         if is.is_booked() && !was.is_booked() {
-            differences.push(format!("Rows that count keep their dates until their files are read again. A review of that opens with this change, for up to {} files.", crate::limits::REREAD_FILES));
+            differences.push(format!(
+                "Rows that count keep their dates until their files are read again. A review of that opens with this \
+                 change, for up to {} files.",
+                crate::limits::REREAD_FILES
+            ));
         }
         if differences.is_empty() {
             differences.push("Only comments or layout change.".to_owned());

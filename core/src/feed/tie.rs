@@ -112,9 +112,9 @@ impl Tie {
         if has_currency(own) != has_currency(other) {
             let lacking = if has_currency(own) { other } else { own };
             return Err(format!(
-                "The tie `{}` could never match, because {} has no currency. Give it a column such as \
-                 {{ name = \"currency\", role = \"currency\", value = \"EUR\" }}, with its own code. Files that \
-                 count already keep none: send them again, and have that correction approved.",
+                "The tie `{}` could never match, because {} has no currency. Give it a column such as {{ name = \
+                 \"currency\", role = \"currency\", value = \"EUR\" }}, with its own code. Files that count already \
+                 keep none: send them again, and have that correction approved.",
                 self.name, lacking.name
             ));
         }

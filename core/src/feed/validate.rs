@@ -124,10 +124,9 @@ fn check_rhythm(feed: &Feed) -> Result<(), &'static str> {
         _ if expect.schedule.is_some() && expect.max_gap_days.is_some() => {
             Err("`max_gap_days` stands in place of `schedule`; give one of them")
         }
-        Pattern::Increments if feed.keys().next().is_none() => Err(
-            "with `pattern = \"increments\"` only a key tells a repeated row from a real one, so a column needs role \
-             = \"key\"",
-        ),
+        Pattern::Increments if feed.keys().next().is_none() => Err("with `pattern = \"increments\"` only a key tells \
+                                                                    a repeated row from a real one, so a column \
+                                                                    needs role = \"key\""),
         Pattern::Increments if delivery.blank_keys == BlankKeys::Allow => {
             Err("with `pattern = \"increments\"` every row needs its key, so leave `blank_keys` out")
         }

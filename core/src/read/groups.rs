@@ -125,8 +125,8 @@ impl Cutter<'_> {
                 let found = counted(record.width(), "cell");
                 let expected = header.width();
                 let message = format!(
-                    "The row has a stray quote, or {found} instead of {expected}, so its group is \
-                    not certain. Export the table again."
+                    "The row has a stray quote, or {found} instead of {expected}, so its group is not certain. Export \
+                     the table again."
                 );
                 return Err(Problem::unreadable(message).at_line(record.line).into());
             }

@@ -14,7 +14,8 @@ pub fn letter(feed: &Feed, filename: &str, problems: &[Problem], count: u64) -> 
     let lines = problems.iter().map(|problem| format!("- {}\n", on_one_line(&for_sender(feed, problem))));
     let more = count.saturating_sub(problems.len() as u64);
     format!(
-        "We could not take your file {}, and have used none of it.\n\n{}{}\nPlease send the whole file again, with this put right.\n",
+        "We could not take your file {}, and have used none of it.\n\n{}{}\nPlease send the whole file again, with \
+         this put right.\n",
         quoted(filename),
         lines.format(""),
         if more > 0 { format!("- And {} like these.\n", counted(more, "more fault")) } else { String::new() }

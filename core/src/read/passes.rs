@@ -55,8 +55,8 @@ fn read_suspecting(feed: &Feed, parts: &Parts, suspects: Suspects, visit: Visito
             rows => format!(" ({} left out by `keep` and `skip`)", counted(rows, "row")),
         };
         let message = format!(
-            "The file has no data rows{skipped}. Export it again, or if days without rows are normal, \
-             set `allow_empty = true` under [delivery]."
+            "The file has no data rows{skipped}. Export it again, or if days without rows are normal, set \
+             `allow_empty = true` under [delivery]."
         );
         problems.push(Problem::new(Reason::Empty, message));
     }

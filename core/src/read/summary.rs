@@ -184,8 +184,8 @@ impl<'a> Summary<'a> {
             (ColumnRole::Batch, row.batch.unwrap_or_default().to_owned(), other.batch.clone().unwrap_or_default())
         };
         let message = format!(
-            "The {role} is {}, but {} on line {}, and this feed takes one {} per file. Send them separately, \
-             or set `split = true` under [delivery].",
+            "The {role} is {}, but {} on line {}, and this feed takes one {} per file. Send them separately, or set \
+             `split = true` under [delivery].",
             quoted(&here),
             quoted(&there),
             first.first_line,

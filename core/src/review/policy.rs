@@ -16,15 +16,15 @@ pub enum Obstacle {
     #[error("This review is already {}. Nothing was changed.", .0.as_str().to_lowercase())]
     Decided(ReviewState),
     #[error(
-        "This review has changed since you saw it (version {seen}, now {now}): another file arrived or was \
-         approved. Nothing was changed. Look at it again before you decide."
+        "This review has changed since you saw it (version {seen}, now {now}): another file arrived or was approved. \
+         Nothing was changed. Look at it again before you decide."
     )]
     Stale { seen: i32, now: i32 },
     #[error("You have approved this already. It needs another person to choose the same.")]
     SamePerson,
     #[error(
-        "These rows share a key with rows that already count, so adding them would count those twice. \
-         Approve them as a replacement, or reject them."
+        "These rows share a key with rows that already count, so adding them would count those twice. Approve them as \
+         a replacement, or reject them."
     )]
     SharedKey,
     #[error(
@@ -47,8 +47,8 @@ pub enum Obstacle {
     )]
     HoldsWholeDays,
     #[error(
-        "This statement has some of the entries of load {0}, but not all. Beside it those would count twice, and in its \
-         place the others would be lost. Reject it, or have that load withdrawn first."
+        "This statement has some of the entries of load {0}, but not all. Beside it those would count twice, and in \
+         its place the others would be lost. Reject it, or have that load withdrawn first."
     )]
     HoldsPartOfAnother(LoadId),
 }

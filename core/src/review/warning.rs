@@ -41,7 +41,8 @@ pub fn warnings(review: &Review) -> Vec<Warning> {
     });
     let adjustments = review.adjustments.iter().filter(|_| !review.terms.withdraw_adjustments).map(|load| {
         let message = format!(
-            "{} was typed in. If the vendor has now sent the same, withdraw the adjustment as you approve, or it counts twice.",
+            "{} was typed in. If the vendor has now sent the same, withdraw the adjustment as you approve, or it \
+             counts twice.",
             load.totals.grouped()
         );
         warning("These days have been adjusted by hand", message, Some(load))

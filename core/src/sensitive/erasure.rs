@@ -191,8 +191,8 @@ impl Erasure {
             }),
         );
         format!(
-            "Receipt for erasure {review}\n\nOn {}, after the approval of a second person, we erased:\n{}\n\
-             Amounts and dates are kept for our accounts. This erasure could not reach:\n{}",
+            "Receipt for erasure {review}\n\nOn {}, after the approval of a second person, we erased:\n{}\nAmounts \
+             and dates are kept for our accounts. This erasure could not reach:\n{}",
             day.format("%-d %B %Y"),
             lines(gone),
             lines(left)

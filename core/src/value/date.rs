@@ -13,13 +13,13 @@ use super::{Value, months};
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DateError {
     #[error(
-        "is not a date that Loadgate knows. Correct it or set the column's `format`, \
-         or if this row is not data, leave it out with `skip` under [file]"
+        "is not a date that Loadgate knows. Correct it or set the column's `format`, or if this row is not data, \
+         leave it out with `skip` under [file]"
     )]
     NotADate,
     #[error(
-        "can mean {0} or {1}. Set the column's `format` to one pattern, such as \"%d/%m/%Y\", \"%m/%d/%y\" \
-         or \"%d-%b-%y\""
+        "can mean {0} or {1}. Set the column's `format` to one pattern, such as \"%d/%m/%Y\", \"%m/%d/%y\" or \
+         \"%d-%b-%y\""
     )]
     Ambiguous(NaiveDate, NaiveDate),
     #[error("does not fit the column's `format` ({0}). Correct it, or add its pattern to that setting")]

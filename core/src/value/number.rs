@@ -25,8 +25,8 @@ pub enum NumberError {
     #[error("is not a number. Correct it, or if this row is not data, leave it out with `skip` under [file]")]
     NotANumber,
     #[error(
-        "can mean two numbers: its separator may mark decimals or thousands. \
-         Set `decimal_mark` under [file] to \".\" or \",\""
+        "can mean two numbers: its separator may mark decimals or thousands. Set `decimal_mark` under [file] to \".\" \
+         or \",\""
     )]
     Ambiguous,
     #[error("is not a number with the feed's `decimal_mark` \"{0}\". Correct the value, or that setting under [file]")]

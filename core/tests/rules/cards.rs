@@ -18,7 +18,8 @@ fn cards_are_found_in_any_column_and_any_form_and_no_cell_is_quoted() {
             r#"{{"vendor_id":"V1","settlement_date":"2026-05-30","amount":1,"currency_code":"USD","description":"x","payer":{{"no":"{card}"}}}}"#
         ) + "\n"
     });
-    let fixed = "name = 'f'\ncolumns = [{ name = 'd', role = 'date', at = [1, 10] }, { name = 'a', role = 'amount', at = [11, 12] }]\nfile.format = 'fixed'";
+    let fixed = "name = 'f'\ncolumns = [{ name = 'd', role = 'date', at = [1, 10] }, { name = 'a', role = 'amount', \
+                 at = [11, 12] }]\nfile.format = 'fixed'";
     let stray = each(|card| format!("Müller;{card};937\n"));
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(stray.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     for (feed, file, place) in [

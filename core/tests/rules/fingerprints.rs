@@ -131,7 +131,7 @@ proptest! {
         lines in prop::collection::vec(line(), 2..8), place in any::<prop::sample::Index>(), other in line(), style in style()
     ) {
         let place = place.index(lines.len());
-let written = style.write(&lines);
+        let written = style.write(&lines);
         let line = &lines[place];
         let replacements = [
             vec![],

@@ -15,7 +15,8 @@ fn counted() -> String {
 
 fn amounts_feed(amount: &str) -> String {
     format!(
-        "name = \"f\"\ncolumns = [{{ name = \"day\", role = \"date\" }}, {{ name = \"amount\", role = \"amount\", {amount} }}]\n"
+        "name = \"f\"\ncolumns = [{{ name = \"day\", role = \"date\" }}, {{ name = \"amount\", role = \"amount\", \
+         {amount} }}]\n"
     )
 }
 

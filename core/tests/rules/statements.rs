@@ -264,7 +264,7 @@ proptest! {
         // Nothing stands before the first day or after the last to miss them. That is the calendar's job.
         let inner = (0..whole.len()).filter(|&place| (2..last_day).contains(&whole[place].day)).collect_vec();
         let place = *at.get(&inner);
-let mut cut = whole.clone();
+        let mut cut = whole.clone();
         match kind {
             0 => drop(cut[place].entries.remove(at.index(whole[place].entries.len()))),
             1 => drop(cut.remove(place)),

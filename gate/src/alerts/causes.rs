@@ -102,7 +102,8 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
 /// Not where the key is back, since nothing will fail.
 async fn waivers(db: &mut PgConnection, settings: &AlertSettings) -> Result<Vec<Cause>> {
     let groups = sqlx::query!(
-        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || last_day ORDER BY last_day, vendor) AS "waivers!"
+        r#"SELECT feed.name AS feed, array_agg(vendor || ' through ' || last_day
+           ORDER BY last_day, vendor) AS "waivers!"
            FROM loadgate.answers_at(NULL) waiver JOIN loadgate.feeds feed ON feed.id = feed_id
            WHERE kind = 'WAIVER' AND last_day BETWEEN loadgate.today() AND loadgate.today() + $1::integer
              AND NOT loadgate.key_is_back(waiver)

@@ -103,20 +103,35 @@ impl Service {
             .run(async |change| {
                 blobs::store(change.db(), sha256, *byte_count, file.path()).await?;
                 let insert = sqlx::query_scalar!(
-                    "INSERT INTO loadgate.attachments (review_id, answer_id, close_id, filename, sha256, byte_count, added_by)
+                    "INSERT INTO loadgate.attachments (review_id, answer_id, close_id, filename, sha256,
+                     byte_count, added_by)
                      VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING id",
-                    review_id, answer_id, close_id, filename, sha256.as_str(), *byte_count as i64, actor.id.0
+                    review_id,
+                    answer_id,
+                    close_id,
+                    filename,
+                    sha256.as_str(),
+                    *byte_count as i64,
+                    actor.id.0
                 );
                 if let Some(attachment_id) = insert.fetch_optional(change.db()).await? {
                     let (filename, sha256, byte_count) = (filename.to_owned(), sha256.clone(), *byte_count);
-                    change.note(subject, Act::FileAttached { attachment_id, filename, sha256, byte_count, answer_id, close_id, kind });
+                    change.note(
+                        subject,
+                        Act::FileAttached { attachment_id, filename, sha256, byte_count, answer_id, close_id, kind },
+                    );
                 }
                 change.discard_if_empty();
                 let all = of(change.db(), holder).await?;
                 if all.len() > limits::ATTACHMENTS {
-                    return Err(invalid!("It has {} attachments already. Put the rest in one zip.", limits::ATTACHMENTS));
+                    return Err(invalid!(
+                        "It has {} attachments already. Put the rest in one zip.",
+                        limits::ATTACHMENTS
+                    ));
                 }
-                all.into_iter().find(|own| own.sha256 == *sha256).ok_or_else(|| Error::internal("an attachment was not stored"))
+                all.into_iter()
+                    .find(|own| own.sha256 == *sha256)
+                    .ok_or_else(|| Error::internal("an attachment was not stored"))
             })
             .await
     }
@@ -186,9 +201,11 @@ async fn find(
 /// For `verify`.
 pub(crate) async fn check(db: &mut PgConnection) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    let kept = sqlx::query!("SELECT id, sha256 FROM loadgate.attachments
-         WHERE sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files) ORDER BY id");
-for file in kept.fetch_all(&mut *db).await? {
+    let kept = sqlx::query!(
+        "SELECT id, sha256 FROM loadgate.attachments
+         WHERE sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files) ORDER BY id"
+    );
+    for file in kept.fetch_all(&mut *db).await? {
         match blobs::to_file(db, &file.sha256.into()).await {
             Err(error) if blobs::is_altered(&error) => {
                 findings.push(Finding::general(format!(

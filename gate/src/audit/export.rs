@@ -12,7 +12,7 @@ use crate::{Result, Service};
 
 const CHAIN_HEADER: &str = "seq prev hash body";
 const READABLE_HEADER: &str = "seq at actor action feed vendor arrival_id load_id review_id what row_count amount \
-    currency before after prev hash";
+                               currency before after prev hash";
 
 impl Service {
     /// Oldest first, at most up to the event that records this export.

@@ -111,7 +111,8 @@ fn check(request: &CloseRequest, checklist: &Checklist, visible: &Visible) -> Re
     }
     if request.version.as_ref().is_some_and(|seen| *seen != checklist.version) {
         return Err(conflict!(
-            "The open items or the totals have changed since you saw the checklist, so nothing was closed. Look at it again."
+            "The open items or the totals have changed since you saw the checklist, so nothing was closed. Look at it \
+             again."
         ));
     }
     match (checklist.items.is_empty(), request.despite) {

@@ -81,7 +81,8 @@ pub(super) async fn close(
 ) -> Result<()> {
     let FeedDays { feed, from, to, totals } = days.clone();
     let insert = sqlx::query_scalar!(
-        "INSERT INTO loadgate.periods (feed_id, first_day, last_day, totals, comment, closed_by, close_id, blockers, by_row_date)
+        "INSERT INTO loadgate.periods (feed_id, first_day, last_day, totals, comment, closed_by, close_id,
+         blockers, by_row_date)
          SELECT id, $2, $3, $4, $5, $6, $7, $8, true FROM loadgate.feeds WHERE name = $1 RETURNING id",
         feed,
         from,
@@ -119,7 +120,8 @@ pub(crate) async fn touched_by(
     let (ids, dates): (Vec<LoadId>, Vec<NaiveDate>) = loads.iter().copied().unzip();
     let in_rows = match feed.feed.has_loads_of_several_days() {
         true => format!(
-            "EXISTS (SELECT FROM {} line WHERE load_id = load.id AND {} BETWEEN period.first_day AND period.last_day)",
+            "EXISTS (SELECT FROM {} line WHERE load_id = load.id AND {} BETWEEN period.first_day
+             AND period.last_day)",
             table(&feed.feed),
             own_date(&feed.feed)
         ),

@@ -22,7 +22,8 @@ pub fn own_date(feed: &Feed) -> String {
         None => date,
         // A feed's name holds no quote.
         Some(booked) if feed.is_booked() => format!(
-            "coalesce(CASE WHEN line.load_id NOT IN (SELECT loadgate.unbooked_loads('{}')) THEN {booked}::date END, {date})",
+            "coalesce(CASE WHEN line.load_id NOT IN (SELECT loadgate.unbooked_loads('{}')) THEN {booked}::date END, \
+             {date})",
             feed.name
         ),
         Some(booked) => format!("coalesce({booked}, {date})"),
@@ -64,7 +65,8 @@ pub fn stored_names(columns: &[Column]) -> String {
 pub fn selected_names(columns: &[Column]) -> String {
     let typed = |column: &Column, (name, sql_type): (String, &str)| match (column.role, column.kind) {
         (None, ColumnType::Integer | ColumnType::Decimal | ColumnType::Date) => format!(
-            "CASE WHEN pg_typeof({name}) <> 'text'::regtype OR strpos({name}::text, '{ERASED}') = 0 THEN {name}::{sql_type} END"
+            "CASE WHEN pg_typeof({name}) <> 'text'::regtype OR strpos({name}::text, '{ERASED}') = 0 THEN \
+             {name}::{sql_type} END"
         ),
         _ => format!("{name}::{sql_type}"),
     };

@@ -186,8 +186,14 @@ pub async fn has_rows_beyond(
     those: &[LoadId],
     columns: &[Column],
 ) -> sqlx::Result<bool> {
-    let side =
-        |loads: &str| format!("SELECT {} FROM {} WHERE load_id = ANY ({loads})", compared_names(columns), table(feed));
+    let side = |loads: &str| {
+        format!(
+            "SELECT {} FROM {}
+          WHERE load_id = ANY ({loads})",
+            compared_names(columns),
+            table(feed)
+        )
+    };
     let statement = format!("SELECT EXISTS ({} EXCEPT ALL {})", side("$1"), side("$2"));
     sqlx::query_scalar(AssertSqlSafe(statement)).bind(numbers(these)).bind(numbers(those)).fetch_one(db).await
 }

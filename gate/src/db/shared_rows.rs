@@ -46,7 +46,8 @@ pub async fn sharing_keys(
     let table = table(feed);
     let statement = format!(
         "SELECT load_id, _part, source_line, {} FROM {table}
-         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1) AND source_line {test} ($3))",
+         WHERE load_id = ANY ($2) AND ({keys}) IN (SELECT {keys} FROM {table} WHERE load_id = ANY ($1)
+           AND source_line {test} ($3))",
         selected_names(&feed.columns)
     );
     let mut db = without_loops(db).await?;
@@ -77,7 +78,8 @@ pub async fn entries(
 ) -> sqlx::Result<Vec<Entry>> {
     let statement = format!(
         "SELECT {}, coalesce({}, '{NO_CURRENCY}'), coalesce({}, 0.0), count(*) FROM {} line
-         WHERE load_id = ANY ($1) AND ($2 OR (_part, source_line) IN (SELECT * FROM unnest($3::smallint[], $4::integer[])))
+         WHERE load_id = ANY ($1) AND ($2 OR (_part, source_line) IN (SELECT *
+           FROM unnest($3::smallint[], $4::integer[])))
          GROUP BY 1, 2, 3",
         own_date(feed),
         role_cell(feed, ColumnRole::Currency),
@@ -146,7 +148,12 @@ pub async fn shared_dates(
     others: &[LoadId],
 ) -> sqlx::Result<HashMap<i64, NaiveDate>> {
     let side = |loads: &str| {
-        format!("SELECT DISTINCT load_id, {} AS day FROM {} line WHERE load_id = {loads}", own_date(feed), table(feed))
+        format!(
+            "SELECT DISTINCT load_id, {} AS day FROM {} line
+          WHERE load_id = {loads}",
+            own_date(feed),
+            table(feed)
+        )
     };
     let statement = format!(
         "SELECT old.load_id, min(day) FROM ({}) new JOIN ({}) old USING (day) GROUP BY 1",

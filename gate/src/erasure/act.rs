@@ -91,7 +91,8 @@ async fn erase_bytes(change: &mut Change, review: ReviewId, arrivals: &[i64], at
     }
     let hashes = files.iter().flat_map(|file| file.hashes.clone()).chain(also).collect_vec();
     let new = sqlx::query_scalar!(
-        "SELECT sha256 FROM loadgate.blobs WHERE sha256 = ANY ($1) AND sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files)",
+        "SELECT sha256 FROM loadgate.blobs WHERE sha256 = ANY ($1)
+         AND sha256 NOT IN (SELECT sha256 FROM loadgate.erased_files)",
         &hashes
     );
     let new = BTreeSet::from_iter(new.fetch_all(change.db()).await?);
@@ -136,8 +137,11 @@ async fn erase_cells(
     .execute(change.db())
     .await?;
     renew_statistics(change, feed).await?;
-    let hash =
-        sqlx::query_scalar!(r#"SELECT cells_sha256 AS "hash!" FROM loadgate.erased_cell_hashes WHERE feed = $1"#, name);
+    let hash = sqlx::query_scalar!(
+        r#"SELECT cells_sha256 AS "hash!" FROM loadgate.erased_cell_hashes
+          WHERE feed = $1"#,
+        name
+    );
     let cells_sha256 = hash.fetch_one(change.db()).await?.into();
     let rows = hits.by_arrival.values().map(|own| own.rows).sum();
     change.note(Subject { review_id: Some(review), ..Subject::feed(name) }, Act::CellsErased { rows, cells_sha256 });

@@ -63,7 +63,8 @@ pub(crate) async fn row_hashes(
 ) -> sqlx::Result<Vec<(LoadId, Vec<RowHash>)>> {
     let kept = sqlx::query!(
         "SELECT load_id, hashes FROM loadgate.erased_rows WHERE load_id = ANY ($1) AND columns = $2
-           AND EXISTS (SELECT FROM loadgate.erased_loads gone WHERE gone.load_id = erased_rows.load_id AND NOT has_rows)",
+           AND EXISTS (SELECT FROM loadgate.erased_loads gone WHERE gone.load_id = erased_rows.load_id
+             AND NOT has_rows)",
         &numbers(loads),
         &names(columns)
     );

@@ -57,8 +57,11 @@ pub(super) async fn for_each(
     mut visit: impl FnMut(i64, &[&str]),
 ) -> Result<()> {
     let cells = listed(columns.iter().map(|column| format!("coalesce({}::text, '')", identifier(&column.name))));
-    let statement =
-        format!("SELECT load_id, {cells} FROM {} WHERE $1::bigint[] IS NULL OR load_id = ANY ($1)", table(&feed.feed));
+    let statement = format!(
+        "SELECT load_id, {cells} FROM {}
+          WHERE $1::bigint[] IS NULL OR load_id = ANY ($1)",
+        table(&feed.feed)
+    );
     let mut rows = sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(loads).fetch(db);
     while let Some(row) = rows.try_next().await? {
         let cells = (1..row.len()).map(|place| row.try_get_unchecked(place)).collect::<Result<Vec<&str>, _>>()?;

@@ -18,7 +18,8 @@ pub(crate) async fn loads(
     relearned: &HashMap<i64, Digest>,
 ) -> Result<()> {
     let loads = sqlx::query!(
-        "SELECT load.id, arrival_id, name, feed_version FROM loadgate.loads load JOIN loadgate.feeds feed ON feed.id = feed_id
+        "SELECT load.id, arrival_id, name, feed_version FROM loadgate.loads load
+         JOIN loadgate.feeds feed ON feed.id = feed_id
          WHERE load.id = ANY ($1) AND loadgate.stores_rows(status) OR load.id = ANY ($2) ORDER BY load.id",
         loads,
         &Vec::from_iter(relearned.keys().copied())

@@ -150,8 +150,10 @@ async fn copies_of(db: &mut PgConnection, found: &Found) -> Result<Vec<FoundCopy
     let feeds = found.files.iter().filter(|file| file.rows > 0).map(|file| file.feed.clone()).unique().collect_vec();
     let copies = sqlx::query_as!(
         FoundCopy,
-        r#"SELECT feed, location, bool_or(name <> location AND seen_at > now() - interval '1 day') AS "is_kept_current!"
-           FROM loadgate.publications WHERE feed = ANY ($1) AND published_at IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2"#,
+        r#"SELECT feed, location, bool_or(name <> location
+           AND seen_at > now() - interval '1 day') AS "is_kept_current!"
+           FROM loadgate.publications WHERE feed = ANY ($1) AND published_at IS NOT NULL GROUP BY 1, 2
+             ORDER BY 1, 2"#,
         &feeds
     );
     Ok(copies.fetch_all(db).await?)

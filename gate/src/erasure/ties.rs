@@ -22,7 +22,8 @@ pub(super) async fn words(db: &mut PgConnection, feed: &Versioned, review: Revie
     let ties = ties.filter(|(own, tie)| own.id == feed.id || tie.to == feed.feed.name).collect_vec();
     let paying = ties.iter().filter(|(own, _)| own.id != feed.id).map(|(own, _)| own.id.0).collect_vec();
     let batches = sqlx::query_scalar!(
-        r#"SELECT DISTINCT lower(batch) AS "batch!" FROM loadgate.loads WHERE feed_id = ANY ($1) AND batch IS NOT NULL"#,
+        r#"SELECT DISTINCT lower(batch) AS "batch!" FROM loadgate.loads WHERE feed_id = ANY ($1)
+           AND batch IS NOT NULL"#,
         &paying
     );
     let tests = ties

@@ -198,7 +198,11 @@ fn parsed(expecting: Expecting<'_>, toml: &str) -> Result<(Feed, String)> {
 }
 
 pub(crate) async fn apply_approved(change: &mut Change, review: &Review, approved: &FeedChange) -> Result<()> {
-    let maker = sqlx::query_scalar!(r#"SELECT maker_ids[1] AS "id!" FROM loadgate.reviews WHERE id = $1"#, review.id.0);
+    let maker = sqlx::query_scalar!(
+        r#"SELECT maker_ids[1] AS "id!" FROM loadgate.reviews
+      WHERE id = $1"#,
+        review.id.0
+    );
     let maker = UserId(maker.fetch_one(change.db()).await?);
     let draft = Draft::lock(change, stored(&approved.toml)?, approved.toml.clone()).await?;
     draft.write(change, maker, Some(review)).await.map(drop)
@@ -336,8 +340,8 @@ fn explain_ddl(error: Error, name: &str) -> Error {
             format!("A running query holds reporting.{name}. Apply the feed again when it has finished.")
         }
         DEPENDENT_OBJECTS => format!(
-            "Removing a column or changing its type would drop reporting.{name}, and other views depend on it. \
-             Keep the column, or drop those views first."
+            "Removing a column or changing its type would drop reporting.{name}, and other views depend on it. Keep \
+             the column, or drop those views first."
         ),
         DUPLICATE_TABLE => format!("The database already has something named {name}. Call the feed something else."),
         _ => return error,

@@ -10,9 +10,9 @@ use crate::{Result, invalid};
 /// Returns what was stored, for the trail.
 pub(crate) async fn note(db: &mut PgConnection, id: FeedId, version: i32, feed: &Feed) -> Result<Json> {
     let zone = feed.expect.timezone.map_or("UTC", |zone| zone.name());
-    let calendar =
-        sqlx::query!(
-        "INSERT INTO loadgate.calendars SELECT $1, $2, $3, $4, coalesce($5::time, '24:00'), $6, $7, $8, $9, $10, $11, $12
+    let calendar = sqlx::query!(
+        "INSERT INTO loadgate.calendars SELECT $1, $2, $3, $4, coalesce($5::time, '24:00'), $6, $7, $8, $9,
+         $10, $11, $12
          WHERE $6 = 'UTC' OR $6 IN (SELECT name FROM pg_timezone_names)",
         id.0,
         version,
@@ -27,7 +27,8 @@ pub(crate) async fn note(db: &mut PgConnection, id: FeedId, version: i32, feed: 
             feed.expect.schedule.unwrap_or(Schedule::Daily).as_str()
         },
         feed.expect.max_gap_days.map(|days| i32::from(days.get())),
-        feed.delivery.overlap().map(|_| i32::from(feed.delivery.open_days)), feed.delivery.covers.is_some(),
+        feed.delivery.overlap().map(|_| i32::from(feed.delivery.open_days)),
+        feed.delivery.covers.is_some(),
         feed.is_booked()
     );
     if calendar.execute(&mut *db).await?.rows_affected() == 0 {

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 use loadgate_core::propose::mend::{Mend, MendChoices, mend};
 use loadgate_core::read::{Parts, ReadError};
+use loadgate_core::wording::without_quotes;
 use loadgate_core::{Actor, ArrivalId, Digest, Feed, FeedId, Permission, Review, Totals, limits};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
@@ -176,7 +177,11 @@ impl Service {
 
 /// Those that wait for this change to a feed, if it is a mend.
 pub(crate) async fn files_of(db: &mut PgConnection, review: &Review) -> Result<Vec<WaitingFile>> {
-    let feed = sqlx::query_scalar!("SELECT feed_id FROM loadgate.reviews WHERE id = $1 AND lets_files_in", review.id.0);
+    let feed = sqlx::query_scalar!(
+        "SELECT feed_id FROM loadgate.reviews WHERE id = $1
+      AND lets_files_in",
+        review.id.0
+    );
     match feed.fetch_optional(&mut *db).await?.zip(review.feed_change.as_ref()) {
         Some((feed, change)) => read_under(db, FeedId(feed), &change.toml).await,
         None => Ok(Vec::new()),
@@ -198,7 +203,7 @@ async fn refused(db: &mut PgConnection, feed: FeedId, first: Option<ArrivalId>) 
 async fn read_under(db: &mut PgConnection, feed: FeedId, toml: &str) -> Result<Vec<WaitingFile>> {
     let mended = Arc::new(Feed::parse(toml)?);
     let mut files = Vec::new();
-    for Refused { id, filename, sha256, .. } in refused(db, feed, None).await? {
+    for Refused { id, filename, sha256, has_cards, .. } in refused(db, feed, None).await? {
         let outcome = read_file(&mended, &blobs::to_file(db, &Digest::from(sha256)).await?, &filename).await?;
         let unread = WaitingFile {
             arrival_id: ArrivalId(id),
@@ -209,6 +214,8 @@ async fn read_under(db: &mut PgConnection, feed: FeedId, toml: &str) -> Result<V
             obstacle: None,
         };
         files.push(match outcome {
+            // What stands beside a card's number is as secret.
+            Err(refusal) if has_cards => WaitingFile { obstacle: Some(without_quotes(&refusal.to_string())), ..unread },
             Err(refusal) => WaitingFile { obstacle: Some(refusal.to_string()), ..unread },
             Ok(file) => {
                 let slots = &file.reading.slots;

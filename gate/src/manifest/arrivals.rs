@@ -127,12 +127,17 @@ impl Service {
             QueryBuilder::new("SELECT DISTINCT load.arrival_id FROM loadgate.loads load WHERE load.arrival_id < ");
         query.push_bind(paging.after.unwrap_or(i64::MAX));
         query.push(" AND (loadgate.counts(load.status) OR NOT EXISTS (SELECT FROM loadgate.readings");
-        query.push(" WHERE arrival_id = load.arrival_id AND id > load.reading_id AND reopening_comment IS NOT NULL))");
+        query.push(
+            " WHERE arrival_id = load.arrival_id AND id > load.reading_id
+          AND reopening_comment IS NOT NULL))",
+        );
         loads::push_filter(&mut query, &scope, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
-            query
-                .push(" AND load.arrival_id IN (SELECT id FROM loadgate.arrivals WHERE strpos(lower(filename), lower(");
+            query.push(
+                " AND load.arrival_id IN (SELECT id FROM loadgate.arrivals
+                  WHERE strpos(lower(filename), lower(",
+            );
             query.push_bind(search).push(")) > 0");
             if search.chars().count() >= 3 {
                 query

@@ -33,7 +33,8 @@ pub(super) async fn store(db: &mut PgConnection, feed: &Feed, load: LoadId, dige
 /// the resend of a row that a person took out.
 pub(super) async fn inherit(db: &mut PgConnection, source: LoadId, heir: LoadId) -> sqlx::Result<()> {
     let copy = sqlx::query!(
-        "INSERT INTO loadgate.key_digests SELECT $2, rule, position, digests FROM loadgate.key_digests WHERE load_id = $1",
+        "INSERT INTO loadgate.key_digests SELECT $2, rule, position, digests FROM loadgate.key_digests
+         WHERE load_id = $1",
         source.0,
         heir.0
     );

@@ -133,7 +133,8 @@ pub(crate) async fn whereabouts(db: &mut PgConnection, ids: &[String]) -> Result
         Some((feed.parse::<i64>().ok()?, checked_date("date", NaiveDate::parse_from_str(day, "%Y%m%d").ok()?).ok()?))
     };
     let ties = sqlx::query!(
-        "SELECT feeds.id, business_date FROM loadgate.tie_items item JOIN loadgate.feeds ON name = feed WHERE item.id = ANY ($1)",
+        "SELECT feeds.id, business_date FROM loadgate.tie_items item JOIN loadgate.feeds ON name = feed
+         WHERE item.id = ANY ($1)",
         ids
     );
     let ties = ties.map(|tie| (tie.id, tie.business_date)).fetch_all(&mut *db).await?;

@@ -94,7 +94,10 @@ impl Service {
                 return Err(invalid!("The feed {} declares no key, so there is nothing to waive.", feed.feed.name));
             }
             if !feed.feed.may_waive_its_key() {
-                return Err(invalid!("In increments, only the key tells a repeated row from a real one, so no waiver applies. Ask the sender to restore it."));
+                return Err(invalid!(
+                    "In increments, only the key tells a repeated row from a real one, so no waiver applies. Ask the \
+                     sender to restore it."
+                ));
             }
             if checked_date("end date", grant.until)? < today {
                 return Err(invalid!("The end date {} has passed. Choose today, in UTC, or a later day.", grant.until));

@@ -41,9 +41,13 @@ impl Change {
 
     /// For storing rows before the feed is locked: until the commit, it gets no new version. Returns its version.
     pub async fn keep_feed_as_it_is(&mut self, name: &str) -> sqlx::Result<i32> {
-        sqlx::query!("SELECT true AS held FROM pg_advisory_xact_lock_shared(hashtextextended('feed ' || $1, 0))", name)
-            .fetch_one(self.db())
-            .await?;
+        sqlx::query!(
+            "SELECT true AS held FROM pg_advisory_xact_lock_shared(hashtextextended('feed ' || $1,
+          0))",
+            name
+        )
+        .fetch_one(self.db())
+        .await?;
         sqlx::query_scalar!("SELECT version FROM loadgate.feeds WHERE name = $1", name).fetch_one(self.db()).await
     }
 

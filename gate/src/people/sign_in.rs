@@ -97,7 +97,8 @@ impl Service {
     /// With the zone in which they read times.
     pub async fn actor_by_session(&self, key: SessionKey) -> Result<Option<(Actor, Tz)>> {
         let user = sqlx::query!(
-            r#"SELECT name, role AS "role: Sql<Role>", feeds, loadgate.feeds_of(feeds) AS seen, time_zone FROM loadgate.users
+            r#"SELECT name, role AS "role: Sql<Role>", feeds, loadgate.feeds_of(feeds) AS seen, time_zone
+               FROM loadgate.users
                WHERE id = $1 AND session_epoch = $2 AND disabled_at IS NULL"#,
             key.user.0,
             key.epoch
@@ -204,7 +205,7 @@ async fn check_setup_secret(db: impl sqlx::PgExecutor<'_>, secret: &str) -> Resu
          WHERE sha256 = $1 AND expires_at > now() AND NOT EXISTS (TABLE loadgate.people)",
         Digest::of(secret).to_string()
     );
-    let spent = "This set-up link has been used or has expired. Sign in, or add an admin on the server with \
-                 `loadgate user add NAME --role admin --password-stdin`.";
+    let spent = "This set-up link has been used or has expired. Sign in, or add an admin on the server with `loadgate \
+                 user add NAME --role admin --password-stdin`.";
     link.fetch_optional(db).await?.map(drop).ok_or_else(|| Error::NotFound(spent.to_owned()))
 }

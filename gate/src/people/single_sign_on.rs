@@ -34,56 +34,60 @@ impl Service {
 
     async fn account_of(&self, person: &Vouched) -> Result<Actor> {
         let (email, role) = checked(person)?;
-        self.operation_as(PROVIDER).run(async |change| {
-        sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
-        let known = sqlx::query!(
-            r#"SELECT id, name, role AS "role: Sql<Role>", email, issuer, subject, disabled_at FROM loadgate.users
-               WHERE email = $1 OR (issuer, subject) = ($2, $3) ORDER BY name"#,
-            email,
-            person.issuer,
-            person.subject
-        );
-        let known = known.fetch_all(change.db()).await?;
-        let refuse = |cause: String| Err(conflict!("{cause} Ask an administrator."));
-        let (user, is_linked) = match &known[..] {
-            [] => (new_account(change, &person.issuer, email, role).await?, false),
-            [one, other, ..] => {
-                return refuse(format!(
-                    "You sign in as one of {} and {}, but your email address is the other's.",
-                    one.name, other.name
-                ));
-            }
-            [user] if user.disabled_at.is_some() => {
-                return refuse(format!("Your account, {}, is disabled.", user.name));
-            }
-            [user] if user.role.0.is_a_programs() => {
-                return refuse(format!("Your email address is that of the pipeline {}.", user.name));
-            }
-            [user]
-                if user.issuer.as_ref() == Some(&person.issuer) && user.subject.as_ref() != Some(&person.subject) =>
-            {
-                return refuse(format!(
-                    "Your email address is that of {0}, who signs in under another id. If that is you, `loadgate user \
-                     unlink {0}` mends it.",
-                    user.name
-                ));
-            }
-            [user] => {
-                let actor = super::accounts::users::active(change.db(), &user.name).await?;
-                if user.email.as_ref() != Some(&email) {
-                    change_email(change, &actor.name, &email).await?;
+        self.operation_as(PROVIDER)
+            .run(async |change| {
+                sqlx::query!("LOCK loadgate.users IN SHARE ROW EXCLUSIVE MODE").execute(change.db()).await?;
+                let known = sqlx::query!(
+                    r#"SELECT id, name, role AS "role: Sql<Role>", email, issuer, subject, disabled_at
+                       FROM loadgate.users WHERE email = $1 OR (issuer, subject) = ($2, $3) ORDER BY name"#,
+                    email,
+                    person.issuer,
+                    person.subject
+                );
+                let known = known.fetch_all(change.db()).await?;
+                let refuse = |cause: String| Err(conflict!("{cause} Ask an administrator."));
+                let (user, is_linked) = match &known[..] {
+                    [] => (new_account(change, &person.issuer, email, role).await?, false),
+                    [one, other, ..] => {
+                        return refuse(format!(
+                            "You sign in as one of {} and {}, but your email address is the other's.",
+                            one.name, other.name
+                        ));
+                    }
+                    [user] if user.disabled_at.is_some() => {
+                        return refuse(format!("Your account, {}, is disabled.", user.name));
+                    }
+                    [user] if user.role.0.is_a_programs() => {
+                        return refuse(format!("Your email address is that of the pipeline {}.", user.name));
+                    }
+                    [user]
+                        if user.issuer.as_ref() == Some(&person.issuer)
+                            && user.subject.as_ref() != Some(&person.subject) =>
+                    {
+                        return refuse(format!(
+                            "Your email address is that of {0}, who signs in under another id. If that is you, \
+                             `loadgate user unlink {0}` mends it.",
+                            user.name
+                        ));
+                    }
+                    [user] => {
+                        let actor = super::accounts::users::active(change.db(), &user.name).await?;
+                        if user.email.as_ref() != Some(&email) {
+                            change_email(change, &actor.name, &email).await?;
+                        }
+                        if user.role.0 != role {
+                            change_role(change, &actor, role).await?;
+                        }
+                        (actor, user.issuer.as_ref() == Some(&person.issuer))
+                    }
+                };
+                if !is_linked {
+                    link(change, &user.name, Some((&person.issuer, &person.subject))).await?;
                 }
-                if user.role.0 != role {
-                    change_role(change, &actor, role).await?;
-                }
-                (actor, user.issuer.as_ref() == Some(&person.issuer))
-            }
-        };
-        if !is_linked {
-            link(change, &user.name, Some((&person.issuer, &person.subject))).await?;
-        }
-        change.discard_if_empty();
-        Ok(user)}).await
+                change.discard_if_empty();
+                Ok(user)
+            })
+            .await
     }
 }
 

@@ -185,39 +185,48 @@ impl Service {
         let Target { name, location, .. } = target;
         let is_once = target.name == target.location;
         let operation = self.operation_as(if is_once { COMMAND_LINE } else { PUBLISHER });
-let is_noted = operation.run(async |change| {
-        let noted = sqlx::query_file_scalar!(
-            "sql/publish/note.sql",
-            name,
-            feed,
-            location,
-            i16::from(stamp.scale),
-            stamp.generation,
-            position,
-            stamp.digest,
-erasures
-);
-        let is_news = noted.fetch_one(change.db()).await?;
-        if is_news {
-            let data = json!({
-                "name": name, "location": location, "feed": feed, "loads": loads, "rows": rows, "position": position
-            });
-            outbox::write(change.db(), (Topic::Counts, feed), "manifest.published", data).await?;
-        }
-        if is_news || is_once {
-            change.note(
-                Subject::feed(feed),
-                Act::ManifestPublished { location: location.clone(), loads: *loads, rows: *rows },
-            );
-            }
-change.discard_if_empty();
-Ok(is_news || is_once) }).await?;
+        let is_noted = operation
+            .run(async |change| {
+                let noted = sqlx::query_file_scalar!(
+                    "sql/publish/note.sql",
+                    name,
+                    feed,
+                    location,
+                    i16::from(stamp.scale),
+                    stamp.generation,
+                    position,
+                    stamp.digest,
+                    erasures
+                );
+                let is_news = noted.fetch_one(change.db()).await?;
+                if is_news {
+                    let data = json!({
+                        "name": name, "location": location, "feed": feed,
+                        "loads": loads, "rows": rows, "position": position
+                    });
+                    outbox::write(change.db(), (Topic::Counts, feed), "manifest.published", data).await?;
+                }
+                if is_news || is_once {
+                    change.note(
+                        Subject::feed(feed),
+                        Act::ManifestPublished { location: location.clone(), loads: *loads, rows: *rows },
+                    );
+                }
+                change.discard_if_empty();
+                Ok(is_news || is_once)
+            })
+            .await?;
         if !is_noted {
             sqlx::query!(
-                "UPDATE loadgate.publications SET position = greatest(position, $3), erasures = greatest(erasures, $4), error = NULL
+                "UPDATE loadgate.publications SET position = greatest(position, $3),
+                 erasures = greatest(erasures, $4), error = NULL
                  WHERE (name, feed) = ($1, $2)",
                 name,
-                feed, position, erasures).execute(&self.pool)
+                feed,
+                position,
+                erasures
+            )
+            .execute(&self.pool)
             .await?;
         }
         Ok(())

@@ -53,7 +53,8 @@ impl Service {
     pub async fn unpublish_restricted(&self, target: &Target, feeds: Option<&[String]>) -> anyhow::Result<()> {
         let restricted = sqlx::query_scalar!(
             "SELECT feed FROM loadgate.publications copy JOIN loadgate.feeds ON feeds.name = feed
-             WHERE (copy.name, location) = ($1, $2) AND is_restricted AND NOT loadgate.is_among(feed, loadgate.feeds_of($3))",
+             WHERE (copy.name, location) = ($1, $2) AND is_restricted
+               AND NOT loadgate.is_among(feed, loadgate.feeds_of($3))",
             target.name,
             target.location,
             feeds

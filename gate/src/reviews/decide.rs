@@ -35,7 +35,8 @@ impl Verdict {
         let meets_keyless_rows = review.update.as_ref().is_some_and(|update| update.meets_keyless_rows);
         match self.approve_as {
             None | Some(ApproveAs::Update) if meets_keyless_rows => Err(invalid!(
-                "The rows that count here have no keys, so none can be updated. Say with `as` whether this file is a replacement or an addition."
+                "The rows that count here have no keys, so none can be updated. Say with `as` whether this file is a \
+                 replacement or an addition."
             )),
             Some(ApproveAs::Addition) if review.kind != ReviewKind::Correction => {
                 Err(invalid!("Only a file can be approved as an addition. Leave `as` out."))
@@ -79,23 +80,34 @@ impl Service {
                 let unversioned = || invalid!("An approval must name the `version` of the review that you saw.");
                 let seen = verdict.version.ok_or_else(unversioned)?;
                 verdict.check_way(&review)?;
-if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
+                if review.kind == ReviewKind::Correction && !terms.without_lines.is_empty() {
                     checked_reason("you leave those lines out", verdict.comment()?)?;
                 }
-                if let Some(other) = verdict.overtakes.iter().find(|other| review.rivals.iter().all(|rival| rival.id != **other))
-    && position(&review, actor).check_approval(seen).is_ok() {
-    return Err(conflict!("Review {other} is no open review of the same days, so this one cannot overtake it. Nothing was changed."));
-}
-if let Some(period) = &review.period {
+                if let Some(other) =
+                    verdict.overtakes.iter().find(|other| review.rivals.iter().all(|rival| rival.id != **other))
+                    && position(&review, actor).check_approval(seen).is_ok()
+                {
+                    return Err(conflict!(
+                        "Review {other} is no open review of the same days, so this one cannot overtake it. Nothing \
+                         was changed."
+                    ));
+                }
+                if let Some(period) = &review.period {
                     periods::check_access(change.db(), &visible.feeds, period.id).await?;
                 }
-                if review.answer.as_ref().is_some_and(|answer| answer.kind == OpenKind::Tie) && !visible.has_ties_of(&review.feed) {
-                    return Err(conflict!("This answer is about a feed that you may not see, so someone else must approve it."));
+                if review.answer.as_ref().is_some_and(|answer| answer.kind == OpenKind::Tie)
+                    && !visible.has_ties_of(&review.feed)
+                {
+                    return Err(conflict!(
+                        "This answer is about a feed that you may not see, so someone else must approve it."
+                    ));
                 }
                 let mut review = review;
                 erasure::bring_up_to_date(change.db(), &mut review).await?;
                 if review.erasure.as_ref().is_some_and(|erasure| !erasure.is_within(&visible.feeds)) {
-                    return Err(conflict!("This erasure reaches a feed that you may not see, so someone else must approve it."));
+                    return Err(conflict!(
+                        "This erasure reaches a feed that you may not see, so someone else must approve it."
+                    ));
                 }
                 let action = review.action_of(approve_as);
                 let facts = self.approval_facts(change.db(), &review, approve_as).await?;
@@ -113,8 +125,8 @@ if let Some(period) = &review.period {
                         note_decision(change, &review, actor, ReviewState::Approved, action, verdict.comment()?)
                             .await?;
                         effect::approve(change, actor, &review, review.effect_as(approve_as)).await?;
-overtake::close_rivals(self, change, actor, &review, &verdict.overtakes).await?;
-version::note_approved(change, &review).await?;
+                        overtake::close_rivals(self, change, actor, &review, &verdict.overtakes).await?;
+                        version::note_approved(change, &review).await?;
                     }
                 }
                 Ok(())

@@ -178,7 +178,8 @@ async fn left_out(db: &mut PgConnection, review: &Review) -> Result<Vec<LeftOutR
 async fn doubts(db: &mut PgConnection, review: &Review) -> Result<Vec<Doubt>> {
     let doubts = sqlx::query_scalar!(
         r#"SELECT doubts AS "doubts: Json<Vec<Doubt>>" FROM loadgate.readings
-           WHERE id IN (SELECT reading_id FROM loadgate.loads WHERE review_id = $1 AND loadgate.is_pending(status)) ORDER BY id"#,
+           WHERE id IN (SELECT reading_id FROM loadgate.loads WHERE review_id = $1
+             AND loadgate.is_pending(status)) ORDER BY id"#,
         review.id.0
     );
     Ok(doubts.fetch_all(db).await?.into_iter().flat_map(|doubts| doubts.0).collect())

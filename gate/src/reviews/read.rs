@@ -130,7 +130,8 @@ async fn with_ids(db: &mut PgConnection, wanted: Vec<i64>) -> Result<Vec<Load>> 
 async fn decisions(db: &mut PgConnection, id: ReviewId, until: Option<DateTime<Utc>>) -> Result<Vec<Decided>> {
     let decisions = sqlx::query_as!(
         Decided,
-        r#"SELECT person.name AS user, action, coalesce(terms, '{}') AS "terms!: Sql<Terms>", version, comment, decided_at AS at
+        r#"SELECT person.name AS user, action, coalesce(terms, '{}') AS "terms!: Sql<Terms>", version,
+           comment, decided_at AS at
            FROM loadgate.review_decisions decision JOIN loadgate.users person ON person.id = decision.user_id
            WHERE review_id = $1 AND ($2::timestamptz IS NULL OR decided_at <= $2) ORDER BY decision.id"#,
         id.0,
@@ -160,7 +161,8 @@ async fn later_load_with_same_money(db: &mut PgConnection, id: ReviewId) -> Resu
         r#"SELECT later.id AS "id!" FROM loadgate.loads later,
                   jsonb_to_recordset(flag_notes) AS note (flag text, load_id bigint)
            WHERE later.flags <> '{}' AND later.review_id <> $1 AND loadgate.may_count(later.status)
-             AND later.reason <> 'ADJUSTMENT' AND note.flag = ANY ($2) AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
+             AND later.reason <> 'ADJUSTMENT' AND note.flag = ANY ($2)
+               AND note.load_id IN (SELECT id FROM loadgate.loads WHERE review_id = $1)
            ORDER BY later.status, later.id LIMIT 1"#,
         id.0,
         &Reason::REPEATS.iter().chain([&Reason::WithCorrection]).map(ToString::to_string).collect_vec()

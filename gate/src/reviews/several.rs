@@ -57,7 +57,8 @@ impl Service {
         for &Chosen { id, version, approve_as } in &several.reviews {
             if let Some(latest) = latest.remove(&id) {
                 let refusal = format!(
-                    "Several of those that you chose are about the same day. Decide the latest, review {latest}, by itself."
+                    "Several of those that you chose are about the same day. Decide the latest, review {latest}, by \
+                     itself."
                 );
                 outcomes.push(Outcome { id, state: None, refusal: Some(refusal), latest: Some(latest) });
                 continue;

@@ -35,7 +35,8 @@ pub(crate) async fn open_for(
         r#"INSERT INTO loadgate.reviews (feed_id, kind, reason, maker_ids)
            VALUES ($1, $2, $5, array(SELECT read_by FROM loadgate.readings WHERE arrival_id = ANY ($3)
                                      UNION SELECT $4::bigint WHERE $4 IS NOT NULL))
-           RETURNING id, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS "makers!""#,
+           RETURNING id, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids)
+             ORDER BY name) AS "makers!""#,
         feed.id.0,
         kind.as_str(),
         &numbers(arrivals),
@@ -91,9 +92,11 @@ pub(crate) async fn take_over(
         .await?;
     let moved = sqlx::query!(
         r#"UPDATE loadgate.reviews SET version = version + 1,
-               maker_ids = array(SELECT unnest(maker_ids) UNION SELECT read_by FROM loadgate.readings WHERE arrival_id = $2)
+               maker_ids = array(SELECT unnest(maker_ids) UNION SELECT read_by FROM loadgate.readings
+                 WHERE arrival_id = $2)
            WHERE id = $1
-           RETURNING version, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids) ORDER BY name) AS makers"#,
+           RETURNING version, array(SELECT name FROM loadgate.users WHERE id = ANY (maker_ids)
+             ORDER BY name) AS makers"#,
         review.0,
         arrival.0
     );
@@ -136,7 +139,8 @@ pub(super) async fn note_approved(change: &mut Change, review: &Review) -> Resul
 /// After a change to a user: an approval stands only while its giver could give it again.
 pub async fn lapse_approvals(change: &mut Change, user: &Actor) -> Result<()> {
     sqlx::query!(
-        "SELECT id FROM loadgate.feeds WHERE id IN (SELECT feed_id FROM loadgate.reviews WHERE loadgate.is_open(state))
+        "SELECT id FROM loadgate.feeds WHERE id IN (SELECT feed_id FROM loadgate.reviews
+         WHERE loadgate.is_open(state))
          ORDER BY id FOR NO KEY UPDATE"
     )
     .fetch_all(change.db())

@@ -13,7 +13,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 pub const EXIT_STATUSES: &str = "Exit status: 0 it counts, or all is well; 1 an error; 2 wrong usage; 3 it does not \
-    count, or a verification failed; 4 it awaits review.";
+                                 count, or a verification failed; 4 it awaits review.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

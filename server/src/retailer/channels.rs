@@ -24,7 +24,9 @@ impl Retailer {
                     let (net, rows) = payouts.entry((paid, currency)).or_default();
                     *net += gross - fee;
                     *rows += &format!(
-                        "{},{paid},{day} 12:{:02}:00,txn_{day}_{currency}_{order},{kind},{gross_text},{fee_text},{net_text},{currency}\n",
+                        "{},{paid},{day} \
+                         12:{:02}:00,txn_{day}_{currency}_{order},{kind},{gross_text},{fee_text},{net_text},\
+                         {currency}\n",
                         payout_id(paid, currency),
                         order % 60
                     );
@@ -38,7 +40,8 @@ impl Retailer {
             self.pay_out("stripe", paid, (net, currency), fee, format!("STRIPE PAYOUT {}", payout_id(paid, currency)));
             *files.entry(paid).or_default() += &rows;
         }
-        let header = "automatic_payout_id,automatic_payout_effective_at,created,balance_transaction_id,reporting_category,gross,fee,net,currency";
+        let header = "automatic_payout_id,automatic_payout_effective_at,created,balance_transaction_id,\
+                      reporting_category,gross,fee,net,currency";
         for (paid, rows) in files {
             self.send("stripe", format!("payout_{paid}.csv"), paid, format!("{header}\n{rows}"));
         }

@@ -191,7 +191,8 @@ fn a_close_passes_over_closed_days_names_later_feeds_and_is_reopened_whole() {
         gate.apply(&unscheduled().replace(FEED, "second")).await;
         gate.reviewer.run("period close second --from 2026-05-10 --to 2026-05-12").await.assert(0, "");
         gate.reviewer.run("period close --all --from 2026-05-01 --to 2026-05-31").await.assert(0, "");
-        let closed = "SELECT string_agg(first_day || ' ' || last_day, ', ' ORDER BY id) FROM loadgate.periods WHERE reopened_at IS NULL";
+        let closed = "SELECT string_agg(first_day || ' ' || last_day, ', ' ORDER BY id) FROM loadgate.periods WHERE \
+                      reopened_at IS NULL";
         let first = "2026-05-10 2026-05-12";
         assert_eq!(
             gate.sql(closed).await,

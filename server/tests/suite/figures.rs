@@ -12,8 +12,8 @@ const HEADER: &str = "paid,sold,amount,currency,units,left\n";
 
 fn feed(sold: &str, rest: &str) -> String {
     format!(
-        "name = \"{FEED}\"\ncolumns = [{{ name = 'paid', role = 'date' }}, {sold} {{ name = 'amount', role = 'amount' }}, \
-         {{ name = 'currency', role = 'currency' }}, {{ name = 'units', type = 'decimal' }}]\n{rest}"
+        "name = \"{FEED}\"\ncolumns = [{{ name = 'paid', role = 'date' }}, {sold} {{ name = 'amount', role = 'amount' \
+         }}, {{ name = 'currency', role = 'currency' }}, {{ name = 'units', type = 'decimal' }}]\n{rest}"
     )
 }
 

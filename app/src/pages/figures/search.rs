@@ -32,9 +32,11 @@ impl Page for SearchPage {
             .into_any(),
             false => view! { <GridTable label="Rows" grid=self.rows /> }.into_any(),
         };
-        let lead = self
-            .narrowed
-            .unwrap_or_else(|| "Rows of all feeds, whether they count or not, the newest first. Refused files have no rows, and are not searched.".to_owned());
+        let lead = self.narrowed.unwrap_or_else(|| {
+            "Rows of all feeds, whether they count or not, the newest first. Refused files have no rows, and are not \
+             searched."
+                .to_owned()
+        });
         view! {
             <ErrorSummary error=self.error />
             <Heading title="Search" lead />

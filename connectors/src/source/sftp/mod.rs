@@ -92,7 +92,8 @@ impl Server {
         let refusals = || self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
         let refused = || {
             anyhow!(
-                "the server refused the key or password of {}. So that the login is not locked, it is tried again only after an hour or more, or at a restart",
+                "the server refused the key or password of {}. So that the login is not locked, it is tried again \
+                 only after an hour or more, or at a restart",
                 self.user
             )
         };

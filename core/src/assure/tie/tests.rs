@@ -13,8 +13,8 @@ const TWO: &str = "{ name = 'a', to = 'bank', reference = 'text' }, { name = 'b'
                    'text', contains = ['b'] }] }";
 
 fn book(ties: &str, payouts: &[Line], rows: &[Line]) -> Book {
-    let columns = "columns = [{ name = 'd', role = 'date' }, { name = 'x', role = 'amount' }, { name = 'c', role = 'currency' }, \
-                   { name = 'text' }]";
+    let columns = "columns = [{ name = 'd', role = 'date' }, { name = 'x', role = 'amount' }, { name = 'c', role = \
+                   'currency' }, { name = 'text' }]";
     let [own, bank] = [format!("name = 'own'\nties = [{ties}]"), "name = 'bank'".to_owned()]
         .map(|head| Feed::parse(&format!("{head}\n{columns}")).unwrap());
     let facts = |&(day, euros, text): &Line| {
@@ -174,7 +174,7 @@ proptest! {
         (rows, other_rows) in lines(&["", "b", "P", "P1 b", "Q P", "R $"], false),
     ) {
         let some_payouts = &payouts[..payouts.len() / 3];
-let some_rows = &rows[..rows.len() / 3];
+        let some_rows = &rows[..rows.len() / 3];
         let said = resolve(book(TWO, some_payouts, some_rows), false).map(Vec::from).unwrap_or_default();
         let [one, other] = [(&payouts, &rows), (&other_payouts, &other_rows)]
             .map(|(payouts, rows)| items(book(TWO, payouts, rows), &said));

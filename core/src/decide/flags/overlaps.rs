@@ -63,7 +63,8 @@ pub fn raise(_: &Candidate<'_>, facts: &Facts) -> Raised {
     let (other, Shared { date, has_rows }) = facts.other.as_ref()?;
     let sign = if *has_rows { "some are the same" } else { "neither opens where the other closes" };
     let message = format!(
-        "Like {}, it has entries booked on {date}, and {sign}. If both count, that money counts twice. Its approval supersedes the statements whose entries it has.",
+        "Like {}, it has entries booked on {date}, and {sign}. If both count, that money counts twice. Its approval \
+         supersedes the statements whose entries it has.",
         other.name
     );
     Some((Some(other.id), message))

@@ -152,8 +152,8 @@ fn mention_payouts(table: &Table<'_>, remarks: &mut Remarks) {
     let is_payout = |(_, text): &(usize, &str)| PAYOUTS.iter().any(|word| word.eq_ignore_ascii_case(text));
     if let Some((line, (_, text))) = table.data.iter().find_map(|row| Some((row.line, row.filled().find(is_payout)?))) {
         remarks.guesses.push(format!(
-            "Line {line} says {}, and is taken as a transaction. If it only pays out the other rows, it must be skipped, \
-             or it will cancel or double them.",
+            "Line {line} says {}, and is taken as a transaction. If it only pays out the other rows, it must be \
+             skipped, or it will cancel or double them.",
             quoted(text)
         ));
     }

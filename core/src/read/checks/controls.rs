@@ -89,8 +89,8 @@ impl<'f> Check<'f> {
             Some(earlier) if earlier.figure == figure => {}
             Some(earlier) => {
                 return Err(mismatch(format!(
-                    "This control row says {}, but the one on line {} says {}. Send one report per file, \
-                     set `currency_from` if there is a row per currency, or `check = \"subtotals\"` if they add up.",
+                    "This control row says {}, but the one on line {} says {}. Send one report per file, set \
+                     `currency_from` if there is a row per currency, or `check = \"subtotals\"` if they add up.",
                     self.shown(figure),
                     earlier.line,
                     self.shown(earlier.figure)
@@ -127,8 +127,8 @@ impl<'f> Check<'f> {
     pub fn against(&self, data: &Tally, left_out_rows: u64) -> Vec<Problem> {
         let Some(first) = self.statements.first() else {
             let message = format!(
-                "The control row, where {}, is missing, so the file may be cut short. Send it again whole, \
-                 or mark the control `optional = true`.",
+                "The control row, where {}, is missing, so the file may be cut short. Send it again whole, or mark \
+                 the control `optional = true`.",
                 self.control.row
             );
             let has_nothing_to_state = self.control.check == ControlKind::Subtotals
@@ -178,8 +178,8 @@ impl<'f> Check<'f> {
             None => format!("There is no control row{scope}"),
         };
         let message = format!(
-            "{claim}, but the data comes to {}. Rows are missing, doubled or changed: ask for the file again, \
-             or check the feed's `keep`, `skip` and signs.",
+            "{claim}, but the data comes to {}. Rows are missing, doubled or changed: ask for the file again, or \
+             check the feed's `keep`, `skip` and signs.",
             shown(actual)
         );
         Some(Problem { line, ..mismatch(message) })

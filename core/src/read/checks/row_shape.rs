@@ -31,8 +31,8 @@ impl<'a> RowShape<'a> {
     pub fn check_quotes(&self, record: &Record) -> Result<(), Problem> {
         if record.stray_quote && (record.multiline || record.line >= self.layout.header_line) {
             return Err(Problem::unreadable(
-                "A quoted cell has text after its closing quote, so one of its quotes is stray. \
-                 Remove it, or write a quote that is part of the text twice (\"\").",
+                "A quoted cell has text after its closing quote, so one of its quotes is stray. Remove it, or write a \
+                 quote that is part of the text twice (\"\").",
             ));
         }
         let Some(delimiter) = self.delimiter.filter(|_| record.multiline && self.feed.file.quoting == Quoting::Double)
@@ -44,8 +44,8 @@ impl<'a> RowShape<'a> {
         let rows = hidden.iter().filter(|row| looks_like_data(self.feed, self.layout, row)).count();
         if rows > usize::from(record.line > self.layout.header_line) {
             return Err(Problem::unreadable(format!(
-                "A quote opens here and closes on a later line, which would hide {} in one cell. \
-                 Remove the stray quotes, or put the cells that hold them in quotes, with each written twice (\"\").",
+                "A quote opens here and closes on a later line, which would hide {} in one cell. Remove the stray \
+                 quotes, or put the cells that hold them in quotes, with each written twice (\"\").",
                 counted(rows, "row")
             )));
         }
@@ -63,24 +63,24 @@ impl<'a> RowShape<'a> {
         if surplus.is_some() || is_shifted {
             let evidence = surplus.map_or_else(String::new, |text| format!(", so {} has no column", quoted(text)));
             return Err(Problem::unreadable(format!(
-                "The row has {} instead of {explained}{evidence}. Most likely a value holds the delimiter: \
-                 put it in quotes. Otherwise give the extra column a header.",
+                "The row has {} instead of {explained}{evidence}. Most likely a value holds the delimiter: put it in \
+                 quotes. Otherwise give the extra column a header.",
                 counted(width, "cell")
             )));
         }
         if was_shifted {
             self.overhang = Some(0);
             return Err(Problem::unreadable(
-                "The rows above have more cells than the header and than this one. Most likely a value in them \
-                 holds the delimiter: put it in quotes.",
+                "The rows above have more cells than the header and than this one. Most likely a value in them holds \
+                 the delimiter: put it in quotes.",
             ));
         }
         // Spreadsheets drop blank cells from the ends of rows, but a last row that is shorter than all others was cut.
         let is_cut = record.unterminated && width < self.narrowest;
         if is_cut || (self.layout.header_line == 0 && self.delimiter.is_some() && width < explained) {
             return Err(Problem::unreadable(format!(
-                "The row has only {} instead of {explained}, so it may be cut short. Send the whole file \
-                 again, or write the row's blank cells out.",
+                "The row has only {} instead of {explained}, so it may be cut short. Send the whole file again, or \
+                 write the row's blank cells out.",
                 counted(width, "cell")
             )));
         }
@@ -99,7 +99,7 @@ impl<'a> RowShape<'a> {
              figure."
         );
         let otherwise = "Ask for the file with its values in quotes. If rows may be short, set `trust = \
-            [\"uneven_rows\"]` under [file].";
+                         [\"uneven_rows\"]` under [file].";
         Some(Doubt::new(DoubtKind::UnevenRows, *line, message, otherwise).setting_precedents([lengths]))
     }
 
@@ -108,8 +108,8 @@ impl<'a> RowShape<'a> {
             "This row reads as data, but would be taken as the header. Set `header = false` under [file].".to_owned()
         } else {
             format!(
-                "This row reads as data, but stands above the header on line {}, where it would not count. \
-                 Move the header to the top, or if this is a title, leave it out with a `skip` by position.",
+                "This row reads as data, but stands above the header on line {}, where it would not count. Move the \
+                 header to the top, or if this is a title, leave it out with a `skip` by position.",
                 self.layout.header_line
             )
         })

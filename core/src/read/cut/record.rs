@@ -224,8 +224,8 @@ impl Record {
     /// False for a blank one.
     pub fn is_worth_reading(&self) -> Result<bool, Problem> {
         let message = if memchr::memchr(0, self.text.as_bytes()).is_some() {
-            "It holds a NUL character, which text cannot. If the file is UTF-16, set `encoding = \"utf-16le\"` \
-             under [file]; otherwise it is damaged or not a table, so export it again."
+            "It holds a NUL character, which text cannot. If the file is UTF-16, set `encoding = \"utf-16le\"` under \
+             [file]; otherwise it is damaged or not a table, so export it again."
                 .to_owned()
         } else if self.width() > limits::get().columns && self.filled_width() > limits::get().columns {
             format!(

@@ -79,8 +79,8 @@ fn blocks(
             Err(error) if MalformedError::wrapped_in(&error).is_none() => return Err(Halt::Io(error)),
             Err(_) => {
                 let message = format!(
-                    "It is not {} text. Set `encoding` under [file] to what the sender uses \
-                     (older Excel writes \"windows-1252\"), or save the file as CSV UTF-8.",
+                    "It is not {} text. Set `encoding` under [file] to what the sender uses (older Excel writes \
+                     \"windows-1252\"), or save the file as CSV UTF-8.",
                     settings.encoding.name()
                 );
                 return Err(Problem::unreadable(message).at_line(line + line_breaks(&rest)).into());
@@ -163,8 +163,8 @@ impl Parser {
         check_length(raw, record.line)?;
         let quotes = quoting::check(raw, self.delimiter);
         if quotes == Quotes::Unclosed {
-            let message = "A quote opens here and never closes, so the rest of the file would become one cell. \
-                           Close the quote, or send the file again if it was cut short.";
+            let message = "A quote opens here and never closes, so the rest of the file would become one cell. Close \
+                           the quote, or send the file again if it was cut short.";
             return Err(Problem::unreadable(message).at_line(record.line).into());
         }
         record.stray_quote = quotes == Quotes::Stray;

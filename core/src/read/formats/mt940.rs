@@ -157,8 +157,8 @@ impl Reader<'_> {
                 self.within = Within::Entry;
             }
             (Field::Interim, _) => {
-                let message = "This is an interim report (MT942). Its entries come again in the day's statement, \
-                               and would count twice. Send the MT940.";
+                let message = "This is an interim report (MT942). Its entries come again in the day's statement, and \
+                               would count twice. Send the MT940.";
                 return Err(refusal(line, message));
             }
             (_, Within::Nothing) => {}

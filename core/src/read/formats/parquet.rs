@@ -83,7 +83,8 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Halt>
 
 fn damaged(cause: &str) -> Halt {
     let message = format!(
-        "The Parquet file is cut short, damaged, or not compressed with snappy, zstd, gzip or LZ4 ({cause}). Send it again."
+        "The Parquet file is cut short, damaged, or not compressed with snappy, zstd, gzip or LZ4 ({cause}). Send it \
+         again."
     );
     Problem::unreadable(message).into()
 }

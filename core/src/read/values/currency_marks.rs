@@ -52,8 +52,8 @@ impl Unnamed {
         meanings.retain(|code| self.possible.as_ref().is_none_or(|possible| possible.contains(code)));
         if meanings.is_empty() {
             let complaint = format!(
-                "is marked {}, but earlier rows are marked {}, and currencies are never summed. \
-                 Give the feed a column with role = \"currency\"",
+                "is marked {}, but earlier rows are marked {}, and currencies are never summed. Give the feed a \
+                 column with role = \"currency\"",
                 quoted(mark.mark),
                 quoted(&self.last_mark)
             );

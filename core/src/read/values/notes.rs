@@ -86,10 +86,12 @@ impl<'a> NoteWatch<'a> {
         let utc_day = self.utc_day.map(|(column, line)| {
             let name = &self.feed.columns[column].name;
             let message = format!(
-                "{} holds instants, as on line {line}, and each counts on its day in UTC. Near midnight, that is not the day elsewhere.",
+                "{} holds instants, as on line {line}, and each counts on its day in UTC. Near midnight, that is not \
+                 the day elsewhere.",
                 quoted(name)
             );
-            let otherwise = "Give that column the zone in which days are counted, such as `timezone = \"Europe/Berlin\"`.";
+            let otherwise =
+                "Give that column the zone in which days are counted, such as `timezone = \"Europe/Berlin\"`.";
             Doubt::new(DoubtKind::UtcDay, line, message, otherwise).setting_precedents([name])
         });
         self.signed_debits().chain(utc_day)

@@ -117,8 +117,8 @@ impl Stated {
         };
         let (column, _, index) = sources.iter().find(differs)?;
         let complaint = format!(
-            "differs from {} in an earlier row that `from_row` reads, so the value is not clear. \
-             Set `sections = true` there if each such row heads the rows below it, or narrow the row test",
+            "differs from {} in an earlier row that `from_row` reads, so the value is not clear. Set `sections = \
+             true` there if each such row heads the rows below it, or narrow the row test",
             quoted(self.cell_above(*column, record.line).text)
         );
         Some(Problem::bad_value(record.cell(*index).text, complaint).in_column(&feed.columns[*column].name))

@@ -96,8 +96,8 @@ fn check_intact(cell: Cell<'_>) -> Result<(), Problem> {
         }
         CellKind::Error => "is a spreadsheet error. Mend the formula and save the file again",
         CellKind::RoundedNumber => {
-            "is a number of more than 15 digits, and a spreadsheet keeps only 15. Send the original file, \
-             or format the column as text before filling it"
+            "is a number of more than 15 digits, and a spreadsheet keeps only 15. Send the original file, or format \
+             the column as text before filling it"
         }
         _ => return Ok(()),
     };
@@ -124,7 +124,7 @@ fn text<'r>(column: &Column, written: &'r str) -> Result<Value<'r>, Problem> {
         }
         Some(ColumnRole::Vendor | ColumnRole::Batch) if number::is_respelled_id(&text) => {
             let complaint = "looks like an id that a spreadsheet has formatted as a number, and would count beside \
-                the real one. Send the original file, or format the column as text";
+                             the real one. Send the original file, or format the column as text";
             Err(Problem::bad_value(written, complaint))
         }
         _ => Ok(Value::Text(text)),

@@ -69,7 +69,8 @@ impl Service {
         archive.add("totals.csv", totals::table(&question, &answer).encode(ExportFormat::Csv)).await?;
         let least = |feed: &Versioned| {
             format!(
-                r#"(SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line), 'UTF8')), 'hex')
+                r#"(SELECT encode(sha256(convert_to(concat_ws('|', $1::text, load_id, part, source_line),
+                   'UTF8')), 'hex')
                            COLLATE "C" AS draw, *
                 FROM ({}) counted ORDER BY 1 LIMIT {sample})"#,
                 counted_rows(&feed.feed, &figures(&feed.feed))
@@ -189,11 +190,11 @@ fn front_page(
     }
     Ok(page
         + &format!(
-            "\nTotals go by each row's own date. Feeds are added up only within a group. totals.csv has today's\n\
-         totals by vendor. Each folder in feeds/ has that feed's reconciliation in summary.txt, and its\n\
-         counted rows in transactions.csv. A table without rows is left out; guide.txt names them all.\n\n\
-         sample.csv has up to {sample} of those rows, and at least one of each feed. To draw them again, take\n\
-         for each row the SHA-256, in hex, of SEED|load_id|part|source_line. Keep the least of each feed,\n\
-         and then the least of the rest.\nSeed: {seed}\n"
+            "\nTotals go by each row's own date. Feeds are added up only within a group. totals.csv has \
+             today's\ntotals by vendor. Each folder in feeds/ has that feed's reconciliation in summary.txt, and \
+             its\ncounted rows in transactions.csv. A table without rows is left out; guide.txt names them \
+             all.\n\nsample.csv has up to {sample} of those rows, and at least one of each feed. To draw them again, \
+             take\nfor each row the SHA-256, in hex, of SEED|load_id|part|source_line. Keep the least of each \
+             feed,\nand then the least of the rest.\nSeed: {seed}\n"
         ))
 }

@@ -62,7 +62,7 @@ impl Controls {
             lines.extend((!reviews.is_empty()).then(|| {
                 format!(
                     "{lead} in {} ({}), the password or token of one party {how} known to another, or those of two to \
-                 one person: see cautions.csv.",
+                     one person: see cautions.csv.",
                     counted(reviews.len(), "review"),
                     some_of(&reviews)
                 )

@@ -81,12 +81,14 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
     let is_dated = own_date.as_ref().map_or("false".to_owned(), |date| format!("{date} BETWEEN $2 AND $3"));
     let statement = format!(
         "SELECT line, currency, count(*), sum(row_count)::bigint, coalesce(sum(amount), 0) FROM (
-             SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount FROM (SELECT CASE WHEN loadgate.is_overtaken(status, review_id, superseded_by) THEN '{OVERTAKEN}'
+             SELECT line, key AS currency, value::bigint AS row_count, (totals ->> key)::numeric AS amount
+               FROM (SELECT CASE WHEN loadgate.is_overtaken(status, review_id, superseded_by) THEN '{OVERTAKEN}'
                               ELSE status END AS line,
                          totals, currency_rows FROM loadgate.loads JOIN filed USING (id)
                  UNION ALL
                  SELECT CASE WHEN after ? 'carried_from' THEN '{CARRIED}'
-                             WHEN reopened.seq < decided.seq OR after ? 'in_place_of' THEN '{READ_AGAIN}' ELSE '{RECEIVED}' END,
+                             WHEN reopened.seq < decided.seq OR after ? 'in_place_of' THEN '{READ_AGAIN}' ELSE \
+         '{RECEIVED}' END,
                         after -> 'totals', after -> 'currency_rows'
                  FROM loadgate.audit_events decided
                  CROSS JOIN LATERAL (SELECT body::jsonb -> 'after' AS after) said

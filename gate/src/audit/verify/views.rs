@@ -20,7 +20,11 @@ pub fn shown_by_view(feed: &Feed, condition: &str) -> String {
 }
 
 pub(super) async fn check(db: &mut PgConnection, scope: &Extent, progress: Progress<'_>) -> Result<Vec<Finding>> {
-    let names = sqlx::query_scalar!("SELECT name FROM loadgate.feeds WHERE $1::text IS NULL OR name = $1", scope.feed);
+    let names = sqlx::query_scalar!(
+        "SELECT name FROM loadgate.feeds
+      WHERE $1::text IS NULL OR name = $1",
+        scope.feed
+    );
     let names = names.fetch_all(&mut *db).await?;
     let mut findings = Vec::new();
     for (name, done) in names.iter().zip(0..) {

@@ -51,7 +51,8 @@ impl Service {
                 filters.into_iter().map(|(id, filter)| (id, filter.into_bytes())).unzip();
             sqlx::query!(
                 "INSERT INTO loadgate.search_filters
-                 SELECT id, length(bits) / 8, bits FROM unnest($1::bigint[], $2::bytea[]) AS made (id, bits) ORDER BY id
+                 SELECT id, length(bits) / 8, bits FROM unnest($1::bigint[], $2::bytea[]) AS made (id, bits)
+                   ORDER BY id
                  ON CONFLICT DO NOTHING",
                 &ids,
                 &bits

@@ -15,7 +15,8 @@ pub(crate) async fn judge(db: &mut PgConnection, feed: &Versioned, reading: &Rea
     let needs_precedents = !reading.shape.doubts.is_empty() || !reading.shape.markers.is_empty();
     let taught = sqlx::query!(
         r#"SELECT loadgate.today() AS "today!", array(
-               SELECT unnest(lessons) FROM loadgate.loads WHERE (SELECT $2::boolean) AND feed_id = $1 AND lessons <> '{}'
+               SELECT unnest(lessons) FROM loadgate.loads WHERE (SELECT $2::boolean) AND feed_id = $1
+                 AND lessons <> '{}'
                  AND loadgate.counts(status)
                UNION SELECT lesson FROM loadgate.markers WHERE (SELECT $2::boolean) AND feed_id = $1) AS "lessons!""#,
         feed.id.0,

@@ -64,7 +64,8 @@ pub(crate) async fn give(
         sqlx::query_scalar!("SELECT arrival_id FROM loadgate.card_refusals WHERE load_id = ANY ($1) LIMIT 1", &loads);
     if let Some(arrival) = cards.fetch_optional(change.db()).await?.flatten() {
         return Err(conflict!(
-            "Arrival {arrival} holds card numbers, so no answer ends it. On its page, erase it or say that they are no cards."
+            "Arrival {arrival} holds card numbers, so no answer ends it. On its page, erase it or say that they are \
+             no cards."
         ));
     }
     let comment = checked_reason(why(kind), comment)?;

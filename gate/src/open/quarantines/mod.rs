@@ -83,7 +83,11 @@ impl Service {
 
     /// For a quarantined load.
     pub async fn settled_by(&self, load: &Load) -> Result<Option<ArrivalId>> {
-        let settler = sqlx::query_scalar!("SELECT arrival_id FROM loadgate.settlements WHERE load_id = $1", load.id.0);
+        let settler = sqlx::query_scalar!(
+            "SELECT arrival_id FROM loadgate.settlements
+          WHERE load_id = $1",
+            load.id.0
+        );
         Ok(settler.fetch_optional(&self.pool).await?.map(ArrivalId))
     }
 

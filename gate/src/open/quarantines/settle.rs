@@ -128,8 +128,10 @@ async fn counted_rows(db: &mut PgConnection, feed: &Versioned, days: Vec<NaiveDa
     let statement = format!(
         "SELECT {date}, load.vendor_key, coalesce({}, '{NO_CURRENCY}'), {}, count(*)
          FROM {} line JOIN loadgate.loads load ON load.id = line.load_id
-         WHERE line.load_id = ANY (array(SELECT id FROM loadgate.sent_loads WHERE feed_id = $1 AND loadgate.counts(status)
-                                           AND loadgate.last_day_of(business_date, row_dates) >= $3 AND first_row_date <= $4))
+         WHERE line.load_id = ANY (array(SELECT id FROM loadgate.sent_loads WHERE feed_id = $1
+           AND loadgate.counts(status)
+                                           AND loadgate.last_day_of(business_date, row_dates) >= $3 AND first_row_date \
+         <= $4))
            AND {date} = ANY ($2) GROUP BY 1, 2, 3, 4",
         role_cell(&feed.feed, ColumnRole::Currency),
         role_cell(&feed.feed, ColumnRole::Amount),

@@ -81,8 +81,11 @@ pub(crate) async fn keep(
     basis: &Basis,
     (book, pairs): (Book, Vec<Pair>),
 ) -> Result<()> {
-    let known =
-        sqlx::query_scalar!("SELECT string_agg(id, ' ') FROM loadgate.tie_items WHERE other_feed = $1", target.name());
+    let known = sqlx::query_scalar!(
+        "SELECT string_agg(id, ' ') FROM loadgate.tie_items
+          WHERE other_feed = $1",
+        target.name()
+    );
     let known = known.fetch_one(&mut *db).await?.unwrap_or_default();
     let compare = move || {
         let mut gone: HashSet<&str> = known.split_terminator(' ').collect();

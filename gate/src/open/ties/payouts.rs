@@ -64,7 +64,8 @@ async fn of_rows(db: &mut PgConnection, own: &Versioned, tie: &Tie) -> Result<Ve
         (format!("sum({amount}), NULL::text, '{{}}'::text[]"), "GROUP BY 1, 2, 3")
     };
     let statement = format!(
-        "SELECT load_id, {}, coalesce({}, '{NO_CURRENCY}'), {figures} FROM {} line WHERE load_id = ANY ($1) {grouping}",
+        "SELECT load_id, {}, coalesce({}, '{NO_CURRENCY}'), {figures} FROM {} line
+         WHERE load_id = ANY ($1) {grouping}",
         own_date(feed),
         cell(feed.column_with(ColumnRole::Currency)),
         table(feed)

@@ -67,8 +67,8 @@ impl Restore {
             "Users, passwords and tokens"
         };
         let said = format!(
-            "Restored {}. {kept} are as they were then, so take away again what has been since. \
-             Check it with `loadgate verify`, and run `loadgate reporting grant` for each role that reads.",
+            "Restored {}. {kept} are as they were then, so take away again what has been since. Check it with \
+             `loadgate verify`, and run `loadgate reporting grant` for each role that reads.",
             self.file.display()
         );
         let lines = [said].into_iter().chain((!self.resume).then(|| PAUSED.to_owned()));

@@ -140,8 +140,8 @@ fn walk(
             _ if walk.first_break().is_some() => break,
             Some(Line { extract: Some(extract), .. }) => {
                 let message = format!(
-                    "It is an extract ({}), which cannot show that nothing is missing. Export by time alone, or \
-                     give it as --part beside a whole export.",
+                    "It is an extract ({}), which cannot show that nothing is missing. Export by time alone, or give \
+                     it as --part beside a whole export.",
                     quoted(&extract)
                 );
                 return Ok(Err(Failure { seq: None, fault: "EXTRACT", message }));

@@ -26,8 +26,8 @@ pub async fn run(serve: Serve, options: &DatabaseOptions, output: Output) -> Res
     let known: Vec<String> = service.accounts().users().await?.into_iter().map(|user| user.name).collect();
     ensure!(
         known.is_empty() || known.contains(&name_of(Role::Pipeline)),
-        "this database has users of its own, and sample data could never be deleted from it. \
-         Unset DATABASE_URL, or give an empty --data-dir"
+        "this database has users of its own, and sample data could never be deleted from it. Unset DATABASE_URL, or \
+         give an empty --data-dir"
     );
 
     let mut sign_ins = Vec::new();

@@ -83,10 +83,9 @@ async fn ordinary_week(service: &Service, cast: &Cast) -> Result<()> {
     let feed = Sender::new(service, cast, KEYED).await?;
     let file = |day: u32, usage: &str| {
         format!(
-            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\n\
-             VND-2207,2026-05-{day},E-{day}1,{}.00,EUR,platform fee\n\
-             VND-2207,2026-05-{day},E-{day}2,{usage},EUR,usage settlement\n\
-             VND-2207,2026-05-{day},E-{day}3,-{day}.50,EUR,service credit\n",
+            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\nVND-2207,2026-05-{day},\
+             E-{day}1,{}.00,EUR,platform fee\nVND-2207,2026-05-{day},E-{day}2,{usage},EUR,usage \
+             settlement\nVND-2207,2026-05-{day},E-{day}3,-{day}.50,EUR,service credit\n",
             day * 40
         )
     };
@@ -142,8 +141,8 @@ async fn since_last_month(service: &Service, cast: &Cast) -> Result<()> {
         let dated =
             |example: &str| example.replace("2026-05-30", &day.to_string()).replace("2024-11-09", &day.to_string());
         let euros = format!(
-            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\n\
-             VND-2207,{day},E-{day}-1,1000.00,EUR,platform fee\nVND-2207,{day},E-{day}-2,{}.40,EUR,usage settlement\n",
+            "vendor_id,settlement_date,invoice_number,amount,currency_code,description\nVND-2207,{day},E-{day}-1,1000.\
+             00,EUR,platform fee\nVND-2207,{day},E-{day}-2,{}.40,EUR,usage settlement\n",
             scaled(8_300)
         );
         settlements.send(&name("VND-2207"), euros.clone(), Some(day)).await?;

@@ -212,7 +212,11 @@ fn each_vendor_and_day_that_goes_missing_is_news_however_it_came_to() {
 fn a_feed_of_one_vendor_alerts_even_if_its_first_file_never_comes() {
     with_feed(KEYLESS, async |gate| {
         gate.set_clock("2037-01-01 12:00Z").await;
-        gate.apply("name = \"bank\"\ncolumns = [{ name = 'day', role = 'date' }, { name = 'amount', role = 'amount' }]\nexpect.by = '18:00'").await;
+        gate.apply(
+            "name = \"bank\"\ncolumns = [{ name = 'day', role = 'date' }, { name = 'amount', role = 'amount' \
+             }]\nexpect.by = '18:00'",
+        )
+        .await;
         assert_eq!(gate.alerts().await, "");
         gate.set_clock("2037-01-02 18:00Z").await;
         assert_eq!(gate.alerts().await, "DELIVERY_MISSING 2");

@@ -98,7 +98,8 @@ fn slack_gets_an_alert_as_text_that_calls_nobody() {
     with_feed(KEYLESS, async |gate| {
         let slack = Receiver::answering(200).await;
         let config = format!(
-            "public_url = 'https://gate.example/'\n[[channel]]\nname = 'slack'\nkind = 'slack'\nurl = '{}'\ntopics = ['alerts']",
+            "public_url = 'https://gate.example/'\n[[channel]]\nname = 'slack'\nkind = 'slack'\nurl = '{}'\ntopics = \
+             ['alerts']",
             slack.url
         );
         let _server = Server::start(gate, &config).await;

@@ -18,8 +18,8 @@ struct Smtp {
 
 impl Smtp {
     async fn start(gate: &Gate, tls: &str) -> Self {
-        let certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout server.key -out server.pem -subj /CN=test \
-                       -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+        let certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout server.key -out \
+                       server.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
         Ran::of(Command::new("openssl").args(certify.split_whitespace()).current_dir(&gate.pipeline.folder), "")
             .await
             .assert(0, "");
@@ -37,8 +37,9 @@ impl Smtp {
             .expect("run scripts/setup --tests");
         let mut output = BufReader::new(process.stdout.take().unwrap()).lines();
         let config = format!(
-            "[[channel]]\nname = 'mail'\nkind = 'email'\ntopics = ['alerts']\nhost = '127.0.0.1'\nport = {}\ntls = '{tls}'\nca_file = 'server.pem'\n\
-             username = 'gate'\npassword = 'mail-password'\nfrom = 'Loadgate <gate@example.com>'\nto = ['a@example.com', 'b@example.com']\n",
+            "[[channel]]\nname = 'mail'\nkind = 'email'\ntopics = ['alerts']\nhost = '127.0.0.1'\nport = {}\ntls = \
+             '{tls}'\nca_file = 'server.pem'\nusername = 'gate'\npassword = 'mail-password'\nfrom = 'Loadgate \
+             <gate@example.com>'\nto = ['a@example.com', 'b@example.com']\n",
             output.next_line().await.unwrap().unwrap()
         );
         Self { config, output, _process: process }

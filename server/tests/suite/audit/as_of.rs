@@ -36,14 +36,20 @@ fn the_function_gives_the_rows_of_each_moment_also_after_the_feed_grows() {
             ("06 12:00", "0|"),
         ] {
             let query = format!(
-                "SELECT count(*), sum(amount) FROM reporting.vendor_settlement_as_of('2999-01-{at}Z') WHERE moment IS NULL"
+                "SELECT count(*), sum(amount) FROM reporting.vendor_settlement_as_of('2999-01-{at}Z') WHERE moment IS \
+                 NULL"
             );
             assert_eq!(gate.sql(&query).await, shown, "{at}");
         }
         assert_eq!(
-            gate.sql("SELECT review_id, kind, makers, decided_by, decided_at, action, comment, is_lapsed, load_ids FROM reporting.approvals ORDER BY 1").await,
-            "1|CORRECTION|{pipeline}|reviewer|2999-01-04 12:00:00+00|replacement|checked|f|{2}\n\
-             2|WITHDRAWAL|{reviewer}|engineer|2999-01-06 12:00:00+00|withdrawal||f|{2}"
+            gate.sql(
+                "SELECT review_id, kind, makers, decided_by, decided_at, action, comment, is_lapsed, load_ids FROM \
+                 reporting.approvals ORDER BY 1"
+            )
+            .await,
+            "1|CORRECTION|{pipeline}|reviewer|2999-01-04 \
+             12:00:00+00|replacement|checked|f|{2}\n2|WITHDRAWAL|{reviewer}|engineer|2999-01-06 \
+             12:00:00+00|withdrawal||f|{2}"
         );
     });
 }

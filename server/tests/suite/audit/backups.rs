@@ -60,7 +60,8 @@ fn nothing_is_overwritten_and_nothing_half_restored() {
 
         let restored = loadgate_gate::db::open(other).await.unwrap();
         let facts = "SELECT sum(amount)::text, (SELECT count(*) FROM loadgate.sessions),
-                            has_function_privilege('public', 'reporting.vendor_settlement_as_of(timestamptz)', 'execute')
+                            has_function_privilege('public', 'reporting.vendor_settlement_as_of(timestamptz)', \
+                     'execute')
                      FROM reporting.vendor_settlement";
         let facts: (String, i64, bool) = sqlx::query_as(facts).fetch_one(&restored).await.unwrap();
         assert_eq!(facts, ("4000.00".to_owned(), 0, false));
@@ -83,7 +84,8 @@ fn a_restored_database_fetches_sends_and_publishes_nothing_until_it_is_resumed()
             std::fs::create_dir(copy.pipeline.folder.join("in")).unwrap();
             copy.pipeline.write("in/a.csv", day("2026-05-01", &["1.00"]));
             let config = format!(
-                "{}\n[[inbox]]\nfeed = '{FEED}'\nsource = 'in'\nsettle_seconds = 0\n[[publish]]\nname = 'lake'\nto = 'lake'",
+                "{}\n[[inbox]]\nfeed = '{FEED}'\nsource = 'in'\nsettle_seconds = 0\n[[publish]]\nname = 'lake'\nto = \
+                 'lake'",
                 receiver.webhook("hook", "['counts']")
             );
             let server = Server::start(copy, &config).await;

@@ -147,7 +147,8 @@ fn changed_approvals_roles_feeds_and_views_are_found() {
     assert_found("UPDATE loadgate.periods SET closed_by = 2", &[], "Period 1: its author is");
     assert_found("UPDATE loadgate.calendars SET weekdays = '{1}'", &[], "version 1: its expects is");
     assert_found(
-        "INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'ABSENT', '2026-05-01', '{}', 'forged', 1)",
+        "INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'ABSENT', \
+         '2026-05-01', '{}', 'forged', 1)",
         &[],
         "the trail knows nothing",
     );
@@ -157,7 +158,8 @@ fn changed_approvals_roles_feeds_and_views_are_found() {
         "Review 1: its comments is",
     );
     let widened = "DO $$ BEGIN EXECUTE 'CREATE OR REPLACE VIEW reporting.vendor_settlement AS '
-                   || replace(pg_get_viewdef('reporting.vendor_settlement'), $q$= 'ACCEPTED'$q$, $q$<> 'SUPERSEDED'$q$); END $$";
+                   || replace(pg_get_viewdef('reporting.vendor_settlement'), $q$= 'ACCEPTED'$q$, $q$<> \
+                   'SUPERSEDED'$q$); END $$";
     assert_found(widened, &[5], "reporting.vendor_settlement shows other rows or money");
 }
 

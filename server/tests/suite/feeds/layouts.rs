@@ -75,7 +75,8 @@ fn a_column_without_a_role_may_become_text_and_all_still_verifies() {
             .zip(types)
             .map(|(name, kind)| format!("{{ name = '{name}', type = '{kind}' }},"));
         format!(
-            "name = \"{FEED}\"\ncolumns = [{{ name = 'day', role = 'date' }}, {} {{ name = 'amount', role = 'amount' }}]",
+            "name = \"{FEED}\"\ncolumns = [{{ name = 'day', role = 'date' }}, {} {{ name = 'amount', role = 'amount' \
+             }}]",
             columns.collect::<String>()
         )
     };
@@ -103,9 +104,15 @@ fn a_column_without_a_role_may_become_text_and_all_still_verifies() {
 #[test]
 fn overlapping_ofx_downloads_count_each_entry_once() {
     let download = |entries: &[(u8, &str, &str)]| {
-        let entries = entries.iter().map(|(day, amount, id)| format!("<STMTTRN><TRNTYPE>POS<DTPOSTED>202605{day:02}120000[-5:EST]<TRNAMT>{amount}<FITID>{id}<NAME>A&W</STMTTRN>"));
+        let entries = entries.iter().map(|(day, amount, id)| {
+            format!(
+                "<STMTTRN><TRNTYPE>POS<DTPOSTED>202605{day:02}120000[-5:EST]<TRNAMT>{amount}<FITID>{id}<NAME>A&W</\
+                 STMTTRN>"
+            )
+        });
         format!(
-            "OFXHEADER:100\n\n<OFX><CCSTMTRS><CURDEF>USD<CCACCTFROM><ACCTID>77</CCACCTFROM><BANKTRANLIST>{}</BANKTRANLIST></CCSTMTRS></OFX>",
+            "OFXHEADER:100\n\n<OFX><CCSTMTRS><CURDEF>USD<CCACCTFROM><ACCTID>77</CCACCTFROM><BANKTRANLIST>{}</\
+             BANKTRANLIST></CCSTMTRS></OFX>",
             entries.collect::<String>()
         )
     };

@@ -33,7 +33,8 @@ fn a_dry_run_foretells_the_real_one_and_a_second_run_adds_nothing() {
         let totals = "Before  14.00 USD in 5 rows\n  After   11.00 USD in 3 rows";
         for (option, arrivals) in [("--dry-run", "0"), ("", "3"), ("", "3")] {
             let line = format!(
-                "backfill vendor_settlement raw.csv.gz --group-by load_file_name --order-by loaded_at --output list.csv {option}"
+                "backfill vendor_settlement raw.csv.gz --group-by load_file_name --order-by loaded_at --output \
+                 list.csv {option}"
             );
             gate.pipeline.run(&line).await.assert(0, totals);
             assert_eq!(listed(gate, "list.csv"), ["first keep", "retry exclude", "sun, day keep"]);

@@ -34,7 +34,8 @@ fn plain_sql_gives_the_same_fingerprint() {
         let query = "
             SELECT encode(sha256(convert_to(string_agg(row_hash, '|' ORDER BY row_hash COLLATE \"C\"), 'UTF8')), 'hex')
             FROM (SELECT encode(sha256(convert_to(
-                      concat_ws('|', vendor_id, settlement_date, amount, currency_code, description), 'UTF8')), 'hex') AS row_hash
+                      concat_ws('|', vendor_id, settlement_date, amount, currency_code, description), 'UTF8')), 'hex') \
+                     AS row_hash
                   FROM reporting.vendor_settlement) hashed";
         assert_eq!(gate.sql(query).await, FINGERPRINT);
     });
@@ -106,13 +107,17 @@ fn a_batch_is_one_slot_whatever_its_dates_and_must_meet_its_control() {
         controls = [{ check = "total", row = { from = "type", is = ["Payout"] }, from = "debit" }]
         delivery.slot = ["vendor", "batch"]"#;
     with_feed(feed, async |gate| {
-        let file = "batch,day,type,debit,credit\n7,2026-05-29,Sale,,10.00\n7,2026-05-30,Fee,1.50,\n\
-                    7,2026-05-30,Transfer,99.00,\n7,2026-05-31,Payout,8.50,\n";
+        let file = "batch,day,type,debit,credit\n7,2026-05-29,Sale,,10.00\n7,2026-05-30,Fee,1.50,\n7,2026-05-30,\
+                    Transfer,99.00,\n7,2026-05-31,Payout,8.50,\n";
         assert_eq!(gate.send(file).await, "201 ACCEPTED/FIRST_VALID");
         assert_eq!(gate.send(file.replace("8.50", "8.51")).await, "422 QUARANTINED/CONTROL_MISMATCH");
         assert_eq!(gate.send(file.replace("05-30", "06-02")).await, "202 CORRECTION_PENDING/CONTENT_DIFFERS");
         assert_eq!(
-            gate.sql("SELECT batch, first_row_date, business_date, amount_total, currency FROM reporting.manifest WHERE load_id = 1").await,
+            gate.sql(
+                "SELECT batch, first_row_date, business_date, amount_total, currency FROM reporting.manifest WHERE \
+                 load_id = 1"
+            )
+            .await,
             "7|2026-05-29|2026-05-30|8.50|XXX"
         );
     });

@@ -73,10 +73,8 @@ fn so_is_one_that_waits_nearby_and_could_be_approved_later() {
 fn and_one_that_stands_under_two_dates_of_one_file() {
     with_feed(&with_delivery(&keyed(), "split = true\nblank_keys = \"allow\""), async |gate| {
         let file = keyed_day("2026-05-01", &[("A", "1.00"), ("B", "2.00"), ("", "4.00")])
-            + "V1,2026-05-02,A,1.00,USD,item\n\
-               V1,2026-05-03,B,-2.00,USD,refund\nV1,2026-05-03,,4.00,USD,item\n\
-               V1,2026-05-20,B,2.00,USD,item\n\
-               V2,2026-05-02,B,2.00,USD,item\n";
+            + "V1,2026-05-02,A,1.00,USD,item\nV1,2026-05-03,B,-2.00,USD,refund\nV1,2026-05-03,,4.00,USD,item\nV1,\
+               2026-05-20,B,2.00,USD,item\nV2,2026-05-02,B,2.00,USD,item\n";
         let sent = gate.pipeline.send(file).await;
         assert_eq!(
             sent.outcome(),
@@ -149,8 +147,8 @@ fn so_does_one_that_leaves_its_day_empty() {
         let dropped = gate.pipeline.send(between("")).await;
         assert_eq!(
             dropped.json["notices"],
-            json!(["Within its dates, it leaves out what counted from \"file.csv\" (V1, 2026-05-04). \
-                    If the vendor has moved or dropped those rows, propose their withdrawal. If not, confirm them."]),
+            json!(["Within its dates, it leaves out what counted from \"file.csv\" (V1, 2026-05-04). If the vendor \
+                    has moved or dropped those rows, propose their withdrawal. If not, confirm them."]),
             "2026-05-07 came by itself"
         );
         assert_eq!(gate.counted_total().await, "16.00");

@@ -62,7 +62,8 @@ fn send_a_month(feed: &str, every: u32, holds: impl Fn(&Sale, u32) -> bool) {
         assert_eq!(told.len(), sales.len(), "the files hold every sale");
         let cents: u64 = sales.iter().map(|sale| u64::from(sale.cents)).sum();
         let expected = format!("{0}|{cents}|{0}", sales.len());
-        let held = "SELECT count(*), (sum(amount) * 100)::bigint, (SELECT count(*) FROM loadgate_rows.vendor_settlement) FROM reporting.vendor_settlement";
+        let held = "SELECT count(*), (sum(amount) * 100)::bigint, (SELECT count(*) FROM \
+                    loadgate_rows.vendor_settlement) FROM reporting.vendor_settlement";
         assert_eq!(gate.sql(held).await, expected);
         assert!(!gate.alerts().await.contains("UNUSUAL_VOLUME"));
     });

@@ -10,19 +10,26 @@ use super::oracle::Oracle;
 use crate::harness::Gate;
 
 const STATE: &str = "SELECT jsonb_build_object(
-    'loads', array(SELECT jsonb_build_array(status, reason, is_addition, CASE WHEN status <> 'QUARANTINED' THEN content_fingerprint END) FROM loadgate.loads ORDER BY id),
+    'loads', array(SELECT jsonb_build_array(status, reason, is_addition, CASE WHEN status <> 'QUARANTINED' THEN \
+                     content_fingerprint END) FROM loadgate.loads ORDER BY id),
     'load_ids', array(SELECT id FROM loadgate.loads ORDER BY id),
     'reviews', array(SELECT jsonb_build_array(state = 'OPEN', version) FROM loadgate.reviews ORDER BY id),
     'review_ids', array(SELECT id FROM loadgate.reviews ORDER BY id),
-    'doubled', (SELECT count(*) - count(DISTINCT slot_id) FROM loadgate.loads WHERE status = 'ACCEPTED' AND NOT is_addition),
-    'together', ARRAY[(SELECT count(*) FROM loadgate.arrivals JOIN loadgate.blobs ON sha256 = file_sha256), (SELECT count(DISTINCT arrival_id) FROM loadgate.loads),
-                      (SELECT count(*) FROM loadgate.idempotency_keys), (SELECT count(*) FROM loadgate.audit_events WHERE action = 'arrival_received')],
+    'doubled', (SELECT count(*) - count(DISTINCT slot_id) FROM loadgate.loads WHERE status = 'ACCEPTED' AND NOT \
+                     is_addition),
+    'together', ARRAY[(SELECT count(*) FROM loadgate.arrivals JOIN loadgate.blobs ON sha256 = file_sha256), (SELECT \
+                     count(DISTINCT arrival_id) FROM loadgate.loads),
+                      (SELECT count(*) FROM loadgate.idempotency_keys), (SELECT count(*) FROM loadgate.audit_events \
+                     WHERE action = 'arrival_received')],
     'messages', (SELECT count(*) FROM loadgate.outbox),
-    'record', array(SELECT hashtextextended(t::text, 0) FROM loadgate.arrivals t UNION ALL SELECT hashtextextended(t::text, 0) FROM loadgate.blob_chunks t
-                    UNION ALL SELECT hashtextextended((load_id, source_line, vendor_id, amount, description)::text, 0) FROM loadgate_rows.vendor_settlement
+    'record', array(SELECT hashtextextended(t::text, 0) FROM loadgate.arrivals t UNION ALL SELECT \
+                     hashtextextended(t::text, 0) FROM loadgate.blob_chunks t
+                    UNION ALL SELECT hashtextextended((load_id, source_line, vendor_id, amount, description)::text, 0) \
+                     FROM loadgate_rows.vendor_settlement
                     UNION ALL SELECT hashtextextended(hash, 0) FROM loadgate.audit_events ORDER BY 1),
     'events', array(SELECT jsonb_build_array(hash, body) FROM loadgate.audit_events WHERE seq > $1 ORDER BY seq),
-    'totals', (SELECT coalesce(jsonb_object_agg(upper(vendor) || business_date || currency, (amount_total * 1000)::bigint), '{}') FROM reporting.daily_totals))";
+    'totals', (SELECT coalesce(jsonb_object_agg(upper(vendor) || business_date || currency, (amount_total * \
+                     1000)::bigint), '{}') FROM reporting.daily_totals))";
 
 /// What reports show, as one query sees it.
 pub async fn reported(gate: &Gate) -> Vec<String> {

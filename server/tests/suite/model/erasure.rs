@@ -78,15 +78,12 @@ impl History<'_> {
         let file = self.next_file();
         self.files.push(file.clone());
         let sent = [self.send(FEED, &file).await, self.send(TWIN, &file).await];
-        if told(&sent[0]) != told(&sent[1]) {
-let loads = "SELECT load_id, arrival_id, business_date, status, reason, row_count, amount_total, duplicate_of FROM reporting.manifest ORDER BY feed, 1";
-panic!("{}\n{}\n{}", sent[0].text, sent[1].text, self.gate.sql(loads).await);
-}
+        assert_eq!(told(&sent[0]), told(&sent[1]), "file {}", self.files.len());
         for load in sent[0].arrival()["loads"].as_array().unwrap() {
             self.note(load["reason"].as_str().unwrap());
         }
         self.perhaps_erase_a_text().await;
-        if sent[0].status == 202 {
+        if sent.iter().all(|sent| awaited(sent).is_some()) {
             self.decide(&sent).await;
         }
         let counted = async |feed: &str| {
@@ -145,7 +142,7 @@ panic!("{}\n{}\n{}", sent[0].text, sent[1].text, self.gate.sql(loads).await);
         let way = ["approve", "approve", "reject", "leave out"][self.random.usize(..4)];
         let line = self.random.usize(2..2 + self.files.last().unwrap().len());
         let mut outcomes = Vec::new();
-        for review in sent.iter().map(Answer::review_id) {
+        for review in sent.iter().filter_map(awaited) {
             let reviewer = &self.gate.reviewer;
             let mut decided = match way {
                 "reject" => reviewer.decide(review, way).await,
@@ -155,6 +152,7 @@ panic!("{}\n{}\n{}", sent[0].text, sent[1].text, self.gate.sql(loads).await);
             if decided.status != 200 {
                 decided = reviewer.decide(review, "reject").await;
             }
+            assert_eq!(decided.status, 200, "{}", decided.text);
             outcomes.push([decided.json["state"].clone(), decided.json["diff"]["money"].clone()]);
         }
         assert_eq!(outcomes[0], outcomes[1]);
@@ -174,4 +172,10 @@ fn told(sent: &Answer) -> (u16, Vec<[Value; 5]>) {
     let facts =
         |load: &Value| ["status", "reason", "flags", "totals", "content_fingerprint"].map(|name| load[name].clone());
     (sent.status, sent.arrival()["loads"].as_array().unwrap().iter().map(facts).collect())
+}
+
+/// Also where the file as a whole is refused for another of its days.
+fn awaited(sent: &Answer) -> Option<i64> {
+    let loads = sent.arrival()["loads"].as_array().unwrap();
+    loads.iter().find(|load| load["status"] == "CORRECTION_PENDING")?["review_id"].as_i64()
 }

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use crate::harness::Gate;
 
-const ROW: &str = "format('%s,%s,%s,%s,%s,%s', vendor_id, settlement_date, to_jsonb(line) ->> 'invoice_number', amount, currency_code, description)";
+const ROW: &str = "format('%s,%s,%s,%s,%s,%s', vendor_id, settlement_date, to_jsonb(line) ->> 'invoice_number', \
+                   amount, currency_code, description)";
 
 /// As lines of a file.
 pub async fn reported(gate: &Gate) -> Vec<String> {
@@ -47,7 +48,8 @@ impl Kept {
         assert!(before.iter().all(|(row, times)| after.get(row) >= Some(times)), "a row has left reports");
         let of_status = async |status: &str| {
             let rows = format!(
-                "SELECT {ROW} FROM loadgate_rows.vendor_settlement line JOIN loadgate.loads ON id = load_id WHERE status = '{status}'"
+                "SELECT {ROW} FROM loadgate_rows.vendor_settlement line JOIN loadgate.loads ON id = load_id WHERE \
+                 status = '{status}'"
             );
             gate.sql(&rows).await
         };

@@ -222,7 +222,11 @@ fn verify_rebuilds_the_balances_from_the_bytes() {
         gate.send(mt940(7, 200, &[])).await;
         gate.tamper(r#"UPDATE loadgate.loads SET opening = '{"EUR": "100.00"}' WHERE id = 2"#).await;
         gate.admin("verify", "").await.assert(3, "its file gives other balances");
-        gate.tamper("INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'BREAK', '2026-05-01', '{}', 'forged', 1)").await;
+        gate.tamper(
+            "INSERT INTO loadgate.answers (feed_id, kind, first_day, marks, comment, given_by) VALUES (1, 'BREAK', \
+             '2026-05-01', '{}', 'forged', 1)",
+        )
+        .await;
         gate.admin("verify", "").await.assert(3, "Answer BREAK 1: the trail knows nothing of it");
     });
 }

@@ -22,7 +22,8 @@ async fn states(gate: &Gate, from: &str, to: &str) -> String {
     };
     let lines = items["items"].as_array().unwrap().iter().map(line).collect::<Vec<_>>().join("\n");
     let view = format!(
-        "SELECT to_char(business_date, 'MM-DD'), vendor, state FROM reporting.deliveries WHERE business_date BETWEEN '{from}' AND '{to}'"
+        "SELECT to_char(business_date, 'MM-DD'), vendor, state FROM reporting.deliveries WHERE business_date BETWEEN \
+         '{from}' AND '{to}'"
     );
     assert_eq!(gate.sql(&view).await, lines);
     lines.replace('\n', " ")

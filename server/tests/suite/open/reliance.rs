@@ -11,7 +11,8 @@ pub async fn strict(gate: &Gate, date: &str) -> i32 {
     let is_reliable = exit == 0 && !home.contains("nothing was expected");
     assert_eq!(home.contains("You can rely on"), is_reliable, "{date}: {home}");
     let view = format!(
-        "SELECT count(*), count(*) FILTER (WHERE NOT is_reliable) FROM reporting.deliveries WHERE business_date = '{date}'"
+        "SELECT count(*), count(*) FILTER (WHERE NOT is_reliable) FROM reporting.deliveries WHERE business_date = \
+         '{date}'"
     );
     let counts: Vec<usize> = gate.sql(&view).await.split('|').map(|count| count.parse().unwrap()).collect();
     assert_eq!(counts[0] > 0 && counts[1] == 0, is_reliable, "{date}: the view");

@@ -111,7 +111,12 @@ fn a_disabled_accounts_secrets_are_changed_before_it_comes_back() {
         gate.sign_in("reviewer").await;
         gate.admin("user disable reviewer", "").await.assert(0, "");
         gate.admin("user password reviewer --password-stdin", "another long password").await.assert(0, "");
-        let token = gate.sql("SELECT tokens.id FROM loadgate.tokens JOIN loadgate.users ON users.id = user_id WHERE users.name = 'reviewer'").await;
+        let token = gate
+            .sql(
+                "SELECT tokens.id FROM loadgate.tokens JOIN loadgate.users ON users.id = user_id WHERE users.name = \
+                 'reviewer'",
+            )
+            .await;
         gate.admin(&format!("token revoke {token}"), "").await.assert(0, "");
         gate.admin("user enable reviewer", "").await.assert(0, "");
         assert_eq!(gate.reviewer.get("/loads").await.status, 401);

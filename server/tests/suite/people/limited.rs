@@ -237,8 +237,12 @@ fn a_limited_grant_replaces_a_whole_one() {
         gate.admin(&format!("reporting grant {role} --feed {FEED}"), "").await.assert(0, "only the rows of");
         gate.apply(&KEYLESS.replace(FEED, "later")).await;
         let mut reader = gate.database.clone().username(&role).connect().await.unwrap();
-        for source in "vendor_settlement vendor_settlement_as_of(now()) payroll payroll_as_of(now()) later later_as_of(now()) manifest".split(' ') {
-            let read = sqlx::raw_sql(AssertSqlSafe(format!("SELECT * FROM reporting.{source}"))).execute(&mut reader).await;
+        for source in "vendor_settlement vendor_settlement_as_of(now()) payroll payroll_as_of(now()) later \
+                       later_as_of(now()) manifest"
+            .split(' ')
+        {
+            let read =
+                sqlx::raw_sql(AssertSqlSafe(format!("SELECT * FROM reporting.{source}"))).execute(&mut reader).await;
             assert_eq!(read.is_ok(), source.starts_with(FEED), "{source}");
         }
     });

@@ -37,7 +37,8 @@ fn an_erased_text_is_found_nowhere_and_all_else_holds() {
         gate.alerts().await;
         published().await;
         let checkpoint = gate.reviewer.get("/audit/checkpoint").await.text;
-        let facts = "SELECT load_id, totals, content_fingerprint, status FROM reporting.manifest WHERE arrival_id < 8 ORDER BY 1";
+        let facts = "SELECT load_id, totals, content_fingerprint, status FROM reporting.manifest WHERE arrival_id < 8 \
+                     ORDER BY 1";
         let before = gate.sql(facts).await;
         let found = traces(gate, &SPELLINGS).await;
         for place in ["the copy", "stored bytes", "loadgate.readings", "/reviews/1", "/search?q=paid"] {

@@ -31,8 +31,8 @@ pub async fn erase_text(gate: &Gate, text: &str) -> Answer {
 /// The places that have one of these texts, in any case: tables, stored bytes, pages, exports, packs and copies.
 pub async fn traces(gate: &Gate, texts: &[&str]) -> BTreeSet<String> {
     let mut places = Vec::new();
-    let tables =
-        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE starts_with(schemaname, 'loadgate')
+    let tables = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
+                  WHERE starts_with(schemaname, 'loadgate')
                   UNION ALL SELECT '(SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats
                                      WHERE schemaname = ''loadgate_rows'')'";
     for table in gate.sql(tables).await.replace("\n ", " ").lines() {
@@ -60,8 +60,7 @@ pub async fn traces(gate: &Gate, texts: &[&str]) -> BTreeSet<String> {
     }
     places.extend(published(&gate.pipeline.folder.join("lake")));
     let has = |text: &String| texts.iter().any(|sought| text.to_lowercase().contains(&sought.to_lowercase()));
-    for (place, text) in &places { for s in texts { if let Some(at) = text.find(s) { eprintln!("DBG {place}: {}", &text[text.floor_char_boundary(at.saturating_sub(300))..text.floor_char_boundary(at+100)]); } } }
-places.into_iter().filter(|(_, text)| has(text)).map(|(place, _)| place).collect()
+    places.into_iter().filter(|(_, text)| has(text)).map(|(place, _)| place).collect()
 }
 
 /// Every part, whether or not a manifest names it.

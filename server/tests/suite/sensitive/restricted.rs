@@ -77,7 +77,8 @@ fn shared_views_leave_it_out_unless_it_is_named() {
 fn copies_and_channels_leave_it_out_unless_it_is_named() {
     with_feed(KEYLESS, async |gate| {
         with_both(gate).await;
-        let copies = "[[publish]]\nname = 'all'\nto = 'all'\n[[publish]]\nname = 'named'\nto = 'named'\nfeeds = ['*', 'payroll']";
+        let copies = "[[publish]]\nname = 'all'\nto = 'all'\n[[publish]]\nname = 'named'\nto = 'named'\nfeeds = ['*', \
+                      'payroll']";
         let _server = Server::start(gate, copies).await;
         let has = |copy: &str, feed: &str| {
             std::fs::read_dir(gate.pipeline.folder.join(copy).join(feed).join("rows"))

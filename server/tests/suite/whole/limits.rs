@@ -82,8 +82,8 @@ fn a_request_that_is_too_large_records_nothing() {
 async fn stalled(gate: &Gate, url: &str, feed: &str) -> TcpStream {
     let mut stream = TcpStream::connect(&url["http://".len()..]).await.unwrap();
     let head = format!(
-        "POST /api/v1/feeds/{feed}/arrivals HTTP/1.1\r\nHost: x\r\nConnection: close\r\nAuthorization: Bearer {}\r\nContent-Length: {}\r\n\
-         Expect: 100-continue\r\n\r\n",
+        "POST /api/v1/feeds/{feed}/arrivals HTTP/1.1\r\nHost: x\r\nConnection: close\r\nAuthorization: Bearer \
+         {}\r\nContent-Length: {}\r\nExpect: 100-continue\r\n\r\n",
         gate.pipeline.token,
         SETTLEMENT.len() + 1
     );
@@ -139,7 +139,8 @@ fn a_stalled_upload_is_dropped_and_gives_its_place_up() {
             assert!(answer(stream).await.contains("nothing came for 3 seconds"));
         }
         let mut form = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
-        let head = "POST /sign-in HTTP/1.1\r\nHost: x\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 9\r\n\r\n";
+        let head = "POST /sign-in HTTP/1.1\r\nHost: x\r\nContent-Type: \
+                    application/x-www-form-urlencoded\r\nContent-Length: 9\r\n\r\n";
         form.write_all(head.as_bytes()).await.unwrap();
         assert!(answer(form).await.starts_with("HTTP/1.1 400"));
         eventually("a file is taken", async || server.serving(&gate.pipeline).send(SETTLEMENT).await.status == 201)

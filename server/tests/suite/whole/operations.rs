@@ -55,7 +55,8 @@ fn a_stopping_server_refuses_new_work_and_finishes_what_it_has() {
         };
         let patient = send("2026-05-01");
         let impatient = send("2026-05-02");
-        let blocked = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%NO KEY%'";
+        let blocked = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = \
+                       'Lock' AND query LIKE '%NO KEY%'";
         eventually("both wait for the feed", async || gate.sql(blocked).await == "2").await;
         impatient.abort();
 

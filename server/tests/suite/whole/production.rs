@@ -74,8 +74,8 @@ fn postgres_is_reached_by_tls_and_its_certificate_is_checked() {
         let owner = folder.join("postgres").metadata().unwrap();
         for name in ["postgres/server", "stranger"] {
             let line = format!(
-                "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost \
-                 -addext basicConstraints=CA:false -keyout {name}.key -out {name}.crt"
+                "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost -addext \
+                 basicConstraints=CA:false -keyout {name}.key -out {name}.crt"
             );
             Ran::of(Command::new("openssl").args(line.split(' ')).current_dir(folder), "").await.assert(0, "");
         }
@@ -126,8 +126,8 @@ fn it_works_through_pgbouncer_as_that_comes() {
         gate.pipeline.write(
             "pgbouncer.ini",
             format!(
-                "[databases]\n{name} = host={} user={user}\n\
-             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n",
+                "[databases]\n{name} = host={} user={user}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = \
+                 {port}\nunix_socket_dir =\nauth_type = any\n",
                 socket.display()
             ),
         );

@@ -81,8 +81,8 @@ fn what_each_release_stored_opens_whole() {
 
 /// By the trail, which no migration changes.
 async fn every_answer_stands(gate: &Gate) {
-    let count =
-        "SELECT count(*) FILTER (WHERE action ~ '_(acknowledged|confirmed|explained|excused|retired|granted|given)$'
+    let count = "SELECT count(*) FILTER (WHERE action ~ \
+                 '_(acknowledged|confirmed|explained|excused|retired|granted|given)$'
                                            AND action NOT IN ('reporting_granted', 'approval_given')),
                         count(*) FILTER (WHERE action ~ '^(answer|excuse|tie_explanation)_revoked|waiver_ended')
                  FROM loadgate.audit_events";
@@ -97,8 +97,10 @@ async fn every_answer_stands(gate: &Gate) {
 #[test]
 fn deliveries_differ_from_those_of_0_2_0_only_as_meant() {
     let query = "SELECT concat_ws(' ', name, vendor, business_date, 'before', action), concat_ws(' ', state, doubts)
-                 FROM loadgate.feeds, (SELECT action, min(at) - interval '1 microsecond' AS at FROM loadgate.audit_events
-                                       WHERE action ~ 'acknowledged|confirmed|explained|excuse|retired|withdrawn|backed_up'
+                 FROM loadgate.feeds, (SELECT action, min(at) - interval '1 microsecond' AS at FROM \
+                 loadgate.audit_events
+                                       WHERE action ~ \
+                 'acknowledged|confirmed|explained|excuse|retired|withdrawn|backed_up'
                                        GROUP BY 1) past,
                       loadgate.deliveries(id, '2026-01-01', '2026-08-31', past.at)";
     let ask = async |database: &PgConnectOptions| {

@@ -58,7 +58,8 @@ fn files_that_wait_for_one_feed_leave_room_for_another() {
         let mut lock = gate.pool().begin().await.unwrap();
         lock.execute("SELECT FROM loadgate.feeds WHERE name = 'vendor_settlement' FOR NO KEY UPDATE").await.unwrap();
         let meanwhile = async {
-            let waiting = "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+            let waiting = "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND \
+                           wait_event_type = 'Lock'";
             eventually("they wait", async || gate.sql(waiting).await == "t").await;
             let other = gate
                 .pipeline

@@ -72,8 +72,8 @@ impl Interims {
             .map(|earlier| (account.bears_out(account.detailed), account.bears_out(sum(earlier, account.detailed))))
         {
             Some((None, _)) => {
-                let message = "This account has an interim report too, and neither balances nor summaries show whether its \
-                               details stand here again. Ask the bank for the final report alone.";
+                let message = "This account has an interim report too, and neither balances nor summaries show \
+                               whether its details stand here again. Ask the bank for the final report alone.";
                 return Err(refusal(line, message));
             }
             Some((Some(false), Some(true))) => drop(self.adding.insert(account.day.clone())),

@@ -65,8 +65,8 @@ impl<'a, 'v> Reader<'a, 'v> {
 
     fn end_account(&mut self, account: Account, is_interim: bool, line: u64) -> Result<(), Halt> {
         if is_interim {
-            let message = "This is an interim report (as-of modifier 1 or 3). It tells the day so far, and its entries would \
-                           count twice. Send the final report.";
+            let message = "This is an interim report (as-of modifier 1 or 3). It tells the day so far, and its \
+                           entries would count twice. Send the final report.";
             self.passed_over.get_or_insert_with(|| refusal(line, message));
             self.interims.end_interim(account);
             return Ok(());
@@ -76,7 +76,8 @@ impl<'a, 'v> Reader<'a, 'v> {
         }
         if let Some(amount) = account.unexplained() {
             let message = format!(
-                "The account has moved by {amount}, but has no details (16). Ask the bank for a report with all details."
+                "The account has moved by {amount}, but has no details (16). Ask the bank for a report with all \
+                 details."
             );
             self.passed_over.get_or_insert(mismatch(line, message));
             let why = "its account has balances and summaries, but no details".to_owned();

@@ -223,15 +223,13 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
             .chain(since_then(load))
             .chain(acknowledged)
             .chain(load.left_out_by.map(|_| {
-                "A later file leaves this day out, so \
-                the day is in doubt. Below, confirm these rows or take them out of \
-                reports."
+                "A later file leaves this day out, so the day is in doubt. Below, confirm these rows or take them out \
+                 of reports."
                     .to_owned()
             }))
             .chain(load.confirmation.as_ref().map(|said| {
                 format!(
-                    "A later file leaves it \
-                    out, but {} confirmed it at {}: “{}”",
+                    "A later file leaves it out, but {} confirmed it at {}: “{}”",
                     said.user,
                     visitor.moment(said.at),
                     said.comment

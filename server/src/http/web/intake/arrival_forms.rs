@@ -40,8 +40,8 @@ pub(super) fn offered(visitor: &Visitor, arrival: &Arrival, load: &Load, has_nev
         field: ERASE.to_owned(),
         action: paths::erase_file(arrival.id.0),
         summary: "Erase this file",
-        explanation: "For a file that must not be kept. Once a second person approves, its bytes and rows are gone for \
-                      good. Its name, hash, totals and decision stay.",
+        explanation: "For a file that must not be kept. Once a second person approves, its bytes and rows are gone \
+                      for good. Its name, hash, totals and decision stay.",
         button: "Propose the erasure",
         typed: arrival.has_card_numbers.then(String::new),
     };

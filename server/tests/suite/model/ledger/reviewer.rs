@@ -113,7 +113,8 @@ impl World<'_> {
 
     async fn rows_of(&self, load: LoadId) -> BTreeMap<i32, Row> {
         let query = format!(
-            "SELECT source_line, extract(day FROM {})::int, amount::bigint FROM loadgate_rows.{FEED} WHERE load_id = $1",
+            "SELECT source_line, extract(day FROM {})::int, amount::bigint FROM loadgate_rows.{FEED} WHERE load_id = \
+             $1",
             self.day_column()
         );
         let rows = sqlx::query_as(sqlx::AssertSqlSafe(query)).bind(load.0).fetch_all(self.gate.pool()).await.unwrap();
