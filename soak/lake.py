@@ -1,10 +1,12 @@
-"""A reader of the published copy, who must only ever see a state that once counted."""
+"""A reader of the published Delta table, who must never fail, and only ever see a state that once counted."""
 
 import itertools
 import threading
 from decimal import Decimal
 
 import duckdb
+from duckdb_extensions import import_extension
+
 from stand import Stand, wait_until
 
 # The loads of each commit are taken together.
@@ -19,21 +21,13 @@ class Lake:
     def __init__(self, stand: Stand) -> None:
         self.stand, self.duckdb = stand, duckdb.connect(config={"threads": 1})
         self.seen: set[State] = set()
-        self.feed = "vendor_settlement"
-        self.manifest = stand.lake / self.feed / "manifest.parquet"
-        wait_until("a manifest is published", self.manifest.exists)
-        self.duckdb.execute(stand.loadgate("warehouse", "sql", self.feed, "--dialect=duckdb", f"--from={stand.lake}"))
+        self.table = stand.lake / "vendor_settlement"
+        import_extension("delta", con=self.duckdb)
+        wait_until("the table is published", lambda: any(self.table.glob("_delta_log/*.json")))
 
     def read(self) -> State:
-        query = f"SELECT load_id, count(*), sum(amount) FROM {self.feed} GROUP BY 1"
-        while True:
-            written = self.manifest.stat().st_mtime_ns
-            try:
-                return frozenset(self.duckdb.execute(query).fetchall())
-            except duckdb.Error:
-                # DuckDB opens the manifest twice, and fails if a new one comes in between.
-                if self.manifest.stat().st_mtime_ns == written:
-                    raise
+        query = "SELECT load_id, count(*), sum(amount) FROM delta_scan(?) GROUP BY 1"
+        return frozenset(self.duckdb.execute(query, [str(self.table)]).fetchall())
 
     def poll(self, is_over: threading.Event) -> None:
         while not is_over.wait(0.3):

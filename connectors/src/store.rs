@@ -1,6 +1,6 @@
 //! A folder or a bucket, in which a file appears whole or not at all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use object_store::buffered::BufWriter;
 use object_store::prefix::PrefixStore;
-use object_store::{ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion};
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion};
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
@@ -20,6 +21,8 @@ use crate::settings::s3_builder;
 
 /// A draft that is older than this was left by a server that died.
 const ABANDONED: Duration = Duration::from_secs(3_600);
+
+const DRAFTS: &str = ".drafts";
 
 #[derive(Clone)]
 pub enum Store {
@@ -31,6 +34,14 @@ pub enum Store {
 pub struct Held {
     pub file: File,
     version: Option<UpdateVersion>,
+}
+
+/// By name.
+pub type Listing = BTreeMap<String, Listed>;
+
+pub struct Listed {
+    pub size: i64,
+    pub modified: DateTime<Utc>,
 }
 
 impl Store {
@@ -48,36 +59,32 @@ impl Store {
         }
     }
 
-    /// The names of a feed's parts.
-    pub async fn parts(&self, feed: &str) -> Result<HashSet<String>> {
-        let names: Vec<String> = match self {
+    /// Makes a feed's `folders`, and removes abandoned drafts.
+    pub async fn prepare(&self, feed: &str, folders: &[&str]) -> Result<()> {
+        let Self::Folder(root) = self else { return Ok(()) };
+        folders.iter().chain([&DRAFTS]).try_for_each(|folder| fs::create_dir_all(root.join(feed).join(folder)))?;
+        for (name, draft) in self.list(&format!("{feed}/{DRAFTS}")).await? {
+            if draft.modified < Utc::now() - ABANDONED {
+                self.remove(&format!("{feed}/{DRAFTS}/{name}")).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn list(&self, folder: &str) -> Result<Listing> {
+        match self {
             Self::Folder(root) => {
-                let rows = root.join(feed).join("rows");
-                let drafts = root.join(feed).join(".drafts");
-                [&rows, &drafts].into_iter().try_for_each(fs::create_dir_all)?;
-                let is_abandoned = |draft: &fs::DirEntry| {
-                    draft
-                        .metadata()
-                        .and_then(|file| file.modified())
-                        .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED))
-                };
-                fs::read_dir(drafts)?
-                    .flatten()
-                    .filter(is_abandoned)
-                    .for_each(|draft| drop(fs::remove_file(draft.path())));
-                fs::read_dir(rows)?
-                    .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
-                    .collect::<io::Result<_>>()?
+                let folder = root.join(folder);
+                Ok(tokio::task::spawn_blocking(move || list_folder(&folder)).await??)
             }
             Self::Bucket(bucket) => {
-                bucket
-                    .list(Some(&format!("{feed}/rows").into()))
-                    .map_ok(|part| part.location.filename().unwrap_or_default().to_owned())
-                    .try_collect()
-                    .await?
+                let entry = |object: ObjectMeta| {
+                    let listed = Listed { size: object.size as i64, modified: object.last_modified };
+                    (object.location.filename().unwrap_or_default().to_owned(), listed)
+                };
+                Ok(bucket.list(Some(&folder.into())).map_ok(entry).try_collect().await?)
             }
-        };
-        Ok(names.iter().filter_map(|name| name.strip_suffix(".parquet")).map(str::to_owned).collect())
+        }
     }
 
     /// Where no reader looks, and from where it can be renamed.
@@ -85,17 +92,16 @@ impl Store {
         match self {
             Self::Folder(root) => tempfile::Builder::new()
                 .permissions(fs::Permissions::from_mode(0o666))
-                .tempfile_in(root.join(feed).join(".drafts")),
+                .tempfile_in(root.join(feed).join(DRAFTS)),
             Self::Bucket(_) => NamedTempFile::new(),
         }
     }
 
     pub async fn get(&self, path: &str) -> Result<Option<Held>> {
         match self {
-            Self::Folder(root) => match File::open(root.join(path)) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-                file => Ok(Some(Held { file: file?, version: None })),
-            },
+            Self::Folder(root) => {
+                Ok(unless_gone(File::open(root.join(path)))?.map(|file| Held { file, version: None }))
+            }
             Self::Bucket(bucket) => {
                 let object = match bucket.get(&path.into()).await {
                     Err(object_store::Error::NotFound { .. }) => return Ok(None),
@@ -119,19 +125,12 @@ impl Store {
     /// It need not be there.
     pub async fn remove(&self, path: &str) -> Result<()> {
         match self {
-            Self::Folder(root) => match fs::remove_file(root.join(path)) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-                other => Ok(other?),
-            },
+            Self::Folder(root) => Ok(unless_gone(fs::remove_file(root.join(path))).map(drop)?),
             Self::Bucket(bucket) => match bucket.delete(&path.into()).await {
                 Err(object_store::Error::NotFound { .. }) => Ok(()),
                 other => Ok(other?),
             },
         }
-    }
-
-    pub async fn put_part(&self, feed: &str, part: &str, draft: NamedTempFile) -> Result<()> {
-        self.put(format!("{feed}/rows/{part}.parquet"), draft).await
     }
 
     /// A reader gets the old file or the new one, whole.
@@ -149,6 +148,26 @@ impl Store {
             }
         }
         Ok(())
+    }
+
+    /// Fails if there is such a file already.
+    pub async fn put_new(&self, path: String, draft: NamedTempFile) -> Result<()> {
+        let failed = format!("could not add {path}");
+        match self {
+            Self::Folder(root) => {
+                let path = root.join(path);
+                let add = move || {
+                    draft.as_file().sync_all()?;
+                    draft.persist_noclobber(&path)?;
+                    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+                };
+                tokio::task::spawn_blocking(add).await?.context(failed)
+            }
+            Self::Bucket(bucket) => {
+                let bytes = tokio::fs::read(&draft).await?;
+                bucket.put_opts(&path.into(), bytes.into(), PutMode::Create.into()).await.map(drop).context(failed)
+            }
+        }
     }
 
     /// Fails if anyone has replaced the manifest since it was `seen`.
@@ -187,4 +206,23 @@ fn replace_in_folder(folder: &Path, draft: NamedTempFile, seen: Option<Held>) ->
     );
     draft.persist(path)?;
     Ok(File::open(folder)?.sync_all()?)
+}
+
+fn unless_gone<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn list_folder(folder: &Path) -> io::Result<Listing> {
+    let mut listing = Listing::new();
+    for entry in unless_gone(fs::read_dir(folder))?.into_iter().flatten() {
+        let entry = entry?;
+        if let Some(file) = unless_gone(entry.metadata())? {
+            let listed = Listed { size: file.len() as i64, modified: file.modified()?.into() };
+            listing.insert(entry.file_name().to_string_lossy().into(), listed);
+        }
+    }
+    Ok(listing)
 }

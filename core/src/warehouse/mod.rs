@@ -3,6 +3,7 @@
 //! Each view fails, rather than show a short total, if its manifest names rows that it cannot see.
 
 mod copy;
+pub mod delta;
 mod duckdb;
 mod snowflake;
 mod spark;

@@ -1,6 +1,9 @@
 //! Keeping a copy of what counts in a folder or a bucket, for a warehouse to read.
 
+mod checkpoint;
 mod files;
+mod log;
+mod parts;
 mod pass;
 mod read_back;
 mod reporting;

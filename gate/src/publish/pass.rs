@@ -1,27 +1,28 @@
-//! One pass over one feed: the parts that are lacking, and then the manifest.
+//! One pass over one feed: the parts that are lacking, then the manifest, then the Delta log.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use loadgate_connectors::store::Store;
-use loadgate_core::{Act, Digest, Feed, LoadId, Subject, warehouse};
+use loadgate_core::warehouse::delta::Metadata;
+use loadgate_core::{Act, Digest, Subject, warehouse};
 use serde::Serialize;
 use serde_json::json;
 
-use super::files;
-use super::files::{Part, Stamp};
+use super::files::{self, Stamp};
+use super::log::{self, Log};
+use super::parts;
 use crate::alerts::outbox;
 use crate::alerts::outbox::Topic;
 use crate::db::feed_table::view_columns;
+use crate::feeds::Versioned;
 use crate::{COMMAND_LINE, Service, feeds};
 
 /// The actor in the audit trail for a `[[publish]]`.
 const PUBLISHER: &str = "(publisher)";
-/// Has no rows and is in no manifest. A reader of `rows/*` fails on an empty folder.
-const EMPTY_PART: &str = "0-empty";
 
 /// A place that is published to.
 #[derive(Clone)]
@@ -76,7 +77,7 @@ impl Service {
 
     /// `None` while another server is at it.
     pub async fn publish_unless_busy(&self, target: &Target, feed: &str) -> Result<Option<Published>> {
-        let feed = feeds::by_name(&self.pool, feed, None).await?.feed;
+        let Versioned { feed, version, .. } = feeds::by_name(&self.pool, feed, None).await?;
         let name = &feed.name;
         let store = &target.store;
         let mut db = self.snapshot().await?;
@@ -86,6 +87,9 @@ impl Service {
             return Ok(None);
         }
         let parts = files::counted_parts(&mut db, name).await?;
+        store.prepare(name, &[parts::FOLDER, log::FOLDER]).await?;
+        // Before the manifest, so that whoever has published a newer one since has also taken the log's next version.
+        let mut log = Log::read(store, name).await?;
         let seen = store.get(&format!("{name}/manifest.parquet")).await?;
         let foreign =
             || format!("{name}/manifest.parquet is damaged, or not Loadgate's. Remove it, or publish elsewhere");
@@ -114,7 +118,9 @@ impl Service {
                 );
             }
         }
-        let new_parts = self.put_parts(store, &feed, &parts, scale).await?;
+        let columns = view_columns(&mut *self.pool.acquire().await?, &feed).await?;
+        let written = self.put_parts(store, (&feed, &columns), &parts, scale).await?;
+        let new_parts = written.new_parts;
         let is_current =
             before.is_some_and(|before| (before.generation, &before.digest) == (stamp.generation, &stamp.digest));
         if !is_current {
@@ -122,9 +128,13 @@ impl Service {
             files::write_manifest(&mut db, &feed, &stamp, draft.reopen()?).await?;
             store.put_manifest(name, draft, seen).await?;
         }
+        let time = self.now().await?;
+        let metadata = Metadata::new(&format!("{}/{name}", stamp.origin), &columns, scale);
+        log.commit(metadata, &written.wanted, &written.present, time).await?;
         if now.erasures > 0 {
-            remove_erased_parts(&mut db, store, name, &parts).await?;
+            parts::remove_erased(&mut db, store, name, &written).await?;
         }
+        log.tidy(&written.present, time).await?;
         let rows = parts.iter().map(|part| part.row_count).sum();
         let published = Published {
             feed: name.clone(),
@@ -133,45 +143,9 @@ impl Service {
             new_parts,
             restored_parts: if is_current { new_parts } else { 0 },
         };
-        self.note_published(target, &stamp, (now.position, now.erasures), &published).await?;
+        self.note_published(target, &stamp, (now.position, now.erasures, version), &published).await?;
         db.rollback().await?;
         Ok(Some(published))
-    }
-
-    /// Outside the snapshot, whose lock on the rows would keep the feed from gaining a column. Rows change only by
-    /// an erasure, which renames their part.
-    async fn put_parts(&self, store: &Store, feed: &Feed, parts: &[Part], scale: u8) -> Result<usize> {
-        let present = store.parts(&feed.name).await?;
-        let columns = view_columns(&mut *self.pool.acquire().await?, feed).await?;
-        let lacking = parts.iter().filter(|part| !present.contains(&part.name)).collect_vec();
-        for part in &lacking {
-            let draft = store.draft(&feed.name)?;
-            let own = (part.load_id, &*part.filename, Some(&*part.name));
-            let written =
-                files::write_part(&mut *self.pool.acquire().await?, (feed, &columns), own, scale, draft.reopen()?)
-                    .await;
-            let rows = written.with_context(|| format!("could not write load {}", part.load_id))?;
-            ensure!(
-                rows == part.row_count as u64,
-                "load {} has {rows} rows instead of {}. Run `loadgate verify`",
-                part.load_id,
-                part.row_count
-            );
-            store.put_part(&feed.name, &part.name, draft).await?;
-        }
-        if present.is_empty() && parts.is_empty() {
-            let draft = store.draft(&feed.name)?;
-            files::write_part(
-                &mut *self.pool.acquire().await?,
-                (feed, &columns[..3]),
-                (LoadId(0), "", Some(EMPTY_PART)),
-                scale,
-                draft.reopen()?,
-            )
-            .await?;
-            store.put_part(&feed.name, EMPTY_PART, draft).await?;
-        }
-        Ok(lacking.len())
     }
 
     /// If a server dies between the manifest and this, the next pass finds the manifest current and tells of it.
@@ -179,7 +153,7 @@ impl Service {
         &self,
         target: &Target,
         stamp: &Stamp,
-        (position, erasures): (i64, i64),
+        (position, erasures, version): (i64, i64, i32),
         Published { feed, loads, rows, .. }: &Published,
     ) -> Result<()> {
         let Target { name, location, .. } = target;
@@ -196,7 +170,8 @@ impl Service {
                     stamp.generation,
                     position,
                     stamp.digest,
-                    erasures
+                    erasures,
+                    version
                 );
                 let is_news = noted.fetch_one(change.db()).await?;
                 if is_news {
@@ -219,33 +194,17 @@ impl Service {
         if !is_noted {
             sqlx::query!(
                 "UPDATE loadgate.publications SET position = greatest(position, $3),
-                 erasures = greatest(erasures, $4), error = NULL
+                 erasures = greatest(erasures, $4), feed_version = greatest(feed_version, $5), error = NULL
                  WHERE (name, feed) = ($1, $2)",
                 name,
                 feed,
                 position,
-                erasures
+                erasures,
+                version
             )
             .execute(&self.pool)
             .await?;
         }
         Ok(())
     }
-}
-
-/// Those that hold a load's rows as they were before, whether or not it still counts.
-async fn remove_erased_parts(db: &mut sqlx::PgConnection, store: &Store, feed: &str, counted: &[Part]) -> Result<()> {
-    let erased = sqlx::query_scalar!(
-        "SELECT load_id FROM loadgate.erased_loads JOIN loadgate.loads load ON load.id = load_id
-         WHERE feed_id = (SELECT id FROM loadgate.feeds WHERE name = $1)",
-        feed
-    );
-    let erased: HashSet<String> = erased.fetch_all(db).await?.iter().map(ToString::to_string).collect();
-    let named: HashSet<&String> = counted.iter().map(|part| &part.name).collect();
-    for part in store.parts(feed).await?.iter().filter(|part| !named.contains(part)) {
-        if part.split_once('-').is_some_and(|(load, _)| erased.contains(load)) {
-            store.remove(&format!("{feed}/rows/{part}.parquet")).await?;
-        }
-    }
-    Ok(())
 }

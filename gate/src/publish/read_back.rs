@@ -5,12 +5,14 @@ use std::fs::File;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use loadgate_core::warehouse::delta::Table;
 use loadgate_core::{Amount, ColumnRole, Feed, NO_CURRENCY, Totals};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
 use super::files::{Part, counted_parts};
+use super::log::{Log, stats_of};
 use super::pass::Target;
 use crate::{Service, feeds};
 
@@ -21,22 +23,33 @@ impl Service {
     /// What differs, as sentences.
     pub async fn verify_copy(&self, target: &Target, feed: &str) -> Result<Vec<String>> {
         let feed = feeds::by_name(&self.pool, feed, None).await?.feed;
-        let Some(parts) = self.agreed_parts(target, &feed.name).await? else {
+        let Some((parts, table)) = self.agreed_parts(target, &feed.name).await? else {
             return Ok(vec![format!(
-                "{}/manifest.parquet does not list the loads that count. Remove it, and publish again.",
+                "{0}/manifest.parquet or {0}/_delta_log does not list the loads that count. Remove both, and publish \
+                 again.",
                 feed.name
             )]);
         };
         let mut findings = Vec::new();
         for part in parts {
-            let path = format!("{}/rows/{}.parquet", feed.name, part.name);
+            let path = format!("{}/{}", feed.name, part.path());
             let feed = feed.clone();
             let name = part.name.clone();
             let file = target.store.get(&path).await?.map(|held| held.file);
-            let found = tokio::task::spawn_blocking(move || add_up(&feed, &name, file.context("it is gone")?)).await;
+            let found = tokio::task::spawn_blocking(move || {
+                let file = file.context("it is gone")?;
+                Ok((stats_of(file.try_clone()?)?, add_up(&feed, &name, file)?))
+            })
+            .await;
             let complaint = match found.map_err(anyhow::Error::from).flatten() {
-                Ok((rows, totals)) if (rows, &totals) == (part.row_count, &part.totals.0) => continue,
-                Ok((rows, totals)) => format!(
+                Ok((stats, (rows, totals))) if (rows, &totals) == (part.row_count, &part.totals.0) => {
+                    let is_misstated = table.files.get(&part.path()).is_some_and(|named| named.stats != stats);
+                    findings.extend(is_misstated.then(|| {
+                        format!("The Delta log misstates the dates of {path}. Remove that log, and publish again.")
+                    }));
+                    continue;
+                }
+                Ok((_, (rows, totals))) => format!(
                     "has {rows} rows and {totals}, but load {} has {} and {}",
                     part.load_id, part.row_count, part.totals.0
                 ),
@@ -47,7 +60,7 @@ impl Service {
         Ok(findings)
     }
 
-    async fn agreed_parts(&self, target: &Target, feed: &str) -> Result<Option<Vec<Part>>> {
+    async fn agreed_parts(&self, target: &Target, feed: &str) -> Result<Option<(Vec<Part>, Table)>> {
         for _ in 0..ATTEMPTS {
             let parts = counted_parts(&mut *self.pool.acquire().await?, feed).await?;
             let manifest =
@@ -59,12 +72,14 @@ impl Service {
                 }
                 Ok(())
             });
-            if read.is_ok()
-                && listed
+            let table = Log::read(&target.store, feed).await?.table;
+            if read.is_ok() && parts.iter().all(|part| table.files.contains_key(&part.path()))
+// Where nothing counts, it has the empty part.
+&& table.files.len() == parts.len().max(1) && listed
                     .into_iter()
                     .eq(parts.iter().map(|part| (part.name.clone(), part.row_count, part.totals.0.clone())))
             {
-                return Ok(Some(parts));
+                return Ok(Some((parts, table)));
             }
             self.publish(target, feed).await?;
         }

@@ -7,6 +7,7 @@ use sqlx::PgExecutor;
 
 use super::pass::Target;
 use super::tables::TABLES;
+use super::{log, parts};
 use crate::{Result, Service, checked_date, checked_text, scope};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::IntoParams)]
@@ -60,10 +61,13 @@ impl Service {
             feeds
         );
         for feed in restricted.fetch_all(&self.pool).await? {
-            let beside = ["manifest"].into_iter().chain(TABLES.map(|(name, _)| name)).map(str::to_owned);
-            let parts = target.store.parts(&feed).await?.into_iter().map(|part| format!("rows/{part}"));
-            for file in beside.chain(parts).collect::<Vec<_>>() {
-                target.store.remove(&format!("{feed}/{file}.parquet")).await?;
+            for folder in [log::FOLDER, parts::FOLDER] {
+                for name in target.store.list(&format!("{feed}/{folder}")).await?.into_keys() {
+                    target.store.remove(&format!("{feed}/{folder}/{name}")).await?;
+                }
+            }
+            for name in TABLES.map(|(name, _)| name).into_iter().chain(["manifest"]) {
+                target.store.remove(&format!("{feed}/{name}.parquet")).await?;
             }
             sqlx::query!("DELETE FROM loadgate.publications WHERE (name, feed) = ($1, $2)", target.name, feed)
                 .execute(&self.pool)

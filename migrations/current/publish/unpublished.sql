@@ -7,5 +7,8 @@ RETURNS TABLE (at timestamptz, first_day date, last_day date) LANGUAGE sql STABL
     UNION ALL
     SELECT copy.seen_at, '-infinity', 'infinity' WHERE copy.generation IS DISTINCT FROM loadgate.generation()
     UNION ALL
+    SELECT applied_at, '-infinity', 'infinity' FROM loadgate.feed_versions
+    WHERE feed_id = (SELECT id FROM loadgate.feeds WHERE name = copy.feed) AND version > copy.feed_version
+    UNION ALL
     SELECT max(erased_at), '-infinity', 'infinity' FROM loadgate.erasures HAVING count(erased_at) > copy.erasures
 $$;

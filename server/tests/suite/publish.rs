@@ -1,8 +1,9 @@
-//! A published copy, as DuckDB reads it.
+//! A published copy, as DuckDB and two Delta readers read it.
 
 use std::path::Path;
 
 use futures_util::TryStreamExt;
+use itertools::Itertools;
 use loadgate_fixtures::files::*;
 use loadgate_gate::publish::Target;
 use object_store::{ObjectStore, ObjectStoreExt};
@@ -29,6 +30,22 @@ async fn assert_same_rows(gate: &Gate, lake: &Path, step: &str) {
     let order = "ORDER BY load_id, source_line";
     let reported = gate.sql(&format!("SELECT {columns} FROM reporting.{FEED} {order}")).await;
     assert_eq!(ask_duckdb(gate, lake, &format!("FROM {FEED} {order}")).await, reported, "after {step}");
+    assert_eq!(ask_delta(lake, &format!("FROM delta {order}"), None), reported, "after {step}");
+}
+
+/// What both readers say.
+fn ask_delta(lake: &Path, query: &str, version: Option<&str>) -> String {
+    let table = lake.join(FEED).display().to_string();
+    let [one, other] = ["deltalake", "duckdb"].map(|reader| {
+        python::run("query_duckdb.py", lake, &Vec::from_iter([query, reader, &table].into_iter().chain(version)))
+    });
+    assert_eq!(one, other);
+    one
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let names = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    names.sorted().collect()
 }
 
 async fn after_every_kind_of_change(gate: &Gate, compare: impl AsyncFn(&str)) {
@@ -73,6 +90,10 @@ fn a_folder_has_the_rows_of_reporting_after_every_kind_of_change() {
             assert_same_rows(gate, &lake, step).await;
         })
         .await;
+        assert_eq!(
+            ask_delta(&lake, "SELECT count(*), sum(amount) FROM delta", Some("1")),
+            "5|10000000000010001.489999999"
+        );
         let rows = gate.pipeline.request(reqwest::Method::GET, "/loads/1/rows?format=parquet").send().await.unwrap();
         gate.pipeline.write("one.parquet", rows.bytes().await.unwrap());
         assert_eq!(
@@ -91,7 +112,9 @@ fn two_servers_keep_a_bucket_current() {
         let mirror = gate.pipeline.folder.join("mirror");
         let config = format!("[[publish]]\nname = 'lake'\nto = 's3://drop/a/b'\ns3 = {}", s3.settings);
         let _servers = [Server::start(gate, &config).await, Server::start(gate, &config).await];
-        std::fs::create_dir_all(mirror.join(FEED).join("rows")).unwrap();
+        for folder in ["rows", "_delta_log"] {
+            std::fs::create_dir_all(mirror.join(FEED).join(folder)).unwrap();
+        }
         after_every_kind_of_change(gate, async |step| {
             eventually(step, async || {
                 gate.pipeline.get("/publications").await.json["items"][0]["behind_since"].is_null()
@@ -223,5 +246,60 @@ fn ties_closes_and_open_items_stand_beside_the_rows() {
             gate.admin(&format!("publish --to {} {only}", lake.display()), "").await.assert(0, "");
             assert_eq!(python::run("query_duckdb.py", &lake, &[&query]), held);
         }
+    });
+}
+
+#[test]
+fn a_copy_gains_its_log_in_place_and_keeps_only_what_recent_versions_name() {
+    with_feed(KEYLESS, async |gate| {
+        let lake = gate.pipeline.folder.join("lake");
+        let [rows, log] = ["rows", "_delta_log"].map(|folder| lake.join(FEED).join(folder));
+        let target = Target::open(None, "lake", None, &Default::default(), &gate.pipeline.folder).unwrap();
+        let publish = async || gate.service.publish(&target, FEED).await.unwrap();
+        gate.send(day("2026-05-01", &["1000"])).await;
+        publish().await;
+        gate.send_and("replacement", day("2026-05-01", &["1"])).await;
+        publish().await;
+        // As 0.2.0 left it.
+        std::fs::remove_dir_all(&log).unwrap();
+        assert_eq!(publish().await.new_parts, 0);
+        for date in 2..=23 {
+            gate.send(day(&format!("2026-05-{date:02}"), &[&date.to_string()])).await;
+            publish().await;
+        }
+        publish().await;
+        assert_eq!((names_in(&rows).len(), names_in(&log).len()), (24, 25));
+        assert_eq!(ask_delta(&lake, "SELECT sum(amount) FROM delta", Some("2")), "6");
+
+        gate.set_clock("2999-01-01").await;
+        publish().await;
+        let kept = names_in(&log).iter().map(|name| name.trim_start_matches('0')).join(" ");
+        assert_eq!(kept, "20.checkpoint.parquet 20.json 21.json 22.json _last_checkpoint");
+        assert_eq!(names_in(&rows).len(), 23);
+        assert_same_rows(gate, &lake, "a week").await;
+        assert_eq!(gate.service.verify_copy(&target, FEED).await.unwrap(), [""; 0]);
+
+        // One day's sum opens no other day's part.
+        std::fs::write(rows.join(&names_in(&rows)[0]), "damaged").unwrap();
+        assert_eq!(ask_delta(&lake, "SELECT sum(amount) FROM delta WHERE settlement_date = '2026-05-20'", None), "20");
+    });
+}
+
+#[test]
+fn a_log_that_misstates_dates_or_has_lost_a_version_is_found() {
+    with_feed(KEYLESS, async |gate| {
+        let lake = gate.pipeline.folder.join("lake");
+        let publish = format!("publish --verify --to {}", lake.display());
+        for date in ["2026-05-01", "2026-05-02"] {
+            gate.send(day(date, &[&date[9..]])).await;
+            gate.admin(&publish, "").await.assert(0, "The copy agrees");
+        }
+        let first = lake.join(FEED).join("_delta_log/00000000000000000000.json");
+        std::fs::write(&first, std::fs::read_to_string(&first).unwrap().replace("2026-05-01", "2026-04-01")).unwrap();
+        gate.admin(&publish, "").await.assert(3, "misstates the dates");
+        std::fs::remove_file(&first).unwrap();
+        gate.admin(&publish, "").await.assert(1, "version 0 is gone");
+        std::fs::remove_dir_all(first.parent().unwrap()).unwrap();
+        gate.admin(&publish, "").await.assert(0, "The copy agrees");
     });
 }
