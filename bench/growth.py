@@ -40,6 +40,14 @@ def many_slots(slots: int) -> float:
     return max(send(feed, (f"V{slot},{day},{slot}.{day.day}7,USD,sale" for slot in range(slots))) for day in days)
 
 
+def payouts_after(others: int) -> float:
+    feed = f"payouts_{others}"
+    apply(feed, SPLIT, lambda text: text.replace('"description" }', '"description", role = "batch" }'))
+    files = (range(first, first + 500) for first in range(0, others + 500, 500))
+    rows = ([f"V1,{FIRST_DAY + timedelta(days=own // 25)},{own}.07,USD,P{own}" for own in file] for file in files)
+    return [send(feed, file) for file in rows][-1]
+
+
 def all_corrected(slots: int) -> float:
     feed = f"corrected_{slots}"
     apply(feed, SPLIT, lambda text: text.replace('"description" }', '"description", role = "key" }'))
@@ -96,6 +104,7 @@ def diff_of_strangers() -> None:
 CASES: list[tuple[str, Callable[[int], float], int]] = [
     ("vendors with one flat fee", flat_fees, 20),
     ("slots, the slowest of three files", many_slots, 500),
+    ("payouts, and then a file of 500", payouts_after, 1000),
     ("keyed slots, all corrected", all_corrected, 300),
     ("reviews of one slot", rivals, 30),
     ("days, a dry run after a new format", dry_run_after_new_format, 20),

@@ -43,7 +43,7 @@ try {
     await stop(first.server);
   }
   const files = process.argv.length > 2 ? process.argv.slice(2) : testFiles();
-  const tests = spawn(process.execPath, ["--test", "--test-concurrency=2", "--test-reporter=spec", ...files], {
+  const tests = spawn(process.execPath, ["--test", "--test-concurrency=2","--test-timeout=900000",  "--test-reporter=spec", ...files], {
     cwd: import.meta.dirname,
     env: { ...process.env, TEST_POSTGRES: postgres, TEST_CHROMIUM: browser.wsEndpoint() },
     stdio: "inherit",

@@ -79,7 +79,9 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   await second.getByLabel("File to attach").setInputFiles({ name: "vendor <mail>.eml", mimeType: "text/html", buffer: Buffer.from("It is right.") });
   await second.getByRole("button", { name: "Attach it" }).click();
   await assertSays(second, /Attachments.*vendor <mail>\.eml/);
-  await inspect(second, "desktop-close-attached");
+  const scripted = await gate.signIn("second");
+  await scripted.goto("/closes/1");
+  await inspect(scripted, "desktop-close-attached");
 
   await second.getByText(/^Reopen/).click();
   await second.getByLabel("Why").fill("More fees are coming.");

@@ -63,7 +63,7 @@ test("a user chooses their time zone and password, without JavaScript", async (t
 test("a restored database says on every page that it is paused, until an admin resumes it", async (t) => {
   const gate = await start(t);
   gate.addUser("root", "admin");
-  gate.sql("INSERT INTO loadgate.pause DEFAULT VALUES");
+  gate.sql("INSERT INTO loadgate.pause VALUES (now())");
   const page = await gate.signIn("root");
   await assertSays(page, /Paused after a restore/);
   await inspect(page, "desktop-paused");

@@ -53,7 +53,8 @@ test("Add a feed offers to leave personal columns out, and an admin gives a rest
   gate.addUser("clerk", "reviewer");
   const page = await gate.signIn("admin");
   await page.goto("/new-feed");
-  await page.locator("input[type=file]").setInputFiles(gate.write("wages.csv", "Date,Amount,Employee name,IBAN\n2026-05-29,2100.50,Ann Smith,DE02120300000000202051\n2026-05-29,2400.25,Bob Jones,DE02120300000000202051\n"));
+  const wages = "Date,Amount,Employee name,IBAN\n2026-05-29,2100.50,Ann Smith,DE02120300000000202051\n2026-05-29,2400.25,Bob Jones,DE02120300000000202051\n";
+  await page.locator("input[type=file]").setInputFiles({ name: "wages.csv", mimeType: "text/csv", buffer: Buffer.from(wages) });
   await page.locator("form.panel button.primary").first().click();
   await assertSays(page, /These columns look personal: "Employee name", "IBAN"/);
   await inspect(page, "desktop-draft-personal");
