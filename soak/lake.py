@@ -6,7 +6,6 @@ from decimal import Decimal
 
 import duckdb
 from duckdb_extensions import import_extension
-
 from stand import Stand, wait_until
 
 # The loads of each commit are taken together.

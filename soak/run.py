@@ -16,9 +16,9 @@ from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 from crowd import Crowd
+from fetched import Statements
 from lake import Lake
 from stand import Stand, wait_until
-from statements import Statements
 
 KILLS_PER_FULL_DISK = 25
 # The small disk is mounted where no other process sees it, and goes when this one does.

@@ -21,7 +21,9 @@ class Statements:
         port, key = (folder / "bank.log").read_text().split()
         with stand.config.open("a") as config:
             config.write(f"[[inbox]]\nfeed = 'bank'\nsource = 'sftp://us@127.0.0.1:{port}'\n")
-            config.write(f"sftp = {{ host_key = '{key}', password = 'sesame' }}\npoll_seconds = 1\nsettle_seconds = 0\n")
+            config.write(
+                f"sftp = {{ host_key = '{key}', password = 'sesame' }}\npoll_seconds = 1\nsettle_seconds = 0\n"
+            )
 
     def put(self, crowd: Crowd) -> None:
         feed = FEED.read_bytes().replace(b"vendor_settlement", b"bank")
