@@ -42,7 +42,8 @@ def many_slots(slots: int) -> float:
 
 def payouts_after(others: int) -> float:
     feed = f"payouts_{others}"
-    apply(feed, SPLIT, lambda text: text.replace('"description" }', '"description", role = "batch" }'))
+    by_batch = SPLIT + 'slot = ["vendor", "batch"]\n'
+    apply(feed, by_batch, lambda text: text.replace('"description" }', '"description", role = "batch" }'))
     files = (range(first, first + 500) for first in range(0, others + 500, 500))
     rows = ([f"V1,{FIRST_DAY + timedelta(days=own // 25)},{own}.07,USD,P{own}" for own in file] for file in files)
     return [send(feed, file) for file in rows][-1]

@@ -28,7 +28,7 @@ def send_payouts(numbers: range) -> None:
 def many_payouts() -> None:
     feed = FEED_FILE.read_text().replace("vendor_settlement", "payouts")
     feed = feed.replace('"description" }', '"description", role = "batch" }')
-    (SCRATCH / "feed.toml").write_text(f"{feed}[delivery]\nsplit = true\n")
+    (SCRATCH / "feed.toml").write_text(f"{feed}[delivery]\nsplit = true\nslot = ['vendor', 'batch']\n")
     run("loadgate", "feed", "apply", "feed.toml")
     publish = partial(run, "loadgate", "publish", "--to=many", "--feed=payouts")
     sent = 0

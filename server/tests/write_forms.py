@@ -60,4 +60,7 @@ document.save("same.ods")
 with zipfile.ZipFile("same.ods") as whole, zipfile.ZipFile("bomb.ods", "w") as bomb:
     repeated = b'<table:table-row table:number-rows-repeated="900000">'
     for name in whole.namelist():
-        bomb.writestr(name, whole.read(name).replace(b"<table:table-row>", repeated))
+        longer = whole.read(name).replace(b"<table:table-row>", repeated)
+        bomb.writestr(
+            name, longer.replace(b" office:value-type=", b' table:number-columns-repeated="2" office:value-type=')
+        )

@@ -14,6 +14,7 @@ use crate::http::{ProposedErasure, review_path};
 pub enum EraseCommand {
     /// Propose to erase a file that never counted
     File {
+        /// The id of its arrival
         arrival: i64,
         /// Why
         #[arg(long)]

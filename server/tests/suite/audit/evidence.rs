@@ -74,7 +74,7 @@ fn a_pack_reconciles_every_fate_and_checks_itself() {
         let sums =
             Ran::of(tokio::process::Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(&pack), "")
                 .await;
-        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 38));
+        assert_eq!((sums.exit, sums.stdout.matches("OK").count()), (0, 39));
         gate.engineer
             .run("audit verify pack/trail.jsonl --checkpoint pack/checkpoint.json")
             .await

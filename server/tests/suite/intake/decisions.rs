@@ -52,7 +52,7 @@ fn a_bad_value_quarantines_the_whole_file_and_blocks_no_resend() {
             assert_eq!(refused.arrival()["counts"], false);
         }
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate_rows.vendor_settlement").await, "0");
-        assert_eq!(gate.pipeline.get("/arrivals/1/file").await.text, bad);
+        assert_eq!(gate.engineer.get("/arrivals/1/file").await.text, bad);
         assert_eq!(gate.send(bad.replace("two", "2")).await, "201 ACCEPTED/FIRST_VALID ACCEPTED/FIRST_VALID");
     });
 }
@@ -147,7 +147,7 @@ fn a_file_of_several_chunks_comes_back_byte_for_byte_and_is_stored_once() {
         assert_eq!(gate.send(&file).await, "201 ACCEPTED/FIRST_VALID");
         assert_eq!(gate.send(&file).await, "201 DUPLICATE_RETRY/SAME_CONTENT");
         assert_eq!(gate.send(gzip(&file)).await, "201 DUPLICATE_RETRY/SAME_CONTENT");
-        assert!(gate.pipeline.get("/arrivals/2/file").await.text == file);
+        assert!(gate.engineer.get("/arrivals/2/file").await.text == file);
         assert_eq!(gate.sql("SELECT count(*) FROM loadgate.blobs").await, "2");
         assert_eq!(gate.counted_total().await, "700.00");
         assert_eq!(gate.pipeline.get("/loads/1/rows").await.text.lines().count(), 70_001);

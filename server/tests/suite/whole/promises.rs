@@ -283,6 +283,9 @@ async fn do_all_else(gate: &Gate) {
     gate.send(file("a", "4.50")).await;
     gate.send(file("a", "5.50")).await;
 
+    gate.pipeline.send_to("snapshots", lines(&[("2026-06-09", "7.00", "for Ann Smith")])).await;
+    crate::sensitive::erase_text(gate, "Ann Smith").await;
+
     gate.post_sign_in("admin", "a wrong guess", "").await;
     let commands = [
         "user email engineer dana@example.com",

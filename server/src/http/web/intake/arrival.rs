@@ -109,9 +109,9 @@ pub(crate) async fn page(
         false => None,
     };
     if arrival.has_card_numbers && arrival.erased_by.is_none() && visitor.may(Permission::Decide) {
-    shown.links.insert(0, ("Erase this file".to_owned(), format!("#{}", arrival_forms::ERASE)));
-}
-let has_never_counted = arrival.loads.iter().all(|load| load.status != Status::Accepted)
+        shown.links.insert(0, ("Erase this file".to_owned(), format!("#{}", arrival_forms::ERASE)));
+    }
+    let has_never_counted = arrival.loads.iter().all(|load| load.status != Status::Accepted)
         && visitor.service.has_never_counted(id).await?;
     let may_download = visitor.may(Permission::ReadFiles) && arrival.erased_by.is_none() && !arrival.has_card_numbers;
     Ok(ArrivalPage {
