@@ -62,5 +62,5 @@ with zipfile.ZipFile("same.ods") as whole, zipfile.ZipFile("bomb.ods", "w") as b
     for name in whole.namelist():
         longer = whole.read(name).replace(b"<table:table-row>", repeated)
         bomb.writestr(
-            name, longer.replace(b" office:value-type=", b' table:number-columns-repeated="2" office:value-type=')
+            name, longer.replace(b" office:value-type=", b' table:number-columns-repeated="4" office:value-type=')
         )
