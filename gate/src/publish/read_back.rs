@@ -73,9 +73,12 @@ impl Service {
                 Ok(())
             });
             let table = Log::read(&target.store, feed).await?.table;
-            if read.is_ok() && parts.iter().all(|part| table.files.contains_key(&part.path()))
-// Where nothing counts, it has the empty part.
-&& table.files.len() == parts.len().max(1) && listed
+            // Where nothing counts, it has the empty part.
+            let is_logged = table.files.len() == parts.len().max(1)
+                && parts.iter().all(|part| table.files.contains_key(&part.path()));
+            if read.is_ok()
+                && is_logged
+                && listed
                     .into_iter()
                     .eq(parts.iter().map(|part| (part.name.clone(), part.row_count, part.totals.0.clone())))
             {
