@@ -62,7 +62,7 @@ example-airflow example-dbt example-spark example-snowflake: example-%:
 	LAKE=yes scripts/with-server $(CARGO_TARGET_DIR)/debug/loadgate scripts/try-$*
 
 ## All of them, or some: make bench BENCH=intake.py
-BENCH ?= intake.py growth.py overlap.py closing.py statements.py ties.py publish.py pages.py limits.py backfill diff audit
+BENCH ?= intake.py small_files.py growth.py overlap.py closing.py statements.py ties.py publish.py pages.py operations.py limits.py backfill diff audit upgrade
 # The program itself, so that the start of Python does not count against it.
 DUCKDB = $$(echo $(LOADGATE_TOOLS)/duckdb/lib/*/site-packages/duckdb_cli)
 bench: build

@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Small files, then pages over 1,000,000 loads: at rest, and while large files come in."""
+"""Pages, views and one more file, over 100,000 loads and then over 1,000,000; and pages while large files come in."""
 
+import re
 import statistics
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from functools import partial
@@ -9,85 +11,118 @@ from pathlib import Path
 
 from tools import BEARER, HEADER, Client, apply_feed, report, run, seconds, signed_in, sql, write_day
 
-FEEDS, FILES_EACH, VISITS = 8, 250, 40
+FEEDS, VISITS = 8, 20
 PAGES = [
     "/",
-    f"/?date={date.today() - timedelta(days=500)}",
+    f"/?date={date.today() - timedelta(days=50)}",
     "/arrivals",
     "/arrivals?feed=small_3&status=QUARANTINED",
     "/arrivals?vendor=V7",
-    f"/arrivals?date={date.today() - timedelta(days=900)}",
+    f"/arrivals?date={date.today() - timedelta(days=80)}",
     "/arrivals?status=WITHDRAWN",
     "/reviews",
     "/open?kind=QUARANTINE&feed=small_3",
     "/open",
     "/alerts",
+    "/balances",
     "/calendar",
     "/calendar?offset=950",
     "/calendar?feed=small_3",
     "/feeds",
     "/audit",
-    "/api/v1/loads?feed=small_3&after=900000",
+    "/api/v1/loads?feed=small_3&after=150000",
     "/api/v1/loads?status=CORRECTION_PENDING",
-    "/api/v1/changes?feed=small_3&after=800000",
-    "/arrivals?q=v7_2025",
+    "/api/v1/changes?feed=small_3&after=80000",
+    "/arrivals?q=v7_2026",
     "/arrivals?q=5feceb66ff",
 ]
 
 
-def send_small_files(first: int, feed: int) -> None:
-    client = Client()
-    for number in range(first, first + FILES_EACH):
-        day = date(2020, 1, 1) + timedelta(days=number // 10)
-        rows = "".join(f"V{number % 10},{day},{number + 100}.{line}0,USD,{feed} {line}\n" for line in range(3))
-        client.ask("POST", f"/api/v1/feeds/small_{feed}/arrivals?filename={number}.csv", BEARER, f"{HEADER}\n{rows}")
+VIEWS = {name: "business_date" for name in ["deliveries", "daily_totals", "balances", "manifest"]}
+VIEWS["open_items"] = "first_day"
+Times = dict[str, list[float]]
 
 
-def send_at_once(first: int) -> None:
-    with ThreadPoolExecutor(FEEDS) as senders:
-        list(senders.map(partial(send_small_files, first), range(FEEDS)))
+def add_history(first_day_back: int, last_day_back: int) -> None:
+    script = Path(__file__).with_name("manifest.sql").read_text()
+    sql(f"\\set first {first_day_back}\n\\set last {last_day_back}\n{script}")
+    report("working all their days out", [seconds(wait_until_kept)])
+    sql("VACUUM ANALYZE; CHECKPOINT")
 
 
-def small_files() -> None:
-    for first, state in [(0, "in a new database"), (FILES_EACH, "once it has statistics")]:
-        taken = seconds(partial(send_at_once, first))
-        print(f"small files over {FEEDS} feeds, {state}: {FEEDS * FILES_EACH / taken:.0f} a second", flush=True)
-        sql("ANALYZE")
+def wait_until_kept() -> None:
+    while sql("SELECT count(*) FROM loadgate.feeds WHERE loadgate.kept_through(id) IS NULL") != "0":
+        time.sleep(0.1)
 
 
-def visit_all(client: Client, headers: dict[str, str], times: dict[str, list[float]]) -> None:
+def visit_all(client: Client, headers: dict[str, str], times: Times) -> None:
     for page in PAGES:
         times.setdefault(page, []).append(1000 * seconds(partial(client.ask, "GET", page, headers)))
 
 
-def pages() -> None:
-    sql(Path(__file__).with_name("manifest.sql").read_text())
-    client = Client()
-    headers = signed_in(client)
-    calm: dict[str, list[float]] = {}
-    busy: dict[str, list[float]] = {}
+def query_views(times: Times) -> None:
+    """Every column of every row, in one connection."""
+    for view, column in VIEWS.items():
+        for what, days in [("day", 1), ("month", 30)]:
+            query = f"SELECT * FROM reporting.{view} WHERE {column} BETWEEN current_date - 40 AND current_date - 41 + {days};"
+            said = sql(f"\\o /dev/null\n{query}\n\\timing on\n{query * VISITS}")
+            times[f"reporting.{view}, one {what}"] = [float(taken) for taken in re.findall(r"Time: ([\d.]+)", said)]
+
+
+def send_one_more(client: Client, vendors: range, times: Times) -> None:
+    for vendor in vendors:
+        file = f"{HEADER}\nV{vendor},{date.today()},{vendor * 138.5 + 50:.2f},USD,sale\n"
+        work = {
+            "one more file": partial(client.ask, "POST", "/api/v1/feeds/small_3/arrivals", BEARER, file),
+            "the list of open items right after it": partial(client.ask, "GET", "/api/v1/open-items?kind=REVIEW", BEARER),
+            "check": partial(run, "loadgate", "check", "small_4", f"--date={date.today() - timedelta(days=2)}"),
+        }
+        for what, step in work.items():
+            times.setdefault(what, []).append(1000 * seconds(step))
+
+
+def at_rest(client: Client, headers: dict[str, str], vendors: range) -> Times:
+    times: Times = {}
     for _ in range(VISITS):
-        visit_all(client, headers, calm)
-    beside: list[float] = []
+        visit_all(client, headers, times)
+    query_views(times)
+    send_one_more(client, vendors, times)
+    return times
+
+
+def during_large_files(client: Client, headers: dict[str, str]) -> Times:
+    times: Times = {}
+    beside = times.setdefault("one more file", [])
     for day in [1, 2]:
         with ThreadPoolExecutor(1) as sender:
             intake = sender.submit(run, "loadgate", "submit", "vendor_settlement", write_day(day, rows=5_000_000))
             while not intake.done():
-                visit_all(client, headers, busy)
-                file = f"{HEADER}\nV1,{date(2025, 1, 1) + timedelta(days=len(beside))},{len(beside)}.50,USD,small\n"
+                visit_all(client, headers, times)
+                file = f"{HEADER}\nV1,{date.today() - timedelta(days=len(beside))},{len(beside)}.50,USD,small\n"
                 path = "/api/v1/feeds/vendor_settlement/arrivals"
-                beside.append(seconds(partial(client.ask, "POST", path, BEARER, file)))
+                beside.append(1000 * seconds(partial(client.ask, "POST", path, BEARER, file)))
             intake.result()
-    report("a small file into the same feed meanwhile", beside)
-    print(f"{'milliseconds within which 95% answer':<46} at rest  during a large intake")
-    for times in [calm, busy]:
-        times["all of them"] = [taken for page in PAGES for taken in times[page]]
-    for page in calm:
-        at_rest, loaded = (statistics.quantiles(times[page], n=20, method="inclusive")[-1] for times in [calm, busy])
-        print(f"{page:<46}{at_rest:8.0f}{loaded:8.0f}")
+    return times
 
 
-for number in range(FEEDS):
-    apply_feed(f"small_{number}")
-small_files()
-pages()
+def main() -> None:
+    for number in range(FEEDS):
+        apply_feed(f"small_{number}")
+    client = Client()
+    client.ask("POST", "/api/v1/feeds/small_3/arrivals", BEARER, f"{HEADER}\nV124,{date.today()},1.00,USD,sale\n")
+    headers = signed_in(client)
+    add_history(90, 1)
+    columns = [at_rest(client, headers, range(VISITS))]
+    add_history(900, 91)
+    columns += [at_rest(client, headers, range(VISITS, 2 * VISITS)), during_large_files(client, headers)]
+    print(f"{'ms: the median, and 95%':<52}{'100,000 loads':>16}{'1,000,000':>16}{'with large files':>18}")
+    for what in columns[0]:
+        figures = (times[what] for times in columns if what in times)
+        cells = (
+            f"{statistics.median(own):9.0f}{statistics.quantiles(own, n=20, method='inclusive')[-1]:7.0f}"
+            for own in figures
+        )
+        print(f"{what:<52}{''.join(cells)}")
+
+
+main()

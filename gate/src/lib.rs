@@ -46,8 +46,9 @@ pub struct Service {
     turns: intake::receive::turns::Turns,
     exports: Arc<Semaphore>,
     downloads: Arc<Semaphore>,
-    /// So that those who wait for ties to be worked out hold no connection.
+    /// So that those who wait for ties or days to be worked out hold no connection.
     tie_turn: Arc<Semaphore>,
+    keeping_turn: Arc<Semaphore>,
     password_hashes: Arc<Semaphore>,
     comparisons: caches::Comparisons,
     readings: caches::Readings,
@@ -68,6 +69,7 @@ impl Service {
             turns: Default::default(),
             downloads: Arc::new(Semaphore::new(limits::CONCURRENT_DOWNLOADS)),
             tie_turn: Arc::new(Semaphore::new(1)),
+            keeping_turn: Arc::new(Semaphore::new(1)),
             comparisons: caches::comparisons(),
             readings: caches::readings(),
             overviews: open::overview::overviews(),

@@ -10,7 +10,7 @@ SELECT array(SELECT id FROM own) AS "loads!",
                AND reading_id = (SELECT reading_id FROM loadgate.loads WHERE review_id = $1 ORDER BY id LIMIT 1)) AS "raised_by!",
        array(SELECT old_id FROM own, LATERAL (SELECT * FROM loadgate.rivals WHERE new_id = own.id OFFSET 0) old
              WHERE (against IS NULL OR $2 IS NOT NULL)
-               AND loadgate.counts(loadgate.status_at(old_id, old_status, $2))) AS "displaced!",
+               AND loadgate.counts_at(old_id, old_status, $2)) AS "displaced!",
        feed.name AS feed, kind AS "kind: Sql<ReviewKind>", state AS "state: Sql<ReviewState>", review.version,
        opened_at,
        against, load_id, period_id, reason, without_lines, toml, feed_version, answer_id, ends,
@@ -25,13 +25,13 @@ SELECT array(SELECT id FROM own) AS "loads!",
                     OR slot.key = 'adjustment ' || other.arrival_id || ' of ' || own_slot.key
                     OR own.flag_notes @> jsonb_build_array(jsonb_build_object('load_id', other.id))
                     OR other.flag_notes @> jsonb_build_array(jsonb_build_object('load_id', own.id)))
-               AND loadgate.counts(loadgate.status_at(other.id, other.status, moment))) AS "adjustments!",
+               AND loadgate.counts_at(other.id, other.status, moment)) AS "adjustments!",
        array(SELECT other.id FROM loadgate.loads own
            JOIN loadgate.loads other USING (feed_id, vendor_key, business_date)
              WHERE own.id IN (SELECT review.load_id UNION ALL
                               SELECT id FROM loadgate.loads WHERE kind = 'ADJUSTMENT' AND review_id = review.id)
                AND other.id <> own.id AND other.review_id IS DISTINCT FROM review.id
-               AND loadgate.counts(loadgate.status_at(other.id, other.status, moment))) AS "beside!",
+               AND loadgate.counts_at(other.id, other.status, moment)) AS "beside!",
        (SELECT count(*) FROM loadgate.loads WHERE id <> review.load_id
            AND reading_id = (SELECT reading_id FROM loadgate.loads WHERE id = review.load_id)) AS "other_load_count!",
        (SELECT max(other.id) FROM own JOIN loadgate.loads other USING (slot_id)

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sqlx::PgConnection;
@@ -13,8 +14,12 @@ use url::Url;
 use super::{OpenError, connect, installed};
 
 const SCHEMAS: [&str; 3] = ["--schema=loadgate", "--schema=loadgate_rows", "--schema=reporting"];
-/// A session's id opens it, so a backup must not hold one.
-const PASSING: [&str; 2] = ["--exclude-table-data=loadgate.sessions", "--exclude-table-data=loadgate.sign_in_attempts"];
+/// A session's id opens it, so a backup must not hold one. What is kept of each day is worked out again.
+const PASSING: [&str; 3] = [
+    "--exclude-table-data=loadgate.sessions",
+    "--exclude-table-data=loadgate.sign_in_attempts",
+    "--exclude-table-data=loadgate.kept_*",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum DumpError {
@@ -44,8 +49,20 @@ pub enum DumpError {
     Failed(&'static str, String),
 }
 
+/// The file that is being written or read, for whoever shows how far that has come.
+#[derive(Clone, Default)]
+pub struct Underway(Arc<OnceLock<File>>);
+
+impl Underway {
+    /// The bytes that have been read, and its length.
+    pub fn bytes(&self) -> Option<(u64, u64)> {
+        let mut file = self.0.get()?;
+        Some((file.stream_position().ok()?, file.metadata().ok()?.len()))
+    }
+}
+
 /// Of one snapshot. The file has its name only once it is whole.
-pub async fn write(url: &str, options: PgConnectOptions, path: &Path) -> Result<(), DumpError> {
+pub async fn write(url: &str, options: PgConnectOptions, path: &Path, underway: &Underway) -> Result<(), DumpError> {
     let unusable = |error: io::Error| DumpError::File(path.to_owned(), error);
     let (mut db, major) = connect(&options).await?;
     if !holds_loadgate(&mut db).await? {
@@ -56,6 +73,7 @@ pub async fn write(url: &str, options: PgConnectOptions, path: &Path) -> Result<
     }
     let folder = std::path::absolute(path).map_err(unusable)?.with_file_name("");
     let unfinished = tempfile::NamedTempFile::new_in(&folder).map_err(unusable)?;
+    let _ = underway.0.set(unfinished.reopen().map_err(unusable)?);
     let mut dump = program("pg_dump", major)?;
     at(&mut dump, url, &options).args(SCHEMAS).args(PASSING).args(["--format=custom", "--compress=1"]);
     run(dump.arg("--file").arg(unfinished.path())).map_err(|said| DumpError::Failed("backup", said))?;
@@ -65,7 +83,7 @@ pub async fn write(url: &str, options: PgConnectOptions, path: &Path) -> Result<
 }
 
 /// In one transaction, into a database without a Loadgate.
-pub async fn restore(url: &str, options: PgConnectOptions, path: &Path) -> Result<(), DumpError> {
+pub async fn restore(url: &str, options: PgConnectOptions, path: &Path, underway: &Underway) -> Result<(), DumpError> {
     let unusable = |error: io::Error| DumpError::File(path.to_owned(), error);
     let mut file = File::open(path).map_err(unusable)?;
     let (mut db, major) = connect(&options).await?;
@@ -79,6 +97,7 @@ pub async fn restore(url: &str, options: PgConnectOptions, path: &Path) -> Resul
         return Err(foreign("It lacks the audit trail.".to_owned()));
     }
     file.rewind().map_err(unusable)?;
+    let _ = underway.0.set(file.try_clone().map_err(unusable)?);
     let mut restore = program("pg_restore", major)?;
     // Roles span a cluster, and those of the old one may be others here.
     at(&mut restore, url, &options).args(["--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces"]);

@@ -39,6 +39,8 @@ async fn define(db: &mut PgConnection) -> Result<(), OpenError> {
         Some(defined) if defined.release > release => return Err(OpenError::Newer),
         _ => {}
     }
+    // What other rules have worked out may differ.
+    crate::open::kept::forget(&mut db).await?;
     sqlx::raw_sql(CURRENT).execute(&mut *db).await.map_err(failed)?;
     sqlx::query!(
         "INSERT INTO loadgate.definitions (sha256, release) VALUES ($1, $2)

@@ -46,6 +46,7 @@ pub(crate) async fn erase(change: &mut Change, actor: &Actor, review: &Review) -
         }
         None => erase_rows(change, review.id, &loads).await?,
     }
+    crate::open::kept::forget(change.db()).await?;
     let relearned = messages::erase(change.db(), review.id, &request, needle.as_ref()).await?;
     seal::loads(change, review.id, &loads, &relearned).await?;
     sqlx::query!(

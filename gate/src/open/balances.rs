@@ -66,6 +66,7 @@ impl Service {
         if let Some(feed) = feed {
             self.feed_in(&scope, feed).await?;
         }
+        self.keep_days().await?;
         let filter = BalanceFilter { feed: feed.map(str::to_owned), ..BalanceFilter::default() };
         let accounts = async {
             Ok(sqlx::query_file!("sql/open/balances/accounts.sql", feed, scope.names()).fetch_all(&self.pool).await?)

@@ -94,6 +94,10 @@ impl Service {
         for day in wanted.from.iter().chain(&wanted.to) {
             checked_date("date", *day)?;
         }
+        // Working in the last changes takes less than going through all days.
+        if wanted.from.is_none() {
+            self.keep_days().await?;
+        }
         let mut items = find(&self.pool, &self.one_or_all(scope, feed).await?, wanted).await?;
         self.visible_in(scope).await?.abridge_items(&mut items);
         most_money_first(&mut items);

@@ -6,6 +6,7 @@ pub mod day;
 pub mod deliveries;
 pub mod excuses;
 pub mod items;
+pub(crate) mod kept;
 pub(crate) mod overview;
 pub mod quarantines;
 pub mod ties;

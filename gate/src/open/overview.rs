@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use chrono::NaiveDate;
 use itertools::Itertools;
-use loadgate_core::assure::item::{OpenItem, OpenKind, most_money_first};
+use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::{Actor, Permission, Scope};
 use tokio::sync::{Mutex, RwLock};
 
@@ -69,12 +69,9 @@ impl Service {
     }
 
     async fn work_out_overview(&self, scope: &Scope, recent: NaiveDate) -> Result<Vec<OpenItem>> {
-        let kinds =
-            OpenKind::of_items().filter(|kind| kind.needs_a_person() && *kind != OpenKind::Absent).collect_vec();
-        let absent = Wanted { from: Some(recent), kinds: Some(&[OpenKind::Absent]), ..Wanted::default() };
-        let mut items = self.visible_items(scope, None, absent).await?;
-        items.extend(self.visible_items(scope, None, Wanted { kinds: Some(&kinds), ..Wanted::default() }).await?);
-        most_money_first(&mut items);
+        let kinds = OpenKind::of_items().filter(|kind| kind.needs_a_person()).collect_vec();
+        let mut items = self.visible_items(scope, None, Wanted { kinds: Some(&kinds), ..Wanted::default() }).await?;
+        items.retain(|item| item.kind != OpenKind::Absent || item.last_day >= recent);
         Ok(items)
     }
 }

@@ -1,6 +1,7 @@
 //! The folder of a feed's parts.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use loadgate_core::{ColumnType, Digest, Feed, LoadId, Totals};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+use super::Target;
 use super::files::{self, Part};
 use crate::Service;
 
@@ -46,7 +48,7 @@ impl Service {
     /// an erasure, which renames their part.
     pub(super) async fn put_parts(
         &self,
-        store: &Store,
+        Target { store, parts_written, .. }: &Target,
         (feed, columns): (&Feed, &[(String, ColumnType)]),
         counted: &[Part],
         scale: u8,
@@ -68,6 +70,7 @@ impl Service {
                 part.row_count
             );
             store.put(format!("{}/{}", feed.name, part.path()), draft).await?;
+            parts_written.fetch_add(1, Relaxed);
         }
         if !lacking.is_empty() {
             present = list(store, &feed.name).await?;

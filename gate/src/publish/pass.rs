@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -32,6 +34,8 @@ pub struct Target {
     /// Unset, that of what is there already.
     scale: Option<u8>,
     pub(super) store: Store,
+    /// How many it has been given, by all passes.
+    pub parts_written: Arc<AtomicU64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -61,6 +65,7 @@ impl Target {
             location,
             scale: files::checked_scale(scale)?,
             store,
+            parts_written: Arc::default(),
         })
     }
 }
@@ -89,7 +94,7 @@ impl Service {
         let parts = files::counted_parts(&mut db, name).await?;
         store.prepare(name, &[parts::FOLDER, log::FOLDER]).await?;
         // Before the manifest, so that whoever has published a newer one since has also taken the log's next version.
-        let mut log = Log::read(store, name).await?;
+        let log = Log::read(store, name).await;
         let seen = store.get(&format!("{name}/manifest.parquet")).await?;
         let foreign =
             || format!("{name}/manifest.parquet is damaged, or not Loadgate's. Remove it, or publish elsewhere");
@@ -119,7 +124,7 @@ impl Service {
             }
         }
         let columns = view_columns(&mut *self.pool.acquire().await?, &feed).await?;
-        let written = self.put_parts(store, (&feed, &columns), &parts, scale).await?;
+        let written = self.put_parts(target, (&feed, &columns), &parts, scale).await?;
         let new_parts = written.new_parts;
         let is_current =
             before.is_some_and(|before| (before.generation, &before.digest) == (stamp.generation, &stamp.digest));
@@ -130,11 +135,16 @@ impl Service {
         }
         let time = self.now().await?;
         let metadata = Metadata::new(&format!("{}/{name}", stamp.origin), &columns, scale);
-        log.commit(metadata, &written.wanted, &written.present, time).await?;
+        let committed = async {
+            let mut log = log?;
+            log.commit(metadata, &written.wanted, &written.present, time).await.map(|()| log)
+        };
+        let committed = committed.await;
+        // Even where the log is damaged.
         if now.erasures > 0 {
             parts::remove_erased(&mut db, store, name, &written).await?;
         }
-        log.tidy(&written.present, time).await?;
+        committed?.tidy(&written.present, time).await?;
         let rows = parts.iter().map(|part| part.row_count).sum();
         let published = Published {
             feed: name.clone(),

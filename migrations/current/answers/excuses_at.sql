@@ -4,7 +4,7 @@ RETURNS TABLE (id bigint, vendor_key text, is_retirement boolean, since date, th
     SELECT answer.id, days.vendor_key, days.last_day IS NULL, days.first_day, coalesce(days.last_day, (
                SELECT min(business_date) FROM loadgate.sent_loads load
                WHERE feed_id = feed AND load.vendor_key = days.vendor_key AND business_date >= days.first_day
-                 AND loadgate.counts(loadgate.status_at(load.id, status, moment))), 'infinity')
+                 AND loadgate.counts_at(load.id, status, moment)), 'infinity')
     FROM loadgate.answers_at(moment) answer,
          LATERAL (SELECT * FROM loadgate.excused_days WHERE answer_id = answer.id OFFSET 0) days
     WHERE feed_id = feed AND kind = 'ABSENT'

@@ -6,7 +6,7 @@ RETURNS date LANGUAGE sql STABLE AS $$
         SELECT coalesce((SELECT max(own) FROM unnest(row_dates) own WHERE own < business_date), business_date) AS latest
         FROM loadgate.sent_loads
         WHERE (feed_id, vendor_key) = (feed, $2) AND business_date BETWEEN day - 14 AND day - 1 AND row_count > 0
-          AND loadgate.counts(loadgate.status_at(id, status, moment))
+          AND loadgate.counts_at(id, status, moment)
         ORDER BY business_date DESC FETCH FIRST ROW WITH TIES) last
     HAVING count(*) > 0
 $$;

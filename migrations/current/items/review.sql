@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION loadgate.review_items(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
     WITH touched AS (
-        SELECT review_id, min(day), max(day), array_agg((vendor, vendor_key, day, true)::loadgate.place) AS places,
+        SELECT review_id, min(day), max(day), array_agg(DISTINCT (vendor, vendor_key, day, true)::loadgate.place) AS places,
                CASE WHEN count(DISTINCT vendor_key) = 1 THEN min(vendor) END AS vendor
         FROM loadgate.reviewed_days(feed, '-infinity', 'infinity', moment) GROUP BY 1
     ), open AS (

@@ -19,7 +19,7 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
         WHERE open_days IS NULL AND schedule IN ('weekly', 'monthly') AND latest + step >= $2 AND EXISTS (
             SELECT FROM loadgate.sent_loads last JOIN loadgate.loads first USING (reading_id, vendor_key)
             WHERE (last.feed_id, vendor_key, last.business_date) = (feed, own.vendor_key, latest)
-              AND loadgate.counts(loadgate.status_at(last.id, last.status, moment)) AND first.first_row_date < began)
+              AND loadgate.counts_at(last.id, last.status, moment) AND first.first_row_date < began)
     )
     SELECT 'STILL_OPEN', vendor, day, day, day, '{}'::loadgate.place[], loadgate.usual_day(feed, vendor_key),
            format('The next file from %s may still add rows to %s.', vendor, loadgate.day_words(day)), ARRAY[mark],

@@ -19,5 +19,5 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
                        AND business_date >= ahead.first_day AND first_row_date <= ahead.last_day)),
            NULL::bigint
     FROM lineage JOIN loadgate.loads load USING (id)
-    WHERE business_date >= $2 AND first_row_date <= $3 AND loadgate.counts(loadgate.status_at(id, status, moment))
+    WHERE business_date >= $2 AND first_row_date <= $3 AND loadgate.counts_at(id, status, moment)
 $$;

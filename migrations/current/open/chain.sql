@@ -1,19 +1,16 @@
 -- Each counted load of these days that has balances, and each account's next one, whose break would reach back into
 -- them. This is the one definition of a break.
 CREATE OR REPLACE FUNCTION loadgate.chain(feed bigint, first_day date, last_day date, moment timestamptz)
-RETURNS TABLE (vendor text, vendor_key text, currency text, business_date date, load_id bigint, opening numeric,
-               closing numeric, previous_closing numeric, state text, previous_date date, left_out numeric,
-               answer_id bigint, first_row_date date, place bigint, mark text)
-LANGUAGE sql STABLE AS $$
+RETURNS SETOF loadgate.link LANGUAGE sql STABLE AS $$
     WITH span AS MATERIALIZED (
         SELECT account.*,
                coalesce((SELECT business_date FROM loadgate.loads
                          WHERE (feed_id, vendor_key) = (feed, account.vendor_key) AND business_date < first_day
-                           AND closing ? currency AND loadgate.counts(loadgate.status_at(id, status, moment))
+                           AND closing -> currency IS NOT NULL AND loadgate.counts_at(id, status, moment)
                          ORDER BY 1 DESC LIMIT 1), first_day) AS since,
                coalesce((SELECT business_date FROM loadgate.loads
                          WHERE (feed_id, vendor_key) = (feed, account.vendor_key) AND business_date > last_day
-                           AND closing ? currency AND loadgate.counts(loadgate.status_at(id, status, moment))
+                           AND closing -> currency IS NOT NULL AND loadgate.counts_at(id, status, moment)
                          ORDER BY 1 LIMIT 1), last_day) AS through
         FROM loadgate.accounts_of(feed) account
     ), link AS (
@@ -31,7 +28,7 @@ LANGUAGE sql STABLE AS $$
                              coalesce((totals ->> currency)::numeric, 0) AS total
                       FROM loadgate.loads
                       WHERE (feed_id, vendor_key) = (feed, span.vendor_key) AND business_date BETWEEN since AND through
-                        AND reason <> 'ADJUSTMENT' AND loadgate.counts(loadgate.status_at(id, status, moment))) own
+                        AND reason <> 'ADJUSTMENT' AND loadgate.counts_at(id, status, moment)) own
                 WINDOW of_day AS (PARTITION BY business_date ORDER BY age
                                   ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING),
                        day_before AS (ORDER BY business_date GROUPS BETWEEN 1 PRECEDING AND 1 PRECEDING),

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION loadgate.is_swept(feed bigint, vendor text, currency 
 RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT coalesce((
         SELECT sum((totals ->> $3)::numeric) = 0 FROM loadgate.sent_loads
-        WHERE (feed_id, vendor_key) = (feed, $2) AND business_date <= day AND totals ? $3 AND row_count > 0
-          AND loadgate.counts(loadgate.status_at(id, status, moment))
+        WHERE (feed_id, vendor_key) = (feed, $2) AND business_date <= day AND totals -> $3 IS NOT NULL AND row_count > 0
+          AND loadgate.counts_at(id, status, moment)
         GROUP BY business_date ORDER BY business_date DESC LIMIT 1), false)
 $$;

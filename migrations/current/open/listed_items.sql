@@ -17,8 +17,10 @@ BEGIN
           AND CASE WHEN is_for_close THEN own.since <= $3 AND last_day >= $2 ELSE true END
     ), usual AS MATERIALIZED (
         -- A file that is owed has the money of its vendor's usual day.
-        SELECT jsonb_object_agg(key, loadgate.usual_day(feed, key)) AS by_vendor
-        FROM (SELECT DISTINCT (places[1]).vendor_key AS key FROM listed WHERE kind IN ('ABSENT', 'DUE')) owing
+        SELECT coalesce((SELECT usual_days FROM loadgate.kept_feeds WHERE feed_id = feed AND loadgate.kept_through(feed) IS NOT NULL),
+                        (SELECT jsonb_object_agg(key, loadgate.usual_day(feed, key))
+                         FROM (SELECT DISTINCT (places[1]).vendor_key AS key FROM listed WHERE kind IN ('ABSENT', 'DUE')) owing))
+               AS by_vendor
     )
     -- An id says where to look for its item.
     SELECT CASE kind WHEN 'TIE' THEN marks[1] ELSE concat_ws('-', feed, to_char(first_day::timestamp, 'YYYYMMDD'),

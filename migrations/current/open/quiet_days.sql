@@ -22,7 +22,7 @@ RETURNS TABLE (vendor_key text, day date, arrival_id bigint) LANGUAGE sql STABLE
                                 AND loadgate.may_count(loadgate.status_at(id, status, moment)))
               AND (span.feed_id, span.vendor_key) = (feed, vendor.vendor_key) AND span.last_day BETWEEN day AND day + 366
               AND day >= CASE WHEN covers_month THEN loadgate.period_start('monthly', span.first_day) ELSE span.first_day END
-              AND (SELECT bool_or(loadgate.counts(loadgate.status_at(id, status, moment)))
+              AND (SELECT bool_or(loadgate.counts_at(id, status, moment))
                           AND NOT bool_or((vendor_key, business_date) = (vendor.vendor_key, day))
                    FROM loadgate.loads WHERE reading_id = span.reading_id)
             ORDER BY span.last_day LIMIT 1) covering

@@ -15,6 +15,6 @@ LANGUAGE sql STABLE AS $$
         SELECT array_agg(own.id ORDER BY own.id) AS load_ids,
                CASE WHEN bool_and(answer.id IS NOT NULL) THEN max(answer.id) END AS answer_id
         FROM loadgate.loads own LEFT JOIN loadgate.answer_to('LEFT_OUT ' || own.id, moment) answer ON seen_reading >= began
-        WHERE own.slot_id = lacking.slot_id AND row_count > 0 AND loadgate.counts(loadgate.status_at(own.id, status, moment))
+        WHERE own.slot_id = lacking.slot_id AND row_count > 0 AND loadgate.counts_at(own.id, status, moment)
         HAVING count(*) > 0) counted
 $$;

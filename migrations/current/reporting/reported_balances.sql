@@ -1,7 +1,5 @@
-CREATE OR REPLACE FUNCTION loadgate.reported_balances()
-RETURNS TABLE (feed text, vendor text, currency text, business_date date, load_id bigint, opening numeric,
-               closing numeric, previous_closing numeric, state text)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT feed.name, vendor, currency, business_date, load_id, opening, closing, previous_closing, state
-    FROM loadgate.feeds feed, loadgate.chain(feed.id, '-infinity', 'infinity', NULL)
+-- A view runs a function with its reader's rights, so this has its own.
+CREATE OR REPLACE FUNCTION loadgate.reported_balances(feed bigint, day date) RETURNS SETOF loadgate.link
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off ROWS 1 AS $$
+    SELECT * FROM loadgate.chain(feed, day, day, NULL) WHERE business_date = day
 $$;

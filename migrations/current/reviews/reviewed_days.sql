@@ -22,11 +22,11 @@ RETURNS TABLE (vendor text, vendor_key text, day date, review_id bigint) LANGUAG
             WHERE (feed_id, vendor_key) = (feed, new.vendor_key) AND key_sharers IS NOT NULL
               AND (new.id = ANY (key_sharers) OR key_sharers && new.key_sharers)) shared
         JOIN loadgate.loads old ON old.slot_id = shared.slot_id
-        WHERE new.pattern IS NOT NULL AND loadgate.counts(loadgate.status_at(old.id, old.status, moment))
+        WHERE new.pattern IS NOT NULL AND loadgate.counts_at(old.id, old.status, moment)
         UNION ALL
         SELECT old_id, review_id FROM pending, LATERAL (
             SELECT old_id FROM loadgate.rivals
-            WHERE new_id = pending.id AND loadgate.counts(loadgate.status_at(old_id, old_status, moment)) OFFSET 0) old
+            WHERE new_id = pending.id AND loadgate.counts_at(old_id, old_status, moment) OFFSET 0) old
     )
     SELECT DISTINCT vendor, vendor_key, day, touched.review_id
     FROM touched JOIN loadgate.loads USING (id), unnest(loadgate.dates_of(first_row_date, business_date, row_dates)) day

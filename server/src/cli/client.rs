@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::output::Waiting;
+use super::progress::Progress;
 use crate::http::{API_ROOT, ProblemDocument, review_path};
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
@@ -64,6 +65,7 @@ impl Client {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let _progress = Progress::saying("The server is working on it");
         match self.answer(request).await? {
             Ok(response) => Ok(response),
             Err(problem) => bail!("{}", problem.detail),

@@ -8,6 +8,7 @@ use loadgate_gate::{Service, db};
 use sqlx::postgres::PgConnectOptions;
 
 use super::output::tell;
+use super::progress::Progress;
 
 const FOLDER: &str = "loadgate";
 
@@ -88,6 +89,7 @@ fn database_url() -> Option<String> {
 
 impl Location {
     pub async fn open(self) -> Result<Database> {
+        let _progress = Progress::saying("Bringing the database up to date");
         let service = Service::new(db::open(self.options).await?);
         Ok(Database { service, private: self.private })
     }

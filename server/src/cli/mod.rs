@@ -1,6 +1,4 @@
-//! The command line. Commands need nothing (`offline`, `diff`, `feed_init`), the database (`admin`, `backup`, `verify`,
-//! `serve`, `demo`)
-//! or a server (all others).
+//! The command line. A command needs nothing, the database, or a server.
 
 mod alerts;
 mod attach;
@@ -17,6 +15,7 @@ mod isolated;
 mod open;
 mod output;
 mod people;
+mod progress;
 mod publish;
 mod reviews;
 mod serve;

@@ -3,6 +3,7 @@
 use loadgate_core::Scope;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use loadgate_core::counted;
@@ -15,6 +16,7 @@ use serde_json::json;
 use super::client::Client;
 use super::database::DatabaseOptions;
 use super::output::{Exit, Output};
+use super::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Publish {
@@ -59,6 +61,10 @@ impl Publish {
         let mut findings = Vec::new();
         let mut errors = Vec::new();
         for feed in feeds {
+            let (name, written) = (feed.clone(), target.parts_written.clone());
+            let _progress = Progress::of(move || {
+                format!("Publishing {name}. {} so far", counted(written.load(Relaxed), "new part"))
+            });
             let published = async {
                 let published = service.publish(target, &feed).await?;
                 service.publish_tables(target, &feed, &scope).await.map(|()| published)

@@ -3,9 +3,10 @@
 pub mod channel;
 mod courier;
 pub mod inbox;
+mod keeper;
 mod pause;
 pub mod publisher;
-mod ties;
+
 mod watch;
 
 use loadgate_gate::alerts::AlertSettings;
@@ -32,7 +33,8 @@ pub async fn start(
     for inbox in inboxes {
         workers.spawn(inbox.run(service.clone(), stop.clone()));
     }
-    workers.spawn(ties::run(service.clone(), stop.clone()));
+    workers.spawn(keeper::run(service.clone(), keeper::Kept::Ties, stop.clone()));
+    workers.spawn(keeper::run(service.clone(), keeper::Kept::Days, stop.clone()));
     workers.spawn(watch::run(service.clone(), alerts, stop.clone()));
     Ok(workers)
 }

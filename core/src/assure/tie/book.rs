@@ -200,6 +200,7 @@ impl Book {
             .map(|index| self.rows[..index].iter().rev().take_while(|earlier| **earlier == self.rows[index]).count());
         let mut hasher = DefaultHasher::new();
         (&item, repeats, pair.payout.map(|index| self.place_in_slot(index))).hash(&mut hasher);
+        Amount::hash_slice(&self.named_amounts(pair), &mut hasher);
         Item { id: format!("{:016x}", hasher.finish()), ..item }
     }
 }

@@ -6,6 +6,7 @@ mod fee;
 mod open;
 mod pairing;
 mod payout;
+mod reach;
 mod reference;
 mod resolution;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use chrono::NaiveDate;
 pub use fee::{Fee, FeeOffer};
 pub use open::{OpenDay, by_tie, sentence};
 pub use payout::Payout;
+pub use reach::Amounts;
 pub use resolution::{Members, Refusal, Resolution};
 use serde::{Deserialize, Serialize};
 

@@ -175,6 +175,10 @@ impl Members {
         }
     }
 
+    pub(super) fn amounts(&self) -> impl Iterator<Item = Amount> {
+        self.payouts.iter().map(|mark| mark.amount).chain(self.rows.iter().map(|mark| mark.amount))
+    }
+
     /// Of the payouts, and of the rows.
     pub fn sums(&self) -> Result<[Amount; 2], Inexact> {
         let expected = self.payouts.iter().map(|mark| mark.amount).try_fold(Amount::ZERO, Amount::plus)?;

@@ -33,6 +33,10 @@ impl Service {
         if scope.from.zip(scope.to).is_some_and(|(from, to)| from > to) {
             return Err(invalid!("The first date is after the last. Swap them."));
         }
+        // So that they can be checked. Where they cannot be written, as on a replica, the rest still is.
+        if let Err(error) = self.keep_days().await.and(self.refresh_ties().await) {
+            tracing::debug!(%error, "days and ties could not be brought up to date");
+        }
         let mut db = self.snapshot().await?;
         if let Some(feed) = &scope.feed {
             feeds::by_name(&mut *db, feed, None).await?;
@@ -44,6 +48,7 @@ impl Service {
         findings.extend(content.findings);
         findings.extend(views::check(&mut db, &scope, progress).await?);
         findings.extend(crate::open::ties::check(&mut db, scope.feed.as_deref()).await?);
+        findings.extend(crate::open::kept::check(&mut db, &scope).await?);
         findings.extend(audit::attachments::check(&mut db).await?);
         findings.sort_by_key(|finding| finding.load_id);
         let ok = findings.is_empty();
@@ -69,8 +74,15 @@ impl Service {
     pub async fn record_verification(&self, result: &Verification) -> Result<()> {
         let findings = result.findings.iter().take(limits::REPORTED_PROBLEMS).cloned().collect();
         let verified = Act::DatabaseVerified(Verification { findings, ..result.clone() });
-        self.operation_as(COMMAND_LINE).note(Subject::default(), verified).await?;
-        Ok(())
+        self.operation_as(COMMAND_LINE)
+            .run(async |change| {
+                if !result.ok {
+                    crate::open::kept::forget(change.db()).await?;
+                }
+                change.note(Subject::default(), verified);
+                Ok(())
+            })
+            .await
     }
 
     /// The last result, and before it the last failure if only narrower checks have passed since.

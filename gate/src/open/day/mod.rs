@@ -59,7 +59,7 @@ pub(crate) async fn of(
     }
 
     let latest = sqlx::query_scalar!(
-        "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.counts(loadgate.status_at(id, status, $1))
+        "SELECT max(business_date) FROM loadgate.loads WHERE loadgate.counts_at(id, status, $1)
          AND feed_id = ANY (array(SELECT id FROM loadgate.feeds WHERE loadgate.is_among(name, $2)))",
         moment,
         feeds.names()

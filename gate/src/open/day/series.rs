@@ -32,7 +32,7 @@ impl Service {
             "SELECT feed.id, name FROM loadgate.feeds feed, LATERAL (
                  SELECT FROM loadgate.loads WHERE feed_id = feed.id AND business_date > $1 AND business_date <= $2
                    AND row_count > 0
-                   AND loadgate.counts(loadgate.status_at(id, status, $3)) ORDER BY business_date LIMIT 1) shown
+                   AND loadgate.counts_at(id, status, $3) ORDER BY business_date LIMIT 1) shown
              ORDER BY name",
             before,
             date,
@@ -46,7 +46,7 @@ impl Service {
             r#"SELECT key AS "currency!", business_date AS "date!", sum(value::numeric) AS "total!"
                FROM loadgate.loads, jsonb_each_text(totals)
                WHERE feed_id = $4 AND business_date > $1 AND business_date <= $2
-                 AND loadgate.counts(loadgate.status_at(id, status, $3))
+                 AND loadgate.counts_at(id, status, $3)
                GROUP BY 1, 2"#,
             before,
             date,

@@ -42,17 +42,21 @@ impl<'a> Target<'a> {
     }
 
     pub async fn book(&self, db: &mut PgConnection) -> Result<Book> {
+        let mut book = self.book_of_payouts(db).await?;
+        offer_rows(db, self.other, &mut book, Rows::default()).await?;
+        Ok(book)
+    }
+
+    pub async fn book_of_payouts(&self, db: &mut PgConnection) -> Result<Book> {
         let mut ties = Vec::new();
         for (own, tie) in &self.ties {
             ties.push((&*own.feed, *tie, super::payouts::of(db, own, tie).await?));
         }
-        let mut book = Book::new(&self.other.feed, ties).map_err(Error::Invalid)?;
-        offer_rows(db, self.other, &mut book).await?;
-        Ok(book)
+        Book::new(&self.other.feed, ties).map_err(Error::Invalid)
     }
 
-    /// Under the explanations that stand.
-    pub async fn pair(&self, db: &mut PgConnection, mut book: Book) -> Result<(Book, Vec<Pair>)> {
+    /// The explanations that stand.
+    pub async fn resolutions(&self, db: &mut PgConnection) -> Result<Vec<Resolution>> {
         let standing = sqlx::query!(
             r#"SELECT number AS "id!", members AS "members!: Json<Members>" FROM loadgate.answers_at(NULL)
                WHERE kind = 'TIE' AND members ->> 'to' = $1 ORDER BY given_at, number"#,
@@ -65,6 +69,11 @@ impl<'a> Target<'a> {
         let erased =
             erased.fetch_all(db).await?.into_iter().map(|text| (text.was.into(), text.sha256.into())).collect();
         standing.iter_mut().for_each(|answer| answer.members.follow_erasures(&erased));
+        Ok(standing)
+    }
+
+    pub async fn pair(&self, db: &mut PgConnection, mut book: Book) -> Result<(Book, Vec<Pair>)> {
+        let standing = self.resolutions(db).await?;
         Ok(tokio::task::spawn_blocking(move || {
             let pairs = book.pair(&standing);
             (book, pairs)
@@ -78,28 +87,43 @@ impl<'a> Target<'a> {
     }
 }
 
-async fn offer_rows(db: &mut PgConnection, other: &Versioned, book: &mut Book) -> Result<()> {
-    let counted = sqlx::query!(
-        r#"SELECT id, vendor_key AS "account!" FROM loadgate.loads
-           WHERE feed_id = $1 AND loadgate.counts(status) AND reason <> 'ADJUSTMENT'"#,
-        other.id.0
+/// Which rows of the other feed. By default, all that count.
+#[derive(Default)]
+pub(super) struct Rows<'a> {
+    /// In place of all that count.
+    pub loads: Option<&'a [i64]>,
+    pub amounts: Option<&'a [Decimal]>,
+}
+
+pub(super) async fn offer_rows(
+    db: &mut PgConnection,
+    other: &Versioned,
+    book: &mut Book,
+    wanted: Rows<'_>,
+) -> Result<()> {
+    let loads = sqlx::query!(
+        r#"SELECT id AS "id!", vendor_key AS "account!" FROM loadgate.sent_loads
+           WHERE $2::bigint[] IS NULL AND feed_id = $1 AND loadgate.counts(status)
+           UNION ALL SELECT id, vendor_key FROM loadgate.sent_loads WHERE id = ANY ($2)"#,
+        other.id.0,
+        wanted.loads
     );
     let accounts: HashMap<i64, Arc<str>> =
-        counted.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
+        loads.fetch_all(&mut *db).await?.into_iter().map(|load| (load.id, load.account.into())).collect();
     let feed = &other.feed;
     let erased = known::for_ties(db, other.id).await?;
     let cells: String =
         book.columns().iter().map(|name| format!(", coalesce({}::text, '')", identifier(name))).collect();
+    let amount = role_cell(feed, ColumnRole::Amount);
     let statement = format!(
-        "SELECT load_id, source_line, {}, {}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line WHERE load_id = ANY \
-         ($1)",
+        "SELECT load_id, source_line, {}, {amount}, coalesce({}, '{NO_CURRENCY}'){cells} FROM {} line
+         WHERE load_id = ANY ($1) AND ($2 IS NULL OR {amount} = ANY ($2))",
         own_date(feed),
-        role_cell(feed, ColumnRole::Amount),
         role_cell(feed, ColumnRole::Currency),
         table(feed)
     );
-    let mut rows =
-        sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(accounts.keys().copied().collect_vec()).fetch(db);
+    let query = sqlx::query(AssertSqlSafe(statement)).persistent(false);
+    let mut rows = query.bind(accounts.keys().copied().collect_vec()).bind(wanted.amounts).fetch(db);
     let mut currency = Arc::<str>::from("");
     while let Some(row) = rows.try_next().await? {
         let (load, own): (i64, &str) = (row.try_get_unchecked(0)?, row.try_get_unchecked(4)?);

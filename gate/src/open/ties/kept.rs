@@ -4,15 +4,17 @@ use std::collections::HashSet;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
-use loadgate_core::Scope;
 use loadgate_core::assure::tie::{Book, Item, Pair, TieState};
 use loadgate_core::audit::verification::Finding;
+use loadgate_core::{Amount, Scope};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+use super::change::{self, Reworked};
 use super::facts::Target;
 use super::find::Listed;
 use crate::{Error, Result, Service, feeds};
+use chrono::NaiveDate;
 
 const ITEMS_AT_ONCE: usize = 10_000;
 
@@ -20,6 +22,8 @@ const ITEMS_AT_ONCE: usize = 10_000;
 pub(crate) struct Basis {
     versions: String,
     position: i64,
+    /// The last change that the items have, unless something else has changed too.
+    worked_in: Option<i64>,
     is_behind: bool,
 }
 
@@ -28,7 +32,7 @@ impl Basis {
         let versions = target.feeds().map(|feed| format!("{}:{}", feed.id, feed.version)).join(" ");
         let ids = target.feeds().map(|feed| feed.id.0).collect_vec();
         let found = sqlx::query_file!("sql/open/ties/basis.sql", target.name(), versions, &ids).fetch_one(db).await?;
-        Ok(Self { versions, position: found.position, is_behind: found.is_behind })
+        Ok(Self { versions, position: found.position, worked_in: found.worked_in, is_behind: found.is_behind })
     }
 }
 
@@ -36,7 +40,7 @@ impl Service {
     /// Returns once the items reflect all that counted when it was called.
     pub async fn refresh_ties(&self) -> Result<()> {
         let _turn = self.tie_turn.acquire().await.map_err(Error::internal)?;
-        let mut db = self.pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        let mut db = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off").await?;
         take_turn(&mut db).await?;
         let feeds = feeds::within(&mut db, &Scope::All).await?;
         let targets = Target::all(&feeds);
@@ -47,13 +51,21 @@ impl Service {
         );
         for other in untied.fetch_all(&mut *db).await? {
             sqlx::query!("DELETE FROM loadgate.tie_items WHERE other_feed = $1", other).execute(&mut *db).await?;
-            add_up(&mut db, &other).await?;
+            sqlx::query!("DELETE FROM loadgate.tie_days WHERE other_feed = $1", other).execute(&mut *db).await?;
         }
         for target in &targets {
             let basis = Basis::of(&mut db, target).await?;
-            if basis.is_behind {
-                let worked_out = target.work_out(&mut db).await?;
-                keep(&mut db, target, &basis, worked_out).await?;
+            let reworked = match basis.worked_in {
+                _ if !basis.is_behind => continue,
+                Some(position) => change::since(&mut db, target, position).await?,
+                None => None,
+            };
+            match reworked {
+                Some(reworked) => write(&mut db, target, &basis, reworked).await?,
+                None => {
+                    let worked_out = target.work_out(&mut db).await?;
+                    keep(&mut db, target, &basis, worked_out).await?;
+                }
             }
         }
         Ok(db.commit().await?)
@@ -72,37 +84,46 @@ struct Worded {
     #[serde(flatten)]
     item: Item,
     sentence: String,
+    named_amounts: Option<Vec<Amount>>,
 }
 
-/// Writes only the items that have changed.
+/// In place of all its items.
 pub(crate) async fn keep(
     db: &mut PgConnection,
     target: &Target<'_>,
     basis: &Basis,
     (book, pairs): (Book, Vec<Pair>),
 ) -> Result<()> {
-    let known = sqlx::query_scalar!(
-        "SELECT string_agg(id, ' ') FROM loadgate.tie_items
-          WHERE other_feed = $1",
-        target.name()
-    );
-    let known = known.fetch_one(&mut *db).await?.unwrap_or_default();
+    let replaced = sqlx::query_scalar!("SELECT id FROM loadgate.tie_items WHERE other_feed = $1", target.name());
+    let replaced = replaced.fetch_all(&mut *db).await?;
+    write(db, target, basis, Reworked { book, pairs, replaced }).await
+}
+
+/// Only the items that have changed.
+async fn write(db: &mut PgConnection, target: &Target<'_>, basis: &Basis, reworked: Reworked) -> Result<()> {
     let compare = move || {
-        let mut gone: HashSet<&str> = known.split_terminator(' ').collect();
-        let new = pairs.into_iter().filter(|pair| !gone.remove(book.item(pair).id.as_str())).collect_vec();
-        (book, new, gone.into_iter().map(str::to_owned).collect_vec())
+        let Reworked { book, pairs, replaced } = reworked;
+        let mut gone: HashSet<String> = HashSet::from_iter(replaced);
+        let new = pairs.into_iter().filter(|pair| !gone.remove(&book.item(pair).id)).collect_vec();
+        (book, new, Vec::from_iter(gone))
     };
     let (book, new, gone) = tokio::task::spawn_blocking(compare).await?;
-    sqlx::query!("DELETE FROM loadgate.tie_items WHERE id = ANY ($1)", &gone).execute(&mut *db).await?;
+    let days = sqlx::query_scalar!("DELETE FROM loadgate.tie_items WHERE id = ANY ($1) RETURNING business_date", &gone);
+    let mut days: HashSet<NaiveDate> = HashSet::from_iter(days.fetch_all(&mut *db).await?);
     for some in new.chunks(ITEMS_AT_ONCE) {
-        let worded = |item: Item| Worded { sentence: item.as_open_item().sentence, item };
-        let items = some.iter().map(|pair| worded(book.item(pair))).collect_vec();
+        let worded = |pair: &Pair| {
+            let item = book.item(pair);
+            let named_amounts = Some(book.named_amounts(pair)).filter(|amounts| !amounts.is_empty());
+            Worded { sentence: item.as_open_item().sentence, named_amounts, item }
+        };
+        let items = some.iter().map(worded).collect_vec();
+        days.extend(items.iter().map(|worded| worded.item.business_date));
         sqlx::query_file!("sql/open/ties/insert.sql", Json(items) as _).execute(&mut *db).await?;
     }
     if new.len() > ITEMS_AT_ONCE {
         sqlx::query!("ANALYZE loadgate.tie_items").execute(&mut *db).await?;
     }
-    add_up(db, target.name()).await?;
+    add_up(db, target.name(), &Vec::from_iter(days)).await?;
     sqlx::query!(
         "INSERT INTO loadgate.tie_bases VALUES ($1, $2, $3)
          ON CONFLICT (other_feed) DO UPDATE SET versions = $2, position = $3",
@@ -115,11 +136,15 @@ pub(crate) async fn keep(
     Ok(())
 }
 
-async fn add_up(db: &mut PgConnection, other: &str) -> Result<()> {
-    sqlx::query!("DELETE FROM loadgate.tie_days WHERE other_feed = $1", other).execute(&mut *db).await?;
+async fn add_up(db: &mut PgConnection, other: &str, days: &[NaiveDate]) -> Result<()> {
+    sqlx::query!("DELETE FROM loadgate.tie_days WHERE other_feed = $1 AND business_date = ANY ($2)", other, days)
+        .execute(&mut *db)
+        .await?;
     sqlx::query!(
-        "INSERT INTO loadgate.tie_days SELECT * FROM loadgate.open_tie_items_by_day WHERE other_feed = $1",
-        other
+        "INSERT INTO loadgate.tie_days
+         SELECT * FROM loadgate.open_tie_items_by_day WHERE other_feed = $1 AND business_date = ANY ($2)",
+        other,
+        days
     )
     .execute(db)
     .await?;

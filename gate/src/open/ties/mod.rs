@@ -1,5 +1,6 @@
 //! Ties between feeds: working them out, keeping the result, reading it, and a reviewer's word on it.
 
+mod change;
 mod explain;
 mod facts;
 mod fees;

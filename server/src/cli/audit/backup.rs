@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use indicatif::HumanBytes;
 use loadgate_gate::db::dump;
 use loadgate_gate::db::private::Sharing;
 use loadgate_gate::{PAUSED, Service, db};
@@ -10,6 +11,7 @@ use serde_json::json;
 
 use crate::cli::database::{Database, DatabaseOptions};
 use crate::cli::output::{Exit, Output, tell};
+use crate::cli::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Backup {
@@ -33,7 +35,9 @@ impl Backup {
     /// It does not migrate, so that a new release can back the database up before it changes it.
     pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
         let location = options.locate_existing()?;
-        dump::write(&location.url, location.options.clone(), &self.file).await?;
+        let (underway, progress) = watched(|_, length| format!("Wrote {length}"));
+        dump::write(&location.url, location.options.clone(), &self.file, &underway).await?;
+        drop(progress);
         let database = Database { service: Service::new(db::pool(location.options)), private: location.private };
         if let Err(error) = database.service.note_backup(&self.file).await {
             tell(&format!("The backup is whole, but could not be noted in the trail: {error}"));
@@ -50,7 +54,9 @@ impl Backup {
 impl Restore {
     pub async fn run(self, options: &DatabaseOptions, output: Output) -> Result<Exit> {
         let location = options.locate(Sharing::Join)?;
-        dump::restore(&location.url, location.options.clone(), &self.file).await?;
+        let (underway, progress) = watched(|read, length| format!("Restoring. Read {read} of {length}"));
+        dump::restore(&location.url, location.options.clone(), &self.file, &underway).await?;
+        drop(progress);
         let database = location.open().await.context("the backup was restored, but cannot be opened")?;
         let mut noted = database.service.note_restore(&self.file).await;
         if self.without_tokens {
@@ -74,6 +80,16 @@ impl Restore {
         let lines = [said].into_iter().chain((!self.resume).then(|| PAUSED.to_owned()));
         output.show(&json!({"file": self.file, "paused": !self.resume}), lines).map(|()| Exit::Well)
     }
+}
+
+fn watched(words: fn(HumanBytes, HumanBytes) -> String) -> (dump::Underway, Progress) {
+    let underway = dump::Underway::default();
+    let file = underway.clone();
+    let progress = Progress::of(move || {
+        let (read, length) = file.bytes().unwrap_or_default();
+        words(HumanBytes(read), HumanBytes(length))
+    });
+    (underway, progress)
 }
 
 pub async fn resume(options: &DatabaseOptions, output: Output) -> Result<Exit> {

@@ -2,14 +2,19 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result, ensure};
+use indicatif::HumanBytes;
 use loadgate_core::ExportFormat;
 use reqwest::RequestBuilder;
 use serde_json::json;
 
 use crate::cli::client::Client;
 use crate::cli::output::{Exit, Output, unfinished_file};
+use crate::cli::progress::Progress;
 
 pub async fn to_stdout(client: &Client, request: RequestBuilder, format: ExportFormat) -> Result<Exit> {
     ensure!(
@@ -29,12 +34,14 @@ pub async fn to_file(client: &Client, request: RequestBuilder, path: &Path, outp
     Ok(Exit::Well)
 }
 
-async fn copy(client: &Client, request: RequestBuilder, out: &mut impl Write) -> Result<usize> {
+async fn copy(client: &Client, request: RequestBuilder, out: &mut impl Write) -> Result<u64> {
     let mut response = client.send(request).await?;
-    let mut byte_count = 0;
+    let byte_count = Arc::new(AtomicU64::new(0));
+    let received = byte_count.clone();
+    let _progress = Progress::of(move || format!("Received {}", HumanBytes(received.load(Relaxed))));
     while let Some(chunk) = response.chunk().await.context("the export broke off, and is not whole")? {
         out.write_all(&chunk)?;
-        byte_count += chunk.len();
+        byte_count.fetch_add(chunk.len() as u64, Relaxed);
     }
-    Ok(out.flush().map(|()| byte_count)?)
+    Ok(out.flush().map(|()| byte_count.load(Relaxed))?)
 }

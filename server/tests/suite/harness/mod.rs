@@ -174,6 +174,13 @@ impl Gate {
         .await;
     }
 
+    /// Works the last changes in, as a server would, and holds what is kept against a fresh calculation.
+    pub async fn keep_days(&self) {
+        self.service.keep_days().await.unwrap();
+        let wrong = "SELECT name FROM loadgate.feeds WHERE loadgate.kept_days_differ(id, '2026-04-01', '2026-06-30')";
+        assert_eq!(self.sql(wrong).await, "", "the days that are kept for these feeds are wrong");
+    }
+
     /// Sweeps, and gives each open alert's kind and count.
     pub async fn alerts(&self) -> String {
         self.service.sweep(&Default::default()).await.unwrap();

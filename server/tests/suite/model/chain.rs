@@ -47,6 +47,9 @@ fn breaks_and_days_in_doubt_follow_from_what_counts() {
                         counted.entry(day).or_insert(sent.load()["id"].as_i64().unwrap());
                     }
                 }
+                if random.bool() {
+                    gate.keep_days().await;
+                }
                 let mut doubted = Vec::new();
                 let mut states = counted.keys().map(|&day| match difference(&counted, day) {
                     None => "FIRST",

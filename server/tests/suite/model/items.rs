@@ -304,6 +304,10 @@ impl World<'_> {
     /// The list is the oracle's, and the checklist, the view and each day's verdict follow from it.
     async fn check(&self) {
         let (gate, open) = (self.gate, self.oracle.open());
+        // Every other time, so that both what is kept and what is worked out afresh meet the oracle.
+        if self.oracle.serial % 2 == 0 {
+            gate.keep_days().await;
+        }
         let listed = gate.items(ASKED).await;
         let is_right = listed.len() == open.len() && open.iter().all(|item| listed.iter().any(|own| item.is(own)));
         assert!(is_right, "{open:#?}\n{:#?}", listed.iter().map(crate::harness::items::told).collect_vec());

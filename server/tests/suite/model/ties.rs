@@ -6,7 +6,8 @@ use fastrand::Rng;
 use itertools::Itertools;
 use loadgate_fixtures::bank::mt940;
 
-use crate::harness::ties::{counted, pay, states, with_ties, withdraw};
+use crate::harness::Gate;
+use crate::harness::ties::{counted, pay, processor, states, with_ties, withdraw};
 
 #[test]
 fn ties_follow_from_what_counts() {
@@ -48,4 +49,50 @@ fn ties_follow_from_what_counts() {
             assert_eq!(states(gate).await, expected.join(", "), "step {step}");
         }
     });
+}
+
+#[test]
+fn a_change_that_is_worked_in_gives_what_the_whole_would() {
+    for (seed, each) in [(1, "slot"), (2, "row"), (3, "week")] {
+        let mut random = Rng::with_seed(seed);
+        with_ties(async |gate| {
+            let tie = format!("name = 'payouts'\neach = '{each}'\nfees = ['1.00 EUR']");
+            let feed = processor().replace("name = \"payouts\"", &tie);
+            gate.apply(&if each == "week" { feed.replace("reference =", "# reference =") } else { feed }).await;
+            let mut loads = Vec::new();
+            for step in 0..40 {
+                let day = random.u32(1..10);
+                // Few amounts and batches, so that fees and names link them. P1 is a word of P1-1.
+                let batch = |random: &mut Rng| format!("P{}{}", random.u8(1..4), ["", "-1"][random.usize(..2)]);
+                let amount = |random: &mut Rng| random.choice([2, 3, 5, 6, 9, 12]).unwrap();
+                match random.u8(..5) {
+                    0 if !loads.is_empty() => {
+                        let load: i64 = loads.swap_remove(random.usize(..loads.len()));
+                        let counts = format!("SELECT FROM loadgate.loads WHERE id = {load} AND status = 'ACCEPTED'");
+                        if gate.sql(&format!("SELECT EXISTS ({counts})")).await == "t" {
+                            withdraw(gate, load).await;
+                        }
+                    }
+                    0..3 => loads.push(pay(gate, "processor", day, &batch(&mut random), amount(&mut random)).await),
+                    _ => {
+                        let texts = [format!("PAYCO {} step{step}", batch(&mut random)), format!("PAYCO step{step}")];
+                        let entries = texts.each_ref().map(|text| (day, amount(&mut random), text.as_str()));
+                        loads.push(counted(gate, gate.pipeline.send(mt940(day, 0, &entries)).await).await);
+                    }
+                }
+                let worked_in = every_item(gate).await;
+                gate.sql("UPDATE loadgate.tie_bases SET versions = ''").await;
+                assert_eq!(worked_in, every_item(gate).await, "each {each}, step {step}");
+            }
+        });
+    }
+}
+
+async fn every_item(gate: &Gate) -> String {
+    gate.service.refresh_ties().await.unwrap();
+    gate.sql(
+        "SELECT (to_jsonb(item) - 'position')::text FROM loadgate.tie_items item
+         UNION ALL SELECT own::text FROM loadgate.tie_days own ORDER BY 1",
+    )
+    .await
 }

@@ -5,5 +5,6 @@ mod balances;
 mod deliveries;
 mod home;
 mod items;
+mod kept;
 pub(crate) mod reliance;
 mod ties;

@@ -60,8 +60,11 @@ fn a_green_day_holds_what_the_vendor_has_said() {
         println!("MODEL_SEED={seed} {style:?}");
         with_feed(&style.toml(), async |gate| {
             let mut world = World::new(gate, style, random, &mut seen).await;
-            for _ in 0..STEPS_PER_HISTORY {
+            for step in 0..STEPS_PER_HISTORY {
                 world.step().await;
+                if step % 4 == 0 {
+                    gate.keep_days().await;
+                }
                 world.check().await;
             }
             world.settle().await;

@@ -1,8 +1,8 @@
 -- The one list: all that keeps these days from being relied on or closed, answered or not. Each kind is a file in `../items`,
 -- and a line here. No `kinds` means all. Files are owed without end, so those are looked for only up to `owed_through`.
 -- In PL/pgSQL the plan is kept, which takes longer to make than to run.
-CREATE OR REPLACE FUNCTION loadgate.items(feed bigint, since date, through date, moment timestamptz, kinds text[],
-                                          owed_through date)
+CREATE OR REPLACE FUNCTION loadgate.fresh_items(feed bigint, since date, through date, moment timestamptz, kinds text[],
+                                                owed_through date)
 RETURNS SETOF loadgate.item LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 BEGIN
     RETURN QUERY

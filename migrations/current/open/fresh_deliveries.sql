@@ -1,17 +1,14 @@
 -- How each vendor's day stands, by its loads and its items. A day that is not owed, got no file and is not in doubt has no
 -- entry. Of several signs for a day, that of the lowest rank gives its state.
-CREATE OR REPLACE FUNCTION loadgate.deliveries(feed bigint, since date, through date, moment timestamptz)
-RETURNS TABLE (vendor text, vendor_key text, business_date date, state text, due_at timestamptz, arrival_id bigint,
-               open_quarantines bigint, open_reviews bigint[], unusual_loads bigint, left_out bigint[], doubts text[],
-               is_open boolean, follows_on boolean, is_quiet boolean)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+CREATE OR REPLACE FUNCTION loadgate.fresh_deliveries(feed bigint, since date, through date, moment timestamptz)
+RETURNS SETOF loadgate.delivery LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY
     WITH placed AS MATERIALIZED (
         SELECT place.*, kind, review_id, arrival_id, load_ids, answer_id, ended_by,
                answer_id IS NULL AND ended_by IS NULL AS is_doubt
-        FROM loadgate.items($1, $2, $3, $4, '{REVIEW,ABSENT,QUARANTINE,LEFT_OUT,BREAK,VOLUME}', $3) item, unnest(places) place
+        FROM loadgate.fresh_items($1, $2, $3, $4, '{REVIEW,ABSENT,QUARANTINE,LEFT_OUT,BREAK,VOLUME}', $3) item, unnest(places) place
         WHERE day BETWEEN $2 AND $3
     ), signs (vendor, vendor_key, day, rank, arrival_id, doubt, ids) AS (
         SELECT vendor, vendor_key, business_date, CASE WHEN loadgate.counts(status_then) THEN 1 ELSE 2 END, arrival_id,
@@ -45,7 +42,7 @@ BEGIN
         FROM loadgate.chain($1, $2, $3, $4) WHERE business_date <= $3
     ), lines AS (
         SELECT day, vendor_key COLLATE "C", min(rank) AS rank,
-               (array_agg(vendor ORDER BY rank, arrival_id DESC NULLS LAST))[1] AS vendor,
+               (array_agg(vendor ORDER BY rank, arrival_id DESC NULLS LAST, vendor))[1] AS vendor,
                (array_agg(arrival_id ORDER BY rank, arrival_id DESC NULLS LAST))[1] AS arrival_id,
                count(DISTINCT id) FILTER (WHERE doubt = 'QUARANTINE') AS quarantines,
                array_agg(DISTINCT id) FILTER (WHERE doubt = 'REVIEW') AS reviews,
