@@ -1,6 +1,6 @@
 //! Numbers and times as people read them.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, Utc};
 use chrono_tz::Tz;
 
 /// A canonical number with its thousands grouped and a minus that cannot be missed.
@@ -29,8 +29,23 @@ pub fn counted(count: i64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+pub fn day(date: NaiveDate) -> String {
+    date.format("%-d %b %Y").to_string()
+}
+
+/// One day, or "1–31 May 2026": what both ends share is said once.
+pub fn days(first: NaiveDate, last: NaiveDate) -> String {
+    match (first.year() == last.year(), first.month() == last.month()) {
+        _ if first == last => day(last),
+        (true, true) => format!("{}–{}", first.day(), day(last)),
+        (true, false) => format!("{} – {}", first.format("%-d %b"), day(last)),
+        (false, _) => format!("{} – {}", day(first), day(last)),
+    }
+}
+
 pub fn moment(at: DateTime<Utc>, zone: Tz) -> String {
-    at.with_timezone(&zone).format("%Y-%m-%d %H:%M %Z").to_string()
+    let local = at.with_timezone(&zone);
+    format!("{}, {}", day(local.date_naive()), local.format("%H:%M %Z"))
 }
 
 #[cfg(test)]
@@ -44,5 +59,14 @@ mod tests {
             ["0.00", "999.50", "−1,234,567.0001", "100,000"]
         );
         assert_eq!(["0.00", "0.01", "-1000.00"].map(signed), ["0.00", "+0.01", "−1,000.00"]);
+    }
+
+    #[test]
+    fn a_range_says_once_what_its_ends_share() {
+        let since = |first: &str| days(first.parse().unwrap(), "2026-05-31".parse().unwrap());
+        assert_eq!(
+            ["2026-05-31", "2026-05-01", "2026-04-30", "2025-05-01"].map(since),
+            ["31 May 2026", "1–31 May 2026", "30 Apr – 31 May 2026", "1 May 2025 – 31 May 2026"]
+        );
     }
 }

@@ -1,9 +1,10 @@
-//! The header's links, arranged by what people come to do.
+//! The one list of pages, arranged by what people come to do.
 
 use leptos::prelude::*;
 
-use crate::format::counted;
+use crate::format::grouped;
 use crate::paths;
+use crate::prose::Reader;
 
 pub struct Viewer {
     pub name: String,
@@ -13,6 +14,7 @@ pub struct Viewer {
     pub open_alerts: i64,
     pub may_read_loads: bool,
     pub may_upload: bool,
+    pub may_read_feeds: bool,
     pub may_manage_users: bool,
     /// After a restore.
     pub is_paused: bool,
@@ -20,37 +22,29 @@ pub struct Viewer {
     pub problem: Option<String>,
     /// What they were sending when their session ended.
     pub kept_comment: Option<String>,
-    pub zone: chrono_tz::Tz,
+    pub reader: Reader,
 }
 
 type Entry = (&'static str, &'static str);
 
-/// Each task leads to the first of its pages that the viewer may open.
-const TASKS: [(&str, &[Entry]); 5] = [
+const GROUPS: [(&str, &[Entry]); 4] = [
     (
-        "Today",
+        "Every day",
         &[
             (paths::HOME, "Home"),
-            (paths::CALENDAR, "Calendar"),
+            (paths::OPEN, "Needs you"),
+            (paths::REVIEWS, "Reviews"),
             (paths::ARRIVALS, "Arrivals"),
+            (paths::CALENDAR, "Calendar"),
             (paths::UPLOAD, "Upload"),
         ],
     ),
     (
-        "Needs you",
-        &[
-            (paths::OPEN, "Open items"),
-            (paths::ANSWERS, "Answers"),
-            (paths::REVIEWS, "Reviews"),
-            (paths::ALERTS, "Alerts"),
-        ],
-    ),
-    (
         "Month end",
-        &[(paths::TOTALS, "Totals"), (paths::BALANCES, "Balances"), (paths::TIES, "Ties"), (paths::PERIODS, "Periods")],
+        &[(paths::TOTALS, "Totals"), (paths::BALANCES, "Balances"), (paths::TIES, "Payouts"), (paths::PERIODS, "Closes")],
     ),
-    ("Set up", &[(paths::FEEDS, "Feeds"), (paths::USERS, "Users")]),
-    ("Prove", &[(paths::AUDIT, "Audit trail")]),
+    ("Audit", &[(paths::ANSWERS, "Answers"), (paths::AUDIT, "Audit trail"), (paths::EVIDENCE, "Evidence")]),
+    ("Set up", &[(paths::FEEDS, "Feeds"), (paths::ALERTS, "Alerts"), (paths::USERS, "Users")]),
 ];
 
 impl Viewer {
@@ -59,49 +53,41 @@ impl Viewer {
             paths::ARRIVALS => self.may_read_loads,
             paths::UPLOAD => self.may_upload,
             paths::USERS => self.may_manage_users,
+            paths::FEEDS => self.may_read_feeds,
             _ => self.open_reviews.is_some(),
         }
     }
 
-    fn waiting(&self, path: &str) -> Option<(i64, &'static str)> {
+    fn waiting(&self, path: &str) -> Option<i64> {
         match path {
-            paths::REVIEWS => self.open_reviews.map(|count| (count, "review")),
-            paths::ALERTS => Some((self.open_alerts, "alert")),
+            paths::REVIEWS => self.open_reviews,
+            paths::ALERTS => Some(self.open_alerts),
             _ => None,
         }
-        .filter(|(count, _)| *count > 0)
+        .filter(|count| *count > 0)
     }
 }
 
+/// Beside the page or, on a narrow screen, behind a button.
 #[component]
 pub fn Navigation(viewer: Viewer, section: &'static str) -> impl IntoView {
-    let open =
-        |entries: &[Entry]| entries.iter().copied().filter(|(path, _)| viewer.may_open(path)).collect::<Vec<_>>();
-    let has_section = |entries: &[Entry]| entries.iter().any(|(path, _)| *path == section);
-    let tasks = TASKS
-        .iter()
-        .filter_map(|&(task, entries)| {
-            let waiting: Vec<_> =
-                open(entries).into_iter().filter_map(|(path, _)| Some((path, viewer.waiting(path)?))).collect();
-            let (href, _) = *open(entries).first()?;
-            let counts = waiting.into_iter().map(|(_, (count, noun))| {
-                view! { <span class="count">{counted(count, noun)}</span> }
-            });
-            let current = has_section(entries).then_some("true");
-            Some(view! { <a href=href aria-current=current>{task}{counts.collect_view()}</a> })
-        })
-        .collect_view();
-    let pages = TASKS.iter().find(|(_, entries)| has_section(entries)).map(|(_, entries)| open(entries));
-    let pages = pages.filter(|pages| pages.len() > 1).map(|pages| {
-        let link =
-            |(path, label): Entry| view! { <a href=path aria-current=(path == section).then_some("page")>{label}</a> };
-        view! { <div class="pages">{pages.into_iter().map(link).collect_view()}</div> }
+    let link = |&(path, label): &Entry| {
+        let count = viewer.waiting(path).map(|count| {
+            view! { " "<span class="count">{grouped(count)}<span class="visually-hidden">" open"</span></span> }
+        });
+        view! { <a href=path aria-current=(path == section).then_some("page")>{label}{count}</a> }
+    };
+    let groups = GROUPS.iter().filter_map(|&(group, entries)| {
+        let links = entries.iter().filter(|(path, _)| viewer.may_open(path)).map(link).collect_view();
+        (!links.is_empty()).then(|| view! { <div role="group" aria-label=group><small>{group}</small>{links}</div> })
     });
+    let groups = groups.collect_view();
     view! {
-        <nav aria-label="Main" id="navigation" data-live=""><div class="tasks">{tasks}</div>{pages}</nav>
+        <button class="menu" popovertarget="navigation">"Menu"</button>
+        <nav aria-label="Main" id="navigation" popover="auto" data-live="">{groups}</nav>
         {viewer.may_open(paths::SEARCH).then(|| view! {
             <form class="everywhere" role="search" aria-label="Everywhere" action=paths::SEARCH>
-                <input name="q" type="search" aria-label="Search" placeholder="Reference, amount or words" required />
+                <input name="q" type="search" aria-label="Search" placeholder="Find a reference, an amount or words" required />
             </form>
         })}
         <form class="account" method="post" action=paths::SIGN_OUT>

@@ -6,6 +6,7 @@ use hydration_context::SsrSharedContext;
 use leptos::prelude::*;
 
 use crate::components::{Badge, Banner, ErrorSummary, FormError, KeptComment, Tone};
+use crate::islands::Forms;
 use crate::navigation::Navigation;
 pub use crate::navigation::Viewer;
 use crate::paths;
@@ -38,7 +39,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
     let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
     let document = owner.with(|| {
         leptos::nonce::provide_nonce();
-        provide_context(viewer.as_ref().map_or(chrono_tz::UTC, |viewer| viewer.zone));
+        provide_context(viewer.as_ref().map(|viewer| viewer.reader.clone()).unwrap_or_default());
         let problem = viewer.as_ref().and_then(|viewer| viewer.problem.clone());
         let kept = viewer.as_ref().and_then(|viewer| viewer.kept_comment.clone());
         provide_context(KeptComment(kept.clone()));
@@ -82,7 +83,7 @@ pub fn render<P: Page>(Frame { assets, viewer }: Frame, page: P) -> Document {
                         {kept}
                         {page.view()}
                     </main>
-                    <footer><a href=paths::API_DESCRIPTION>"The API, as OpenAPI"</a></footer>
+                    <Forms />
                 </body>
             </html>
         };

@@ -51,6 +51,9 @@ pub struct Load {
     pub withdrawal_id: Option<ReviewId>,
     /// For a quarantine or an unusual volume that someone has acknowledged.
     pub acknowledgement: Option<Comment>,
+    /// Who rejected it, and why.
+    #[serde(default)]
+    pub rejection: Option<Comment>,
     /// It never counted, and nobody rejected it: another file took its place.
     #[serde(default)]
     pub is_overtaken: bool,

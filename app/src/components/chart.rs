@@ -1,18 +1,18 @@
-//! Counted totals by day, with the table behind them.
+//! Figures by day, with the table behind them.
 
+use chrono::NaiveDate;
 use leptos::prelude::*;
 
 use super::Table;
-use crate::format::grouped;
+use crate::format::{day, grouped};
 
 const HEIGHT: f64 = 100.0;
 const STEP: f64 = 10.0;
 const DAYS_A_TICK: usize = 7;
 
 pub struct Bar {
-    pub date: String,
-    /// Such as "30 May".
-    pub short_date: String,
+    pub date: NaiveDate,
+    
     /// Canonical. `None` where nothing counts, which is not zero.
     pub amount: Option<String>,
     pub href: String,
@@ -35,7 +35,7 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         |wanted: f64| bars.iter().find(|bar| wanted != 0.0 && size(bar) == wanted).and_then(|bar| bar.amount.as_ref());
     let [top, bottom] = [high, low].map(|end| exact(end).map_or_else(|| "0".to_owned(), grouped));
     let dates =
-        bars.chunks(DAYS_A_TICK).map(|week| view! { <small>{week[0].short_date.clone()}</small> }).collect_view();
+        bars.chunks(DAYS_A_TICK).map(|week| view! { <small>{day(week[0].date)}</small> }).collect_view();
     let legend =
         bars.iter().any(|bar| bar.is_in_doubt).then(|| view! { <p class="note">"? marks a day in doubt."</p> });
     let shapes = bars.iter().zip(0..).map(|(bar, index)| {
@@ -55,7 +55,7 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         .map(|bar| {
             view! {
                 <a href=bar.href.clone() tabindex="-1">
-                    {bar.is_in_doubt.then_some("?")}<span class="tip">{format!("{}: {}", bar.date, said(bar))}</span>
+                    {bar.is_in_doubt.then_some("?")}<span class="tip">{format!("{}: {}", day(bar.date), said(bar))}</span>
                 </a>
             }
         })
@@ -65,7 +65,7 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         .rev()
         .map(|bar| {
             view! {
-                <tr><td><a href=bar.href.clone()>{bar.date.clone()}</a></td><td class="number">{said(bar)}</td></tr>
+                <tr><td><a href=bar.href.clone()>{day(bar.date)}</a></td><td class="number">{said(bar)}</td></tr>
             }
         })
         .collect_view();
@@ -78,14 +78,14 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
                     {shapes.collect_view()}
                     <line x1="0" x2=width y1=place(0.0) y2=place(0.0) />
                 </svg>
-                <div class="days">{links}</div>
+                <div class="bar-links">{links}</div>
             </div>
             <div class="axis">{dates}</div>
         </div>
         {legend}
         <details>
             <summary>"The figures behind the chart"</summary>
-            <Table label="Counted totals by day" heads=&["Business date", "Counted"] numbers={1..2} is_plain=true>
+            <Table label="Figures by day" heads=&["Day", "Amount"] numbers={1..2} is_plain=true>
                 {rows}
             </Table>
         </details>

@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 
 use super::grid::{Said, Sentences};
-use super::status::{Badge, Banner, Tone};
+
 
 #[component]
 pub fn Weakenings(all: Vec<Said>) -> impl IntoView {
-    let badge = Badge::without_code(Tone::Waiting, "Controls were weakened");
-    (!all.is_empty()).then(|| view! { <Banner badge><Sentences all /></Banner> })
+    (!all.is_empty()).then(|| {
+        view! { <div class="notice"><p><strong>"Controls were weakened"</strong></p><Sentences all /></div> }
+    })
 }

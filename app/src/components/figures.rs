@@ -10,6 +10,16 @@ use crate::islands::CopyButton;
 #[derive(Clone, Debug, Default)]
 pub struct Money(pub Vec<(String, Option<String>)>);
 
+impl Money {
+    /// On one line, each amount with its sign.
+    pub fn as_change(&self) -> String {
+        let each = |(amount, currency): &(String, Option<String>)| {
+            [signed(amount)].into_iter().chain(currency.clone()).collect::<Vec<_>>().join(" ")
+        };
+        self.0.iter().map(each).collect::<Vec<_>>().join(", ")
+    }
+}
+
 #[component]
 pub fn MoneyLines(money: Money, #[prop(optional)] is_change: bool) -> impl IntoView {
     if money.0.is_empty() {
@@ -36,8 +46,8 @@ pub fn Headlines(all: Vec<Headline>) -> impl IntoView {
     let figure = |Headline { label, href, money, note }| {
         view! {
             <div>
-                <dt><a href=href>{label}</a></dt>
-                <dd><MoneyLines money />{note.map(|note| view! { <p class="note">{note}</p> })}</dd>
+                <dt><a href=href>{super::prose(label)}</a></dt>
+                <dd><MoneyLines money />{note.map(|note| view! { <p class="note">{super::prose(note)}</p> })}</dd>
             </div>
         }
     };
@@ -47,7 +57,7 @@ pub fn Headlines(all: Vec<Headline>) -> impl IntoView {
 #[component]
 pub fn Moment(at: DateTime<Utc>) -> impl IntoView {
     let exact = at.to_rfc3339_opts(SecondsFormat::Secs, true);
-    view! { <time datetime=exact.clone() title=exact>{moment(at, use_context().unwrap_or(chrono_tz::UTC))}</time> }
+    view! { <time datetime=exact.clone() title=exact>{moment(at, super::reader().zone)}</time> }
 }
 
 #[component]

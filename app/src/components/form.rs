@@ -12,6 +12,7 @@ pub struct FormError {
 #[component]
 pub fn ErrorSummary(error: Option<FormError>) -> impl IntoView {
     error.map(|FormError { field, message }| {
+        let message = super::prose_with_settings(&message);
         let said = match field {
             Some(field) => view! { <a href=format!("#{field}")>{message}</a> }.into_any(),
             None => message.into_any(),
@@ -38,7 +39,7 @@ pub fn Field(
             <label for=name>
                 {label}
                 {(!hint.is_empty()).then(|| view! { <small class="hint">{hint}</small> })}
-                {error.map(|error| view! { <span class="error said">{error.message}</span> })}
+                {error.map(|error| view! { <span class="error said">{super::prose_with_settings(&error.message)}</span> })}
             </label>
             {children()}
         </div>
@@ -86,6 +87,12 @@ pub fn TextArea(
     }
 }
 
+/// The button of a form of filters. Where scripts run, a choice applies by itself, and this shows only to the keyboard.
+#[component]
+pub fn Apply() -> impl IntoView {
+    view! { <button class="apply">"Apply"</button> }
+}
+
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub value: String,
@@ -110,8 +117,10 @@ pub fn Select(
     choices: Vec<Choice>,
     #[prop(into)] chosen: String,
 ) -> impl IntoView {
+    let is_of_feeds = name == "feed";
     let options = (!blank.is_empty()).then(|| Choice::new("", blank)).into_iter().chain(choices).map(
         |Choice { value, label }| {
+            let label = if is_of_feeds && label == value { super::feed_title(&value) } else { label };
             view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
         },
     );

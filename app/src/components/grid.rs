@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Choice, Money, MoneyLines, Scroll};
+use super::{Choice, Money, MoneyLines, Scroll, prose};
 
 #[derive(Default)]
 pub struct Grid {
@@ -14,6 +14,8 @@ pub struct Grid {
 #[derive(Default)]
 pub struct GridCell {
     pub text: String,
+    /// The text is Loadgate's own, and no cell of a file.
+    pub is_prose: bool,
     /// In place of the text.
     pub money: Option<Money>,
     pub is_change: bool,
@@ -32,6 +34,10 @@ impl GridCell {
         Self { text: text.to_string(), ..Self::default() }
     }
 
+    pub fn sentence(text: impl ToString) -> Self {
+        Self { is_prose: true, ..Self::text(text) }
+    }
+
     pub fn money(money: Money) -> Self {
         Self { money: Some(money), ..Self::default() }
     }
@@ -46,7 +52,7 @@ impl GridCell {
     }
 }
 
-fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
+pub(super) fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
     match href {
         Some(href) => view! { <a href=href>{content}</a> }.into_any(),
         None => content.into_any(),
@@ -56,13 +62,16 @@ fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
 #[component]
 pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
     let Grid { heads, rows } = grid;
-    let cell =
-        |(GridCell { text, money, is_change, is_sum, href, notes }, (head, is_number)): (GridCell, &(String, bool))| {
-            let content =
-                money.map_or_else(|| text.into_any(), |money| view! { <MoneyLines money is_change /> }.into_any());
+    let cell = |(cell, (head, is_number)): (GridCell, &(String, bool))| {
+            let GridCell { text, is_prose, money, is_change, is_sum, href, notes } = cell;
+            let content = match money {
+                Some(money) => view! { <MoneyLines money is_change /> }.into_any(),
+                None if is_prose => prose(text),
+                None => text.into_any(),
+            };
             let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
             let notes =
-                notes.into_iter().map(|(said, href)| view! { <small>{linked(said, href)}</small> }).collect_view();
+                notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view();
             view! {
                 <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
                     {linked(content, href)}{notes}
@@ -80,7 +89,7 @@ pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
 
 #[component]
 pub fn Sentences(all: Vec<Said>) -> impl IntoView {
-    all.into_iter().map(|(said, href)| view! { <p>{linked(said, href)}</p> }).collect_view()
+    all.into_iter().map(|(said, href)| view! { <p>{linked(prose(said), href)}</p> }).collect_view()
 }
 
 #[component]

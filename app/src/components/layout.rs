@@ -12,7 +12,7 @@ pub fn Heading(
 ) -> impl IntoView {
     view! {
         <div class="heading">
-            <div><h1>{title}</h1>{lead.map(|lead| view! { <p class="lead">{lead}</p> })}</div>
+            <div><h1>{title}</h1>{lead.map(|lead| view! { <p class="lead">{super::prose(lead)}</p> })}</div>
             {children.map(|children| view! { <div class="actions">{children()}</div> })}
         </div>
     }

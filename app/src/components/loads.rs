@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use leptos::prelude::*;
 
-use super::{Badge, Moment, Money, MoneyLines, StatusBadge, Table};
+use super::{Badge, Moment, Money, MoneyLines, StatusBadge, Table, feed_title, vendor_label};
 use crate::format::grouped;
 
 const SHOWN_HASH_CHARS: usize = 10;
@@ -24,6 +24,8 @@ pub struct LoadLine {
     pub balances: Option<[Money; 2]>,
     pub key_status: Option<&'static str>,
     pub fingerprint: Option<String>,
+    /// It sums several days, and its fingerprint is that of the file's bytes.
+    pub is_whole_file: bool,
     pub decision: Badge,
     /// The line that the page is about.
     pub is_current: bool,
@@ -32,7 +34,7 @@ pub struct LoadLine {
 #[component]
 pub fn LoadTable(label: &'static str, lines: Vec<LoadLine>) -> impl IntoView {
     view! {
-        <Table label heads=&["File", "Decision", "Vendor", "Date", "Rows", "Total", "Key", "Fingerprint"]
+        <Table label heads=&["File", "Decision", "Vendor", "Date", "Rows", "Total", "Fingerprint"]
             numbers={4..6}>
             {lines.into_iter().map(|line| view! { <LoadRow line /> }).collect_view()}
         </Table>
@@ -43,22 +45,25 @@ pub fn LoadTable(label: &'static str, lines: Vec<LoadLine>) -> impl IntoView {
 fn LoadRow(line: LoadLine) -> impl IntoView {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
     let short_hash = or_dash(line.fingerprint.as_ref().map(|hash| hash.chars().take(SHOWN_HASH_CHARS).collect()));
-    // A range may break between its dates, but not within one.
-    let whole = |word: &str| view! { <span class="date">{word.to_owned()}</span>" " };
-    let dates = or_dash(line.date).split(' ').map(whole).collect_view();
+    let vendor = line.vendor.as_deref().map(|vendor| vendor_label(&line.feed, vendor));
     view! {
         <tr aria-current=line.is_current.then_some("true")>
             <td class="title">
                 <a href=line.href>{line.filename}</a>
-                <small><Moment at=line.received_at />" · "{line.feed}</small>
+                <small><Moment at=line.received_at />" · "{feed_title(&line.feed)}</small>
             </td>
             <td class="decision"><StatusBadge badge=line.decision /></td>
-            <td data-label="Vendor" class="name">{or_dash(line.vendor)}</td>
-            <td data-label="Date">{dates}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}</td>
+            <td data-label="Vendor" class="name" title=line.vendor>{or_dash(vendor)}</td>
+            <td data-label="Date" class="days">
+                {or_dash(line.date)}{line.batch.map(|batch| view! { <small>"batch "{batch}</small> })}
+            </td>
             <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
             <td data-label="Total" class="number"><MoneyLines money=line.money /></td>
-            <td data-label="Key">{line.key_status.unwrap_or("–")}</td>
-            <td data-label="Fingerprint"><code title=line.fingerprint>{short_hash}</code></td>
+            
+            <td data-label="Fingerprint">
+                <code title=line.fingerprint>{short_hash}</code>
+                {line.is_whole_file.then(|| view! { <small>"of the file"</small> })}
+            </td>
         </tr>
     }
 }

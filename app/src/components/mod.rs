@@ -15,6 +15,8 @@ mod status;
 mod text_diff;
 mod tie_table;
 mod tokens;
+mod trend;
+mod words;
 
 pub use attachments::{AttachedFiles, Attachments};
 pub use chart::{Bar, Chart};
@@ -22,7 +24,7 @@ pub use controls::Weakenings;
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Headline, Headlines, Moment, Money, MoneyLines};
 pub use form::{
-    Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
+    Apply, Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
 };
 pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
@@ -35,3 +37,6 @@ pub use status::{Badge, Banner, DoubtList, DoubtNote, FlagList, FlagNote, Hint, 
 pub use text_diff::{TextDiff, TextLine};
 pub use tie_table::*;
 pub use tokens::{NewToken, TokenForm, TokenList};
+pub use trend::{Trend, TrendBars};
+use words::prose_with_settings;
+pub use words::{feed_title, prose, reader, vendor_label};

@@ -98,7 +98,7 @@ pub fn ProblemTable(problems: Vec<FileProblem>, total: i64) -> impl IntoView {
                     })}
                 </td>
                 <td>{problem.column.unwrap_or_else(|| "–".to_owned())}</td>
-                <td class="prose">{problem.message}</td>
+                <td class="prose">{super::prose(problem.message)}</td>
             </tr>
         }
     });
@@ -144,7 +144,7 @@ pub fn SkippedTable(skipped: SkippedRows) -> impl IntoView {
             <tr>
                 <td class="number line">{grouped(line)}<small>{part}</small></td>
                 <td class="number"><MoneyLines money /></td>
-                <td class="prose">{why}</td>
+                <td class="prose">{super::prose(why)}</td>
             </tr>
         }
     });
@@ -153,7 +153,7 @@ pub fn SkippedTable(skipped: SkippedRows) -> impl IntoView {
         view! {
             <details class="notice" open=has_money>
                 <summary>
-                    {format!("Left out by the feed's `keep` and `skip`: {}.", counted(count, "row"))}
+                    {format!("The feed leaves out {}.", counted(count, "row"))}
                     {has_money.then(|| view! { <strong><MoneyLines money /></strong> })}
                 </summary>
                 <div class="capped">

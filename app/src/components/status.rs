@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use super::{prose, reader};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Good,
@@ -35,7 +37,7 @@ impl Tone {
 pub struct Badge {
     pub tone: Tone,
     pub words: String,
-    /// As the API and the manifest spell it.
+    /// As the API and the manifest spell it. It shows only under the pointer.
     pub code: String,
 }
 
@@ -48,8 +50,9 @@ impl Badge {
 #[component]
 pub fn StatusBadge(badge: Badge) -> impl IntoView {
     view! {
-        <span class=format!("badge {}", badge.tone.class())>{badge.tone.sign()}{badge.words}</span>
-        <small class="code">{badge.code}</small>
+        <span class=format!("badge {}", badge.tone.class()) title=Some(badge.code).filter(|code| !code.is_empty())>
+            {badge.tone.sign()}{badge.words}
+        </span>
     }
 }
 
@@ -58,7 +61,7 @@ pub fn StatusBadge(badge: Badge) -> impl IntoView {
 pub fn Banner(badge: Badge, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     view! {
         <section class=format!("banner {}", badge.tone.class())>
-            <h2>{badge.tone.sign()}<span>{badge.words}</span>" "<small class="code">{badge.code}</small></h2>
+            <h2>{badge.tone.sign()}<span>{prose(badge.words)}</span></h2>
             {children.map(|children| children())}
         </section>
     }
@@ -78,9 +81,9 @@ pub struct FlagNote {
 pub fn FlagList(flags: Vec<FlagNote>) -> impl IntoView {
     let note = |FlagNote { title, code, message, href }| {
         view! {
-            <p class="notice">
-                <strong>{title}". "</strong>{message}" "
-                {href.map(|href| view! { <a href=href>"See that load"</a>" " })}<small class="code">{code}</small>
+            <p class="notice" title=code>
+                <strong>{title}". "</strong>{prose(message)}" "
+                {href.map(|href| view! { <a href=href>"See the other file"</a> })}
             </p>
         }
     };
@@ -100,10 +103,10 @@ pub struct DoubtNote {
 #[component]
 pub fn DoubtList(doubts: Vec<DoubtNote>) -> impl IntoView {
     let note = |DoubtNote { code, message, answers, link }| {
-        let answers = answers.into_iter().map(|(lead, answer)| view! { <p><strong>{lead}</strong>" "{answer}</p> });
+        let answers = answers.into_iter().map(|(lead, answer)| view! { <p><strong>{lead}</strong>" "{prose(answer)}</p> });
         view! {
-            <div class="notice">
-                <p><strong>"Its total may be wrong. "</strong>{message}" "<small class="code">{code}</small></p>
+            <div class="notice" title=code>
+                <p><strong>"Its total may be wrong. "</strong>{prose(message)}</p>
                 {answers.collect_view()}
                 {link.map(|(label, href)| view! { <p><a href=href>{label}</a></p> })}
             </div>
@@ -115,12 +118,14 @@ pub fn DoubtList(doubts: Vec<DoubtNote>) -> impl IntoView {
 /// A setting that would spare people the like of this.
 pub struct Hint {
     pub said: String,
-    pub href: Option<String>,
+    pub href: String,
 }
 
 #[component]
 pub fn HintNote(hint: Option<Hint>) -> impl IntoView {
-    hint.map(|Hint { said, href }| {
-        view! { <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"Edit the feed"</a> })}</p> }
+    hint.filter(|_| reader().may_change_feeds).map(|Hint { said, href }| {
+        view! { <p class="notice">{prose(said)}" "<a href=href>"Edit the feed"</a></p> }
+    })
+}</p> }
     })
 }

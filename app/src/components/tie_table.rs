@@ -6,6 +6,7 @@ use super::figures::{Money, MoneyLines};
 use super::grid::Said;
 use super::layout::Table;
 use super::status::{Badge, StatusBadge};
+use super::grid::linked;
 
 pub struct TieLine {
     /// For an item that can be ticked.
@@ -41,17 +42,14 @@ pub fn TieTable(lines: Vec<TieLine>) -> impl IntoView {
         }
         None => "–".into_any(),
     };
-    let said = |(text, href): Said| match href {
-        Some(href) => view! { <a href=href>{text}</a> }.into_any(),
-        None => text.into_any(),
-    };
+    
     let lines = lines.into_iter().map(|line| {
-        let notes = line.notes.into_iter().map(|note| view! { <small>{said(note)}</small> }).collect_view();
+        let notes = line.notes.into_iter().map(|(note, href)| view! { <small>{linked(super::prose(note), href)}</small> }).collect_view();
         let heading = (!line.nearby.is_empty()).then(|| view! { <small>"Unclaimed rows nearby:"</small> });
         let nearby = line
             .nearby
             .into_iter()
-            .map(|(own, words)| view! { <div class="tie-choice">{own.map(tick)}{said(words)}</div> });
+            .map(|(own, (words, href))| view! { <div class="tie-choice">{own.map(tick)}{linked(words, href)}</div> });
         view! {
             <tr>
                 <td class="title">

@@ -15,7 +15,7 @@ impl Page for ErrorPage {
             <div class="empty">
                 <h1>{self.title}</h1>
                 <p class="said">{self.detail}</p>
-                <p><a href="/">"Go to the first page"</a></p>
+                <p>"Your browser's Back button returns to what you typed. Or "<a href="/">"go to the first page"</a>"."</p>
             </div>
         }
     }

@@ -60,7 +60,7 @@ impl Blocker {
                 let money = at_stake(items.iter().copied()).unwrap_or_default().grouped();
                 format!("{} are not accounted for: {money} in all.", counted(count, "amount"))
             }
-            (kind, _) => format!("For {whose}'s {}, {}.", some_of(&dates), kind.words()),
+            (kind, _) => format!("{whose}, {}: {}.", some_of(&dates), kind.words()),
         };
         let review_id = first.review_id.filter(|_| first.kind == OpenKind::Review);
         Self { kind: first.kind, feed: first.feed.clone(), vendor, dates, review_id, message, item_count: items.len() }

@@ -26,7 +26,7 @@ impl DeliveryState {
         match self {
             Self::Counted => "Counted",
             Self::AwaitingReview => "Awaits review",
-            Self::Quarantined => "Quarantined",
+            Self::Quarantined => "Refused",
             Self::Excused => "Excused",
             Self::Due => "Not due yet",
             Self::Missing => "Missing",
@@ -72,7 +72,7 @@ pub struct Delivery {
 impl Delivery {
     pub fn words(&self) -> &'static str {
         match (self.state, self.doubts.first()) {
-            (DeliveryState::Counted, Some(OpenKind::Quarantine)) => "Counted, with a quarantine",
+            (DeliveryState::Counted, Some(OpenKind::Quarantine)) => "Counted, but a file was refused",
             (DeliveryState::Counted, Some(OpenKind::LeftOut)) => "Counted, but left out of a later file",
             (DeliveryState::Counted, Some(OpenKind::Break)) => "Counted, but the balances break",
             (DeliveryState::Missing, Some(OpenKind::Break)) => "Perhaps missing: the balances break",

@@ -58,7 +58,7 @@ impl OpenKind {
         match self {
             Self::Absent => "no usable file has come",
             Self::Review => "an open review could change it",
-            Self::Quarantine => "a quarantined file may be of this day",
+            Self::Quarantine => "a refused file may be of this day",
             Self::LeftOut => "a later file leaves it out",
             Self::Tie => "a payout is not accounted for",
             Self::Break => "the balances do not follow on",

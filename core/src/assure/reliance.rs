@@ -65,12 +65,12 @@ impl Day {
             (
                 quarantined,
                 OpenKind::Quarantine,
-                format!("Quarantined, and not counted: {} of this day.", counted(quarantined, "file")),
+                format!("Refused, and not in reports: {} of this day.", counted(quarantined, "file")),
             ),
             (
                 unplaced,
                 OpenKind::Quarantine,
-                format!("Quarantined, and perhaps of this day: {}.", counted(unplaced, "unreadable file")),
+                format!("Refused, and perhaps of this day: {}.", counted(unplaced, "unreadable file")),
             ),
             (
                 left_out.len(),
@@ -85,7 +85,7 @@ impl Day {
             (
                 unusual,
                 OpenKind::Volume,
-                format!("Counted, but far from the usual volume: {}.", counted(unusual, "load")),
+                format!("Counted, but far from the usual volume: {}.", counted(unusual, "file")),
             ),
             (due, OpenKind::Due, format!("Still to come, and not late: {}.", counted(due, "file"))),
         ];

@@ -5,10 +5,13 @@ mod cell;
 pub mod change;
 mod column;
 pub mod revision;
+mod setting_words;
 mod settings;
 pub mod tie;
 mod validate;
 pub mod weakening;
+
+use std::collections::BTreeMap;
 
 use crate::{Value, vendor_key};
 use calendar::Calendar;
@@ -33,6 +36,11 @@ use crate::value::number::DecimalMark;
 #[serde(deny_unknown_fields)]
 pub struct Feed {
     pub name: String,
+    /// What pages call it.
+    pub title: Option<String>,
+    /// What they call its vendors and accounts.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
     /// Only feeds of one group are added up.
     pub group: Option<String>,
     /// Only those who are given it by name see it.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::setting_words::{listed_thing, setting, value};
 use super::{ColumnRole, Feed, FeedError, weakening};
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -48,17 +49,20 @@ fn of_tables(old: &Table, new: &Table, place: &str) -> Vec<String> {
     let empty = Table::new();
     let of_key = |key: &String| match (old.get(key), new.get(key)) {
         (was, is) if was == is => Vec::new(),
-        (was, is) if place.is_empty() && was.or(is).is_some_and(Value::is_table) => {
+        (was, is) if place.is_empty() && key != "labels" && was.or(is).is_some_and(Value::is_table) => {
             let [was, is] = [was, is].map(|value| value.and_then(Value::as_table).unwrap_or(&empty));
-            of_tables(was, is, &format!(" under [{key}]"))
+            of_tables(was, is, "")
         }
-        (was, is) if place.is_empty() && was.or(is).is_some_and(Value::is_array) => {
+        (was, is) if let Some(noun) = listed_thing(key) => {
             let [was, is] = [was, is].map(|value| value.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
-            of_lists(was, is, key.trim_end_matches('s'))
+            of_lists(was, is, noun)
         }
-        (Some(was), Some(is)) => vec![format!("`{key}`{place} changes from {was} to {is}.")],
-        (Some(was), None) => vec![format!("`{key}`{place} is removed. It was {was}.")],
-        (None, is) => is.iter().map(|is| format!("`{key}`{place} is set to {is}.")).collect(),
+        (was, is) => {
+            let [was, is] = [was, is].map(|own| own.map_or("not set".to_owned(), value));
+            let mut said = format!("{place}{}: now {is}, and was {was}.", setting(key));
+            said.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            vec![said]
+        }
     };
     old.keys().chain(new.keys()).unique().flat_map(of_key).collect()
 }
@@ -73,12 +77,12 @@ fn of_lists(old: &[Value], new: &[Value], noun: &str) -> Vec<String> {
     let mut told = Vec::new();
     for was in old {
         match (was.as_table(), new.iter().find(|is| name(is) == name(was)).and_then(Value::as_table)) {
-            (Some(before), Some(after)) => told.extend(of_tables(before, after, &format!(" of {noun} {}", name(was)))),
-            _ => told.push(format!("A {noun} is removed: {was}.")),
+            (Some(before), Some(after)) => told.extend(of_tables(before, after, &format!("In the {noun} {}, ", name(was)))),
+            _ => told.push(format!("A {noun} is removed {}.", value(was))),
         }
     }
-    told.extend(new.iter().filter(|is| !kept.contains(&name(is))).map(|is| format!("A {noun} is added: {is}.")));
-    told.extend((kept != shared(new, old)).then(|| format!("The {noun}s change their order.")));
+    told.extend(new.iter().filter(|is| !kept.contains(&name(is))).map(|is| format!("A {noun} is added {}.", value(is))));
+    told.extend((kept != shared(new, old)).then(|| format!("A {noun} changes its place.")));
     told
 }
 
@@ -95,11 +99,11 @@ mod tests {
         let old = feed(&both, "delivery.lag_days = 1");
         for (new, told) in [
             (old.clone() + " # why", "Only comments or layout change."),
-            (feed(&both, ""), "`lag_days` under [delivery] is removed. It was 1."),
-            (old.replace("= 1", "= 2"), "`lag_days` under [delivery] changes from 1 to 2."),
-            (old.replace("'amount'", "'amount', from = 'Net'"), "`from` of column a is set to \"Net\"."),
-            (old.replace("}]", "}, { name = 'x' }]"), "A column is added: { name = \"x\" }."),
-            (old.replace(&both, &format!("{amount}, {date}")), "The columns change their order."),
+            (feed(&both, ""), "How many days later a file comes: now not set, and was 1."),
+            (old.replace("= 1", "= 2"), "How many days later a file comes: now 2, and was 1."),
+            (old.replace("'amount'", "'amount', from = 'Net'"), "In the column a, the file's column: now “Net”, and was not set."),
+            (old.replace("}]", "}, { name = 'x' }]"), "A column is added (the name: “x”)."),
+            (old.replace(&both, &format!("{amount}, {date}")), "A column changes its place."),
         ] {
             assert_eq!(FeedChange::of((1, &old), &new).unwrap().differences, [told]);
         }

@@ -84,6 +84,9 @@ fn validate(feed: &Feed) -> Result<(), String> {
     if feed.group.as_deref().is_some_and(|group| !is_short_name(group)) {
         return Err("`group` is a short name on one line, such as \"Sales\"".to_owned());
     }
+    if !feed.title.iter().chain(feed.labels.values()).all(|name| is_short_name(name)) {
+        return Err("`title`, and each of `labels`, is a short name on one line, such as \"Main account\"".to_owned());
+    }
     check_roles(feed)?;
     check_rhythm(feed)?;
     check_approvers(feed)?;

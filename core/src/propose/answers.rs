@@ -43,6 +43,7 @@ pub struct Answers {
     /// In place of `schedule`.
     pub max_gap_days: Option<i64>,
     pub skips_weekends: Option<bool>,
+    pub title: Option<String>,
     pub two_approvers_above: Option<String>,
     pub hold_manual_uploads: bool,
     pub hold_changes: bool,

@@ -3,6 +3,7 @@
 use toml_edit::{Array, DocumentMut, Item, Table, Value, value};
 
 use super::answers::Answers;
+use crate::Amount;
 use crate::feed::{CellRef, Schedule};
 
 /// For a preset's text as for any other.
@@ -11,6 +12,9 @@ pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
     let mut feed = with_encoding(feed, answers.encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
     if !answers.not_cards.is_empty() {
         add_not_cards(&mut feed, &answers.not_cards);
+    }
+    if let Some(title) = &answers.title {
+        feed["title"] = value(title.trim());
     }
     let mut set = |table: &str, key: &str, to: Option<Item>| match to {
         Some(to) => feed.entry(table).or_insert(Item::Table(Table::new()))[key] = to,
@@ -25,7 +29,10 @@ pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
         let weekdays = Array::from_iter(["mon", "tue", "wed", "thu", "fri"]);
         set("expect", "days", (is_daily && answers.skips_weekends == Some(true)).then(|| value(weekdays)));
     }
-    set("review", "two_approvers_above", answers.two_approvers_above.as_deref().map(|amount| value(amount.trim())));
+    let threshold = answers.two_approvers_above.as_deref();
+    let threshold = threshold.map(|typed| Amount::as_shown(typed).map_or(typed.to_owned(), |amount| amount.to_string()));
+    set("review", "two_approvers_above", threshold.map(value));
+    
     set("review", "hold_manual_uploads", answers.hold_manual_uploads.then(|| value(true)));
     // A control that its own feed's author could lift would be none.
     let is_held = answers.hold_changes || answers.hold_manual_uploads || answers.two_approvers_above.is_some();

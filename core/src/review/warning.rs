@@ -1,5 +1,6 @@
 //! What whoever decides a review must know besides its rows, wherever they decide it.
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::Review;
@@ -11,6 +12,29 @@ pub struct Warning {
     pub message: String,
     /// The other load that it speaks of.
     pub load_id: Option<LoadId>,
+}
+
+/// What a feed's files have never had. A slip of the finger would put the money where no report looks.
+pub fn of_adjustment(load: &Load, known: &Known, today: NaiveDate) -> Vec<Warning> {
+    let vendor = load.vendor.as_ref().filter(|_| !known.has_vendor);
+    let vendor = vendor.map(|vendor| ("Its vendor is unknown", format!("No file of this feed has come from {vendor}.")));
+    let currencies = load.totals.iter().map(|(currency, _)| currency);
+    let currencies = currencies.filter(|currency| known.has_vendor && !known.currencies.iter().any(|own| own == currency));
+    let currencies = currencies.map(|currency| ("Its currency is new", format!("No file of this vendor has had {currency}.")));
+    let day = load.business_date.and_then(|day| match known.first_day {
+        _ if day > today => Some(("Its day is still to come", format!("It is dated {day}."))),
+        Some(first) if day < first => Some(("Its day is before the first file", format!("It is dated {day}, and the files begin with {first}."))),
+        _ => None,
+    });
+    let warning = |(title, message): (&str, String)| Warning { title: title.to_owned(), message, load_id: None };
+    vendor.into_iter().chain(currencies).chain(day).map(warning).collect()
+}
+
+/// What the files of an adjustment's vendor have had.
+pub struct Known {
+    pub has_vendor: bool,
+    pub currencies: Vec<String>,
+    pub first_day: Option<NaiveDate>,
 }
 
 pub fn warnings(review: &Review) -> Vec<Warning> {

@@ -23,6 +23,12 @@ pub struct Inexact;
 impl Amount {
     pub const ZERO: Self = Self(Decimal::ZERO);
 
+    /// As pages show it, or as plainly typed: "−10,000.00", "10000".
+    pub fn as_shown(text: &str) -> Option<Self> {
+        let text = text.trim().replace('−', "-");
+        super::number::parse(&text, Some(super::number::DecimalMark::Point)).and_then(|number| number.amount(0)).ok()
+    }
+
     /// `digits` × 10^-`scale`, kept in canonical scale so that Postgres prints it as it was hashed.
     #[inline]
     pub fn new(digits: i128, scale: u32) -> Result<Self, Inexact> {
@@ -168,10 +174,10 @@ impl From<Amount> for String {
 }
 
 impl TryFrom<String> for Amount {
-    type Error = rust_decimal::Error;
+    type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        Decimal::from_str_exact(&text).map(Self)
+        Decimal::from_str_exact(&text).map(Self).map_err(|_| "this is no amount. Write it like 10000.00")
     }
 }
 

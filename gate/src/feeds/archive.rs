@@ -36,12 +36,23 @@ impl Service {
         Ok(Archived { feed: self.feed_text(actor, name).await?, review_id })
     }
 
+    pub async fn feeds_taking_files(&self, actor: &Actor) -> Result<Vec<String>> {
+        let scope = actor.require(Permission::Submit)?;
+        let names = sqlx::query_scalar!(
+            "SELECT name FROM loadgate.feeds WHERE loadgate.is_among(name, $1)
+               AND NOT EXISTS (SELECT FROM loadgate.archivings WHERE feed_id = feeds.id AND restored_at IS NULL)
+             ORDER BY name",
+            scope.names()
+        );
+        Ok(names.fetch_all(&self.pool).await?)
+    }
+
     pub(crate) async fn refuse_if_archived(&self, Versioned { id, feed, .. }: &Versioned) -> Result<()> {
         if !is_archived(&self.pool, *id).await? {
             return Ok(());
         }
         Err(conflict!(
-            "The feed {0} is archived, so nothing was recorded. `loadgate feed archive {0} --undo` brings it back.",
+            "The feed {} is archived, so nothing was recorded. An engineer can bring it back, on its page.",
             feed.name
         ))
     }

@@ -4,6 +4,7 @@ pub(crate) mod archive;
 pub(crate) mod changes;
 mod expectations;
 pub mod mend;
+pub mod names;
 pub mod samples;
 pub(crate) mod weakenings;
 
@@ -165,7 +166,7 @@ pub(crate) async fn by_name(db: impl PgExecutor<'_>, name: &str, version: Option
         checked_text("feed name", name, limits::FILENAME_BYTES)?,
         version
     );
-    let unknown = || not_found!("There is no feed {}. Add it with `loadgate feed apply FEED.toml`.", quoted(name));
+    let unknown = || not_found!("There is no feed {}. Check its name, or add it first.", quoted(name));
     let found = found.fetch_optional(db).await?.ok_or_else(unknown)?;
     Ok(Versioned { id: FeedId(found.id), version: found.version, feed: Arc::new(stored(&found.toml)?) })
 }

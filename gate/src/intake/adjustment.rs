@@ -58,6 +58,7 @@ impl Service {
     pub async fn adjust(&self, actor: &Actor, origin: Origin, feed: &str, adjustment: &Adjustment) -> Result<Review> {
         let operation = self.operation(actor, Permission::Decide)?;
         let feed = self.feed_in(&operation.scope, feed).await?;
+        self.refuse_if_archived(&feed).await?;
         let why = checked_reason("the adjustment is needed", &adjustment.comment)?;
         let csv = adjustment.as_csv(&feed.feed.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>())?;
         let upload = Upload::receive(futures_util::stream::iter([std::io::Result::Ok(csv)])).await?;

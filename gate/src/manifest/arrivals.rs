@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures_util::Stream;
+use itertools::Itertools;
 use loadgate_core::decide::brought::Brought;
 use loadgate_core::limits::SEARCHED_HASH_MIN_CHARS;
 use loadgate_core::manifest::LoadFilter;
@@ -134,16 +135,11 @@ impl Service {
         loads::push_filter(&mut query, &scope, filter)?;
         if let Some(search) = &search.q {
             let search = checked_text("search", search, limits::FILENAME_BYTES)?;
-            query.push(
-                " AND load.arrival_id IN (SELECT id FROM loadgate.arrivals
-                  WHERE strpos(lower(filename), lower(",
-            );
-            query.push_bind(search).push(")) > 0");
-            if search.chars().count() >= 3 {
-                query
-                    .push(r#" AND loadgate.trigrams(filename) COLLATE "C" @> loadgate.trigrams("#)
-                    .push_bind(search)
-                    .push(")");
+            query.push(r#" AND load.arrival_id IN (SELECT id FROM loadgate.arrivals WHERE filename COLLATE "C" ~ "#);
+            query.push_bind(in_any_case(search));
+            let trigrams = plain_trigrams(search);
+            if !trigrams.is_empty() {
+                query.push(r#" AND loadgate.trigrams(filename) COLLATE "C" @> "#).push_bind(trigrams);
             }
             if search.len() >= SEARCHED_HASH_MIN_CHARS && search.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 let hash = search.to_ascii_lowercase();
@@ -204,6 +200,22 @@ impl Service {
         let bytes = blobs::stream(self.pool.clone(), arrival.file_sha256.clone());
         Ok((arrival, bytes))
     }
+}
+
+/// As a pattern. Whether PostgreSQL knows Ü for the capital of ü depends on how its database was made.
+fn in_any_case(text: &str) -> String {
+    let spelled = |letters: &mut dyn Iterator<Item = char>| letters.map(|own| format!("\\U{:08x}", own as u32)).join("");
+    let either = |letter: char| {
+        let cases = [spelled(&mut [letter].into_iter()), spelled(&mut letter.to_lowercase()), spelled(&mut letter.to_uppercase())];
+        format!("(?:{})", cases.iter().unique().join("|"))
+    };
+    text.chars().map(either).collect()
+}
+
+/// Those that the index has in lower case, whatever the database's locale.
+fn plain_trigrams(text: &str) -> Vec<String> {
+    let windows = text.chars().tuple_windows().map(|(one, two, three)| String::from_iter([one, two, three]));
+    windows.filter(|trigram| trigram.is_ascii()).map(|trigram| trigram.to_ascii_lowercase()).collect()
 }
 
 pub(crate) async fn one(db: &mut PgConnection, id: ArrivalId) -> Result<Arrival> {

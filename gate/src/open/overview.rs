@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chrono::NaiveDate;
+
 use itertools::Itertools;
 use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::{Actor, Permission, Scope};
@@ -42,8 +42,8 @@ pub(crate) fn overviews() -> Overviews {
 }
 
 impl Service {
-    /// The most money first; `None` until there is a result. Files that are missing before `recent` are left to the list.
-    pub async fn items_for_a_person(&self, actor: &Actor, recent: NaiveDate) -> Result<Option<Arc<Vec<OpenItem>>>> {
+    /// The most money first; `None` until there is a result. 
+    pub async fn items_for_a_person(&self, actor: &Actor) -> Result<Option<Arc<Vec<OpenItem>>>> {
         let scope = actor.require(Permission::Read)?;
         let latest = self.overviews.get_with(scope.names().map(<[_]>::to_vec), async { Arc::default() }).await;
         let slow = latest.overview.read().await.clone().filter(|last| last.took > QUICK && last.items.len() > FEW);
@@ -56,7 +56,7 @@ impl Service {
         let service = self.clone();
         let work = tokio::spawn(async move {
             let began = Instant::now();
-            let items = Arc::new(service.work_out_overview(&scope, recent).await?);
+            let items = Arc::new(service.work_out_overview(&scope).await?);
             let overview = Overview { items: items.clone(), made_at: Instant::now(), took: began.elapsed() };
             *latest.overview.write().await = Some(overview);
             drop(turn);
@@ -68,10 +68,8 @@ impl Service {
         }
     }
 
-    async fn work_out_overview(&self, scope: &Scope, recent: NaiveDate) -> Result<Vec<OpenItem>> {
+    async fn work_out_overview(&self, scope: &Scope) -> Result<Vec<OpenItem>> {
         let kinds = OpenKind::of_items().filter(|kind| kind.needs_a_person()).collect_vec();
-        let mut items = self.visible_items(scope, None, Wanted { kinds: Some(&kinds), ..Wanted::default() }).await?;
-        items.retain(|item| item.kind != OpenKind::Absent || item.last_day >= recent);
-        Ok(items)
+        self.visible_items(scope, None, Wanted { kinds: Some(&kinds), ..Wanted::default() }).await
     }
 }

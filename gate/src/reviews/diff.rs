@@ -35,8 +35,14 @@ impl DiffFilter {
     pub fn apply<'a>(&self, comparison: &'a Comparison) -> impl Iterator<Item = &'a Change> + use<'a> {
         let kind = self.change;
         let wanted = self.q.as_deref().map(|text| text.trim().to_lowercase());
-        let holds = |change: &Change, wanted: &String| {
-            change.rows().flat_map(Line::cells).any(|cell| cell.to_lowercase().contains(wanted))
+        // Pages show amounts with their thousands grouped.
+        let amount = wanted.as_deref().and_then(Amount::as_shown).map(|amount| amount.to_string());
+        let holds = move |change: &Change, wanted: &String| {
+            let is_wanted = |cell: &str| {
+                cell.to_lowercase().contains(wanted)
+                    || amount.as_ref().is_some_and(|amount| amount == cell || amount == cell.trim_start_matches('-'))
+            };
+            change.rows().flat_map(Line::cells).any(is_wanted)
         };
         comparison.changes.iter().filter(move |change| {
             kind.is_none_or(|kind| change.kind() == kind) && wanted.as_ref().is_none_or(|wanted| holds(change, wanted))

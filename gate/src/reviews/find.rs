@@ -1,8 +1,6 @@
 //! Reading reviews.
 
 use loadgate_core::review::proposal::Terms;
-use loadgate_core::value::number;
-use loadgate_core::value::number::DecimalMark;
 use loadgate_core::{Actor, Amount, Permission, Review, ReviewId, ReviewState, limits, vendor_key};
 use serde::{Deserialize, Serialize};
 
@@ -58,12 +56,8 @@ impl Service {
         let visible = self.visible_in(&scope).await?;
         let mut snapshot = self.snapshot().await?;
         let wanted = paging.fetch_limit()?;
-        let least = filter
-            .min_change
-            .as_deref()
-            .map(|text| number::parse(text, Some(DecimalMark::Point)).and_then(|least| least.amount(0)))
-            .transpose();
-        let least: Option<Amount> = least.map_err(|_| invalid!("Write the least change like 1000.00."))?;
+        let least = filter.min_change.as_deref().map(Amount::as_shown);
+        let least = least.map(|least| least.ok_or_else(|| invalid!("Write the least change like 1,000.00."))).transpose()?;
         let text = |text: &Option<String>| {
             text.as_deref()
                 .map(|text| checked_text("filter", text, limits::FILENAME_BYTES).map(str::to_owned))

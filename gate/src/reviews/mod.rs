@@ -15,6 +15,7 @@ mod several;
 mod statements;
 pub(crate) mod update;
 mod version;
+mod waiting_changes;
 
 pub use decide::Verdict;
 pub(super) use decide::reject_its_file;

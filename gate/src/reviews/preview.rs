@@ -7,7 +7,7 @@ use loadgate_core::read::Doubt;
 use loadgate_core::review::choice::{self, Choice};
 use loadgate_core::review::diff::{Diff, Money};
 
-use loadgate_core::review::warning::{Warning, warnings};
+use loadgate_core::review::warning::{self, Known, Warning, warnings};
 use loadgate_core::review::{ApproveAs, Review, SecondApprover};
 use loadgate_core::{Reason, ReviewKind, ReviewState, listed};
 use serde::{Deserialize, Serialize};
@@ -127,7 +127,7 @@ impl Service {
             second_approver: self.second_approver(db, &review, review.proposal().usual_way()).await?,
             second_approver_as_addition: self.second_approver(db, &review, ApproveAs::Addition).await?,
             choices: self.choices(db, &feed, &review, &diff).await?,
-            warnings: warnings(&review),
+            warnings: [warnings(&review), slips(db, &feed, &review).await?].concat(),
             left_out: left_out(db, &review).await?,
             doubts: doubts(db, &review).await?,
             hint: rhythm::hint_for_review(&feed.feed, &diff).filter(|_| is_plain_correction).map(str::to_owned),
@@ -157,6 +157,18 @@ impl Service {
         }
         Ok(choices)
     }
+}
+
+async fn slips(db: &mut PgConnection, feed: &Versioned, review: &Review) -> Result<Vec<Warning>> {
+    let mut found = Vec::new();
+    for load in review.loads.iter().filter(|_| review.kind == ReviewKind::Adjustment && review.state == ReviewState::Open) {
+        let vendor = load.vendor.as_deref().map(loadgate_core::vendor_key);
+        let currencies = load.totals.iter().map(|(currency, _)| currency.to_owned()).collect_vec();
+        let known = sqlx::query_file_as!(Known, "sql/reviews/known_of_vendor.sql", feed.id.0, vendor, &currencies);
+        let today = sqlx::query_scalar!(r#"SELECT loadgate.today_in($1, NULL) AS "today!""#, feed.id.0);
+        found.extend(warning::of_adjustment(load, &known.fetch_one(&mut *db).await?, today.fetch_one(&mut *db).await?));
+    }
+    Ok(found)
 }
 
 async fn left_out(db: &mut PgConnection, review: &Review) -> Result<Vec<LeftOutRow>> {

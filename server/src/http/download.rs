@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use futures_util::{Stream, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use loadgate_core::{Actor, ArrivalId, ExportFormat, LoadId, ReviewId};
 use loadgate_gate::manifest::loads::CsvFor;
 use loadgate_gate::reviews::DiffFilter;
@@ -67,6 +67,15 @@ pub fn export(Export { filename, bytes }: Export) -> Response {
         _ => "application/zip",
     };
     attachment(&filename, content_type, bytes)
+}
+
+/// For pages. Without a byte-order mark, Excel misreads all that is not ASCII.
+pub async fn for_spreadsheets(response: Response) -> Response {
+    if response.headers().get(header::CONTENT_TYPE).is_none_or(|kind| kind != CSV) {
+        return response;
+    }
+    let mark = futures_util::stream::iter([Ok(Bytes::from("\u{feff}"))]);
+    response.map(|body| Body::from_stream(mark.chain(body.into_data_stream())))
 }
 
 /// An error midway breaks the connection, so a download is whole or visibly failed.

@@ -40,8 +40,7 @@ impl Page for ChannelsPage {
         let list = match lines.is_empty() {
             true => view! {
                 <Empty title="Alerts reach only this site">
-                    "Add a webhook, Slack or email as a "<code>"[[channel]]"</code>" to the file that "
-                    <code>"loadgate serve --config"</code>" names."
+                    "Whoever runs the server can have them sent by email, to Slack or to a webhook."
                 </Empty>
             }
             .into_any(),
@@ -49,10 +48,7 @@ impl Page for ChannelsPage {
                 <Table label="Channels" heads=&["Channel", "State", "Last sent", "Waiting"] numbers={3..4}>
                     {lines}
                 </Table>
-                <p class="note">
-                    "A message is sent again until it is taken. "
-                    <code>"loadgate channel test"</code>" tries a channel at once."
-                </p>
+                <p class="note">"A message is sent again until it is taken."</p>
             }
             .into_any(),
         };

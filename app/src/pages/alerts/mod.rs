@@ -27,13 +27,14 @@ impl Page for AlertsPage {
         let none = self.cards.is_empty().then(|| {
             view! {
                 <Empty title>
-                    "Open reviews, quarantines, missing files, odd volumes and retry storms raise alerts here."
+                    "Reviews, missing and refused files, unusual volumes and repeated files raise alerts."
                 </Empty>
             }
         });
+        let cards = self.cards.into_iter().map(|card| view! { <Card card /> }).collect_view();
         view! {
             <Heading title="Alerts"
-                lead="The messages that go out about open items and about this installation. Each ends with its cause." />
+                lead="What has been sent by email or chat. Each ends by itself. The work is under “Needs you”." />
             <Tabs label="Alerts" tabs=self.tabs />
             {self.has_failing_channel.then(|| view! {
                 <p class="notice">
@@ -41,7 +42,7 @@ impl Page for AlertsPage {
                 </p>
             })}
             {none}
-            {self.cards.into_iter().map(|card| view! { <Card card /> }).collect_view()}
+            {(!cards.is_empty()).then(|| view! { <Table label="Alerts" heads=&["Alert", "What it says", "When"]>{cards}</Table> })}
             <Pager links=self.pager />
         }
     }
@@ -50,9 +51,12 @@ impl Page for AlertsPage {
 #[component]
 fn Card(card: AlertCard) -> impl IntoView {
     view! {
-        <Banner badge=card.badge>
-            <p>{card.detail}" "{card.way_out.map(|(label, href)| view! { <a href=href>{label}</a> })}</p>
-            <p><small>{card.when}</small></p>
-        </Banner>
+        <tr>
+            <td class="title"><strong>{prose(card.badge.words)}</strong></td>
+            <td class="prose">
+                {prose(card.detail)}" "{card.way_out.map(|(label, href)| view! { <a href=href>{label}</a> })}
+            </td>
+            <td data-label="When" class="name"><small>{prose(card.when)}</small></td>
+        </tr>
     }
 }

@@ -1,4 +1,4 @@
-use super::trail::AuditTabs;
+
 use crate::pages::prelude::*;
 
 pub struct EvidencePage {
@@ -13,7 +13,7 @@ pub struct EvidencePage {
 }
 
 impl Page for EvidencePage {
-    const SECTION: &'static str = paths::AUDIT;
+    const SECTION: &'static str = paths::EVIDENCE;
     const TITLE: &'static str = "Evidence";
 
     fn view(self) -> impl IntoView {
@@ -24,14 +24,13 @@ impl Page for EvidencePage {
             <form class="panel" action=paths::EVIDENCE_PACK>
                 <h2>"The evidence pack"</h2>
                 <p>
-                    "One zip for a feed and period. It reconciles everything received to what counts, and holds the \
-                     manifest, "
-                    "each review with its diff, waivers, feed versions, restatements, roles and the trail."
+                    "One zip for a feed and its days. It leads from all that was received to what is in reports, with \
+                     every review, answer and change on the way."
                 </p>
                 <div class="settings">
                     <SelectField name="feed" label="Feed" choices=feeds chosen=self.feed />
-                    <Input name="from" label="First business date" kind="date" value=self.from required=true />
-                    <Input name="to" label="Last business date" error kind="date" value=self.to required=true />
+                    <Input name="from" label="First day" kind="date" value=self.from required=true />
+                    <Input name="to" label="Last day" error kind="date" value=self.to required=true />
                     <SelectField name="files" label="Original files" choices=contents
                         chosen=self.with_files.to_string() />
                 </div>
@@ -41,11 +40,11 @@ impl Page for EvidencePage {
         view! {
             <ErrorSummary error=self.error />
             <Heading title="Evidence" lead="What an auditor takes away, and checks without trusting this server." />
-            <AuditTabs shown=paths::EVIDENCE />
+            
             {pack}
             <form class="panel" action=paths::MANIFEST_EXPORT>
-                <h2>"The manifest"</h2>
-                <p>"Every load, counted or not, with its totals, fingerprint and fate."</p>
+                <h2>"The list of all files"</h2>
+                <p>"One line for each file and day, counted or not, with its totals, fingerprint and decision."</p>
                 <div class="settings">
                     <Field name="manifest-feed" label="Of the feed">
                         <Select name="feed" id="manifest-feed" blank="All" choices=self.feeds chosen="" />

@@ -9,8 +9,9 @@ pub struct AuditPage {
     pub actors: Vec<Choice>,
     pub actions: Vec<Choice>,
     pub pager: PagerLinks,
-    /// It lacks only the format.
-    pub export_href: String,
+    pub zone: &'static str,
+    /// The reader does not see every feed.
+    pub is_limited: bool,
     pub is_extract: bool,
 }
 
@@ -59,66 +60,55 @@ impl Page for AuditPage {
         let is_filtered = self.filters != Filters::default();
         let Filters { from, to, actor, action, feed, vendor } = self.filters;
         let never = self.verified.is_empty().then(|| view! {
-            <p class="notice">
-                "This database has not been verified yet. An engineer does that with "<code>"loadgate verify"</code>"."
-            </p>
+            <p class="notice">"Whoever runs the server has not yet checked this database against its files."</p>
         });
         let exports =
             [("xlsx", "Export for Excel"), ("csv", "Export CSV"), ("jsonl", "Export JSONL")].map(|(format, label)| {
-                view! {
-                    <a class="button" href=format!("{}&format={format}", self.export_href)>{label}</a>
-                }
+                view! { <button formaction=paths::AUDIT_EXPORT name="format" value=format>{label}</button> }
             });
         let kind = match self.is_extract {
+            _ if self.is_limited => "You see only some feeds, so an export is an extract: it cannot show that nothing is missing.",
             true => "With these filters an export is an extract: it cannot show that nothing is missing.",
             false => "Filtered by time at most, the JSONL export is an unbroken chain that anyone can verify.",
         };
         view! {
             <Heading title="Audit trail"
                 lead="Every change, newest first. Each event's hash covers the one before it." />
-            <AuditTabs shown=paths::AUDIT />
+            
             {never}
             {self.verified.into_iter().map(|verified| view! { <Verification verified /> }).collect_view()}
             <form class="filters" action=paths::AUDIT>
-                <Input name="from" label="From (UTC)" kind="datetime-local" value=from />
-                <Input name="to" label="Before (UTC)" kind="datetime-local" value=to />
+                <Input name="from" label=format!("From ({})", self.zone) kind="datetime-local" value=from />
+                <Input name="to" label="Before" kind="datetime-local" value=to />
                 <SelectField name="actor" label="Who" blank="Anyone" choices=self.actors chosen=actor />
                 <SelectField name="action" label="Action" blank="All" choices=self.actions chosen=action />
                 <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=feed />
                 <Input name="vendor" label="Vendor" value=vendor />
                 <div class="actions">
-                    <button>"Filter"</button>{is_filtered.then(|| view! { <a href=paths::AUDIT>"Clear"</a> })}
+                    <Apply />{is_filtered.then(|| view! { <a href=paths::AUDIT>"Clear"</a> })}
                 </div>
+                <div class="actions exports">{exports}<span class="note">{kind}</span></div>
             </form>
-            <div class="filters actions">{exports}<span class="note">{kind}</span></div>
             {list}
             <Pager links=self.pager />
         }
     }
 }
 
-#[component]
-pub(super) fn AuditTabs(shown: &'static str) -> impl IntoView {
-    let tabs = [("Trail", paths::AUDIT), ("Evidence", paths::EVIDENCE)]
-        .map(|(label, path)| (label, path.to_owned(), path == shown));
-    view! { <Tabs label="Audit" tabs=tabs.into() /> }
-}
+
 
 #[component]
 fn Verification(verified: Verified) -> impl IntoView {
     let findings = verified
         .findings
         .into_iter()
-        .map(|(said, href)| view! { <p>{said}" "{href.map(|href| view! { <a href=href>"See the load"</a> })}</p> });
+        .map(|(said, href)| view! { <p>{prose(said)}" "{href.map(|href| view! { <a href=href>"See the file"</a> })}</p> });
     view! {
         <Banner badge=verified.badge>
             <p>{verified.extent}</p>
             {findings.collect_view()}
             {(verified.unlisted > 0).then(|| view! {
-                <p>
-                    {grouped(verified.unlisted)}" more are not listed; "
-                    <code>"loadgate verify"</code>" prints them all."
-                </p>
+                <p>{grouped(verified.unlisted)}" more are not listed."</p>
             })}
         </Banner>
     }
@@ -133,7 +123,7 @@ fn EventTable(lines: Vec<EventLine>) -> impl IntoView {
                 <td data-label="Event" class="number line">{grouped(line.seq)}</td>
                 <td data-label="When"><Moment at=line.at /></td>
                 <td data-label="Who" class="date">{line.actor}</td>
-                <td class="prose">{line.sentence}<small class="code">{line.action}</small></td>
+                <td class="prose" title=line.action>{prose(line.sentence)}</td>
                 <td class="links">{links.collect_view()}</td>
             </tr>
         }

@@ -36,7 +36,7 @@ impl Page for ChecklistPage {
             let has_open_items = list.has_open_items;
             let label = if has_open_items { "Why you close over the open items" } else { "Comment (optional)" };
             let form = match list.closing {
-                Err(why) => view! { <p class="note">{why}</p> }.into_any(),
+                Err(why) => view! { <p class="note">{prose(why)}</p> }.into_any(),
                 Ok(button) => view! {
                     <form class="panel" method="post" action=paths::CLOSE>
                         {chosen.collect_view()}
@@ -64,7 +64,7 @@ impl Page for ChecklistPage {
                 <Input name="from" label="First day" kind="date" value=self.from required=true />
                 <Input name="to" label="Last day" kind="date" value=self.to required=true />
                 <SelectField name="feed" label="Feed" blank="All" choices=self.choices chosen=self.feed />
-                <button>"Check"</button>
+                <Apply />
             </form>
             {checklist}
         }

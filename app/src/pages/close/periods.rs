@@ -23,18 +23,18 @@ pub struct PeriodCard {
 
 impl Page for PeriodsPage {
     const SECTION: &'static str = paths::PERIODS;
-    const TITLE: &'static str = "Periods";
+    const TITLE: &'static str = "Closes";
 
     fn view(self) -> impl IntoView {
         let none = (self.periods.is_empty() && self.closes.rows.is_empty()).then(|| {
             view! {
-                <Empty title="No period has been closed">"A reviewer closes one once its totals are signed off."</Empty>
+                <Empty title="No month has been closed">"A reviewer closes one once its totals are signed off."</Empty>
             }
         });
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title="Periods"
-                lead="Once a period is closed, any change to its days takes two approvers, and is listed here as a \
+            <Heading title="Closes"
+                lead="Once a month is closed, any change to its days takes two approvers, and is listed here as a \
                       restatement.">
                 <a class="button primary" href=paths::CLOSE>"Close the month"</a>
             </Heading>
@@ -58,7 +58,7 @@ fn Card(period: PeriodCard, error: Option<FormError>) -> impl IntoView {
             <dl>
                 <Fact label="At its close"><MoneyLines money=period.totals /></Fact>
                 {restatements.collect_view()}
-                <Fact label="Counts now"><strong><MoneyLines money=period.totals_now /></strong></Fact>
+                <Fact label="In reports now"><strong><MoneyLines money=period.totals_now /></strong></Fact>
             </dl>
             {period.reopening.map(|reason| view! { <ReasonForm reason error /> })}
         </section>

@@ -112,6 +112,8 @@ impl Page for FeedDraftPage {
             };
             view! { <Field name label>{control}</Field> }
         });
+        let plain_name = self.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let fixed_href = format!("{}?name={plain_name}", paths::NEW_FEED_FIXED);
         view! {
             <ErrorSummary error=self.error.clone() />
             <Heading title
@@ -124,7 +126,7 @@ impl Page for FeedDraftPage {
             })}
             {explanation}
             <p class="note">
-                "No delimiter between the columns? "<a href=paths::NEW_FEED_FIXED>"Mark them on a ruler"</a>"."
+                "No delimiter between the columns? "<a href=fixed_href>"Mark them on a ruler"</a>"."
             </p>
             <form method="post" action=paths::NEW_FEED_DRAFT>
                 <input type="hidden" name="seen" value=self.seen />
@@ -170,7 +172,7 @@ pub(super) fn PreviewPart(preview: Preview) -> impl IntoView {
         }
         .into_any(),
         Preview::Refused { problems, total } => view! {
-            <Banner badge=Badge::without_code(Tone::Bad, "As it stands, this file would be quarantined")>
+            <Banner badge=Badge::without_code(Tone::Bad, "As it stands, this file would be refused")>
                 <p>"Change the choices below, then read it again."</p>
             </Banner>
             <div class="capped"><ProblemTable problems total /></div>
@@ -181,7 +183,7 @@ pub(super) fn PreviewPart(preview: Preview) -> impl IntoView {
                 <div class="net"><dt>"Total that would count"</dt><dd><MoneyLines money /></dd></div>
                 <div>
                     <dt>"Rows"</dt><dd>{grouped(row_count)}" "
-                    <small>{format!("in {}", counted(load_count, "load"))}</small></dd>
+                    <small>{(load_count > 1).then(|| format!("in {}", counted(load_count, "part")))}</small></dd>
                 </div>
                 <div><dt>"Business dates"</dt><dd class="long">{dates}</dd></div>
             </dl>

@@ -5,6 +5,8 @@ use crate::pages::reviews::reread::{Rereading, RereadingSection};
 pub struct FeedPage {
     pub name: String,
     pub lead: String,
+    /// What the changes that await review would do.
+    pub waiting: Vec<Said>,
     pub columns: Vec<ColumnLine>,
     /// Newest first.
     pub versions: Vec<Version>,
@@ -36,6 +38,8 @@ pub struct Version {
     pub number: i32,
     pub applied_by: String,
     pub applied_at: DateTime<Utc>,
+    /// From the version before, in words.
+    pub differences: Vec<String>,
     /// Its whole text, with the lines that it removed from the version before.
     pub lines: Vec<TextLine>,
 }
@@ -44,7 +48,7 @@ impl Page for FeedPage {
     const SECTION: &'static str = paths::FEEDS;
 
     fn title(&self) -> String {
-        self.name.clone()
+        feed_title(&self.name)
     }
 
     fn view(self) -> impl IntoView {
@@ -70,13 +74,13 @@ impl Page for FeedPage {
         let feed = name.clone();
         view! {
             <ErrorSummary error=self.error.clone() />
-            <Heading title=name.clone() lead=self.lead>
+            <Heading title=feed_title(&name) lead=self.lead>
                 <a class="button" href=format!("{}?feed={name}", paths::ARRIVALS)>"See its arrivals"</a>
                 {self.may_upload.then(|| view! {
                     <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a>
                 })}
                 {self.may_adjust.then(|| view! { <a class="button" href=paths::adjust(&name)>"Adjust"</a> })}
-                {self.may_manage.then(|| view! { <a class="button" href=paths::new_tie(&name)>"Add a tie"</a> })}
+                {self.may_manage.then(|| view! { <a class="button" href=paths::new_tie(&name)>"Match its payouts to a bank"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>
             {self.archived_at.map(|at| view! {
@@ -84,8 +88,13 @@ impl Page for FeedPage {
                     <p>"Since "<Moment at />" it takes no files and owes none. What it holds goes on counting."</p>
                 </Banner>
             })}
+            {(!self.waiting.is_empty()).then(|| view! {
+                <Banner badge=Badge::without_code(Tone::Waiting, "A change to this feed awaits review")>
+                    <Sentences all=self.waiting />
+                </Banner>
+            })}
             {banners}
-            {self.copies.into_iter().map(|(badge, said)| view! { <Banner badge><p class="said">{said}</p></Banner> })
+            {self.copies.into_iter().map(|(badge, said)| view! { <p class="said"><StatusBadge badge />" "{said}</p> })
                 .collect_view()}
             {self.rereading.map(|rereading| view! { <RereadingSection rereading /> })}
             <h2>"Columns"</h2>
@@ -108,12 +117,11 @@ impl Page for FeedPage {
 #[component]
 fn VersionText(version: Version, is_current: bool) -> impl IntoView {
     view! {
-        <details class="version" open=is_current>
-            <summary>
-                <strong>{format!("Version {}{}", version.number, if is_current { " (current)" } else { "" })}</strong>
-                {format!(" by {}, ", version.applied_by)}<Moment at=version.applied_at />
-            </summary>
-            <TextDiff lines=version.lines />
-        </details>
+        <section class="version">
+            <strong>{format!("Version {}{}", version.number, if is_current { " (current)" } else { "" })}</strong>
+            {format!(" by {}, ", version.applied_by)}<Moment at=version.applied_at />
+            {version.differences.into_iter().map(|said| view! { <p>{said}</p> }).collect_view()}
+            <details><summary>"The feed file"</summary><TextDiff lines=version.lines /></details>
+        </section>
     }
 }

@@ -7,8 +7,9 @@ pub struct FixedWidthPage {
     /// Each line's number, and its text in pieces with whether a span holds them.
     pub lines: Vec<(u64, Vec<(String, bool)>)>,
     pub preview: Preview,
-    /// The feed that the preview shows, if it reads the sample.
-    pub toml: Option<String>,
+    /// The preview reads the sample.
+    pub may_save: bool,
+    pub error: Option<FormError>,
     /// Name, first, last, meaning and text, as typed.
     pub spans: Vec<[String; 5]>,
     pub meanings: Vec<Choice>,
@@ -67,19 +68,16 @@ impl Page for FixedWidthPage {
         let spans = spans.collect_view();
         let [name, date_format, encoding, hundredths, split] = self.settings;
         let either = |no: &str, yes: &str| vec![Choice::new("", no), Choice::new("yes", yes)];
-        let save = self.toml.map(|toml| {
-            view! {
-                <form method="post" action=paths::NEW_FEED_TEXT>
-                    <input type="hidden" name="toml" value=toml />
-                    <button class="primary">"Save the feed as previewed"</button>
-                </form>
-            }
+        // With what is typed now, which the preview may not show yet.
+        let save = self.may_save.then(|| {
+            view! { <button class="primary" form="spans" formmethod="post">"Save the feed"</button> }
         });
         view! {
+            <ErrorSummary error=self.error />
             <Heading title lead="Count each column's first and last character on the ruler. Both are included." />
             <pre id="ruler" class="ruler" tabindex="0" data-live>
                 <span class="note">{ruler}</span>{lines.collect_view()}</pre>
-            <form action=paths::NEW_FEED_FIXED data-previews>
+            <form id="spans" action=paths::NEW_FEED_FIXED data-previews>
                 <Table label="Spans" heads=&["From", "To", "What it is", "Its text", "Name (optional)"]>{spans}</Table>
                 <div class="panel">
                     <div class="settings">

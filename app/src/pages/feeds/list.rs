@@ -2,6 +2,7 @@ use crate::pages::prelude::*;
 
 pub struct FeedsPage {
     pub lines: Vec<FeedLine>,
+    pub may_open: bool,
     pub may_manage: bool,
     pub notice: Option<String>,
 }
@@ -26,7 +27,11 @@ impl Page for FeedsPage {
             view! {
                 <tr>
                     <td class="title">
-                        <a href=paths::feed(&line.name)>{line.name.clone()}</a>
+                        {match self.may_open {
+                            true => view! { <a href=paths::feed(&line.name)>{feed_title(&line.name)}</a> }.into_any(),
+                            false => feed_title(&line.name).into_any(),
+                        }}
+                        {(feed_title(&line.name) != line.name).then(|| view! { <small>{line.name.clone()}</small> })}
                         {line.is_archived.then(|| view! { <small>"Archived"</small> })}
                     </td>
                     <td data-label="Last arrival">{last}</td>
@@ -47,11 +52,12 @@ impl Page for FeedsPage {
             .into_any(),
         };
         view! {
-            <Heading title="Feeds" lead="A feed describes one kind of file: its columns, their roles and its checks.">
+            <Heading title="Feeds" lead="A feed is one kind of file from one source, such as a processor's daily report.">
                 {self.may_manage.then(|| view! { <a class="button primary" href=paths::NEW_FEED>"Add a feed"</a> })}
             </Heading>
             {self.notice.map(|said| view! { <p class="notice" role="status">{said}</p> })}
             {list}
+            <p class="note"><a href=paths::API_DESCRIPTION>"The API, as OpenAPI"</a></p>
         }
     }
 }

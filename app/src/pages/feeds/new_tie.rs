@@ -32,7 +32,7 @@ impl Page for NewTiePage {
     const SECTION: &'static str = paths::FEEDS;
 
     fn title(&self) -> String {
-        format!("Add a tie to {}", self.feed)
+        format!("Match the payouts of {} to a bank", feed_title(&self.feed))
     }
 
     fn view(self) -> impl IntoView {
@@ -41,7 +41,7 @@ impl Page for NewTiePage {
 
         let signs = vec![Choice::new("", "The same"), Choice::new("opposite", "The opposite")];
         let units = [
-            ("", "A slot's total"),
+            ("", "A day's or a batch's total"),
             ("week", "A week's total"),
             ("half-month", "A half month's total"),
             ("month", "A month's total"),
@@ -52,7 +52,7 @@ impl Page for NewTiePage {
             self.typed;
         let button = if self.columns.is_empty() { "Continue" } else { "Preview" };
         let settings = (!self.columns.is_empty()).then(|| view! {
-            <Input name="name" label="The tie's name" value=name required=true />
+            <Input name="name" label="A name for this match" value=name required=true />
             <SelectField name="each" label="A payout is" choices=units chosen=each />
             <SelectField name="payout_column" label="If a row: told by the column" blank="(none)" choices=self.own_columns
                 chosen=payout_column />
@@ -74,7 +74,7 @@ impl Page for NewTiePage {
                 <div class="panel">
                     <p>"Saving adds the settings above to the feed, as a new version. As previewed, they are:"</p>
                     <pre tabindex="0">{toml}</pre>
-                    <button class="primary" name="version" value=self.version.to_string()>"Save this tie"</button>
+                    <button class="primary" name="version" value=self.version.to_string()>"Save this match"</button>
                 </div>
             }
         });

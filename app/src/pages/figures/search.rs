@@ -46,7 +46,7 @@ impl Page for SearchPage {
                 <Input name="from" label="First day" kind="date" value=self.from />
                 <Input name="to" label="Last day" kind="date" value=self.to />
                 {kept.collect_view()}
-                <button>"Find"</button>
+                <Apply />
             </form>
             {(!self.vendors.is_empty()).then(|| view! { <h2>"Vendors"</h2><Sentences all=self.vendors /> })}
             {(!self.arrivals.is_empty()).then(|| view! {

@@ -33,12 +33,14 @@ impl Page for TotalsPage {
         let [feeds, chosen_feeds] = self.feeds;
         let [by, chosen_by] = self.by;
         let [sums, chosen_sums] = self.sums;
-        let is_unfolded = self.error.is_some();
+        let is_unfolded =
+            self.error.is_some() || !chosen_feeds.is_empty() || !chosen_sums.is_empty() || chosen_by != ["vendor"];
+        let feeds = feeds.iter().map(|name| Choice::new(name, feed_title(name))).collect();
         let periods = vec![Choice::new("previous", "The period before")];
         view! {
             <ErrorSummary error=self.error />
-            <Heading title="Totals" lead="What counts, by each row's own date. Every figure leads to its rows." />
-            <form class="panel" action=paths::TOTALS>
+            <Heading title="Totals" lead="What is in reports, by the day of each sale or booking. Every figure leads to its rows." />
+            <form class="choosing" action=paths::TOTALS>
                 <div class="filters">
                     <Input name="from" label="First day" kind="date" value=self.from required=true />
                     <Input name="to" label="Last day" kind="date" value=self.to required=true />
@@ -46,11 +48,11 @@ impl Page for TotalsPage {
                         chosen=self.compare />
                     <Input name="as_of" label=format!("Or with this moment ({})", self.zone) kind="datetime-local"
                         value=self.as_of />
-                    <button class="primary">"Show"</button>
+                    <Apply />
                 </div>
                 <details open=is_unfolded>
                     <summary>"Feeds, grouping and further sums"</summary>
-                    <Ticks name="feed" legend="Only these feeds" all=plain(feeds) ticked=chosen_feeds />
+                    <Ticks name="feed" legend="Only these feeds" all=feeds ticked=chosen_feeds />
                     <Ticks name="by" legend="By" all=plain(by) ticked=chosen_by />
                     <Ticks name="sum" legend="Also add up" all=plain(sums) ticked=chosen_sums />
                 </details>

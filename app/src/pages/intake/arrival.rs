@@ -9,8 +9,8 @@ pub struct ArrivalPage {
     pub erased: Option<Said>,
     /// Where a text in its rows can be erased.
     pub erase_href: Option<String>,
-    /// For a file that fills several slots: how it stands as a whole, and each of its loads.
-    pub split: Option<(Badge, Vec<LoadLine>)>,
+    /// For a file that fills several slots: the whole, and each of its loads.
+    pub split: Option<(LoadLine, Vec<LoadLine>)>,
     /// What it brought in all. Where files overlap, its loads are folded away unless one was asked for.
     pub summary: Option<String>,
     pub is_unfolded: bool,
@@ -79,14 +79,15 @@ impl Page for ArrivalPage {
 
     fn view(self) -> impl IntoView {
         let ShownLoad { id: load_id, line, verdict, story, flags, links, history, history_total, rows } = self.load;
+        let vendor = line.vendor.as_deref().map(|vendor| vendor_label(&line.feed, vendor));
+        let part = vendor.into_iter().chain(line.date.clone()).collect::<Vec<_>>().join(", ");
         let split = self.split.map(|(whole, lines)| {
             let said = format!(
-                "It fills {}, each decided by itself. Choose one to see it below.",
-                counted(lines.len() as i64, "slot")
+                "It has {}, by day and vendor, and each is decided by itself. Choose one to see it below.", counted(lines.len() as i64, "part")
             );
             let is_folded = self.summary.is_some();
-            let count = counted(lines.len() as i64, "load");
-            let table = view! { <div class="capped"><LoadTable label="This file's loads" lines /></div> };
+            let count = counted(lines.len() as i64, "part");
+            let table = view! { <div class="capped"><LoadTable label="This file's parts" lines /></div> };
             let table = match is_folded {
                 true => view! {
                     <details class="panel" open=self.is_unfolded>
@@ -98,9 +99,14 @@ impl Page for ArrivalPage {
                 false => table.into_any(),
             };
             view! {
-                <Banner badge=whole><p>{self.summary.unwrap_or(said)}</p></Banner>
+                <Banner badge=whole.decision><p>{prose(self.summary.unwrap_or(said))}</p></Banner>
+                <dl class="figures">
+                    <div><dt>{if is_folded { "What it brought" } else { "Total of the file" }}</dt>
+                        <dd><MoneyLines money=whole.money /></dd></div>
+                    <div><dt>"Rows"</dt><dd>{whole.row_count.map(grouped)}</dd></div>
+                </dl>
                 {table}
-                <h2 id="load">{format!("Load {load_id}")}</h2>
+                <h2 id="load">{part}</h2>
             }
         });
         let still_counted = (!self.still_counted.is_empty()).then(|| {
@@ -119,6 +125,7 @@ impl Page for ArrivalPage {
                 <p class="notice">{said}" "{href.map(|href| view! { <a href=href>"See the reading before"</a> })}</p>
             }
         });
+        let code = verdict.code.clone();
         let boxes = self.leaving_out.as_ref().map(|_| Boxes { form: "leaving-out", name: "lines", ticked: Vec::new() });
         view! {
             <ErrorSummary error=self.error.clone() />
@@ -129,7 +136,7 @@ impl Page for ArrivalPage {
             {still_counted}
             {split}
             <Banner badge=verdict>
-                {story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
+                {story.into_iter().map(|sentence| view! { <p>{prose(sentence)}</p> }).collect_view()}
                 <div class="actions">{links}</div>
             </Banner>
             {self.mend.map(|mend| view! { <MendSection mend /> })}
@@ -137,13 +144,12 @@ impl Page for ArrivalPage {
             <DoubtList doubts=self.doubts />
             <SkippedTable skipped=self.skipped />
             {reopenings.collect_view()}
-            {self.notices.into_iter().map(|notice| view! { <p class="notice">
-            <strong>"Notice. "</strong>{notice}</p> }).collect_view()}
+            {self.notices.into_iter().map(|notice| view! { <p class="notice">{prose(notice)}</p> }).collect_view()}
             {(self.problem_count > 1).then(|| view! {
                 <ProblemTable problems=self.problems total=self.problem_count />
             })}
             {self.letter.map(|text| view! { <Letter text /> })}
-            <div class="columns"><Content line /><DeliveryFacts delivery=self.delivery /></div>
+            <div class="columns"><Content line load_id code /><DeliveryFacts delivery=self.delivery /></div>
             <History lines=history total=history_total />
             <div class="heading" id="rows">
                 <h2>"Rows"</h2>
@@ -156,7 +162,7 @@ impl Page for ArrivalPage {
                         <Input name="q" label="Rows with" kind="search" value=self.row_filter.text />
                         <SelectField name="sort" label="Order" blank="As in the file" choices=self.row_filter.orders
                             chosen=self.row_filter.order />
-                        <button>"Show these rows"</button>
+                        <Apply />
                     </form>
                     <RowsTable label="Rows" rows boxes /><Pager links />
                 }.into_any(),
@@ -183,7 +189,7 @@ impl Page for ArrivalPage {
 }
 
 #[component]
-fn Content(line: LoadLine) -> impl IntoView {
+fn Content(line: LoadLine, load_id: i64, code: String) -> impl IntoView {
     line.row_count.map(|row_count| {
         view! {
             <section class="panel">
@@ -195,13 +201,19 @@ fn Content(line: LoadLine) -> impl IntoView {
                         <Fact label="Closing balance"><MoneyLines money=closing /></Fact>
                     })}
                     <Fact label="Rows">{grouped(row_count)}</Fact>
-                    {line.vendor.map(|vendor| view! { <Fact label="Vendor">{vendor}</Fact> })}
-                    {line.date.map(|date| view! { <Fact label="Business date">{date}</Fact> })}
+                    {line.vendor.map(|vendor| view! { 
+                        <Fact label="Vendor">
+                            {Some(vendor_label(&line.feed, &vendor)).filter(|label| *label != vendor).map(|label| label + ": ")}
+                            {vendor.clone()}
+                        </Fact>
+                     })}
+                    {line.date.map(|date| view! { <Fact label="Day">{date}</Fact> })}
                     {line.batch.map(|batch| view! { <Fact label="Batch">{batch}</Fact> })}
                     {line.key_status.map(|key| view! { <Fact label="Key">{key}</Fact> })}
                     {line.fingerprint.map(|hash| view! {
                         <Fact label="Fingerprint"><Fingerprint hash what="the fingerprint" /></Fact>
                     })}
+                    <Fact label="In the API"><code>{format!("load {load_id} · {code}")}</code></Fact>
                 </dl>
             </section>
         }
@@ -217,10 +229,10 @@ fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
                 <Fact label="Arrived"><Moment at=delivery.received_at /></Fact>
                 <Fact label="Sent by">{format!("{}, {}", delivery.sender, delivery.origin)}</Fact>
                 <Fact label="Feed">
-                    <a href=paths::feed(&delivery.feed)>{delivery.feed.clone()}</a>
+                    <a href=paths::feed(&delivery.feed)>{feed_title(&delivery.feed)}</a>
                     {format!(", version {}", delivery.feed_version)}
                 </Fact>
-                {delivery.execution_date.map(|date| view! { <Fact label="Execution date">{date}</Fact> })}
+                {delivery.execution_date.map(|date| view! { <Fact label="Sent for">{date}</Fact> })}
                 {delivery.run_id.map(|run| view! { <Fact label="Run">{run}</Fact> })}
                 <Fact label="Size">{counted(delivery.byte_count, "byte")}</Fact>
                 {delivery.decrypted.map(|(said, href)| view! {
@@ -237,10 +249,10 @@ fn History(lines: Vec<LoadLine>, total: i64) -> impl IntoView {
     let unlisted = total - lines.len() as i64;
     (!lines.is_empty()).then(|| {
         view! {
-            <h2>"History of this slot"</h2>
-            <LoadTable label="History of this slot" lines />
+            <h2>"All files for this day"</h2>
+            <LoadTable label="All files for this day" lines />
             {(unlisted > 0).then(|| view! {
-                <p class="note">{format!("Not listed: {}.", counted(unlisted, "older load"))}</p>
+                <p class="note">{format!("Not listed: {}.", counted(unlisted, "older file"))}</p>
             })}
         }
     })

@@ -43,7 +43,7 @@ impl Page for ArrivalsPage {
             .into_any(),
             (true, false, false) => view! {
                 <Empty title="Nothing has arrived yet">
-                    "Files appear here once they are uploaded, or sent with "<code>"loadgate submit"</code>"."
+                    "Files appear here once they are uploaded, fetched, or sent by a pipeline."
                 </Empty>
             }
             .into_any(),
@@ -51,7 +51,7 @@ impl Page for ArrivalsPage {
         view! {
             <Heading title="Arrivals" lead="Every file that came in, newest first, and whether it counts.">
                 {(self.open_reviews > 0).then(|| view! {
-                    <a class="button primary" href=paths::REVIEWS>
+                    <a class="button" href=paths::REVIEWS>
                         {format!("See {}", counted(self.open_reviews, "open review"))}
                     </a>
                 })}
@@ -62,9 +62,9 @@ impl Page for ArrivalsPage {
                 <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=feed />
                 <SelectField name="status" label="Decision" blank="All" choices=self.statuses chosen=status />
                 <Input name="vendor" label="Vendor" value=vendor />
-                <Input name="date" label="Business date" kind="date" value=date />
+                <Input name="date" label="Day" kind="date" value=date />
                 <div class="actions">
-                    <button>"Filter"</button>{is_filtered.then(|| view! { <a href=paths::ARRIVALS>"Clear"</a> })}
+                    <Apply />{is_filtered.then(|| view! { <a href=paths::ARRIVALS>"Clear"</a> })}
                 </div>
             </form>
             {list}

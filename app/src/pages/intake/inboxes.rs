@@ -22,8 +22,7 @@ impl Page for InboxesPage {
         let none = self.cards.is_empty().then(|| {
             view! {
                 <Empty title="No server fetches files">
-                    "Add a folder, a bucket or an SFTP server as an "<code>"[[inbox]]"</code>" to the file that "
-                    <code>"loadgate serve --config"</code>" names."
+                    "Whoever runs the server can have it fetch from a folder, a bucket or an SFTP server."
                 </Empty>
             }
         });

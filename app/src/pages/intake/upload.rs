@@ -41,11 +41,11 @@ impl Page for UploadPage {
                     <Field name="feed" label="Feed" error=error.clone()>
                         <Select name="feed" blank="Choose a feed" choices=feeds chosen />
                     </Field>
-                    <Input name="execution_date" label="Execution date (optional)"
-                        hint="A file of another date is then quarantined." error kind="date"
+                    <Input name="execution_date" label="The day that it is sent for (optional)"
+                        hint="A file of another date is then refused." error kind="date"
                             value=typed.execution_date />
                     <Input name="vendor" label="Vendor (optional)"
-                        hint="A file of another vendor is then quarantined. A file without rows needs it."
+                        hint="A file of another vendor is then refused. A file without rows needs it."
                             value=typed.vendor />
                     <Uploader />
                 </form>

@@ -34,21 +34,20 @@ impl Page for BalancesPage {
             return view! {
                 {heading}
                 <Empty title="No counted file has balances">
-                    "Bank statements bring their own. For other files, give the feed a column with the role “balance”, \
-                     or opening and closing controls."
+                    "Bank statements bring their own. An engineer can set up other files that state a balance."
                 </Empty>
             }
             .into_any();
         }
         let verdict = self.breaks.is_empty().then(|| {
-            view! { <Banner badge=Badge::without_code(Tone::Good, "No break is open") /> }
+            view! { <Banner badge=Badge::without_code(Tone::Good, "Each statement follows on from the one before") /> }
         });
         let breaks = self.breaks.into_iter().map(|BreakCard { title, sentence, links }| {
             let links = links.into_iter().map(|(label, href)| view! { <a class="button" href=href>{label}</a> });
             let links = links.collect_view();
             view! {
                 <Banner badge=Badge { tone: Tone::Bad, words: title, code: "BREAK".to_owned() }>
-                    <p>{sentence}</p>
+                    <p>{prose(sentence)}</p>
                     <div class="actions">{links}</div>
                 </Banner>
             }

@@ -42,7 +42,7 @@ impl Page for CalendarPage {
         };
         view! {
             <Heading title="Calendar"
-                lead="Each vendor's files by business date, those with gaps first. Open a day to see its files, or to \
+                lead="Each vendor's files by day, those with gaps first. Open a day to see its files, or to \
                       excuse it.">
                 <a class="button" href=self.earlier_href>"Earlier"</a>
                 <a class="button" href=self.later_href>"Later"</a>
@@ -50,7 +50,7 @@ impl Page for CalendarPage {
             <form class="filters" action=paths::CALENDAR>
                 <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=self.feed />
                 <Input name="through" label="Last day" kind="date" value=self.last_day />
-                <button>"Show"</button>
+                <Apply />
             </form>
             {grid}
             <Pager links=self.pager />
@@ -73,8 +73,8 @@ fn Grid(days: Vec<(String, String)>, lines: Vec<VendorDays>) -> impl IntoView {
     let lines = lines.into_iter().map(|line| {
         view! {
             <tr>
-                <th scope="row">{line.vendor}
-                <small>{line.feed}</small></th>{line.cells.into_iter().map(cell).collect_view()}
+                <th scope="row">{vendor_label(&line.feed, &line.vendor)}<small>{feed_title(&line.feed)}</small></th>
+                {line.cells.into_iter().map(cell).collect_view()}
             </tr>
         }
     });
@@ -87,7 +87,7 @@ fn Grid(days: Vec<(String, String)>, lines: Vec<VendorDays>) -> impl IntoView {
             </Scroll>
         </div>
         <p class="note">
-            "A blank day was not expected, and got no file. Refused means that only quarantined files came. \
+            "A blank day was not expected, and got no file. Refused means that no usable file came. \
             In doubt means that something open could still change the day's number."
         </p>
     }

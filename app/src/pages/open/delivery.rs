@@ -41,7 +41,7 @@ impl Page for DeliveryPage {
         let has_files = !self.loads.is_empty();
         view! {
             <ErrorSummary error=self.error />
-            <Heading title=self.title lead=format!("In {}", self.feed)>
+            <Heading title=self.title lead=format!("In {}", feed_title(&self.feed))>
                 <a class="button" href=self.calendar_href>"Calendar"</a>
             </Heading>
             <Banner badge=self.state>

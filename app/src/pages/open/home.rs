@@ -1,34 +1,38 @@
 use super::past::{ChangesSince, MomentForm, Past, PastNotice};
-use crate::components::{Headline, Headlines};
 use crate::pages::prelude::*;
 
 pub struct HomePage {
     pub date: String,
-    /// Such as "Yesterday, Thursday 24 December 2026".
+    /// Such as "Yesterday, Thursday 24 Dec 2026".
     pub title: String,
     pub previous_href: String,
     pub next_href: String,
     pub verdict: Badge,
-    /// Sentences, each with where it leads.
-    pub findings: Vec<(String, Option<String>)>,
+    pub findings: Vec<Said>,
     pub totals: Vec<Headline>,
     /// `None` for a past moment.
-    pub elsewhere: Option<Elsewhere>,
+    pub needs: Option<Needs>,
     pub weakenings: Vec<Said>,
     pub lines: Vec<HomeLine>,
     pub pager: PagerLinks,
-    pub series: Option<Series>,
     /// The past moment as it was typed, in `zone`.
     pub as_of: String,
     pub zone: &'static str,
     pub past: Option<Past>,
 }
 
-/// What is open on other days, and how last month's close stands.
-pub struct Elsewhere {
+/// What is open on any day, and how last month's close stands.
+pub struct Needs {
     pub item_count: i64,
-    pub largest: Vec<Said>,
+    pub largest: Vec<Need>,
     pub close: Option<Said>,
+}
+
+pub struct Need {
+    pub badge: Badge,
+    pub sentence: String,
+    pub href: String,
+    pub money: Money,
 }
 
 pub struct HomeLine {
@@ -38,10 +42,10 @@ pub struct HomeLine {
     pub state: Badge,
     /// What it rests on, if it can be relied on.
     pub proof: Option<&'static str>,
+    /// What waits, was refused or came twice.
+    pub notes: Vec<Said>,
     pub counted: Option<Figure>,
-    pub pending: Option<Figure>,
-    pub quarantined: Option<(i64, String)>,
-    pub retried: Option<Figure>,
+    pub trend: Option<Trend>,
 }
 
 /// Money, what it consists of, and the way to it.
@@ -49,13 +53,6 @@ pub struct Figure {
     pub money: Money,
     pub detail: String,
     pub href: String,
-}
-
-pub struct Series {
-    pub choices: Vec<Choice>,
-    pub chosen: String,
-    pub unit: String,
-    pub bars: Vec<Bar>,
 }
 
 impl Page for HomePage {
@@ -66,27 +63,13 @@ impl Page for HomePage {
     }
 
     fn view(self) -> impl IntoView {
-        let findings = self.findings.into_iter().map(|(said, href)| match href {
-            Some(href) => view! { <p><a href=href>{said}</a></p> }.into_any(),
-            None => view! { <p>{said}</p> }.into_any(),
-        });
         let table = match self.lines.is_empty() {
             true => view! {
-                <Empty title="No vendor has a line for this day">"A vendor appears here from its first file on."</Empty>
+                <Empty title="No source has a file for this day">"A source appears here from its first file on."</Empty>
             }
             .into_any(),
-            false => view! { <VendorTable lines=self.lines /> }.into_any(),
+            false => view! { <SourceTable lines=self.lines /> }.into_any(),
         };
-        let elsewhere = self.elsewhere.map(|Elsewhere { item_count, largest, close }| {
-            let badge = Badge::without_code(Tone::Waiting, &format!("Beyond this day: {}", counted(item_count, "open item")));
-            let banner = (item_count > 0).then(|| {
-                view! { <Banner badge><Sentences all=largest /><p><a href=paths::OPEN>"See all open items"</a></p></Banner> }
-            });
-            view! { {banner}<Sentences all=Vec::from_iter(close) /> }
-        });
-
-        let date = self.date.clone();
-        let as_of = self.as_of.clone();
         let notice = self
             .past
             .as_ref()
@@ -95,74 +78,76 @@ impl Page for HomePage {
             <div class="heading">
                 <h1>{self.title}</h1>
                 <form class="actions" action=paths::HOME>
-                    <a class="button" href=self.previous_href>"Day before"</a>
-                    <a class="button" href=self.next_href>"Day after"</a>
-                    <input class="inline" name="date" type="date" value=self.date aria-label="Business date" />
-                    <input type="hidden" name="as_of" value=as_of.clone() />
-                    <button>"Show"</button>
+                    <a class="button" href=self.previous_href aria-label="Day before">"←"</a>
+                    <input class="inline" name="date" type="date" value=self.date.clone() aria-label="Day" />
+                    <a class="button" href=self.next_href aria-label="Day after">"→"</a>
+                    <input type="hidden" name="as_of" value=self.as_of.clone() />
+                    <Apply />
                 </form>
             </div>
             {notice}
-            <Banner badge=self.verdict>{findings.collect_view()}</Banner>
-            {elsewhere}
+            <Banner badge=self.verdict><Sentences all=self.findings /></Banner>
+            {self.needs.map(|needs| view! { <NeedList needs /> })}
             <Weakenings all=self.weakenings />
+            <h2>"In reports for this day"</h2>
             <Headlines all=self.totals />
             {table}
             <Pager links=self.pager />
             {self.past.map(|past| view! { <ChangesSince past /> })}
-            {self.series.map(|series| view! { <ChartPanel series date=date.clone() as_of /> })}
-            <MomentForm date as_of=self.as_of zone=self.zone />
+            <MomentForm date=self.date as_of=self.as_of zone=self.zone />
         }
     }
 }
 
 #[component]
-fn VendorTable(lines: Vec<HomeLine>) -> impl IntoView {
-    let figure = |figure: Option<Figure>, is_change: bool| match figure {
+fn NeedList(needs: Needs) -> impl IntoView {
+    let Needs { item_count, largest, close } = needs;
+    let line = |Need { badge, sentence, href, money }| {
+        view! {
+            <tr>
+                <td class="decision"><StatusBadge badge /></td>
+                <td class="prose"><a href=href>{prose(sentence)}</a></td>
+                <td data-label="At stake" class="number"><MoneyLines money /></td>
+            </tr>
+        }
+    };
+    let lines = largest.into_iter().map(line).collect_view();
+    let list = (item_count > 0).then(|| {
+        view! {
+            <div class="heading">
+                <h2>"Needs you"</h2>
+                <a href=paths::OPEN>{format!("See {}", counted(item_count, "open item"))}</a>
+            </div>
+            <Table label="The largest open items" heads=&["Kind", "What is open", "At stake"] numbers={2..3}>{lines}</Table>
+        }
+    });
+    view! { {list}<Sentences all=Vec::from_iter(close) /> }
+}
+
+#[component]
+fn SourceTable(lines: Vec<HomeLine>) -> impl IntoView {
+    let figure = |figure: Option<Figure>| match figure {
         Some(Figure { money, detail, href }) => {
-            view! { <a class="figure" href=href><MoneyLines money is_change /><small>{detail}</small></a> }.into_any()
+            view! { <a class="figure" href=href><MoneyLines money /><small>{detail}</small></a> }.into_any()
         }
         None => "–".into_any(),
     };
     let lines = lines.into_iter().map(|line| {
-        let quarantined = line.quarantined.map_or_else(
-            || "–".into_any(),
-            |(files, href)| view! { <a href=href>{counted(files, "file")}</a> }.into_any(),
-        );
+        let source = vendor_label(&line.feed, &line.vendor);
+        let feed = Some(feed_title(&line.feed)).filter(|feed| *feed != source);
+        let notes = line.notes.into_iter().map(|(said, href)| view! { <small><a href=href>{said}</a></small> });
         view! {
             <tr>
-                <td class="title"><a href=line.href>{line.vendor}</a><small>{line.feed}</small></td>
-                <td class="decision">
+                <td class="title"><a href=line.href>{source}</a>{feed.map(|feed| view! { <small>{feed}</small> })}</td>
+                <td>
                     <StatusBadge badge=line.state />{line.proof.map(|proof| view! { <small>{proof}</small> })}
+                    {notes.collect_view()}
                 </td>
-                <td data-label="Counts" class="number">{figure(line.counted, false)}</td>
-                <td data-label="Change if approved" class="number">{figure(line.pending, true)}</td>
-                <td data-label="Quarantined" class="number">{quarantined}</td>
-                <td data-label="Kept from counting twice" class="number">{figure(line.retried, false)}</td>
+                <td data-label="Two weeks">{line.trend.map(|trend| view! { <TrendBars trend /> })}</td>
+                <td data-label="In reports" class="number">{figure(line.counted)}</td>
             </tr>
         }
     });
     let lines = lines.collect_view();
-    view! {
-        <Table label="Vendors" heads=&["Vendor", "State", "Counts", "Change if approved", "Quarantined",
-            "Kept from counting twice"] numbers={2..6}>
-            {lines}
-        </Table>
-    }
-}
-
-#[component]
-fn ChartPanel(series: Series, date: String, as_of: String) -> impl IntoView {
-    view! {
-        <section class="panel" id="chart">
-            <h2>"Counted totals by day"</h2>
-            <form class="filters" action="/#chart">
-                <input type="hidden" name="date" value=date />
-                <input type="hidden" name="as_of" value=as_of />
-                <SelectField name="series" label="Feed and currency" choices=series.choices chosen=series.chosen />
-                <button>"Draw"</button>
-            </form>
-            <Chart bars=series.bars unit=series.unit />
-        </section>
-    }
+    view! { <Table label="Sources" heads=&["Source", "State", "Two weeks", "In reports"] numbers={3..4}>{lines}</Table> }
 }

@@ -35,7 +35,7 @@ pub struct ItemLine {
 
 impl Page for ItemsPage {
     const SECTION: &'static str = paths::OPEN;
-    const TITLE: &'static str = "Open items";
+    const TITLE: &'static str = "Needs you";
 
     fn view(self) -> impl IntoView {
         let is_filtered = self.filters.iter().any(|chosen| !chosen.is_empty());
@@ -74,13 +74,13 @@ impl Page for ItemsPage {
         });
         view! {
             <ErrorSummary error=self.error />
-            <Heading title="Open items" lead="All that keeps a day from being relied on, or a month from closing. The most money comes first." />
+            <Heading title="Needs you" lead="All that keeps a day from being relied on, or a month from closing. The most money comes first." />
             <form class="filters" action=paths::OPEN>
                 <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=feed />
                 <SelectField name="kind" label="Kind" blank="All that need a person" choices=self.kinds chosen=kind />
                 <Input name="from" label="From" kind="date" value=from />
                 <Input name="to" label="To" kind="date" value=to />
-                <button>"Filter"</button>
+                <Apply />
             </form>
             {list}
             <Pager links=self.pager />
@@ -97,15 +97,15 @@ fn ItemTable(lines: Vec<ItemLine>) -> impl IntoView {
             view! { <input type="checkbox" form="answer" name="item" value=id checked=is_ticked aria-label=label /> }
         });
         let note = |(said, href): Said| match href {
-            Some(href) => view! { <small><a href=href>{said}</a></small> }.into_any(),
-            None => view! { <small>{said}</small> }.into_any(),
+            Some(href) => view! { <small><a href=href>{prose(said)}</a></small> }.into_any(),
+            None => view! { <small>{prose(said)}</small> }.into_any(),
         };
         view! {
             <tr>
                 <td class="box">{tick}</td>
                 <td class="decision"><StatusBadge badge /></td>
-                <td class="prose"><a href=href>{sentence}</a>{notes.into_iter().map(note).collect_view()}</td>
-                <td data-label="Days" class="date">{days}<small>{feed}</small></td>
+                <td class="prose"><a href=href>{prose(sentence)}</a>{notes.into_iter().map(note).collect_view()}</td>
+                <td data-label="Days" class="days">{days}<small>{feed_title(&feed)}</small></td>
                 <td data-label="At stake" class="number">
                     {money.map_or_else(|| "–".into_any(), |money| view! { <MoneyLines money /> }.into_any())}
                 </td>

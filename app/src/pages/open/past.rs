@@ -38,9 +38,9 @@ pub(super) fn ChangesSince(past: Past) -> impl IntoView {
         view! {
             <tr>
                 <td class="title">
-                    <a href=line.file_href>{line.filename}</a><small>{line.vendor}" · "{line.feed}</small>
+                    <a href=line.file_href>{line.filename}</a><small>{vendor_label(&line.feed, &line.vendor)}" · "{feed_title(&line.feed)}</small>
                 </td>
-                <td data-label="Business date" class="date">{line.date}</td>
+                <td data-label="Day" class="date">{line.date}</td>
                 <td data-label="What">{line.what}<small><a href=line.by_href>{line.by}</a></small></td>
                 <td data-label="When"><Moment at=line.at /></td>
                 <td data-label="Change" class="number"><MoneyLines money=line.money is_change=true /></td>
@@ -51,7 +51,7 @@ pub(super) fn ChangesSince(past: Past) -> impl IntoView {
     let list = match lines.is_empty() {
         true => view! { <p>"Nothing: for this day and all before it, the same rows count now as then."</p> }.into_any(),
         false => view! {
-            <Table label="Changes since" heads=&["File", "Business date", "What", "When", "Change"] numbers={4..5}>
+            <Table label="Changes since" heads=&["File", "Day", "What", "When", "Change"] numbers={4..5}>
                 {lines}
             </Table>
         }
@@ -71,13 +71,13 @@ pub(super) fn ChangesSince(past: Past) -> impl IntoView {
 #[component]
 pub(super) fn MomentForm(date: String, as_of: String, zone: &'static str) -> impl IntoView {
     view! {
-        <section class="panel">
-            <h2>"What did this day's report show earlier?"</h2>
+        <details class="more" open=!as_of.is_empty()>
+            <summary>"What did this day's report show earlier?"</summary>
             <form class="filters" action=paths::HOME>
                 <input type="hidden" name="date" value=date />
-                <Input name="as_of" label=format!("As of ({zone})") kind="datetime-local" value=as_of required=true />
+                <Input name="as_of" label=format!("As of ({zone})") kind="datetime-local" value=as_of.clone() required=true />
                 <button>"Go back to then"</button>
             </form>
-        </section>
+        </details>
     }
 }

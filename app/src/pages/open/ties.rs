@@ -4,6 +4,8 @@ pub struct TiesPage {
     pub feed: String,
     /// Those that have ties.
     pub feeds: Vec<Choice>,
+    /// The reader does not see every feed.
+    pub is_limited: bool,
     pub verdict: Badge,
     pub findings: Vec<Said>,
     /// By currency and age.
@@ -22,8 +24,7 @@ pub struct TiesPage {
 
 pub struct ShownFeeOffer {
     pub sentence: String,
-    /// As it would stand in the tie.
-    pub setting: String,
+    
     /// Where the form goes, for someone who may change the feed.
     pub action: Option<String>,
     pub fields: Vec<(&'static str, String)>,
@@ -31,7 +32,7 @@ pub struct ShownFeeOffer {
 
 #[component]
 pub fn FeeOffers(all: Vec<ShownFeeOffer>) -> impl IntoView {
-    let offer = |ShownFeeOffer { sentence, setting, action, fields }| {
+    let offer = |ShownFeeOffer { sentence, action, fields }| {
         let fields = fields.into_iter().map(|(name, value)| view! { <input type="hidden" name=name value=value /> });
         let way = match action {
             Some(action) => view! {
@@ -40,11 +41,11 @@ pub fn FeeOffers(all: Vec<ShownFeeOffer>) -> impl IntoView {
                 </form>
             }
             .into_any(),
-            None => view! { <p class="note">"An engineer can add that to the tie."</p> }.into_any(),
+            None => view! { <p class="note">"An engineer can make it one."</p> }.into_any(),
         };
         view! {
             <section class="panel">
-                <p>{sentence}" With "<code>{setting}</code>" they match, and so will the next ones."</p>
+                <p>{prose(sentence)}" With that as a standing fee they match, and so will the next ones."</p>
                 {way}
             </section>
         }
@@ -54,17 +55,20 @@ pub fn FeeOffers(all: Vec<ShownFeeOffer>) -> impl IntoView {
 
 impl Page for TiesPage {
     const SECTION: &'static str = paths::TIES;
-    const TITLE: &'static str = "Ties";
+    const TITLE: &'static str = "Payouts";
 
     fn view(self) -> impl IntoView {
-        let lead = "Each payout should stand as one row at the bank. Nothing here changes what counts.";
-        let heading = view! { <ErrorSummary error=self.error.clone() /><Heading title="Ties" lead /> };
+        let lead = "Whether each payout has reached the bank. Nothing here changes a report.";
+        let heading = view! { <ErrorSummary error=self.error.clone() /><Heading title="Payouts" lead /> };
         if self.feeds.is_empty() {
             return view! {
                 {heading}
-                <Empty title="No feed has a tie">
-                    "An engineer opens the processor's page under "<a href=paths::FEEDS>"Feeds"</a>
-                    ", and chooses “Add a tie”."
+                <Empty title="No payouts to show">
+                    {if self.is_limited {
+                        "Payouts show here only if you may see both the processor's feed and the bank's."
+                    } else {
+                        "An engineer opens the processor's feed, and chooses “Match its payouts to a bank”."
+                    }}
                 </Empty>
             }
             .into_any();
@@ -76,7 +80,7 @@ impl Page for TiesPage {
             view! {
                 <form class="filters" action=paths::TIES>
                     <SelectField name="feed" label="Feed" blank="All" choices=self.feeds chosen=self.feed />
-                    <button>"Show"</button>
+                    <Apply />
                 </form>
             }
         });

@@ -73,7 +73,7 @@ pub(super) fn DecisionForm(
             <details open={!lines.is_empty() || withdraws_adjustments.is_some()}>
                 <summary>"Approve only a part"</summary>
                 <div class="filters">
-                    <Input name="without_lines" label="Tick rows above to leave them out, or type their lines" />
+                    <Input name="without_lines" label="Tick rows to leave them out, or type their lines" />
                     {withdraws_adjustments.map(|is_ticked| view! {
                         <label class="tick">
                             <input type="checkbox" name="withdraw_adjustments" value="true" checked=is_ticked />
@@ -117,9 +117,9 @@ pub(super) fn DecisionForm(
     });
     view! {
         <form class="panel" id="decision" method="post" action=action>
-            <h2>"Decision and comments"</h2>
+            <h2>"Decision"</h2>
             {(!said.is_empty()).then(|| view! { <ol class="conversation">{said}</ol> })}
-            {choices.notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}
+            {choices.notes.into_iter().map(|note| view! { <p>{prose(note)}</p> }).collect_view()}
             {controls}
         </form>
     }
@@ -139,8 +139,8 @@ fn Outcome(way: Approving) -> impl IntoView {
                 <div><small>"Reports then hold"</small><MoneyLines money=after /></div>
                 <div><small>"Change"</small><strong><MoneyLines money=net is_change=true /></strong></div>
             })}
-            {warning.map(|said| view! { <p class="error">{said}</p> })}
-            {notes.into_iter().map(|said| view! { <p>{said}</p> }).collect_view()}
+            {warning.map(|said| view! { <p class="error">{prose(said)}</p> })}
+            {notes.into_iter().map(|said| view! { <p>{prose(said)}</p> }).collect_view()}
             {chosen_by.map(|said| view! { <p><strong>{said}</strong></p> })}
         </div>
     }

@@ -15,6 +15,7 @@ pub struct ReviewsPage {
 }
 
 pub struct ReviewLine {
+    pub id: i64,
     pub href: String,
     pub filename: String,
     pub feed: String,
@@ -64,7 +65,7 @@ impl Page for ReviewsPage {
                 <Input name="vendor" label="Vendor" value=vendor />
                 <Input name="min_age_days" label="At least this many days old" kind="number" value=age />
                 <Input name="min_change" label="Changing at least" value=change />
-                <button>"Filter"</button>
+                <Apply />
             </form>
             <div id="queue" data-live="">{list}<Pager links=self.pager /></div>
             <LiveQueue />
@@ -80,11 +81,10 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
             <tr>
                 <td class="title">
                     <a href=line.href data-step="">{line.filename}</a>
-                    <small><Moment at=line.opened_at />" · "{line.feed}</small>
+                    <small>"Review "{line.id}" · "{feed_title(&line.feed)}" · "{line.makers}</small>
                 </td>
                 <td class="decision"><StatusBadge badge=line.state /></td>
-                <td data-label="For" class="name">{line.slots}</td>
-                <td data-label="By" class="name">{line.makers}</td>
+                <td data-label="For" class="name">{line.slots}<small>"since "<Moment at=line.opened_at /></small></td>
                 <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
                 <td data-label="After" class="number"><MoneyLines money=line.after /></td>
                 <td data-label="Net" class="number"><strong><MoneyLines money=line.net is_change=true /></strong></td>
@@ -93,7 +93,7 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
     });
     let lines = lines.collect_view();
     view! {
-        <Table label="Reviews" heads=&["Review", "State", "For", "By", "Before", "After", "Net"] numbers={4..7}>
+        <Table label="Reviews" heads=&["Review", "State", "For", "Before", "After", "Net"] numbers={3..6}>
             {lines}
         </Table>
     }

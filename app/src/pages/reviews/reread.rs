@@ -31,7 +31,7 @@ impl Page for RereadPage {
             <form class="filters" action=paths::reread(feed)>
                 <Input name="from" label="First business date" kind="date" value=from.clone() required=true />
                 <Input name="to" label="Last business date" kind="date" value=to.clone() required=true />
-                <button>"Look at these days"</button>
+                <Apply />
             </form>
         };
         view! { <ErrorSummary error=self.error /><Heading title />{range}<RereadingSection rereading=self.rereading /> }

@@ -85,8 +85,7 @@ impl Page for ReviewPage {
         let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, mut lines)| {
             let more = (lines.len() > SHOWN_LOADS).then(|| {
                 format!(
-                    "These are the first of {}. The file's own page has them all.",
-                    counted(lines.len() as i64, "load")
+                    "These are the first of {}. The file's own page has them all.", counted(lines.len() as i64, "part")
                 )
             });
             lines.truncate(SHOWN_LOADS);
@@ -102,12 +101,13 @@ impl Page for ReviewPage {
         view! {
             <ErrorSummary error=self.error.clone() />
             <Heading title=self.title lead=self.lead>
-                <a class="button" data-key="u" href=paths::REVIEWS>"Queue"</a>
+                <a class="button" data-key="u" href=paths::REVIEWS>"All reviews"</a>
                 {self.next_href.map(|href| view! { <a class="button" data-key="n" href=href>"Next review"</a> })}
             </Heading>
             {self.receipt.map(|said| view! { <div class="notice" role="status"><Sentences all=vec![said] /></div> })}
+            <div class="deciding"><div class="case">
             <Banner badge=self.state>
-                {self.story.into_iter().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
+                {self.story.into_iter().map(|sentence| view! { <p>{prose(sentence)}</p> }).collect_view()}
             </Banner>
             <FlagList flags=self.flags />
             <DoubtList doubts=self.doubts />
@@ -116,14 +116,16 @@ impl Page for ReviewPage {
             {self.erasure.map(|erasure| view! { <ErasurePart erasure /> })}
             {self.answered.map(|grid| view! { <GridTable label="What it answers" grid /> })}
             {has_figures.then(|| view! { <dl class="figures">{figures.collect_view()}</dl> })}
-            {left_out}
-            {self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}
-            <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
-                choices=self.choices
-                text=self.comment error=self.error />
-            <Attachments attached=self.attached />
+            </div>
+            <aside aria-label="Decision">
+                <DecisionForm action=self.action terms=self.terms version=self.version conversation=self.conversation
+                    choices=self.choices text=self.comment error=self.error />
+                <Attachments attached=self.attached />
+            </aside>
+            <div class="case">{left_out}{self.rows.map(|rows| view! { <RowsPart id=self.id rows /> })}</div>
+            </div>
             {files.collect_view()}
-            <Keys hint="Keys: n for the next review, u for the queue.".to_owned() />
+            <Keys hint="Keys: n for the next review, u for all reviews.".to_owned() />
         }
     }
 }
@@ -132,7 +134,7 @@ impl Page for ReviewPage {
 fn FeedChangePart(change: ProposedText) -> impl IntoView {
     let weakened = change.weakened.into_iter().map(|what| {
         view! {
-            <p class="notice"><strong>"It weakens a control. "</strong>{what}</p>
+            <p class="notice"><strong>"It weakens a control. "</strong>{prose(what)}</p>
         }
     });
     let files = change.files.map(|(grid, said)| {
@@ -153,7 +155,7 @@ fn FeedChangePart(change: ProposedText) -> impl IntoView {
         {waiting}
         <h2>"What changes"</h2>
         <ul>{change.differences.into_iter().map(|said| view! { <li>{said}</li> }).collect_view()}</ul>
-        <details class="version"><summary>"The whole text"</summary><TextDiff lines=change.lines /></details>
+        <details class="version"><summary>"The feed file, for engineers"</summary><TextDiff lines=change.lines /></details>
         {files}
     }
 }
@@ -169,7 +171,7 @@ fn RowsPart(id: i64, rows: DiffRows) -> impl IntoView {
                 <SelectField name="change" label="Show" blank="All that differ" choices=kinds.into()
                     chosen=rows.change />
                 <Input name="q" label="Rows that contain" value=rows.search />
-                <button>"Filter"</button>
+                <Apply />
             </form>
         }
     });

@@ -39,7 +39,7 @@ pub fn raise(load: &Candidate<'_>, facts: &Facts) -> Raised {
     }
     let OtherLoad { id, name, status } = facts.passed_over.get(&vendor_key(load.vendor))?;
     let fate = if *status == Status::Accepted { "counts until it is withdrawn" } else { "awaits review" };
-    Some((Some(*id), format!("The same file leaves out {name}, whose rows may have moved here. That load {fate}.")))
+    Some((Some(*id), format!("The same file leaves out {name}, whose rows may have moved here. That file {fate}.")))
 }
 
 /// The slots among `dropped`, each with its loads, whose rows could all stand in `new`: its vendor's, and no larger.

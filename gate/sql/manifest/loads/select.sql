@@ -19,6 +19,10 @@ SELECT load.slot_id,
            'left_out_by', CASE WHEN gap.answer_id IS NULL THEN gap.arrival_id END,
            'confirmation', loadgate.comment_of(gap.answer_id),
            'review_id', coalesce(load.review_id, original.review_id),
+           'rejection', CASE WHEN 'REJECTED' IN (load.status, original.status) THEN (
+               SELECT jsonb_build_object('user', name, 'comment', comment, 'at', decided_at)
+               FROM loadgate.review_decisions JOIN loadgate.users ON users.id = user_id
+               WHERE review_id = coalesce(load.review_id, original.review_id) AND action = 'rejection' LIMIT 1) END,
            'withdrawal_id', (SELECT id FROM loadgate.reviews WHERE load_id = load.id AND state IN ('OPEN', 'APPROVED')),
            'acknowledgement', CASE WHEN loadgate.is_quarantined(load.status)
                                    THEN (SELECT loadgate.comment_of(id) FROM loadgate.answer_to('QUARANTINE ' || load.id, NULL))

@@ -180,12 +180,12 @@ async fn with_their_loads(db: &mut PgConnection, rows: Vec<(Arc<Feed>, Row)>) ->
             (Status::Accepted, _) if load.reason == Reason::Adjustment => "Counts, as an adjustment",
             (Status::Accepted, _) => "Counts",
             (_, Some(lines)) if lines.contains(&(row.id.1, row.id.2)) => "Left out by a reviewer",
-            (_, Some(_)) => "Carried over to another load",
+            (_, Some(_)) => "Counts through a later change",
             _ if load.is_overtaken => "Overtaken by another file",
             (Status::CorrectionPending, _) => "Awaits review",
             (Status::Rejected, _) => "Rejected",
             (Status::Withdrawn, _) => "Withdrawn",
-            _ => "Replaced by a later load",
+            _ => "Replaced by a later file",
         };
         Some(Found { load, feed, row, fate })
     };

@@ -1,7 +1,7 @@
 //! One business date across all feeds: can its number be trusted?
 
 mod check;
-mod series;
+mod trends;
 
 use std::ops::Range;
 
@@ -10,8 +10,9 @@ use chrono::{DateTime, NaiveDate, Utc};
 use itertools::Itertools;
 use loadgate_core::assure::day::{Day, DayLine, DayLoad, lines};
 use loadgate_core::{Actor, Permission, Scope, Totals, limits};
-pub use series::{CHARTED_DAYS, Series};
+
 use sqlx::PgConnection;
+pub use trends::{TREND_DAYS, Trends};
 
 use super::deliveries;
 use crate::db::types::Sql;

@@ -165,6 +165,7 @@ pub(crate) fn describe(client: &Client, arrival: &Arrival) -> Vec<String> {
                 .filter(|flag| flag.flag != load.reason)
                 .map(|flag| format!("  {}: {}", flag.flag, flag.message)),
         );
+        lines.extend(load.rejection.iter().map(|said| format!("  {} rejected it: “{}”", said.user, said.comment)));
         let unheld = load.unusual_volume.iter().filter(|_| !load.flags.contains(&Reason::UnusualVolume));
         lines.extend(unheld.map(|oddity| format!("  Its volume is unusual. {oddity}")));
     }

@@ -126,7 +126,7 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
             channel
                 .unknown_feeds
                 .first()
-                .map(|feed| format!("There is no feed {feed}, so it hears nothing of it. Correct its `feeds`."))
+                .map(|feed| format!("There is no feed {feed}, so it hears nothing of it. Whoever runs the server can correct that."))
         }),
         sent_at: channel.sent_at,
         waiting: channel.waiting,

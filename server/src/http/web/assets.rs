@@ -16,7 +16,7 @@ static ASSETS: [(&str, &str, &[u8]); 4] = [
     (
         "loadgate.css",
         "text/css; charset=utf-8",
-        style!("base.css", "blocks.css", "chart.css", "forms.css", "tables.css"),
+        style!("base.css", "blocks.css", "chart.css", "forms.css", "frame.css", "tables.css"),
     ),
     ("icon.svg", "image/svg+xml", style!("icon.svg")),
     ("loadgate.js", "text/javascript", include_bytes!(concat!(env!("OUT_DIR"), "/loadgate.js"))),

@@ -1,5 +1,7 @@
 //! What stands around every page: it finds out who is asking, and leaves nobody at a dead end.
 
+use std::sync::Arc;
+
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
@@ -14,14 +16,14 @@ use loadgate_core::limits;
 use loadgate_gate::{Result, Service};
 use tower_sessions::Session;
 
-use super::present::with_query;
+use super::present::{self, with_query};
 use super::visitor::{SESSION_USER, Visitor, render};
 use crate::http::problem::Failure;
 use crate::http::{ProblemDocument, observe};
 
 const SESSION_COMMENT: &str = "comment";
 /// Pages that only list, and so may be shown without a filter that cannot be read.
-const LISTS: [&str; 11] = [
+const LISTS: [&str; 15] = [
     paths::HOME,
     paths::ARRIVALS,
     paths::REVIEWS,
@@ -33,6 +35,10 @@ const LISTS: [&str; 11] = [
     paths::TIES,
     paths::SEARCH,
     paths::AUDIT,
+    paths::TOTALS,
+    paths::CLOSE,
+    paths::SEVERAL_REVIEWS,
+    paths::UPLOAD,
 ];
 /// Of one address, so many are left out in turn.
 const TRIED_FILTERS: usize = 10;
@@ -85,7 +91,8 @@ async fn look_up(service: Service, session: &Session, method: &Method) -> Result
     if method == Method::GET && session.get_value(SESSION_COMMENT).await.is_ok_and(|kept| kept.is_some()) {
         kept_comment = session.remove(SESSION_COMMENT).await.map_err(std::io::Error::other)?;
     }
-    Ok(Some(Visitor { actor, service, zone, problem: None, kept_comment }))
+    let names = Arc::new(present::names(service.names(&actor).await?));
+    Ok(Some(Visitor { actor, service, zone, names, problem: None, kept_comment }))
 }
 
 /// Afterwards they are back on their page, with the comment that they had typed.
@@ -95,13 +102,15 @@ async fn to_sign_in(session: &Session, head: &Parts, form: &[u8]) -> Response {
         _ => head.headers.get(header::REFERER).and_then(|page| Uri::try_from(page.as_bytes()).ok()),
     };
     let fields: Vec<(String, String)> = serde_urlencoded::from_bytes(form).unwrap_or_default();
+    // A new password ends the session, and a second click loses the next one.
+    let had_password = fields.iter().any(|(name, _)| name == "current").then(|| "true".to_owned());
     let comment =
         fields.into_iter().find(|(name, text)| name == "comment" && (1..=limits::COMMENT_BYTES).contains(&text.len()));
     if let Some((_, comment)) = comment {
         drop(session.insert(SESSION_COMMENT, comment).await);
     }
     let way_back = page.and_then(|page| page.path_and_query().map(ToString::to_string));
-    Redirect::to(&with_query(paths::SIGN_IN, &[("next", way_back)])).into_response()
+    Redirect::to(&with_query(paths::SIGN_IN, &[("next", way_back), ("had_password", had_password)])).into_response()
 }
 
 /// The list with its form and all other filters, if leaving one out mends it.

@@ -83,6 +83,7 @@ pub(super) fn routes() -> Routes {
         .get(paths::TOTALS, figures::totals::show)
         .get(paths::SEARCH, figures::search::show)
         .get(paths::NEW_FEED_FIXED, feeds::fixed_width::show)
+        .post(paths::NEW_FEED_FIXED, feeds::fixed_width::save)
         .get(paths::INBOXES, intake::inboxes::show)
         .get("/arrivals/{id}/decrypted", intake::arrival::decrypted_file)
         .get(paths::TIES, open::ties::show)
@@ -145,6 +146,7 @@ pub(super) fn router(service: &Service, site: Site) -> io::Result<Router<Service
     // A proxy may pass on another `Host` than the browser sent.
     let same_origin = CsrfLayer::new().add_trusted_origin(&site.origin).map_err(io::Error::other)?;
     let pages = routes().router.fallback(|| async { StatusCode::NOT_FOUND });
+    let pages = pages.layer(axum::middleware::map_response(super::download::for_spreadsheets));
     let pages = pages.layer(from_fn_with_state(once::answers(), once::act_once));
     let pages = pages.layer(same_origin).layer(from_fn_with_state(service.clone(), guard::identify));
     Ok(pages.layer(sessions).layer(Extension(Arc::new(site))))

@@ -9,7 +9,8 @@ use loadgate_app::components::{
     Badge, Choice, DoubtNote, FileProblem, FlagNote, Hint, LoadLine, Money, PagerLinks, RowsColumn, SkippedLine,
     SkippedRows, TextLine, Tone,
 };
-use loadgate_app::format::{counted, grouped};
+use loadgate_app::format::{counted, day, days, grouped};
+use loadgate_app::names::Names;
 use loadgate_app::paths;
 use loadgate_core::assure::blocker::Blocker;
 use loadgate_core::assure::delivery::Delivery;
@@ -22,10 +23,22 @@ use loadgate_core::{
     Amount, Column, ColumnType, DeliveryState, KeyStatus, Load, NO_CURRENCY, Reason, Standing, Status, Totals, Value,
     limits, vendor_key,
 };
+use loadgate_gate::feeds::names::Named;
 use loadgate_gate::{Result, invalid};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use similar::ChangeTag;
+
+pub fn names(feeds: Vec<Named>) -> Names {
+    let mut names = Names::default();
+    for Named { name, title, labels } in feeds {
+        for (vendor, label) in labels {
+            names.labels.entry(vendor_key(&vendor)).or_default().insert(name.clone(), label);
+        }
+        names.titles.extend(title.map(|title| (name, title)));
+    }
+    names
+}
 
 pub fn money(totals: &Totals) -> Money {
     let lines = totals
@@ -48,7 +61,7 @@ pub fn status_words(status: Status) -> &'static str {
         Status::Accepted => "Counted",
         Status::DuplicateRetry => "Retry, not counted again",
         Status::CorrectionPending => "Awaits review",
-        Status::Quarantined => "Quarantined",
+        Status::Quarantined => "Refused",
         Status::Rejected => "Rejected",
         Status::Superseded => "Replaced",
         Status::Withdrawn => "Withdrawn",
@@ -104,13 +117,14 @@ pub fn load_line(load: &Load) -> LoadLine {
         feed: load.feed.clone(),
         received_at: load.received_at,
         vendor: load.vendor.clone(),
-        date: load.business_date.map(|date| date.to_string()),
+        date: load.business_date.map(day),
         batch: load.batch.clone(),
         row_count: load.business_date.map(|_| load.row_count),
         money: money(&load.totals),
         balances: load.balances().map(|balances| [money(&balances.opening), money(&balances.closing)]),
         key_status: load.key_status.map(key_words),
         fingerprint: load.content_fingerprint.as_ref().map(ToString::to_string),
+        is_whole_file: false,
         decision: decision(load),
         is_current: false,
     }
@@ -141,7 +155,7 @@ pub fn doubt(doubt: &Doubt) -> DoubtNote {
     DoubtNote {
         code: doubt.kind.as_str(),
         message: doubt.message.clone(),
-        answers: vec![("To read it otherwise:", doubt.otherwise.clone())],
+        answers: Vec::new(),
         link: None,
     }
 }
@@ -179,9 +193,7 @@ pub fn dates_of(loads: &[Load]) -> Option<String> {
 
 /// One date, or the first and the last.
 pub fn span(dates: impl Iterator<Item = NaiveDate> + Clone) -> Option<String> {
-    let first = dates.clone().min()?;
-    let last = dates.max()?;
-    Some(if first == last { first.to_string() } else { format!("{first} to {last}") })
+    Some(days(dates.clone().min()?, dates.max()?))
 }
 
 pub fn columns(columns: &[Column]) -> Vec<RowsColumn> {
@@ -257,9 +269,9 @@ impl RowOffset {
     }
 }
 
-/// With the way to the feed's text, for those who may change it.
-pub fn hint(may_edit: bool, feed: &str, said: String) -> Hint {
-    Hint { said, href: may_edit.then(|| paths::edit_feed(feed)) }
+/// With the way to the feed's text.
+pub fn hint(feed: &str, said: String) -> Hint {
+    Hint { said, href: paths::edit_feed(feed) }
 }
 
 pub fn amount(amount: Amount, currency: &str) -> Money {

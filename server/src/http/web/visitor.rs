@@ -1,15 +1,19 @@
 //! Who is asking for a page, and how a page or an error is shown to them.
 
+use std::sync::Arc;
+
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
 use loadgate_app::components::FormError;
+use loadgate_app::names::Names;
+use loadgate_app::prose::Reader;
 use loadgate_app::shell::{self, Frame, Page, Viewer};
-use loadgate_core::{Actor, Permission};
-use loadgate_gate::{Error, Result, Service};
+use loadgate_core::{Actor, Permission, quoted};
+use loadgate_gate::{Error, Result, Service, invalid};
 
 use super::assets;
 use crate::http::ProblemDocument;
@@ -23,6 +27,7 @@ pub struct Visitor {
     pub actor: Actor,
     pub service: Service,
     pub zone: Tz,
+    pub names: Arc<Names>,
     /// For the top of the page.
     pub problem: Option<String>,
     pub kept_comment: Option<String>,
@@ -35,6 +40,15 @@ impl Visitor {
 
     pub fn moment(&self, at: DateTime<Utc>) -> String {
         loadgate_app::format::moment(at, self.zone)
+    }
+
+    /// A time without an offset is in their zone. Of one that the clocks repeat, the first is meant.
+    pub fn typed_moment(&self, text: &str) -> Result<DateTime<Utc>> {
+        let midnight = text.parse::<NaiveDate>().map(|day| day.and_time(NaiveTime::MIN));
+        let local = midnight.or_else(|_| text.parse()).or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
+        let local = local.ok().and_then(|local| local.and_local_timezone(self.zone).earliest());
+        let unknown = || invalid!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), self.zone);
+        local.map(|local| local.to_utc()).or(text.parse().ok()).ok_or_else(unknown)
     }
 
     pub async fn today(&self) -> Result<NaiveDate> {
@@ -57,7 +71,8 @@ impl Visitor {
             kept_comment: self.kept_comment.clone(),
             may_upload: self.may(Permission::Submit),
             may_manage_users: self.may(Permission::ManageUsers),
-            zone: self.zone,
+            may_read_feeds: self.may(Permission::ReadFeeds),
+            reader: Reader { zone: self.zone, names: self.names.clone(), may_change_feeds: self.may(Permission::ManageFeeds) },
         };
         Ok(render(status, Some(viewer), page))
     }

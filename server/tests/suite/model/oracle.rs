@@ -1,4 +1,4 @@
-//! The rules of docs/decisions.md, in memory, and with none of the product's code.
+//! The rules of docs/reference/decisions.md, in memory, and with none of the product's code.
 
 use std::collections::BTreeSet;
 

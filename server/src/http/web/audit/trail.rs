@@ -7,7 +7,7 @@ use loadgate_app::paths;
 use loadgate_core::audit::verification::Verification;
 use loadgate_core::audit::{Action, Body};
 use loadgate_gate::Result;
-use loadgate_gate::audit::{Entry, TrailFilter, utc_moment};
+use loadgate_gate::audit::{Entry, TrailFilter};
 use loadgate_gate::paging::Paging;
 
 use crate::http::download;
@@ -27,16 +27,16 @@ pub async fn trail(
     Params(paging): Params<Paging>,
 ) -> Reply {
     let Visitor { actor, service, .. } = &visitor;
-    let found = service.audit_trail(actor, &filter, paging).await?;
+    let meant = as_meant(&visitor, filter.clone()).await?;
+    let found = service.audit_trail(actor, &meant, paging).await?;
     let typed = |time: &Option<String>| {
-        Result::<_>::Ok(
-            utc_moment(time.as_deref())?.map(|at| present::typed_moment(at.naive_utc())).unwrap_or_default(),
-        )
+        let at = time.as_deref().map(|text| visitor.typed_moment(text)).transpose()?;
+        Result::<_>::Ok(at.map(|at| present::typed_moment(at.with_timezone(&visitor.zone).naive_local())).unwrap_or_default())
     };
     let mut actions: Vec<Choice> =
         Action::ALL.iter().map(|action| Choice::new(action, action.as_str().replace('_', " "))).collect();
     actions.sort_by(|one, other| one.label.cmp(&other.label));
-    let query = serde_urlencoded::to_string(&filter).unwrap_or_default();
+    
     let page = AuditPage {
         lines: found.items.into_iter().map(event_line).collect(),
         verified: service
@@ -49,7 +49,8 @@ pub async fn trail(
         actors: present::choices(service.audit_actors(actor).await?),
         actions,
         pager: present::pager(&uri, "after", found.next),
-        export_href: format!("{}?{query}", paths::AUDIT_EXPORT),
+        zone: visitor.zone.name(),
+        is_limited: !actor.sees_all_feeds(),
         is_extract: filter.extract().is_some(),
         filters: Filters {
             from: typed(&filter.from)?,
@@ -64,7 +65,15 @@ pub async fn trail(
 }
 
 pub async fn export(visitor: Visitor, Params(format): Params<Format>, Params(filter): Params<TrailFilter>) -> Reply {
+    let filter = as_meant(&visitor, filter).await?;
     Ok(visitor.service.export_audit(&visitor.actor, format.chosen(), filter).await.map(download::export)?)
+}
+
+/// Times are in the visitor's zone, as the page shows them.
+async fn as_meant(visitor: &Visitor, filter: TrailFilter) -> Result<TrailFilter> {
+    let exact = |time: &Option<String>| time.as_deref().map(|text| Result::<_>::Ok(visitor.typed_moment(text)?.to_rfc3339())).transpose();
+    let vendor = visitor.service.vendor_meant(&visitor.actor, filter.vendor.clone()).await?;
+    Ok(TrailFilter { from: exact(&filter.from)?, to: exact(&filter.to)?, vendor, ..filter })
 }
 
 fn verified(visitor: &Visitor, at: DateTime<Utc>, result: Verification) -> Verified {
@@ -92,7 +101,7 @@ fn verified(visitor: &Visitor, at: DateTime<Utc>, result: Verification) -> Verif
 
 fn event_line(Entry { seq, at, body }: Entry) -> EventLine {
     let Some(Body { actor, event, .. }) = body else {
-        let sentence = "This event cannot be read. Run loadgate verify.".to_owned();
+        let sentence = "This event cannot be read. Tell whoever runs the server.".to_owned();
         return EventLine { seq, at, actor: String::new(), action: String::new(), sentence, links: Vec::new() };
     };
     let subject = &event.subject;

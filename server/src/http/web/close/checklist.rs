@@ -111,7 +111,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
         };
         let href = present::totals_href(from, to, &[("feed", feed), ("by", "day")]);
         Ok(vec![
-            GridCell::text(feed).noting(part),
+            GridCell::text(visitor.names.feed(feed)).noting(part),
             GridCell::text(state).noting(open.iter().map(present::blocker)),
             money.to(href),
         ])
@@ -121,7 +121,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
     let items = counted(checklist.items.len(), "open item");
     let (tone, words, button) = match (&closing[..], &checklist.items[..]) {
         ([], _) => {
-            (Tone::Quiet, "These days are closed".to_owned(), Err("Closes are listed under Periods.".to_owned()))
+            (Tone::Quiet, "These days are closed".to_owned(), Err("They are listed under Closes.".to_owned()))
         }
         _ if checklist.is_running => (
             Tone::Waiting,
@@ -138,7 +138,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
     Ok(ShownChecklist {
         verdict: Badge::without_code(tone, &words),
         version: checklist.version.clone(),
-        totals: headlines::of(&checklist.sums, ", by each row's date", &headlines::counted(&closing, (from, to), None)),
+        totals: headlines::of(&checklist.sums, "", &headlines::counted(&closing, (from, to), None)),
         feeds: Grid {
             heads: present::heads(&["Feed", "State"], &["Total"]),
             rows: feeds.iter().map(row).collect::<Result<_>>()?,
@@ -165,6 +165,8 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
     if now != close.sums {
         totals.extend(headlines::of(&now, ", now", &headlines::counted(&names, (from, to), None)));
     }
+    // The table says it for a single feed.
+    totals.retain(|_| names.len() > 1);
     let row = |period: &Period| {
         let restated = period.restatements.iter().map(|restated| {
             (format!("restated by review {}", restated.review_id), Some(paths::review(restated.review_id.0)))
@@ -175,7 +177,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
             &[("feed", &period.feed), ("by", "day")],
         ));
         vec![
-            GridCell::text(&period.feed).noting(
+            GridCell::text(visitor.names.feed(&period.feed)).noting(
                 ((period.from, period.to) != (from, to)).then(|| (format!("{} to {}", period.from, period.to), None)),
             ),
             GridCell::text(periods::state(period).words).noting(periods::notes(&visitor, period)),
@@ -193,7 +195,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
     let page = ClosePage {
         id,
         weakenings: present::weakenings(&close.weakenings),
-        title: format!("Close of {from} to {to}"),
+        title: format!("Close of {}", loadgate_app::format::days(from, to)),
         state: periods::state_of_close(&close.periods),
         story: [(periods::closed(&visitor, first), None)]
             .into_iter()
@@ -214,7 +216,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
         ),
         workbook_href: present::totals_href(from, to, &[("feed", &feeds), ("by", "vendor"), ("format", "xlsx")]),
         feeds: Grid {
-            heads: present::heads(&["Feed", "State"], &["At the close", "Counts now"]),
+            heads: present::heads(&["Feed", "State"], &["At the close", "In reports now"]),
             rows: close.periods.iter().map(row).collect(),
         },
         reopening: close.periods.iter().find_map(|period| periods::reopening_form(&visitor, period)),

@@ -38,7 +38,7 @@ async fn page(visitor: &Visitor, reopening: Option<(i64, String)>) -> Result<Per
             )
         });
         PeriodCard {
-            title: format!("{}, {} to {}", period.feed, period.from, period.to),
+            title: format!("{}, {}", visitor.names.feed(&period.feed), loadgate_app::format::days(period.from, period.to)),
             state: state(&period),
             closed: closed(visitor, &period),
             notes: notes(visitor, &period),

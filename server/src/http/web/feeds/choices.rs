@@ -55,6 +55,7 @@ impl Typed {
     pub(crate) fn answers(&self) -> Answers {
         let mut answers = Answers {
             name: self.get("name"),
+            title: self.get("title"),
             two_approvers_above: self.get("two_approvers_above"),
             hold_manual_uploads: self.get("hold").as_deref() == Some("uploads"),
             hold_changes: self.get("hold").is_some(),
@@ -280,10 +281,11 @@ pub(super) fn review_settings(typed: &Typed) -> Vec<Setting> {
         ("uploads", "Also changes, and uploads by hand"),
     ];
     vec![
+        setting("title", "Its name on pages, such as Stripe (optional)", None),
         setting("hold", "A second person approves", Some(held.map(|(value, label)| Choice::new(value, label)).into())),
         setting(
             "two_approvers_above",
-            "Two approvers above, such as 10000.00 (then changes to this feed wait too)",
+            "Two approvers above, such as 10,000.00 (then changes to this feed wait too)",
             None,
         ),
     ]

@@ -2,24 +2,47 @@
 
 use std::collections::BTreeMap;
 
+use axum::Form;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect};
 use itertools::Itertools;
 use loadgate_app::components::Choice;
 use loadgate_app::pages::feeds::draft::Preview;
 use loadgate_app::pages::feeds::fixed_width::{FixedWidthPage, SETTING_FIELDS, SPAN_FIELDS};
+use loadgate_app::paths;
 use loadgate_core::propose::Trial;
 use loadgate_core::propose::fixed::{Marked, Span, SpanUse};
 use loadgate_core::read::Parts;
+use loadgate_gate::Result;
+use loadgate_gate::feeds::Expecting;
 
 use super::new_feed::{preview, refused};
 use crate::http::params::Params;
 use crate::http::problem::Reply;
-use crate::http::web::visitor::Visitor;
+use crate::http::web::visitor::{Visitor, form_error};
 
 const SHOWN_LINES: usize = 7;
 const SHOWN_CHARS: usize = 2_000;
 const BLANK_SPANS: usize = 7;
 
-pub async fn show(visitor: Visitor, Params(typed): Params<BTreeMap<String, String>>) -> Reply {
+type Typed = BTreeMap<String, String>;
+
+pub async fn show(visitor: Visitor, Params(typed): Params<Typed>) -> Reply {
+    visitor.show(page(&visitor, &typed).await?.0).await
+}
+
+pub async fn save(visitor: Visitor, Form(typed): Form<Typed>) -> Reply {
+    let (page, toml) = page(&visitor, &typed).await?;
+    let Some(toml) = toml else { return visitor.show_as(StatusCode::UNPROCESSABLE_ENTITY, page).await };
+    let (status, error) = match visitor.service.apply_feed(&visitor.actor, Expecting::NewFeed, &toml).await {
+        Ok(applied) => return Ok(Redirect::to(&paths::feed(&applied.name)).into_response()),
+        Err(error) => form_error(error, Some("name"))?,
+    };
+    visitor.show_as(status, FixedWidthPage { error: Some(error), ..page }).await
+}
+
+/// With the feed's text, if that reads the sample.
+async fn page(visitor: &Visitor, typed: &Typed) -> Result<(FixedWidthPage, Option<String>)> {
     let get = |field: &str| typed.get(field).map_or("", |text| text.trim()).to_owned();
     let rows = (0..typed.len()).map(|index| SPAN_FIELDS.map(|field| get(&format!("{field}{index}"))));
     let mut rows = rows.filter(|[_, first, last, ..]| !first.is_empty() || !last.is_empty()).collect_vec();
@@ -71,7 +94,8 @@ pub async fn show(visitor: Visitor, Params(typed): Params<BTreeMap<String, Strin
     rows.resize_with((rows.len() + 2).max(BLANK_SPANS), Default::default);
     let lines = lines.into_iter().map(|(line, text)| (line, pieces(&text, &marked.spans))).collect();
     let meanings = SpanUse::ALL.iter().map(|meaning| Choice::new(meaning, words(*meaning))).collect();
-    visitor.show(FixedWidthPage { filename, lines, preview, toml, spans: rows, meanings, settings }).await
+    let may_save = toml.is_some();
+    Ok((FixedWidthPage { filename, lines, preview, may_save, error: None, spans: rows, meanings, settings }, toml))
 }
 
 fn pieces(text: &str, spans: &[Span]) -> Vec<(String, bool)> {

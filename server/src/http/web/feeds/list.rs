@@ -7,6 +7,7 @@ use loadgate_app::pages::feeds::feed::{ColumnLine, FeedPage, Version};
 use loadgate_app::pages::feeds::list::{FeedLine, FeedsPage};
 use loadgate_app::pages::open::waivers::{HeldLine, HeldVendor, TypedWaiver, WaiverLine, Waivers};
 use loadgate_app::paths;
+use loadgate_core::feed::revision::FeedChange;
 use loadgate_core::feed::{Pattern, Source};
 use loadgate_core::{Column, Feed, Permission, Status, counted, limits, quoted};
 use loadgate_gate::feeds::{FeedListing, FeedVersion};
@@ -34,7 +35,6 @@ pub(super) async fn now_hidden(visitor: &Visitor, name: &str) -> Reply {
 }
 
 async fn all(visitor: &Visitor) -> Result<FeedsPage> {
-    visitor.actor.require_role(Permission::Read)?;
     let line = |FeedListing { name, version, last_arrival_at, open_reviews, archived_at }| FeedLine {
         is_archived: archived_at.is_some(),
         name,
@@ -44,7 +44,7 @@ async fn all(visitor: &Visitor) -> Result<FeedsPage> {
     };
     let mut lines: Vec<FeedLine> = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
     lines.sort_by_key(|line| line.is_archived);
-    Ok(FeedsPage { lines, notice: None, may_manage: visitor.may(Permission::AddFeeds) })
+    Ok(FeedsPage { lines, notice: None, may_open: visitor.may(Permission::Read), may_manage: visitor.may(Permission::AddFeeds) })
 }
 
 #[derive(Deserialize)]
@@ -75,12 +75,17 @@ pub(crate) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
         .sorted_by_key(|excuse| excuse.to.is_some())
         .take(limits::MAX_PAGE_ITEMS as usize)
         .map(|excuse| (format!("{excuse}: “{}”", excuse.comment), Some(paths::answer(excuse.answer_id))));
+    let waiting = visitor.service.waiting_changes(&visitor.actor, &name).await?.into_iter().map(|(review, change)| {
+        (format!("Review {review}: {}", change.differences.join(" ")), Some(paths::review(review.0)))
+    });
+    let waiting = waiting.collect();
     Ok(FeedPage {
         excuses: excuses.collect(),
         archived_at,
         archiving: visitor.may(Permission::ManageFeeds).then(|| archiving(&name, archived_at.is_some())),
         rereading: rereading.filter(|found| found.has_unseen_files || !found.files.rows.is_empty()),
-        may_adjust: visitor.may(Permission::Decide),
+        may_adjust: visitor.may(Permission::Decide) && archived_at.is_none(),
+        waiting,
         copies: copies.iter().map(|copy| copy_state(visitor, copy)).collect(),
         waivers: Some(waivers(visitor, &name, typed).await?)
             .filter(|waivers| feed.may_waive_its_key() || !waivers.lines.is_empty()),
@@ -150,6 +155,10 @@ fn compared(before: &FeedVersion, version: &FeedVersion) -> Version {
         number: version.version,
         applied_by: version.applied_by.clone(),
         applied_at: version.applied_at,
+        differences: FeedChange::of((before.version, &before.toml), &version.toml)
+            .ok()
+            .filter(|_| before.version != version.version)
+            .map_or(Vec::new(), |change| change.differences),
         lines: present::text_diff(&before.toml, &version.toml),
     }
 }
@@ -217,7 +226,7 @@ async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> R
     });
     let lines = waivers.into_iter().map(|waiver| WaiverLine {
         granted: format!("Granted by {}, {}", waiver.granted_by, visitor.moment(waiver.granted_at)),
-        until: waiver.ended_at.map_or_else(|| waiver.until.to_string(), |at| visitor.moment(at)),
+        until: waiver.ended_at.map_or_else(|| loadgate_app::format::day(waiver.until), |at| visitor.moment(at)),
         can_end: waiver.is_active && waiver.key_is_back,
         is_active: waiver.is_active,
         vendor: waiver.vendor,
@@ -225,7 +234,7 @@ async fn waivers(visitor: &Visitor, feed: &str, typed: Option<TypedWaiver>) -> R
     });
     let files = visitor.service.held_files(&visitor.actor, feed).await?.into_iter().map(|file| HeldLine {
         href: paths::arrival(file.arrival_id.0),
-        date: file.business_date.map(|date| date.to_string()).unwrap_or_default(),
+        date: file.business_date.map(loadgate_app::format::day).unwrap_or_default(),
         money: present::money(&file.totals),
         kept_out: file.acknowledgement.map(|said| format!("{} acknowledged it: “{}”", said.user, said.comment)),
         filename: file.filename,

@@ -77,8 +77,8 @@ pub async fn show(
         .map(|said| said + &narrowed.collect::<String>()),
         kept: kept.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
         rows: Grid {
-            heads: present::heads(&["File", "Counts?", "Vendor and date", "Other cells"], &["Amount"]),
-            rows: found.items.iter().map(row).collect(),
+            heads: present::heads(&["File", "In reports?", "Vendor and date", "Other cells"], &["Amount"]),
+            rows: found.items.iter().map(|found| row(&visitor, found)).collect(),
         },
         beginnings_href: (has_reference && !filter.beginnings && !found.items.is_empty())
             .then(|| with_query(paths::SEARCH, &RowFilter { beginnings: true, ..filter.clone() })),
@@ -95,7 +95,7 @@ pub async fn show(
     visitor.show_as(status, page).await
 }
 
-fn row(Found { load, feed, row, fate }: &Found) -> Vec<GridCell> {
+fn row(visitor: &Visitor, Found { load, feed, row, fate }: &Found) -> Vec<GridCell> {
     let value = |role: ColumnRole| feed.position_of(role).map(|place| &row.values[place]);
     let currency = value(ColumnRole::Currency).and_then(Value::as_text).unwrap_or(NO_CURRENCY);
     let amount =
@@ -107,9 +107,9 @@ fn row(Found { load, feed, row, fate }: &Found) -> Vec<GridCell> {
     vec![
         GridCell::text(&load.filename)
             .to(paths::load(load.id.0))
-            .noting([(format!("line {} · {}", row.id.2, load.feed), None)]),
+            .noting([(format!("line {} · {}", row.id.2, visitor.names.feed(&load.feed)), None)]),
         GridCell::text(fate),
-        GridCell::text(listed(&load.vendor)).noting([(
+        GridCell::text(visitor.names.vendor(&load.feed, &listed(&load.vendor))).noting([(
             Feed::booked_date(feed.booked, &row.values).map_or(listed(value(ColumnRole::Date)), |day| day.to_string()),
             None,
         )]),

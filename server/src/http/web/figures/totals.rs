@@ -4,6 +4,7 @@ use chrono::{Days, Months, NaiveDate};
 use itertools::Itertools;
 use loadgate_app::components::{Grid, GridCell, Said};
 use loadgate_app::format::{counted, grouped};
+use loadgate_app::names::Names;
 use loadgate_app::pages::figures::totals::{ShownTotals, TotalsPage};
 use loadgate_app::paths;
 use loadgate_core::totals::{Compare, DAY, Line, MONTH, Question, VENDOR};
@@ -44,7 +45,7 @@ pub async fn show(visitor: Visitor, uri: Uri, mut query: TotalsQuery, Params(off
         (Ok(_), Some(format)) => {
             return Ok(service.export_totals(actor, &question, format).await.map(download::export)?);
         }
-        (Ok(answer), None) => (StatusCode::OK, Some(shown(&question, &answer, &query, (&uri, offset))), None),
+        (Ok(answer), None) => (StatusCode::OK, Some(shown(&visitor.names, &question, &answer, &query, (&uri, offset))), None),
         (Err(error), _) => form_error(error, None).map(|(status, error)| (status, None, Some(error)))?,
     };
     let columns = service.totals_columns(actor, &question.feeds).await?;
@@ -70,6 +71,7 @@ pub async fn show(visitor: Visitor, uri: Uri, mut query: TotalsQuery, Params(off
 }
 
 fn shown(
+    names: &Names,
     question: &Question,
     answer: &TotalsAnswer,
     query: &TotalsQuery,
@@ -80,7 +82,13 @@ fn shown(
         let checklist = with_query(paths::CLOSE, &[("from", question.from), ("to", question.to)]);
         doubts.push((format!("And {}.", counted(untold as i64, "further item")), Some(checklist)));
     }
-    let texts: Vec<&str> = ["Feed"].into_iter().chain(question.by.iter().map(String::as_str)).collect();
+    let by = question.by.iter().map(|name| match name.as_str() {
+        VENDOR => "Vendor",
+        DAY => "Day",
+        MONTH => "Month",
+        column => column,
+    });
+    let texts: Vec<&str> = ["Feed"].into_iter().chain(by).collect();
     let compared = match question.compare {
         None => &[][..],
         Some(Compare::PeriodBefore) => &["The period before", "Difference"],
@@ -104,7 +112,7 @@ fn shown(
         ),
         grid: Grid {
             heads: present::heads(&texts, &figures),
-            rows: rows.iter().skip(first).take(SHOWN_LINES).map(|line| row(question, line)).collect(),
+            rows: rows.iter().skip(first).take(SHOWN_LINES).map(|line| row(names, question, line)).collect(),
         },
         pager: present::pager(uri, "offset", (after < rows.len()).then_some(after as i64)),
         downloads: vec![("Download the workbook", download("xlsx")), ("Download as CSV", download("csv"))],
@@ -127,14 +135,19 @@ fn with_subtotals(answer: &TotalsAnswer) -> Vec<&Line> {
         .collect()
 }
 
-fn row(question: &Question, line: &Line) -> Vec<GridCell> {
+fn row(names: &Names, question: &Question, line: &Line) -> Vec<GridCell> {
     let money = |amount| GridCell::money(present::amount(amount, &line.currency));
     let filter = rows_of(question, line);
     let rows = with_query(paths::SEARCH, &filter);
     let by = question
         .by
         .iter()
-        .map(|name| GridCell::text(line.by.get(name).map_or("All", |text| text.as_deref().unwrap_or("–"))));
+        .map(|name| match line.by.get(name).map(Option::as_deref) {
+            None => GridCell::text("All"),
+            Some(Some(vendor)) if name == VENDOR => GridCell::text(names.vendor(&line.feed, vendor)),
+            Some(Some(day)) if name == DAY => GridCell::sentence(day),
+            Some(text) => GridCell::text(text.unwrap_or("–")),
+        });
     let marks = [
         (line.adjusted != Amount::ZERO).then(|| format!("with {} adjusted", grouped(line.adjusted))),
         line.is_in_doubt.then(|| "in doubt".to_owned()),
@@ -164,7 +177,7 @@ fn row(question: &Question, line: &Line) -> Vec<GridCell> {
             GridCell { is_change: true, ..money(then.difference) }.noting(causes),
         ]
     });
-    let cells = [GridCell::text(&line.feed)].into_iter().chain(by).chain(figures).chain(sums).chain(compared);
+    let cells = [GridCell::text(names.feed(&line.feed))].into_iter().chain(by).chain(figures).chain(sums).chain(compared);
     cells.map(|cell| GridCell { is_sum: line.by.len() < question.by.len(), ..cell }).collect()
 }
 

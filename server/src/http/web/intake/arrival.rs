@@ -1,10 +1,11 @@
 use axum::extract::Path;
 use axum::http::Uri;
 use axum::response::Redirect;
-use loadgate_app::components::{Badge, Choice, LoadLine, PagerLinks, RowLine, Rows};
+use loadgate_app::components::{Badge, Choice, DoubtNote, LoadLine, PagerLinks, RowLine, Rows};
 use loadgate_app::pages::intake::arrival::{ArrivalPage, Delivery, RowFilterForm, ShownLoad};
 use loadgate_app::paths;
 
+use loadgate_core::read::Doubt;
 use loadgate_core::{ArrivalId, Feed, Load, LoadId, Origin, Permission, Reason, Standing, Status, Value, some_of};
 use loadgate_gate::figures::search::RowFilter;
 use loadgate_gate::manifest::arrivals::Reopened;
@@ -14,7 +15,7 @@ use loadgate_gate::{Result, not_found};
 use serde::Deserialize;
 
 use super::arrival_forms;
-use super::arrivals::whole_decision;
+use super::arrivals::arrival_line;
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
@@ -52,7 +53,7 @@ pub(crate) async fn page(
         None => arrival.leading_load().cloned(),
     };
     let load = load.ok_or_else(|| not_found!("That load is not one of arrival {id}'s."))?;
-    let split = whole_decision(&arrival)
+    let split = arrival_line(&arrival)
         .filter(|_| arrival.loads.len() > 1)
         .map(|whole| (whole, lines_around(&arrival.loads, &load)));
     let is_newest = arrival.loads.iter().any(|newest| newest.id == load.id);
@@ -148,7 +149,7 @@ pub(crate) async fn page(
         problem_count: arrival.problem_count,
         still_counted: arrival.earlier_counted.iter().filter(|_| is_newest).map(load_line).collect(),
         skipped: present::skipped(arrival.skipped_rows, &arrival.skipped),
-        doubts: doubts.map(present::doubt).collect(),
+        doubts: doubts.map(|doubt| with_its_setting(visitor, doubt)).collect(),
         notices: arrival.notices,
         filename: arrival.filename,
         delivery: Delivery {
@@ -157,7 +158,7 @@ pub(crate) async fn page(
             sender: arrival.sender,
             origin: origin_words(arrival.origin),
             received_at: arrival.received_at,
-            execution_date: arrival.execution_date.map(|date| date.to_string()),
+            execution_date: arrival.execution_date.map(loadgate_app::format::day),
             run_id: arrival.run_id,
             byte_count: arrival.byte_count,
             file_sha256: arrival.file_sha256.to_string(),
@@ -171,6 +172,11 @@ pub(crate) async fn page(
             }),
         },
     })
+}
+
+fn with_its_setting(visitor: &Visitor, doubt: &Doubt) -> DoubtNote {
+    let otherwise = visitor.may(Permission::ManageFeeds).then(|| ("To read it otherwise:", doubt.otherwise.clone()));
+    DoubtNote { answers: Vec::from_iter(otherwise), ..present::doubt(doubt) }
 }
 
 fn origin_words(origin: Origin) -> &'static str {
@@ -210,7 +216,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
             .map(|id| (format!("See its withdrawal, review {id}"), paths::review(id.0))),
         load.left_out_by.map(|id| ("See the later file that leaves it out".to_owned(), paths::arrival(id.0))),
         load.duplicate_of.map(|id| ("See the file that it repeats".to_owned(), paths::load(id.0))),
-        load.carried_from.map(|id| ("See the load that it carries on".to_owned(), paths::load(id.0))),
+        load.carried_from.map(|id| ("See the file that its rows come from".to_owned(), paths::load(id.0))),
         load.superseded_by.map(|id| (successor_words(load).to_owned(), paths::load(id.0))),
     ];
     let acknowledged = load
@@ -224,7 +230,10 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         story: [present::reason_told(load)]
             .into_iter()
             .chain(since_then(load))
-            .chain(acknowledged)
+            .chain(load.rejection.iter().map(|said| {
+ format!("{} rejected it on {}: “{}”", said.user, visitor.moment(said.at), said.comment)
+}))
+.chain(acknowledged)
             .chain(load.left_out_by.map(|_| {
                 "A later file leaves this day out, so the day is in doubt. Below, confirm these rows or take them out \
                  of reports."
@@ -261,7 +270,7 @@ fn since_then(load: &Load) -> Option<String> {
         let lines =
             if others.is_empty() { format!("line {first}") } else { format!("lines {}", some_of(&load.without_lines)) };
         return Some(format!(
-            "It counts without {lines}, which people left out. The other rows stand in a load of their own."
+            "It counts without {lines}, which people left out. The other rows are in reports."
         ));
     }
     let said = match (load.status, load.standing) {
@@ -269,20 +278,20 @@ fn since_then(load: &Load) -> Option<String> {
         (_, Standing::AwaitingReview) if load.is_overtaken => {
             "A later file has these rows and more, and waits in its place."
         }
-        _ if load.is_overtaken => "Another file took its place, so this load never counted.",
+        _ if load.is_overtaken => "Another file took its place, so this one never counted.",
         (Status::Accepted, _) if load.review_id.is_none() => return None,
         (Status::Accepted, _) if load.is_addition && load.pattern.is_none() => {
-            "It was approved as an addition, and counts beside the slot's other rows."
+            "It was approved as an addition, and counts beside the day's other rows."
         }
         (Status::Accepted, _) => "It was approved, and counts now.",
         (Status::Quarantined, _) => "Nothing in this file counts. A corrected file can be sent at any time.",
         (Status::CorrectionPending, _) => "Reports do not change until a second person approves it.",
-        (Status::DuplicateRetry, Standing::Counted) => "These rows count, once.",
+        (Status::DuplicateRetry, Standing::Counted) => "These rows are in reports once.",
         (Status::DuplicateRetry, Standing::AwaitingReview) => "These rows do not count yet.",
         (Status::DuplicateRetry, Standing::NotCounted) => "These rows do not count now.",
-        (Status::Rejected, Standing::Counted) => "This load was rejected. The same rows count, once, through another.",
+        (Status::Rejected, Standing::Counted) => "It was rejected. The same rows count, once, through another.",
 
-        (Status::Rejected, _) => "This load was rejected, and never counted.",
+        (Status::Rejected, _) => "It was rejected, and never counted.",
         (Status::Superseded, _) => "It counted until an approved change replaced it.",
         (Status::Withdrawn, _) => "It counted until it was withdrawn.",
     };
@@ -297,7 +306,7 @@ async fn rows_of(
 ) -> Result<Result<(Rows, PagerLinks), &'static str>> {
     match load.status {
         Status::Quarantined => {
-            return Ok(Err("A quarantined file has no rows."));
+            return Ok(Err("A refused file has no rows."));
         }
         Status::DuplicateRetry => {
             return Ok(Err("A retry has no rows of its own: they are those of the file that it repeats."));

@@ -21,7 +21,8 @@ pub async fn list(
     Params(paging): Params<Paging>,
 ) -> Reply {
     let Visitor { actor, service, .. } = &visitor;
-    let found = service.arrivals(actor, &filter, &search, paging).await?;
+    let meant = LoadFilter { vendor: service.vendor_meant(actor, filter.vendor.clone()).await?, ..filter.clone() };
+    let found = service.arrivals(actor, &meant, &search, paging).await?;
     let page = ArrivalsPage {
         lines: found.items.iter().filter_map(arrival_line).collect(),
         filters: Filters {
@@ -72,7 +73,8 @@ pub(crate) fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
         row_count: Some(summed().map(|load| load.row_count).sum()),
         money: present::money(&Totals::sum(summed().map(|load| &load.totals)).unwrap_or_default()),
         key_status: loads.iter().filter_map(|load| load.key_status).max().map(present::key_words),
-        fingerprint: None,
+        fingerprint: Some(arrival.file_sha256.to_string()),
+        is_whole_file: true,
         decision: decision.or_else(|| whole_decision(arrival))?,
         ..line
     })

@@ -60,7 +60,7 @@ fn for_island(outcome: Result<Arrival, (StatusCode, FormError)>) -> Option<Uploa
 }
 
 async fn page(visitor: &Visitor, typed: Typed, error: Option<FormError>) -> Result<UploadPage> {
-    Ok(UploadPage { feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?), typed, error })
+    Ok(UploadPage { feeds: present::choices(visitor.service.feeds_taking_files(&visitor.actor).await?), typed, error })
 }
 
 async fn take_in(visitor: &Visitor, form: &mut Multipart, typed: &mut Typed) -> Result<Arrival, Fault> {

@@ -70,11 +70,11 @@ async fn list_page(
     let found = service.answers(actor, filter.feed.as_deref(), paging).await?;
     let row = |answer: &Answer| {
         vec![
-            GridCell::text(answer.sentence())
+            GridCell::sentence(answer.sentence())
                 .to(paths::answer(answer.id))
                 .noting([(format!("“{}”", answer.comment), None)]),
             GridCell::text(answer.state.words()),
-            GridCell::text(&answer.feed),
+            GridCell::text(visitor.names.feed(&answer.feed)),
             GridCell::text(&answer.given_by).noting([(visitor.moment(answer.given_at), None)]),
             answer
                 .money
@@ -177,7 +177,7 @@ async fn page(visitor: &Visitor, id: i64, typed: Option<String>) -> Result<Answe
 pub(crate) fn answered_items(answer: &Answer) -> Grid {
     let row = |item: &OpenItem| {
         vec![
-            GridCell::text(&item.sentence).to(super::items::source_href(item)),
+            GridCell::sentence(&item.sentence).to(super::items::source_href(item)),
             GridCell::money(present::money(&item.money)),
         ]
     };

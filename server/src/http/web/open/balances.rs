@@ -48,7 +48,7 @@ async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffse
     let (open, explained): (Vec<&Balance>, Vec<&Balance>) =
         breaks.iter().partition(|link| link.state == BalanceState::Break);
     let card = |link: &&Balance| BreakCard {
-        title: format!("{}, in {}", link.vendor, link.feed),
+        title: format!("{}, in {}", visitor.names.vendor(&link.feed, &link.vendor), visitor.names.feed(&link.feed)),
         sentence: link.sentence(),
         links: [("See the statement", paths::load(link.load_id.0))]
             .into_iter()
@@ -73,7 +73,7 @@ async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffse
             .map(|said| format!(" {} explained it at {}: “{}”", said.user, visitor.moment(said.at), said.comment));
         (format!("{}. {}{}", link.vendor, link.sentence(), word.unwrap_or_default()), Some(paths::load(link.load_id.0)))
     };
-    let rows = accounts.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize).map(row).collect();
+    let rows = accounts.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize).map(|account| row(visitor, account)).collect();
     Ok(BalancesPage {
         breaks: open.iter().take(TOLD_BREAKS).map(card).collect(),
         untold: open.len().saturating_sub(TOLD_BREAKS),
@@ -87,7 +87,7 @@ async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffse
     })
 }
 
-fn row(account: &Account) -> Vec<GridCell> {
+fn row(visitor: &Visitor, account: &Account) -> Vec<GridCell> {
     let Account { feed, vendor, currency, date, .. } = account;
     let href = with_query(paths::BALANCES, &[("feed", feed), ("vendor", vendor), ("currency", currency)]) + "#chart";
     let state = match account.open_breaks {
@@ -95,7 +95,7 @@ fn row(account: &Account) -> Vec<GridCell> {
         breaks => format!("✗ {}", counted(breaks, "open break")),
     };
     vec![
-        GridCell::text(vendor).to(href).noting([(feed.clone(), None)]),
+        GridCell::text(visitor.names.vendor(feed, vendor)).to(href).noting([(visitor.names.feed(feed).to_owned(), None)]),
         GridCell::text(present::span([account.proven_from, *date].into_iter()).unwrap_or_default()),
         GridCell::text(state),
         GridCell::money(present::amount(account.closing, currency))
@@ -116,10 +116,10 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
     let mut links = visitor.service.balances(&visitor.actor, &filter, paging).await?.items;
     links.retain(|link| link.currency == *currency);
     let bar = |day: NaiveDate| Bar {
-        date: day.to_string(),
+        date: day,
         amount: links.iter().rfind(|link| link.business_date == day).map(|link| link.closing.to_string()),
         href: present::delivery_href(feed, vendor, day),
-        short_date: day.format("%-d %b").to_string(),
+        
         is_chosen: false,
         is_in_doubt: links.iter().any(|link| {
             link.state == BalanceState::Break && day <= link.business_date && link.previous_date <= Some(day)
@@ -127,7 +127,7 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
     };
     let first = links.first().map_or(from, |link| link.business_date);
     Ok(AccountChart {
-        title: format!("Closing balances of {vendor}"),
+        title: format!("Closing balances of {}", visitor.names.vendor(feed, vendor)),
         unit: if currency == NO_CURRENCY { String::new() } else { currency.clone() },
         bars: first.iter_days().take_while(|day| day <= date).map(bar).collect(),
     })

@@ -92,8 +92,8 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date }: &Place, typed: Ty
     let hint =
         if state == Some(DeliveryState::Missing) { service.rhythm_hint(actor, feed, vendor).await? } else { None };
     Ok(DeliveryPage {
-        hint: hint.map(|hint| present::hint(visitor.may(Permission::ManageFeeds), feed, hint)),
-        title: format!("{vendor}, {}", date.format("%A %-d %B %Y")),
+        hint: hint.map(|hint| present::hint( feed, hint)),
+        title: format!("{}, {} {}", visitor.names.vendor(feed, vendor), date.format("%A"), loadgate_app::format::day(*date)),
         feed: feed.clone(),
         calendar_href: with_query(paths::CALENDAR, &[("feed", feed), ("through", &date.to_string())]),
         state: delivery.as_ref().map_or(Badge::without_code(Tone::Quiet, "Not expected"), |delivery| Badge {

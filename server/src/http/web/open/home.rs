@@ -2,20 +2,19 @@ use crate::http::web::figures::headlines;
 use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect};
 use chrono::{Days, NaiveDate};
-use loadgate_app::components::{Badge, Bar, Tone};
-use loadgate_app::format::counted;
-use loadgate_app::pages::open::home::{Elsewhere, Figure, HomeLine, HomePage, Series};
+use loadgate_app::components::{Badge, Tone, Trend};
+use loadgate_app::format::{self, counted};
+use loadgate_app::pages::open::home::{Figure, HomeLine, HomePage, Need, Needs};
 use loadgate_app::paths;
 use loadgate_core::assure::day::{Day, DayLine};
-use loadgate_core::assure::item::OpenKind;
+use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::assure::reliance::Trust;
 use loadgate_core::{DeliveryState, NO_CURRENCY, Permission, Status};
 use loadgate_gate::Result;
-use loadgate_gate::open::day;
-use loadgate_gate::open::day::CHARTED_DAYS;
+use loadgate_gate::open::day::{TREND_DAYS, Trends};
 use serde::Deserialize;
 
-use super::items::source_href;
+use super::items::{kind_badge, source_href};
 use super::past;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
@@ -23,12 +22,12 @@ use crate::http::web::present;
 use crate::http::web::present::{RowOffset, with_query};
 use crate::http::web::visitor::Visitor;
 
-const TOLD_ITEMS: usize = 3;
+const TOLD_ITEMS: usize = 4;
 
 #[derive(Deserialize)]
 pub struct Chosen {
     date: Option<NaiveDate>,
-    series: Option<String>,
+    
     as_of: Option<String>,
 }
 
@@ -39,8 +38,7 @@ pub async fn show(
     Params(offset): Params<RowOffset>,
 ) -> Reply {
     if !visitor.may(Permission::Read) {
-        return Ok(Redirect::to(if visitor.may(Permission::ReadLoads) { paths::ARRIVALS } else { paths::ACCOUNT })
-            .into_response());
+        return Ok(Redirect::to(if visitor.may(Permission::ReadLoads) { paths::ARRIVALS } else { paths::FEEDS }).into_response());
     }
     let moment = match &chosen.as_of {
         Some(text) => Some(past::moment(&visitor, text).await?),
@@ -50,29 +48,29 @@ pub async fn show(
     let yesterday = visitor.today().await? - Days::new(1);
     // What that morning's page would have opened on.
     let date = chosen.date.or(local.and_then(|local| local.date().pred_opt())).unwrap_or(yesterday);
-    let wanted = chosen.series.as_deref().unwrap_or_default();
-    let feed = wanted.split(' ').next().unwrap_or_default();
+    
     let Visitor { actor, service, .. } = &visitor;
     let shown = offset.offset as usize..offset.next() as usize;
-    let (day, charted) =
-        tokio::try_join!(service.day(actor, date, moment, shown.clone()), service.series(actor, feed, date, moment))?;
+    let needs = async { if moment.is_none() { needs(&visitor).await.map(Some) } else { Ok(None) } };
+    let (day, sums, needs) =
+        tokio::try_join!(service.day(actor, date, moment, shown.clone()), service.total_of_day(actor, date, moment), needs)?;
     let href = |date: NaiveDate| {
         with_query(
             paths::HOME,
-            &[("date", Some(date.to_string())), ("series", chosen.series.clone()), ("as_of", chosen.as_of.clone())],
+            &[("date", Some(date.to_string())),  ("as_of", chosen.as_of.clone())],
         )
     };
     let (verdict, findings) = verdict(&day, date, href);
-    let lines = day.lines.iter().skip(shown.start).take(shown.len());
-    let sums = service.total_of_day(actor, date, moment).await?;
+    let lines: Vec<&DayLine> = day.lines.iter().skip(shown.start).take(shown.len()).collect();
+    let trends = service.trends(actor, &lines, date, moment).await?;
 
     let weakenings = if moment.is_none() { service.recent_weakenings(actor).await? } else { Vec::new() };
     let page = HomePage {
         weakenings: present::weakenings(&weakenings),
-        elsewhere: if moment.is_none() { Some(elsewhere(&visitor, date).await?) } else { None },
-        totals: headlines::of(&sums, ", by each row's date", &headlines::counted(&[], (date, date), moment)),
+        needs,
+        totals: headlines::of(&sums, "", &headlines::counted(&[], (date, date), moment)),
         date: date.to_string(),
-        title: format!("{}{}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A %-d %B %Y")),
+        title: format!("{}{} {}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A"), format::day(date)),
         previous_href: href(date - Days::new(1)),
         next_href: href(date + Days::new(1)),
         verdict,
@@ -83,9 +81,9 @@ pub async fn show(
             Some(moment) => Some(past::since(&visitor, date, moment).await?),
             None => None,
         },
-        lines: lines.map(|line| home_line(line, date, moment.is_some())).collect(),
+        lines: lines.iter().zip(trends).map(|(line, trends)| home_line(line, trends, date, moment.is_some())).collect(),
         pager: offset.pager(&uri, offset.next() < day.lines.len() as i64),
-        series: charted.and_then(|found| series(found, date, wanted, href)),
+        
     };
     visitor.show(page).await
 }
@@ -114,34 +112,33 @@ fn verdict(day: &Day, date: NaiveDate, href: impl Fn(NaiveDate) -> String) -> (B
     (Badge::without_code(tone, trust.words()), findings)
 }
 
-/// What the day's own verdict does not tell.
-async fn elsewhere(visitor: &Visitor, date: NaiveDate) -> Result<Elsewhere> {
+async fn needs(visitor: &Visitor) -> Result<Needs> {
     let Visitor { actor, service, .. } = visitor;
     let (from, to) = present::last_month(visitor.today().await?);
-    let (items, close) =
-        tokio::try_join!(service.items_for_a_person(actor, from), service.close_standing(actor, from, to))?;
+    let (items, close) = tokio::try_join!(service.items_for_a_person(actor), service.close_standing(actor, from, to))?;
     let Some(items) = items else {
         let said = "What is open on other days is still being worked out.".to_owned();
-        return Ok(Elsewhere { item_count: 0, largest: Vec::new(), close: Some((said, Some(paths::OPEN.to_owned()))) });
+        return Ok(Needs { item_count: 0, largest: Vec::new(), close: Some((said, Some(paths::OPEN.to_owned()))) });
     };
-    let of_the_month =
-        items.iter().filter(|item| item.last_day >= from && item.since.is_some_and(|since| since <= to)).count();
     let month = from.format("%B %Y");
-    let said = match (close.unclosed, of_the_month) {
-        (0, _) => format!("{month} is closed."),
-        (unclosed, 0) => format!("{month} is still to be closed, in {}.", counted(unclosed, "feed")),
-        (_, open) => format!("{month} is still to be closed, and has {}.", counted(open as i64, "open item")),
+    let (said, href) = match close.unclosed {
+        0 => (format!("{month} is closed."), paths::PERIODS),
+        unclosed => (format!("{month} is still to be closed, in {}.", counted(unclosed, "feed")), paths::CLOSE),
     };
-    let items: Vec<_> = items.iter().filter(|item| item.places.iter().all(|place| place.day != date)).collect();
-    Ok(Elsewhere {
+    let need = |item: &OpenItem| Need {
+        badge: kind_badge(item.kind),
+        sentence: item.sentence.clone(),
+        href: source_href(item),
+        money: present::money(&item.money),
+    };
+    Ok(Needs {
         item_count: items.len() as i64,
-        largest: items.iter().take(TOLD_ITEMS).map(|item| (item.sentence.clone(), Some(source_href(item)))).collect(),
-        close: (close.feeds > 0)
-            .then(|| (said, Some(if close.unclosed == 0 { paths::PERIODS } else { paths::CLOSE }.to_owned()))),
+        largest: items.iter().take(TOLD_ITEMS).map(need).collect(),
+        close: (close.feeds > 0).then(|| (said, Some(href.to_owned()))),
     })
 }
 
-fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
+fn home_line(line: &DayLine, trends: Trends, date: NaiveDate, is_past: bool) -> HomeLine {
     // The list of files shows their status of today.
     let files = |status: Status| {
         with_query(
@@ -155,20 +152,24 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
         )
     };
     let tone = line.delivery.as_ref().map_or(Tone::Quiet, present::delivery_tone);
-    let pending = line.open_reviews.first().map(|first| Figure {
-        money: present::money(&line.pending),
-        detail: counted(line.open_reviews.len() as i64, "review"),
-        href: if line.open_reviews.len() == 1 { paths::review(first.0) } else { paths::REVIEWS.to_owned() },
+    let pending = line.open_reviews.first().map(|first| {
+        let href = if line.open_reviews.len() == 1 { paths::review(first.0) } else { paths::REVIEWS.to_owned() };
+        let reviews = counted(line.open_reviews.len() as i64, "review");
+        let change = present::money(&line.pending).as_change();
+        (if change.is_empty() { reviews } else { format!("{reviews}: {change} if approved") }, href)
+    });
+    let refused = (line.quarantined_files > 0).then(|| {
+        let href = present::items_href(&line.feed, OpenKind::Quarantine) + &format!("&from={date}&to={date}");
+        (counted(line.quarantined_files, "refused file"), href)
+    });
+    let retried = (line.retries > 0).then(|| {
+        let said = format!("{}: {} not counted again", counted(line.retries, "repeated file"), line.retried.grouped());
+        (said, files(Status::DuplicateRetry))
     });
     let counts = Figure {
         money: present::money(&line.counted),
         detail: counted(line.counted_rows, "row"),
         href: files(Status::Accepted),
-    };
-    let retried = Figure {
-        money: present::money(&line.retried),
-        detail: counted(line.retries, "repeated file"),
-        href: files(Status::DuplicateRetry),
     };
     HomeLine {
         feed: line.feed.clone(),
@@ -176,40 +177,19 @@ fn home_line(line: &DayLine, date: NaiveDate, is_past: bool) -> HomeLine {
         href: present::delivery_href(&line.feed, &line.vendor, date),
         state: Badge::without_code(tone, line.words()),
         proof: line.delivery.as_ref().and_then(|delivery| delivery.proof()),
+        notes: [pending, refused, retried].into_iter().flatten().map(|(said, href)| (said, Some(href))).collect(),
         counted: (line.state == Some(DeliveryState::Counted) || line.counted_rows > 0).then_some(counts),
-        pending,
-        quarantined: (line.quarantined_files > 0).then(|| {
-            (
-                line.quarantined_files,
-                present::items_href(&line.feed, OpenKind::Quarantine) + &format!("&from={date}&to={date}"),
-            )
-        }),
-        retried: (line.retries > 0).then_some(retried),
+        trend: trend(&line.feed, trends, date),
     }
 }
 
-/// One feed in one currency: no sum of several would mean anything.
-fn series(found: day::Series, date: NaiveDate, wanted: &str, href: impl Fn(NaiveDate) -> String) -> Option<Series> {
-    let unit = |currency: &str| if currency == NO_CURRENCY { String::new() } else { currency.to_owned() };
-    let name = |currency: &String| format!("{} {}", found.feed, unit(currency)).trim_end().to_owned();
-    let (chosen, totals) =
-        found.by_currency.iter().rev().max_by_key(|(currency, totals)| (name(currency) == wanted, totals.len()))?;
-    let names = found.feeds.iter().flat_map(|feed| {
-        if *feed == found.feed { found.by_currency.keys().map(name).collect() } else { vec![feed.clone()] }
-    });
-    let dates = (0..CHARTED_DAYS).rev().map(|back| date - Days::new(back));
-    let bar = |day: NaiveDate| Bar {
-        date: day.to_string(),
-        amount: totals.get(&day).map(ToString::to_string),
-        href: href(day),
-        short_date: day.format("%-d %b").to_string(),
-        is_chosen: day == date,
-        is_in_doubt: found.days_in_doubt.contains(&day),
-    };
-    Some(Series {
-        choices: present::choices(names.collect()),
-        chosen: name(chosen),
-        unit: unit(chosen),
-        bars: dates.map(bar).collect(),
+/// In the currency that has the most days: no sum of several would mean anything.
+fn trend(feed: &str, trends: Trends, date: NaiveDate) -> Option<Trend> {
+    let (currency, totals) = trends.into_iter().rev().max_by_key(|(_, totals)| totals.len())?;
+    let first = date - Days::new(TREND_DAYS - 1);
+    Some(Trend {
+        days: first.iter_days().take(TREND_DAYS as usize).map(|day| totals.get(&day).map(ToString::to_string)).collect(),
+        currency: if currency == NO_CURRENCY { String::new() } else { currency },
+        href: present::totals_href(first, date, &[("feed", feed), ("by", "vendor"), ("by", "day")]),
     })
 }

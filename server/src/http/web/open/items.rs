@@ -147,7 +147,7 @@ async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Re
     let note = match (item.kind, item.review_id, item.load_ids.last()) {
         (OpenKind::Review, Some(id), Some(_)) => {
             let net = service.money(&service.review(actor, id).await?).await?.net;
-            Some((format!("Change if approved: {}", net.grouped()), None))
+            Some((format!("Change if approved: {}", present::money(&net).as_change()), None))
         }
         (OpenKind::Review, ..) => None,
         (_, Some(id), _) => {
@@ -163,15 +163,11 @@ async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Re
         }
         _ => None,
     };
-    let tone = match item.kind {
-        OpenKind::Review | OpenKind::Volume => Tone::Waiting,
-        kind if kind.needs_a_person() => Tone::Bad,
-        _ => Tone::Quiet,
-    };
+    
     Ok(ItemLine {
         id: item.id.clone(),
         is_ticked,
-        badge: Badge::without_code(tone, item.kind.title()),
+        badge: kind_badge(item.kind),
         sentence: item.sentence.clone(),
         href: source_href(item),
         notes: Vec::from_iter(note),
@@ -179,6 +175,15 @@ async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Re
         days: present::span([item.first_day, item.last_day].into_iter()).unwrap_or_default(),
         money: (item.money.iter().len() > 0).then(|| present::money(&item.money)),
     })
+}
+
+pub(super) fn kind_badge(kind: OpenKind) -> Badge {
+    let tone = match kind {
+        OpenKind::Review | OpenKind::Volume => Tone::Waiting,
+        kind if kind.needs_a_person() => Tone::Bad,
+        _ => Tone::Quiet,
+    };
+    Badge::without_code(tone, kind.title())
 }
 
 /// Where it can be looked at, and mended.

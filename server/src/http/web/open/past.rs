@@ -11,12 +11,8 @@ use crate::http::web::present;
 use crate::http::web::present::with_query;
 use crate::http::web::visitor::Visitor;
 
-/// A time without an offset is in the visitor's zone. Of one that the clocks repeat, the first is meant.
 pub async fn moment(visitor: &Visitor, text: &str) -> Result<DateTime<Utc>> {
-    let local = text.parse().or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
-    let local = local.ok().and_then(|local| local.and_local_timezone(visitor.zone).earliest());
-    let unknown = || invalid!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), visitor.zone);
-    let moment = local.map(|local| local.to_utc()).or(text.parse().ok()).ok_or_else(unknown)?;
+    let moment = visitor.typed_moment(text)?;
     match moment <= visitor.service.now().await? {
         true => Ok(moment),
         false => Err(invalid!("{} is still to come. Choose a past moment.", visitor.moment(moment))),
@@ -48,7 +44,7 @@ fn change_line(change: LaterChange) -> Result<ChangeLine> {
         file_href: paths::load(change.load_id.0),
         feed: change.feed,
         vendor: change.vendor,
-        date: change.business_date.to_string(),
+        date: loadgate_app::format::day(change.business_date),
         what,
         by,
         by_href: href,

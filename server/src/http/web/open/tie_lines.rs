@@ -1,6 +1,7 @@
 //! A tie's items, as pages show them.
 
 use loadgate_app::components::{Badge, TieLine, TieSide, Tone};
+use loadgate_app::format::day;
 use loadgate_app::paths;
 use loadgate_core::assure::tie::{Item, TieState};
 use loadgate_core::listed;
@@ -22,15 +23,15 @@ pub fn words(state: TieState) -> (Tone, &'static str) {
 
 /// To the rows of that day with that amount.
 pub fn row_href(item: &Item) -> String {
-    let day = listed(item.other_date);
+    let date = listed(item.other_date);
     with_query(
         paths::SEARCH,
         &[
             ("feed", &item.other_feed),
             ("q", &listed(item.found)),
             ("load", &listed(item.other_load_id)),
-            ("from", &day),
-            ("to", &day),
+            ("from", &date),
+            ("to", &date),
         ],
     )
 }
@@ -47,13 +48,13 @@ pub fn line(item: &Item) -> TieLine {
         payout: item.expected.zip(item.load_id).map(|(amount, load)| TieSide {
             money: present::amount(amount, &item.currency),
             href: paths::load(load.0),
-            detail: detail([Some(item.business_date.to_string()), item.vendor.clone(), item.batch.clone()]),
+            detail: detail([Some(day(item.business_date)), item.vendor.clone(), item.batch.clone()]),
         }),
         row: item.found.map(|amount| TieSide {
             money: present::amount(amount, &item.currency),
             href: row_href(item),
             detail: detail([
-                item.other_date.map(|date| date.to_string()),
+                item.other_date.map(day),
                 item.other_text.clone(),
                 item.other_source_line.map(|line| format!("line {line}")),
             ]),

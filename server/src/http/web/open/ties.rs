@@ -93,7 +93,7 @@ pub(super) async fn fee_offers(visitor: &Visitor, feed: Option<&str>) -> Result<
         let fields = [("tie", Some(offer.tie.clone())), ("currency", currency)].into_iter().chain(amounts);
         ShownFeeOffer {
             sentence: offer.sentence(),
-            setting: offer.setting(),
+            
             action: visitor.may(Permission::ManageFeeds).then(|| paths::new_fee(&offer.feed)),
             fields: fields.filter_map(|(name, text)| Some((name, text?))).collect(),
         }
@@ -105,7 +105,7 @@ async fn fees(visitor: &Visitor, feed: Option<&str>) -> Result<Grid> {
     let rows = visitor.service.standing_fees(&visitor.actor, feed).await?.into_iter().map(|fees| {
         vec![
             GridCell::text(fees.month.format("%B %Y")),
-            GridCell::text(fees.feed),
+            GridCell::text(visitor.names.feed(&fees.feed)),
             GridCell::text(grouped(fees.payouts)),
             GridCell::money(present::amount(fees.amount, &fees.currency)),
         ]
@@ -155,6 +155,7 @@ async fn page(
     Ok(TiesPage {
         feed: chosen.feed.clone().unwrap_or_default(),
         feeds: present::choices(feeds),
+        is_limited: !actor.sees_all_feeds(),
         verdict,
         findings,
         money: by_age(&open, today)?,

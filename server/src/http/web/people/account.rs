@@ -1,17 +1,17 @@
 use axum::Form;
-use axum::response::{IntoResponse, Redirect};
+
 use loadgate_app::components::Choice;
 use loadgate_app::pages::people::account::AccountPage;
-use loadgate_app::paths;
+
 use loadgate_gate::people::accounts::Token;
 use loadgate_gate::{Error, Result, invalid};
 use serde::Deserialize;
 use tower_sessions::Session;
 
 use super::sign_in::begin_session;
-use crate::http::params::Params;
+
 use crate::http::problem::Reply;
-use crate::http::web::present::with_query;
+
 use crate::http::web::site::ClientAddress;
 use crate::http::web::visitor::{Visitor, form_error};
 
@@ -43,14 +43,8 @@ async fn page(visitor: &Visitor) -> Result<AccountPage> {
     })
 }
 
-pub async fn show(visitor: Visitor, Params(done): Params<Typed>) -> Reply {
-    let receipts = [
-        ("zone", "Your time zone was saved"),
-        ("password", "Your password was changed"),
-        ("revoke", "The token was revoked"),
-    ];
-    let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
-    visitor.show(AccountPage { receipt, ..page(&visitor).await? }).await
+pub async fn show(visitor: Visitor) -> Reply {
+    visitor.show(page(&visitor).await?).await
 }
 
 pub async fn act(
@@ -75,7 +69,14 @@ pub async fn act(
         (_, Err(_)) => Err(invalid!("Choose a time zone from the list.")),
     };
     let Err(error) = outcome else {
-        return Ok(Redirect::to(&with_query(paths::ACCOUNT, &[("action", typed.action)])).into_response());
+        // No redirect: an address could be opened again when nothing was done.
+        let (receipt, zone) = match typed.action.as_str() {
+            "password" => ("Your password was changed", visitor.zone),
+            "revoke" => ("The token was revoked", visitor.zone),
+            _ => ("Your time zone was saved", typed.zone.parse().unwrap_or(visitor.zone)),
+        };
+        let visitor = Visitor { zone, ..visitor.clone() };
+        return visitor.show(AccountPage { receipt: Some(receipt), ..page(&visitor).await? }).await;
     };
     let field = if matches!(error, Error::Unauthenticated(_)) { "current" } else { "password" };
     let (status, error) = form_error(error, Some(field).filter(|_| typed.action == "password"))?;

@@ -26,6 +26,7 @@ pub struct Typed {
     password: String,
     next: String,
     secret: String,
+    had_password: bool,
 }
 
 pub(super) fn purpose(site: &Site, next: &str) -> Purpose {
@@ -38,7 +39,9 @@ pub(crate) fn page(status: StatusCode, purpose: Purpose, error: Option<FormError
 }
 
 pub async fn form(Extension(site): Extension<Arc<Site>>, Params(typed): Params<Typed>) -> Response {
-    page(StatusCode::OK, purpose(&site, &typed.next), None)
+    let message = "Your session has ended. If you have just changed your password, sign in with the new one.";
+    let error = typed.had_password.then(|| FormError { field: None, message: message.to_owned() });
+    page(StatusCode::OK, purpose(&site, &typed.next), error)
 }
 
 pub async fn sign_in(

@@ -1,18 +1,18 @@
 use axum::extract::{Path, RawForm};
-use axum::response::{IntoResponse, Redirect};
+
 use loadgate_app::components::Choice;
 use loadgate_app::pages::people::user::UserPage;
 use loadgate_app::pages::people::users::{UserLine, UsersPage};
-use loadgate_app::paths;
+
 use loadgate_core::{ALL_OTHERS, Role, Scope, listed};
 use loadgate_gate::people::accounts::refused_detail;
 use loadgate_gate::{Result, invalid, not_found};
 use serde::Deserialize;
 
 use super::account::token_lines;
-use crate::http::params::Params;
+
 use crate::http::problem::Reply;
-use crate::http::web::present::with_query;
+
 use crate::http::web::visitor::{Visitor, form_error};
 
 const OTHERS: &str = "All that are not restricted";
@@ -98,7 +98,7 @@ pub async fn add(visitor: Visitor, form: RawForm) -> Reply {
         .await
     {
         Ok(user) => {
-            return Ok(Redirect::to(&with_query(&paths::user(&user.name), &[("action", "add")])).into_response());
+            return visitor.show(UserPage { receipt: Some("The user was added"), ..page(&visitor, &user.name).await? }).await;
         }
         Err(error) => error,
     };
@@ -106,18 +106,20 @@ pub async fn add(visitor: Visitor, form: RawForm) -> Reply {
     visitor.show_as(status, UsersPage { error: Some(error), ..list_page(&visitor, typed).await? }).await
 }
 
-pub async fn show(visitor: Visitor, Path(name): Path<String>, Params(done): Params<Typed>) -> Reply {
-    let receipts = [
-        ("add", "The user was added"),
-        ("role", "The role was changed"),
-        ("password", "The password was set"),
-        ("email", "The email address was saved"),
-        ("revoke", "The token was revoked"),
-        ("feeds", "Their feeds were saved"),
-        ("enable", "They are enabled again"),
-    ];
-    let receipt = receipts.into_iter().find(|(action, _)| *action == done.action).map(|(_, words)| words);
-    visitor.show(UserPage { receipt, ..page(&visitor, &name).await? }).await
+pub async fn show(visitor: Visitor, Path(name): Path<String>) -> Reply {
+    visitor.show(page(&visitor, &name).await?).await
+}
+
+fn receipt(action: &str) -> Option<&'static str> {
+    Some(match action {
+        "role" => "The role was changed",
+        "password" => "The password was set",
+        "email" => "The email address was saved",
+        "revoke" => "The token was revoked",
+        "feeds" => "Their feeds were saved",
+        "enable" => "They are enabled again",
+        _ => return None,
+    })
 }
 
 pub async fn act(visitor: Visitor, Path(name): Path<String>, form: RawForm) -> Reply {
@@ -142,7 +144,8 @@ pub async fn act(visitor: Visitor, Path(name): Path<String>, form: RawForm) -> R
     };
     let page = page(&visitor, &name).await?;
     let Err(error) = outcome else {
-        return Ok(Redirect::to(&with_query(&paths::user(&page.name), &[("action", typed.action)])).into_response());
+        // No redirect: an address could be opened again when nothing was done.
+        return visitor.show(UserPage { receipt: receipt(&typed.action), ..page }).await;
     };
     let (status, error) = form_error(error, ["email", "password"].into_iter().find(|field| typed.action == *field))?;
     let email = if typed.action == "email" { typed.email } else { page.email.clone() };

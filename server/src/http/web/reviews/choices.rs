@@ -17,9 +17,13 @@ use crate::http::web::present;
 use crate::http::web::visitor::Visitor;
 
 pub(super) fn with_answers(visitor: &Visitor, review: &Review, doubt: &Doubt) -> DoubtNote {
+    let otherwise = match visitor.may(Permission::ManageFeeds) {
+        true => format!("{} Then open the file and have it read again, or reject it.", doubt.otherwise),
+        false => "reject it. An engineer can have it read in another way.".to_owned(),
+    };
     let answers = vec![
-        ("It is right:", "approve below.".to_owned()),
-        ("It is not:", format!("{} Then open the file and have it read again, or reject it.", doubt.otherwise)),
+        ("It is right:", "approve it.".to_owned()),
+        ("It is not:", otherwise),
     ];
     let link = visitor.may(Permission::ManageFeeds).then(|| ("Edit the feed", paths::edit_feed(&review.feed)));
     DoubtNote { answers, link, ..present::doubt(doubt) }
@@ -79,7 +83,7 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
             Effect { changes_feed: Some(_), .. } | Effect { archives: true, .. } => "keep the feed as it is",
             Effect { answers: Some(_), .. } => "keep it open",
             Effect { erases: Some(_), .. } => "erase nothing",
-            _ => "keep what counts now",
+            _ => "keep reports as they are",
         };
         choices.buttons.push((REJECTION, "danger", format!("Reject: {kept}")));
     }

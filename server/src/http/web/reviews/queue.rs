@@ -1,5 +1,6 @@
 use axum::http::Uri;
 use loadgate_app::components::{Badge, Tone};
+use loadgate_app::names::Names;
 use loadgate_app::pages::reviews::queue::{ReviewLine, ReviewsPage};
 use loadgate_app::paths;
 use loadgate_core::review::diff::Money;
@@ -19,13 +20,15 @@ pub async fn list(
     Params(within): Params<QueueFilter>,
     Params(paging): Params<Paging>,
 ) -> Reply {
+    let typed_vendor = listed(&within.vendor);
+    let within = QueueFilter { vendor: visitor.service.vendor_meant(&visitor.actor, within.vendor).await?, ..within };
     let state = filter.state.unwrap_or(ReviewState::Open);
     let found =
         visitor.service.reviews_within(&visitor.actor, ReviewFilter { state: Some(state) }, &within, paging).await?;
     let tab = |&tab: &ReviewState| (state_words(tab).1, format!("{}?state={tab}", paths::REVIEWS), tab == state);
     let mut lines = Vec::new();
     for review in &found.items {
-        lines.push(review_line(review, &visitor.service.money(review).await?, &within));
+        lines.push(review_line(&visitor.names, review, &visitor.service.money(review).await?, &within));
     }
     let page = ReviewsPage {
         tabs: ReviewState::ALL.iter().map(tab).collect(),
@@ -34,8 +37,7 @@ pub async fn list(
         feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?),
         filters: [
             listed(&within.feed),
-            listed(&within.vendor),
-            listed(within.min_age_days),
+            typed_vendor, listed(within.min_age_days),
             listed(&within.min_change),
         ],
         several_href: (state == ReviewState::Open && visitor.may(Permission::Decide))
@@ -53,25 +55,26 @@ pub(super) fn in_queue(id: ReviewId, filter: &QueueFilter) -> String {
         .to_owned()
 }
 
-fn review_line(review: &Review, money: &Money, filter: &QueueFilter) -> ReviewLine {
+fn review_line(names: &Names, review: &Review, money: &Money, filter: &QueueFilter) -> ReviewLine {
     let [before, after, net] = present::before_after_net(money);
     ReviewLine {
         href: if review.state == ReviewState::Open { in_queue(review.id, filter) } else { paths::review(review.id.0) },
         filename: review.proposal().title(),
         feed: review.feed.clone(),
-        slots: slots(review),
+        id: review.id.0,
+        slots: slots(names, review),
         makers: listed(&review.makers),
         opened_at: review.opened_at,
         before,
         after,
         net,
-        state: Badge { code: format!("review {}", review.id), ..state_badge(review) },
+        state: state_badge(review),
     }
 }
 
-pub(crate) fn slots(review: &Review) -> String {
+pub(crate) fn slots(names: &Names, review: &Review) -> String {
     if let Some(change) = &review.feed_change {
-        return format!("Version {} of {}", change.version + 1, review.feed);
+        return format!("Version {} of {}", change.version + 1, names.feed(&review.feed));
     }
     if let Some(answer) = &review.answer {
         return answer.kind.title().to_owned();
@@ -80,14 +83,14 @@ pub(crate) fn slots(review: &Review) -> String {
         return erasure.title();
     }
     if review.kind == ReviewKind::Archiving {
-        return review.feed.clone();
+        return names.feed(&review.feed).to_owned();
     }
     if let Some(period) = &review.period {
-        return format!("{} to {}", period.from, period.to);
+        return loadgate_app::format::days(period.from, period.to);
     }
     let batch = review.loads.first().filter(|_| review.loads.len() == 1).and_then(|load| load.batch.as_ref());
     let parts = [
-        present::vendors_of(&review.loads),
+        present::vendors_of(&review.loads).map(|vendor| names.vendor(&review.feed, &vendor).to_owned()),
         present::dates_of(&review.loads),
         batch.map(|batch| format!("batch {batch}")),
     ];

@@ -55,6 +55,7 @@ fn receipt(review: &Review, net: &Totals) -> Said {
         ReviewState::Approved if review.is_about_rows() => {
             format!("is approved, for a change of {}", net.grouped())
         }
+        ReviewState::Open if review.approvals.is_empty() => "is still open".to_owned(),
         ReviewState::Open => "has a first approval".to_owned(),
         other => format!("is {}", other.as_str().to_lowercase()),
     };
@@ -105,7 +106,7 @@ pub(crate) async fn page(
     let ReviewWithDiff { review, diff, .. } = &shown;
     let is_open = review.state == ReviewState::Open;
     let (labels, money) = match (&review.period, review.state) {
-        (Some(_), _) => (["Counts now", "Once reopened"], diff.money.clone()),
+        (Some(_), _) => (["In reports now", "Once reopened"], diff.money.clone()),
         (None, ReviewState::Open) => {
             let leading = shown.choices.first().filter(|_| shown.choices.len() > 1);
             let label = match leading.map(Choice::approve_as) {
@@ -114,10 +115,10 @@ pub(crate) async fn page(
                 Some(ApproveAs::Addition) => "If it is added",
                 Some(ApproveAs::Update) => "If it updates that",
             };
-            (["Counts now", label], leading.map_or(&diff.money, |leading| &leading.money).clone())
+            (["In reports now", label], leading.map_or(&diff.money, |leading| &leading.money).clone())
         }
         (None, ReviewState::Approved) => (["Before", "After"], diff.money.clone()),
-        (None, _) => (["Counted then", "Had it been approved"], diff.money.clone()),
+        (None, _) => (["In reports then", "Had it been approved"], diff.money.clone()),
     };
     let against = review.against.iter().filter(|_| review.kind == ReviewKind::Correction);
     // A change to a feed shows what it weakens beside its text.
@@ -144,10 +145,9 @@ pub(crate) async fn page(
             lines: listed(&review.terms.without_lines),
             withdraws_adjustments: (!review.adjustments.is_empty()).then_some(review.terms.withdraw_adjustments),
         }),
-        title: slots(review),
+        title: slots(&visitor.names, review),
         lead: format!(
-            "Review {id} in {}: {}, by {} at {}",
-            review.feed,
+            "Review {id} in {}: {}, by {} on {}", visitor.names.feed(&review.feed),
             review.proposal().title(),
             listed(&review.makers),
             visitor.moment(review.opened_at)
@@ -165,7 +165,7 @@ pub(crate) async fn page(
             .unique_by(|flag| flag.message.clone())
             .take(TOLD_FLAGS)
             .collect(),
-        hint: shown.hint.clone().map(|hint| present::hint(visitor.may(Permission::ManageFeeds), &review.feed, hint)),
+        hint: shown.hint.clone().map(|hint| present::hint( &review.feed, hint)),
         doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
         next_href: service.next_open_review(&visitor.actor, review).await?.map(|next| paths::review(next.0)),
         figures: (review.is_about_rows() || review.period.is_some()).then_some([
@@ -187,7 +187,7 @@ pub(crate) async fn page(
             ),
             ("Adjustments of these days", review.adjustments.iter().map(load_line).collect()),
             ("What else counts for that day", review.beside.iter().map(load_line).collect()),
-            (if is_open { "What counts now" } else { "What counted before" }, against.map(load_line).collect()),
+            (if is_open { "What is in reports now" } else { "What was in reports before" }, against.map(load_line).collect()),
         ],
         conversation: conversation(visitor, review),
         choices: choices(visitor, &shown).await?,

@@ -119,7 +119,7 @@ async fn page(
         lines.push(TickedReview {
             id: review.id.0,
             is_ticked: ticked.contains(&value.as_str()),
-            title: format!("{}: {}, {}", review.proposal().title(), review.feed, slots(review)),
+            title: format!("{}: {}, {}", review.proposal().title(), review.feed, slots(&visitor.names, review)),
             why: review
                 .effect_as(review.way())
                 .loads()

@@ -59,7 +59,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
 
     if review.other_load_count > 0 {
         told.push(format!(
-            "This is one of the {} loads of its file. The others stay as they are.",
+            "This is one of the {} parts of its file. The others stay as they are.",
             review.other_load_count + 1
         ));
     }
@@ -67,7 +67,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
         told.push("The whole close reopens, in all of its feeds. That changes no number.".to_owned());
     }
     if review.state == ReviewState::Open && review.loads.len() > 1 {
-        told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held load")));
+        told.push(format!("This file's {} are decided together.", counted(review.loads.len() as i64, "held part")));
         let bystanders = review.loads.iter().filter(|load| load.is_bystander).cloned().collect::<Vec<_>>();
         let also = present::dates_of(&bystanders).filter(|_| bystanders.len() < review.loads.len());
         told.extend(also.map(|dates| format!("Its approval also lets in the file's new rows for {dates}.")));
