@@ -135,21 +135,21 @@ fn owned(values: Vec<Value<'_>>) -> Vec<Value<'static>> {
     values.into_iter().map(Value::into_owned).collect()
 }
 
-/// Part, line and cells.
-pub type TextRow = (i16, i32, Vec<Option<String>>);
+/// Load, part, line and cells.
+pub type TextRow = (i64, i16, i32, Vec<Option<String>>);
 
-/// A load's rows as Postgres itself prints them: decoding could round, or fail on, what was tampered with.
+/// Their rows as Postgres itself prints them: decoding could round, or fail on, what was tampered with.
 /// The feed's own columns come in canonical form, then `others`.
 pub fn as_text<'e>(
     db: &'e mut PgConnection,
     feed: &Feed,
     others: &[&String],
-    load: LoadId,
+    loads: &[LoadId],
 ) -> BoxStream<'e, sqlx::Result<TextRow>> {
     let own = feed.columns.iter().map(canonical_text);
     let cells = listed(own.chain(others.iter().map(|name| format!("{}::text", identifier(name)))));
-    let statement = format!("SELECT _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = $1", table(feed));
-    sqlx::query_as(AssertSqlSafe(statement)).bind(load.0).fetch(db)
+    let statement = format!("SELECT load_id, _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = ANY ($1)", table(feed));
+    sqlx::query_as(AssertSqlSafe(statement)).bind(numbers(loads)).fetch(db)
 }
 
 /// The fingerprint of these loads' rows taken together, over these columns only.

@@ -17,7 +17,7 @@ use tempfile::TempPath;
 use super::cells;
 use super::stage::{Progress, guarded};
 use crate::db::types::Sql;
-use crate::db::{blobs, feed_table, rows};
+use crate::db::{blobs, rows};
 use crate::erasure::seal;
 use crate::intake::file::read_file;
 use crate::intake::{ReadFile, file};
@@ -159,7 +159,7 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
         slots.iter().enumerate().map(|(place, slot)| (slot.key.as_str(), place)).collect();
     let stores_rows = loads.iter().any(|load| load.status.stores_rows());
     let lines = if stores_rows { cells::lines_by_slot(feed.clone(), file.clone()).await? } else { Vec::new() };
-    let columns = feed_table::column_names(db, &feed).await?;
+    let mut with_rows = BTreeMap::new();
     let mut findings = Vec::new();
     for load in loads {
         let place = load.slot_key.as_deref().map_or((slots.len() == 1).then_some(0), |key| {
@@ -190,10 +190,11 @@ async fn check_file(db: &mut PgConnection, loads: &[Stored]) -> Result<Vec<Findi
             complaints.push("its file gives other balances.".to_owned());
         }
         if load.status.stores_rows() {
-            complaints.extend(cells::compare(db, (&feed, &file), &columns, load.id, &expected).await?);
+            with_rows.insert(load.id, cells::Comparing::with(expected));
         }
         findings.extend(complaints.iter().map(|complaint| Finding::of_load(load.id, complaint)));
     }
+    findings.extend(cells::compare(db, (&feed, &file), with_rows).await?);
     Ok(findings)
 }
 
