@@ -3,7 +3,7 @@
 
 from functools import partial
 
-from tools import FEED_FILE, SCRATCH, apply_feed, report, run, seconds, server_peak_mib, sql, write_day
+from tools import FEED_FILE, SCRATCH, apply_feed, report, run, seconds, server_peak_mib, sql, wait_for_search_filters, write_day
 
 ROUNDS = 5
 RECIPE = """
@@ -15,11 +15,13 @@ COLUMNS = "vendor text, day date, amount numeric, currency text, description tex
 
 def settled(*command: str, stdin: str = "") -> float:
     """So that nothing pays for what was written before it."""
+    wait_for_search_filters()
     sql("VACUUM ANALYZE; CHECKPOINT")
     return seconds(partial(run, *command, stdin=stdin))
 
 
 def bare_copy(columns: str) -> float:
+    wait_for_search_filters()
     sql(f"CREATE TABLE bare ({columns}); CHECKPOINT")
     taken = seconds(lambda: sql(r"\copy bare FROM day.csv CSV HEADER"))
     sql("DROP TABLE bare")
@@ -57,6 +59,7 @@ def keyless() -> None:
     report("a resend in another order", resends, copies)
     print(f"the server's peak memory: {server_peak_mib()} MiB")
     write_day(ROUNDS + 1, rows=10_000_000)
+    report(r"\copy of ten times the rows", [bare_copy(COLUMNS)], copies)
     report("submit of ten times the rows", [submit("vendor_settlement")], firsts)
     print(f"the server's peak memory: {server_peak_mib()} MiB")
 

@@ -108,13 +108,12 @@ def during_large_files(client: Client, headers: dict[str, str]) -> Times:
 def main() -> None:
     for number in range(FEEDS):
         apply_feed(f"small_{number}")
-    client = Client()
-    client.ask("POST", "/api/v1/feeds/small_3/arrivals", BEARER, f"{HEADER}\nV124,{date.today()},1.00,USD,sale\n")
-    headers = signed_in(client)
+    Client().ask("POST", "/api/v1/feeds/small_3/arrivals", BEARER, f"{HEADER}\nV124,{date.today()},1.00,USD,sale\n")
+    headers = signed_in(Client())
     add_history(90, 1)
-    columns = [at_rest(client, headers, range(VISITS))]
+    columns = [at_rest(Client(), headers, range(VISITS))]
     add_history(900, 91)
-    columns += [at_rest(client, headers, range(VISITS, 2 * VISITS)), during_large_files(client, headers)]
+    columns += [at_rest(Client(), headers, range(VISITS, 2 * VISITS)), during_large_files(Client(), headers)]
     print(f"{'ms: the median, and 95%':<52}{'100,000 loads':>16}{'1,000,000':>16}{'with large files':>18}")
     for what in columns[0]:
         figures = (times[what] for times in columns if what in times)

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 SCRATCH = Path(os.environ["SCRATCH"])
 FEED_FILE = Path(__file__).resolve().parent.parent / "examples/settlement/feed.toml"
 HEADER = "vendor_id,settlement_date,amount,currency_code,description"
+LACKING_FILTERS = """SELECT count(*) FROM loadgate.loads WHERE loadgate.stores_rows(status) AND row_count > 0
+                     AND NOT EXISTS (SELECT FROM loadgate.search_filters WHERE load_id = id)"""
 BEARER = {"Authorization": f"Bearer {os.environ['LOADGATE_TOKEN']}"}
 
 
@@ -63,7 +65,7 @@ def write_day(day: int, rows: int = 1_000_000, keyed: bool = False) -> str:
 
 
 def wait_for_search_filters() -> None:
-    while sql("SELECT (SELECT count(*) FROM loadgate.loads) - count(*) FROM loadgate.search_filters") != "0":
+    while sql(LACKING_FILTERS) != "0":
         time.sleep(1)
 
 

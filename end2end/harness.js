@@ -119,3 +119,14 @@ export async function inspect(page, name) {
   const { violations } = await page.evaluate(() => window.axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21aa"] }));
   assert.deepEqual(violations.map((violation) => `${name}: ${violation.id} at ${violation.nodes[0].html}`), []);
 }
+
+/** A day as pages show it. */
+export function shownDay(iso) {
+  const [, day, month, year] = new Date(iso).toUTCString().split(" ");
+  return `${Number(day)} ${month} ${year}`;
+}
+
+/** Sends the page's filters by keyboard, and waits for the result. */
+export async function applyFilters(page) {
+  await Promise.all([page.waitForNavigation(), page.getByRole("button", { name: "Apply" }).press("Enter")]);
+}

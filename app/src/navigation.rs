@@ -41,7 +41,12 @@ const GROUPS: [(&str, &[Entry]); 4] = [
     ),
     (
         "Month end",
-        &[(paths::TOTALS, "Totals"), (paths::BALANCES, "Balances"), (paths::TIES, "Payouts"), (paths::PERIODS, "Closes")],
+        &[
+            (paths::TOTALS, "Totals"),
+            (paths::BALANCES, "Balances"),
+            (paths::TIES, "Payouts"),
+            (paths::PERIODS, "Closes"),
+        ],
     ),
     ("Audit", &[(paths::ANSWERS, "Answers"), (paths::AUDIT, "Audit trail"), (paths::EVIDENCE, "Evidence")]),
     ("Set up", &[(paths::FEEDS, "Feeds"), (paths::ALERTS, "Alerts"), (paths::USERS, "Users")]),

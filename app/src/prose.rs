@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime};
+use chrono::{Datelike, Month, NaiveDate, NaiveDateTime};
 use chrono_tz::Tz;
 
 use crate::format::{day, moment};
@@ -39,15 +39,12 @@ impl Reader {
             let is_at_word = !text[..text.len() - rest.len()].ends_with(|before: char| !" (".contains(before));
             let (piece, after) = self.next_piece(rest, is_at_word);
             let has_ended = after.is_empty() || rest.starts_with(". ");
-            match (sentence.last_mut(), piece) {
-                (Some(Piece::Words(earlier)), Piece::Words(words)) => *earlier += &words,
-                (_, piece) => sentence.push(piece),
-            }
+            append(&mut sentence, piece);
             if has_ended {
                 let names_a_setting = sentence.iter().any(|piece| matches!(piece, Piece::Setting(_)));
                 // The first says what is wrong, and later ones how to mend it.
                 if pieces.is_empty() || self.may_change_feeds || !names_a_setting {
-                    pieces.append(&mut sentence);
+                    sentence.drain(..).for_each(|piece| append(&mut pieces, piece));
                 }
                 sentence.clear();
             }
@@ -65,7 +62,10 @@ impl Reader {
             "\"" if let Some((_, after)) = until('"') => quoted(after),
             // A comment may hold such marks itself.
             "“" if let Some((_, after)) = text.rsplit_once('”') => quoted(after),
-            _ if is_at_word && let Some((words, after)) = self.date(text).or_else(|| self.name(text)) => {
+            _ if is_at_word
+                && let Some((words, after)) =
+                    self.date(text).or_else(|| short_month(text)).or_else(|| self.name(text)) =>
+            {
                 (Piece::Words(words), after)
             }
             letter => (Piece::Words(letter.to_owned()), &text[first..]),
@@ -87,7 +87,8 @@ impl Reader {
 
     /// Only of an identifier that could be no ordinary word. An account's is followed by its currency.
     fn name<'a>(&self, text: &'a str) -> Option<(String, &'a str)> {
-        let mut ends = (1..=text.len()).filter(|end| text.split_at_checked(*end).is_some_and(|(_, after)| ends_a_word(after)));
+        let mut ends =
+            (1..=text.len()).filter(|end| text.split_at_checked(*end).is_some_and(|(_, after)| ends_a_word(after)));
         let ends = [ends.next(), ends.next()];
         ends.into_iter().rev().flatten().find_map(|end| {
             let (identifier, after) = text.split_at(end);
@@ -96,6 +97,22 @@ impl Reader {
             Some((self.names.of(identifier).filter(|_| is_no_word)?.to_owned(), after))
         })
     }
+}
+
+fn append(pieces: &mut Vec<Piece>, piece: Piece) {
+    match (pieces.last_mut(), piece) {
+        (Some(Piece::Words(earlier)), Piece::Words(words)) => *earlier += &words,
+        (_, piece) => pieces.push(piece),
+    }
+}
+
+/// "5 December", as dates have it.
+fn short_month(text: &str) -> Option<(String, &str)> {
+    let (number, rest) =
+        text.split_once(' ').filter(|(number, _)| number.len() <= 2 && number.parse::<u8>().is_ok())?;
+    let (month, after) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(rest.len()));
+    let name = month.parse::<Month>().ok().filter(|known| known.name() == month)?.name();
+    Some((format!("{number} {}", &name[..3]), after))
 }
 
 fn whole_date(text: &str) -> Option<(NaiveDate, &str)> {
@@ -132,8 +149,12 @@ mod tests {
         for (stored, read) in [
             ("For DE02 EUR's 2026-05-30, in card_sales.", "For Main account's 30 May 2026, in Card sales."),
             ("It arrived 2026-05-30 23:30 UTC at the bank.", "It arrived 31 May 2026, 01:30 CEST at the bank."),
+            ("On 5 December 2026, 3 Marchers came.", "On 5 Dec 2026, 3 Marchers came."),
             ("From 2026-05-01 to 2026-05-31.", "From 1 to 31 May 2026."),
-            ("\"2026-05-30\" is in 2026-05-30.csv and card_sales.csv", "\"2026-05-30\" is in 2026-05-30.csv and card_sales.csv"),
+            (
+                "\"2026-05-30\" is in 2026-05-30.csv and card_sales.csv",
+                "\"2026-05-30\" is in 2026-05-30.csv and card_sales.csv",
+            ),
             ("Ann said: “No “a”. See `b` of 2026-05-30.”", "Ann said: “No “a”. See `b` of 2026-05-30.”"),
         ] {
             assert_eq!(shown(stored, false), read);

@@ -9,7 +9,6 @@ use crate::components::{Badge, Banner, ErrorSummary, FormError, KeptComment, Ton
 use crate::islands::Forms;
 use crate::navigation::Navigation;
 pub use crate::navigation::Viewer;
-use crate::paths;
 
 pub trait Page: Send + 'static {
     /// The address of the navigation entry that the page stands under.

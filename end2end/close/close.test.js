@@ -90,7 +90,7 @@ test("a month of a dozen feeds goes from a red checklist to a close, and a workb
   await page.goto(`/periods/close?${MAY}`);
   await assertSays(page, /Ready to close/);
   await page.getByRole("button", { name: "Close 12 feeds, and record their totals" }).click();
-  await assertSays(page, /Close of 2026-05-01 to 2026-05-31/);
+  await assertSays(page, /Close of 1–31 May 2026/);
   await inspect(page, "desktop-close");
 
   const workbook = await download(page, page.getByRole("link", { name: "Download the workbook" }));

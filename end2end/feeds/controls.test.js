@@ -49,7 +49,7 @@ test("Add a feed guards its own review settings", async (t) => {
   await page.locator("button[value=save]").click();
   await assertSays(page, /nothing was saved/);
   await page.locator("button[value=save]").click();
-  await assertSays(page, /two_approvers_above = "500" hold_changes = true/);
+  await assertSays(page, /two_approvers_above = "500.00" hold_changes = true/);
 });
 
 test("an admin limits a user to one feed, and the user makes and revokes a token", async (t) => {

@@ -6,7 +6,7 @@ async function withSample(t, file, options) {
   const gate = await start(t);
   gate.addUser("author", "engineer");
   const page = await gate.signIn("author", options);
-  await page.getByRole("navigation").getByRole("link", { name: "Set up" }).click();
+  await page.goto("/feeds");
   await page.getByRole("link", { name: "Add a feed" }).click();
   await page.getByLabel("A sample file").setInputFiles(file);
   await page.getByRole("button", { name: "Read the sample" }).click();
@@ -30,7 +30,7 @@ for (const javaScriptEnabled of [true, false]) {
     await page.getByLabel("Leave out the rows").selectOption({ label: "Type" });
     await page.getByLabel("…says").fill("Payout");
     await readAgain();
-    await assertSays(page, /Total that would count 150.00 EUR Rows 2 in 2 loads Business dates 2026-04-03 to 2026-04-04/);
+    await assertSays(page, /Total that would count 150.00 EUR Rows 2 in 2 parts Days 3–4 Apr 2026/);
 
     await page.getByLabel("Gross").selectOption("detail");
     await page.getByLabel("Net", { exact: true }).selectOption("amount");
@@ -73,7 +73,7 @@ test("a changed layout is mended from the refused file's page, which also has a 
   await page.goto("/arrivals/2");
   await page.getByLabel("How dates are written").selectOption({ index: 1 });
   await page.getByRole("button", { name: "Read them again with these choices" }).click();
-  await assertSays(page, /june-02.csv.*2026-06-02.*12\.50.*june-03.csv/, "#mend");
+  await assertSays(page, /june-02.csv.*2 Jun 2026.*12\.50.*june-03.csv/, "#mend");
   await page.getByText("A text for its vendor").click();
   await inspect(page, "desktop-mend");
   await page.locator("#mend button[value=save]").click();

@@ -37,6 +37,6 @@ test("JSON gets a proposal, and fixed width is marked on a ruler with a live pre
   await inspect(page, "desktop-fixed-width");
   const [type, date] = await Promise.all([0, 1].map((place) => page.locator("#ruler mark").nth(place).boundingBox()));
   assert.equal(type.y, date.y, "the columns of one line stand side by side");
-  await page.getByRole("button", { name: "Save the feed as previewed" }).click();
+  await page.getByRole("button", { name: "Save the feed" }).click();
   await assertSays(page, /characters 22 to 29/);
 });

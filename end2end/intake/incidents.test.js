@@ -13,14 +13,14 @@ test("the demo shows both incidents, and neither has doubled a number", async (t
   await page.getByRole("link", { name: "retry_0214" }).click();
   await assertSays(page, /Retry, not counted again.*had it read again.*Waiver 1/);
   await page.getByRole("link", { name: "See the reading before" }).click();
-  await assertSays(page, /KEY_MISSING.*have lacked it since.*earlier reading/);
+  await assertSays(page, /Refused.*have lacked it since.*earlier reading/);
 
   await page.goto("/reviews");
   await page.getByRole("link", { name: "card_sales_20241111.csv" }).click();
   await assertSays(page, /Perhaps an old file sent anew\. It repeats the 4 rows of "card_sales_20241109.csv"/);
   await inspect(page, "desktop-flagged-review");
-  await page.getByRole("link", { name: "See that load" }).click();
-  await assertSays(page, /Counted.*2024-11-09/);
+  await page.getByRole("link", { name: "See the other file" }).click();
+  await assertSays(page, /Counted.*9 Nov 2024/);
 });
 
 test("an engineer waives a lost key in the browser, and is told when the waiver can end", async (t) => {
@@ -35,7 +35,7 @@ test("an engineer waives a lost key in the browser, and is told when the waiver 
   await assertSays(page, /Say why the key may be missing/, "label[for=comment]");
   await page.getByLabel("Why the key").fill("Agreed with their accounts team.");
   await page.getByRole("button", { name: "Grant the waiver" }).click();
-  await assertSays(page, /VND-7730 Granted by demo-engineer.*In force 2999-01-01/);
+  await assertSays(page, /VND-7730 Granted by demo-engineer.*In force 1 Jan 2999/);
   assert.equal(gate.sql("SELECT amount_total FROM reporting.daily_totals WHERE vendor = 'VND-7730'"), "703.25");
 
   const keyed = "vendor_id,settlement_date,invoice_number,amount,currency_code,description\nVND-7730,2026-05-31,F-1,5.00,GBP,x\n";
@@ -52,5 +52,5 @@ test("an engineer waives a lost key in the browser, and is told when the waiver 
   await page.getByText("Read this file again").click();
   await page.locator("#reopen").fill("Trying again.");
   await page.getByRole("button", { name: "Reopen it" }).click();
-  await assertSays(page, /Quarantined.*demo-engineer had it read again at .*Trying again/);
+  await assertSays(page, /Refused.*demo-engineer had it read again on .*Trying again/);
 });

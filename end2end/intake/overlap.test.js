@@ -21,7 +21,7 @@ test("a vendor of increments is set up by picture, and a changed row is approved
 
   run("submit", "shop", gate.write("1.csv", first), gate.write("2.csv", file([2, "C", "35.00"], [2, "D", "7.00"], [3, "E", "4203.50"])));
   await page.goto("/arrivals/2");
-  await assertSays(page, /1 row already counted. 2 new rows, 4,210.50, now count. Its days: 3 loads Load/);
+  await assertSays(page, /1 row already counted. 2 new rows, 4,210.50, now count. What it brought 4,210.50 Rows 2 Its days: 3 parts/);
   await inspect(page, "desktop-arrival-overlap");
   await page.goto("/?date=2026-05-03");
   await assertSays(page, /You can rely on.*may still grow/);

@@ -34,7 +34,7 @@ test("a bank's file is known unasked, and its breaks end by the missing statemen
   await page.getByLabel("Why").fill("The bank moved <b>the account</b>");
   await page.getByRole("button", { name: "Answer the ticked items" }).click();
   await page.goto("/balances");
-  await assertSays(page, /No break is open.*<b>the account<\/b>/);
+  await assertSays(page, /follows on from the one before.*<b>the account<\/b>/);
   await inspect(page, "desktop-balances");
   await page.goto("/?date=2026-05-07");
   await assertSays(page, /You can rely on this day's number.*complete: the balances follow on/);

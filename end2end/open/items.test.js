@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSays, inspect, start } from "../harness.js";
+import { applyFilters, assertSays, inspect, start } from "../harness.js";
 
 const FEED = `name = "sales"
 columns = [{ name = "day", role = "date" }, { name = "amount", role = "amount" }, { name = "currency", role = "currency", value = "EUR" }]
@@ -20,11 +20,11 @@ test("like items are answered together, a large answer waits, and an answer is t
   const page = await gate.signIn("engineer", { javaScriptEnabled: false });
   await page.getByRole("navigation").getByRole("link", { name: "Needs you" }).click();
   await page.getByLabel("To", { exact: true }).fill("2026-05-04");
-  await press(page, "Filter");
+  await applyFilters(page);
   await assertSays(page, /3 open items, with 9,060.00 EUR at stake.*Refused file.*Missing file.*Missing file/);
 
   await page.getByLabel("Kind").selectOption("ABSENT");
-  await press(page, "Filter");
+  await applyFilters(page);
   await page.getByRole("link", { name: "Tick all" }).click();
   await press(page, "Answer the ticked items");
   await assertSays(page, /Say why no file is owed/, "[role=alert]");
@@ -47,7 +47,7 @@ test("like items are answered together, a large answer waits, and an answer is t
   assert.equal(run("check", "sales", "--date", "2026-05-04").status, 0);
 
   await page.goto("/calendar?through=2026-05-04");
-  await page.getByRole("link", { name: /^Excused: .*2026-05-02/ }).click();
+  await page.getByRole("link", { name: /^Excused: .*2 May 2026/ }).click();
   await page.getByRole("link", { name: /take that back/ }).click();
   await page.getByText("Take this answer back").click();
   await page.getByLabel("Why").fill("They were open after all");
@@ -62,5 +62,5 @@ test("like items are answered together, a large answer waits, and an answer is t
   await second.getByLabel("Why").fill("Christmas");
   await inspect(second, "desktop-answer-ahead");
   await press(second, "Answer for these days");
-  await assertSays(second, /In force.*Every vendor is excused from 2026-12-24 through 2026-12-26/);
+  await assertSays(second, /In force.*Every vendor is excused from 24 Dec 2026 through 26 Dec 2026/);
 });

@@ -26,17 +26,16 @@ test("every figure on the home page leads to its files", async (t) => {
     ["VND-2207", /−170.00/, /The total changes: 1 row added, 1 row changed in amount.*1,000.00 → 1,150.00/],
     ["VND-4182", /3 rows/, /VND-4182_\d+.csv.*Counted/],
     ["VND-4182", /1 repeated file/, /VND-4182_retry.*Retry, not counted again/],
-    ["VND-7730", /1 file/, /VND-7730_\d+.csv.*The key invoice_number is gone/],
+    ["VND-7730", /1 refused file/, /VND-7730_\d+.csv.*The key invoice_number is gone/],
   ];
   for (const [vendor, figure, found] of journeys) {
     await page.goto("/");
-    await page.getByRole("row", { name: vendor }).getByRole("link", { name: figure }).click();
+    await page.getByRole("region", { name: "Sources" }).getByRole("row", { name: vendor }).getByRole("link", { name: figure }).click();
     await assertSays(page, found);
   }
   await page.goto("/");
-  await page.getByText("The figures behind the chart").click();
-  await page.locator("#chart").getByRole("link").nth(2).click();
-  await assertSays(page, /You can rely on this day's number/);
+  await page.getByRole("row", { name: "VND-4182" }).last().getByRole("link", { name: /^The last 14 days/ }).click();
+  await assertSays(page, /Totals.*In detail.*VND-4182/);
 });
 
 test("of two reviewers who collide on one review, the second reads what the first did", async (t) => {
@@ -61,7 +60,7 @@ test("a closed period is restated by two, and reopened by two, without JavaScrip
   await first.goto("/periods/close");
   await first.getByLabel("First day").fill("2026-05-01");
   await first.getByLabel("Last day").fill("2026-05-30");
-  await press(first, "Check");
+  await press(first, "Apply");
   await press(first, /^Close/);
   assert.equal(send(day("2026-05-30", ["120.00", "a"])), 4);
 
@@ -138,11 +137,11 @@ test("dropped files are sent one by one, and the queue shows them by itself and 
   }, files);
   await page.locator(".drop").dispatchEvent("drop", { dataTransfer });
   await press(page, "Send the file");
-  await assertSays(page, /0.csv Counted.*1.csv Awaits review.*2.csv Awaits review.*3.csv Quarantined/, ".uploads");
+  await assertSays(page, /0.csv Counted.*1.csv Awaits review.*2.csv Awaits review.*3.csv Refused/, ".uploads");
   await inspect(page, "desktop-uploaded");
 
   await assertSays(watcher, /1.csv.*overtaken.*2.csv/);
-  await assertSays(watcher, /2 reviews/, "#navigation");
+  await assertSays(watcher, /Reviews 2/, "#navigation");
   for (const key of ["j", "j", "k", "Enter"]) await watcher.keyboard.press(key);
   await assertSays(watcher, /Review 1 in .*A later file has overtaken this one.*Keys: n/);
   await watcher.getByLabel(/^Comment/).press("n");
@@ -178,5 +177,5 @@ test("pages hold up on a phone with long names, ten currencies and 10,000 open r
   await assertSays(page, /10000 open reviews could still change it/);
   await page.goto("/reviews");
   await page.getByRole("link", { name: "Next page" }).click();
-  await assertSays(page, /review 51 /);
+  await assertSays(page, /Review 51 /);
 });

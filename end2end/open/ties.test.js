@@ -22,7 +22,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
 
   const page = await gate.signIn("engineer");
   await page.goto("/feeds/processor");
-  await page.getByRole("link", { name: "Add a tie" }).click();
+  await page.getByRole("link", { name: "Match its payouts to a bank" }).click();
   await page.getByRole("button", { name: "Continue" }).click();
   await page.getByLabel("Only rows whose column").selectOption("description");
   await page.getByLabel("Contains the text").fill("PAYCO");
@@ -30,7 +30,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await page.getByRole("button", { name: "Preview" }).click();
   await assertSays(page, /Did not arrive: 2, Another amount: 1, Not claimed: 1, Matched: 1/);
   await inspect(page, "desktop-new-tie");
-  await page.getByRole("button", { name: "Save this tie" }).click();
+  await page.getByRole("button", { name: "Save this match" }).click();
   await page.waitForURL(/\/ties/);
   assert.equal(run("tie", "list").status, 0);
 
@@ -39,7 +39,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await page.goto("/open?kind=TIE");
   await assertSays(page, /500\.00 EUR should have reached/);
   await page.goto("/ties");
-  await assertSays(page, /900\.00 EUR on 2026-05-04, 400\.00 EUR more: PAYCO <b>two<\/b>/);
+  await assertSays(page, /900\.00 EUR on 4 May 2026, 400\.00 EUR more: PAYCO <b>two<\/b>/);
   await inspect(page, "desktop-ties-open");
   await page.getByLabel(/^400\.00 EUR should/).check();
   await page.getByLabel(/^900\.00 EUR in bank/).first().check();

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { assertSays, example, inspect, start } from "../harness.js";
+import { assertSays, example, inspect, shownDay, start } from "../harness.js";
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10);
 
@@ -39,7 +39,7 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   await page.getByRole("link", { name: "See the open items" }).click();
   await assertSays(page, /No usable file has come from Late & Co/);
   await page.goto("/calendar");
-  await page.getByRole("link", { name: `Missing: Late & Co, ${daysAgo(2)}` }).click();
+  await page.getByRole("link", { name: `Missing: Late & Co, ${shownDay(daysAgo(2))}` }).click();
   await page.getByRole("button", { name: "Excuse these days" }).click();
   await assertSays(page, /Say why/, "[role=alert]");
   await inspect(page, "desktop-excuse");
@@ -53,7 +53,7 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
 
   await page.goto("/calendar");
   await inspect(page, "desktop-calendar-excused");
-  await page.getByRole("link", { name: `Due: Late & Co, ${daysAgo(0)}` }).click();
+  await page.getByRole("link", { name: `Due: Late & Co, ${shownDay(daysAgo(0))}` }).click();
   await page.getByLabel("Why").fill("The contract has ended.");
   await page.getByRole("button", { name: "Retire the vendor" }).click();
   await assertSays(page, /In force.*is retired from/);
@@ -62,8 +62,8 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   await page.getByRole("button", { name: "Take it back" }).click();
   await assertSays(page, /Taken back.*It was renewed/);
   await page.goto("/calendar");
-  await page.getByRole("link", { name: `Due: Late & Co, ${daysAgo(0)}` }).waitFor();
-  await page.getByRole("link", { name: `Counted: Steady, ${daysAgo(2)}` }).click();
+  await page.getByRole("link", { name: `Due: Late & Co, ${shownDay(daysAgo(0))}` }).waitFor();
+  await page.getByRole("link", { name: `Counted: Steady, ${shownDay(daysAgo(2))}` }).click();
   await assertSays(page, new RegExp(`Steady_${daysAgo(2)}.csv`));
 });
 

@@ -9,7 +9,6 @@ test("an admin adds a pipeline, gives it a token, and disables it and a person a
   gate.addUser("root", "admin");
   gate.addUser("dana", "auditor");
   const [page, dana] = [await gate.signIn("root"), await gate.signIn("dana")];
-  await page.getByRole("link", { name: "Set up" }).click();
   await page.getByRole("link", { name: "Users" }).click();
   await page.getByLabel("Name").fill("airflow");
   await page.getByLabel("Role").selectOption("pipeline");
@@ -53,7 +52,7 @@ test("a user chooses their time zone and password, without JavaScript", async (t
     await assertSays(page, said);
   }
   await page.goto("/feeds/vendor_settlement");
-  const applied = gate.sql("SELECT to_char(applied_at AT TIME ZONE 'Asia/Tokyo', 'YYYY-MM-DD HH24:MI') FROM loadgate.feed_versions");
+  const applied = gate.sql("SELECT to_char(applied_at AT TIME ZONE 'Asia/Tokyo', 'FMDD Mon YYYY, HH24:MI') FROM loadgate.feed_versions");
   await assertSays(page, new RegExp(`${applied} JST`));
   await elsewhere.reload();
   await assertSays(elsewhere, /Sign in/);

@@ -32,7 +32,7 @@ for (const javaScriptEnabled of [true, false]) {
     const checker = await gate.signIn("checker", { javaScriptEnabled });
     await checker.getByRole("navigation").getByRole("link", { name: "Needs you" }).click();
     await checker.getByRole("link", { name: /Review 1 awaits/ }).click();
-    await assertSays(checker, /Counts now 4,000.00 USD If it replaces that 4,000.00 USD Net change 0.00 USD/);
+    await assertSays(checker, /In reports now 4,000.00 USD If it replaces that 4,000.00 USD Net change 0.00 USD/);
     await assertSays(checker, /The total is the same, with other lines.*Changed −50.00 USD 2 .*1,250.00 → 1,200.00/);
     await checker.getByRole("button", { name: "Approve: replace" }).click();
     await assertSays(checker, /checker approved it as a replacement/);
@@ -88,9 +88,37 @@ test("a review warns of a later file with its money, and of rows that only have 
 
   const page = await gate.signIn("checker");
   await page.goto("/reviews/1");
-  await assertSays(page, /A later file may hold the same money.*"next.csv" \(VND-1, 2026-05-29\) has keys or rows of this one/);
+  await assertSays(page, /A later file may hold the same money.*"next.csv" \(VND-1, 29 May 2026\) has keys or rows of this one/);
   await inspect(page, "desktop-review-repeated");
   await page.goto("/reviews/3");
-  await assertSays(page, /Only the keys differ, on 1 row.*add its 1 row to the 1 row counted now/);
+  await assertSays(page, /add its 1 row to the 1 row counted now.*Only the keys differ, on 1 row/);
   await inspect(page, "desktop-review-only-keys");
+});
+
+test("the decision stays in view beside a long diff, and its comment outlasts a filter", async (t) => {
+  const gate = await start(t);
+  const run = gate.addUser("maker", "engineer");
+  gate.addUser("checker", "reviewer");
+  run("feed", "apply", example("settlement/feed.toml"));
+  for (const cents of ["10", "20"]) {
+    const rows = Array.from({ length: 60 }, (_, row) => `V1,2026-05-30,${row}.${cents},USD,sale ${row}\n`);
+    run("submit", "vendor_settlement", gate.write("day.csv", `vendor_id,settlement_date,amount,currency_code,description\n${rows.join("")}`));
+  }
+  const page = await gate.signIn("checker");
+  await page.goto("/reviews/1");
+  await page.locator("[data-scripted]").waitFor();
+  await page.getByLabel(/^Comment/).fill("Half written");
+  await page.getByRole("row").nth(45).scrollIntoViewIfNeeded();
+  const { y, height } = await page.getByRole("button", { name: /^Approve: replace/ }).boundingBox();
+  assert.ok(y > 0 && y + height < page.viewportSize().height, `the button is at ${y}`);
+
+  await Promise.all([page.waitForURL(/change=added/), page.getByLabel("Show").selectOption("added")]);
+  await assertSays(page, /No row matches the filter/);
+  await page.locator("[data-scripted]").waitFor();
+  assert.equal(await page.getByLabel(/^Comment/).inputValue(), "Half written");
+
+  const phone = await gate.signIn("checker", { viewport: { width: 375, height: 740 }, javaScriptEnabled: false });
+  await phone.getByRole("button", { name: "Menu" }).click();
+  await phone.getByRole("navigation").getByRole("link", { name: "Reviews" }).click();
+  await assertSays(phone, /Review 1/);
 });

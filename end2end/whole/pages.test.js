@@ -26,6 +26,8 @@ test("every page of the demo is accessible on a desktop, in the dark and on a ph
     balances: "/balances",
     inboxes: "/inboxes",
     ties: "/ties",
+    totals: "/totals",
+    search: "/search?q=stripe",
     account: "/account",
     rejected: review("REJECTED"),
     correction: `/reviews/${gate.sql("SELECT max(id) FROM loadgate.reviews")}`,
@@ -101,7 +103,7 @@ test("a vendor's text stays text, search finds its file, and its fingerprint cop
   await page.getByRole("button", { name: "Copied" }).waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), fingerprint);
 
-  const saved = async (name) => (await download(page, page.getByRole("link", { name }))).bytes;
+  const saved = async (name) => (await download(page, page.getByText(name, { exact: true }))).bytes;
   assert.deepEqual(await saved("Download the original file"), buffer);
   assert.match(String(await saved("Download as CSV")), /,-1234.50,USD,'=1\+1\n$/);
 
@@ -113,7 +115,7 @@ test("a vendor's text stays text, search finds its file, and its fingerprint cop
   }
 
   await page.goto("/audit");
-  assert.match(String(await saved("Export CSV")), /^seq,at,actor,action.*file_exported/s);
+  assert.match(String(await saved("Export CSV")), /^\uFEFFseq,at,actor,action.*file_exported/s);
   assert.equal(JSON.parse(String(await saved("Export JSONL")).split("\n")[0]).prev, "0".repeat(64));
 });
 
@@ -125,7 +127,7 @@ test("a feed's edit keeps what was typed when it is refused, and its page shows 
   const toml = await page.getByLabel("The feed file").inputValue();
   await page.getByLabel("The feed file").fill(`${toml}[delivery]\nspilt = true\n`);
   await page.getByRole("button", { name: "Save as version 2" }).click();
-  await assertSays(page, /unknown field `spilt`/, "[role=alert]");
+  await assertSays(page, /unknown field spilt/, "[role=alert]");
   const kept = await page.getByLabel("The feed file").inputValue();
   await page.getByLabel("The feed file").fill(kept.replace("spilt", "split"));
   await page.getByRole("button", { name: "Save as version 2" }).click();

@@ -12,7 +12,7 @@ const DAYS_A_TICK: usize = 7;
 
 pub struct Bar {
     pub date: NaiveDate,
-    
+
     /// Canonical. `None` where nothing counts, which is not zero.
     pub amount: Option<String>,
     pub href: String,
@@ -34,8 +34,7 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
     let exact =
         |wanted: f64| bars.iter().find(|bar| wanted != 0.0 && size(bar) == wanted).and_then(|bar| bar.amount.as_ref());
     let [top, bottom] = [high, low].map(|end| exact(end).map_or_else(|| "0".to_owned(), grouped));
-    let dates =
-        bars.chunks(DAYS_A_TICK).map(|week| view! { <small>{day(week[0].date)}</small> }).collect_view();
+    let dates = bars.chunks(DAYS_A_TICK).map(|week| view! { <small>{day(week[0].date)}</small> }).collect_view();
     let legend =
         bars.iter().any(|bar| bar.is_in_doubt).then(|| view! { <p class="note">"? marks a day in doubt."</p> });
     let shapes = bars.iter().zip(0..).map(|(bar, index)| {

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 
 use super::grid::{Said, Sentences};
 
-
 #[component]
 pub fn Weakenings(all: Vec<Said>) -> impl IntoView {
     (!all.is_empty()).then(|| {

@@ -34,20 +34,25 @@ pub fn MoneyLines(money: Money, #[prop(optional)] is_change: bool) -> impl IntoV
 
 /// A sum that may be shown: that of one feed, or of one group.
 pub struct Headline {
-    pub label: String,
+    /// A group, or a feed.
+    pub name: String,
+    /// Such as ", at the close".
+    pub suffix: String,
     pub href: String,
     pub money: Money,
-    /// The feeds that it adds up.
-    pub note: Option<String>,
+    /// Those that it adds up.
+    pub feeds: Vec<String>,
 }
 
 #[component]
 pub fn Headlines(all: Vec<Headline>) -> impl IntoView {
-    let figure = |Headline { label, href, money, note }| {
+    let figure = |Headline { name, suffix, href, money, feeds }| {
+        let titles: Vec<String> = feeds.iter().map(|feed| super::feed_title(feed)).collect();
+        let note = (!titles.is_empty()).then(|| titles.join(", "));
         view! {
             <div>
-                <dt><a href=href>{super::prose(label)}</a></dt>
-                <dd><MoneyLines money />{note.map(|note| view! { <p class="note">{super::prose(note)}</p> })}</dd>
+                <dt><a href=href>{super::feed_title(&name) + &suffix}</a></dt>
+                <dd><MoneyLines money />{note.map(|note| view! { <p class="note">{note}</p> })}</dd>
             </div>
         }
     };

@@ -63,21 +63,21 @@ pub(super) fn linked(content: impl IntoView + 'static, href: Option<String>) -> 
 pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
     let Grid { heads, rows } = grid;
     let cell = |(cell, (head, is_number)): (GridCell, &(String, bool))| {
-            let GridCell { text, is_prose, money, is_change, is_sum, href, notes } = cell;
-            let content = match money {
-                Some(money) => view! { <MoneyLines money is_change /> }.into_any(),
-                None if is_prose => prose(text),
-                None => text.into_any(),
-            };
-            let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
-            let notes =
-                notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view();
-            view! {
-                <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
-                    {linked(content, href)}{notes}
-                </td>
-            }
+        let GridCell { text, is_prose, money, is_change, is_sum, href, notes } = cell;
+        let content = match money {
+            Some(money) => view! { <MoneyLines money is_change /> }.into_any(),
+            None if is_prose => prose(text),
+            None => text.into_any(),
         };
+        let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
+        let notes =
+            notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view();
+        view! {
+            <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
+                {linked(content, href)}{notes}
+            </td>
+        }
+    };
     let rows = rows
         .into_iter()
         .map(|row| view! { <tr>{row.into_iter().zip(&heads).map(cell).collect_view()}</tr> })
@@ -89,7 +89,7 @@ pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
 
 #[component]
 pub fn Sentences(all: Vec<Said>) -> impl IntoView {
-    all.into_iter().map(|(said, href)| view! { <p>{linked(prose(said), href)}</p> }).collect_view()
+    all.into_iter().map(|(said, href)| view! { <p class="sentence">{linked(prose(said), href)}</p> }).collect_view()
 }
 
 #[component]

@@ -24,7 +24,7 @@ pub struct LoadLine {
     pub balances: Option<[Money; 2]>,
     pub key_status: Option<&'static str>,
     pub fingerprint: Option<String>,
-    /// It sums several days, and its fingerprint is that of the file's bytes.
+    /// It sums several days or could not be read, and its fingerprint is that of the file's bytes.
     pub is_whole_file: bool,
     pub decision: Badge,
     /// The line that the page is about.
@@ -59,7 +59,7 @@ fn LoadRow(line: LoadLine) -> impl IntoView {
             </td>
             <td data-label="Rows" class="number">{or_dash(line.row_count.map(grouped))}</td>
             <td data-label="Total" class="number"><MoneyLines money=line.money /></td>
-            
+
             <td data-label="Fingerprint">
                 <code title=line.fingerprint>{short_hash}</code>
                 {line.is_whole_file.then(|| view! { <small>"of the file"</small> })}

@@ -24,7 +24,8 @@ pub use controls::Weakenings;
 pub use diff::{DiffLine, DiffTable};
 pub use figures::{Fingerprint, Headline, Headlines, Moment, Money, MoneyLines};
 pub use form::{
-    Apply, Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField, TextArea,
+    Apply, Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField,
+    TextArea,
 };
 pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};

@@ -103,7 +103,8 @@ pub struct DoubtNote {
 #[component]
 pub fn DoubtList(doubts: Vec<DoubtNote>) -> impl IntoView {
     let note = |DoubtNote { code, message, answers, link }| {
-        let answers = answers.into_iter().map(|(lead, answer)| view! { <p><strong>{lead}</strong>" "{prose(answer)}</p> });
+        let answers =
+            answers.into_iter().map(|(lead, answer)| view! { <p><strong>{lead}</strong>" "{prose(answer)}</p> });
         view! {
             <div class="notice" title=code>
                 <p><strong>"Its total may be wrong. "</strong>{prose(message)}</p>
@@ -125,7 +126,5 @@ pub struct Hint {
 pub fn HintNote(hint: Option<Hint>) -> impl IntoView {
     hint.filter(|_| reader().may_change_feeds).map(|Hint { said, href }| {
         view! { <p class="notice">{prose(said)}" "<a href=href>"Edit the feed"</a></p> }
-    })
-}</p> }
     })
 }

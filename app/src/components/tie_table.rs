@@ -4,9 +4,9 @@ use leptos::prelude::*;
 
 use super::figures::{Money, MoneyLines};
 use super::grid::Said;
+use super::grid::linked;
 use super::layout::Table;
 use super::status::{Badge, StatusBadge};
-use super::grid::linked;
 
 pub struct TieLine {
     /// For an item that can be ticked.
@@ -42,9 +42,13 @@ pub fn TieTable(lines: Vec<TieLine>) -> impl IntoView {
         }
         None => "–".into_any(),
     };
-    
+
     let lines = lines.into_iter().map(|line| {
-        let notes = line.notes.into_iter().map(|(note, href)| view! { <small>{linked(super::prose(note), href)}</small> }).collect_view();
+        let notes = line
+            .notes
+            .into_iter()
+            .map(|(note, href)| view! { <small>{linked(super::prose(note), href)}</small> })
+            .collect_view();
         let heading = (!line.nearby.is_empty()).then(|| view! { <small>"Unclaimed rows nearby:"</small> });
         let nearby = line
             .nearby

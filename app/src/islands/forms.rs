@@ -45,7 +45,10 @@ fn apply(event: &Event, changes: StoredValue<u32>) -> Option<()> {
     let turn = changes.get_value();
     // A year has four digits only once it is whole.
     let is_whole = !event_target_value(event).starts_with('0') || pause.is_zero();
-    set_timeout(move || _ = (is_whole && changes.get_value() == turn && form.check_validity()).then(|| form.submit()), pause);
+    set_timeout(
+        move || _ = (is_whole && changes.get_value() == turn && form.check_validity()).then(|| form.submit()),
+        pause,
+    );
     Some(())
 }
 

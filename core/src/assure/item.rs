@@ -29,6 +29,10 @@ impl OpenKind {
         !matches!(self, Self::Due | Self::StillOpen)
     }
 
+    pub fn for_a_person() -> Vec<Self> {
+        Self::of_items().filter(|kind| kind.needs_a_person()).collect()
+    }
+
     /// The kind of an answer to it, if it takes one.
     pub fn answered_as(self) -> Option<Self> {
         match self {

@@ -77,11 +77,15 @@ fn of_lists(old: &[Value], new: &[Value], noun: &str) -> Vec<String> {
     let mut told = Vec::new();
     for was in old {
         match (was.as_table(), new.iter().find(|is| name(is) == name(was)).and_then(Value::as_table)) {
-            (Some(before), Some(after)) => told.extend(of_tables(before, after, &format!("In the {noun} {}, ", name(was)))),
+            (Some(before), Some(after)) => {
+                told.extend(of_tables(before, after, &format!("In the {noun} {}, ", name(was))))
+            }
             _ => told.push(format!("A {noun} is removed {}.", value(was))),
         }
     }
-    told.extend(new.iter().filter(|is| !kept.contains(&name(is))).map(|is| format!("A {noun} is added {}.", value(is))));
+    told.extend(
+        new.iter().filter(|is| !kept.contains(&name(is))).map(|is| format!("A {noun} is added {}.", value(is))),
+    );
     told.extend((kept != shared(new, old)).then(|| format!("A {noun} changes its place.")));
     told
 }
@@ -101,7 +105,10 @@ mod tests {
             (old.clone() + " # why", "Only comments or layout change."),
             (feed(&both, ""), "How many days later a file comes: now not set, and was 1."),
             (old.replace("= 1", "= 2"), "How many days later a file comes: now 2, and was 1."),
-            (old.replace("'amount'", "'amount', from = 'Net'"), "In the column a, the file's column: now “Net”, and was not set."),
+            (
+                old.replace("'amount'", "'amount', from = 'Net'"),
+                "In the column a, the file's column: now “Net”, and was not set.",
+            ),
             (old.replace("}]", "}, { name = 'x' }]"), "A column is added (the name: “x”)."),
             (old.replace(&both, &format!("{amount}, {date}")), "A column changes its place."),
         ] {

@@ -38,6 +38,7 @@ const SETTINGS: [(&str, &str); 71] = [
     ("holidays", "the holidays"),
     ("implied_decimals", "the number of digits that are decimals"),
     ("keep", "the rows that are read"),
+    ("is", "its value"),
     ("key_window_days", "how many days a key is remembered"),
     ("labels", "the names of vendors and accounts"),
     ("lag_days", "how many days later a file comes"),
@@ -65,7 +66,7 @@ const SETTINGS: [(&str, &str); 71] = [
     ("skip", "the rows that are left out"),
     ("slot", "what one file stands for"),
     ("split", "allowing several days or vendors in a file"),
-    ("starts_with", "beginning with"),
+    ("starts_with", "how its value begins"),
     ("timezone", "the time zone"),
     ("title", "the name on pages"),
     ("to", "the bank's feed"),
@@ -76,16 +77,21 @@ const SETTINGS: [(&str, &str); 71] = [
     ("value", "the fixed value"),
     ("vendors", "the vendors that are expected"),
     ("within_days", "how many days a payout may take"),
-    ("is", "being"),
 ];
 
 pub(super) fn setting(key: &str) -> String {
-    SETTINGS.iter().find(|(known, _)| *known == key).map_or_else(|| key.replace('_', " "), |(_, words)| (*words).to_owned())
+    SETTINGS
+        .iter()
+        .find(|(known, _)| *known == key)
+        .map_or_else(|| key.replace('_', " "), |(_, words)| (*words).to_owned())
 }
 
 /// The things of which a feed has a list.
 pub(super) fn listed_thing(key: &str) -> Option<&'static str> {
-    [("columns", "column"), ("controls", "check"), ("ties", "match of payouts")].into_iter().find(|(known, _)| *known == key).map(|(_, noun)| noun)
+    [("columns", "column"), ("controls", "check"), ("ties", "match of payouts")]
+        .into_iter()
+        .find(|(known, _)| *known == key)
+        .map(|(_, noun)| noun)
 }
 
 pub(super) fn value(of: &Value) -> String {
@@ -94,7 +100,9 @@ pub(super) fn value(of: &Value) -> String {
         Value::String(text) => format!("“{text}”"),
         Value::Array(all) if all.is_empty() => "none".to_owned(),
         Value::Array(all) => listed(all.iter().map(value)),
-        Value::Table(all) => format!("({})", all.iter().map(|(key, own)| format!("{}: {}", setting(key), value(own))).join("; ")),
+        Value::Table(all) => {
+            format!("({})", all.iter().map(|(key, own)| format!("{}: {}", setting(key), value(own))).join("; "))
+        }
         other => other.to_string(),
     }
 }

@@ -30,9 +30,10 @@ pub(super) fn with_settings(toml: &str, answers: &Answers) -> String {
         set("expect", "days", (is_daily && answers.skips_weekends == Some(true)).then(|| value(weekdays)));
     }
     let threshold = answers.two_approvers_above.as_deref();
-    let threshold = threshold.map(|typed| Amount::as_shown(typed).map_or(typed.to_owned(), |amount| amount.to_string()));
+    let threshold =
+        threshold.map(|typed| Amount::as_shown(typed).map_or(typed.to_owned(), |amount| amount.to_string()));
     set("review", "two_approvers_above", threshold.map(value));
-    
+
     set("review", "hold_manual_uploads", answers.hold_manual_uploads.then(|| value(true)));
     // A control that its own feed's author could lift would be none.
     let is_held = answers.hold_changes || answers.hold_manual_uploads || answers.two_approvers_above.is_some();

@@ -17,13 +17,18 @@ pub struct Warning {
 /// What a feed's files have never had. A slip of the finger would put the money where no report looks.
 pub fn of_adjustment(load: &Load, known: &Known, today: NaiveDate) -> Vec<Warning> {
     let vendor = load.vendor.as_ref().filter(|_| !known.has_vendor);
-    let vendor = vendor.map(|vendor| ("Its vendor is unknown", format!("No file of this feed has come from {vendor}.")));
+    let vendor =
+        vendor.map(|vendor| ("Its vendor is unknown", format!("No file of this feed has come from {vendor}.")));
     let currencies = load.totals.iter().map(|(currency, _)| currency);
-    let currencies = currencies.filter(|currency| known.has_vendor && !known.currencies.iter().any(|own| own == currency));
-    let currencies = currencies.map(|currency| ("Its currency is new", format!("No file of this vendor has had {currency}.")));
+    let currencies =
+        currencies.filter(|currency| known.has_vendor && !known.currencies.iter().any(|own| own == currency));
+    let currencies =
+        currencies.map(|currency| ("Its currency is new", format!("No file of this vendor has had {currency}.")));
     let day = load.business_date.and_then(|day| match known.first_day {
         _ if day > today => Some(("Its day is still to come", format!("It is dated {day}."))),
-        Some(first) if day < first => Some(("Its day is before the first file", format!("It is dated {day}, and the files begin with {first}."))),
+        Some(first) if day < first => {
+            Some(("Its day is before the first file", format!("It is dated {day}, and the files begin with {first}.")))
+        }
         _ => None,
     });
     let warning = |(title, message): (&str, String)| Warning { title: title.to_owned(), message, load_id: None };

@@ -264,6 +264,15 @@ impl fmt::Display for Totals {
 mod tests {
     use super::*;
 
+    #[test]
+    fn an_amount_is_read_as_pages_show_it() {
+        let read = ["10,000.00", " 10000 ", "−1,010.25", "10.000,00", "ten"].map(Amount::as_shown);
+        assert_eq!(
+            read.map(|amount| amount.map_or(String::new(), |own| own.to_string())),
+            ["10000.00", "10000.00", "-1010.25", "", ""]
+        );
+    }
+
     fn amount(text: &str) -> Amount {
         Amount::try_from(text.to_owned()).unwrap()
     }

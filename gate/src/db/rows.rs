@@ -148,7 +148,8 @@ pub fn as_text<'e>(
 ) -> BoxStream<'e, sqlx::Result<TextRow>> {
     let own = feed.columns.iter().map(canonical_text);
     let cells = listed(own.chain(others.iter().map(|name| format!("{}::text", identifier(name)))));
-    let statement = format!("SELECT load_id, _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = ANY ($1)", table(feed));
+    let statement =
+        format!("SELECT load_id, _part, source_line, ARRAY[{cells}] FROM {} WHERE load_id = ANY ($1)", table(feed));
     sqlx::query_as(AssertSqlSafe(statement)).bind(numbers(loads)).fetch(db)
 }
 

@@ -41,12 +41,15 @@ impl Service {
             scope.names()
         );
         let known = known.fetch_all(&self.pool).await?.into_iter().map(|key| (key.clone(), key));
-        let named = self.names(actor).await?.into_iter().flat_map(|feed| {
-            feed.labels.into_iter().chain(feed.title.map(|title| (feed.name, title)))
-        });
+        let named = self
+            .names(actor)
+            .await?
+            .into_iter()
+            .flat_map(|feed| feed.labels.into_iter().chain(feed.title.map(|title| (feed.name, title))));
         let all = known.chain(named.map(|(vendor, label)| (vendor_key(&vendor), vendor_key(&label)))).collect_vec();
         let is_whole = all.iter().any(|(_, called)| *called == wanted);
-        let meant = all.iter().filter(|(_, called)| if is_whole { *called == wanted } else { called.contains(&wanted) });
+        let meant =
+            all.iter().filter(|(_, called)| if is_whole { *called == wanted } else { called.contains(&wanted) });
         match &meant.map(|(key, _)| key).sorted().dedup().collect_vec()[..] {
             [] => Ok(Some(typed)),
             [only] => Ok(Some((*only).clone())),

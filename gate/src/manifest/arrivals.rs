@@ -204,9 +204,14 @@ impl Service {
 
 /// As a pattern. Whether PostgreSQL knows Ü for the capital of ü depends on how its database was made.
 fn in_any_case(text: &str) -> String {
-    let spelled = |letters: &mut dyn Iterator<Item = char>| letters.map(|own| format!("\\U{:08x}", own as u32)).join("");
+    let spelled =
+        |letters: &mut dyn Iterator<Item = char>| letters.map(|own| format!("\\U{:08x}", own as u32)).join("");
     let either = |letter: char| {
-        let cases = [spelled(&mut [letter].into_iter()), spelled(&mut letter.to_lowercase()), spelled(&mut letter.to_uppercase())];
+        let cases = [
+            spelled(&mut [letter].into_iter()),
+            spelled(&mut letter.to_lowercase()),
+            spelled(&mut letter.to_uppercase()),
+        ];
         format!("(?:{})", cases.iter().unique().join("|"))
     };
     text.chars().map(either).collect()

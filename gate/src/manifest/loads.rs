@@ -81,12 +81,12 @@ async fn fetch(db: impl PgExecutor<'_>, mut query: QueryBuilder<Postgres>) -> Re
 /// Oldest first.
 pub(crate) async fn find(db: impl PgExecutor<'_>, which: Which<'_>) -> Result<Vec<Load>> {
     let mut query = select();
-    match which {
-        Which::Ids(ids) => query.push("load.id = ANY (").push_bind(numbers(ids)),
-        // Shown how few they are, Postgres would plan anew each time, which takes longer than the query.
-        Which::Readings(ids) => query.push("load.reading_id = ANY (array(SELECT unnest(").push_bind(ids).push("))"),
+    let (column, ids) = match which {
+        Which::Ids(ids) => ("id", numbers(ids)),
+        Which::Readings(ids) => ("reading_id", ids.to_vec()),
     };
-    query.push(") ORDER BY load.id");
+    // Shown how few they are, Postgres would plan anew each time, which takes longer than the query.
+    query.push(format!("load.{column} = ANY (array(SELECT unnest(")).push_bind(ids).push("))) ORDER BY load.id");
     fetch(db, query).await
 }
 
@@ -100,6 +100,14 @@ pub enum CsvFor {
 }
 
 impl Service {
+    /// Those of them that they may see.
+    pub async fn loads_by_id(&self, actor: &Actor, ids: &[LoadId]) -> Result<Vec<Load>> {
+        let scope = actor.require(Permission::ReadLoads)?;
+        let mut loads = find(&self.pool, Which::Ids(ids)).await?;
+        loads.retain(|load| scope.has(&load.feed));
+        Ok(loads)
+    }
+
     /// Oldest first.
     pub async fn loads(&self, actor: &Actor, filter: &LoadFilter, paging: Paging) -> Result<Page<Load>> {
         let scope = actor.require(Permission::ReadLoads)?;

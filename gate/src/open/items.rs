@@ -46,10 +46,20 @@ impl Wanted<'_> {
 impl Service {
     /// The most money first.
     pub async fn open_items(&self, actor: &Actor, filter: &ItemFilter) -> Result<Vec<OpenItem>> {
+        self.open_items_among(actor, filter, None).await
+    }
+
+    /// Of the `usual` kinds, unless the filter names one.
+    pub async fn open_items_among(
+        &self,
+        actor: &Actor,
+        filter: &ItemFilter,
+        usual: Option<&[OpenKind]>,
+    ) -> Result<Vec<OpenItem>> {
         if filter.kind.is_some_and(|kind| !OpenKind::of_items().contains(&kind)) {
             return Err(invalid!("`kind` is one of {}.", listed(OpenKind::of_items())));
         }
-        let kinds = filter.kind.as_ref().map(std::slice::from_ref);
+        let kinds = filter.kind.as_ref().map(std::slice::from_ref).or(usual);
         self.items(
             actor,
             filter.feed.as_deref(),

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-
-use itertools::Itertools;
 use loadgate_core::assure::item::{OpenItem, OpenKind};
 use loadgate_core::{Actor, Permission, Scope};
 use tokio::sync::{Mutex, RwLock};
@@ -42,7 +40,7 @@ pub(crate) fn overviews() -> Overviews {
 }
 
 impl Service {
-    /// The most money first; `None` until there is a result. 
+    /// The most money first; `None` until there is a result.
     pub async fn items_for_a_person(&self, actor: &Actor) -> Result<Option<Arc<Vec<OpenItem>>>> {
         let scope = actor.require(Permission::Read)?;
         let latest = self.overviews.get_with(scope.names().map(<[_]>::to_vec), async { Arc::default() }).await;
@@ -69,7 +67,7 @@ impl Service {
     }
 
     async fn work_out_overview(&self, scope: &Scope) -> Result<Vec<OpenItem>> {
-        let kinds = OpenKind::of_items().filter(|kind| kind.needs_a_person()).collect_vec();
+        let kinds = OpenKind::for_a_person();
         self.visible_items(scope, None, Wanted { kinds: Some(&kinds), ..Wanted::default() }).await
     }
 }

@@ -57,7 +57,8 @@ impl Service {
         let mut snapshot = self.snapshot().await?;
         let wanted = paging.fetch_limit()?;
         let least = filter.min_change.as_deref().map(Amount::as_shown);
-        let least = least.map(|least| least.ok_or_else(|| invalid!("Write the least change like 1,000.00."))).transpose()?;
+        let least =
+            least.map(|least| least.ok_or_else(|| invalid!("Write the least change like 1,000.00."))).transpose()?;
         let text = |text: &Option<String>| {
             text.as_deref()
                 .map(|text| checked_text("filter", text, limits::FILENAME_BYTES).map(str::to_owned))

@@ -161,7 +161,9 @@ impl Service {
 
 async fn slips(db: &mut PgConnection, feed: &Versioned, review: &Review) -> Result<Vec<Warning>> {
     let mut found = Vec::new();
-    for load in review.loads.iter().filter(|_| review.kind == ReviewKind::Adjustment && review.state == ReviewState::Open) {
+    for load in
+        review.loads.iter().filter(|_| review.kind == ReviewKind::Adjustment && review.state == ReviewState::Open)
+    {
         let vendor = load.vendor.as_deref().map(loadgate_core::vendor_key);
         let currencies = load.totals.iter().map(|(currency, _)| currency.to_owned()).collect_vec();
         let known = sqlx::query_file_as!(Known, "sql/reviews/known_of_vendor.sql", feed.id.0, vendor, &currencies);

@@ -271,7 +271,7 @@ fn a_copy_gains_its_log_in_place_and_keeps_only_what_recent_versions_name() {
         assert_eq!((names_in(&rows).len(), names_in(&log).len()), (24, 25));
         assert_eq!(ask_delta(&lake, "SELECT sum(amount) FROM delta", Some("2")), "6");
 
-        gate.set_clock("2999-01-01").await;
+        gate.set_clock("2049-01-01").await;
         publish().await;
         let kept = names_in(&log).iter().map(|name| name.trim_start_matches('0')).join(" ");
         assert_eq!(kept, "20.checkpoint.parquet 20.json 21.json 22.json _last_checkpoint");

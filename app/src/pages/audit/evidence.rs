@@ -1,4 +1,3 @@
-
 use crate::pages::prelude::*;
 
 pub struct EvidencePage {
@@ -40,7 +39,7 @@ impl Page for EvidencePage {
         view! {
             <ErrorSummary error=self.error />
             <Heading title="Evidence" lead="What an auditor takes away, and checks without trusting this server." />
-            
+
             {pack}
             <form class="panel" action=paths::MANIFEST_EXPORT>
                 <h2>"The list of all files"</h2>

@@ -59,22 +59,26 @@ impl Page for AuditPage {
         };
         let is_filtered = self.filters != Filters::default();
         let Filters { from, to, actor, action, feed, vendor } = self.filters;
-        let never = self.verified.is_empty().then(|| view! {
-            <p class="notice">"Whoever runs the server has not yet checked this database against its files."</p>
+        let never = self.verified.is_empty().then(|| {
+            view! {
+                <p class="notice">"Whoever runs the server has not yet checked this database against its files."</p>
+            }
         });
         let exports =
             [("xlsx", "Export for Excel"), ("csv", "Export CSV"), ("jsonl", "Export JSONL")].map(|(format, label)| {
                 view! { <button formaction=paths::AUDIT_EXPORT name="format" value=format>{label}</button> }
             });
         let kind = match self.is_extract {
-            _ if self.is_limited => "You see only some feeds, so an export is an extract: it cannot show that nothing is missing.",
+            _ if self.is_limited => {
+                "You see only some feeds, so an export is an extract: it cannot show that nothing is missing."
+            }
             true => "With these filters an export is an extract: it cannot show that nothing is missing.",
             false => "Filtered by time at most, the JSONL export is an unbroken chain that anyone can verify.",
         };
         view! {
             <Heading title="Audit trail"
                 lead="Every change, newest first. Each event's hash covers the one before it." />
-            
+
             {never}
             {self.verified.into_iter().map(|verified| view! { <Verification verified /> }).collect_view()}
             <form class="filters" action=paths::AUDIT>
@@ -95,14 +99,11 @@ impl Page for AuditPage {
     }
 }
 
-
-
 #[component]
 fn Verification(verified: Verified) -> impl IntoView {
-    let findings = verified
-        .findings
-        .into_iter()
-        .map(|(said, href)| view! { <p>{prose(said)}" "{href.map(|href| view! { <a href=href>"See the file"</a> })}</p> });
+    let findings = verified.findings.into_iter().map(
+        |(said, href)| view! { <p>{prose(said)}" "{href.map(|href| view! { <a href=href>"See the file"</a> })}</p> },
+    );
     view! {
         <Banner badge=verified.badge>
             <p>{verified.extent}</p>

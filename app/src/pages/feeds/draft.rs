@@ -185,7 +185,7 @@ pub(super) fn PreviewPart(preview: Preview) -> impl IntoView {
                     <dt>"Rows"</dt><dd>{grouped(row_count)}" "
                     <small>{(load_count > 1).then(|| format!("in {}", counted(load_count, "part")))}</small></dd>
                 </div>
-                <div><dt>"Business dates"</dt><dd class="long">{dates}</dd></div>
+                <div><dt>"Days"</dt><dd class="long">{dates}</dd></div>
             </dl>
             {notices.into_iter().map(|notice| view! { <p class="note">{notice}</p> }).collect_view()}
             <h2>"The first rows, as they will be read"</h2>

@@ -65,11 +65,9 @@ impl Page for FeedPage {
             }
         });
         let columns = columns.collect_view();
-        let versions = self
-            .versions
-            .into_iter()
-            .enumerate()
-            .map(|(place, version)| view! { <VersionText version is_current={place == 0} /> });
+        let versions = self.versions.into_iter().enumerate().map(
+            |(place, version)| view! { <VersionText version is_current={place == 0} may_manage=self.may_manage /> },
+        );
         let banners = self.waivers.as_ref().map(Waivers::banners);
         let feed = name.clone();
         view! {
@@ -115,13 +113,13 @@ impl Page for FeedPage {
 }
 
 #[component]
-fn VersionText(version: Version, is_current: bool) -> impl IntoView {
+fn VersionText(version: Version, is_current: bool, may_manage: bool) -> impl IntoView {
     view! {
         <section class="version">
             <strong>{format!("Version {}{}", version.number, if is_current { " (current)" } else { "" })}</strong>
             {format!(" by {}, ", version.applied_by)}<Moment at=version.applied_at />
             {version.differences.into_iter().map(|said| view! { <p>{said}</p> }).collect_view()}
-            <details><summary>"The feed file"</summary><TextDiff lines=version.lines /></details>
+            <details open={is_current && may_manage}><summary>"The feed file"</summary><TextDiff lines=version.lines /></details>
         </section>
     }
 }

@@ -83,7 +83,8 @@ impl Page for ArrivalPage {
         let part = vendor.into_iter().chain(line.date.clone()).collect::<Vec<_>>().join(", ");
         let split = self.split.map(|(whole, lines)| {
             let said = format!(
-                "It has {}, by day and vendor, and each is decided by itself. Choose one to see it below.", counted(lines.len() as i64, "part")
+                "It has {}, by day and vendor, and each is decided by itself. Choose one to see it below.",
+                counted(lines.len() as i64, "part")
             );
             let is_folded = self.summary.is_some();
             let count = counted(lines.len() as i64, "part");
@@ -201,7 +202,7 @@ fn Content(line: LoadLine, load_id: i64, code: String) -> impl IntoView {
                         <Fact label="Closing balance"><MoneyLines money=closing /></Fact>
                     })}
                     <Fact label="Rows">{grouped(row_count)}</Fact>
-                    {line.vendor.map(|vendor| view! { 
+                    {line.vendor.map(|vendor| view! {
                         <Fact label="Vendor">
                             {Some(vendor_label(&line.feed, &vendor)).filter(|label| *label != vendor).map(|label| label + ": ")}
                             {vendor.clone()}

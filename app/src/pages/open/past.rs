@@ -26,7 +26,7 @@ pub struct ChangeLine {
 pub(super) fn PastNotice(moment: String, now_href: String) -> impl IntoView {
     view! {
         <p class="notice">
-            <strong>"This is the page as it stood at "{moment}". "</strong>
+            <strong>"This is the page as it stood on "{moment}". "</strong>
             <a href="#since">"See what has changed since"</a>", or "<a href=now_href>"this day as it stands now"</a>"."
         </p>
     }

@@ -24,7 +24,7 @@ pub struct TiesPage {
 
 pub struct ShownFeeOffer {
     pub sentence: String,
-    
+
     /// Where the form goes, for someone who may change the feed.
     pub action: Option<String>,
     pub fields: Vec<(&'static str, String)>,

@@ -26,7 +26,7 @@ impl Page for AccountPage {
                 <NewToken token=self.new_token />
                 <form class="panel" method="post" action=paths::ACCOUNT>
                     <Field name="zone" label="Time zone"
-                        hint="For times, and for which day is yesterday. Business dates stay as the files have them.">
+                        hint="For times, and for which day is yesterday. The dates in files stay as they are.">
                         <Select name="zone" choices=self.zones chosen=self.zone />
                     </Field>
                     <button name="action" value="zone">"Save the time zone"</button>

@@ -85,7 +85,8 @@ impl Page for ReviewPage {
         let files = self.files.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, mut lines)| {
             let more = (lines.len() > SHOWN_LOADS).then(|| {
                 format!(
-                    "These are the first of {}. The file's own page has them all.", counted(lines.len() as i64, "part")
+                    "These are the first of {}. The file's own page has them all.",
+                    counted(lines.len() as i64, "part")
                 )
             });
             lines.truncate(SHOWN_LOADS);

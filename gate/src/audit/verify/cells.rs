@@ -90,7 +90,8 @@ impl<'a> Comparing<'a> {
             (Some((place, Some(cells))), _) => {
                 let names = feed.columns.iter().map(|column| &column.name).chain(others.iter().copied());
                 let shown = |cell: Option<&String>| cell.map_or_else(|| "nothing".to_owned(), |text| quoted(text));
-                let written = cells_at(feed.clone(), file.clone(), place).await?.into_iter().chain(std::iter::repeat(None));
+                let written =
+                    cells_at(feed.clone(), file.clone(), place).await?.into_iter().chain(std::iter::repeat(None));
                 let differing =
                     names.zip(cells.into_iter().zip(written)).filter(|(_, (stored, written))| stored != written);
                 let each = differing.map(|(name, (stored, written))| {

@@ -25,7 +25,8 @@ impl Service {
         let scope = actor.require(Permission::Read)?;
         lines.iter().try_for_each(|line| scope::check(&scope, &line.feed))?;
         let before = checked_date("date", date)? - Days::new(TREND_DAYS);
-        let (feeds, vendors): (Vec<_>, Vec<_>) = lines.iter().map(|line| (line.feed.clone(), vendor_key(&line.vendor))).unzip();
+        let (feeds, vendors): (Vec<_>, Vec<_>) =
+            lines.iter().map(|line| (line.feed.clone(), vendor_key(&line.vendor))).unzip();
         let days = sqlx::query_file!("sql/open/day/trends.sql", &feeds, &vendors, before, date, moment);
         let mut trends = vec![Trends::new(); lines.len()];
         for day in days.fetch_all(&self.pool).await? {

@@ -36,7 +36,8 @@ async fn what_must_not_be_kept(service: &Service, cast: &Cast) -> Result<()> {
         cast,
         &format!(
             "{}\n[expect]\nschedule = \"none\"\n",
-            example!("settlement/feed.toml").replace("vendor_settlement", "refunds")
+            "title = \"Refunds\"\n".to_owned()
+                + &example!("settlement/feed.toml").replace("vendor_settlement", "refunds")
         ),
     )
     .await?;
@@ -55,8 +56,9 @@ async fn what_must_not_be_kept(service: &Service, cast: &Cast) -> Result<()> {
 
 /// A shop sends today's orders so far, every hour. One is corrected at noon, and all later files join that one review.
 async fn through_the_day(service: &Service, cast: &Cast) -> Result<()> {
-    let shop =
-        example!("overlap/marketplace.toml").replace("marketplace", "web_shop") + "\n[expect]\nschedule = \"none\"\n";
+    let shop = "title = \"Web shop\"\n".to_owned()
+        + &example!("overlap/marketplace.toml").replace("marketplace", "web_shop")
+        + "\n[expect]\nschedule = \"none\"\n";
     let feed = Sender::new(service, cast, &shop).await?;
     let day = Utc::now().date_naive() - Days::new(1);
     for hour in 10..15 {

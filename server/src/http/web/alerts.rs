@@ -123,10 +123,9 @@ fn channel_line(channel: ChannelState) -> ChannelLine {
         ),
         state: Badge::without_code(tone, words),
         error: channel.last_error.or_else(|| {
-            channel
-                .unknown_feeds
-                .first()
-                .map(|feed| format!("There is no feed {feed}, so it hears nothing of it. Whoever runs the server can correct that."))
+            channel.unknown_feeds.first().map(|feed| {
+                format!("There is no feed {feed}, so it hears nothing of it. Whoever runs the server can correct that.")
+            })
         }),
         sent_at: channel.sent_at,
         waiting: channel.waiting,

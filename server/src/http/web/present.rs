@@ -152,12 +152,7 @@ pub fn skipped(count: i64, skipped: &Skipped) -> SkippedRows {
 }
 
 pub fn doubt(doubt: &Doubt) -> DoubtNote {
-    DoubtNote {
-        code: doubt.kind.as_str(),
-        message: doubt.message.clone(),
-        answers: Vec::new(),
-        link: None,
-    }
+    DoubtNote { code: doubt.kind.as_str(), message: doubt.message.clone(), answers: Vec::new(), link: None }
 }
 
 /// Why a load was so decided, unless one of its flags says just that.

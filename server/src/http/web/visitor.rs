@@ -45,7 +45,8 @@ impl Visitor {
     /// A time without an offset is in their zone. Of one that the clocks repeat, the first is meant.
     pub fn typed_moment(&self, text: &str) -> Result<DateTime<Utc>> {
         let midnight = text.parse::<NaiveDate>().map(|day| day.and_time(NaiveTime::MIN));
-        let local = midnight.or_else(|_| text.parse()).or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
+        let local =
+            midnight.or_else(|_| text.parse()).or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"));
         let local = local.ok().and_then(|local| local.and_local_timezone(self.zone).earliest());
         let unknown = || invalid!("{} is not a time in {}. Write it like 2026-05-31T08:00.", quoted(text), self.zone);
         local.map(|local| local.to_utc()).or(text.parse().ok()).ok_or_else(unknown)
@@ -72,7 +73,11 @@ impl Visitor {
             may_upload: self.may(Permission::Submit),
             may_manage_users: self.may(Permission::ManageUsers),
             may_read_feeds: self.may(Permission::ReadFeeds),
-            reader: Reader { zone: self.zone, names: self.names.clone(), may_change_feeds: self.may(Permission::ManageFeeds) },
+            reader: Reader {
+                zone: self.zone,
+                names: self.names.clone(),
+                may_change_feeds: self.may(Permission::ManageFeeds),
+            },
         };
         Ok(render(status, Some(viewer), page))
     }

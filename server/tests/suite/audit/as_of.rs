@@ -82,8 +82,8 @@ fn the_home_page_goes_back_to_a_moment_and_lists_what_changed_since() {
         let page = async |query: &str| Answer::to(gate.page(&format!("/?{query}"), &cookie)).await;
         let morning = page("as_of=2999-01-02T08:00").await.text;
         for words in [
-            "1 January 2999",
-            "2999-01-02 08:00 EST",
+            "1 Jan 2999",
+            "2 Jan 2999, 08:00 EST",
             "You can rely on",
             "Replaced",
             "−10.00",

@@ -19,8 +19,13 @@ async fn verify(gate: &Gate, export: impl AsRef<[u8]>, options: &str) -> Ran {
 }
 
 async fn documented_lines_accept(gate: &Gate, export: &str) -> bool {
-    let script =
-        include_str!("../../../../docs/reference/audit.md").split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let script = include_str!("../../../../docs/reference/audit.md")
+        .split("```python\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     assert!(script.lines().count() <= 10);
     gate.reviewer.write("trail.jsonl", export);
     let mut python = tokio::process::Command::new("python3");

@@ -99,6 +99,7 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("POST /api/v1/feeds/{feed}/unarchive", SAID, "feed_unarchived"),
     ("POST /new-feed", "@1.00", "feed_sampled"),
     ("POST /new-feed/draft", "action=save&name=drafted&seen=@seen", "feed_applied"),
+    ("POST /new-feed/fixed", "name=unmarked", ""),
     ("POST /new-feed/text", "toml=name='typed'%0Acolumns=[{name='d',role='date'},{name='a',role='amount'}]", "feed_applied"),
     ("POST /users", "name=new&role=auditor&password=a+long+password", "user_added"),
     ("POST /users/{name}", "action=token", "token_created"),
@@ -249,7 +250,8 @@ async fn assert_recorded(gate: &Gate, what: &str, event: &str, act: impl Future<
     let contents = format!(
         "SELECT md5(string_agg(query_to_xml(format('SELECT t::text FROM %I.%I t ORDER BY 1', schemaname, tablename), \
          true, true, '')::text, '' ORDER BY tablename))
-         FROM pg_tables WHERE starts_with(schemaname, 'loadgate') AND tablename NOT IN ({UNRECORDED})"
+         FROM pg_tables WHERE starts_with(schemaname, 'loadgate') AND NOT starts_with(tablename, 'kept_')
+           AND tablename NOT IN ({UNRECORDED})"
     );
     let before = gate.sql(&contents).await;
     let head = gate.sql("SELECT seq FROM loadgate.audit_head").await;

@@ -23,7 +23,7 @@ pub async fn unpacked(gate: &Gate, options: &str) -> PathBuf {
 #[test]
 fn a_pack_reconciles_every_fate_and_checks_itself() {
     with_feed(&keyed(), async |gate| {
-        gate.set_clock("2999-01-01 08:00Z").await;
+        gate.set_clock("2049-01-01 08:00Z").await;
         let file = |date: &str, amount: &str| keyed_day(date, &[(date, amount)]);
         gate.pipeline.send_with("filename=../../a.csv", file("2026-05-01", "1.00")).await;
         gate.send(file("2026-05-01", "1.00")).await;
@@ -39,13 +39,13 @@ fn a_pack_reconciles_every_fate_and_checks_itself() {
         gate.send(file("2026-05-02", "50000.00")).await;
         gate.send(day("2026-05-31", &["7.00", "-0.25"]).replacen("USD", "EUR", 1)).await;
         gate.engineer
-            .run("waiver grant vendor_settlement --vendor V1 --until 2999-02-01 --comment billing")
+            .run("waiver grant vendor_settlement --vendor V1 --until 2049-02-01 --comment billing")
             .await
             .assert(0, "Reopened 1");
         gate.pipeline.send_with("execution_date=2026-05-03", "junk\n").await;
         gate.send(file("2026-06-01", "999.00")).await;
         gate.send(file("2026-06-01", "998.00")).await;
-        gate.set_clock("2999-01-02 08:00Z").await;
+        gate.set_clock("2049-01-02 08:00Z").await;
         gate.admin("user role reviewer auditor", "").await.assert(0, "now auditor");
         gate.admin("user disable pipeline", "").await.assert(0, "Disabled");
 
@@ -66,8 +66,8 @@ fn a_pack_reconciles_every_fate_and_checks_itself() {
         assert_eq!(read("manifest.csv").lines().count(), 10);
         assert_eq!(read("feed-versions/1.toml"), keyed());
         assert!(pack.join("reviews/4.txt").exists() && !pack.join("reviews/5.txt").exists());
-        assert!(read("roles.csv").contains("\nreviewer,auditor,2999-01-02T08:00:00.000000Z,,(command line)"));
-        assert_eq!(read("roles.csv").matches(",2999-01-02T08:00:00.000000Z,(command line)").count(), 2);
+        assert!(read("roles.csv").contains("\nreviewer,auditor,2049-01-02T08:00:00.000000Z,,(command line)"));
+        assert_eq!(read("roles.csv").matches(",2049-01-02T08:00:00.000000Z,(command line)").count(), 2);
 
         let first = gate.sql("SELECT file_sha256 FROM loadgate.arrivals WHERE id = 1").await;
         assert_eq!(read(&format!("files/{first}-.._.._a.csv")), file("2026-05-01", "1.00"));

@@ -29,23 +29,23 @@ fn column(workbook: Vec<u8>, sheet: &str, name: &str) -> Vec<Data> {
 fn times_are_utc_with_the_end_excluded_and_give_a_stretch_that_verifies() {
     with_feed(KEYLESS, async |gate| {
         for (at, file) in
-            [("2999-01-01 23:59:59.999Z", SETTLEMENT), ("2999-01-02 00:00Z", CORRECTION), ("2999-01-03 00:00Z", RETRY)]
+            [("2049-01-01 23:59:59.999Z", SETTLEMENT), ("2049-01-02 00:00Z", CORRECTION), ("2049-01-03 00:00Z", RETRY)]
         {
             gate.set_clock(at).await;
             gate.send(file).await;
         }
-        for times in ["--from 2999-01-02 --to 2999-01-03", "--from 2999-01-02T01:00:00+01:00 --to 2999-01-02T00:01"] {
+        for times in ["--from 2049-01-02 --to 2049-01-03", "--from 2049-01-02T01:00:00+01:00 --to 2049-01-02T00:01"] {
             assert_eq!(actions(gate, times).await, "arrival_received review_opened load_decided");
         }
         assert_eq!(actions(gate, "--to 2020-01-01").await, "");
-        gate.reviewer.run("audit export --from 2999-01-02 --to 2999-01-02").await.assert(1, "`to` is excluded");
+        gate.reviewer.run("audit export --from 2049-01-02 --to 2049-01-02").await.assert(1, "`to` is excluded");
         gate.reviewer
-            .run("audit export --from 2999-01-02 --to 2999-01-03 -o day.jsonl")
+            .run("audit export --from 2049-01-02 --to 2049-01-03 -o day.jsonl")
             .await
             .assert(0, "Wrote day.jsonl");
         gate.reviewer.run("audit verify day.jsonl").await.assert(0, "the events before 10 are not in it");
         gate.reviewer.run("audit export -o day.jsonl").await.assert(1, "exists already");
-        let manifest = gate.reviewer.run("manifest export --from 2999-01-02 --to 2999-01-03").await.json();
+        let manifest = gate.reviewer.run("manifest export --from 2049-01-02 --to 2049-01-03").await.json();
         assert_eq!((&manifest["load_id"], &manifest["amount_total"]), (&2.into(), &"4000.00".into()));
     });
 }

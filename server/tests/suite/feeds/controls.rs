@@ -74,7 +74,7 @@ fn a_lifted_threshold_still_binds_an_open_review_and_is_told_everywhere() {
         for page in ["/", "/alerts", "/closes/1", "/periods/close?from=2026-06-01&to=2026-06-30"] {
             gate.assert_page(page, told).await;
         }
-        gate.set_clock("2999-01-01").await;
+        gate.set_clock("2049-01-01").await;
         assert!(!gate.alerts().await.contains("CONTROL_WEAKENED"));
         assert!(packed(gate, "summary.txt").await.contains(told));
         assert!(packed(gate, "weakened.csv").await.contains(",engineer,,A change above"));

@@ -41,7 +41,7 @@ fn a_missing_statement_is_a_break_until_it_comes() {
         assert_eq!((states(gate).await.as_str(), gate.alerts().await.as_str()), ("FIRST FOLLOWS FOLLOWS", ""));
         gate.assert_page("/?date=2026-05-05", "arrived as expected").await;
         gate.assert_page("/?date=2026-05-07", "complete: the balances follow on").await;
-        gate.assert_page("/balances", "2026-05-05 to 2026-05-07 ✓ No open break 210.00").await;
+        gate.assert_page("/balances", "5–7 May 2026 ✓ No open break 210.00").await;
         gate.reviewer
             .run("audit pack vendor_settlement --from 2026-05-01 --to 2026-05-31 -o pack.zip")
             .await
@@ -141,7 +141,7 @@ fn a_statement_on_top_of_others_overlaps_but_a_late_entry_does_not() {
         for text in ["a", "worded otherwise"] {
             let month = gate.pipeline.send(mt940(31, 100, &[(4, 10, text), (20, 2, "z")])).await;
             assert_eq!(month.load()["flags"], json!(["OVERLAPS"]));
-            gate.assert_page(&format!("/reviews/{}", month.review_id()), "it has entries booked on 2026-05-04").await;
+            gate.assert_page(&format!("/reviews/{}", month.review_id()), "it has entries booked on 4 May 2026").await;
         }
         let both = mt940(11, 0, &[(11, 7, "k")]).replace("A1", "B2")
             + &mt940(17, 0, &[(11, 7, "k"), (12, 1, "l")]).replace("A1", "B2");

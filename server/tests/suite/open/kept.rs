@@ -20,7 +20,7 @@ async fn is_kept(gate: &Gate) -> bool {
 #[test]
 fn a_change_or_a_deadline_shows_at_once() {
     with_feed(KEYLESS, async |gate| {
-        gate.set_clock("2030-01-08 00:30Z").await;
+        gate.set_clock("2030-01-07 12:00Z").await;
         gate.send(day("2030-01-06", &["10.00"])).await;
         gate.keep_days().await;
         assert!(is_kept(gate).await);
@@ -35,7 +35,7 @@ fn a_change_or_a_deadline_shows_at_once() {
 
         gate.keep_days().await;
         assert_eq!(reported(gate, "2030-01-07").await, "DUE {DUE}");
-        gate.set_clock("2030-01-08 23:00Z").await;
+        gate.set_clock("2030-01-08 00:01Z").await;
         assert!(!is_kept(gate).await);
         assert_eq!(reported(gate, "2030-01-07").await, "MISSING {ABSENT}");
         gate.keep_days().await;

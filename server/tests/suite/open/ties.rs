@@ -56,7 +56,7 @@ fn a_match_outlives_a_correction_elsewhere_and_lapses_with_either_amount() {
         pay(gate, "processor", 1, "P1", 40).await;
         pay(gate, "processor", 2, "P2", 50).await;
         gate.send(mt940(3, 0, &[(3, 91, "PAYCO")])).await;
-        gate.assert_page("/ties", "91.00 EUR on 2026-05-03, 41.00 EUR more: PAYCO").await;
+        gate.assert_page("/ties", "91.00 EUR on 3 May 2026, 41.00 EUR more: PAYCO").await;
 
         let stale = format!("tie match {} --comment together", open_ids(gate).await);
         gate.reviewer.run(&stale).await.assert(1, "The payouts come to 90.00 EUR and the rows to 91.00 EUR");

@@ -3,4 +3,5 @@
 pub(crate) mod access;
 pub(crate) mod accounts;
 pub mod limited;
+mod sessions;
 pub(crate) mod single_sign_on;

@@ -39,7 +39,7 @@ fn a_cancelled_order_holds_no_later_day() {
                 gate.send(in_may(&days[..last])).await;
             }
             assert_eq!((gate.counted_total().await.as_str(), gate.open_reviews().await), ("736.27", vec![1]));
-            gate.assert_page("/reviews/1", "also lets in the file's new rows for 2026-05-02").await;
+            gate.assert_page("/reviews/1", "also lets in the file's new rows for 2 May 2026").await;
             assert_eq!(gate.reviewer.approve(1, json!({})).await.json["diff"]["net"], json!({"USD": "173.73"}));
         });
     }

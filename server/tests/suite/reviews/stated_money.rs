@@ -34,13 +34,13 @@ fn a_withdrawal_shows_its_whole_day_and_a_reopening_changes_nothing() {
         gate.send(lines(&[("2026-05-01", "50.00", "a"), ("2026-05-02", "1.00", "b")])).await;
         gate.send_and("addition", lines(&[("2026-05-01", "300.00", "c")])).await;
         gate.reviewer.run("withdraw 1 --comment wrong").await.assert(0, "OPEN");
-        gate.assert_page("/reviews/2", "Counts now 350.00 USD If approved 300.00 USD").await;
-        gate.assert_page("/reviews/2", "one of the 2 loads of its file").await;
+        gate.assert_page("/reviews/2", "In reports now 350.00 USD If approved 300.00 USD").await;
+        gate.assert_page("/reviews/2", "one of the 2 parts of its file").await;
         gate.reviewer.run("period close vendor_settlement --from 2026-05-02 --to 2026-05-02").await.assert(0, "closed");
         gate.send_and("replacement", day("2026-05-02", &["9.00"])).await;
         gate.engineer.decide(3, "replacement").await;
         gate.reviewer.post("/periods/1/reopen", json!({"comment": "late"})).await;
-        gate.assert_page("/reviews/4", "Counts now 9.00 USD Once reopened 9.00 USD Net change 0.00").await;
+        gate.assert_page("/reviews/4", "In reports now 9.00 USD Once reopened 9.00 USD Net change 0.00").await;
     });
 }
 

@@ -8,5 +8,6 @@ mod pages;
 mod production;
 mod promises;
 mod retailer;
+mod screens;
 mod steadiness;
 mod ways_out;

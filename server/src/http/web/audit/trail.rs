@@ -31,12 +31,14 @@ pub async fn trail(
     let found = service.audit_trail(actor, &meant, paging).await?;
     let typed = |time: &Option<String>| {
         let at = time.as_deref().map(|text| visitor.typed_moment(text)).transpose()?;
-        Result::<_>::Ok(at.map(|at| present::typed_moment(at.with_timezone(&visitor.zone).naive_local())).unwrap_or_default())
+        Result::<_>::Ok(
+            at.map(|at| present::typed_moment(at.with_timezone(&visitor.zone).naive_local())).unwrap_or_default(),
+        )
     };
     let mut actions: Vec<Choice> =
         Action::ALL.iter().map(|action| Choice::new(action, action.as_str().replace('_', " "))).collect();
     actions.sort_by(|one, other| one.label.cmp(&other.label));
-    
+
     let page = AuditPage {
         lines: found.items.into_iter().map(event_line).collect(),
         verified: service
@@ -71,17 +73,19 @@ pub async fn export(visitor: Visitor, Params(format): Params<Format>, Params(fil
 
 /// Times are in the visitor's zone, as the page shows them.
 async fn as_meant(visitor: &Visitor, filter: TrailFilter) -> Result<TrailFilter> {
-    let exact = |time: &Option<String>| time.as_deref().map(|text| Result::<_>::Ok(visitor.typed_moment(text)?.to_rfc3339())).transpose();
+    let exact = |time: &Option<String>| {
+        time.as_deref().map(|text| Result::<_>::Ok(visitor.typed_moment(text)?.to_rfc3339())).transpose()
+    };
     let vendor = visitor.service.vendor_meant(&visitor.actor, filter.vendor.clone()).await?;
     Ok(TrailFilter { from: exact(&filter.from)?, to: exact(&filter.to)?, vendor, ..filter })
 }
 
 fn verified(visitor: &Visitor, at: DateTime<Utc>, result: Verification) -> Verified {
     let (tone, words) = match result.ok {
-        true => (Tone::Good, format!("Verified at {}", visitor.moment(at))),
+        true => (Tone::Good, format!("Verified on {}", visitor.moment(at))),
         false => (
             Tone::Bad,
-            format!("Verification found {} at {}", counted(result.finding_count as i64, "fault"), visitor.moment(at)),
+            format!("Verification found {} on {}", counted(result.finding_count as i64, "fault"), visitor.moment(at)),
         ),
     };
     let findings = result.findings.into_iter().take(SHOWN_FINDINGS);

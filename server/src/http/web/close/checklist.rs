@@ -120,9 +120,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
     let closed = counted(closing.len(), "feed");
     let items = counted(checklist.items.len(), "open item");
     let (tone, words, button) = match (&closing[..], &checklist.items[..]) {
-        ([], _) => {
-            (Tone::Quiet, "These days are closed".to_owned(), Err("They are listed under Closes.".to_owned()))
-        }
+        ([], _) => (Tone::Quiet, "These days are closed".to_owned(), Err("They are listed under Closes.".to_owned())),
         _ if checklist.is_running => (
             Tone::Waiting,
             format!("Still running, with {items} so far"),

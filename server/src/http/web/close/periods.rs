@@ -38,7 +38,11 @@ async fn page(visitor: &Visitor, reopening: Option<(i64, String)>) -> Result<Per
             )
         });
         PeriodCard {
-            title: format!("{}, {}", visitor.names.feed(&period.feed), loadgate_app::format::days(period.from, period.to)),
+            title: format!(
+                "{}, {}",
+                visitor.names.feed(&period.feed),
+                loadgate_app::format::days(period.from, period.to)
+            ),
             state: state(&period),
             closed: closed(visitor, &period),
             notes: notes(visitor, &period),
@@ -93,13 +97,13 @@ pub(crate) fn state(period: &Period) -> Badge {
 }
 
 pub(crate) fn closed(visitor: &Visitor, period: &Period) -> String {
-    format!("Closed by {} at {}. {}", period.closed_by, visitor.moment(period.closed_at), period.comment)
+    format!("Closed by {} on {}. {}", period.closed_by, visitor.moment(period.closed_at), period.comment)
 }
 
 pub(crate) fn notes(visitor: &Visitor, period: &Period) -> Vec<loadgate_app::components::Said> {
     let reopening = period.reopening_id.map(|id| {
         let said = match period.reopened_at {
-            Some(at) => format!("Reopened at {}, by {}.", visitor.moment(at), period.reopened_by.join(" and ")),
+            Some(at) => format!("Reopened on {}, by {}.", visitor.moment(at), period.reopened_by.join(" and ")),
             None => format!("Review {id} proposes to reopen it."),
         };
         (said, Some(paths::review(id.0)))

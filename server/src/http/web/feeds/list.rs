@@ -44,7 +44,12 @@ async fn all(visitor: &Visitor) -> Result<FeedsPage> {
     };
     let mut lines: Vec<FeedLine> = visitor.service.feeds(&visitor.actor).await?.into_iter().map(line).collect();
     lines.sort_by_key(|line| line.is_archived);
-    Ok(FeedsPage { lines, notice: None, may_open: visitor.may(Permission::Read), may_manage: visitor.may(Permission::AddFeeds) })
+    Ok(FeedsPage {
+        lines,
+        notice: None,
+        may_open: visitor.may(Permission::Read),
+        may_manage: visitor.may(Permission::AddFeeds),
+    })
 }
 
 #[derive(Deserialize)]
@@ -168,7 +173,7 @@ fn copy_state(
     Publication { name, location, published_at, behind_since, error, .. }: &Publication,
 ) -> (Badge, String) {
     let Some(since) = behind_since else {
-        let changed = published_at.map(|at| format!(" It last changed at {}.", visitor.moment(at)));
+        let changed = published_at.map(|at| format!(" It last changed on {}.", visitor.moment(at)));
         return (
             Badge::without_code(Tone::Good, &format!("The copy {name} is current")),
             format!("{location} has all that counts.{}", changed.unwrap_or_default()),

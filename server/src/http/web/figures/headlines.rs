@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use loadgate_app::components::Headline;
 use loadgate_app::paths;
 use loadgate_core::groups::{GroupTotal, Sums};
-use loadgate_core::some_of;
+
 use loadgate_gate::figures::search::RowFilter;
 
 use crate::http::web::present;
@@ -21,10 +21,11 @@ pub fn of(sums: &Sums, suffix: &str, rows: &RowFilter) -> Vec<Headline> {
     let headline = |GroupTotal { group, feeds, totals }| {
         let feed = Some(feeds.join(",")).filter(|feeds| !feeds.is_empty()).or(rows.feed.clone());
         Headline {
-            label: format!("{group}{suffix}"),
+            name: group,
+            suffix: suffix.to_owned(),
             href: with_query(paths::SEARCH, &RowFilter { feed, ..rows.clone() }),
             money: present::money(&totals),
-            note: (!feeds.is_empty()).then(|| some_of(&feeds)),
+            feeds,
         }
     };
     sums.headlines().into_iter().map(headline).collect()

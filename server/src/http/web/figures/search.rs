@@ -71,7 +71,7 @@ pub async fn show(
             service.feed_names(actor).await?.into_iter().chain(filter.feed.clone()).unique().collect(),
         ),
         narrowed: match filter.as_of {
-            Some(moment) => Some(format!("Only rows that counted at {}", visitor.moment(moment))),
+            Some(moment) => Some(format!("Only rows that counted on {}", visitor.moment(moment))),
             None => filter.counted.then(|| "Only rows that count".to_owned()),
         }
         .map(|said| said + &narrowed.collect::<String>()),

@@ -45,7 +45,9 @@ pub async fn show(visitor: Visitor, uri: Uri, mut query: TotalsQuery, Params(off
         (Ok(_), Some(format)) => {
             return Ok(service.export_totals(actor, &question, format).await.map(download::export)?);
         }
-        (Ok(answer), None) => (StatusCode::OK, Some(shown(&visitor.names, &question, &answer, &query, (&uri, offset))), None),
+        (Ok(answer), None) => {
+            (StatusCode::OK, Some(shown(&visitor.names, &question, &answer, &query, (&uri, offset))), None)
+        }
         (Err(error), _) => form_error(error, None).map(|(status, error)| (status, None, Some(error)))?,
     };
     let columns = service.totals_columns(actor, &question.feeds).await?;
@@ -139,15 +141,12 @@ fn row(names: &Names, question: &Question, line: &Line) -> Vec<GridCell> {
     let money = |amount| GridCell::money(present::amount(amount, &line.currency));
     let filter = rows_of(question, line);
     let rows = with_query(paths::SEARCH, &filter);
-    let by = question
-        .by
-        .iter()
-        .map(|name| match line.by.get(name).map(Option::as_deref) {
-            None => GridCell::text("All"),
-            Some(Some(vendor)) if name == VENDOR => GridCell::text(names.vendor(&line.feed, vendor)),
-            Some(Some(day)) if name == DAY => GridCell::sentence(day),
-            Some(text) => GridCell::text(text.unwrap_or("–")),
-        });
+    let by = question.by.iter().map(|name| match line.by.get(name).map(Option::as_deref) {
+        None => GridCell::text("All"),
+        Some(Some(vendor)) if name == VENDOR => GridCell::text(names.vendor(&line.feed, vendor)),
+        Some(Some(day)) if name == DAY => GridCell::sentence(day),
+        Some(text) => GridCell::text(text.unwrap_or("–")),
+    });
     let marks = [
         (line.adjusted != Amount::ZERO).then(|| format!("with {} adjusted", grouped(line.adjusted))),
         line.is_in_doubt.then(|| "in doubt".to_owned()),
@@ -177,7 +176,8 @@ fn row(names: &Names, question: &Question, line: &Line) -> Vec<GridCell> {
             GridCell { is_change: true, ..money(then.difference) }.noting(causes),
         ]
     });
-    let cells = [GridCell::text(names.feed(&line.feed))].into_iter().chain(by).chain(figures).chain(sums).chain(compared);
+    let cells =
+        [GridCell::text(names.feed(&line.feed))].into_iter().chain(by).chain(figures).chain(sums).chain(compared);
     cells.map(|cell| GridCell { is_sum: line.by.len() < question.by.len(), ..cell }).collect()
 }
 

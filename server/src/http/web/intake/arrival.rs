@@ -59,7 +59,7 @@ pub(crate) async fn page(
     let is_newest = arrival.loads.iter().any(|newest| newest.id == load.id);
     let told = |Reopened { user, at, comment, earlier_loads }: &Reopened| {
         (
-            format!("{user} had it read again at {}: “{comment}”", visitor.moment(*at)),
+            format!("{user} had it read again on {}: “{comment}”", visitor.moment(*at)),
             earlier_loads.first().filter(|_| is_newest).map(|id| paths::load(id.0)),
         )
     };
@@ -222,7 +222,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
     let acknowledged = load
         .acknowledgement
         .as_ref()
-        .map(|said| format!("{} acknowledged it at {}: “{}”", said.user, visitor.moment(said.at), said.comment));
+        .map(|said| format!("{} acknowledged it on {}: “{}”", said.user, visitor.moment(said.at), said.comment));
     Ok(ShownLoad {
         id: load.id.0,
         line: load_line(load),
@@ -230,10 +230,12 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         story: [present::reason_told(load)]
             .into_iter()
             .chain(since_then(load))
-            .chain(load.rejection.iter().map(|said| {
- format!("{} rejected it on {}: “{}”", said.user, visitor.moment(said.at), said.comment)
-}))
-.chain(acknowledged)
+            .chain(
+                load.rejection.iter().map(|said| {
+                    format!("{} rejected it on {}: “{}”", said.user, visitor.moment(said.at), said.comment)
+                }),
+            )
+            .chain(acknowledged)
             .chain(load.left_out_by.map(|_| {
                 "A later file leaves this day out, so the day is in doubt. Below, confirm these rows or take them out \
                  of reports."
@@ -241,7 +243,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
             }))
             .chain(load.confirmation.as_ref().map(|said| {
                 format!(
-                    "A later file leaves it out, but {} confirmed it at {}: “{}”",
+                    "A later file leaves it out, but {} confirmed it on {}: “{}”",
                     said.user,
                     visitor.moment(said.at),
                     said.comment
@@ -269,9 +271,7 @@ fn since_then(load: &Load) -> Option<String> {
     if let [first, others @ ..] = &load.without_lines[..] {
         let lines =
             if others.is_empty() { format!("line {first}") } else { format!("lines {}", some_of(&load.without_lines)) };
-        return Some(format!(
-            "It counts without {lines}, which people left out. The other rows are in reports."
-        ));
+        return Some(format!("It counts without {lines}, which people left out. The other rows are in reports."));
     }
     let said = match (load.status, load.standing) {
         (_, Standing::Counted) if load.is_overtaken => "A later file took its place, and its rows count through that.",

@@ -57,6 +57,8 @@ pub(crate) fn arrival_line(arrival: &Arrival) -> Option<LoadLine> {
     let line = LoadLine {
         href: paths::arrival(arrival.id.0),
         decision: decision.clone().unwrap_or(leading.decision),
+        is_whole_file: leading.fingerprint.is_none(),
+        fingerprint: leading.fingerprint.or(Some(arrival.file_sha256.to_string())),
         ..leading
     };
     if loads.len() == 1 {

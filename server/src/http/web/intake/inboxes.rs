@@ -21,11 +21,11 @@ fn card(visitor: &Visitor, inbox: InboxState) -> InboxCard {
     let last_file = inbox
         .last_filename
         .zip(inbox.last_received_at)
-        .map(|(name, at)| format!("Last file: {name}, at {}.", visitor.moment(at)));
+        .map(|(name, at)| format!("Last file: {name}, on {}.", visitor.moment(at)));
     let error = inbox
         .error
         .zip(inbox.error_at)
-        .map(|(error, at)| (format!("Last error, at {}: {error}", visitor.moment(at)), None));
+        .map(|(error, at)| (format!("Last error, on {}: {error}", visitor.moment(at)), None));
     let facts = [
         (format!("Last look: {}, from {}.", visitor.moment(inbox.looked_at), inbox.machine), None),
         (

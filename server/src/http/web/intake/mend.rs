@@ -76,10 +76,7 @@ pub(crate) fn waiting_files(files: &[WaitingFile]) -> Grid {
             GridCell::money(present::money(&file.totals)),
         ]
     };
-    Grid {
-        heads: present::heads(&["Waiting file", "Business dates"], &["Rows", "Total"]),
-        rows: files.iter().map(row).collect(),
-    }
+    Grid { heads: present::heads(&["Waiting file", "Days"], &["Rows", "Total"]), rows: files.iter().map(row).collect() }
 }
 
 pub async fn act(visitor: Visitor, Path(id): Path<ArrivalId>, Form(mut fields): Form<Fields>) -> Reply {

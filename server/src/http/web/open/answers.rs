@@ -136,7 +136,7 @@ async fn page(visitor: &Visitor, id: i64, typed: Option<String>) -> Result<Answe
         let who = answer.revoked_by.as_deref().unwrap_or_default();
         (
             format!(
-                "{who} took it back at {}: “{}”",
+                "{who} took it back on {}: “{}”",
                 visitor.moment(at),
                 answer.revocation.as_deref().unwrap_or_default()
             ),
@@ -157,7 +157,7 @@ async fn page(visitor: &Visitor, id: i64, typed: Option<String>) -> Result<Answe
     Ok(AnswerPage {
         attached: attachments::of(visitor, Holder::Answer(id)).await?,
         title: format!("Answer {id}"),
-        lead: format!("In {}, at {}", answer.feed, visitor.moment(answer.given_at)),
+        lead: format!("In {}, on {}", visitor.names.feed(&answer.feed), visitor.moment(answer.given_at)),
         state: Badge::without_code(tone, answer.state.words()),
         story,
         items: answered_items(&answer),

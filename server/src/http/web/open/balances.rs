@@ -70,10 +70,15 @@ async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffse
         let word = link
             .explanation
             .as_ref()
-            .map(|said| format!(" {} explained it at {}: “{}”", said.user, visitor.moment(said.at), said.comment));
+            .map(|said| format!(" {} explained it on {}: “{}”", said.user, visitor.moment(said.at), said.comment));
         (format!("{}. {}{}", link.vendor, link.sentence(), word.unwrap_or_default()), Some(paths::load(link.load_id.0)))
     };
-    let rows = accounts.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize).map(|account| row(visitor, account)).collect();
+    let rows = accounts
+        .iter()
+        .skip(offset.offset as usize)
+        .take(limits::PAGE_ITEMS as usize)
+        .map(|account| row(visitor, account))
+        .collect();
     Ok(BalancesPage {
         breaks: open.iter().take(TOLD_BREAKS).map(card).collect(),
         untold: open.len().saturating_sub(TOLD_BREAKS),
@@ -95,7 +100,9 @@ fn row(visitor: &Visitor, account: &Account) -> Vec<GridCell> {
         breaks => format!("✗ {}", counted(breaks, "open break")),
     };
     vec![
-        GridCell::text(visitor.names.vendor(feed, vendor)).to(href).noting([(visitor.names.feed(feed).to_owned(), None)]),
+        GridCell::text(visitor.names.vendor(feed, vendor))
+            .to(href)
+            .noting([(visitor.names.feed(feed).to_owned(), None)]),
         GridCell::text(present::span([account.proven_from, *date].into_iter()).unwrap_or_default()),
         GridCell::text(state),
         GridCell::money(present::amount(account.closing, currency))
@@ -119,7 +126,7 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
         date: day,
         amount: links.iter().rfind(|link| link.business_date == day).map(|link| link.closing.to_string()),
         href: present::delivery_href(feed, vendor, day),
-        
+
         is_chosen: false,
         is_in_doubt: links.iter().any(|link| {
             link.state == BalanceState::Break && day <= link.business_date && link.previous_date <= Some(day)

@@ -59,11 +59,12 @@ fn line(feed: &str, deliveries: &[Delivery], dates: &[NaiveDate]) -> VendorDays 
         let word = match delivery.state {
             DeliveryState::Counted | DeliveryState::Excused if !delivery.is_reliable => "In doubt",
             DeliveryState::AwaitingReview => "Review",
-            
+
             DeliveryState::Due => "Due",
             other => other.words(),
         };
-        let label = format!("{word}: {vendor}, {}, {}", loadgate_app::format::day(date), delivery.words().to_lowercase());
+        let label =
+            format!("{word}: {vendor}, {}, {}", loadgate_app::format::day(date), delivery.words().to_lowercase());
         Some(CalendarCell {
             tone: present::delivery_tone(delivery),
             word,

@@ -77,7 +77,7 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date }: &Place, typed: Ty
     let href = present::delivery_href(feed, vendor, *date);
     let told = |excuse: Excuse| {
         let said =
-            format!("{excuse}, by {} at {}: “{}”", excuse.given_by, visitor.moment(excuse.given_at), excuse.comment);
+            format!("{excuse}, by {} on {}: “{}”", excuse.given_by, visitor.moment(excuse.given_at), excuse.comment);
         (said, Some(paths::answer(excuse.answer_id)))
     };
     let mut items = service.items_of_day(actor, feed, *date).await?;
@@ -92,8 +92,13 @@ async fn page(visitor: &Visitor, Place { feed, vendor, date }: &Place, typed: Ty
     let hint =
         if state == Some(DeliveryState::Missing) { service.rhythm_hint(actor, feed, vendor).await? } else { None };
     Ok(DeliveryPage {
-        hint: hint.map(|hint| present::hint( feed, hint)),
-        title: format!("{}, {} {}", visitor.names.vendor(feed, vendor), date.format("%A"), loadgate_app::format::day(*date)),
+        hint: hint.map(|hint| present::hint(feed, hint)),
+        title: format!(
+            "{}, {} {}",
+            visitor.names.vendor(feed, vendor),
+            date.format("%A"),
+            loadgate_app::format::day(*date)
+        ),
         feed: feed.clone(),
         calendar_href: with_query(paths::CALENDAR, &[("feed", feed), ("through", &date.to_string())]),
         state: delivery.as_ref().map_or(Badge::without_code(Tone::Quiet, "Not expected"), |delivery| Badge {

@@ -27,7 +27,7 @@ const TOLD_ITEMS: usize = 4;
 #[derive(Deserialize)]
 pub struct Chosen {
     date: Option<NaiveDate>,
-    
+
     as_of: Option<String>,
 }
 
@@ -38,7 +38,8 @@ pub async fn show(
     Params(offset): Params<RowOffset>,
 ) -> Reply {
     if !visitor.may(Permission::Read) {
-        return Ok(Redirect::to(if visitor.may(Permission::ReadLoads) { paths::ARRIVALS } else { paths::FEEDS }).into_response());
+        return Ok(Redirect::to(if visitor.may(Permission::ReadLoads) { paths::ARRIVALS } else { paths::FEEDS })
+            .into_response());
     }
     let moment = match &chosen.as_of {
         Some(text) => Some(past::moment(&visitor, text).await?),
@@ -48,18 +49,17 @@ pub async fn show(
     let yesterday = visitor.today().await? - Days::new(1);
     // What that morning's page would have opened on.
     let date = chosen.date.or(local.and_then(|local| local.date().pred_opt())).unwrap_or(yesterday);
-    
+
     let Visitor { actor, service, .. } = &visitor;
     let shown = offset.offset as usize..offset.next() as usize;
     let needs = async { if moment.is_none() { needs(&visitor).await.map(Some) } else { Ok(None) } };
-    let (day, sums, needs) =
-        tokio::try_join!(service.day(actor, date, moment, shown.clone()), service.total_of_day(actor, date, moment), needs)?;
-    let href = |date: NaiveDate| {
-        with_query(
-            paths::HOME,
-            &[("date", Some(date.to_string())),  ("as_of", chosen.as_of.clone())],
-        )
-    };
+    let (day, sums, needs) = tokio::try_join!(
+        service.day(actor, date, moment, shown.clone()),
+        service.total_of_day(actor, date, moment),
+        needs
+    )?;
+    let href =
+        |date: NaiveDate| with_query(paths::HOME, &[("date", Some(date.to_string())), ("as_of", chosen.as_of.clone())]);
     let (verdict, findings) = verdict(&day, date, href);
     let lines: Vec<&DayLine> = day.lines.iter().skip(shown.start).take(shown.len()).collect();
     let trends = service.trends(actor, &lines, date, moment).await?;
@@ -70,7 +70,12 @@ pub async fn show(
         needs,
         totals: headlines::of(&sums, "", &headlines::counted(&[], (date, date), moment)),
         date: date.to_string(),
-        title: format!("{}{} {}", if date == yesterday { "Yesterday, " } else { "" }, date.format("%A"), format::day(date)),
+        title: format!(
+            "{}{} {}",
+            if date == yesterday { "Yesterday, " } else { "" },
+            date.format("%A"),
+            format::day(date)
+        ),
         previous_href: href(date - Days::new(1)),
         next_href: href(date + Days::new(1)),
         verdict,
@@ -83,7 +88,6 @@ pub async fn show(
         },
         lines: lines.iter().zip(trends).map(|(line, trends)| home_line(line, trends, date, moment.is_some())).collect(),
         pager: offset.pager(&uri, offset.next() < day.lines.len() as i64),
-        
     };
     visitor.show(page).await
 }
@@ -188,7 +192,11 @@ fn trend(feed: &str, trends: Trends, date: NaiveDate) -> Option<Trend> {
     let (currency, totals) = trends.into_iter().rev().max_by_key(|(_, totals)| totals.len())?;
     let first = date - Days::new(TREND_DAYS - 1);
     Some(Trend {
-        days: first.iter_days().take(TREND_DAYS as usize).map(|day| totals.get(&day).map(ToString::to_string)).collect(),
+        days: first
+            .iter_days()
+            .take(TREND_DAYS as usize)
+            .map(|day| totals.get(&day).map(ToString::to_string))
+            .collect(),
         currency: if currency == NO_CURRENCY { String::new() } else { currency },
         href: present::totals_href(first, date, &[("feed", feed), ("by", "vendor"), ("by", "day")]),
     })

@@ -6,7 +6,7 @@ use loadgate_app::components::{Badge, Choice, Said, Tone};
 use loadgate_app::pages::open::items::{ItemLine, ItemsPage};
 use loadgate_app::paths;
 use loadgate_core::assure::item::{OpenItem, OpenKind, at_stake, most_money_first};
-use loadgate_core::{Permission, counted, limits, listed};
+use loadgate_core::{Load, Permission, counted, limits, listed};
 use loadgate_gate::Result;
 use loadgate_gate::open::answers::Answering;
 use loadgate_gate::open::items::ItemFilter;
@@ -71,23 +71,26 @@ async fn page(
     typed: Option<&Answering>,
 ) -> Result<ItemsPage> {
     let Visitor { actor, service, .. } = visitor;
-    let mut items = service.open_items(actor, &filter).await?;
-    items.retain(|item| match &shown.item {
-        Some(id) => item.id == *id,
-        None => filter.kind.is_some() || item.kind.needs_a_person(),
-    });
+    let usual = shown.item.is_none().then(OpenKind::for_a_person);
+    let mut items = service.open_items_among(actor, &filter, usual.as_deref()).await?;
+    items.retain(|item| shown.item.as_ref().is_none_or(|id| item.id == *id));
     let summary = counted(items.len(), "open item");
     if filter.kind.is_none() {
         items = with_runs_as_one(items)?;
     }
     let may_answer = visitor.may(Permission::Decide);
     let mut lines = Vec::new();
-    for item in items.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize) {
+    let on_the_page = items.iter().skip(offset.offset as usize).take(limits::PAGE_ITEMS as usize);
+    let refused =
+        on_the_page.clone().filter(|item| item.kind == OpenKind::Quarantine).filter_map(|item| item.load_ids.last());
+    let refused = service.loads_by_id(actor, &refused.copied().collect_vec()).await?;
+    for item in on_the_page {
         let is_ticked = typed.map_or(shown.all_ticked || shown.item.is_some(), |typed| typed.items.contains(&item.id));
         lines.push(
             line(
                 visitor,
                 item,
+                &refused,
                 Some(is_ticked).filter(|_| may_answer && item.review_id.is_none() && !item.id.is_empty()),
             )
             .await?,
@@ -141,7 +144,7 @@ fn with_runs_as_one(items: Vec<OpenItem>) -> Result<Vec<OpenItem>> {
     Ok(shown)
 }
 
-async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Result<ItemLine> {
+async fn line(visitor: &Visitor, item: &OpenItem, refused: &[Load], is_ticked: Option<bool>) -> Result<ItemLine> {
     let Visitor { actor, service, .. } = visitor;
     let mut is_ticked = is_ticked;
     let note = match (item.kind, item.review_id, item.load_ids.last()) {
@@ -153,17 +156,16 @@ async fn line(visitor: &Visitor, item: &OpenItem, is_ticked: Option<bool>) -> Re
         (_, Some(id), _) => {
             Some((format!("An answer awaits a second person, in review {id}."), Some(paths::review(id.0))))
         }
-        (OpenKind::Quarantine, _, Some(load)) => {
-            let load = service.load(actor, *load).await?;
+        (OpenKind::Quarantine, _, Some(id)) if let Some(load) = refused.iter().find(|load| load.id == *id) => {
             is_ticked = is_ticked.filter(|_| load.reason != loadgate_core::Reason::CardNumbers);
-            Some((load.message, None))
+            Some((load.message.clone(), None))
         }
         (OpenKind::Absent | OpenKind::Due | OpenKind::StillOpen, ..) => {
             (item.money.iter().len() > 0).then(|| ("The money is that of usual days.".to_owned(), None))
         }
         _ => None,
     };
-    
+
     Ok(ItemLine {
         id: item.id.clone(),
         is_ticked,

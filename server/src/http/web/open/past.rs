@@ -1,9 +1,9 @@
 //! The home page, set to a past moment.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use loadgate_app::pages::open::past::{ChangeLine, Past};
 use loadgate_app::paths;
-use loadgate_core::{Status, Totals, quoted};
+use loadgate_core::{Status, Totals};
 use loadgate_gate::manifest::changes::LaterChange;
 use loadgate_gate::{Result, invalid};
 

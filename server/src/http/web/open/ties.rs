@@ -93,7 +93,7 @@ pub(super) async fn fee_offers(visitor: &Visitor, feed: Option<&str>) -> Result<
         let fields = [("tie", Some(offer.tie.clone())), ("currency", currency)].into_iter().chain(amounts);
         ShownFeeOffer {
             sentence: offer.sentence(),
-            
+
             action: visitor.may(Permission::ManageFeeds).then(|| paths::new_fee(&offer.feed)),
             fields: fields.filter_map(|(name, text)| Some((name, text?))).collect(),
         }
@@ -223,7 +223,7 @@ fn line(
         let words = format!(
             "{} on {}, {difference}: {}",
             money(found),
-            row.business_date,
+            loadgate_app::format::day(row.business_date),
             row.other_text.as_deref().unwrap_or_default()
         );
         (tick(row), (words, Some(tie_lines::row_href(row))))
@@ -231,7 +231,7 @@ fn line(
     let mut line = TieLine { tick: tick(item), nearby: nearby.iter().map(near).collect(), ..tie_lines::line(item) };
     line.notes.extend(item.explanation_id.zip(explanation.as_ref()).map(|(id, said)| {
         (
-            format!("Explanation {id}, by {} at {}: “{}”", said.user, visitor.moment(said.at), said.comment),
+            format!("Explanation {id}, by {} on {}: “{}”", said.user, visitor.moment(said.at), said.comment),
             said.answer_id.map(paths::answer),
         )
     }));

@@ -98,7 +98,9 @@ pub async fn add(visitor: Visitor, form: RawForm) -> Reply {
         .await
     {
         Ok(user) => {
-            return visitor.show(UserPage { receipt: Some("The user was added"), ..page(&visitor, &user.name).await? }).await;
+            return visitor
+                .show(UserPage { receipt: Some("The user was added"), ..page(&visitor, &user.name).await? })
+                .await;
         }
         Err(error) => error,
     };

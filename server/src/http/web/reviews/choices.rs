@@ -21,10 +21,7 @@ pub(super) fn with_answers(visitor: &Visitor, review: &Review, doubt: &Doubt) ->
         true => format!("{} Then open the file and have it read again, or reject it.", doubt.otherwise),
         false => "reject it. An engineer can have it read in another way.".to_owned(),
     };
-    let answers = vec![
-        ("It is right:", "approve it.".to_owned()),
-        ("It is not:", otherwise),
-    ];
+    let answers = vec![("It is right:", "approve it.".to_owned()), ("It is not:", otherwise)];
     let link = visitor.may(Permission::ManageFeeds).then(|| ("Edit the feed", paths::edit_feed(&review.feed)));
     DoubtNote { answers, link, ..present::doubt(doubt) }
 }
@@ -72,7 +69,7 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
         let came = visitor.moment(rival.received_at);
         OtherReview {
             id: rival.id.0,
-            said: format!("{}, {money}, which arrived at {came}.{others}", rival.filename),
+            said: format!("{}, {money}, which arrived on {came}.{others}", rival.filename),
             is_ticked: false,
         }
     };

@@ -122,7 +122,7 @@ pub(super) fn different_files(files: &[Difference]) -> Grid {
         ]
     };
     Grid {
-        heads: present::heads(&["File", "Business dates"], &["As it was read", "As it would be"]),
+        heads: present::heads(&["File", "Days"], &["As it was read", "As it would be"]),
         rows: files.iter().map(row).collect(),
     }
 }

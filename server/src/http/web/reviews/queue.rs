@@ -35,11 +35,7 @@ pub async fn list(
         is_queue: state == ReviewState::Open,
         state: state.as_str(),
         feeds: present::choices(visitor.service.feed_names(&visitor.actor).await?),
-        filters: [
-            listed(&within.feed),
-            typed_vendor, listed(within.min_age_days),
-            listed(&within.min_change),
-        ],
+        filters: [listed(&within.feed), typed_vendor, listed(within.min_age_days), listed(&within.min_change)],
         several_href: (state == ReviewState::Open && visitor.may(Permission::Decide))
             .then(|| present::with_query(paths::SEVERAL_REVIEWS, &within)),
         lines,

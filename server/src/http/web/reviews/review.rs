@@ -147,7 +147,8 @@ pub(crate) async fn page(
         }),
         title: slots(&visitor.names, review),
         lead: format!(
-            "Review {id} in {}: {}, by {} on {}", visitor.names.feed(&review.feed),
+            "Review {id} in {}: {}, by {} on {}",
+            visitor.names.feed(&review.feed),
             review.proposal().title(),
             listed(&review.makers),
             visitor.moment(review.opened_at)
@@ -165,7 +166,7 @@ pub(crate) async fn page(
             .unique_by(|flag| flag.message.clone())
             .take(TOLD_FLAGS)
             .collect(),
-        hint: shown.hint.clone().map(|hint| present::hint( &review.feed, hint)),
+        hint: shown.hint.clone().map(|hint| present::hint(&review.feed, hint)),
         doubts: shown.doubts.iter().take(TOLD_FLAGS).map(|doubt| with_answers(visitor, review, doubt)).collect(),
         next_href: service.next_open_review(&visitor.actor, review).await?.map(|next| paths::review(next.0)),
         figures: (review.is_about_rows() || review.period.is_some()).then_some([
@@ -187,7 +188,10 @@ pub(crate) async fn page(
             ),
             ("Adjustments of these days", review.adjustments.iter().map(load_line).collect()),
             ("What else counts for that day", review.beside.iter().map(load_line).collect()),
-            (if is_open { "What is in reports now" } else { "What was in reports before" }, against.map(load_line).collect()),
+            (
+                if is_open { "What is in reports now" } else { "What was in reports before" },
+                against.map(load_line).collect(),
+            ),
         ],
         conversation: conversation(visitor, review),
         choices: choices(visitor, &shown).await?,

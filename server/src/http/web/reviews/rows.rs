@@ -2,10 +2,11 @@
 
 use axum::http::Uri;
 use loadgate_app::components::{DiffLine, Money, RowLine, Rows, RowsColumn};
+use loadgate_app::format::{counted, grouped};
 use loadgate_app::pages::reviews::review::DiffRows;
 use loadgate_app::paths;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
-use loadgate_core::{Column, ColumnType, NO_CURRENCY, Review, ReviewKind, counted, grouped, limits};
+use loadgate_core::{Column, ColumnType, NO_CURRENCY, Review, ReviewKind, limits};
 use loadgate_gate::reviews::{DiffFilter, LeftOutRow};
 
 use crate::http::web::present::{self, RowOffset, with_query};

@@ -74,7 +74,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
     }
     let standing = review.approvals.iter().filter(|_| review.rejection.is_none()).chain(&review.rejection);
     told.extend(
-        standing.map(|decided| format!("{} {} at {}.", decided.user, act(decided), visitor.moment(decided.at))),
+        standing.map(|decided| format!("{} {} on {}.", decided.user, act(decided), visitor.moment(decided.at))),
     );
     let effect = match review.state {
         ReviewState::Open | ReviewState::Lapsed => None,
