@@ -29,6 +29,18 @@ pub fn counted(count: i64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// An IBAN by its ends, such as "DE89…3000 EUR". Any other name stays whole.
+pub fn account(name: &str) -> String {
+    let (number, rest) = name.split_at(name.find(' ').unwrap_or(name.len()));
+    let is_iban = number.len() >= 15
+        && number.bytes().enumerate().all(|(place, byte)| match place {
+            0..2 => byte.is_ascii_uppercase(),
+            2..4 => byte.is_ascii_digit(),
+            _ => byte.is_ascii_alphanumeric(),
+        });
+    if is_iban { format!("{}…{}{rest}", &number[..4], &number[number.len() - 4..]) } else { name.to_owned() }
+}
+
 pub fn day(date: NaiveDate) -> String {
     date.format("%-d %b %Y").to_string()
 }
@@ -51,6 +63,14 @@ pub fn moment(at: DateTime<Utc>, zone: Tz) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_an_iban_is_shortened() {
+        assert_eq!(account("DE89370400440532013000 EUR"), "DE89…3000 EUR");
+        for whole in ["VND-4182", "MerchantAccountNumberOne", "Überweisungsabteilung"] {
+            assert_eq!(account(whole), whole);
+        }
+    }
 
     #[test]
     fn amounts_are_grouped_and_never_rounded() {

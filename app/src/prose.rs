@@ -36,8 +36,7 @@ impl Reader {
         let mut sentence = Vec::new();
         let mut rest = text;
         while !rest.is_empty() {
-            let is_at_word = !text[..text.len() - rest.len()].ends_with(|before: char| !" (".contains(before));
-            let (piece, after) = self.next_piece(rest, is_at_word);
+            let (piece, after) = self.next_piece(&text[..text.len() - rest.len()], rest);
             let has_ended = after.is_empty() || rest.starts_with(". ");
             append(&mut sentence, piece);
             if has_ended {
@@ -53,7 +52,8 @@ impl Reader {
         pieces
     }
 
-    fn next_piece<'a>(&self, text: &'a str, is_at_word: bool) -> (Piece, &'a str) {
+    fn next_piece<'a>(&self, before: &str, text: &'a str) -> (Piece, &'a str) {
+        let is_at_word = !before.ends_with(|last: char| !" (".contains(last));
         let first = text.chars().next().map_or(0, char::len_utf8);
         let until = |closing: char| text[first..].split_once(closing);
         let quoted = |after: &'a str| (Piece::Words(text[..text.len() - after.len()].to_owned()), after);
@@ -64,7 +64,7 @@ impl Reader {
             "“" if let Some((_, after)) = text.rsplit_once('”') => quoted(after),
             _ if is_at_word
                 && let Some((words, after)) =
-                    self.date(text).or_else(|| short_month(text)).or_else(|| self.name(text)) =>
+                    self.date(text).or_else(|| short_month(text)).or_else(|| self.name(before, text)) =>
             {
                 (Piece::Words(words), after)
             }
@@ -85,8 +85,9 @@ impl Reader {
         })
     }
 
-    /// Only of an identifier that could be no ordinary word. An account's is followed by its currency.
-    fn name<'a>(&self, text: &'a str) -> Option<(String, &'a str)> {
+    /// An identifier that could be an ordinary word only gains its capitals, and not after an article. An account's is
+    /// followed by its currency.
+    fn name<'a>(&self, before: &str, text: &'a str) -> Option<(String, &'a str)> {
         let mut ends =
             (1..=text.len()).filter(|end| text.split_at_checked(*end).is_some_and(|(_, after)| ends_a_word(after)));
         let ends = [ends.next(), ends.next()];
@@ -94,7 +95,9 @@ impl Reader {
             let (identifier, after) = text.split_at(end);
             let is_no_word = identifier.contains(char::is_alphabetic)
                 && identifier.contains(|letter: char| letter.is_ascii_digit() || letter == '_');
-            Some((self.names.of(identifier).filter(|_| is_no_word)?.to_owned(), after))
+            let is_noun = before.split(' ').nth_back(1).is_some_and(|word| matches!(word, "a" | "A" | "the" | "The"));
+            let name = self.names.of(identifier)?;
+            (is_no_word || name.eq_ignore_ascii_case(identifier) && !is_noun).then(|| (name.to_owned(), after))
         })
     }
 }
@@ -133,7 +136,9 @@ mod tests {
     fn shown(text: &str, may_change_feeds: bool) -> String {
         let label = |feed: &str, label: &str| [(feed.to_owned(), label.to_owned())].into();
         let names = Names {
-            titles: [("card_sales", "Card sales"), ("bank", "Our bank")].map(|(a, b)| (a.into(), b.into())).into(),
+            titles: [("card_sales", "Card sales"), ("bank", "Bank"), ("card", "Our card")]
+                .map(|(a, b)| (a.into(), b.into()))
+                .into(),
             labels: [("DE02 EUR".to_owned(), label("bank", "Main account"))].into(),
         };
         let reader = Reader { zone: chrono_tz::Europe::Berlin, names: names.into(), may_change_feeds };
@@ -150,6 +155,7 @@ mod tests {
             ("For DE02 EUR's 2026-05-30, in card_sales.", "For Main account's 30 May 2026, in Card sales."),
             ("It arrived 2026-05-30 23:30 UTC at the bank.", "It arrived 31 May 2026, 01:30 CEST at the bank."),
             ("On 5 December 2026, 3 Marchers came.", "On 5 Dec 2026, 3 Marchers came."),
+            ("It reached bank, and no card numbers.", "It reached Bank, and no card numbers."),
             ("From 2026-05-01 to 2026-05-31.", "From 1 to 31 May 2026."),
             (
                 "\"2026-05-30\" is in 2026-05-30.csv and card_sales.csv",

@@ -58,7 +58,7 @@ test("the home page goes back to a past moment, and lists what has changed since
   await page.getByText("What did this day's report show earlier?").click();
   await page.getByLabel("As of (UTC)").fill(new Date(Date.now() + 120_000).toISOString().slice(0, 16));
   await page.getByRole("button", { name: "Go back to then" }).click();
-  await assertSays(page, new RegExp(`as it stood on.*Counted, may change ${before}.*Changed since.*Replaced approved by demo-reviewer.*−${before}.*\\+${after}`));
+  await assertSays(page, new RegExp(`as it stood on.*Counted, may change.*${before}.*Changed since.*Replaced approved by demo-reviewer.*−${before}.*\\+${after}`));
   for (const [screen, width] of [["desktop", 1280], ["phone", 375]]) {
     const scripted = await gate.signInAs("auditor", { viewport: { width, height: 800 } });
     await scripted.goto(page.url());

@@ -38,6 +38,7 @@ for (const javaScriptEnabled of [true, false]) {
     await assertSays(page, /nothing was saved.*Total that would count 145.00 EUR/);
     await look("read");
     await page.getByLabel("The feed's name").fill("cards");
+    await page.getByLabel("Its name on pages").fill("Card fees");
     await page.getByRole("button", { name: "Save the feed" }).click();
 
     await page.getByRole("link", { name: "Upload a file" }).click();

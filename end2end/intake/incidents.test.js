@@ -42,7 +42,7 @@ test("an engineer waives a lost key in the browser, and is told when the waiver 
   await page.getByRole("link", { name: "Upload a file" }).click();
   await page.getByLabel(/^File/).setInputFiles({ name: "keyed.csv", mimeType: "text/csv", buffer: Buffer.from(keyed) });
   await page.getByRole("button", { name: "Send the file" }).click();
-  await page.getByRole("link", { name: "vendor_settlement" }).click();
+  await page.getByRole("link", { name: "Settlements" }).click();
   await assertSays(page, /VND-7730's key is back/);
   await page.getByRole("row", { name: "VND-7730" }).getByRole("button", { name: "End it now" }).click();
   await assertSays(page, /VND-7730 Granted by demo-engineer.*Ended/);

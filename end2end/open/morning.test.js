@@ -166,6 +166,7 @@ test("pages hold up on a phone with long names, ten currencies and 10,000 open r
     SELECT (jsonb_populate_record(load, jsonb_build_object(
         'id', copy + 10, 'review_id', copy, 'slot_id', copy + 10, 'vendor', 'W' || copy, 'vendor_key', 'W' || copy))).*
     FROM loadgate.loads load, generate_series(3, 10000) copy WHERE review_id = 2;
+    DELETE FROM loadgate.kept_feeds;
     ANALYZE`);
   const page = await gate.signIn("first", { viewport: { width: 375, height: 740 } });
   const pages = { home: "/?date=2026-05-30", reviews: "/reviews", review: "/reviews/1", arrival: "/arrivals/1", audit: "/audit", alerts: "/alerts", calendar: "/calendar?through=2026-05-31" };

@@ -26,7 +26,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await page.getByRole("button", { name: "Continue" }).click();
   await page.getByLabel("Only rows whose column").selectOption("description");
   await page.getByLabel("Contains the text").fill("PAYCO");
-  await page.getByLabel("The column that names the batch").selectOption("description");
+  await page.getByLabel("The column that quotes the payout's number").selectOption("description");
   await page.getByRole("button", { name: "Preview" }).click();
   await assertSays(page, /Did not arrive: 2, Another amount: 1, Not claimed: 1, Matched: 1/);
   await inspect(page, "desktop-new-tie");
@@ -50,7 +50,7 @@ test("a tie is previewed and saved, and its open money is matched and explained"
   await page.getByRole("button", { name: "Match the ticked items" }).click();
   await assertSays(page, /In force.*Paid together/);
   await page.goto("/ties?state=EXPLAINED");
-  await assertSays(page, /Explanation 1, by engineer at .*Paid together/);
+  await assertSays(page, /Explanation 1, by engineer on .*Paid together/);
 
   await page.getByRole("link", { name: "Open", exact: true }).click();
   await page.getByLabel(/15\.00 EUR less/).check();

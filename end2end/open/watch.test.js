@@ -76,12 +76,12 @@ test("an unusual volume is answered, and an admin sees the channel that is down"
   for (const weeks of [4, 3, 2, 1, 0]) send("V1", daysAgo(1 + 7 * weeks), weeks ? 4000 + weeks : 40000);
   gate.addUser("boss", "admin");
   const page = await gate.signIn("boss");
-  await assertSoon(page, "/alerts", /not going out.*40000.00 USD against a usual 4002.50/);
+  await assertSoon(page, "/alerts", /not going out.*40,000.00 USD against a usual 4,002.50/);
   await page.goto("/open?kind=VOLUME&all_ticked=true");
   await inspect(page, "desktop-volume");
   await page.getByLabel("Why").fill("Year-end invoices.");
   await page.getByRole("button", { name: "Answer the ticked items" }).click();
-  await assertSoon(page, "/alerts?ended=true", /1 load of unusual volume/);
+  await assertSoon(page, "/alerts?ended=true", /1 unusual volume/);
   await page.getByRole("link", { name: "Channels", exact: true }).click();
   await assertSays(page, /finance.*Failing the endpoint answered 503/);
   await inspect(page, "desktop-failing-channel");

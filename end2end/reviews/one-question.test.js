@@ -72,5 +72,5 @@ test("rows of a counted file are withdrawn by ticking them", async (t) => {
   await checker.getByLabel("What is wrong with them").fill("Both were refunded");
   await inspect(checker, "desktop-arrival-ticks");
   await checker.getByRole("button", { name: "Propose to leave them out" }).click();
-  await assertSays(checker, /Net change −10.00 GBP This takes away 2 rows, and leaves 1 row/);
+  await assertSays(checker, /Net change −10.00 GBP.*This takes away 2 rows, and leaves 1 row/);
 });

@@ -52,7 +52,7 @@ impl GridCell {
     }
 }
 
-pub(super) fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
+pub fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView {
     match href {
         Some(href) => view! { <a href=href>{content}</a> }.into_any(),
         None => content.into_any(),
@@ -70,10 +70,11 @@ pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
             None => text.into_any(),
         };
         let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
+        let has_notes = !notes.is_empty();
         let notes =
             notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view();
         view! {
-            <td data-label=head.clone() class=if *is_number { "number" } else { "name" }>
+            <td data-label=head.clone() class=if *is_number { "number" } else if has_notes { "name wide" } else { "name" }>
                 {linked(content, href)}{notes}
             </td>
         }
@@ -98,6 +99,7 @@ pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<Choice>, ticked:
         let boxes = all
             .into_iter()
             .map(|Choice { value, label }| {
+                let label = if name == "feed" && label == value { super::feed_title(&value) } else { label };
                 view! {
                     <label class="tick">
                         <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{label}

@@ -21,8 +21,9 @@ pub fn feed_title(name: &str) -> String {
     reader().names.feed(name).to_owned()
 }
 
+/// For a narrow column.
 pub fn vendor_label(feed: &str, vendor: &str) -> String {
-    reader().names.vendor(feed, vendor).to_owned()
+    crate::format::account(reader().names.vendor(feed, vendor))
 }
 
 /// For an error, which may show how to write a date, and may quote a feed file.

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use leptos::html::Input;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -91,8 +93,18 @@ pub fn Uploader() -> impl IntoView {
             <input id="file" name="file" type="file" required multiple=is_ready node_ref=input />
         </div>
         <button class="primary" disabled=is_busy on:click=start>"Send the file through the gate"</button>
+        <p role="status">{move || tally(&sendings.get())}</p>
         <ul class="uploads" aria-live="polite">{move || sendings.get().into_iter().map(line).collect_view()}</ul>
     }
+}
+
+/// Such as "Counted: 34. Refused: 3.", so that no refusal is missed in a long list.
+fn tally(sendings: &[Sending]) -> String {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for outcome in sendings.iter().filter_map(|sending| sending.outcome.get()) {
+        *counts.entry(outcome.words).or_default() += 1;
+    }
+    counts.iter().map(|(words, count)| format!("{words}: {count}. ")).collect()
 }
 
 fn line(Sending { name, progress, outcome }: Sending) -> impl IntoView {

@@ -58,8 +58,12 @@ fn of_tables(old: &Table, new: &Table, place: &str) -> Vec<String> {
             of_lists(was, is, noun)
         }
         (was, is) => {
-            let [was, is] = [was, is].map(|own| own.map_or("not set".to_owned(), value));
-            let mut said = format!("{place}{}: now {is}, and was {was}.", setting(key));
+            let change = match (was.map(value), is.map(value)) {
+                (Some(was), Some(is)) => format!("now {is}, and was {was}"),
+                (Some(was), None) => format!("no longer {was}"),
+                (None, is) => format!("now {}", is.unwrap_or_default()),
+            };
+            let mut said = format!("{place}{}: {change}.", setting(key));
             said.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
             vec![said]
         }
@@ -103,12 +107,9 @@ mod tests {
         let old = feed(&both, "delivery.lag_days = 1");
         for (new, told) in [
             (old.clone() + " # why", "Only comments or layout change."),
-            (feed(&both, ""), "How many days later a file comes: now not set, and was 1."),
+            (feed(&both, ""), "How many days later a file comes: no longer 1."),
             (old.replace("= 1", "= 2"), "How many days later a file comes: now 2, and was 1."),
-            (
-                old.replace("'amount'", "'amount', from = 'Net'"),
-                "In the column a, the file's column: now “Net”, and was not set.",
-            ),
+            (old.replace("'amount'", "'amount', from = 'Net'"), "In the column a, the file's column: now “Net”."),
             (old.replace("}]", "}, { name = 'x' }]"), "A column is added (the name: “x”)."),
             (old.replace(&both, &format!("{amount}, {date}")), "A column changes its place."),
         ] {

@@ -88,7 +88,7 @@ pub(super) fn setting(key: &str) -> String {
 
 /// The things of which a feed has a list.
 pub(super) fn listed_thing(key: &str) -> Option<&'static str> {
-    [("columns", "column"), ("controls", "check"), ("ties", "match of payouts")]
+    [("columns", "column"), ("controls", "check"), ("ties", "bank match")]
         .into_iter()
         .find(|(known, _)| *known == key)
         .map(|(_, noun)| noun)

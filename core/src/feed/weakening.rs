@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{BlankKeys, ControlKind, DoubtKind, Feed, Pattern, RepeatedKeys, Schedule};
+use crate::grouped;
 use crate::wording::listed;
 
 /// A version that weakened its feed's controls.
@@ -34,8 +35,10 @@ impl Weakening {
 pub fn between(old: &Feed, new: &Feed) -> Vec<String> {
     let mut told = Vec::new();
     match (old.review.two_approvers_above, new.review.two_approvers_above) {
-        (Some(was), None) => told.push(format!("A change above {was} no longer takes two approvers.")),
-        (Some(was), Some(is)) if is > was => told.push(format!("Two approvers are needed above {is}, not {was}.")),
+        (Some(was), None) => told.push(format!("A change above {} no longer takes two approvers.", grouped(was))),
+        (Some(was), Some(is)) if is > was => {
+            told.push(format!("Two approvers are needed above {}, not {}.", grouped(is), grouped(was)))
+        }
         _ => {}
     }
     let lost = GUARDS.iter().filter(|(strength, _)| strength(new) < strength(old));

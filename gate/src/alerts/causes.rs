@@ -80,14 +80,14 @@ async fn quarantines(db: &mut PgConnection) -> Result<Vec<Cause>> {
             Reason::KeyMissing => {
                 (AlertKind::KeyMissing, format!("The key is gone from {files}"), "Have it restored, or grant a waiver.")
             }
-            Reason::DateMismatch => (
-                AlertKind::Quarantine,
-                format!("{files} quarantined as of the wrong date"),
-                "A job may be sending old data.",
-            ),
-            reason => {
-                (AlertKind::Quarantine, format!("{files} quarantined as {reason}"), "Its page says what is wrong.")
+            Reason::DateMismatch => {
+                (AlertKind::Quarantine, format!("{files} refused for the wrong date"), "A job may be sending old data.")
             }
+            reason => (
+                AlertKind::Quarantine,
+                format!("{files} refused for {}", fault(reason)),
+                "Its page says what is wrong.",
+            ),
         };
         let detail = format!("From {vendors}, and not counted; the latest is {}. {way_out}", group.latest);
         Cause {
@@ -162,7 +162,7 @@ async fn open_items(db: &mut PgConnection) -> Result<Vec<Cause>> {
         let (alert, title) = match kind {
             OpenKind::LeftOut => (AlertKind::LeftOut, format!("{} left out of a later file", counted(count, "day"))),
             OpenKind::Break => (AlertKind::BalanceBreak, format!("{} in the balances", counted(count, "break"))),
-            OpenKind::Volume => (AlertKind::UnusualVolume, format!("{} of unusual volume", counted(count, "load"))),
+            OpenKind::Volume => (AlertKind::UnusualVolume, counted(count, "unusual volume")),
             _ => (AlertKind::TieBroken, format!("{} not accounted for", counted(count, "amount"))),
         };
         let subject = |item: &OpenItem| match kind {
@@ -227,4 +227,18 @@ async fn channels(db: &mut PgConnection) -> Result<Vec<Cause>> {
         Cause { variant: stuck.channel, count: stuck.count, ..cause }
     });
     Ok(causes.collect())
+}
+
+fn fault(reason: Reason) -> &'static str {
+    match reason {
+        Reason::CardNumbers => "card numbers",
+        Reason::MissingColumn => "a missing column",
+        Reason::BadValue => "a bad value",
+        Reason::Empty => "having no rows",
+        Reason::ControlMismatch => "not adding up",
+        Reason::MixedSlots => "mixing days or vendors",
+        Reason::UnknownVendor => "an unknown vendor",
+        Reason::KeyRepeated => "a repeated key",
+        _ => "being unreadable",
+    }
 }

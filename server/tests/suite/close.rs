@@ -70,9 +70,9 @@ fn a_search_finds_references_amounts_and_beginnings_and_says_what_counts() {
         };
         gate.send(file("1250.00")).await;
         gate.send_and("replacement", file("-1300.50")).await;
-        let both = ["2 Counts", "2 Replaced by a later load"];
+        let both = ["2 Counts", "2 Replaced by a later file"];
         let new = ["2 Counts"];
-        let old = ["2 Replaced by a later load"];
+        let old = ["2 Replaced by a later file"];
         for are_filters_built in [false, true] {
             if are_filters_built {
                 gate.service.make_search_filters().await.unwrap();

@@ -54,7 +54,7 @@ fn Card(card: AlertCard) -> impl IntoView {
         <tr>
             <td class="title"><strong>{prose(card.badge.words)}</strong></td>
             <td class="prose">
-                {prose(card.detail)}" "{card.way_out.map(|(label, href)| view! { <a href=href>{label}</a> })}
+                {prose(card.detail)}{card.way_out.map(|(label, href)| view! { <small><a href=href>{label}</a></small> })}
             </td>
             <td data-label="When" class="name"><small>{prose(card.when)}</small></td>
         </tr>

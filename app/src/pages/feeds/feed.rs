@@ -77,7 +77,7 @@ impl Page for FeedPage {
                 {self.may_upload.then(|| view! {
                     <a class="button" href=format!("{}?feed={name}", paths::UPLOAD)>"Upload a file"</a>
                 })}
-                {self.may_adjust.then(|| view! { <a class="button" href=paths::adjust(&name)>"Adjust"</a> })}
+                {self.may_adjust.then(|| view! { <a class="button" href=paths::adjust(&name)>"Add a row by hand"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::new_tie(&name)>"Match its payouts to a bank"</a> })}
                 {self.may_manage.then(|| view! { <a class="button" href=paths::edit_feed(&name)>"Edit"</a> })}
             </Heading>

@@ -39,7 +39,7 @@ impl Page for NewTiePage {
         let title = self.title();
         let action = paths::new_tie(&self.feed);
 
-        let signs = vec![Choice::new("", "The same"), Choice::new("opposite", "The opposite")];
+        let signs = vec![Choice::new("", "The same sign"), Choice::new("opposite", "The opposite sign")];
         let units = [
             ("", "A day's or a batch's total"),
             ("week", "A week's total"),
@@ -52,18 +52,24 @@ impl Page for NewTiePage {
             self.typed;
         let button = if self.columns.is_empty() { "Continue" } else { "Preview" };
         let settings = (!self.columns.is_empty()).then(|| view! {
-            <Input name="name" label="A name for this match" value=name required=true />
-            <SelectField name="each" label="A payout is" choices=units chosen=each />
-            <SelectField name="payout_column" label="If a row: told by the column" blank="(none)" choices=self.own_columns
-                chosen=payout_column />
-            <Input name="payout_text" label="Which then holds" value=payout_text />
-            <SelectField name="column" label="Only rows whose column" blank="(all rows)" choices=self.columns.clone()
-                chosen=column />
-            <Input name="contains" label="Contains the text" value=contains />
-            <SelectField name="reference" label="The column that names the batch" blank="(none)" choices=self.columns
-                chosen=reference />
-            <Input name="within_days" label="Days that a payout may take" kind="number" value=within_days />
-            <SelectField name="sign" label="Its sign there" choices=signs chosen=sign />
+            <fieldset class="settings plain">
+                <legend>"Which rows at the bank are these payouts?"</legend>
+                <SelectField name="column" label="Only rows whose column" blank="(all rows)" choices=self.columns.clone()
+                    chosen=column />
+                <Input name="contains" label="Contains the text" value=contains />
+                <SelectField name="reference" label="The column that quotes the payout's number" blank="(none)"
+                    choices=self.columns chosen=reference />
+                <Input name="within_days" label="Days that a payout may take" kind="number" value=within_days />
+                <SelectField name="sign" label="The bank shows a payout with" choices=signs chosen=sign />
+            </fieldset>
+            <fieldset class="settings plain">
+                <legend>"What is one payout?"</legend>
+                <SelectField name="each" label="A payout is" choices=units chosen=each />
+                <SelectField name="payout_column" label="If it is one row: the column that marks it" blank="(none)"
+                    choices=self.own_columns chosen=payout_column />
+                <Input name="payout_text" label="The mark, such as Withdrawal" value=payout_text />
+                <Input name="name" label="A name for this match" value=name required=true />
+            </fieldset>
         });
         // Saving sends the form itself, so that it takes what was typed since the preview.
         let preview = self.preview.map(|(summary, lines, toml)| {
@@ -72,8 +78,8 @@ impl Page for NewTiePage {
                 <p>{summary}</p>
                 {(!lines.is_empty()).then(|| view! { <TieTable lines /> })}
                 <div class="panel">
-                    <p>"Saving adds the settings above to the feed, as a new version. As previewed, they are:"</p>
-                    <pre tabindex="0">{toml}</pre>
+                    <p>"Saving adds the settings above to the feed, as a new version."</p>
+                    <details class="more"><summary>"As previewed, for engineers"</summary><pre tabindex="0">{toml}</pre></details>
                     <button class="primary" name="version" value=self.version.to_string()>"Save this match"</button>
                 </div>
             }
@@ -85,8 +91,8 @@ impl Page for NewTiePage {
                 <div class="panel">
                     <div class="settings">
                         <SelectField name="to" label="The feed that receives the money" choices=self.feeds chosen=to />
-                        {settings}
-                    </div>
+                        </div>
+                    {settings}
                     <button formmethod="get">{button}</button>
                 </div>
                 {preview}

@@ -1,4 +1,5 @@
 use super::mend::{Letter, MendSection, ShownMend};
+use crate::components::linked;
 use crate::pages::prelude::*;
 
 pub struct ArrivalPage {
@@ -43,6 +44,7 @@ pub struct RowFilterForm {
 
 pub struct Delivery {
     pub feed: String,
+    pub feed_href: Option<String>,
     pub feed_version: i32,
     pub sender: String,
     pub origin: &'static str,
@@ -204,7 +206,7 @@ fn Content(line: LoadLine, load_id: i64, code: String) -> impl IntoView {
                     <Fact label="Rows">{grouped(row_count)}</Fact>
                     {line.vendor.map(|vendor| view! {
                         <Fact label="Vendor">
-                            {Some(vendor_label(&line.feed, &vendor)).filter(|label| *label != vendor).map(|label| label + ": ")}
+                            {Some(crate::components::reader().names.vendor(&line.feed, &vendor).to_owned()).filter(|label| *label != vendor).map(|label| label + ": ")}
                             {vendor.clone()}
                         </Fact>
                      })}
@@ -230,7 +232,7 @@ fn DeliveryFacts(delivery: Delivery) -> impl IntoView {
                 <Fact label="Arrived"><Moment at=delivery.received_at /></Fact>
                 <Fact label="Sent by">{format!("{}, {}", delivery.sender, delivery.origin)}</Fact>
                 <Fact label="Feed">
-                    <a href=paths::feed(&delivery.feed)>{feed_title(&delivery.feed)}</a>
+                    {linked(feed_title(&delivery.feed), delivery.feed_href)}
                     {format!(", version {}", delivery.feed_version)}
                 </Fact>
                 {delivery.execution_date.map(|date| view! { <Fact label="Sent for">{date}</Fact> })}

@@ -36,7 +36,7 @@ impl Page for ArrivalsPage {
             .into_any(),
             (true, false, true) => view! {
                 <Empty title="Nothing has arrived yet">
-                    "A file needs a feed, which says what its columns mean. An engineer adds one under "
+                    "A file needs a feed, which says what its columns mean. An admin or engineer adds one under "
                     <a href=paths::FEEDS>"Feeds"</a>"."
                 </Empty>
             }

@@ -24,7 +24,7 @@ impl Page for UploadPage {
             return view! {
                 <Heading title="Upload a file" />
                 <Empty title="There is no feed yet">
-                    "A file needs a feed, which says what its columns mean. An engineer adds one under "
+                    "A file needs a feed, which says what its columns mean. An admin or engineer adds one under "
                     <a href=paths::FEEDS>"Feeds"</a>"."
                 </Empty>
             }

@@ -7,6 +7,7 @@ pub struct HomePage {
     pub title: String,
     pub previous_href: String,
     pub next_href: String,
+    pub totals_href: String,
     pub verdict: Badge,
     pub findings: Vec<Said>,
     pub totals: Vec<Headline>,
@@ -65,10 +66,19 @@ impl Page for HomePage {
     fn view(self) -> impl IntoView {
         let table = match self.lines.is_empty() {
             true => view! {
-                <Empty title="No source has a file for this day">"A source appears here from its first file on."</Empty>
+                <Empty title="No source has a file for this day">
+                    "A source appears here from its first file on. A new one starts under "<a href=paths::FEEDS>"Feeds"</a>"."
+                </Empty>
             }
             .into_any(),
-            false => view! { <SourceTable lines=self.lines /> }.into_any(),
+            false => view! {
+                <SourceTable lines=self.lines />
+                <p class="note">
+                    "A payout stands here whole, on the day that it was paid. "
+                    <a href=self.totals_href>"Totals"</a>" goes by the day of each sale."
+                </p>
+            }
+            .into_any(),
         };
         let notice = self
             .past

@@ -63,7 +63,7 @@ impl Page for ItemsPage {
                     <h2>"Nothing is wrong with the ticked items"</h2>
                     <p>
                         "An answer changes no figure. It lapses if the item changes, and you can take it back. \
-                         Large amounts and closed days take a second person."
+                         A closed day takes a second person, as does an amount above the feed's limit, if it has one."
                     </p>
                     <Field name="comment" label="Why" hint="The auditor will read it." error>
                         <TextArea name="comment" text=self.comment rows=2 />

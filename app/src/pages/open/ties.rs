@@ -37,6 +37,7 @@ pub fn FeeOffers(all: Vec<ShownFeeOffer>) -> impl IntoView {
         let way = match action {
             Some(action) => view! {
                 <form method="post" action=action>
+                    <p class="note">"Payouts that are short by this fee then pass unasked. The auditor is told of the change."</p>
                     {fields.collect_view()}<button>"Make it a standing fee"</button>
                 </form>
             }

@@ -111,7 +111,7 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
     let files = waivers.files.into_iter().map(|file| {
         let fate = match file.kept_out {
             Some(_) => Badge::without_code(Tone::Quiet, "Stays out"),
-            None => Badge::without_code(Tone::Waiting, "Is let in"),
+            None => Badge::without_code(Tone::Waiting, "Is read again, and counts once"),
         };
         view! {
             <tr>
@@ -130,7 +130,7 @@ pub fn WaiverSection(feed: String, waivers: Waivers, error: Option<FormError>) -
             <form class="panel" method="post" action=paths::waivers(&feed)>
                 <div class="settings">
                     <Input name="vendor" label="Vendor" error=error.clone() value=typed.vendor required=true />
-                    <Input name="until" label="Last day (UTC)" error=error.clone() kind="date" value=typed.until
+                    <Input name="until" label="Last day of the waiver: today or later (UTC)" error=error.clone() kind="date" value=typed.until
                         required=true />
                 </div>
                 <Field name="comment" label="Why the key may be missing" error>

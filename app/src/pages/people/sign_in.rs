@@ -39,7 +39,7 @@ impl Page for SignInPage {
                 paths::SETUP,
                 ("secret", secret),
                 "new-password",
-                "Choose a password of at least 10 characters. This link works once.",
+                "Choose a name without spaces, such as dana, and a password of at least 10 characters. This link works once.",
             ),
         };
         view! {

@@ -50,7 +50,7 @@ impl Page for UsersPage {
                     <Input name="email" label="Email" hint="Single sign-on finds their account by it."
                         error=error.clone() kind="email" value=self.email autocomplete="off" />
                     <Input name="password" label="First password"
-                        hint="At least 10 characters. Leave it blank for a pipeline, or for single sign-on." error
+                        hint="At least 10 characters. Have them change it: the auditor's pack notes that you know it. Blank for a program, or for single sign-on." error
                             kind="password" autocomplete="new-password" />
                 </div>
                 <Ticks name="feed" legend="They see only these feeds. Tick none for all that are not restricted."

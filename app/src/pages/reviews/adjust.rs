@@ -19,7 +19,7 @@ impl Page for AdjustPage {
     const SECTION: &'static str = paths::FEEDS;
 
     fn title(&self) -> String {
-        format!("Adjust {}", self.feed)
+        format!("Add a row to {} by hand", feed_title(&self.feed))
     }
 
     fn view(self) -> impl IntoView {

@@ -26,7 +26,8 @@ pub struct ReviewLine {
     pub before: Money,
     pub after: Money,
     pub net: Money,
-    pub state: Badge,
+    /// Where there is more to say than its tab does.
+    pub state: Option<Badge>,
 }
 
 impl Page for ReviewsPage {
@@ -82,8 +83,9 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
                 <td class="title">
                     <a href=line.href data-step="">{line.filename}</a>
                     <small>"Review "{line.id}" · "{feed_title(&line.feed)}" · "{line.makers}</small>
+                    {line.state.map(|badge| view! { <StatusBadge badge /> })}
                 </td>
-                <td class="decision"><StatusBadge badge=line.state /></td>
+
                 <td data-label="For" class="name">{line.slots}<small>"since "<Moment at=line.opened_at /></small></td>
                 <td data-label="Before" class="number"><MoneyLines money=line.before /></td>
                 <td data-label="After" class="number"><MoneyLines money=line.after /></td>
@@ -93,7 +95,7 @@ fn ReviewTable(lines: Vec<ReviewLine>) -> impl IntoView {
     });
     let lines = lines.collect_view();
     view! {
-        <Table label="Reviews" heads=&["Review", "State", "For", "Before", "After", "Net"] numbers={3..6}>
+        <Table label="Reviews" heads=&["Review", "For", "Before", "After", "Net"] numbers={2..5}>
             {lines}
         </Table>
     }

@@ -29,8 +29,8 @@ impl Page for RereadPage {
         let Rereading { feed, from, to, .. } = &self.rereading;
         let range = view! {
             <form class="filters" action=paths::reread(feed)>
-                <Input name="from" label="First business date" kind="date" value=from.clone() required=true />
-                <Input name="to" label="Last business date" kind="date" value=to.clone() required=true />
+                <Input name="from" label="First day" kind="date" value=from.clone() required=true />
+                <Input name="to" label="Last day" kind="date" value=to.clone() required=true />
                 <Apply />
             </form>
         };

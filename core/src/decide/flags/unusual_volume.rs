@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::candidate::{Candidate, Raised};
-use crate::{Amount, Inexact, NO_CURRENCY, Totals, counted};
+use crate::grouped;
+use crate::value::money::in_words;
+use crate::{Amount, Inexact, Totals, counted};
+use rust_decimal::Decimal;
 
 pub const TITLE: &str = "Its volume is unusual";
 pub const COMPARED_LOADS: i64 = 8;
@@ -71,10 +74,10 @@ fn judged(load: &Volume, may_grow: bool, earlier: &[Volume], weekday: &str) -> R
     let rows = |volume: &Volume| Amount::new(volume.rows.into(), 0);
     let usual = median(earlier.iter().map(rows).collect::<Result<_, _>>()?)?;
     if is_far(rows(load)?, usual, may_grow)? {
-        let usual = usual.to_string();
+        let usual = grouped(usual);
         oddities.push(format!(
             "{} against a usual {}",
-            counted(load.rows, "row"),
+            counted(grouped(load.rows), "row"),
             usual.trim_end_matches('0').trim_end_matches('.')
         ));
     }
@@ -85,11 +88,11 @@ fn judged(load: &Volume, may_grow: bool, earlier: &[Volume], weekday: &str) -> R
         let usual = median(earlier.iter().map(|volume| volume.totals.of(currency)).collect())?;
         // A currency that most days lack has no usual amount.
         if usual != Amount::ZERO && is_far(total, usual, may_grow)? {
-            let unit = if currency == NO_CURRENCY { String::new() } else { format!(" {currency}") };
-            oddities.push(format!("{total}{unit} against a usual {usual}"));
+            let usual = Amount::from(Decimal::from(usual).round_dp(total.digits_and_scale().1.max(2)));
+            oddities.push(format!("{} against a usual {}", in_words(grouped(total), currency), grouped(usual)));
         }
     }
-    let basis = format!("the median of the vendor's last {} on a {weekday}", counted(earlier.len(), "load"));
+    let basis = format!("the median of its last {}", counted(earlier.len(), weekday));
     Ok((!oddities.is_empty()).then(|| format!("It has {}, by {basis}.", oddities.join(", and "))))
 }
 

@@ -95,7 +95,7 @@ impl Service {
             let period = Period { feed, from, to };
             archive.folder = format!("feeds/{}/", period.feed.feed.name);
             let overview = self.add_feed(&mut db, &period, (actor, &visible, &head), &mut archive).await?;
-            overviews.push((period.feed.feed.name.clone(), overview));
+            overviews.push((period.feed.feed.name.clone(), period.title(), overview));
             let cells = period
                 .feed
                 .feed
@@ -150,7 +150,7 @@ fn figures(feed: &Feed) -> String {
 fn front_page(
     close: &Close,
     own: Overview,
-    feeds: Vec<(String, Overview)>,
+    feeds: Vec<(String, String, Overview)>,
     (seed, sample): (&str, i64),
 ) -> Result<String> {
     let mut head = Overview::default();
@@ -176,7 +176,7 @@ fn front_page(
         close.to,
         head.text()
     );
-    for (name, overview) in feeds {
+    for (name, title, overview) in feeds {
         let periods = || close.periods.iter().filter(|period| period.feed == name);
         let then = Totals::sum(periods().map(|period| &period.totals))?;
         let now = Totals::sum(periods().map(|period| &period.totals_now))?;
@@ -186,7 +186,7 @@ fn front_page(
             lines.add("Now", now.grouped());
         }
         lines.extend(overview);
-        page += &format!("\n{name}\n{}", lines.text());
+        page += &format!("\n{title}\n{}", lines.text());
     }
     Ok(page
         + &format!(

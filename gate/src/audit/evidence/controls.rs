@@ -8,14 +8,14 @@ use itertools::Itertools;
 use loadgate_core::feed::weakening::Weakening;
 use loadgate_core::review::independence::{Caution, Handout};
 use loadgate_core::review::{REJECTION, independence};
-use loadgate_core::{Scope, counted, some_of};
-use sqlx::PgConnection;
+use loadgate_core::{Actor, Review, Scope, counted, some_of};
+use sqlx::{PgConnection, PgExecutor};
 
 use super::period::Period;
 use super::tables;
-use crate::Result;
 use crate::feeds::weakenings;
 use crate::table::{Cell, Table};
+use crate::{Result, Service};
 
 pub(super) struct Controls {
     /// Since the period began.
@@ -27,7 +27,7 @@ pub(super) struct Controls {
 type Decision = (i64, String, String, DateTime<Utc>, Vec<String>);
 
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Controls> {
-    let handouts = sqlx::query_file_as!(Handout, "sql/audit/evidence/handouts.sql").fetch_all(&mut *db).await?;
+    let handouts = handouts(&mut *db).await?;
     let query = format!(
         "SELECT review_id, decided_by, action, decided_at, makers FROM loadgate.approvals
          WHERE review_id IN ({}) ORDER BY review_id, decided_at",
@@ -49,6 +49,22 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Control
     Ok(Controls { weakenings, cautions })
 }
 
+async fn handouts(db: impl PgExecutor<'_>) -> sqlx::Result<Vec<Handout>> {
+    sqlx::query_file_as!(Handout, "sql/audit/evidence/handouts.sql").fetch_all(db).await
+}
+
+impl Service {
+    /// What a pack would say if they approved it now.
+    pub async fn caution_for(&self, approver: &Actor, review: &Review) -> Result<Option<Caution>> {
+        let others = review.makers.iter().chain(review.approvals.iter().map(|approval| &approval.user));
+        Ok(independence::caution(
+            &approver.name,
+            &others.map(String::as_str).collect_vec(),
+            &handouts(&self.pool).await?,
+        ))
+    }
+}
+
 impl Controls {
     pub fn warnings(&self) -> Vec<String> {
         let mut lines = self
@@ -56,13 +72,15 @@ impl Controls {
             .iter()
             .map(|weakening| format!("BUT a control was weakened. {}", weakening.sentence()))
             .collect_vec();
-        for (is_current, lead, how) in [(true, "BUT", "is"), (false, "Note that", "was once")] {
+        for (is_current, lead, which) in
+            [(true, "BUT", "that was still in use"), (false, "Note that", "that has been changed since")]
+        {
             let marked = self.cautions.iter().filter(|(_, caution)| caution.is_current == is_current);
             let reviews = Vec::from_iter(marked.map(|(approval, _)| approval.0).collect::<BTreeSet<_>>());
             lines.extend((!reviews.is_empty()).then(|| {
                 format!(
-                    "{lead} in {} ({}), the password or token of one party {how} known to another, or those of two to \
-                     one person: see cautions.csv.",
+                    "{lead} in {} ({}), one person could have acted as two, having set a password or token {which}: see \
+                     cautions.csv.",
                     counted(reviews.len(), "review"),
                     some_of(&reviews)
                 )

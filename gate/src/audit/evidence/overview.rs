@@ -98,10 +98,10 @@ impl Overview {
         if !figures.days_in_doubt.is_empty() {
             self.add("IN DOUBT", some_of(&figures.days_in_doubt));
         }
-        let refused: Vec<(String,)> = period.fetch(db, sql!("audit/evidence/refused")).await?;
-        if !refused.is_empty() {
-            let names = refused.into_iter().map(|(name,)| name).collect_vec();
-            self.add("Refused", format!("{}: {}", counted(names.len(), "file"), some_of(&names)));
+        let refused: Vec<(String, String)> = period.fetch(db, sql!("audit/evidence/refused")).await?;
+        for alike in refused.chunk_by(|one, other| one.0 == other.0) {
+            let names = alike.iter().map(|(_, name)| name).collect_vec();
+            self.add("Refused", format!("{}, {}: {}", counted(names.len(), "file"), alike[0].0, some_of(&names)));
         }
         Ok(())
     }
@@ -177,11 +177,12 @@ impl Overview {
     }
 
     pub fn add_answer(&mut self, answer: &Answer) {
+        let estimated = if answer.kind == OpenKind::Absent { "an estimated " } else { "" };
         let money = answer
             .money
             .as_ref()
             .filter(|money| money.iter().len() > 0)
-            .map(|money| format!(", for {}", money.grouped()));
+            .map(|money| format!(", for {estimated}{}", money.grouped()));
         let second = answer.review_id.map(|review| format!(", put to review {review}")).unwrap_or_default();
         let state = match answer.state {
             AnswerState::InForce | AnswerState::Lapsed => String::new(),

@@ -7,6 +7,7 @@ use sqlx::{Arguments as _, PgConnection};
 
 use crate::feeds::Versioned;
 use crate::{Error, Result};
+use loadgate_core::{Feed, on_one_line};
 
 pub(super) struct Period {
     pub feed: Versioned,
@@ -15,6 +16,15 @@ pub(super) struct Period {
 }
 
 impl Period {
+    /// With the name that its folder and tables go by.
+    pub fn title(&self) -> String {
+        let Feed { name, title, .. } = &*self.feed.feed;
+        title
+            .as_ref()
+            .filter(|title| !title.eq_ignore_ascii_case(name))
+            .map_or(name.clone(), |title| format!("{} ({name})", on_one_line(title)))
+    }
+
     /// Gives a query the feed's id as `$1`, the dates as `$2` and `$3`, and the loads as `filed` and `asked`.
     pub fn query(&self, query: &str) -> Result<(String, PgArguments)> {
         let mut arguments = PgArguments::default();

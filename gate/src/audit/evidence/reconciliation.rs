@@ -50,6 +50,10 @@ pub(super) struct Currency {
     pub shown: Figure,
     /// Where a batch spans dates: the counted rows whose own date is in the period.
     pub dated: Option<Figure>,
+    /// Those of them that are `shown` too.
+    dated_and_shown: Figure,
+    /// From `shown` to `dated`: less these loads' rows of other days, and plus other loads' rows of these.
+    pub bridge: [Figure; 2],
     pub unexplained: Figure,
     /// What reports show beyond what counts.
     pub misreported: Figure,
@@ -73,6 +77,7 @@ const RECEIVED: &str = "received";
 const CARRIED: &str = "carried";
 const OVERTAKEN: &str = "overtaken";
 const DATED: &str = "dated";
+const DATED_AND_SHOWN: &str = "dated and shown";
 const READ_AGAIN: &str = "read again";
 
 pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconciliation> {
@@ -103,9 +108,12 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
              SELECT 'shown', currency, row_count, amount FROM ({}) shown
              UNION ALL
              SELECT '{DATED}', currency, row_count, amount FROM ({}) dated
+             UNION ALL
+             SELECT '{DATED_AND_SHOWN}', currency, row_count, amount FROM ({}) shared
          ) lines GROUP BY 1, 2",
         shown_by_view(feed, "load_id IN (TABLE filed)"),
-        shown_by_view(feed, &is_dated)
+        shown_by_view(feed, &is_dated),
+        shown_by_view(feed, &format!("load_id IN (TABLE filed) AND {is_dated}"))
     );
     let mut currencies: BTreeMap<String, Currency> = BTreeMap::new();
     for (line, currency, loads, rows, amount) in
@@ -120,11 +128,14 @@ pub(super) async fn of(db: &mut PgConnection, period: &Period) -> Result<Reconci
             (OVERTAKEN, _) => figures.overtaken = figure,
             (CARRIED, _) => figures.carried = figure,
             (DATED, _) => figures.dated = Some(figure),
+            (DATED_AND_SHOWN, _) => figures.dated_and_shown = figure,
             _ => figures.shown = figure,
         }
     }
     for figures in currencies.values_mut() {
         figures.dated = own_date.as_ref().map(|_| figures.dated.unwrap_or_default());
+        let both = figures.dated_and_shown;
+        figures.bridge = [figures.shown.minus(both)?, figures.dated.unwrap_or_default().minus(both)?];
         figures.unexplained = figures.by_status.values().try_fold(
             figures.received.plus(figures.read_again)?.plus(figures.carried)?.minus(figures.overtaken)?,
             |rest, figure| rest.minus(*figure),

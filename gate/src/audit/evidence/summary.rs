@@ -42,7 +42,7 @@ pub(super) fn front_page(
         (true, false) => "It reconciles: everything received is accounted for, and reports show exactly what counts.",
     };
     let mut lines = vec![
-        format!("Evidence for {}, {} to {}", period.feed.feed.name, period.from, period.to),
+        format!("Evidence for {}, {} to {}", period.title(), period.from, period.to),
         format!("Made by {maker} at {}, as of event {}.\n", moment(at), head.seq),
         verdict.to_owned(),
         match figures.missing_deliveries {
@@ -109,7 +109,7 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
     let name = if currency == NO_CURRENCY { "No currency" } else { currency };
     let mut table = format!("{name:<34}{:>8}{:>12} {:>21}\n{}\n", "loads", "rows", "amount", "-".repeat(76));
     table += &line("Received", figures.received);
-    table += &line("+ Read again after a reopening", figures.read_again);
+    table += &line("+ Read a second time", figures.read_again);
     if figures.carried.loads > 0 {
         table += &line("+ Carried over by an approval", figures.carried);
     }
@@ -121,7 +121,14 @@ fn currency_table(currency: &str, figures: &Currency) -> String {
     }
     table += &line("= Unexplained", figures.unexplained);
     table += &line("Shown in reporting", figures.shown);
-    table + &figures.dated.map(|dated| line("The same, by each row's own date", dated)).unwrap_or_default()
+    if let Some(dated) = figures.dated {
+        let labels = ["- Their rows of other days", "+ Rows of these days that came in other loads"];
+        for (label, Figure { rows, amount, .. }) in labels.into_iter().zip(figures.bridge) {
+            table += &format!("{label:<46}{rows:>8} {amount:>21}\n");
+        }
+        table += &line("= By each row's own date", dated);
+    }
+    table
 }
 
 pub(super) fn review_page(ReviewWithDiff { review, diff, left_out, .. }: &ReviewWithDiff) -> String {

@@ -8,6 +8,7 @@ mod find;
 mod kept;
 mod payouts;
 mod preview;
+mod propose;
 
 pub use explain::Explaining;
 pub(crate) use explain::{explain, note_behind};

@@ -74,7 +74,7 @@ fn card(visitor: &Visitor, alert: Alert) -> AlertCard {
     };
     let ending = alert.ended_at.map(|at| format!(", until {}", visitor.moment(at))).unwrap_or_default();
     AlertCard {
-        when: format!("In {} since {}{ending}.", alert.feed, visitor.moment(alert.opened_at)),
+        when: format!("In {} since {}{ending}.", visitor.names.feed(&alert.feed), visitor.moment(alert.opened_at)),
         way_out: way_out(&alert).filter(|_| alert.ended_at.is_none()),
         badge: Badge { tone, words: alert.title, code: alert.kind.to_string() },
         detail: alert.detail,

@@ -134,7 +134,7 @@ fn an_unusual_volume_counts_but_alerts_and_a_quiet_saturday_is_normal() {
         gate.pipeline
             .run("submit vendor_settlement friday.csv")
             .await
-            .assert(0, "9.00 USD against a usual 1001.50, by the median of the vendor's last 4 loads on a Friday");
+            .assert(0, "9.00 USD against a usual 1,001.50, by the median of its last 4 Fridays");
         assert_eq!(gate.alerts().await, "UNUSUAL_VOLUME 1");
 
         let cookie = gate.sign_in("reviewer").await;

@@ -107,7 +107,7 @@ fn slack_gets_an_alert_as_text_that_calls_nobody() {
         eventually("the alert arrives", async || !slack.bodies().is_empty()).await;
         assert_eq!(
             slack.bodies()[0]["text"],
-            "vendor_settlement: 1 file quarantined as BAD_VALUE\n\
+            "vendor_settlement: 1 file refused for a bad value\n\
              From an unknown vendor, and not counted; the latest is &lt;!channel&gt;&amp; b.csv. Its page says what is wrong.\n\
              https://gate.example/alerts/1"
         );

@@ -64,7 +64,7 @@ fn an_alert_arrives_by_starttls_with_a_senders_text_as_text() {
         gate.pipeline.send_with("filename=é%0D%0A.%0D%0ABcc:%20c@example.com", "junk\n").await;
         let mail = smtp.next_mail().await;
         assert_eq!(mail["to"], json!(["a@example.com", "b@example.com"]));
-        assert_eq!(mail["subject"], "[Loadgate] vendor_settlement: 1 file quarantined as MISSING_COLUMN");
+        assert_eq!(mail["subject"], "[Loadgate] vendor_settlement: 1 file refused for a missing column");
         let text = mail["text"].as_str().unwrap();
         assert!(
             text.contains("é  .  Bcc: c@example.com") && text.contains(&format!("{}/alerts/1", server.url)),

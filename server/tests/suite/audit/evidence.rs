@@ -105,6 +105,8 @@ fn a_pack_shows_the_rows_of_its_days_that_a_later_batch_holds() {
         gate.send(day("2026-05-31", &["50.00"]) + &rows("V1", "2026-06-01", &["5.00"])).await;
         let summary = std::fs::read_to_string(unpacked(gate, "").await.join("summary.txt")).unwrap();
         let words = summary.split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(words.contains("Shown in reporting 0 0 0.00 The same, by each row's own date 1 1 50.00"), "{summary}");
+        let bridge = "Shown in reporting 0 0 0.00 - Their rows of other days 0 0.00 + Rows of these days that came in other \
+                      loads 1 50.00 = By each row's own date 1 1 50.00";
+        assert!(words.contains(bridge), "{summary}");
     });
 }

@@ -169,14 +169,17 @@ fn a_range_narrows_the_loads_but_its_pass_hides_no_earlier_failure() {
         history(gate).await;
         let cookie = gate.sign_in("reviewer").await;
         let page = async || Answer::to(gate.page("/audit", &cookie)).await.text;
-        assert!(page().await.contains("has not been verified yet"));
+        assert!(page().await.contains("has not yet checked this database"));
         gate.tamper("UPDATE loadgate.loads SET business_date = '2026-06-30' WHERE id = 4").await;
         gate.admin("verify --from 2026-05-31 --to 2026-05-31", "").await.assert(3, "Load 4: its business_date");
         gate.admin("verify --to 2026-05-30", "")
             .await
             .assert(0, "all loads through 2026-05-30 against their files: 3 loads, 6 rows");
-        assert!(page().await.contains("Verified at") && page().await.contains("Verification found"));
-        gate.tamper("UPDATE loadgate.loads SET business_date = '2026-05-31' WHERE id = 4").await;
+        assert!(page().await.contains("Verified on") && page().await.contains("Verification found"));
+        gate.tamper(
+            "UPDATE loadgate.loads SET business_date = '2026-05-31' WHERE id = 4; DELETE FROM loadgate.kept_feeds",
+        )
+        .await;
         gate.admin("verify", "").await.assert(0, "Checking the files");
         assert!(!page().await.contains("Verification found"));
     });

@@ -70,7 +70,7 @@ fn an_archived_feed_takes_and_owes_nothing_and_keeps_what_it_has() {
         gate.send(day("2037-01-01", &["5.00"])).await;
         gate.engineer.run("feed archive vendor_settlement --comment Ended").await.assert(0, "archived on 2037-01-02");
         gate.engineer.run("feed archive vendor_settlement").await.assert(1, "archived already");
-        gate.pipeline.send(day("2037-01-02", &["6.00"])).await.assert_refused(409, "--undo");
+        gate.pipeline.send(day("2037-01-02", &["6.00"])).await.assert_refused(409, "can bring it back");
 
         gate.set_clock("2037-01-20 08:00Z").await;
         assert!(!gate.alerts().await.contains("DELIVERY_MISSING"));

@@ -25,7 +25,7 @@ fn a_held_change_is_in_force_only_once_a_second_person_approves() {
             KEYLESS.replace("role = \"amount\"", "role = \"amount\", sign = { from = 'currency_code', is = ['USD'] }"),
         );
         for _ in 0..2 {
-            gate.engineer.run("feed apply feed.toml").await.assert(4, "/reviews/1\n  `sign` of column amount is set");
+            gate.engineer.run("feed apply feed.toml").await.assert(4, "/reviews/1\n  In the column amount, what makes");
         }
         let rival = gate.engineer.apply(&(feed.clone() + "hold_manual_uploads = true")).await;
         assert_eq!((rival.status, &rival.json["review_id"], &rival.json["version"]), (202, &json!(2), &json!(1)));
@@ -65,7 +65,7 @@ fn a_lifted_threshold_still_binds_an_open_review_and_is_told_everywhere() {
         gate.apply(&feed).await;
         assert_eq!(gate.counted_total().await, "5100.00");
 
-        let told = "by engineer, alone: A change above 1000.00 no longer takes two approvers.";
+        let told = "by engineer, alone: A change above 1,000.00 no longer takes two approvers.";
         assert!(gate.alerts().await.contains("CONTROL_WEAKENED 1"));
         gate.reviewer
             .run("period close --all --from 2026-05-01 --to 2026-05-31 --despite --comment x")
@@ -104,8 +104,13 @@ fn the_pack_marks_an_approval_under_a_password_that_the_maker_set() {
         assert!(packed(gate, "summary.txt").await.contains("no approval rests on another party's password"));
 
         let reset = serde_urlencoded::to_string([("action", "password"), ("password", PASSWORD)]).unwrap();
-        assert_eq!(Answer::to(gate.form("/users/reviewer", &cookie, &reset)).await.status, 303);
-        gate.reviewer.decide(admin.send(SETTLEMENT).await.review_id(), "replacement").await;
+        assert_eq!(Answer::to(gate.form("/users/reviewer", &cookie, &reset)).await.status, 200);
+        let review = admin.send(SETTLEMENT).await.review_id();
+        let warning = "pack would note that admin could have acted as both reviewer and admin";
+        let signed_in = gate.post_sign_in("reviewer", PASSWORD, "").await;
+        let own = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+        assert!(Answer::to(gate.page("/reviews/2", own)).await.text.contains(warning));
+        gate.reviewer.decide(review, "replacement").await;
         assert!(packed(gate, "summary.txt").await.contains("BUT in 1 review (2)"));
         let cautions = packed(gate, "cautions.csv").await;
         assert!(cautions.contains("admin could have acted as both reviewer and admin: admin set the password of"));

@@ -232,7 +232,15 @@ impl Gate {
 
     /// A page's words, as a reviewer sees them.
     pub async fn words_of(&self, path: &str) -> String {
-        let page = Answer::to(self.page(path, self.reader_cookie().await)).await;
+        self.words_with(self.reader_cookie().await, path).await
+    }
+
+    pub async fn words_for(&self, user: &str, path: &str) -> String {
+        self.words_with(&self.sign_in(user).await, path).await
+    }
+
+    async fn words_with(&self, cookie: &str, path: &str) -> String {
+        let page = Answer::to(self.page(path, cookie)).await;
         assert_eq!(page.status, 200, "{path}: {}", page.text);
         let body = page.text.split_once("</head>").map_or(&*page.text, |(_, body)| body);
         let texts = body.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));

@@ -28,7 +28,7 @@ fn a_sum_row_is_held_in_any_words_and_only_once_for_the_same_words() {
             assert!(doubt["message"].as_str().unwrap().contains("100.00 USD"), "{doubt}");
         }
         assert_eq!(gate.counted_total().await, "");
-        gate.assert_page("/reviews/1", "It is right: approve below. It is not: Leave it out with").await;
+        gate.assert_page("/reviews/1", "It is right: approve it. It is not: reject it.").await;
         gate.reviewer.decide(2, "replacement").await;
         let again =
             lines(&[("2026-05-04", "1.00", "a"), ("2026-05-04", "2.00", "b"), ("2026-05-04", "3.00", "Totalen 4")]);

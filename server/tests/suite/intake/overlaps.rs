@@ -17,7 +17,7 @@ fn only_new_rows_count_and_one_sentence_says_so() {
     with_feed(KEYLESS, async |gate| {
         gate.send(in_may(&[A, B])).await;
         let held = gate.pipeline.send(in_may(&[A, B, C])).await.review_id();
-        gate.assert_page("/reviews/1", "`pattern = \"growing\"`").await;
+        assert!(gate.words_for("engineer", "/reviews/1").await.contains("pattern = \"growing\""));
         gate.reviewer.decide(held, "replacement").await;
         gate.apply(&growing()).await;
         gate.pipeline.write("a.csv", in_may(&[A, B, C, D, (2, "E", "1.00")]));

@@ -31,7 +31,7 @@ async fn step(gate: &Gate, random: &mut Rng, keys: &mut Keys) {
     let name = ["reviewer", "engineer", "pipeline", "new", "newer"][random.usize(..5)];
     let page = format!("/users/{name}");
     let role = [Role::Admin, Role::Reviewer, Role::Pipeline][random.usize(..3)];
-    let post = async |path: &str, body: String| Answer::to(gate.form(path, &cookie, &body)).await.status == 303;
+    let post = async |path: &str, body: String| Answer::to(gate.form(path, &cookie, &body)).await.status == 200;
     match random.u8(..9) {
         0 if post("/users", format!("name={name}&role={role}&password=first-password")).await => {
             sign_in(gate, name, keys).await

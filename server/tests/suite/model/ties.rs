@@ -56,7 +56,8 @@ fn a_change_that_is_worked_in_gives_what_the_whole_would() {
     for (seed, each) in [(1, "slot"), (2, "row"), (3, "week")] {
         let mut random = Rng::with_seed(seed);
         with_ties(async |gate| {
-            let tie = format!("name = 'payouts'\neach = '{each}'\nfees = [{{ currency = 'EUR', fixed = '1' }}]");
+            let rows = if each == "row" { "payouts = [{ from = 'kind', lacks = ['none'] }]\n" } else { "" };
+            let tie = format!("name = 'payouts'\neach = '{each}'\n{rows}fees = [{{ currency = 'EUR', fixed = '1' }}]");
             let feed = processor().replace("name = \"payouts\"", &tie);
             gate.apply(&if each == "week" { feed.replace("reference =", "# reference =") } else { feed }).await;
             let mut loads = Vec::new();

@@ -22,7 +22,8 @@ fn a_missing_statement_is_a_break_until_it_comes() {
         gate.assert_page("/balances", sentence).await;
         gate.reviewer.run("balance list --state BREAK").await.assert(0, sentence);
         assert_eq!(gate.alerts().await, "BALANCE_BREAK 1");
-        let doubted = "SELECT string_agg(business_date::text, ' ') FROM reporting.deliveries WHERE doubts = '{BREAK}'";
+        let doubted = "SELECT string_agg(business_date::text, ' ' ORDER BY business_date) FROM reporting.deliveries
+                       WHERE doubts = '{BREAK}'";
         assert_eq!(gate.sql(doubted).await, "2026-05-05 2026-05-06 2026-05-07");
         assert_eq!(
             [

@@ -171,7 +171,7 @@ fn a_vendor_that_is_not_daily_owes_nothing_between_files_and_alerts_once() {
             }
             gate.set_clock(&format!("2037-{due} 12:00Z")).await;
             let missing = dates[0].parse::<chrono::NaiveDate>().unwrap().succ_opt().unwrap();
-            let page = gate.words_of(&format!("/calendar/day?feed={FEED}&vendor=V1&date={missing}")).await;
+            let page = gate.words_for("engineer", &format!("/calendar/day?feed={FEED}&vendor=V1&date={missing}")).await;
             assert_eq!(page.contains("schedule = \"monthly\""), setting.contains("monthly"), "{page}");
             gate.apply(&format!("{KEYLESS}[expect]\n{setting}")).await;
             let counted = format!("{}|V1|COUNTED {}|V1|COUNTED", &dates[0][5..], &dates[1][5..]);

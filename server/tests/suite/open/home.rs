@@ -74,7 +74,7 @@ fn the_verdict_is_good_only_when_nothing_is_missing_open_or_unacknowledged() {
         for _ in 0..3 {
             gate.pipeline.send_with("filename=file.csv&execution_date=2026-05-30", "what is this\n").await;
         }
-        says("2026-05-30", "not counted: 3 files of this day").await;
+        says("2026-05-30", "not in reports: 3 files of this day").await;
         gate.reviewer
             .run("quarantine list")
             .await

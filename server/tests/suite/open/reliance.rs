@@ -20,7 +20,7 @@ pub async fn strict(gate: &Gate, date: &str) -> i32 {
     let cells = calendar
         .split("aria-label=\"")
         .filter_map(|rest| rest.split('"').next())
-        .filter(|label| label.contains(&format!(", {date}, ")));
+        .filter(|label| label.contains(&format!(", {}, ", loadgate_app::format::day(date.parse().unwrap()))));
     let greens: Vec<bool> = cells.map(|label| label.starts_with("Counted:") || label.starts_with("Excused:")).collect();
     assert_eq!(
         (greens.len(), greens.iter().filter(|is_green| !**is_green).count()),

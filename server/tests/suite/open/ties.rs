@@ -161,3 +161,15 @@ fn verify_finds_a_forged_state_or_explanation() {
         verified.assert(3, "Answer TIE 1");
     });
 }
+
+#[test]
+fn the_form_proposes_which_rows_are_the_payouts() {
+    with_ties(async |gate| {
+        let untied = processor().split("[[ties]]").next().unwrap().to_owned();
+        gate.apply(&format!("title = 'Payco online'\n{untied}")).await;
+        pay(gate, "processor", 1, "PO-1", 40).await;
+        gate.send(mt940(3, 0, &[(3, 34, "PAYCO PO-1"), (3, -80, "Rent")])).await;
+        let page = gate.words_for("engineer", "/feeds/processor/tie?to=vendor_settlement").await;
+        assert!(page.contains("count now Another amount: 1. The latest"), "{page}");
+    });
+}

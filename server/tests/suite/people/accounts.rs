@@ -38,7 +38,7 @@ fn everyone_keeps_their_own_tokens_which_expire_and_show_their_use() {
         assert!(listed().await.contains("last used"));
         gate.sql("UPDATE loadgate.tokens SET expires_at = expires_at - interval '30 days'").await;
         own.get("/loads").await.assert_refused(401, "expired");
-        for (token, status) in [(1, 409), (2, 303)] {
+        for (token, status) in [(1, 409), (2, 200)] {
             let form = gate.form("/account", &cookie, &format!("action=revoke&token={token}"));
             assert_eq!(Answer::to(form).await.status, status);
         }

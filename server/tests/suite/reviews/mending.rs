@@ -120,7 +120,7 @@ fn a_mended_feed_reads_a_range_again_in_one_review_without_the_files_that_do_not
         }
         assert_eq!(gate.counted_total().await, "7.00");
         gate.apply(&signed("is = ['refund', 'chargeback'], otherwise = ['sale']")).await;
-        gate.assert_page("/feeds/vendor_settlement/reread", "Business dates").await;
+        gate.assert_page("/feeds/vendor_settlement/reread", "As it would be").await;
         let ran =
             gate.engineer.run("feed reread vendor_settlement --from 2026-05-01 --to 2026-05-31 --comment signs").await;
         ran.assert(4, "net -10.00");

@@ -97,7 +97,7 @@ fn a_lapsed_withdrawal_shows_what_counted_then() {
         gate.send(day("2026-05-01", &["10.00"])).await;
         gate.engineer.run("withdraw 1 --comment wrong").await.assert(0, "OPEN");
         gate.send_and("replacement", day("2026-05-01", &["12.00"])).await;
-        gate.assert_page("/reviews/1", "Counted then 10.00 USD Had it been approved 0.00 USD").await;
+        gate.assert_page("/reviews/1", "In reports then 10.00 USD Had it been approved 0.00 USD").await;
     });
 }
 
@@ -130,12 +130,12 @@ fn a_move_between_closed_periods_shows_the_change_to_each() {
                 .assert(0, "closed");
         }
         gate.send(file("2026-05-02")).await;
-        for said in [
-            "2026-04-30 would go from 293,976.36 USD to 1.00 USD",
-            "2026-05-31 would go from 2.00 USD to 293,977.36 USD",
+        for (shown, printed, said) in [
+            ("30 Apr 2026", "2026-04-30", "would go from 293,976.36 USD to 1.00 USD"),
+            ("31 May 2026", "2026-05-31", "would go from 2.00 USD to 293,977.36 USD"),
         ] {
-            gate.assert_page("/reviews/1", said).await;
-            gate.reviewer.run("review show 1").await.assert(0, said);
+            gate.assert_page("/reviews/1", &format!("{shown} {said}")).await;
+            gate.reviewer.run("review show 1").await.assert(0, &format!("{printed} {said}"));
         }
     });
 }

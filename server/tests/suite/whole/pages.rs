@@ -29,11 +29,7 @@ fn a_split_file_shows_as_one_line_with_its_whole_total() {
     with_feed(&with_delivery(KEYLESS, "split = true"), async |gate| {
         gate.send(day("2026-05-29", &["1000.00"]) + &rows("V2", "2026-05-30", &["234.50"])).await;
         let list = gate.words_of("/arrivals").await;
-        assert!(
-            ["2 vendors", "2026-05-29 to 2026-05-30", "1,234.50", "2 ACCEPTED"]
-                .iter()
-                .all(|words| list.contains(words))
-        );
+        assert!(["2 vendors", "29–30 May 2026", "1,234.50", "Counted"].iter().all(|words| list.contains(words)));
     });
 }
 

@@ -109,7 +109,7 @@ fn event_line(Entry { seq, at, body }: Entry) -> EventLine {
         return EventLine { seq, at, actor: String::new(), action: String::new(), sentence, links: Vec::new() };
     };
     let subject = &event.subject;
-    let load = subject.load_id.map(|id| (format!("load {id}"), paths::load(id.0)));
+    let load = subject.load_id.map(|id| ("its file".to_owned(), paths::load(id.0)));
     let arrival = subject.arrival_id.map(|id| (format!("arrival {id}"), paths::arrival(id.0)));
     let review = subject.review_id.map(|id| (format!("review {id}"), paths::review(id.0)));
     let period = event.after["period_id"].as_i64().map(|id| (format!("period {id}"), paths::PERIODS.to_owned()));

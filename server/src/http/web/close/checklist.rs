@@ -138,7 +138,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
         version: checklist.version.clone(),
         totals: headlines::of(&checklist.sums, "", &headlines::counted(&closing, (from, to), None)),
         feeds: Grid {
-            heads: present::heads(&["Feed", "State"], &["Total"]),
+            heads: present::heads(&["Feed", "State"], &["Sum of its rows"]),
             rows: feeds.iter().map(row).collect::<Result<_>>()?,
         },
         has_open_items: !checklist.items.is_empty(),

@@ -70,7 +70,7 @@ async fn page(visitor: &Visitor, reopening: Option<(i64, String)>) -> Result<Per
             })
         };
         let days = present::span(all.iter().flat_map(|period| [period.from, period.to])).unwrap_or_default();
-        let feeds = some_of(&all.iter().map(|period| &period.feed).unique().collect_vec());
+        let feeds = some_of(&all.iter().map(|period| visitor.names.feed(&period.feed)).unique().collect_vec());
         rows.push(vec![
             GridCell::text(days).to(href.clone()).noting([(feeds, None)]),
             GridCell::text(state_of_close(all).words),

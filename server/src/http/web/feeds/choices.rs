@@ -108,7 +108,7 @@ pub(super) fn column(column: &ProposedColumn) -> DraftColumn {
 pub(super) fn use_words(chosen: Use) -> &'static str {
     match chosen {
         Use::Detail => "A detail to keep",
-        Use::Date => "The business date",
+        Use::Date => "The day that the row is for",
         Use::Amount => "The amount that counts",
         Use::Debit => "Money out (debit)",
         Use::Credit => "Money in (credit)",
@@ -258,9 +258,7 @@ pub(super) fn patterns(proposal: &Proposal, typed: &Typed) -> Patterns {
             .filter(|_| proposal.preset.is_none())
             .map(|(way, label, example, files)| Way { value: way.as_str(), label, example, files })
             .collect(),
-        skips_weekends: typed
-            .get("skips_weekends")
-            .unwrap_or_else(|| proposal.preset.is_some_and(|preset| preset.format().is_some()).to_string()),
+        skips_weekends: typed.get("skips_weekends").unwrap_or_else(|| proposal.toml.contains("\ndays = ").to_string()),
         chosen: typed.get("sending").unwrap_or_else(|| Sending::Final.to_string()),
         schedules: schedules.map(|(value, label)| Choice::new(value, label)).into(),
         schedule: typed.get("schedule").unwrap_or_default(),

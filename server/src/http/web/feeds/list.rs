@@ -70,7 +70,7 @@ pub(crate) async fn page(visitor: &Visitor, name: String, typed: Option<TypedWai
         versions.iter().enumerate().rev().map(|(place, version)| compared(&versions[place.saturating_sub(1)], version));
     let filter = PublicationFilter { feed: Some(name.clone()), ..PublicationFilter::default() };
     let copies = visitor.service.publications(&visitor.actor, &filter).await?;
-    let several = if feed.delivery.split { " One file may fill several." } else { "" };
+    let several = if feed.delivery.split { " A file may hold several of those." } else { "" };
     let rereading =
         if versions.len() > 1 { Some(mend::rereading(visitor, &name, Default::default()).await?) } else { None };
     let archived_at = visitor.service.feed_text(&visitor.actor, &name).await?.listing.archived_at;

@@ -10,7 +10,7 @@ use loadgate_app::pages::feeds::new_feed::NewFeedPage;
 use loadgate_app::paths;
 use loadgate_core::propose::{Offer, Preset, Proposal, Question, Trial, Use};
 use loadgate_core::read::Refusal;
-use loadgate_core::{Digest, Permission, listed};
+use loadgate_core::{Digest, Permission};
 use loadgate_gate::feeds::Expecting;
 use loadgate_gate::feeds::samples::Drafted;
 use loadgate_gate::invalid;
@@ -78,10 +78,11 @@ pub async fn act(visitor: Visitor, Form(mut typed): Form<Typed>) -> Reply {
     visitor.show_as(status, page(drafted, &typed, Some(error))).await
 }
 
-/// What decides how files are read: the feed file without its comments and its name.
+/// What decides how files are read, and so the figures that were shown.
 fn reading_of(proposal: &Proposal) -> String {
-    Digest::of(listed(proposal.toml.lines().filter(|line| !line.starts_with('#') && !line.starts_with("name = "))))
-        .to_string()
+    let mut feed: toml::Table = proposal.toml.parse().unwrap_or_default();
+    feed.retain(|key, _| !["name", "title", "review", "expect"].contains(&key));
+    Digest::of(feed.to_string()).to_string()
 }
 
 fn page(Drafted { filename, outcome }: Drafted, typed: &Typed, error: Option<FormError>) -> FeedDraftPage {

@@ -17,6 +17,7 @@ use crate::http::web::open::tie_lines;
 use crate::http::web::present;
 use crate::http::web::present::with_query;
 use crate::http::web::visitor::{Visitor, form_error};
+use loadgate_app::components::Choice;
 
 #[derive(Deserialize)]
 pub struct Saving {
@@ -49,11 +50,17 @@ async fn show(visitor: &Visitor, feed: String, mut typed: TypedTie, refusal: Opt
     let mut feeds = service.feed_names(actor).await?;
     let mut columns = Vec::new();
     feeds.retain(|other| *other != feed);
+    let is_new = typed.name.is_empty();
+    if is_new {
+        (typed.name, typed.within_days) = ("payouts".to_owned(), Tie::usual_days().to_string());
+    }
     if feeds.contains(&typed.to) {
         columns = text_columns(&current(visitor, &typed.to).await?)?;
-    }
-    if typed.name.is_empty() {
-        (typed.name, typed.within_days) = ("payouts".to_owned(), Tie::usual_days().to_string());
+        if is_new {
+            let proposed = service.propose_tie(actor, &Feed::parse(&own.toml)?, &typed.to).await?;
+            (typed.column, typed.contains) = proposed.rows.unwrap_or_default();
+            typed.reference = proposed.reference.unwrap_or_default();
+        }
     }
     let previewed = async {
         if typed.to.is_empty() {
@@ -67,7 +74,11 @@ async fn show(visitor: &Visitor, feed: String, mut typed: TypedTie, refusal: Opt
         } else {
             format!("{}. The latest of each kind:", listed(counts))
         };
-        Ok(Some((summary, found.values().flat_map(|(_, latest)| latest).map(tie_lines::line).collect(), toml)))
+        Ok(Some((
+            summary,
+            found.values().flat_map(|(_, latest)| latest).map(|item| tie_lines::line(&visitor.names, item)).collect(),
+            toml,
+        )))
     }
     .await;
     let (preview, refusal) = match previewed {
@@ -78,7 +89,7 @@ async fn show(visitor: &Visitor, feed: String, mut typed: TypedTie, refusal: Opt
     let page = NewTiePage {
         feed,
         version: own.version,
-        feeds: present::choices(feeds),
+        feeds: feeds.iter().map(|name| Choice::new(name, visitor.names.feed(name))).collect(),
         columns: present::choices(columns),
         own_columns: present::choices(text_columns(&own)?),
         typed,

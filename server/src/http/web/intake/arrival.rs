@@ -153,6 +153,7 @@ pub(crate) async fn page(
         notices: arrival.notices,
         filename: arrival.filename,
         delivery: Delivery {
+            feed_href: visitor.may(Permission::Read).then(|| paths::feed(&arrival.feed)),
             feed: arrival.feed,
             feed_version: load.feed_version,
             sender: arrival.sender,

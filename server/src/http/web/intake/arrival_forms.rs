@@ -19,7 +19,7 @@ pub(super) fn offered(visitor: &Visitor, arrival: &Arrival, load: &Load, has_nev
         summary: "Take these rows out of reports",
         explanation: match arrival.loads.len() > 1 {
             true => {
-                "This takes out only the load that is shown above, not the file's other days or vendors. It counts \
+                "This takes out only the part that is shown above, not the file's other days or vendors. It counts \
                  until a second person approves."
             }
             false => "For a file that should never have counted. It counts until a second person approves.",
@@ -31,7 +31,7 @@ pub(super) fn offered(visitor: &Visitor, arrival: &Arrival, load: &Load, has_nev
         field: REOPEN.to_owned(),
         action: paths::reopen(load.arrival_id.0),
         summary: "Read this file again",
-        explanation: "Do this after the feed has been mended, or if the decision was wrong. A quarantined file is \
+        explanation: "Do this after the feed has been mended, or if the decision was wrong. A refused file is \
                       decided afresh. Any other waits for a second person, and what counts stays until then.",
         button: "Reopen it under today's feed",
         typed: None,

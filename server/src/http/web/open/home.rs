@@ -78,6 +78,7 @@ pub async fn show(
         ),
         previous_href: href(date - Days::new(1)),
         next_href: href(date + Days::new(1)),
+        totals_href: present::totals_href(date, date, &[]),
         verdict,
         findings,
         as_of: local.map(present::typed_moment).unwrap_or_default(),

@@ -161,7 +161,7 @@ async fn line(visitor: &Visitor, item: &OpenItem, refused: &[Load], is_ticked: O
             Some((load.message.clone(), None))
         }
         (OpenKind::Absent | OpenKind::Due | OpenKind::StillOpen, ..) => {
-            (item.money.iter().len() > 0).then(|| ("The money is that of usual days.".to_owned(), None))
+            (item.money.iter().len() > 0).then(|| ("The amount is an estimate, from usual days.".to_owned(), None))
         }
         _ => None,
     };

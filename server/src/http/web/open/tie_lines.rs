@@ -8,6 +8,7 @@ use loadgate_core::listed;
 
 use crate::http::web::present;
 use crate::http::web::present::with_query;
+use loadgate_app::names::Names;
 
 pub fn words(state: TieState) -> (Tone, &'static str) {
     match state {
@@ -36,11 +37,12 @@ pub fn row_href(item: &Item) -> String {
     )
 }
 
-pub fn line(item: &Item) -> TieLine {
+pub fn line(names: &Names, item: &Item) -> TieLine {
     let detail = |parts: [Option<String>; 3]| {
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
     };
     let (tone, words) = words(item.state);
+    let vendor = item.vendor.as_ref().map(|vendor| names.vendor(&item.feed, vendor).to_owned());
     TieLine {
         tick: None,
         state: Badge { tone, words: words.to_owned(), code: item.state.to_string() },
@@ -48,7 +50,7 @@ pub fn line(item: &Item) -> TieLine {
         payout: item.expected.zip(item.load_id).map(|(amount, load)| TieSide {
             money: present::amount(amount, &item.currency),
             href: paths::load(load.0),
-            detail: detail([Some(day(item.business_date)), item.vendor.clone(), item.batch.clone()]),
+            detail: detail([Some(day(item.business_date)), vendor, item.batch.clone()]),
         }),
         row: item.found.map(|amount| TieSide {
             money: present::amount(amount, &item.currency),

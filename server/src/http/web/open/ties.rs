@@ -228,7 +228,11 @@ fn line(
         );
         (tick(row), (words, Some(tie_lines::row_href(row))))
     };
-    let mut line = TieLine { tick: tick(item), nearby: nearby.iter().map(near).collect(), ..tie_lines::line(item) };
+    let mut line = TieLine {
+        tick: tick(item),
+        nearby: nearby.iter().map(near).collect(),
+        ..tie_lines::line(&visitor.names, item)
+    };
     line.notes.extend(item.explanation_id.zip(explanation.as_ref()).map(|(id, said)| {
         (
             format!("Explanation {id}, by {} on {}: “{}”", said.user, visitor.moment(said.at), said.comment),

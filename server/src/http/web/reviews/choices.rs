@@ -39,7 +39,9 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
             Ok(approval) => Ok(label(review, approve_as, approval)),
             Err(obstacle @ Obstacle::SamePerson) => Err(obstacle.to_string()),
             Err(obstacle @ (Obstacle::AlreadyCounts | Obstacle::SharedKey | Obstacle::HoldsWholeDays)) => {
-                choices.notes.push(format!("It cannot be approved as an addition, because {}.", obstacle.cause()));
+                choices
+                    .notes
+                    .push(format!("Adding its rows to those in reports is not offered, because {}.", obstacle.cause()));
                 continue;
             }
             Err(obstacle) => {
@@ -60,6 +62,15 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
         });
     }
     choices.notes.dedup();
+    if !choices.approvals.is_empty()
+        && let Some(caution) = visitor.service.caution_for(&visitor.actor, review).await?
+        && caution.is_current
+    {
+        choices.notes.push(format!(
+            "The auditor's pack would note that {} A password is changed under Account, behind your name.",
+            caution.message
+        ));
+    }
     let rival = |rival: &Rival| {
         let money = Totals::sum(&rival.totals).unwrap_or_default().grouped();
         let others = match rival.other_load_count {

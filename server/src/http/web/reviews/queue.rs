@@ -64,7 +64,8 @@ fn review_line(names: &Names, review: &Review, money: &Money, filter: &QueueFilt
         before,
         after,
         net,
-        state: state_badge(review),
+        state: (review.state == ReviewState::Open && (review.overtaken_by.is_some() || !review.approvals.is_empty()))
+            .then(|| state_badge(review)),
     }
 }
 

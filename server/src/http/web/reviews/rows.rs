@@ -6,10 +6,11 @@ use loadgate_app::format::{counted, grouped};
 use loadgate_app::pages::reviews::review::DiffRows;
 use loadgate_app::paths;
 use loadgate_core::review::diff::{Change, Comparison, Diff};
-use loadgate_core::{Column, ColumnType, NO_CURRENCY, Review, ReviewKind, limits};
+use loadgate_core::{Column, ColumnRole, ColumnType, NO_CURRENCY, Review, ReviewKind, limits};
 use loadgate_gate::reviews::{DiffFilter, LeftOutRow};
 
 use crate::http::web::present::{self, RowOffset, with_query};
+use itertools::Itertools;
 
 /// Fewer rows are seen at a glance.
 const FILTERED_FROM_ROWS: usize = 10;
@@ -23,11 +24,14 @@ pub(super) fn diff_rows(
     offset: RowOffset,
 ) -> DiffRows {
     let mut changes = filter.apply(comparison).skip(offset.offset as usize);
-    let lines: Vec<DiffLine> = changes
+    let mut lines: Vec<DiffLine> = changes
         .by_ref()
         .take(limits::PAGE_ITEMS as usize)
         .filter_map(|change| diff_line(comparison, change, review.kind == ReviewKind::Withdrawal))
         .collect();
+    let order = telling_first(&comparison.columns, &lines);
+    lines.iter_mut().for_each(|line| line.cells = order.iter().map(|place| line.cells[*place].clone()).collect());
+    let columns: Vec<Column> = order.iter().map(|place| comparison.columns[*place].clone()).collect();
     let [added, removed, changed] = [diff.added, diff.removed, diff.changed].map(grouped);
     DiffRows {
         summary: diff.summary.clone(),
@@ -40,10 +44,21 @@ pub(super) fn diff_rows(
         change: filter.change.map(|kind| kind.to_string()).unwrap_or_default(),
         search: filter.q.clone().unwrap_or_default(),
         download_href: with_query(&paths::review_diff(review.id.0), filter),
-        columns: present::columns(&comparison.columns),
+        columns: present::columns(&columns),
         lines,
         pager: offset.pager(uri, changes.next().is_some()),
     }
+}
+
+/// The columns' places: which row it is, what has changed, the rest, and last what the page's title says already.
+fn telling_first(columns: &[Column], lines: &[DiffLine]) -> Vec<usize> {
+    let rank = |place: &usize| match columns[*place].role {
+        Some(ColumnRole::Key) => 0,
+        _ if lines.iter().any(|line| line.cells[*place].1.is_some()) => 1,
+        None | Some(ColumnRole::Amount) => 2,
+        _ => 3,
+    };
+    (0..columns.len()).sorted_by_key(rank).collect()
 }
 
 /// Its line is always one of the file under review.
