@@ -16,7 +16,7 @@ pub struct Bar {
     /// Canonical. `None` where nothing counts, which is not zero.
     pub amount: Option<String>,
     pub href: String,
-    pub is_chosen: bool,
+
     pub is_in_doubt: bool,
 }
 
@@ -42,11 +42,7 @@ pub fn Chart(bars: Vec<Bar>, unit: String) -> impl IntoView {
         let top = place(size(bar).max(0.0));
         let bottom = place(size(bar).min(0.0));
         view! {
-            <g>
-                <rect class="track" class:chosen=bar.is_chosen x=left y="0" width=STEP height=HEIGHT />
-                <rect class="bar" class:doubted=bar.is_in_doubt
-                    x={left + 1.5} y=top width={STEP - 3.0} height={bottom - top} />
-            </g>
+            <rect class="bar" class:doubted=bar.is_in_doubt x={left + 1.5} y=top width={STEP - 3.0} height={bottom - top} />
         }
     });
     let links = bars

@@ -34,6 +34,8 @@ pub struct Known {
     /// Where a row that awaits review takes the place of the one with its key.
     key_hasher: Option<RowHasher>,
     awaited_keys: HashMap<RowHash, Vec<(RowHash, LoadId)>>,
+    /// A rejected load that was erased, and cannot be compared on these columns. Any row may have been its own.
+    pub incomparable: Option<LoadId>,
 }
 
 impl Known {
@@ -46,6 +48,7 @@ impl Known {
             rows: Vec::new(),
             key_hasher: updates.then(|| RowHasher::over(columns, Column::is_key)),
             awaited_keys: HashMap::new(),
+            incomparable: None,
         }
     }
 
@@ -117,6 +120,7 @@ pub struct Sieve {
     hasher: RowHasher,
     key_hasher: Option<RowHasher>,
     awaited_keys: HashMap<RowHash, Vec<(RowHash, LoadId)>>,
+    incomparable: Option<LoadId>,
     speaks_for_the_slot: bool,
     /// A statement counts whole or not at all, or its balances would not follow on.
     is_indivisible: bool,
@@ -160,7 +164,7 @@ pub struct Sifted {
 
 impl Sieve {
     pub fn new(feed: &Feed, whole: &SlotSummary, known: Known) -> Self {
-        let Known { columns, holders, mut rows, awaited_keys, .. } = known;
+        let Known { columns, holders, mut rows, awaited_keys, incomparable, .. } = known;
         let is_shared = |column: &Column| columns.iter().any(|shared| shared.name == column.name);
         rows.sort_unstable();
         let counted = rows.into_iter().dedup_with_count();
@@ -174,6 +178,7 @@ impl Sieve {
             key_hasher: (!awaited_keys.is_empty())
                 .then(|| RowHasher::over(&feed.columns, |column| column.is_key() && is_shared(column))),
             awaited_keys,
+            incomparable,
             speaks_for_the_slot: feed.delivery.pattern != Pattern::Increments,
             is_indivisible: whole.balances.is_some(),
             added: Piece::new(feed),
@@ -193,6 +198,7 @@ impl Sieve {
             self.met[first] += 1;
             fate(&self.held[first..first + count], self.met[first])
         };
+        let fate = self.incomparable.filter(|_| fate == Fate::New).map_or(fate, Fate::KeptOut);
         let at = (row.part, row.line);
         let found = &mut self.found;
         let is_added = match fate {

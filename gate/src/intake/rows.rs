@@ -16,7 +16,7 @@ use sqlx::PgConnection;
 use super::current::CurrentArrival;
 use super::file::ReadFile;
 use crate::db::rows;
-use crate::erasure::known::row_hashes;
+use crate::erasure::known::{row_hashes, without_rows};
 use crate::feeds::Versions;
 use crate::manifest::copy::{Copied, RowWriter, copy_rows};
 use crate::{Error, Result};
@@ -109,7 +109,10 @@ pub(super) async fn sieve(
     let never_counted =
         stored.iter().filter(|old| old.status == Status::Rejected).map(|old| old.id).collect::<Vec<_>>();
     if !never_counted.is_empty() {
-        for (load, hashes) in row_hashes(db, &never_counted, &columns).await? {
+        let hashed = row_hashes(db, &never_counted, &columns).await?;
+        let (erased, _) = without_rows(&mut *db, &never_counted).await?;
+        known.incomparable = erased.into_iter().find(|load| hashed.iter().all(|(own, _)| own != load));
+        for (load, hashes) in hashed {
             hashes.into_iter().for_each(|hash| known.add_hash(load, hash));
         }
     }

@@ -84,11 +84,6 @@ impl Comparison {
         1 + self.changes.iter().flat_map(Change::rows).map(Line::bytes).sum::<usize>() / 1024
     }
 
-    /// Where too many rows differ to be paired, that cannot be ruled out.
-    pub fn may_have_nothing_in_common(&self) -> bool {
-        self.diff.shape == Shape::NothingInCommon || (self.diff.unlisted > 0 && self.diff.unchanged == 0)
-    }
-
     /// What the rows that are not listed do to each currency's total.
     pub fn unlisted_net(&self) -> Result<Totals, Inexact> {
         let mut net = self.diff.money.net.clone();

@@ -134,6 +134,19 @@ fn only_a_file_that_never_counted_is_erased_whole_and_its_rows_keep_their_standi
 }
 
 #[test]
+fn an_erased_row_that_was_rejected_still_waits_after_its_feed_has_changed() {
+    let feed = with_delivery(KEYLESS, "pattern = 'growing'");
+    with_feed(&feed, async |gate| {
+        gate.send(day("2026-05-30", &["1.00"])).await;
+        gate.send(day("2026-05-30", &["2.00", "9.00"])).await;
+        erase(gate, "/arrivals/2/erase", json!({})).await;
+        gate.apply(&feed.replace("\"description\"", "\"description\", fingerprint = false")).await;
+        assert_eq!(gate.pipeline.send(day("2026-05-30", &["1.00", "9.00"])).await.status, 202);
+        assert_eq!(gate.counted_total().await, "1.00");
+    });
+}
+
+#[test]
 fn ties_stay_matched_and_explained() {
     ties::with_ties(async |gate| {
         ties::pay(gate, "processor", 1, "PO-1001", 70).await;

@@ -127,7 +127,6 @@ async fn chart(visitor: &Visitor, Account { feed, vendor, currency, date, .. }: 
         amount: links.iter().rfind(|link| link.business_date == day).map(|link| link.closing.to_string()),
         href: present::delivery_href(feed, vendor, day),
 
-        is_chosen: false,
         is_in_doubt: links.iter().any(|link| {
             link.state == BalanceState::Break && day <= link.business_date && link.previous_date <= Some(day)
         }),
