@@ -3,7 +3,18 @@
 
 from functools import partial
 
-from tools import FEED_FILE, SCRATCH, apply_feed, report, run, seconds, server_peak_mib, sql, wait_for_search_filters, write_day
+from tools import (
+    FEED_FILE,
+    SCRATCH,
+    apply_feed,
+    report,
+    run,
+    seconds,
+    server_peak_mib,
+    sql,
+    wait_for_search_filters,
+    write_day,
+)
 
 ROUNDS = 5
 RECIPE = """

@@ -4,6 +4,7 @@
 import re
 import statistics
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from functools import partial
@@ -72,9 +73,11 @@ def query_views(times: Times) -> None:
 def send_one_more(client: Client, vendors: range, times: Times) -> None:
     for vendor in vendors:
         file = f"{HEADER}\nV{vendor},{date.today()},{vendor * 138.5 + 50:.2f},USD,sale\n"
-        work = {
+        work: dict[str, Callable[[], object]] = {
             "one more file": partial(client.ask, "POST", "/api/v1/feeds/small_3/arrivals", BEARER, file),
-            "the list of open items right after it": partial(client.ask, "GET", "/api/v1/open-items?kind=REVIEW", BEARER),
+            "the list of open items right after it": partial(
+                client.ask, "GET", "/api/v1/open-items?kind=REVIEW", BEARER
+            ),
             "check": partial(run, "loadgate", "check", "small_4", f"--date={date.today() - timedelta(days=2)}"),
         }
         for what, step in work.items():

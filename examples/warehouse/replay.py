@@ -7,6 +7,7 @@ It runs under scripts/with-server.
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
 import warnings
@@ -46,8 +47,9 @@ def snowflake() -> Ask:
     warnings.filterwarnings("ignore", module="fakesnow")
     logging.getLogger("sqlglot").setLevel(logging.ERROR)
     cursor = FakeSnow().connect(database="finance", schema="reporting").cursor()
-    # fakesnow's COPY INTO does not find a temporary table.
-    return lambda statement: cursor.execute(statement.replace("TEMPORARY ", "")).fetchall()
+    # fakesnow's COPY INTO does not find a temporary table, and lacks this option.
+    unknown = re.compile(r"TEMPORARY |LOAD_UNCERTAIN_FILES = TRUE")
+    return lambda statement: cursor.execute(unknown.sub("", statement)).fetchall()
 
 
 def statements(dialect: str, feed: str) -> list[str]:

@@ -77,7 +77,7 @@ fn a_lifted_threshold_still_binds_an_open_review_and_is_told_everywhere() {
         gate.set_clock("2049-01-01").await;
         assert!(!gate.alerts().await.contains("CONTROL_WEAKENED"));
         assert!(packed(gate, "summary.txt").await.contains(told));
-        assert!(packed(gate, "weakened.csv").await.contains(",engineer,,A change above"));
+        assert!(packed(gate, "weakened.csv").await.contains(r#",engineer,,"A change above 1,000.00"#));
     });
 }
 
