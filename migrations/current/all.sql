@@ -80,6 +80,8 @@
 \ir open/standing_gaps.sql
 \ir open/unusual_volumes.sql
 \ir open/accounts_of.sql
+\ir open/statement_before.sql
+\ir open/statement_after.sql
 \ir open/chain_order.sql
 \ir open/chain.sql
 \ir open/break_words.sql

@@ -3,18 +3,15 @@
 CREATE OR REPLACE FUNCTION loadgate.chain(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS SETOF loadgate.link LANGUAGE sql STABLE AS $$
     WITH span AS MATERIALIZED (
-        SELECT account.*,
-               coalesce((SELECT business_date FROM loadgate.loads
-                         WHERE (feed_id, vendor_key) = (feed, account.vendor_key) AND business_date < first_day
-                           AND closing -> currency IS NOT NULL AND loadgate.counts_at(id, status, moment)
-                         ORDER BY 1 DESC LIMIT 1), first_day) AS since,
-               coalesce((SELECT business_date FROM loadgate.loads
-                         WHERE (feed_id, vendor_key) = (feed, account.vendor_key) AND business_date > last_day
-                           AND closing -> currency IS NOT NULL AND loadgate.counts_at(id, status, moment)
-                         ORDER BY 1 LIMIT 1), last_day) AS through
-        FROM loadgate.accounts_of(feed) account
+        -- The order of a day's loads rests on the days beside it, so it takes two on each side to give the same for any range.
+        SELECT account.*, since, next_day, through
+        FROM loadgate.accounts_of(feed) account,
+             loadgate.statement_before(feed, vendor_key, currency, first_day, moment) earlier (day),
+             loadgate.statement_before(feed, vendor_key, currency, earlier.day, moment) earliest (since),
+             loadgate.statement_after(feed, vendor_key, currency, last_day, moment) later (next_day),
+             loadgate.statement_after(feed, vendor_key, currency, next_day, moment) latest (through)
     ), link AS (
-        SELECT span.vendor_key, currency, linked.* FROM span, LATERAL (
+        SELECT span.vendor_key, currency, next_day, linked.* FROM span, LATERAL (
             -- A load without balances still moves the account.
             SELECT *, coalesce(sum(total) FILTER (WHERE closing IS NULL) OVER in_order, 0) AS unstated,
                    row_number() OVER in_order AS place
@@ -41,7 +38,7 @@ RETURNS SETOF loadgate.link LANGUAGE sql STABLE AS $$
     ), explained AS (
         SELECT *, CASE WHEN opening <> previous_closing THEN (SELECT id FROM loadgate.answer_to(mark, moment)) END AS answer_id
         FROM followed, concat_ws(' ', 'BREAK', slot_id, currency, trim_scale(opening - previous_closing)) mark
-        WHERE business_date >= first_day OFFSET 0
+        WHERE business_date BETWEEN first_day AND next_day OFFSET 0
     )
     SELECT vendor, vendor_key, currency, business_date, id, opening, closing, previous_closing,
            CASE WHEN opening <> previous_closing AND answer_id IS NULL THEN 'BREAK'

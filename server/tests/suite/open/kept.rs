@@ -1,6 +1,7 @@
 //! What is worked out ahead is shown only while it holds.
 
 use loadgate_core::audit::verification::Extent;
+use loadgate_fixtures::bank::{bank_feed, mt940};
 use loadgate_fixtures::files::*;
 
 use crate::harness::{Gate, tampering_with, with_feed};
@@ -73,5 +74,28 @@ fn verify_finds_and_mends_what_is_kept_wrongly() {
             gate.service.record_verification(&result).await.unwrap();
             assert_eq!(reported(gate, "2026-05-01").await, "COUNTED {} 10.00");
         }
+    });
+}
+
+#[test]
+fn a_break_after_a_day_that_ends_where_it_began_is_one_for_any_range() {
+    with_feed(&bank_feed(), async |gate| {
+        for (day, opening, amount) in
+            [(1, 90, 10), (2, 100, 50), (2, 150, -50), (3, 150, 10), (4, 160, 10), (5, 170, 10)]
+        {
+            let sent =
+                gate.pipeline.send(mt940(day, opening, &[(day, amount, &format!("entry {day} {amount}"))])).await;
+            if sent.status == 202 {
+                gate.reviewer.decide(sent.review_id(), "addition").await;
+            }
+            gate.keep_days().await;
+        }
+        let breaks = "SELECT string_agg(business_date::text, ' ') FROM reporting.balances WHERE state = 'BREAK'";
+        assert_eq!(gate.sql(breaks).await, "2026-05-03");
+        let in_any_range = "SELECT string_agg(DISTINCT business_date::text, ' '), count(*)
+                            FROM generate_series(1, 5) since, generate_series(since, 5) through,
+                                 loadgate.chain(1, '2026-04-30'::date + since, '2026-04-30'::date + through, NULL)
+                            WHERE state = 'BREAK'";
+        assert_eq!(gate.sql(in_any_range).await, "2026-05-03|11");
     });
 }
