@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codes::code;
 use crate::value::money::in_words;
-use crate::{Amount, Comment, Inexact, LoadId, Totals, grouped};
+use crate::{Amount, Comment, Inexact, LoadId, Totals, grouped, vendor_key};
 
 /// Both have the same currencies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,6 +136,12 @@ impl Balance {
         });
         self.break_sentence.iter().cloned().chain(left_out).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// Each vendor's in each currency. `balances` are in their order.
+pub fn by_account(balances: &[Balance]) -> impl Iterator<Item = &[Balance]> {
+    balances
+        .chunk_by(|one, other| vendor_key(&one.vendor) == vendor_key(&other.vendor) && one.currency == other.currency)
 }
 
 #[cfg(test)]

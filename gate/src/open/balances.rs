@@ -56,6 +56,18 @@ impl Service {
         Ok(own)
     }
 
+    /// Those that a pack of these days would list.
+    pub async fn balances_between(
+        &self,
+        actor: &Actor,
+        feed: &str,
+        from: NaiveDate,
+        to: NaiveDate,
+    ) -> Result<Vec<Balance>> {
+        self.feed_in(&actor.require(Permission::Read)?, feed).await?;
+        between(&self.pool, feed, from, to).await
+    }
+
     /// With every break, open or explained.
     pub async fn accounts_with_balances(
         &self,
@@ -86,6 +98,17 @@ impl Service {
         });
         Ok((accounts.collect::<Result<_>>()?, breaks))
     }
+}
+
+pub(crate) async fn between(
+    db: impl PgExecutor<'_>,
+    feed: &str,
+    from: NaiveDate,
+    to: NaiveDate,
+) -> Result<Vec<Balance>> {
+    let filter =
+        BalanceFilter { feed: Some(feed.to_owned()), from: Some(from), to: Some(to), ..BalanceFilter::default() };
+    find(db, &filter, &[], (0, None)).await
 }
 
 /// No state means any.

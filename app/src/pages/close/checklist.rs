@@ -18,6 +18,7 @@ pub struct ShownChecklist {
     pub version: String,
     pub totals: Vec<Headline>,
     pub feeds: Grid,
+    pub accounts: Option<Grid>,
     pub has_open_items: bool,
     pub weakenings: Vec<Said>,
     /// Its button's label, or why there is none.
@@ -54,6 +55,7 @@ impl Page for ChecklistPage {
                 <Weakenings all=list.weakenings />
                 <Headlines all=list.totals />
                 <GridTable label="Checklist" grid=list.feeds />
+                {list.accounts.map(|grid| view! { <h2>"Balances"</h2><GridTable label="Balances" grid /> })}
                 {form}
             }
         });
@@ -83,6 +85,7 @@ pub struct ClosePage {
     pub totals_href: String,
     pub workbook_href: String,
     pub feeds: Grid,
+    pub accounts: Option<Grid>,
     pub reopening: Option<Reason>,
 }
 
@@ -103,6 +106,7 @@ impl Page for ClosePage {
             <Weakenings all=self.weakenings />
             <Headlines all=self.totals />
             <GridTable label="Its feeds" grid=self.feeds />
+            {self.accounts.map(|grid| view! { <h2>"Balances, by the statements that count now"</h2><GridTable label="Balances" grid /> })}
             <form class="panel" action=paths::close_pack(self.id)>
                 <h2>"The evidence pack"</h2>
                 <p>"One page on all feeds, each feed's reconciliation and counted rows, and a sample that the same seed draws again."</p>

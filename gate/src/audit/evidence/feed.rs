@@ -13,7 +13,7 @@ use super::period::Period;
 use super::{controls, plain_name, reconciliation, summary, tables};
 use crate::audit::attachments::{self, Holder};
 use crate::db::blobs;
-use crate::open::balances::BalanceFilter;
+
 use crate::open::{answers, balances};
 use crate::reviews::DiffFilter;
 use crate::scope::Visible;
@@ -32,13 +32,8 @@ impl Service {
         let name = &period.feed.feed.name;
         let shows_ties = visible.has_ties_of(name);
         let figures = reconciliation::of(db, period).await?;
-        let filter = BalanceFilter {
-            feed: Some(name.clone()),
-            from: Some(period.from),
-            to: Some(period.to),
-            ..BalanceFilter::default()
-        };
-        let balances = balances::find(&mut *db, &filter, &[], (0, None)).await?;
+
+        let balances = balances::between(&mut *db, name, period.from, period.to).await?;
         let controls = controls::of(db, period).await?;
         let mut overview = Overview::default();
         overview.add_proofs(db, period, &figures, &balances).await?;

@@ -2,13 +2,11 @@
 
 use super::overview::Overview;
 use chrono::{DateTime, Utc};
-use loadgate_core::assure::balance::{Balance, BalanceState};
+use loadgate_core::assure::balance::{Balance, BalanceState, by_account};
 
 use loadgate_core::audit::Checkpoint;
 use loadgate_core::review::Decided;
-use loadgate_core::{
-    Amount, Inexact, Load, NO_CURRENCY, ReviewState, Status, counted, listed, on_one_line, some_of, vendor_key,
-};
+use loadgate_core::{Amount, Inexact, Load, NO_CURRENCY, ReviewState, Status, counted, listed, on_one_line, some_of};
 
 use super::period::Period;
 use super::reconciliation::{Currency, Figure, Reconciliation};
@@ -74,9 +72,6 @@ pub(super) fn front_page(
 
 /// A table for each account. `balances` are in their order.
 pub(super) fn accounts(balances: &[Balance]) -> Result<Vec<String>, Inexact> {
-    let is_one_account = |one: &Balance, other: &Balance| {
-        vendor_key(&one.vendor) == vendor_key(&other.vendor) && one.currency == other.currency
-    };
     let table = |links: &[Balance]| {
         let first = &links[0];
         let last = &links[links.len() - 1];
@@ -100,7 +95,7 @@ pub(super) fn accounts(balances: &[Balance]) -> Result<Vec<String>, Inexact> {
             "-".repeat(76)
         ))
     };
-    balances.chunk_by(is_one_account).map(table).collect()
+    by_account(balances).map(table).collect()
 }
 
 fn currency_table(currency: &str, figures: &Currency) -> String {

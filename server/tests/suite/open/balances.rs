@@ -43,6 +43,13 @@ fn a_missing_statement_is_a_break_until_it_comes() {
         gate.assert_page("/?date=2026-05-05", "arrived as expected").await;
         gate.assert_page("/?date=2026-05-07", "complete: the balances follow on").await;
         gate.assert_page("/balances", "5–7 May 2026 ✓ No open break 210.00").await;
+        let ends = "100.00 EUR statement of 5 May 2026 210.00 EUR statement of 7 May 2026";
+        gate.assert_page("/periods/close?from=2026-05-01&to=2026-05-31", ends).await;
+        gate.reviewer
+            .run("period close --all --from 2026-05-01 --to 2026-05-31 --despite --comment x")
+            .await
+            .assert(0, "");
+        gate.assert_page("/closes/1", ends).await;
         gate.reviewer
             .run("audit pack vendor_settlement --from 2026-05-01 --to 2026-05-31 -o pack.zip")
             .await

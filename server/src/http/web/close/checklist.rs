@@ -19,7 +19,7 @@ use loadgate_gate::audit::evidence::Sampling;
 use loadgate_gate::close::{Checklist, CloseRequest};
 use serde::Deserialize;
 
-use super::periods;
+use super::{accounts, periods};
 use crate::http::download;
 use crate::http::params::Params;
 use crate::http::problem::Reply;
@@ -141,6 +141,7 @@ async fn list(visitor: &Visitor, checklist: &Checklist, mut feeds: Vec<String>) 
             heads: present::heads(&["Feed", "State"], &["Sum of its rows"]),
             rows: feeds.iter().map(row).collect::<Result<_>>()?,
         },
+        accounts: accounts::of(visitor, &feeds, from, to).await?,
         has_open_items: !checklist.items.is_empty(),
         weakenings: present::weakenings(&checklist.weakenings),
         closing: visitor.actor.require(Permission::Decide).map_err(|denied| denied.to_string()).and(button),
@@ -217,6 +218,7 @@ pub async fn show(visitor: Visitor, Path(id): Path<i64>) -> Reply {
             heads: present::heads(&["Feed", "State"], &["At the close", "In reports now"]),
             rows: close.periods.iter().map(row).collect(),
         },
+        accounts: accounts::of(&visitor, &names, from, to).await?,
         reopening: close.periods.iter().find_map(|period| periods::reopening_form(&visitor, period)),
     };
     visitor.show(page).await

@@ -1,4 +1,5 @@
 //! Closing the month.
 
+mod accounts;
 pub(crate) mod checklist;
 pub(crate) mod periods;
