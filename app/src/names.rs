@@ -8,6 +8,8 @@ pub struct Names {
     pub titles: HashMap<String, String>,
     /// By vendor in upper case, and then by feed.
     pub labels: HashMap<String, HashMap<String, String>>,
+    /// Those of these vendors that some feed has without a label. There it may be another one.
+    pub unlabelled_elsewhere: Vec<String>,
 }
 
 impl Names {
@@ -23,10 +25,11 @@ impl Names {
 
     /// Of a vendor or a feed that a sentence names, unless feeds call it differently.
     pub(crate) fn of(&self, identifier: &str) -> Option<&str> {
-        let Some(by_feed) = self.labels.get(&identifier.to_uppercase()) else {
+        let key = identifier.to_uppercase();
+        let Some(by_feed) = self.labels.get(&key) else {
             return self.titles.get(identifier).map(String::as_str);
         };
         let first = by_feed.values().next()?;
-        by_feed.values().all(|label| label == first).then_some(first)
+        (by_feed.values().all(|label| label == first) && !self.unlabelled_elsewhere.contains(&key)).then_some(first)
     }
 }

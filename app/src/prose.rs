@@ -140,6 +140,7 @@ mod tests {
                 .map(|(a, b)| (a.into(), b.into()))
                 .into(),
             labels: [("DE02 EUR".to_owned(), label("bank", "Main account"))].into(),
+            ..Names::default()
         };
         let reader = Reader { zone: chrono_tz::Europe::Berlin, names: names.into(), may_change_feeds };
         let piece = |piece| match piece {

@@ -15,7 +15,7 @@ test("a file with card numbers and a person's name are erased by two people", as
 
   const page = await gate.signIn("engineer");
   await page.goto("/open?kind=QUARANTINE");
-  await page.getByRole("link", { name: /raw.csv was refused for its card numbers/ }).click();
+  await page.getByRole("link", { name: /"raw.csv" was refused for its card numbers/ }).click();
   await assertSays(page, /this one ends in 1111/);
   assert.equal(await page.getByRole("link", { name: "Download the original file" }).count(), 0);
   await inspect(page, "desktop-cards");

@@ -16,7 +16,7 @@ impl Event {
 fn words(act: Act, vendor: &str) -> String {
     let capitals = |format: ExportFormat| format.as_str().to_uppercase();
     match act {
-        Act::ArrivalReceived { filename, .. } => format!("Sent {filename}."),
+        Act::ArrivalReceived { filename, .. } => format!("Sent \"{filename}\"."),
         Act::ArrivalReopened { .. } => "Had the file read again.".to_owned(),
         Act::LoadDecided(load) if load.status == Status::Quarantined => format!("Quarantined. {}", load.message),
         Act::LoadDecided(load) if load.status == Status::Accepted => format!("Counted. {}", load.message),
@@ -103,7 +103,7 @@ fn words(act: Act, vendor: &str) -> String {
         Act::FeedApplied { version, .. } => format!("Saved version {version} of the feed."),
         Act::FeedArchived { .. } => "Archived the feed.".to_owned(),
         Act::FeedUnarchived { .. } => "Brought the feed back from the archive.".to_owned(),
-        Act::FeedSampled { filename, .. } => format!("Tried the sample {filename} for a new feed."),
+        Act::FeedSampled { filename, .. } => format!("Tried the sample \"{filename}\" for a new feed."),
         Act::WaiverGranted { until, .. } => format!("Let {vendor}'s files in without their key, until {until}."),
         Act::WaiverEnded { .. } => format!("Ended {vendor}'s waiver."),
         Act::UserAdded { user, role, .. } => format!("Added {user} as {role}."),
@@ -148,14 +148,14 @@ fn words(act: Act, vendor: &str) -> String {
         }
         Act::AuditExported { format, .. } => format!("Exported the audit trail as {}.", capitals(format)),
         Act::FileAttached { filename, answer_id, close_id, .. } => match (answer_id, close_id) {
-            (Some(id), _) => format!("Attached {filename} to answer {id}."),
-            (_, Some(id)) => format!("Attached {filename} to close {id}."),
-            _ => format!("Attached {filename} to the review."),
+            (Some(id), _) => format!("Attached \"{filename}\" to answer {id}."),
+            (_, Some(id)) => format!("Attached \"{filename}\" to close {id}."),
+            _ => format!("Attached \"{filename}\" to the review."),
         },
         Act::BytesErased { sha256 } => format!("Erased the bytes of the file with the SHA-256 {sha256}."),
         Act::CellsErased { rows, .. } => format!("Erased a text in {}.", counted(rows, "stored row")),
         Act::RowsSealed { .. } => "Noted the hash of the load's stored rows, since its file is erased.".to_owned(),
-        Act::FileExported { filename } => format!("Downloaded {filename}."),
+        Act::FileExported { filename } => format!("Downloaded \"{filename}\"."),
         Act::RowsExported => "Downloaded a load's rows.".to_owned(),
         Act::DiffExported => "Downloaded a review's rows.".to_owned(),
         Act::ManifestExported { format, .. } => format!("Exported the manifest as {}.", capitals(format)),
@@ -164,8 +164,8 @@ fn words(act: Act, vendor: &str) -> String {
         Act::DatabaseVerified(result) => {
             format!("Verified the database, and found {}.", counted(result.finding_count, "fault"))
         }
-        Act::DatabaseBackedUp { filename } => format!("Backed the database up to {filename}."),
+        Act::DatabaseBackedUp { filename } => format!("Backed the database up to \"{filename}\"."),
         Act::DatabaseResumed => "Resumed inboxes, channels and publishing after a restore.".to_owned(),
-        Act::DatabaseRestored { filename } => format!("Restored the database from {filename}."),
+        Act::DatabaseRestored { filename } => format!("Restored the database from \"{filename}\"."),
     }
 }

@@ -23,7 +23,7 @@ fn why(load: &PlannedLoad<'_>, reopening: Option<Reopening<'_>>) -> String {
     let slot = load.slot();
     let rows = counted(slot.tally.row_count(), "row");
     if let (Reason::Reopened, Some(reopening)) = (decision.reason, reopening) {
-        return format!("Held for review: {} had it read again, saying: {}", reopening.by, reopening.comment);
+        return format!("Held for review: {} had it read again, saying: “{}”", reopening.by, reopening.comment);
     }
     let name = |id| quoted(history.stored.iter().find(|old| old.id == id).map_or("", |old| &old.filename));
     match load.facts.rejection.filter(|_| load.waits()) {

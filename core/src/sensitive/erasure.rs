@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::codes::code;
-use crate::{ArrivalId, Digest, ReviewId, Scope, counted, listed, some_of};
+use crate::{ArrivalId, Digest, ReviewId, Scope, counted, listed, quoted, some_of};
 
 code!(Erasing, "snake_case" { File, Text, Cards });
 
@@ -97,7 +97,9 @@ impl Erasure {
         match self.what {
             Erasing::File => format!(
                 "Erasure of {}",
-                some_of(&self.found.files.iter().map(|file| &file.filename).unique().collect_vec())
+                some_of(
+                    &self.found.files.iter().map(|file| &file.filename).unique().map(|name| quoted(name)).collect_vec()
+                )
             ),
             Erasing::Text => "Erasure of a text".to_owned(),
             Erasing::Cards => "Erasure of card numbers".to_owned(),

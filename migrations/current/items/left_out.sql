@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION loadgate.left_out_items(feed bigint, first_day date, last_day date, moment timestamptz)
 RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
     SELECT 'LEFT_OUT', vendor, min, min, max, places, money,
-           format('%s has no rows from %s for %s, though %s count. The vendor may have voided them.', filename, vendor,
+           format('"%s" has no rows from %s for %s, though %s count. The vendor may have voided them.', filename, vendor,
                   loadgate.day_words(max), loadgate.money_words(money)),
            array(SELECT 'LEFT_OUT ' || id FROM unnest(load_ids) id), began, NULL::bigint, arrival.id, load_ids, answer_id,
            NULL::bigint

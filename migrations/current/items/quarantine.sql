@@ -37,8 +37,8 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
     SELECT 'QUARANTINE', repeats.vendor, min, min, max, places,
            nullif(loadgate.sum_of(coalesce((SELECT array_agg(totals) FROM loadgate.quarantined_rows WHERE load_id = load.id),
                                            ARRAY[load.totals])), '{}'),
-           format(CASE load.reason WHEN 'CARD_NUMBERS' THEN '%s was refused%s for its card numbers, and waits to be erased.'
-                  ELSE '%s was refused%s, and nothing in it counts.' END, filename,
+           format(CASE load.reason WHEN 'CARD_NUMBERS' THEN '"%s" was refused%s for its card numbers, and waits to be erased.'
+                  ELSE '"%s" was refused%s, and nothing in it counts.' END, filename,
                   CASE WHEN cardinality(load_ids) > 1 THEN format(' %s times', cardinality(load_ids)) END),
            array(SELECT 'QUARANTINE ' || id FROM unnest(load_ids) id), NULL::bigint, NULL::bigint, arrival.id, load_ids,
            answer_id, NULL::bigint

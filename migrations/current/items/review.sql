@@ -14,7 +14,8 @@ RETURNS SETOF loadgate.item LANGUAGE sql STABLE AS $$
     SELECT 'REVIEW', open.vendor, min, coalesce(min, opened_on), coalesce(max, opened_on), places,
            coalesce(stake, answer.money, CASE WHEN load_ids IS NOT NULL THEN loadgate.sum_of(totals) END),
            format('Review %s awaits a decision on %s.', review.id, CASE review.kind
-               WHEN 'CORRECTION' THEN filename WHEN 'WITHDRAWAL' THEN 'taking rows of ' || filename || ' out of reports'
+               WHEN 'CORRECTION' THEN format('"%s"', filename)
+               WHEN 'WITHDRAWAL' THEN format('taking rows of "%s" out of reports', filename)
                WHEN 'ADJUSTMENT' THEN 'an adjustment' WHEN 'PERIOD_REOPENING' THEN 'reopening closed days'
                WHEN 'ANSWER' THEN 'an answer' WHEN 'ARCHIVING' THEN 'archiving the feed'
                WHEN 'ERASURE' THEN 'an erasure' ELSE 'a change to the feed' END),

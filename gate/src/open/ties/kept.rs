@@ -45,11 +45,12 @@ impl Service {
         let feeds = feeds::within(&mut db, &Scope::All).await?;
         let targets = Target::all(&feeds);
         let names = targets.iter().map(|target| target.name().to_owned()).collect_vec();
-        let untied = sqlx::query_scalar!(
-            "DELETE FROM loadgate.tie_bases WHERE other_feed <> ALL ($1) RETURNING other_feed",
+        // Those without versions are to be forgotten, so nothing of them is trusted.
+        let dropped = sqlx::query_scalar!(
+            "DELETE FROM loadgate.tie_bases WHERE other_feed <> ALL ($1) OR versions = '' RETURNING other_feed",
             &names
         );
-        for other in untied.fetch_all(&mut *db).await? {
+        for other in dropped.fetch_all(&mut *db).await? {
             sqlx::query!("DELETE FROM loadgate.tie_items WHERE other_feed = $1", other).execute(&mut *db).await?;
             sqlx::query!("DELETE FROM loadgate.tie_days WHERE other_feed = $1", other).execute(&mut *db).await?;
         }
@@ -185,8 +186,10 @@ pub async fn check(db: &mut PgConnection, feed: Option<&str>) -> Result<Vec<Find
             *left = left.saturating_sub(1);
         }
         if is_off || lacking.values().any(|left| *left > 0) {
-            findings
-                .push(Finding::general(format!("The ties onto {} are not what the counted rows give.", target.name())));
+            findings.push(Finding::general(format!(
+                "The ties onto {} are not what the counted rows give. They are now worked out anew.",
+                target.name()
+            )));
         }
     }
     Ok(findings)

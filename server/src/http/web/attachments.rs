@@ -15,7 +15,7 @@ use crate::http::problem::Reply;
 
 pub async fn of(visitor: &Visitor, holder: Holder) -> Result<AttachedFiles> {
     let files = visitor.service.attachments(&visitor.actor, holder).await?.into_iter().map(|file| {
-        let said = format!("{}, from {} on {}", file.filename, file.added_by, visitor.moment(file.added_at));
+        let said = format!("\"{}\", from {} on {}", file.filename, file.added_by, visitor.moment(file.added_at));
         match file.erased_by {
             Some(review) => (format!("{said}. Review {review} has erased it."), None),
             None => (said, Some(paths::attachment(file.id))),

@@ -91,7 +91,9 @@ async fn look_up(service: Service, session: &Session, method: &Method) -> Result
     if method == Method::GET && session.get_value(SESSION_COMMENT).await.is_ok_and(|kept| kept.is_some()) {
         kept_comment = session.remove(SESSION_COMMENT).await.map_err(std::io::Error::other)?;
     }
-    let names = Arc::new(present::names(service.names(&actor).await?));
+    let named = service.names(&actor).await?;
+    let unlabelled = service.unlabelled_elsewhere(&actor, &named).await?;
+    let names = Arc::new(present::names(named, unlabelled));
     Ok(Some(Visitor { actor, service, zone, names, problem: None, kept_comment }))
 }
 

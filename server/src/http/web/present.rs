@@ -29,8 +29,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use similar::ChangeTag;
 
-pub fn names(feeds: Vec<Named>) -> Names {
-    let mut names = Names::default();
+pub fn names(feeds: Vec<Named>, unlabelled_elsewhere: Vec<String>) -> Names {
+    let mut names = Names { unlabelled_elsewhere, ..Names::default() };
     for Named { name, title, labels } in feeds {
         for (vendor, label) in labels {
             names.labels.entry(vendor_key(&vendor)).or_default().insert(name.clone(), label);

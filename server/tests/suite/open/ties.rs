@@ -163,6 +163,22 @@ fn verify_finds_a_forged_state_or_explanation() {
 }
 
 #[test]
+fn verify_mends_what_is_kept_of_a_tie() {
+    tampering_with(&bank_feed(), async |gate| {
+        gate.apply(&processor()).await;
+        pay(gate, "processor", 1, "P1", 100).await;
+        for tampering in ["UPDATE loadgate.tie_days SET amount = 1", "UPDATE loadgate.tie_items SET state = 'MATCHED'"]
+        {
+            gate.service.refresh_ties().await.unwrap();
+            gate.sql(tampering).await;
+            gate.admin("verify", "").await.assert(3, "The ties onto vendor_settlement");
+            gate.service.refresh_ties().await.unwrap();
+            gate.admin("verify", "").await.assert(0, "");
+        }
+    });
+}
+
+#[test]
 fn the_form_proposes_which_rows_are_the_payouts() {
     with_ties(async |gate| {
         let untied = processor().split("[[ties]]").next().unwrap().to_owned();

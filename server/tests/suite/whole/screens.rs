@@ -28,6 +28,44 @@ fn feeds_and_vendors_go_by_their_names() {
 }
 
 #[test]
+fn a_label_is_not_lent_to_another_feeds_vendor() {
+    with_feed(&named(), async |gate| {
+        gate.apply(&KEYLESS.replace(FEED, "other")).await;
+        gate.pipeline.write("other.csv", day("2026-05-30", &["1.00"]));
+        gate.pipeline.run("submit other other.csv").await.assert(0, "");
+        gate.assert_page("/open?feed=other&from=2026-05-31&to=2026-05-31", "has come from V1").await;
+    });
+}
+
+#[test]
+fn a_vendors_own_name_always_finds_it() {
+    let feed = with_delivery(&format!("title = 'VND-418'\n{KEYLESS}"), "vendors = ['VND-41', 'VND-418']");
+    with_feed(&feed, async |gate| {
+        gate.send(HEADER.to_owned() + &rows("VND-418", "2026-05-30", &["7.25"])).await;
+        for (vendor, is_found) in [("VND-418", true), ("VND-41", false)] {
+            let page = gate.words_of(&format!("/arrivals?vendor={vendor}")).await;
+            assert!(!page.contains("could be") && page.contains("7.25") == is_found, "{vendor}: {page}");
+        }
+    });
+}
+
+#[test]
+fn comments_and_the_names_of_files_are_shown_as_they_were_written() {
+    with_feed(KEYLESS, async |gate| {
+        let arrivals =
+            "/feeds/vendor_settlement/arrivals?filename=sales%202026-05-30%20final.csv&execution_date=2026-05-30";
+        Answer::to(gate.pipeline.request(reqwest::Method::POST, arrivals).body("no,such\ncolumns,here\n")).await;
+        for page in ["/open", "/audit"] {
+            gate.assert_page(page, "sales 2026-05-30 final.csv").await;
+        }
+        let comment = "Late. It is booked as `JE-1042` on 2026-06-02.";
+        let close = json!({"from": "2026-05-01", "to": "2026-05-31", "despite": true, "comment": comment});
+        assert_eq!(gate.reviewer.post("/closes", close).await.status, 201);
+        gate.assert_page("/closes/1", comment).await;
+    });
+}
+
+#[test]
 fn filters_find_what_is_shown() {
     with_feed(&named(), async |gate| {
         let file = |vendor: &str, amount: &str| HEADER.to_owned() + &rows(vendor, "2026-05-30", &[amount, "3.00"]);

@@ -76,7 +76,7 @@ async fn as_meant(visitor: &Visitor, filter: TrailFilter) -> Result<TrailFilter>
     let exact = |time: &Option<String>| {
         time.as_deref().map(|text| Result::<_>::Ok(visitor.typed_moment(text)?.to_rfc3339())).transpose()
     };
-    let vendor = visitor.service.vendor_meant(&visitor.actor, filter.vendor.clone()).await?;
+    let vendor = visitor.service.vendor_meant(&visitor.actor, filter.feed.as_deref(), filter.vendor.clone()).await?;
     Ok(TrailFilter { from: exact(&filter.from)?, to: exact(&filter.to)?, vendor, ..filter })
 }
 

@@ -97,7 +97,8 @@ pub(crate) fn state(period: &Period) -> Badge {
 }
 
 pub(crate) fn closed(visitor: &Visitor, period: &Period) -> String {
-    format!("Closed by {} on {}. {}", period.closed_by, visitor.moment(period.closed_at), period.comment)
+    let why = if period.comment.is_empty() { ".".to_owned() } else { format!(": “{}”", period.comment) };
+    format!("Closed by {} on {}{why}", period.closed_by, visitor.moment(period.closed_at))
 }
 
 pub(crate) fn notes(visitor: &Visitor, period: &Period) -> Vec<loadgate_app::components::Said> {

@@ -21,7 +21,10 @@ pub async fn list(
     Params(paging): Params<Paging>,
 ) -> Reply {
     let Visitor { actor, service, .. } = &visitor;
-    let meant = LoadFilter { vendor: service.vendor_meant(actor, filter.vendor.clone()).await?, ..filter.clone() };
+    let meant = LoadFilter {
+        vendor: service.vendor_meant(actor, filter.feed.as_deref(), filter.vendor.clone()).await?,
+        ..filter.clone()
+    };
     let found = service.arrivals(actor, &meant, &search, paging).await?;
     let page = ArrivalsPage {
         lines: found.items.iter().filter_map(arrival_line).collect(),

@@ -21,7 +21,7 @@ fn card(visitor: &Visitor, inbox: InboxState) -> InboxCard {
     let last_file = inbox
         .last_filename
         .zip(inbox.last_received_at)
-        .map(|(name, at)| format!("Last file: {name}, on {}.", visitor.moment(at)));
+        .map(|(name, at)| format!("Last file: \"{name}\", on {}.", visitor.moment(at)));
     let error = inbox
         .error
         .zip(inbox.error_at)

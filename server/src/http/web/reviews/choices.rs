@@ -80,7 +80,7 @@ pub(crate) async fn choices(visitor: &Visitor, shown: &ReviewWithDiff) -> Result
         let came = visitor.moment(rival.received_at);
         OtherReview {
             id: rival.id.0,
-            said: format!("{}, {money}, which arrived on {came}.{others}", rival.filename),
+            said: format!("\"{}\", {money}, which arrived on {came}.{others}", rival.filename),
             is_ticked: false,
         }
     };

@@ -89,7 +89,7 @@ pub(super) fn shown(ReviewWithDiff { review, receipt, .. }: &ReviewWithDiff) -> 
     let attachments = found
         .attachments
         .iter()
-        .map(|file| (format!("The attachment {}", file.filename), is_open.then(|| paths::attachment(file.id))));
+        .map(|file| (format!("The attachment \"{}\"", file.filename), is_open.then(|| paths::attachment(file.id))));
     let copies = found
         .copies
         .iter()

@@ -21,7 +21,8 @@ pub async fn list(
     Params(paging): Params<Paging>,
 ) -> Reply {
     let typed_vendor = listed(&within.vendor);
-    let within = QueueFilter { vendor: visitor.service.vendor_meant(&visitor.actor, within.vendor).await?, ..within };
+    let vendor = visitor.service.vendor_meant(&visitor.actor, within.feed.as_deref(), within.vendor).await?;
+    let within = QueueFilter { vendor, ..within };
     let state = filter.state.unwrap_or(ReviewState::Open);
     let found =
         visitor.service.reviews_within(&visitor.actor, ReviewFilter { state: Some(state) }, &within, paging).await?;

@@ -1,7 +1,7 @@
 //! Why a review is there and what became of it, in sentences.
 
 use loadgate_core::review::{ApproveAs, Decided, REJECTION, Review};
-use loadgate_core::{ReviewState, counted, listed};
+use loadgate_core::{ReviewState, counted, listed, quoted};
 
 use crate::http::web::present;
 use crate::http::web::visitor::Visitor;
@@ -28,7 +28,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
             vec![format!("{makers} proposes to change the feed. Until that is approved, files are read as before.")]
         }
         (ReviewState::Lapsed, None) => {
-            let other = review.overtaken_by.as_ref().map_or("Another file", |other| &other.filename);
+            let other = review.overtaken_by.as_ref().map_or("Another file".to_owned(), |other| quoted(&other.filename));
             vec![format!(
                 "{other} was approved in its place, so this review closed as overtaken. This file never counted."
             )]
@@ -45,7 +45,7 @@ pub(super) fn story(visitor: &Visitor, review: &Review) -> Vec<String> {
                 .raised_by
                 .iter()
                 .filter(|load| !load.is_bystander)
-                .map(|load| format!("{} came first. {}", load.filename, load.message));
+                .map(|load| format!("{} came first. {}", quoted(&load.filename), load.message));
             let questioned = review.loads.iter().filter(|load| load.pattern.is_none() || !load.is_bystander);
             first.take(TOLD_LOADS).chain(questioned.take(TOLD_LOADS).map(present::reason_told)).collect()
         }
