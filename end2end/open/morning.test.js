@@ -110,7 +110,7 @@ test("a file is withdrawn, and a repeated quarantine answered once", async (t) =
 
   await first.goto("/open");
   await assertSays(first, /refused 3 times.*"oops" is not a number/);
-  await first.getByLabel(/^Answer: file.csv/).check();
+  await first.getByLabel(/^Answer: "file.csv"/).check();
   await first.getByLabel("Why").fill("They will resend.");
   await press(first, "Answer the ticked items");
   await first.goto("/arrivals/2");

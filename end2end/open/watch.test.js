@@ -48,7 +48,7 @@ test("a missing file leads from the alert to the calendar, where a reviewer excu
   await page.getByRole("button", { name: "Excuse these days" }).click();
   await assertSays(page, /In force.*is excused from .*reviewer.*Closed for stocktaking/);
   await inspect(page, "desktop-excused");
-  await assertSoon(page, "/alerts", /Nothing needs attention/);
+  await assertSoon(page, "/alerts", /No alert is open/);
   await assertSoon(page, "/", /You can rely on.*Excused/);
 
   await page.goto("/calendar");

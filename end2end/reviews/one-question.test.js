@@ -36,7 +36,7 @@ for (const javaScriptEnabled of [true, false]) {
     await checker.goto("/reviews/several");
     await look(checker, "desktop-several-rivals");
     await checker.goto("/reviews/2");
-    await assertSays(checker, /afternoon.csv came first.*waits in their place/);
+    await assertSays(checker, /"afternoon.csv" came first.*waits in their place/);
     await checker.getByLabel("Leave out line 5").check();
     await checker.getByLabel("Comment").fill("W-3 is a test order");
     await checker.getByRole("button", { name: /^Approve/ }).click();
@@ -46,7 +46,7 @@ for (const javaScriptEnabled of [true, false]) {
     const second = await gate.signIn("second", { javaScriptEnabled });
     await second.goto("/reviews/2");
     await assertSays(second, /checker approved it, without line 5.*Left out.*W-3 9000.00/);
-    await second.getByLabel(/as overtaken: noon.csv/).check();
+    await second.getByLabel(/as overtaken: "noon.csv"/).check();
     await second.getByLabel("Comment").fill("Agreed");
     await look(second, "desktop-review-rivals");
     await second.getByRole("button", { name: /^Approve/ }).click();
@@ -54,7 +54,7 @@ for (const javaScriptEnabled of [true, false]) {
     assert.equal(gate.sql(TOTAL), "331.00");
 
     await second.goto("/reviews/1");
-    await assertSays(second, /evening.csv was approved in its place/);
+    await assertSays(second, /"evening.csv" was approved in its place/);
     await look(second, "desktop-review-overtaken");
     await second.goto("/arrivals/4?load=4");
     await assertSays(second, /It counts without line 5/);

@@ -23,7 +23,7 @@ impl Page for AlertsPage {
     const TITLE: &'static str = "Alerts";
 
     fn view(self) -> impl IntoView {
-        let title = if self.shows_ended { "No alert has ended yet" } else { "Nothing needs attention" };
+        let title = if self.shows_ended { "No alert has ended yet" } else { "No alert is open" };
         let none = self.cards.is_empty().then(|| {
             view! {
                 <Empty title>
@@ -34,7 +34,7 @@ impl Page for AlertsPage {
         let cards = self.cards.into_iter().map(|card| view! { <Card card /> }).collect_view();
         view! {
             <Heading title="Alerts"
-                lead="What has been sent by email or chat. Each ends by itself. The work is under “Needs you”." />
+                lead="What has been sent by email or chat. Each ends by itself. “Needs you” has all the work, also from older files that raise no alert." />
             <Tabs label="Alerts" tabs=self.tabs />
             {self.has_failing_channel.then(|| view! {
                 <p class="notice">

@@ -34,7 +34,7 @@ impl Page for InboxesPage {
                         <table class="cards">
                             <thead><tr><th>"File"</th><th>"Why it is left"</th></tr></thead>
                             <tbody>{left.into_iter().map(|(name, reason)| view! {
-                                <tr><td class="title">{name}</td><td class="prose">{reason}</td></tr>
+                                <tr><td class="title">{name}</td><td class="prose">{prose(reason)}</td></tr>
                             }).collect_view()}</tbody>
                         </table>
                     </details>

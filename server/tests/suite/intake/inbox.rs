@@ -136,8 +136,8 @@ fn odd_entries_are_shown_and_stop_nothing_and_no_link_leads_out() {
             "again It is a link to a folder",
             ".csv Its name is not UTF-8",
             "pipe It is not a plain file",
-            "undated.csv It cannot be taken: `execution_date_from` finds no date",
-            "Last file: z_20260531.csv",
+            "undated.csv It cannot be taken: execution_date_from finds no date",
+            r#"Last file: "z_20260531.csv""#,
             "Failing",
         ] {
             assert!(page.contains(words), "{words}: {page}");

@@ -304,7 +304,10 @@ fn the_list_has_the_most_money_first_and_is_the_same_everywhere() {
         assert_eq!(checklist["items"], json!(items));
         for item in &items {
             let (id, sentence) = (item["id"].as_str().unwrap(), item["sentence"].as_str().unwrap());
-            assert!(view.contains(&format!("{id}|{sentence}")) && pack.contains(sentence), "{view} {pack}");
+            assert!(
+                view.contains(&format!("{id}|{sentence}")) && pack.contains(&sentence.replace('"', "\"\"")),
+                "{view} {pack}"
+            );
             gate.reviewer.run("open").await.assert(0, id);
             gate.assert_page("/open", sentence).await;
         }
