@@ -100,6 +100,15 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// In the field `feed`, one without a label of its own goes by the feed's title.
+    pub(super) fn in_field(self, name: &str) -> Self {
+        if name == "feed" && self.label == self.value {
+            Self { label: super::feed_title(&self.value), ..self }
+        } else {
+            self
+        }
+    }
+
     pub fn new(value: impl ToString, label: impl ToString) -> Self {
         Self { value: value.to_string(), label: label.to_string() }
     }
@@ -117,13 +126,10 @@ pub fn Select(
     choices: Vec<Choice>,
     #[prop(into)] chosen: String,
 ) -> impl IntoView {
-    let is_of_feeds = name == "feed";
-    let options = (!blank.is_empty()).then(|| Choice::new("", blank)).into_iter().chain(choices).map(
-        |Choice { value, label }| {
-            let label = if is_of_feeds && label == value { super::feed_title(&value) } else { label };
-            view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
-        },
-    );
+    let options = (!blank.is_empty()).then(|| Choice::new("", blank)).into_iter().chain(choices).map(|choice| {
+        let Choice { value, label } = choice.in_field(&name);
+        view! { <option selected={value == chosen} value=value.clone()>{label}</option> }
+    });
     view! {
         <select id=id.map_or_else(|| name.clone(), str::to_owned) name=name.clone()>{options.collect_view()}</select>
     }

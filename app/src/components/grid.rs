@@ -59,6 +59,10 @@ pub fn linked(content: impl IntoView + 'static, href: Option<String>) -> AnyView
     }
 }
 
+pub fn small_notes(notes: Vec<Said>) -> impl IntoView {
+    notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view()
+}
+
 #[component]
 pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
     let Grid { heads, rows } = grid;
@@ -71,8 +75,7 @@ pub fn GridTable(label: &'static str, grid: Grid) -> impl IntoView {
         };
         let content = if is_sum { view! { <strong>{content}</strong> }.into_any() } else { content };
         let has_notes = !notes.is_empty();
-        let notes =
-            notes.into_iter().map(|(said, href)| view! { <small>{linked(prose(said), href)}</small> }).collect_view();
+        let notes = small_notes(notes);
         view! {
             <td data-label=head.clone() class=if *is_number { "number" } else if has_notes { "name wide" } else { "name" }>
                 {linked(content, href)}{notes}
@@ -98,8 +101,8 @@ pub fn Ticks(name: &'static str, legend: &'static str, all: Vec<Choice>, ticked:
     (!all.is_empty()).then(|| {
         let boxes = all
             .into_iter()
-            .map(|Choice { value, label }| {
-                let label = if name == "feed" && label == value { super::feed_title(&value) } else { label };
+            .map(|choice| {
+                let Choice { value, label } = choice.in_field(name);
                 view! {
                     <label class="tick">
                         <input type="checkbox" name=name value=value.clone() checked=ticked.contains(&value) />{label}

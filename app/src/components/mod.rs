@@ -27,7 +27,7 @@ pub use form::{
     Apply, Choice, ErrorSummary, Field, FormError, Input, KeptComment, Reason, ReasonForm, Select, SelectField,
     TextArea,
 };
-pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks, linked};
+pub use grid::{Grid, GridCell, GridTable, Said, Sentences, Ticks, linked, small_notes};
 pub use layout::{Empty, Fact, Heading, Pager, PagerLinks, Scroll, Table, Tabs};
 pub use loads::{LoadLine, LoadTable};
 pub use patterns::{PatternChoices, Patterns, Way};

@@ -44,11 +44,7 @@ pub fn TieTable(lines: Vec<TieLine>) -> impl IntoView {
     };
 
     let lines = lines.into_iter().map(|line| {
-        let notes = line
-            .notes
-            .into_iter()
-            .map(|(note, href)| view! { <small>{linked(super::prose(note), href)}</small> })
-            .collect_view();
+        let notes = super::small_notes(line.notes);
         let heading = (!line.nearby.is_empty()).then(|| view! { <small>"Unclaimed rows nearby:"</small> });
         let nearby = line
             .nearby

@@ -160,15 +160,17 @@ impl Service {
 }
 
 async fn slips(db: &mut PgConnection, feed: &Versioned, review: &Review) -> Result<Vec<Warning>> {
+    if review.kind != ReviewKind::Adjustment || review.state != ReviewState::Open {
+        return Ok(Vec::new());
+    }
+    let today =
+        sqlx::query_scalar!(r#"SELECT loadgate.today_in($1, NULL) AS "today!""#, feed.id.0).fetch_one(&mut *db).await?;
     let mut found = Vec::new();
-    for load in
-        review.loads.iter().filter(|_| review.kind == ReviewKind::Adjustment && review.state == ReviewState::Open)
-    {
+    for load in &review.loads {
         let vendor = load.vendor.as_deref().map(loadgate_core::vendor_key);
         let currencies = load.totals.iter().map(|(currency, _)| currency.to_owned()).collect_vec();
         let known = sqlx::query_file_as!(Known, "sql/reviews/known_of_vendor.sql", feed.id.0, vendor, &currencies);
-        let today = sqlx::query_scalar!(r#"SELECT loadgate.today_in($1, NULL) AS "today!""#, feed.id.0);
-        found.extend(warning::of_adjustment(load, &known.fetch_one(&mut *db).await?, today.fetch_one(&mut *db).await?));
+        found.extend(warning::of_adjustment(load, &known.fetch_one(&mut *db).await?, today));
     }
     Ok(found)
 }

@@ -27,10 +27,7 @@ impl Page for FeedsPage {
             view! {
                 <tr>
                     <td class="title">
-                        {match self.may_open {
-                            true => view! { <a href=paths::feed(&line.name)>{feed_title(&line.name)}</a> }.into_any(),
-                            false => feed_title(&line.name).into_any(),
-                        }}
+                        {linked(feed_title(&line.name), self.may_open.then(|| paths::feed(&line.name)))}
                         {(feed_title(&line.name) != line.name).then(|| view! { <small>{line.name.clone()}</small> })}
                         {line.is_archived.then(|| view! { <small>"Archived"</small> })}
                     </td>

@@ -35,7 +35,6 @@ impl Page for TotalsPage {
         let [sums, chosen_sums] = self.sums;
         let is_unfolded =
             self.error.is_some() || !chosen_feeds.is_empty() || !chosen_sums.is_empty() || chosen_by != ["vendor"];
-        let feeds = feeds.iter().map(|name| Choice::new(name, feed_title(name))).collect();
         let periods = vec![Choice::new("previous", "The period before")];
         view! {
             <ErrorSummary error=self.error />
@@ -52,7 +51,7 @@ impl Page for TotalsPage {
                 </div>
                 <details open=is_unfolded>
                     <summary>"Feeds, grouping and further sums"</summary>
-                    <Ticks name="feed" legend="Only these feeds" all=feeds ticked=chosen_feeds />
+                    <Ticks name="feed" legend="Only these feeds" all=plain(feeds) ticked=chosen_feeds />
                     <Ticks name="by" legend="By" all=plain(by) ticked=chosen_by />
                     <Ticks name="sum" legend="Also add up" all=plain(sums) ticked=chosen_sums />
                 </details>

@@ -1,4 +1,5 @@
 use super::ties::{FeeOffers, ShownFeeOffer};
+use crate::components::small_notes;
 use crate::pages::prelude::*;
 
 /// The one list of what needs a person.
@@ -96,15 +97,11 @@ fn ItemTable(lines: Vec<ItemLine>) -> impl IntoView {
         let tick = is_ticked.map(|is_ticked| {
             view! { <input type="checkbox" form="answer" name="item" value=id checked=is_ticked aria-label=label /> }
         });
-        let note = |(said, href): Said| match href {
-            Some(href) => view! { <small><a href=href>{prose(said)}</a></small> }.into_any(),
-            None => view! { <small>{prose(said)}</small> }.into_any(),
-        };
         view! {
             <tr>
                 <td class="box">{tick}</td>
                 <td class="decision"><StatusBadge badge /></td>
-                <td class="prose"><a href=href>{prose(sentence)}</a>{notes.into_iter().map(note).collect_view()}</td>
+                <td class="prose"><a href=href>{prose(sentence)}</a>{small_notes(notes)}</td>
                 <td data-label="Days" class="days">{days}<small>{feed_title(&feed)}</small></td>
                 <td data-label="At stake" class="number">
                     {money.map_or_else(|| "–".into_any(), |money| view! { <MoneyLines money /> }.into_any())}

@@ -18,6 +18,7 @@ use loadgate_gate::{Error, Result, Service, invalid};
 use super::assets;
 use crate::http::ProblemDocument;
 use crate::http::problem::{Failure, Reply};
+use loadgate_core::Comment;
 
 pub const SESSION_USER: &str = "user";
 
@@ -40,6 +41,11 @@ impl Visitor {
 
     pub fn moment(&self, at: DateTime<Utc>) -> String {
         loadgate_app::format::moment(at, self.zone)
+    }
+
+    /// Such as: ana rejected it on 30 May 2026, 08:00 UTC: “Wrong day”
+    pub fn told(&self, said: &Comment, act: &str) -> String {
+        format!("{} {act} on {}: “{}”", said.user, self.moment(said.at), said.comment)
     }
 
     /// A time without an offset is in their zone. Of one that the clocks repeat, the first is meant.

@@ -220,10 +220,7 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         load.carried_from.map(|id| ("See the file that its rows come from".to_owned(), paths::load(id.0))),
         load.superseded_by.map(|id| (successor_words(load).to_owned(), paths::load(id.0))),
     ];
-    let acknowledged = load
-        .acknowledgement
-        .as_ref()
-        .map(|said| format!("{} acknowledged it on {}: “{}”", said.user, visitor.moment(said.at), said.comment));
+    let acknowledged = load.acknowledgement.as_ref().map(|said| visitor.told(said, "acknowledged it"));
     Ok(ShownLoad {
         id: load.id.0,
         line: load_line(load),
@@ -231,25 +228,18 @@ async fn shown_load(visitor: &Visitor, load: &Load, uri: &Uri, offset: RowOffset
         story: [present::reason_told(load)]
             .into_iter()
             .chain(since_then(load))
-            .chain(
-                load.rejection.iter().map(|said| {
-                    format!("{} rejected it on {}: “{}”", said.user, visitor.moment(said.at), said.comment)
-                }),
-            )
+            .chain(load.rejection.iter().map(|said| visitor.told(said, "rejected it")))
             .chain(acknowledged)
             .chain(load.left_out_by.map(|_| {
                 "A later file leaves this day out, so the day is in doubt. Below, confirm these rows or take them out \
                  of reports."
                     .to_owned()
             }))
-            .chain(load.confirmation.as_ref().map(|said| {
-                format!(
-                    "A later file leaves it out, but {} confirmed it on {}: “{}”",
-                    said.user,
-                    visitor.moment(said.at),
-                    said.comment
-                )
-            }))
+            .chain(
+                load.confirmation
+                    .as_ref()
+                    .map(|said| format!("A later file leaves it out, but {}", visitor.told(said, "confirmed it"))),
+            )
             .collect(),
         flags: present::flags(load).collect(),
         links: links.into_iter().flatten().collect(),

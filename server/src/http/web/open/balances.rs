@@ -67,10 +67,7 @@ async fn page(visitor: &Visitor, chosen: &Chosen, (uri, offset): (&Uri, RowOffse
             .collect(),
     };
     let told = |link: &&Balance| {
-        let word = link
-            .explanation
-            .as_ref()
-            .map(|said| format!(" {} explained it on {}: “{}”", said.user, visitor.moment(said.at), said.comment));
+        let word = link.explanation.as_ref().map(|said| format!(" {}", visitor.told(said, "explained it")));
         (format!("{}. {}{}", link.vendor, link.sentence(), word.unwrap_or_default()), Some(paths::load(link.load_id.0)))
     };
     let rows = accounts
